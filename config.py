@@ -1,0 +1,251 @@
+"""Typed, frozen settings: read once, from the environment and then from `.env`."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from dotenv.parser import parse_stream
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+
+
+class SettingsError(Exception):
+    """A wrong setting, described in one line."""
+
+
+class Hours(NamedTuple):
+    """A daily span, which may cross midnight."""
+
+    start: time
+    end: time
+
+    def covers(self, moment: time) -> bool:
+        if self.start <= self.end:
+            return self.start <= moment < self.end
+        return moment >= self.start or moment < self.end
+
+
+def _time_of_day(value: str) -> time:
+    match = re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(?::00)?", value.strip())
+    if not match:
+        raise ValueError("write a 24-hour time such as 07:30")
+    return time(int(match[1]), int(match[2]))
+
+
+def _hours(value: str) -> Hours:
+    if value.lower() == "off":
+        return Hours(time(0), time(0))
+    ends = re.split("[-–]", value)
+    if len(ends) != 2:
+        raise ValueError("write two times such as 22:00-07:00, or off")
+    return Hours(*map(_time_of_day, ends))
+
+
+def _zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("write a zone name such as Europe/Warsaw") from None
+
+
+def _machine_zone() -> str:
+    import tzlocal
+
+    return tzlocal.get_localzone_name() or "UTC"
+
+
+def _url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _bot_token(token: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"\d+:[\w-]+", token.get_secret_value(), re.ASCII):
+        raise ValueError("paste the whole token from @BotFather, which looks like 123456:ABC-xyz")
+    return token
+
+
+def _vault_folder(value: str) -> str:
+    if value.strip().startswith("~") or ".." in Path(value.strip()).parts:
+        raise ValueError("name a folder inside the vault, such as Journal/Private")
+    return value.strip().strip("/")
+
+
+Url = Annotated[str, AfterValidator(_url)]
+VaultFolder = Annotated[str, AfterValidator(_vault_folder)]
+VaultFolders = Annotated[
+    tuple[VaultFolder, ...], BeforeValidator(lambda text: [part for part in text.split(",") if part.strip()])
+]
+
+
+def _setting(default: Any, description: str) -> Any:
+    return Field(default, description=description, validate_default=default is not None)
+
+
+class Settings(BaseModel):
+    """Each field is the setting of the same name in capitals; `.env.example` is generated from here."""
+
+    model_config = ConfigDict(frozen=True)
+
+    dayward_home: Path = Field(
+        default_factory=lambda: platformdirs.user_data_path("dayward"),
+        description="The data folder; by default the platform's.",
+    )
+    dayward_env_file: Path = Field(
+        default_factory=lambda settings: settings["dayward_home"] / ".env",
+        description="Where settings are kept; by default `.env` in the data folder. Environment only.",
+    )
+    dayward_cache: Path = Field(
+        default_factory=lambda: platformdirs.user_cache_path("dayward"),
+        description="Where prepared local models are kept; by default the platform's cache folder.",
+    )
+    timezone: Annotated[str, AfterValidator(_zone)] = Field(
+        default_factory=_machine_zone,
+        description="Your home zone, such as Europe/Warsaw; by default the machine's.",
+    )
+
+    telegram_bot_token: Annotated[SecretStr, AfterValidator(_bot_token)] | None = _setting(
+        None, "The bot's token, from @BotFather."
+    )
+    my_telegram_user_id: Annotated[int, Field(gt=0)] | None = _setting(
+        None, "Your numeric Telegram id. Nobody else reaches the bot."
+    )
+    telegram_api_url: Url = _setting(
+        "https://api.telegram.org", "The root of the Bot API server, without `/bot`."
+    )
+
+    llm_model: str | None = _setting(
+        None, "The model, after `openai/`, `anthropic/`, `gemini/` or `openrouter/`. Unset: notes only."
+    )
+    llm_base_url: Url | None = _setting(
+        None, "Any Chat Completions server (Ollama, llama.cpp). LLM_MODEL is then passed as it is."
+    )
+    llm_api_key: SecretStr | None = _setting(None, "The key for LLM_BASE_URL, if it needs one.")
+    llm_fallback_model: str | None = _setting(None, "The model to try when the first one fails.")
+    llm_background_model: str | None = _setting(None, "A cheaper model for background work.")
+    llm_timeout_seconds: Annotated[float, Field(gt=0)] = _setting(120, "How long a model may stay silent.")
+    daily_token_limit: Annotated[int, Field(ge=0)] = _setting(
+        500_000, "Tokens a day, over all model calls. 0 removes the limit."
+    )
+    openai_api_key: SecretStr | None = _setting(None, "The key for `openai/` models.")
+    anthropic_api_key: SecretStr | None = _setting(None, "The key for `anthropic/` models.")
+    gemini_api_key: SecretStr | None = _setting(None, "The key for `gemini/` models.")
+    google_api_key: SecretStr | None = _setting(None, "Used when GEMINI_API_KEY is unset.")
+    openrouter_api_key: SecretStr | None = _setting(None, "The key for `openrouter/` models.")
+    openai_base_url: Url = _setting("https://api.openai.com/v1", "Where `openai/` models are reached.")
+    anthropic_base_url: Url = _setting("https://api.anthropic.com", "Where `anthropic/` models are reached.")
+    gemini_base_url: Url = _setting(
+        "https://generativelanguage.googleapis.com/v1beta/openai", "Where `gemini/` models are reached."
+    )
+    openrouter_base_url: Url = _setting(
+        "https://openrouter.ai/api/v1", "Where `openrouter/` models are reached."
+    )
+
+    vault_path: Path = Field(
+        default_factory=lambda settings: settings["dayward_home"] / "vault",
+        description="Your Obsidian vault; by default a new one in the data folder.",
+    )
+    private_folders: VaultFolders = _setting("", "Vault folders that no model sees, separated by commas.")
+    daily_notes_folder: VaultFolder | None = _setting(
+        None, "The folder of daily notes; by default the one that the vault's own settings name."
+    )
+    memory_folder: VaultFolder = _setting(
+        "30 AI Assistant/memory", "The vault folder in which the assistant keeps its own logs."
+    )
+
+    influxdb_url: Url | None = _setting(None, "garmin-grafana's InfluxDB, such as http://localhost:8086.")
+    influxdb_database: str = _setting("GarminStats", "Its database.")
+    influxdb_username: str | None = _setting(None, "Its user, if it asks for one.")
+    influxdb_password: SecretStr | None = _setting(None, "That user's password.")
+
+    briefing_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
+        "07:00", "When the morning briefing is due."
+    )
+    briefing_wait_minutes: Annotated[int, Field(ge=0, le=600)] = _setting(
+        120, "How long the briefing waits for the watch to sync."
+    )
+    quiet_hours: Annotated[Hours, BeforeValidator(_hours)] = _setting(
+        "22:00-07:00", "When notices that you did not ask for are held back, or `off`."
+    )
+
+    whisper_model: str = _setting(
+        "openai/whisper-small", "A faster-whisper size, a folder, or a Whisper checkpoint on the model hub."
+    )
+    whisper_language: str | None = _setting(None, "A language code such as `pl`; by default it is detected.")
+
+    def redact(self, text: str) -> str:
+        """The text with every configured secret masked."""
+        for name, value in self:
+            if isinstance(value, SecretStr):
+                secret = value.get_secret_value()
+            else:
+                secret = (urlsplit(value).password or "") if value and name.endswith("_url") else ""
+            # Local servers take keys such as "ollama", which are also ordinary words.
+            if len(secret) >= 8:
+                text = text.replace(secret, "[secret]")
+        return text
+
+
+SETTING_NAMES = tuple(name.upper() for name in Settings.model_fields)
+_PATH_NAMES = tuple(name.upper() for name, field in Settings.model_fields.items() if field.annotation is Path)
+
+
+def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    given = _tidy(environ, relative_to=Path.cwd())
+    home = Path(given.get("DAYWARD_HOME") or platformdirs.user_data_path("dayward"))
+    env_file = Path(given.get("DAYWARD_ENV_FILE") or home / ".env")
+    saved = _tidy(_read_env_file(env_file), relative_to=env_file.parent)
+    return build_settings(saved | given | {"DAYWARD_ENV_FILE": str(env_file)})
+
+
+def build_settings(values: Mapping[str, str]) -> Settings:
+    try:
+        return Settings.model_validate({name.lower(): value for name, value in values.items()})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        advice = fault["msg"].removeprefix("Value error, ")
+        raise SettingsError(f"{str(fault['loc'][0]).upper()} is wrong: {advice}.") from None
+
+
+def _tidy(values: Mapping[str, str], relative_to: Path) -> dict[str, str]:
+    """Our settings alone, without blank ones, and with absolute paths."""
+    kept = {name: value for name in SETTING_NAMES if (value := values.get(name, "").strip())}
+    for name in kept.keys() & _PATH_NAMES:
+        kept[name] = str(relative_to / os.path.expanduser(kept[name]))  # noqa: PTH111 - never raises
+    return kept
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            bindings = list(parse_stream(file))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
+
+    values = {}
+    for key, value, (text, first_line), unparsed in bindings:
+        line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
+        if unparsed or (key and value is None):
+            raise SettingsError(f"{path}, line {line}: write NAME=value, with any quotes closed.")
+        if key is None or value is None:
+            continue
+        name = key.upper()
+        # A misspelt PRIVATE_FOLDERS that was passed over would send private notes to a model.
+        if name not in SETTING_NAMES and (near := difflib.get_close_matches(name, SETTING_NAMES, 1, 0.9)):
+            raise SettingsError(f"{path}, line {line}: there is no {key}; did you mean {near[0]}?")
+        if value.startswith(("“", "„", "‘")):
+            raise SettingsError(f'{path}, line {line}: use straight quotes (") around the value of {name}.')
+        values[name] = value
+    return values

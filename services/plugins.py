@@ -1,0 +1,53 @@
+"""How tools, commands, jobs and context sources are found and given what they need.
+
+Each is a module with a frozen declaration at its top level. The keyword-only parameters of its
+functions name the services that they need, and `Provider.call` fills those in.
+"""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from config import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plugin:
+    when: Callable[[Settings], object] = lambda settings: True
+    """A feature that is not configured does not appear."""
+
+
+def discover[P: Plugin](package: ModuleType, kind: type[P], settings: Settings) -> list[P]:
+    modules = (
+        importlib.import_module(f"{package.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(package.__path__)
+    )
+    found = {
+        id(value): value for module in modules for value in vars(module).values() if isinstance(value, kind)
+    }
+    return [plugin for plugin in found.values() if plugin.when(settings)]
+
+
+@cache
+def needs(function: Callable[..., Any]) -> tuple[str, ...]:
+    parameters = inspect.signature(function).parameters.values()
+    return tuple(parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY)
+
+
+class Provider:
+    """Hands out the attributes of the composition root by name."""
+
+    def __init__(self, root: object) -> None:
+        self._root = root
+
+    def call[R](self, function: Callable[..., R], *arguments: Any, **extras: Any) -> R:
+        """Call the function; `extras` are values for this call alone, passed only if it asks for them."""
+        wanted = {
+            name: extras[name] if name in extras else getattr(self._root, name) for name in needs(function)
+        }
+        return function(*arguments, **wanted)

@@ -1,0 +1,39 @@
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from services.clock import Clock
+from services.database import Database
+from tests.support.driven_time import DrivenTime
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    folder = os.environ.get("DAYWARD_TEST_DATA")
+    if not folder:
+        pytest.skip("DAYWARD_TEST_DATA does not name the folder of public test data")
+    return Path(folder)
+
+
+@pytest.fixture
+def driven_time():
+    """Friday 15 January 2027, 09:30 in Warsaw."""
+    return DrivenTime(datetime(2027, 1, 15, 8, 30, tzinfo=UTC))
+
+
+@pytest.fixture
+def db(tmp_path):
+    return Database(tmp_path / "home" / "dayward.db")
+
+
+@pytest.fixture
+def clock(db, driven_time):
+    return Clock(db, "Europe/Warsaw", driven_time)
