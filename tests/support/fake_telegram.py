@@ -287,7 +287,8 @@ class FakeTelegram(LoopbackServer):
 
     def _send_draft(self, call):
         require(call.params.get("draft_id"), "RANDOM_ID_INVALID")
-        rules.check_text(call.params.get("text", ""), call.params.get("entities", []))
+        if call.params.get("text"):  # an empty draft shows Telegram's own "Thinking..."
+            rules.check_text(call.params["text"], call.params.get("entities", []))
         self.drafts.append(Sent(call.method, call.params["draft_id"], call.params))
         return True
 
