@@ -1,0 +1,44 @@
+"""What is usual for the owner."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from statistics import median
+
+from services.health.history import DaysView, HealthHistory
+from services.health.metrics import METRICS, Metric
+from services.life_context.section import Period
+
+BASELINE_DAYS = 28
+FEWEST_DAYS = 7
+_MAD_TO_DEVIATION = 1.4826
+
+
+@dataclass(frozen=True)
+class Baseline:
+    usual: float
+    low: float
+    high: float
+    n: int
+
+
+def values_of(metric: Metric, days: DaysView) -> list[float]:
+    return [figures[metric.name] for figures in days.values() if metric.name in figures]
+
+
+def baselines_before(health: HealthHistory, day: date) -> dict[str, Baseline]:
+    """By metric, from the days just before this one. A metric with too few of them has none."""
+    days = health.days(Period.ending(day - timedelta(days=1), BASELINE_DAYS))
+    return {
+        name: baseline_of(metric, values)
+        for name, metric in METRICS.items()
+        if len(values := values_of(metric, days)) >= FEWEST_DAYS
+    }
+
+
+def baseline_of(metric: Metric, values: list[float]) -> Baseline:
+    """Medians, so that a few days of illness move neither the centre nor the range."""
+    usual = median(values)
+    deviation = _MAD_TO_DEVIATION * median(abs(value - usual) for value in values)
+    # Fewer days tell the spread less well. The wider reach keeps about 19 in 20 ordinary days inside.
+    reach = max((2 + 8 / len(values)) * deviation, metric.noise)
+    return Baseline(usual, max(usual - reach, metric.low), min(usual + reach, metric.high), len(values))

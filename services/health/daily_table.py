@@ -1,0 +1,162 @@
+"""The daily table: a CSV file with a date column, metrics, and the owner's own factors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from services.errors import DaywardError
+from services.health.history import Days, HealthHistory, Origin
+from services.health.metrics import METRICS, Metric
+from services.health.table_dates import settle_dates
+from services.health.table_layout import Layout, read_layout
+from services.health.table_numbers import Meanings, decimal_mark, is_missing, meanings
+
+_NUMERIC_SHARE = 0.8
+"""A column with this share of numbers is a factor with a slip in it; with fewer, it is text."""
+
+
+@dataclass(frozen=True)
+class DailyTable:
+    """Days are in order. An unknown value is absent, and so is a day with none."""
+
+    days: Days
+    factors: Days
+    passed_over: tuple[str, ...]
+    """Columns that hold text, or have no heading."""
+    skipped_lines: tuple[int, ...]
+    """Rows with figures but no date, such as totals."""
+
+
+def read_daily_table(path: Path) -> DailyTable:
+    try:
+        return _table(read_layout(path))
+    except DaywardError as error:
+        raise DaywardError(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
+
+
+def import_daily_table(path: Path, history: HealthHistory) -> str:
+    """Store the whole table or nothing, and say what was found. Blocking."""
+    table, today = read_daily_table(path), history.clock.today()
+    # Rows prepared in advance hold unticked boxes and formulas' zeros, which would pass for records.
+    days = {day: values for day, values in table.days.items() if day <= today}
+    factors = {day: values for day, values in table.factors.items() if day <= today}
+    dates = sorted(days.keys() | factors.keys())
+    if not dates:
+        raise DaywardError(f"{path.name}: every date lies in the future. Check the years.")
+    changed = history.save(Origin.TABLE, days, factors)
+
+    future = len(table.days.keys() | table.factors.keys()) - len(dates)
+    details = {
+        "Metrics": _names(days),
+        "Factors": _names(factors),
+        "Columns passed over": table.passed_over,
+        "Lines without a date passed over": [str(line) for line in table.skipped_lines],
+        "Future days left out": [str(future)] if future else [],
+    }
+    total = sum(map(len, [*days.values(), *factors.values()]))
+    return (
+        f"Read {len(dates)} day{'s' * (len(dates) != 1)}, {dates[0]} to {dates[-1]}:"
+        f" {changed} of {total} values new or changed.\n"
+    ) + " ".join(f"{title}: {', '.join(items)}." for title, items in details.items() if items)
+
+
+def _names(days: Days) -> list[str]:
+    return list(dict.fromkeys(name for values in days.values() for name in values))
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    metric: Metric | None
+    texts: dict[int, str]
+    cells: dict[int, Meanings]
+
+    @classmethod
+    def read(cls, name: str, texts: dict[int, str]) -> "_Column":
+        metric = METRICS.get(name)
+        cells = {line: meanings(text, metric) for line, text in texts.items() if not is_missing(text)}
+        return cls(name, metric, texts, cells)
+
+    def is_text(self) -> bool:
+        return not self.metric and sum(map(bool, self.cells.values())) < _NUMERIC_SHARE * len(self.cells)
+
+    def narrowed(self) -> dict[int, Meanings]:
+        """Each cell's meanings, without those that this column rules out."""
+        own_mark = decimal_mark(self.cells.values())
+        narrowed = {}
+        for line, cell in self.cells.items():
+            if self.metric:
+                cell = {mark: value for mark, value in cell.items() if self.metric.plausible(value)} or cell
+            if len(set(cell.values())) > 1 and own_mark:
+                cell = {own_mark: cell[own_mark]}
+            elif self.name == "steps":
+                cell = {mark: value for mark, value in cell.items() if value.is_integer()} or cell
+            narrowed[line] = cell
+        return narrowed
+
+    def values(self, cells: dict[int, Meanings], file_mark: str | None) -> Iterator[tuple[int, float]]:
+        for line, cell in cells.items():
+            if not cell:
+                kind = "a number" if self.metric else "a number, yes or no"
+                raise self.fault(line, f"is not {kind}. Correct it, or leave it blank")
+            options = sorted(set(cell.values()))
+            if len(options) > 1 and not file_mark:
+                raise self.fault(
+                    line,
+                    f"could be {options[0]:g} or {options[1]:g}. Write it with no thousands separator,"
+                    " or with a fourth decimal",
+                )
+            value = cell.get(file_mark or "", options[0])
+            if self.metric and not self.metric.plausible(value):
+                if value in (0, -1, -2):  # how watches write "not measured"
+                    continue
+                limits = f"{self.metric.low:g} to {self.metric.high:g} {self.metric.unit}".strip()
+                raise self.fault(line, f"is impossible. Write a value from {limits}, or leave it blank")
+            if self.name == "steps" and value < 100 and not value.is_integer():
+                raise self.fault(line, "looks like thousands. Write the whole count, such as 8500")
+            yield line, value
+
+    def fault(self, line: int, what: str) -> DaywardError:
+        return DaywardError(f"line {line}: {self.name} '{self.texts[line][:40]}' {what}.")
+
+
+def _table(layout: Layout) -> DailyTable:
+    dates = settle_dates(layout.column(layout.names.index("date")))
+    columns, passed_over = [], []
+    for index, name in enumerate(layout.names):
+        if name != "date" and (column := _Column.read(name, layout.column(index))).cells:
+            if name and not column.is_text():
+                columns.append((column, column.narrowed()))
+            else:
+                passed_over.append(name or f"column {index + 1}")
+
+    evidence = [cell for _, cells in columns for cell in cells.values()]
+    file_mark = decimal_mark(evidence)
+    days: Days = {}
+    factors: Days = {}
+    for column, cells in columns:
+        first_lines: dict[date, int] = {}
+        for line, value in column.values(cells, file_mark or _customary_mark(layout, column, evidence)):
+            day = dates[line]
+            first = first_lines.setdefault(day, line)
+            if (days if column.metric else factors).setdefault(day, {}).setdefault(
+                column.name, value
+            ) != value:
+                other = f"'{column.texts[first]}' on line {first}"
+                raise column.fault(line, f"conflicts with {other}, also for {day}. Keep one row a day")
+    if not days and not factors:
+        raise DaywardError("no figures were found under the headings. Add a row for each day.")
+    return DailyTable(
+        dict(sorted(days.items())),
+        dict(sorted(factors.items())),
+        tuple(passed_over),
+        tuple(layout.skipped_lines),
+    )
+
+
+def _customary_mark(layout: Layout, column: _Column, evidence: list[Meanings]) -> str | None:
+    """Between commas, a point is decimal unless something in the file says otherwise."""
+    if layout.delimiter != "," or any("," in text for text in column.texts.values()):
+        return None
+    return None if any(cell.keys() == {","} for cell in evidence) else "."

@@ -1,0 +1,108 @@
+"""The figures of the morning briefing, as Markdown for a phone."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta
+from statistics import fmean
+
+from services.clock import describe_span
+from services.health.baseline import Baseline, baselines_before, values_of
+from services.health.history import HealthHistory
+from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
+from services.life_context.section import Period
+
+NO_DATA = "No health data yet. Add a daily table with `dayward import FILE`, or set `INFLUXDB_URL`."
+_WEEK_METRICS = (METRICS["sleep_hours"], METRICS["hrv"], METRICS["steps"])
+
+
+def has_last_night(health: HealthHistory, today: date) -> bool:
+    return health.latest(today, NIGHT_METRICS) == today
+
+
+def morning_figures(
+    health: HealthHistory, today: date, now_local: datetime, watch_synced_at: datetime | None
+) -> str:
+    if health.latest(today) is None:
+        return NO_DATA
+    blocks = [_night(health, today), _day(health, today), _week(health, today)]
+    if watch_synced_at:
+        blocks.append(f"_Watch synced {describe_span(now_local.astimezone(UTC) - watch_synced_at)} ago._")
+    return "\n\n".join(filter(None, blocks))
+
+
+def describe_day(day: date, today: date) -> str:
+    """As in "Tue 12 Jan, 3 days ago"."""
+    age = (today - day).days
+    ago = "today" if age == 0 else "yesterday" if age == 1 else f"{age} days ago"
+    return f"{_date(day)}{f' {day.year}' if age > 180 else ''}, {ago}"
+
+
+def _date(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
+
+
+def _night(health: HealthHistory, today: date) -> str:
+    missing = "**Last night** has not arrived yet."
+    woke = health.latest(today, NIGHT_METRICS)
+    if woke is None:
+        return missing
+    figures = health.days(Period(woke, woke))[woke]
+    lines = _lines(NIGHT_METRICS, figures, baselines_before(health, woke))
+    if woke == today:
+        return f"**Last night** (to {_date(today)})\n{lines}"
+    return f"{missing}\n\n**Latest night** (to {describe_day(woke, today)})\n{lines}"
+
+
+def _day(health: HealthHistory, today: date) -> str:
+    yesterday = today - timedelta(days=1)
+    day = health.latest(yesterday, DAY_METRICS)
+    if day is None:
+        return ""
+    period = Period(day, day)
+    whole, partial = health.days(period).get(day, {}), health.partial_days(period).get(day, {})
+    if day == yesterday:
+        heading = f"**Yesterday** ({_date(day)})"
+    else:
+        heading = f"**Latest day** ({describe_day(day, today)})"
+    lines = [heading, _lines(DAY_METRICS, whole, baselines_before(health, day))]
+    lines += [
+        f"- {metric.label} {metric.format(partial[metric.name])} (only part of the day)"
+        for metric in DAY_METRICS
+        if metric.name in partial
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _lines(
+    metrics: tuple[Metric, ...], figures: Mapping[str, float], baselines: Mapping[str, Baseline]
+) -> str:
+    lines = []
+    for metric in metrics:
+        if metric.name not in figures:
+            continue
+        value = figures[metric.name]
+        comparison = _compare(metric, value, baselines.get(metric.name))
+        lines.append(f"- {metric.label} **{metric.format(value)}** {comparison}")
+        if metric.name == "sleep_hours" and (stages := [s for s in SLEEP_STAGES if s.name in figures]):
+            lines.append("- Stages: " + ", ".join(f"{s.label} {s.format(figures[s.name])}" for s in stages))
+    return "\n".join(lines)
+
+
+def _compare(metric: Metric, value: float, baseline: Baseline | None) -> str:
+    if baseline is None:
+        return "(no baseline yet)"
+    usual, low, high = map(metric.number, (baseline.usual, baseline.low, baseline.high))
+    # A figure that rounds to the end of the range would look wrongly marked.
+    if baseline.low <= value <= baseline.high or metric.number(value) in (low, high):
+        return f"(usual {usual})"
+    return f"{'↓ low' if value < baseline.low else '↑ high'} (usual {usual}, range {low}–{high})"
+
+
+def _week(health: HealthHistory, today: date) -> str:
+    parts = []
+    for metric in _WEEK_METRICS:
+        last = today if metric.night else today - timedelta(days=1)
+        values = values_of(metric, health.days(Period.ending(last, 7)))
+        if len(values) >= 3:
+            known = f" ({len(values)} of 7)" if len(values) < 7 else ""
+            parts.append(f"{metric.label} {metric.format(fmean(values))}{known}")
+    return f"**7-day averages:** {' · '.join(parts)}" if parts else ""

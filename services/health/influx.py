@@ -1,0 +1,116 @@
+"""InfluxQL over HTTP, with failures put in the owner's terms. Blocking: use it from a thread."""
+
+import json
+import sys
+import threading
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from config import Settings
+from services.errors import Unavailable
+
+TIMEOUT_SECONDS = 5.0
+
+type Row = dict[str, Any]
+
+
+class _NoNumpyInThisThread:
+    def __init__(self) -> None:
+        self._thread = threading.get_ident()
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "numpy" and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(name)
+
+
+@cache
+def _library() -> Any:
+    """influxdb_client loads numpy if it can, only to write points. That would cost 10 MiB for good."""
+    finder = _NoNumpyInThisThread()
+    # New lists, because another thread may be walking the old one.
+    sys.meta_path = [finder, *sys.meta_path]
+    try:
+        import influxdb_client
+    finally:
+        sys.meta_path = [other for other in sys.meta_path if other is not finder]
+    return influxdb_client
+
+
+class Influx:
+    def __init__(self, settings: Settings) -> None:
+        url = urlsplit(settings.influxdb_url or "")
+        self.address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+        self.database = settings.influxdb_database
+        user = settings.influxdb_username or unquote(url.username or "")
+        secret = settings.influxdb_password
+        password = secret.get_secret_value() if secret else unquote(url.password or "")
+        self._login = f"{user}:{password}" if user else None
+
+    def query(self, *statements: str) -> list[list[Row]]:
+        """The rows of each statement, with `time` in Unix seconds.
+
+        The server would run a DROP too, so a statement must never hold text from outside the code.
+        """
+        try:
+            results = json.loads(self._get(";".join(statements)))["results"]
+            errors = [result["error"] for result in results if "error" in result]
+        except (ValueError, KeyError, TypeError):
+            raise self._not_influxdb() from None
+        if any("database not found" in error for error in errors):
+            raise Unavailable(f"InfluxDB has no database {self.database}. Check INFLUXDB_DATABASE.")
+        if errors:
+            raise Unavailable(f"InfluxDB refused a query: {errors[0][:200]}.")
+        if any(series.get("partial") for result in results for series in result.get("series", ())):
+            raise Unavailable("InfluxDB cut its answer short. Set its max-row-limit to 0.")
+        return [
+            [
+                dict(zip(series["columns"], values, strict=True))
+                for series in result.get("series", ())
+                for values in series["values"]
+            ]
+            for result in results
+        ]
+
+    def _get(self, query: str) -> bytes:
+        library = _library()
+        from urllib3 import exceptions
+
+        try:
+            with library.InfluxDBClient(
+                self.address, token=self._login, auth_basic=bool(self._login), timeout=TIMEOUT_SECONDS * 1000
+            ) as client:
+                response = client.api_client.call_api(
+                    "/query",
+                    "GET",
+                    query_params=[("db", self.database), ("epoch", "s"), ("q", query)],
+                    _return_http_data_only=True,
+                    _preload_content=False,
+                )
+                return bytes(response.data)
+        except library.rest.ApiException as error:
+            raise self._refusal(error.status) from None
+        except exceptions.ReadTimeoutError:
+            raise Unavailable(
+                f"InfluxDB at {self.address} did not answer within {TIMEOUT_SECONDS:g} s. Restart it."
+            ) from None
+        except (exceptions.HTTPError, OSError):
+            raise Unavailable(
+                f"InfluxDB at {self.address} cannot be reached. Check that it runs, and check INFLUXDB_URL."
+            ) from None
+
+    def _refusal(self, status: int) -> Unavailable:
+        if status == 401:
+            return Unavailable("InfluxDB refused the login. Check INFLUXDB_USERNAME and INFLUXDB_PASSWORD.")
+        if status == 403:
+            return Unavailable(f"INFLUXDB_USERNAME may not read {self.database}. Grant it READ in InfluxDB.")
+        if status == 0:  # how the library reports a failed TLS handshake
+            return Unavailable(f"No secure connection to {self.address}. Check its certificate, or use http.")
+        if status >= 500:
+            return Unavailable(f"InfluxDB at {self.address} failed with HTTP {status}. See its log.")
+        return self._not_influxdb()
+
+    def _not_influxdb(self) -> Unavailable:
+        return Unavailable(
+            f"{self.address} does not answer like InfluxDB 1.x. Check INFLUXDB_URL; the usual port is 8086."
+        )
