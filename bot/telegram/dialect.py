@@ -108,7 +108,8 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
     in_path = before in "/\\" and (after in "./\\" or run[0] == "_")
     in_formula = _is_operand(before, ")]") and _is_operand(after, "([")
     if in_path or in_formula:
-        ends_bold = in_formula and len(run) > 1 and not after.isdigit()  # **5**km
+        opened = any(mark.open and mark.length > 1 for mark in state.delimiters[-len(run) - 1 : -len(run)])
+        ends_bold = in_formula and opened and len(run) > 1 and not after.isdigit()  # **5**km
         for delimiter in state.delimiters[-len(run) :]:
             delimiter.open = False
             delimiter.close &= ends_bold
@@ -121,7 +122,7 @@ def _is_operand(character: str, brackets: str) -> bool:
 
 
 def _build_parser() -> MarkdownIt:
-    options = {"html": False, "maxNesting": _MAX_NESTING, "inline_definitions": True, "store_labels": True}
+    options = {"maxNesting": _MAX_NESTING, "inline_definitions": True, "store_labels": True}
     parser = _Parser("commonmark", options).enable(["table", "strikethrough"])
     blocks, inlines = parser.block.ruler, parser.inline.ruler
     blocks.before("table", "too_deep", _too_deep)

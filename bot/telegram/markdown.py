@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 
 from bot.telegram.dialect import parse
@@ -61,7 +62,9 @@ class _Page(StyledText):
             case "list_item_close":
                 self._list_depth -= 1
             case "fence" | "code_block":
-                self._add_code(token.info.strip(), token.content.rstrip("\n"))
+                self._add_code(unescapeAll(token.info).strip(), token.content.rstrip("\n"))
+            case "html_block":
+                self.write(token.content.rstrip("\n"))
             case "hr":
                 self.write("———")
             case "definition":
@@ -109,7 +112,7 @@ class _Page(StyledText):
         remaining = iter(tokens)
         for token in remaining:
             match token.type:
-                case "text":
+                case "text" | "html_inline":
                     self.write(token.content)
                 case "softbreak" | "hardbreak":
                     self.write("\n")
@@ -124,7 +127,7 @@ class _Page(StyledText):
 
     def _add_link(self, link: Token, children: list[Token]) -> None:
         address = str(link.attrs.get("href") or link.attrs.get("src") or "")
-        label = "".join(token.content for token in children)
+        label = "".join(token.content for token in _descendants(children) if token.type != "image")
         has_label = bool(label.strip()) or any(token.type == "image" for token in children)
         label = label if has_label else address
         url = None if self.is_inside("text_link") else tappable_url(label, address)

@@ -70,7 +70,7 @@ def _best_cut(text: str, start: int, limit: int, spans: list[Span]) -> int:
 
 def _cluster_edge(text: str, start: int, limit: int) -> int:
     """The last point up to `limit` that leaves flags, joined emoji and accented letters whole."""
-    import regex
+    import regex  # type: ignore[import-untyped]
 
     last_cluster: str = regex.findall(r"\X", text[start : limit + 1])[-1]
     edge = limit + 1 - len(last_cluster)
