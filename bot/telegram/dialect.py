@@ -12,6 +12,7 @@ _VERBATIM = re.compile(r"\[\[[^\[\]\n]+\]\](?!\()|__[a-z0-9]+(?:_[a-z0-9]+)*__")
 _WINDOWS_PATH_TO_LINE_END = re.compile(
     r"(?:(?:\b[A-Za-z]:|%\w+%|\.\.|(?<![\w\\])\\\\[\w.-]+)\\(?!\\)|[^\W\d]\\\.\w).*"
 )
+_REST_OF_PATH = re.compile(r"[/\\]|\.\w|(?<=_)\w")
 _COMPARISON = re.compile(r">[\d=]")
 _CELL = re.compile(r"((?:\\\||`[^`]*`|\[\[[^\[\]]*\]\]|[^|])*+)\|")
 
@@ -105,14 +106,17 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
         return False
     run = state.src[start : state.pos]
     before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
-    in_path = before in "/\\" and (after in "./\\" or run[0] == "_")
-    in_formula = _is_operand(before, ")]") and _is_operand(after, "([")
-    if in_path or in_formula:
-        opened = any(mark.open and mark.length > 1 for mark in state.delimiters[-len(run) - 1 : -len(run)])
-        ends_bold = in_formula and opened and len(run) > 1 and not after.isdigit()  # **5**km
-        for delimiter in state.delimiters[-len(run) :]:
-            delimiter.open = False
-            delimiter.close &= ends_bold
+    if before in "/\\" and _REST_OF_PATH.match(state.src, state.pos):
+        may_close = False
+    elif _is_operand(before, ")]") and _is_operand(after, "(["):
+        previous = state.delimiters[-len(run) - 1 : -len(run)]
+        in_bold = any(mark.open and mark.length > 1 for mark in previous)
+        may_close = in_bold and len(run) > 1 and not after.isdigit()  # **5**km
+    else:
+        return True
+    for delimiter in state.delimiters[-len(run) :]:
+        delimiter.open = False
+        delimiter.close &= may_close
     return True
 
 

@@ -49,6 +49,7 @@ def test_text_that_only_looks_like_markup_is_shown_as_written(text):
     [
         ("🏃 **a** *b* ~~c~~ `d`", [("bold", "a"), ("italic", "b"), ("strikethrough", "c"), ("code", "d")]),
         ("这是**重点**内容, **5**km, **a**/**b**", [("bold", text) for text in ("重点", "5", "a", "b")]),
+        ("**notes/**. _docs/_ **src/*.py**", [("bold", "notes/"), ("italic", "docs/"), ("bold", "src/*.py")]),
         ("# A **b**", [("bold", "A b")]),
         ("**a `b` c**", [("bold", "a "), ("code", "b"), ("bold", " c")]),
         ("> a\n> > b\n\n> c", [("blockquote", "a\nb"), ("blockquote", "c")]),
@@ -162,7 +163,8 @@ def test_literal_text_is_shown_exactly_wherever_it_is_put(text):
         ("> {}", "{}"),
         ("- {}", "• {}"),
         ("## {}", "{}"),
-        ("**{}**", "{}"),
+        ("**{}**.", "{}."),
+        ("_{}_", "{}"),
         ("a|b\n-|-\nc|{}|", "a · b\nc · {}"),
     ]:
         rendered = shown(f"Top\n\n{markdown.format(literal(text))}\n\nEnd")
