@@ -1,0 +1,144 @@
+"""Whisper itself. Runs in a child process, which keeps the model loaded between recordings."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import _LANGUAGE_CODES, Tokenizer
+from faster_whisper.transcribe import get_suppressed_tokens
+
+from services.errors import DaywardError
+from services.speech import audio
+from services.speech.audio import RATE, Samples
+
+# Whisper's encoder normally works through 30 s however short the clip. It does as well on the
+# clip and some padding, but with less than this it starts to repeat itself.
+_PADDING_SECONDS = 5
+_SHORTEST_WINDOW_SECONDS = 10
+_WHOLE_WINDOW_SECONDS = 30
+
+# Mean log probability of a token: below the first a reading is redone with care; below the
+# second, which is Whisper's own limit, it is a guess.
+_DOUBTFUL = -0.5
+_GUESS = -1.0
+_NO_SPEECH = 0.6
+_CLEAR_LANGUAGE = 0.9
+
+
+class Reading(NamedTuple):
+    text: str
+    language: str
+    score: float
+    runs_on: bool
+    is_noise: bool
+
+
+def check(path: str, language: str | None) -> None:
+    _language_code(language)
+    audio.read(Path(path))
+
+
+def transcribe(folder: str, path: str, language: str | None) -> tuple[str, str | None, bool]:
+    """The text, its main language, and whether it was heard only without voice detection."""
+    language = _language_code(language)
+    recording = audio.read(Path(path))
+    model = _load(folder)
+    if not model.model.is_multilingual:
+        if language not in (None, "en"):
+            raise DaywardError("WHISPER_MODEL knows only English: change it, or unset WHISPER_LANGUAGE.")
+        language = "en"
+
+    readings = _read_speech(model, audio.voiced(recording), language)
+    uncertain = not readings
+    if uncertain:
+        readings = _read_faint(model, audio.audible(recording), language)
+    if not readings:
+        return "", None, False
+    letters = Counter[str]()
+    for reading in readings:
+        letters[reading.language] += len(reading.text)
+    return " ".join(reading.text for reading in readings), letters.most_common(1)[0][0], uncertain
+
+
+@cache
+def _load(folder: str) -> WhisperModel:
+    try:
+        return WhisperModel(folder, device="cpu", compute_type="int8", local_files_only=True)
+    except Exception:
+        raise DaywardError(f"The speech model does not load: delete {folder} to prepare it again.") from None
+
+
+def _language_code(language: str | None) -> str | None:
+    code = language and language.lower().replace("_", "-").partition("-")[0]
+    if code is not None and code not in _LANGUAGE_CODES:
+        raise DaywardError("WHISPER_LANGUAGE is wrong: write a code such as en or pl, or unset it to detect.")
+    return code
+
+
+def _read_speech(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Reading]:
+    readings: dict[int, Reading] = {}
+    likely = None
+    # Longest first: a word or two does not show its language, and takes that of the main passage.
+    for index, passage in sorted(enumerate(passages), key=lambda item: -len(item[1])):
+        seconds = max(len(passage) / RATE + _PADDING_SECONDS, _SHORTEST_WINDOW_SECONDS)
+        reading = _read(model, passage, min(seconds, _WHOLE_WINDOW_SECONDS), language, likely)
+        if not reading.is_noise and (reading.runs_on or reading.score < _DOUBTFUL):
+            segments, _ = model.transcribe(passage, language=reading.language)
+            reading = reading._replace(text="".join(segment.text for segment in segments).strip())
+        if reading.text and not reading.is_noise:
+            readings[index] = reading
+            likely = likely or reading.language
+    return [readings[index] for index in sorted(readings)]
+
+
+def _read_faint(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Reading]:
+    """Whisper makes words of any sound, so without voice detection only plausible ones are kept."""
+    readings = (_read(model, passage, _WHOLE_WINDOW_SECONDS, language) for passage in passages)
+    return [r for r in readings if r.text and r.score > _GUESS and not (r.is_noise or r.runs_on)]
+
+
+def _read(
+    model: WhisperModel, passage: Samples, window: float, language: str | None, likely: str | None = None
+) -> Reading:
+    """One greedy pass over `window` seconds, whose encoding also serves to detect the language."""
+    features = model.feature_extractor(passage)
+    frames = int(window * model.frames_per_second)
+    encoded = model.encode(np.pad(features, ((0, 0), (0, frames - features.shape[1]))))
+    if language is None:
+        detected, is_clear = _detect_language(model, encoded)
+        language = detected if is_clear or not likely else likely
+
+    tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", language)
+    token_limit = min(32 + 20 * len(passage) // RATE, model.max_length // 2)
+    (result,) = model.model.generate(
+        encoded,
+        [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+        beam_size=1,
+        max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
+        suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+        return_scores=True,
+        return_no_speech_prob=True,
+    )
+    tokens = result.sequences_ids[0]
+    text = tokenizer.decode(tokens).strip()
+    runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
+    # Whisper sometimes calls real speech silence, but then it is still sure of the language.
+    is_noise = not any(map(str.isalnum, text)) or (
+        result.no_speech_prob > _NO_SPEECH
+        and not (model.model.is_multilingual and _detect_language(model, encoded)[1])
+    )
+    return Reading(text, language, result.scores[0], runs_on, is_noise)
+
+
+def _detect_language(model: WhisperModel, encoded: Any) -> tuple[str, bool]:
+    token, probability = model.model.detect_language(encoded)[0][0]
+    return token.strip("<|>"), probability > _CLEAR_LANGUAGE
+
+
+def _repeats(tokens: list[int]) -> bool:
+    """Whether more than a quarter of the runs of five tokens came before."""
+    runs = [tuple(tokens[start : start + 5]) for start in range(len(tokens) - 4)]
+    return len(set(runs)) < 0.75 * len(runs)
