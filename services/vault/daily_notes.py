@@ -1,0 +1,146 @@
+"""The owner's daily notes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import date, datetime, time
+from functools import cache
+
+from services.errors import DaywardError, Unavailable
+from services.trust import Trust
+from services.vault.journal import Entry, Journal
+from services.vault.layout import Layout, read_layout, read_template
+from services.vault.markup import FOREIGN_LABEL, entry_text
+from services.vault.moment import has_names
+
+
+@dataclass(frozen=True)
+class Note:
+    day: date
+    path: str
+    text: str
+    """With the entries that still wait to be written."""
+    unreadable: str | None = None
+    """Why the file's own text is missing from `text`."""
+
+
+class DailyNotes(Journal):
+    name = "daily"
+
+    def append(
+        self, key: str, text: str, at: datetime, tags: Sequence[str] = (), trust: Trust = Trust.OWNER
+    ) -> Entry:
+        """Once for each key. If the vault cannot be written, the entry waits for `flush`."""
+        local = self._clock.local(at)
+        layout = self._last_layout() or Layout(self._vault.settings.daily_notes_folder or "")
+        return self._add(key, at, layout.path(local.date()), f"{local:%H:%M}", text, tags, trust)
+
+    def last(self) -> Entry | None:
+        """The entry that was added last and is still there."""
+        return next(iter(self._entries("NOT removed ORDER BY id DESC LIMIT 1")), None)
+
+    def unreflected(self) -> list[Entry]:
+        """The owner's own entries that a model may read and has not reflected on, oldest first."""
+        condition = "trust = ? AND waiting IS NULL AND intent IS NULL AND NOT removed AND NOT reflected"
+        is_private = cache(self._vault.privacy_test())
+        entries = self._entries(f"{condition} ORDER BY at, id", Trust.OWNER)
+        return [entry for entry in entries if not is_private(entry.path)]
+
+    def mark_reflected(self, keys: Iterable[str]) -> None:
+        self._db.execute_many(
+            "UPDATE vault_entries SET reflected = 1 WHERE journal = ? AND key = ?",
+            ((self.name, key) for key in keys),
+        )
+
+    def read(self, day: date) -> Note | None:
+        """None if the day has no note; Unavailable if its file cannot be read."""
+        note = next(iter(self.read_days([day])), None)
+        if note and note.unreadable:
+            raise Unavailable(note.unreadable)
+        return note
+
+    def read_days(self, days: Sequence[date]) -> list[Note]:
+        """The notes that exist. Unavailable if it cannot even be told which do."""
+        if not self.has_waiting():
+            return self._files(days)
+        # Under the lock, no entry can move into its file between the two readings.
+        with self._vault.lock():
+            for row in self._unfinished():
+                with suppress(DaywardError):
+                    self._settled(row["key"])
+            notes = {note.day: note for note in self._files(days)}
+            for waiting in self.waiting_notes(days):
+                note = notes.get(waiting.day) or replace(waiting, path=self._path(waiting.day), text="")
+                notes[note.day] = replace(note, text=f"{note.text.rstrip()}\n\n{waiting.text}".lstrip())
+        return [notes[day] for day in sorted(notes)]
+
+    def waiting_notes(self, days: Sequence[date]) -> list[Note]:
+        """Only the entries that wait, which needs no vault."""
+        wanted = set(days)
+        notes: dict[date, Note] = {}
+        for row in self._unfinished():
+            if row["waiting"] and (day := date.fromisoformat(row["day"])) in wanted:
+                earlier = f"{notes[day].text}\n" if day in notes else ""
+                notes[day] = Note(day, row["path"], f"{earlier}{row['body']}\n")
+        return [notes[day] for day in sorted(notes)]
+
+    def blank_note(self) -> Callable[[date], str]:
+        """A function that gives what the template alone puts into a day's note."""
+        try:
+            layout = self._layout()[0]
+            template = read_template(self._vault, layout)[0]
+        except Unavailable:
+            return lambda day: ""
+        return lambda day: layout.fill(template, datetime.combine(day, time.min, self._clock.zone()))
+
+    def check(self) -> str:
+        layout, problem = self._layout()
+        path = layout.path(self._clock.today())
+        if problem := problem or read_template(self._vault, layout)[1]:
+            raise DaywardError(f"{problem} Until then, today's note goes to {path}.")
+        self._vault.read(path)
+        if waiting := self.flush():
+            raise DaywardError(f"Entries wait to be written ({len(waiting)}): {waiting[0].waiting}")
+        remark = " (month and weekday names are in English)" if has_names(layout.format) else ""
+        return f"Today's note goes to {path}{remark}"
+
+    def _files(self, days: Sequence[date]) -> list[Note]:
+        layout = self._layout()[0]
+        names_in = cache(self._vault.names)
+        notes: dict[str, Note] = {}
+        for day in days:
+            path = layout.path(day)
+            folder, _, name = path.rpartition("/")
+            try:
+                if name in names_in(folder) and path not in notes:
+                    text = self._vault.read_text(path)
+                    if text is not None:
+                        notes[path] = Note(day, path, text)
+            except DaywardError as error:
+                if folder == layout.folder:
+                    names_in(folder)  # Raises again if the whole folder is what cannot be read.
+                notes[path] = Note(day, path, "", str(error))
+        return list(notes.values())
+
+    def _layout(self) -> tuple[Layout, str | None]:
+        """While the settings are broken, notes go where they went before, which may be a private folder."""
+        last = self._last_layout()
+        layout, problem = read_layout(self._vault, last)
+        if not problem and layout != last:
+            self._db.set_state(f"daily_layout:{self._vault.root}", asdict(layout))
+        return layout, problem
+
+    def _last_layout(self) -> Layout | None:
+        stored = self._db.get_state(f"daily_layout:{self._vault.root}")
+        return Layout(**stored) if stored else None
+
+    def _path(self, day: date) -> str:
+        return self._layout()[0].path(day)
+
+    def _opening(self, now: datetime) -> str:
+        layout = self._layout()[0]
+        return layout.fill(read_template(self._vault, layout)[0], now)
+
+    def _body(self, label: str, text: str, tags: Sequence[str], trust: Trust) -> str:
+        mark = f" {FOREIGN_LABEL}" if trust is Trust.FOREIGN else ""
+        return f"{label}{mark}\n{entry_text(text, tags, trust)}"

@@ -1,0 +1,185 @@
+"""Access to the vault's files: confined to it, and never mistaking "cannot be read" for "not there"."""
+
+import errno
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from config import Settings
+from services.errors import DaywardError, Unavailable
+from services.locks import file_lock
+from services.vault import disk
+
+_DATALESS = 0x40000000
+
+
+class Evicted(Unavailable):
+    """The file exists, but iCloud has taken its content off this machine."""
+
+    def __init__(self, relative: str) -> None:
+        super().__init__(f"{relative} is in iCloud only. In Finder, choose Keep Downloaded for the vault.")
+
+
+def nfc(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _folded(name: str) -> str:
+    return nfc(nfc(name).casefold())
+
+
+def _prefix(path: str | Path) -> str:
+    """A form of the path that starts with the same form of each of its folders."""
+    return _folded(os.path.normpath(path)).rstrip("/") + "/"
+
+
+@contextmanager
+def _explained(relative: str, action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EDEADLK:
+            raise Evicted(relative) from error
+        advice = {
+            errno.ENOSPC: " Free some space.",
+            errno.EACCES: " Check its permissions.",
+            errno.EPERM: " On a Mac, allow access under Privacy & Security > Files and Folders.",
+        }.get(error.errno or 0, "")
+        raise Unavailable(f"{relative} cannot be {action}: {error.strerror}.{advice}") from error
+
+
+class Vault:
+    """Paths are relative to the root, with forward slashes."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.root = settings.vault_path
+        self.is_default = self.root == settings.dayward_home / "vault"
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Held around every change, by every thread and process. Not re-entrant."""
+        return file_lock(self.settings.dayward_home / "vault.lock")
+
+    def reach(self) -> Path:
+        """The root's real place, or Unavailable."""
+        with _explained(f"The vault {self.root}", "opened"):
+            if not self.root.is_dir():
+                if not self.is_default:
+                    raise Unavailable(
+                        f"There is no folder {self.root}. Connect its disk, or correct VAULT_PATH."
+                    )
+                self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return Path(os.path.realpath(self.root))
+
+    def resolve(self, relative: str) -> Path:
+        """Where the file really is, or would be. Refuses whatever leads out of the vault."""
+        root = self.reach()
+        if "\0" not in relative and not {"..", ".git"} & set(_folded(relative).split("/")):
+            with _explained(relative, "opened"):
+                path = os.path.realpath(root / relative if relative.isascii() else _find(root, relative, nfc))
+            if f"{path}/".startswith(f"{root}/"):
+                return Path(path)
+        raise DaywardError(f"{relative!r} is not a place inside the vault.")
+
+    def read(self, relative: str) -> bytes | None:
+        """None only if there is no such file."""
+        path = self.resolve(relative)
+        with _explained(relative, "read"):
+            try:
+                status = path.stat()
+            except (FileNotFoundError, NotADirectoryError):
+                if os.path.lexists(path.parent / f".{path.name}.icloud"):
+                    raise Evicted(relative) from None
+                return None
+            if getattr(status, "st_flags", 0) & _DATALESS:
+                raise Evicted(relative)
+            if not stat.S_ISREG(status.st_mode):
+                raise Unavailable(f"{relative} is not a file. Rename it.")
+            return path.read_bytes()
+
+    def read_text(self, relative: str) -> str | None:
+        content = self.read(relative)
+        return None if content is None else content.decode("utf-8-sig", "replace")
+
+    def names(self, folder: str) -> set[str]:
+        """What the folder holds, in NFC, evicted files included."""
+        path = self.resolve(folder)
+        with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
+            return {
+                nfc(name[1:].removesuffix(".icloud") if name.endswith(".icloud") else name)
+                for name in os.listdir(path)  # noqa: PTH208 - no Path for each of thousands of names
+            }
+        return set()
+
+    def append(self, relative: str, data: bytes) -> None:
+        with _explained(relative, "written"):
+            disk.append(self.resolve(relative), data)
+
+    def swap(self, relative: str, old: bytes | None, new: bytes | None) -> None:
+        """Create, replace or delete the file in one step, if it still holds `old`."""
+        with _explained(relative, "written"):
+            disk.swap(self.resolve(relative), old, new)
+
+    def is_private(self, relative_path: str | Path) -> bool:
+        return self.privacy_test()(relative_path)
+
+    def privacy_test(self) -> Callable[[str | Path], bool]:
+        """`is_private` for many paths in a row. When it cannot tell, a path is private."""
+        if not self.settings.private_folders:
+            return lambda relative: False
+        try:
+            root = self.reach()
+            folders = [self._private_folder(root, name) for name in self.settings.private_folders]
+        except (Unavailable, OSError):
+            return lambda relative: True
+        prefixes = tuple(_prefix(form) for folder in folders for form in (folder, os.path.realpath(folder)))
+
+        def is_private(relative: str | Path) -> bool:
+            try:
+                path = _find(root, str(relative), nfc)
+                return any(_prefix(form).startswith(prefixes) for form in (path, os.path.realpath(path)))
+            except (OSError, ValueError):
+                return True
+
+        return is_private
+
+    def check(self) -> str:
+        root = self.reach()
+        probe = root / ".dayward-probe"
+        with self.lock(), _explained(f"The vault {self.root}", "written"):
+            probe.unlink(missing_ok=True)
+            disk.swap(probe, None, b"probe")
+            probe.unlink()
+            for name in self.settings.private_folders:
+                if not self._private_folder(root, name).is_dir():
+                    raise DaywardError(
+                        f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault and so hides "
+                        "nothing. Write its path from the vault's root, such as Journal/Private."
+                    )
+        private = ", ".join(name or "/" for name in self.settings.private_folders)
+        return f"{self.root} can be written" + (f"; private: {private}" if private else "")
+
+    def _private_folder(self, root: Path, name: str) -> Path:
+        # The settings drop the leading slash of an absolute path.
+        absolute = Path("/", name)
+        for base in reversed([absolute, *absolute.parents]):
+            if _prefix(os.path.realpath(base)) == _prefix(root):
+                name = str(absolute.relative_to(base))
+                break
+        return _find(root, name.replace("\\", "/"), _folded)
+
+
+def _find(root: Path, relative: str, form: Callable[[str], str]) -> Path:
+    """The path as it is spelt on disk, as far as it exists."""
+    path = root / relative
+    if os.path.lexists(path):
+        return path
+    path = root
+    for part in Path(relative).parts:
+        if path.is_dir() and not os.path.lexists(path / part):
+            part = next((child.name for child in path.iterdir() if form(child.name) == form(part)), part)
+        path /= part
+    return path

@@ -1,0 +1,113 @@
+"""Commits the files that we wrote, and nothing else, if the vault is in a git repository."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from services.database import Database
+from services.errors import DaywardError, Unavailable
+from services.locks import file_lock
+from services.vault.files import Vault
+from services.vault.repository import Repository, open_repository
+
+_IDENTITY = {"name": "Dayward", "email": "dayward@localhost"}
+
+
+def remember_for_commit(db: Database, path: str) -> None:
+    """Call after writing a file, in the transaction that records the write."""
+    db.execute("INSERT OR REPLACE INTO vault_uncommitted (path) VALUES (?)", path)
+
+
+class VaultGit:
+    def __init__(self, vault: Vault, db: Database) -> None:
+        self._vault = vault
+        self._db = db
+
+    def has_uncommitted(self) -> bool:
+        return self._db.one("SELECT 1 FROM vault_uncommitted LIMIT 1") is not None
+
+    def commit(self) -> int:
+        """How many files were committed. After Unavailable, they are committed by a later call."""
+        if not (rows := self._db.all("SELECT id, path FROM vault_uncommitted ORDER BY id")):
+            return 0
+        committed = 0
+        if (top := self._top()) and (paths := self._real_paths([row["path"] for row in rows], top)):
+            with self._repository(top) as repository:
+                committed = _commit(repository, paths)
+        self._db.execute("DELETE FROM vault_uncommitted WHERE id <= ?", rows[-1]["id"])
+        return committed
+
+    def check(self) -> str:
+        if not (top := self._top()):
+            return "The vault is not in a git repository, so notes are not committed"
+        with self._repository(top) as repository:
+            branch = repository.branch()
+            repository.wait_for_locks()
+            state = f"Commits go to {branch} in {top}"
+            if not (remotes := repository.ask("remote").splitlines()):
+                return f"{state}; it has no remote"
+            preferred = (repository.setting(f"branch.{branch}.remote"), "origin", remotes[0])
+            remote = next(name for name in preferred if name in remotes)
+            try:
+                repository.ask("ls-remote", "--", remote, "HEAD")
+            except Unavailable as error:
+                raise Unavailable(
+                    f"The remote {remote} cannot be reached: {error} Check the network, and that "
+                    f"`git fetch {remote}` in the vault works without asking for a password."
+                ) from None
+            return f"{state}; the remote {remote} answers"
+
+    def _top(self) -> Path | None:
+        root = self._vault.reach()
+        # A repository above the data folder, such as one of dotfiles, was never meant for a diary.
+        folders = [root] if self._vault.is_default else [root, *root.parents]
+        return next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
+
+    def _real_paths(self, paths: list[str], top: Path) -> list[str]:
+        real = []
+        for path in paths:
+            try:
+                real.append(str(self._vault.resolve(path).relative_to(top)))
+            except Unavailable:
+                raise
+            except DaywardError:  # It has since become a link out of the vault.
+                continue
+        return real
+
+    @contextmanager
+    def _repository(self, top: Path) -> Iterator[Repository]:
+        home = self._vault.settings.dayward_home
+        with file_lock(home / "git.lock"), open_repository(top, home / "git.running") as repository:
+            repository.clear_own_locks()
+            yield repository
+
+
+def _commit(repository: Repository, paths: list[str]) -> int:
+    repository.branch()
+    changes = _changes(repository, paths)
+    if any("U" in state or state in ("AA", "DD") for state in changes.values()):
+        raise Unavailable("Commits wait for a conflict in the vault. Resolve it.")
+    if unstaged := [path for path, state in changes.items() if state[1] != " "]:
+        # Forced, or git refuses a tracked file in an ignored folder. Ignored files are never in the list.
+        repository.change("add", "--force", "--", *unstaged)
+        changes = _changes(repository, paths)
+    if changes:
+        identity = {
+            f"GIT_{role}_{field.upper()}": value
+            for field, value in _IDENTITY.items()
+            if not repository.setting(f"user.{field}")
+            for role in ("AUTHOR", "COMMITTER")
+        }
+        subject = Path(next(iter(changes))).name if len(changes) == 1 else f"{len(changes)} notes"
+        message = f"Dayward: update {subject}"
+        repository.change("commit", "--quiet", "--only", "--message", message, "--", *changes, **identity)
+    return len(changes)
+
+
+def _changes(repository: Repository, paths: list[str]) -> dict[str, str]:
+    """The two status letters of each path that differs from the last commit and is not ignored."""
+    output = repository.ask(
+        "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *paths
+    )
+    return {line[3:]: line[:2] for line in output.split("\0") if line}

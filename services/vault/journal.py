@@ -1,0 +1,195 @@
+"""Entries in one file a day, each written exactly once: the part that daily notes and the AI log share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from sqlite3 import Row
+
+from services.clock import Clock, instant
+from services.database import Database
+from services.errors import DaywardError
+from services.trust import Trust
+from services.vault import splice
+from services.vault.files import Vault
+from services.vault.intents import Intents
+from services.vault.markup import tidy_tags, tidy_text
+
+_UNFINISHED = "(waiting IS NOT NULL OR intent IS NOT NULL)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    day: date
+    path: str
+    """Relative to the vault. While the entry waits, where it is expected to go."""
+    label: str
+    """Its local time, as in "09:30"; in the AI log, its whole heading."""
+    text: str
+    tags: tuple[str, ...]
+    trust: Trust
+    waiting: str | None = None
+    """Why it is not in the vault yet."""
+    removed: bool = False
+
+
+class Journal(ABC):
+    name: str
+
+    def __init__(self, vault: Vault, db: Database, clock: Clock) -> None:
+        self._vault = vault
+        self._db = db
+        self._clock = clock
+        self._intents = Intents(vault, db)
+
+    @abstractmethod
+    def _path(self, day: date) -> str:
+        """The day's file; may raise Unavailable."""
+
+    @abstractmethod
+    def _opening(self, now: datetime) -> str:
+        """What a new file begins with."""
+
+    @abstractmethod
+    def _body(self, label: str, text: str, tags: Sequence[str], trust: Trust) -> str:
+        """The entry's lines."""
+
+    def entry(self, key: str) -> Entry | None:
+        return next(iter(self._entries("key = ?", key)), None)
+
+    def has_waiting(self) -> bool:
+        return bool(self._rows(f"{_UNFINISHED} LIMIT 1"))
+
+    def flush(self) -> list[Entry]:
+        """Write the waiting entries in order, and return those that still wait."""
+        with self._vault.lock():
+            held_up: dict[str, str] = {}
+            for row in self._unfinished():
+                try:
+                    if row["day"] not in held_up:
+                        self._write(self._settled(row["key"]))
+                except DaywardError as error:
+                    held_up[row["day"]] = str(error)
+                    with suppress(DaywardError):
+                        self._settled(row["key"])
+                if (cause := held_up.get(row["day"])) and row["waiting"] not in (None, cause):
+                    with self._db.transaction(durable=True):
+                        self._db.execute(
+                            "UPDATE vault_entries SET waiting = ? WHERE id = ? AND waiting IS NOT NULL",
+                            *(cause, row["id"]),
+                        )
+            return [_entry(row) for row in self._unfinished() if row["waiting"]]
+
+    def remove(self, key: str) -> Entry:
+        with self._vault.lock():
+            row = self._settled(key)
+            if row["waiting"]:
+                with self._db.transaction(durable=True):
+                    self._intents.update(row, removed=True, waiting=None)
+            elif not row["removed"]:
+                content, start, end = self._find(row)
+                rest = splice.after_gap(content[end:])
+                new = content[:start] + rest if rest else self._as_it_was(row, content[:start])
+                self._intents.write(row, row["path"], content, new, removed=True)
+            return _entry(self._settled(key))
+
+    def replace(self, key: str, text: str, trust: Trust) -> Entry:
+        text = tidy_text(text)
+        with self._vault.lock():
+            row = self._settled(key)
+            if row["removed"]:
+                raise DaywardError("That entry has been removed. Send the text as a new note.")
+            body = self._body(row["label"], text, json.loads(row["tags"]), trust)
+            if row["waiting"] or body == row["body"]:
+                with self._db.transaction(durable=True):
+                    self._intents.update(row, text=text, trust=trust, body=body)
+            else:
+                content, start, end = self._find(row)
+                new = (
+                    content[:start] + body.replace("\n", splice.line_ending(content)).encode() + content[end:]
+                )
+                self._intents.write(row, row["path"], content, new, text=text, trust=trust, body=body)
+            return _entry(self._settled(key))
+
+    def _add(
+        self, key: str, at: datetime, path: str, label: str, text: str, tags: Sequence[str], trust: Trust
+    ) -> Entry:
+        text, tags = tidy_text(text), tidy_tags(tags)
+        # Stored before the lock is taken, so that the text is safe even if the vault hangs.
+        self._db.execute(
+            "INSERT OR IGNORE INTO vault_entries (journal, key, at, day, path, label, text, tags, trust,"
+            " body, waiting) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'It has not been written yet.')",
+            *(self.name, key, at.timestamp(), self._clock.local(at).date().isoformat(), path, label),
+            *(text, json.dumps(tags), trust, self._body(label, text, tags, trust)),
+        )
+        self.flush()
+        return self._entries("key = ?", key)[0]
+
+    def _write(self, row: Row) -> None:
+        if not row["waiting"]:
+            return
+        day = date.fromisoformat(row["day"])
+        path = self._path(day)
+        if path != row["path"]:
+            self._intents.update(row, path=path)
+        old = self._vault.read(path)
+        now = datetime.combine(day, self._clock.local(instant(row["at"])).timetz())
+        head = self._opening(now).encode() if old is None else old
+        lead = splice.lead_after(head)
+        new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
+        self._intents.write(row, path, old, new, lead=lead, origin=splice.digest(head), created=old is None)
+
+    def _settled(self, key: str) -> Row:
+        """The row, once no interrupted write to its file is left in doubt."""
+        if not (found := self._rows("key = ?", key)):
+            raise DaywardError("There is no such entry.")
+        for row in self._rows("path = ? AND intent IS NOT NULL", found[0]["path"]):
+            self._intents.settle(row)
+        return self._rows("key = ?", key)[0]
+
+    def _find(self, row: Row) -> tuple[bytes, int, int]:
+        content = self._vault.read(row["path"]) or b""
+        others = self._rows("path = ? AND NOT removed AND waiting IS NULL", row["path"])
+        earlier = [other["body"] for other in others if other["id"] < row["id"]]
+        later = [other["body"] for other in others if other["id"] > row["id"]]
+        if not (place := splice.find(content, row["body"], earlier, later)):
+            raise DaywardError(
+                f"That entry has been changed since, so it was left alone. Edit {row['path']}."
+            )
+        return content, *place
+
+    def _as_it_was(self, row: Row, head: bytes) -> bytes | None:
+        """The file without its last entry. The gap may be that of an earlier entry, removed since."""
+        for other in self._rows("path = ? AND id <= ? ORDER BY id DESC", row["path"], row["id"]):
+            if splice.digest(original := head.removesuffix(other["lead"].encode())) == other["origin"]:
+                return None if other["created"] else original
+        return head.removesuffix(row["lead"].encode())
+
+    def _unfinished(self) -> list[Row]:
+        return self._rows(f"{_UNFINISHED} ORDER BY id")
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        return [_entry(row) for row in self._rows(condition, *values)]
+
+    def _rows(self, condition: str, *values: object) -> list[Row]:
+        return self._db.all(
+            f"SELECT * FROM vault_entries WHERE journal = ? AND {condition}", self.name, *values
+        )
+
+
+def _entry(row: Row) -> Entry:
+    day, tags, trust = date.fromisoformat(row["day"]), tuple(json.loads(row["tags"])), Trust(row["trust"])
+    return Entry(
+        row["key"],
+        day,
+        row["path"],
+        row["label"],
+        row["text"],
+        tags,
+        trust,
+        row["waiting"],
+        bool(row["removed"]),
+    )

@@ -1,0 +1,162 @@
+"""Where the vault keeps its daily notes and how a new one begins, from Obsidian's own settings."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from services.errors import DaywardError, Unavailable
+from services.vault.files import Evicted, Vault, nfc
+from services.vault.moment import format_moment, shift
+from services.vault.templater import run_templater
+
+_CORE = ".obsidian/daily-notes.json"
+_PERIODIC = ".obsidian/plugins/periodic-notes/data.json"
+_MNEMOSYNE_FOLDER = "01 management/10 process/0 daily"
+_ISO_DAY = "YYYY-MM-DD"
+_VARIABLE = re.compile(
+    r"{{\s*(title|date|time|yesterday|tomorrow)\s*(?:([+-]\d{1,3})([yqmwdhs]))?\s*(?::(.+?))?}}",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    folder: str = ""
+    format: str = _ISO_DAY
+    template: str = ""
+    date_format: str = _ISO_DAY
+    time_format: str = "HH:mm"
+
+    def path(self, day: date) -> str:
+        name = format_moment(datetime.combine(day, time.min, UTC), self.format).removesuffix(".md")
+        return "/".join(filter(None, f"{self.folder}/{name}.md".split("/")))
+
+    def fill(self, template: str, now: datetime) -> str:
+        """The text of a note that is made from the template at this local time."""
+        title = self.path(now.date()).rpartition("/")[2].removesuffix(".md")
+
+        def value(variable: re.Match[str]) -> str:
+            name, amount, unit, pattern = variable[1].lower(), *variable.groups()[1:]
+            if name == "title":
+                return title
+            moment = shift(now, {"yesterday": -1, "tomorrow": 1}.get(name, 0), "d")
+            usual = {"date": self.date_format, "time": self.time_format}.get(name, self.format)
+            moment = shift(moment, int(amount), unit) if amount else moment
+            return format_moment(moment, pattern.strip() if pattern else usual)
+
+        return run_templater(_VARIABLE.sub(value, template), now, title)
+
+
+def read_layout(vault: Vault, fallback: Layout | None) -> tuple[Layout, str | None]:
+    """The layout and what is wrong with the settings, in which case it is `fallback` or the default."""
+    vault.reach()
+    try:
+        return _usable(vault, _configured(vault) or _default(vault)), None
+    except Evicted:
+        raise
+    except DaywardError as error:
+        try:
+            return _usable(vault, fallback or _default(vault)), str(error)
+        except Unavailable:
+            raise
+        except DaywardError:
+            return Layout(), str(error)
+
+
+def read_template(vault: Vault, layout: Layout) -> tuple[str, str | None]:
+    """The template, or no text and what is wrong."""
+    if not layout.template:
+        return "", None
+    path = layout.template.removesuffix(".md") + ".md"
+    try:
+        text = vault.read_text(path)
+    except Evicted:
+        raise
+    except DaywardError as error:
+        return "", f"The daily-note template is unusable: {error}"
+    if text is None:
+        return "", f"The daily-note template {path} is missing. Choose it again in Obsidian's settings."
+    return text, None
+
+
+def _usable(vault: Vault, layout: Layout) -> Layout:
+    if vault.settings.daily_notes_folder is not None:
+        layout = replace(layout, folder=nfc(vault.settings.daily_notes_folder))
+    sample = layout.path(date(2001, 9, 26))
+    try:
+        if any(len(part.encode()) > 255 for part in sample.split("/")):
+            raise DaywardError("the name is too long.")
+        vault.resolve(sample)
+    except Unavailable:
+        raise
+    except DaywardError as error:
+        raise DaywardError(f"Correct the folder or format of daily notes: {error}") from None
+    return layout
+
+
+def _default(vault: Vault) -> Layout:
+    return Layout(_MNEMOSYNE_FOLDER if (vault.root / _MNEMOSYNE_FOLDER).is_dir() else "")
+
+
+def _configured(vault: Vault) -> Layout | None:
+    if (daily := _periodic(vault)) is not None:
+        folder, pattern, template, path = _texts(
+            _PERIODIC, daily, "folder", "format", "template", "templatePath"
+        )
+        return Layout(folder, pattern or _ISO_DAY, template or path, date_format=pattern or _ISO_DAY)
+    folder, pattern, template = _texts(_CORE, _load(vault, _CORE, dict) or {}, "folder", "format", "template")
+    if not (folder or pattern or template):
+        return None
+    return Layout(folder, pattern or _ISO_DAY, template, *(_template_formats(vault) if template else ()))
+
+
+def _template_formats(vault: Vault) -> tuple[str, str]:
+    path = ".obsidian/templates.json"
+    try:
+        dates, times = _texts(path, _load(vault, path, dict) or {}, "dateFormat", "timeFormat")
+    except DaywardError:  # These only word {{date}} and {{time}}: no reason to move or delay a note.
+        dates = times = ""
+    return dates or Layout.date_format, times or Layout.time_format
+
+
+def _periodic(vault: Vault) -> dict[str, Any] | None:
+    """The daily settings of the Periodic Notes plug-in, if it is in charge of them."""
+    if not (vault.root / _PERIODIC).parent.is_dir():
+        return None
+    switched_on = _load(vault, ".obsidian/community-plugins.json", list)
+    if switched_on is not None and "periodic-notes" not in switched_on:
+        return None
+    match _load(vault, _PERIODIC, dict):
+        case {"calendarSets": [_, *_] as sets, **rest}:
+            sets = [each for each in sets if isinstance(each, dict)]
+            active = [each for each in sets if each.get("id") == rest.get("activeCalendarSet")] or sets
+            daily = active[0].get("day") if active else None
+        case {"daily": daily}:
+            pass
+        case _:
+            return None
+    return daily if isinstance(daily, dict) and daily.get("enabled") else None
+
+
+def _load[T](vault: Vault, path: str, kind: type[T]) -> T | None:
+    if (content := vault.read(path)) is None:
+        return None
+    try:
+        if isinstance(value := json.loads(content), kind):
+            return value
+    except (ValueError, RecursionError):
+        pass
+    raise _broken(path)
+
+
+def _texts(path: str, values: dict[str, Any], *names: str) -> list[str]:
+    texts = [values.get(name) or "" for name in names]
+    if not all(isinstance(text, str) and not re.search("[\ud800-\udfff]", text) for text in texts):
+        raise _broken(path)
+    return [nfc(text).strip().strip("/") for text in texts]
+
+
+def _broken(path: str) -> DaywardError:
+    return DaywardError(f"{path} is not a valid settings file. Save those settings again in Obsidian.")
