@@ -39,6 +39,6 @@ def baseline_of(metric: Metric, values: list[float]) -> Baseline:
     """Medians, so that a few days of illness move neither the centre nor the range."""
     usual = median(values)
     deviation = _MAD_TO_DEVIATION * median(abs(value - usual) for value in values)
-    # Fewer days tell the spread less well. The wider reach keeps about 19 in 20 ordinary days inside.
+    # Fewer days tell the spread less well, so the reach widens: about 95% of normal noise stays inside.
     reach = max((2 + 8 / len(values)) * deviation, metric.noise)
     return Baseline(usual, max(usual - reach, metric.low), min(usual + reach, metric.high), len(values))

@@ -10,7 +10,7 @@ from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_dates import settle_dates
 from services.health.table_layout import Layout, read_layout
-from services.health.table_numbers import Meanings, decimal_mark, is_missing, meanings
+from services.health.table_numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
 
 _NUMERIC_SHARE = 0.8
 """A column with this share of numbers is a factor with a slip in it; with fewer, it is text."""
@@ -75,7 +75,8 @@ class _Column:
     @classmethod
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
-        cells = {line: meanings(text, metric) for line, text in texts.items() if not is_missing(text)}
+        bare = texts if metric else without_unit(texts)
+        cells = {line: meanings(text, metric) for line, text in bare.items() if not is_missing(text)}
         return cls(name, metric, texts, cells)
 
     def is_text(self) -> bool:
@@ -90,8 +91,8 @@ class _Column:
                 cell = {mark: value for mark, value in cell.items() if self.metric.plausible(value)} or cell
             if len(set(cell.values())) > 1 and own_mark:
                 cell = {own_mark: cell[own_mark]}
-            elif self.name == "steps":
-                cell = {mark: value for mark, value in cell.items() if value.is_integer()} or cell
+            elif len(set(cell.values())) > 1 and self.name == "steps":
+                cell = dict([max(cell.items(), key=lambda meaning: meaning[1])])  # 8.000 is never 8 steps
             narrowed[line] = cell
         return narrowed
 
@@ -131,13 +132,16 @@ def _table(layout: Layout) -> DailyTable:
             else:
                 passed_over.append(name or f"column {index + 1}")
 
-    evidence = [cell for _, cells in columns for cell in cells.values()]
+    evidence = [cell for _, cells in columns for cell in cells.values() if len(cell) == 1]
+    # Between commas, a point is decimal unless something in the file says otherwise.
+    point_is_customary = layout.delimiter == "," and not evidence
     file_mark = decimal_mark(evidence)
     days: Days = {}
     factors: Days = {}
     for column, cells in columns:
         first_lines: dict[date, int] = {}
-        for line, value in column.values(cells, file_mark or _customary_mark(layout, column, evidence)):
+        customary = point_is_customary and not any("," in text for text in column.texts.values())
+        for line, value in column.values(cells, "." if customary else file_mark):
             day = dates[line]
             first = first_lines.setdefault(day, line)
             if (days if column.metric else factors).setdefault(day, {}).setdefault(
@@ -153,10 +157,3 @@ def _table(layout: Layout) -> DailyTable:
         tuple(passed_over),
         tuple(layout.skipped_lines),
     )
-
-
-def _customary_mark(layout: Layout, column: _Column, evidence: list[Meanings]) -> str | None:
-    """Between commas, a point is decimal unless something in the file says otherwise."""
-    if layout.delimiter != "," or any("," in text for text in column.texts.values()):
-        return None
-    return None if any(cell.keys() == {","} for cell in evidence) else "."

@@ -52,6 +52,7 @@ class _WatchCalendar:
         self.stats = _one_per_date(stats, self._date_starting, fullest="totalSteps")
         self._starts = {day: instant(row["time"]) for day, row in self.stats.items()}
         self._dates = sorted(self._starts)
+        self._abroad = {day for day, start in self._starts.items() if start != clock.start_of(day)}
 
     def _date_starting(self, midnight: datetime) -> date:
         at_home = self._clock.local(midnight)
@@ -63,14 +64,13 @@ class _WatchCalendar:
     def wall(self, moment: datetime) -> datetime:
         """What the watch showed at that moment, without a zone."""
         later = bisect_right(self._dates, moment, key=self._starts.__getitem__)
-        if later:
-            day = self._dates[later - 1]
-            since_midnight = moment - self._starts[day]
-            if day + _DAY in self._starts:  # a day of westward travel has more than 24 hours
-                since_midnight = min(since_midnight, _DAY - timedelta(seconds=1))
-            if since_midnight < _DAY or self._starts[day] != self._clock.start_of(day):
-                return datetime.combine(day, time(0)) + since_midnight
-        return self._clock.local(moment).replace(tzinfo=None)
+        day = self._dates[later - 1] if later else None
+        if day is None or self._abroad.isdisjoint((day, day + _DAY)):
+            return self._clock.local(moment).replace(tzinfo=None)
+        since_midnight = moment - self._starts[day]
+        if day + _DAY in self._starts:  # a day of westward travel has more than 24 hours
+            since_midnight = min(since_midnight, _DAY - timedelta(seconds=1))
+        return datetime.combine(day, time(0)) + since_midnight
 
     def date_of(self, moment: datetime) -> date:
         return self.wall(moment).date()
@@ -128,7 +128,8 @@ def _stress_samples(rows: Iterable[Row], calendar: _WatchCalendar) -> dict[date,
     days: dict[date, dict[int, float]] = defaultdict(dict)
     for row in rows:
         samples = days[calendar.date_of(instant(row["time"]))]
-        samples[row["time"]] = max(row["stressLevel"], samples.get(row["time"], row["stressLevel"]))
+        if samples.get(row["time"], _OFF_WRIST) < 0:  # of two devices' copies, a measured one counts
+            samples[row["time"]] = row["stressLevel"]
     return dict(days)
 
 

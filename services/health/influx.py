@@ -52,8 +52,9 @@ class Influx:
 
         The server would run a DROP too, so a statement must never hold text from outside the code.
         """
+        chunks = self._get(";".join(statements)).splitlines()
         try:
-            results = json.loads(self._get(";".join(statements)))["results"]
+            results = [result for chunk in chunks for result in json.loads(chunk)["results"]]
             errors = [result["error"] for result in results if "error" in result]
         except (ValueError, KeyError, TypeError):
             raise self._not_influxdb() from None
@@ -61,16 +62,13 @@ class Influx:
             raise Unavailable(f"InfluxDB has no database {self.database}. Check INFLUXDB_DATABASE.")
         if errors:
             raise Unavailable(f"InfluxDB refused a query: {errors[0][:200]}.")
-        if any(series.get("partial") for result in results for series in result.get("series", ())):
-            raise Unavailable("InfluxDB cut its answer short. Set its max-row-limit to 0.")
-        return [
-            [
-                dict(zip(series["columns"], values, strict=True))
-                for series in result.get("series", ())
-                for values in series["values"]
-            ]
-            for result in results
-        ]
+        rows: list[list[Row]] = [[] for _ in statements]
+        for result in results:
+            for series in result.get("series", ()):
+                rows[result["statement_id"]] += (
+                    dict(zip(series["columns"], values, strict=True)) for values in series["values"]
+                )
+        return rows
 
     def _get(self, query: str) -> bytes:
         library = _library()
@@ -83,7 +81,8 @@ class Influx:
                 response = client.api_client.call_api(
                     "/query",
                     "GET",
-                    query_params=[("db", self.database), ("epoch", "s"), ("q", query)],
+                    # Only an answer in chunks is never cut at the server's max-row-limit.
+                    query_params=[("db", self.database), ("epoch", "s"), ("chunked", "true"), ("q", query)],
                     _return_http_data_only=True,
                     _preload_content=False,
                 )

@@ -63,8 +63,12 @@ def settle_dates(cells: Mapping[int, str]) -> dict[int, date]:
 
 def _settle_short_years(orders: set[str], options: list[Spellings]) -> set[str]:
     """In 15/01/24 and 16/01/24, the part that changes daily is not the year."""
-    years = {order: len({option[order].year for option in options}) for order in orders}
-    return {order for order in orders if years[order] == min(years.values())}
+    dates = {order: [option[order] for option in options] for order in orders}
+    spans = {order: (max(days) - min(days)).days for order, days in dates.items()}
+    year_first, year_last = spans["year first"], min(spans[order] for order in orders - {"year first"})
+    if year_first > year_last + 300:
+        return orders - {"year first"}
+    return {"year first"} if year_first <= 2 * len(options) and year_last >= 365 else orders
 
 
 def _date(year: str, month: str, day: str) -> date | None:

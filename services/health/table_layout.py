@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[tuple[int, 
     line = 1
     try:
         for row in reader:
-            yield line, [" ".join(cell.split()) for cell in row]
+            yield line, [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row]
             line = reader.line_num + 1
     except csv.Error:
         raise DaywardError(f'line {line}: a quote (") is not closed. Close or remove it.') from None

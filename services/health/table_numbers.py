@@ -13,6 +13,7 @@ _CLOCK_DURATION = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?(?: ?h)?")
 _WORD_DURATION = re.compile(
     r"(?:(\d{1,2}) ?h(?:ours?|rs?)? ?|(?=\d+ ?m))(?:(\d{1,4}) ?(?:m|mins?|minutes)?)?"
 )
+_WITH_UNIT = re.compile(r"-?([$€£¥]) ?-?\d[\d.,' ]*|[+−-]?\d[\d.,' ]{0,20}?([%$€£¥]|°?[^\W\d_]{1,12})")
 _NUMBERS = {
     mark: re.compile(
         rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2}})*(?:[{group} '’]\d{{3}})+)"
@@ -41,12 +42,23 @@ def meanings(text: str, metric: Metric | None = None) -> Meanings:
             hours = sum(int(part or 0) / 60**place for place, part in enumerate(match.groups()))
             return dict.fromkeys(_NUMBERS, round(hours, 4))
         text = re.sub(r"h(ours?|rs?)$", "h", text)
-    text = text.removesuffix(metric.unit or "%" if metric else "%").strip()
+    text = text.removesuffix(metric.unit or "%").strip() if metric else text
+    text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # negatives as accountants write them
     return {
         mark: float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
         for mark, pattern in _NUMBERS.items()
         if pattern.fullmatch(text) and re.match(r"[+-]?[.,]?\d", text)
     }
+
+
+def without_unit(texts: dict[int, str]) -> dict[int, str]:
+    """A factor's cells without the unit or currency, if those that have one all have the same."""
+    units = {
+        line: match[1] or match[2] for line, text in texts.items() if (match := _WITH_UNIT.fullmatch(text))
+    }
+    if len(set(units.values())) != 1:
+        return texts
+    return texts | {line: re.sub(f" ?{re.escape(unit)} ?", "", texts[line]) for line, unit in units.items()}
 
 
 def decimal_mark(cells: Iterable[Meanings]) -> str | None:

@@ -35,6 +35,7 @@ store-enabled = false
 bind-address = "127.0.0.1:{port}"
 auth-enabled = true
 log-enabled = false
+max-row-limit = 1000
 """
 _numbers = count()
 
