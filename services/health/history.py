@@ -1,5 +1,6 @@
 """One local history of daily health figures, whichever source they came from."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from enum import StrEnum
@@ -19,9 +20,6 @@ class Origin(StrEnum):
 
     INFLUXDB = "influxdb"
     TABLE = "table"
-
-
-_RANK = {origin.value: rank for rank, origin in enumerate(Origin)}
 
 
 class HealthHistory:
@@ -92,11 +90,13 @@ class HealthHistory:
         return date.fromisoformat(day) if day else None
 
     def _read(self, rows_where: str, period: Period) -> Days:
-        rows = self._db.all(
-            f"SELECT day, name, value, origin FROM {rows_where} day BETWEEN ? AND ?",
-            *(period.first.isoformat(), period.last.isoformat()),
-        )
-        days: dict[str, dict[str, float]] = {}
-        for day, name, value, _ in sorted(rows, key=lambda row: _RANK[row[3]]):
-            days.setdefault(day, {}).setdefault(name, value)
+        days: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        for origin in reversed(Origin):
+            rows = self._db.execute(
+                f"SELECT day, name, value FROM {rows_where} day BETWEEN ? AND ? AND origin = ?",
+                *(period.first.isoformat(), period.last.isoformat(), origin),
+            )
+            rows.row_factory = None  # plain tuples are quicker
+            for day, name, value in rows:
+                days[day][name] = value
         return {date.fromisoformat(day): days[day] for day in sorted(days)}
