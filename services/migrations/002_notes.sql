@@ -17,6 +17,7 @@ CREATE TABLE vault_entries (
     lead TEXT NOT NULL DEFAULT '',
     origin TEXT,
     created INTEGER NOT NULL DEFAULT 0,
+    strays INTEGER NOT NULL DEFAULT 0, -- copies of the body above it that the owner had added (or deleted)
     intent TEXT, -- a write that was begun and not yet seen to end
     UNIQUE (journal, key)
 );

@@ -93,6 +93,10 @@ class DailyNotes(Journal):
             return lambda day: ""
         return lambda day: layout.fill(template, datetime.combine(day, time.min, self._clock.zone()))
 
+    def settings_problem(self) -> str | None:
+        """Why notes may be looked for in the wrong place."""
+        return self._layout()[1]
+
     def check(self) -> str:
         layout, problem = self._layout()
         path = layout.path(self._clock.today())
@@ -106,19 +110,15 @@ class DailyNotes(Journal):
 
     def _files(self, days: Sequence[date]) -> list[Note]:
         layout = self._layout()[0]
-        names_in = cache(self._vault.names)
+        readers = cache(self._vault.readers)
         notes: dict[str, Note] = {}
-        for day in days:
+        for day in layout.possible(days, readers(layout.folder)):
             path = layout.path(day)
             folder, _, name = path.rpartition("/")
             try:
-                if name in names_in(folder) and path not in notes:
-                    text = self._vault.read_text(path)
-                    if text is not None:
-                        notes[path] = Note(day, path, text)
+                if (read := readers(folder).get(name)) and path not in notes and (text := read()) is not None:
+                    notes[path] = Note(day, path, text)
             except DaywardError as error:
-                if folder == layout.folder:
-                    names_in(folder)  # Raises again if the whole folder is what cannot be read.
                 notes[path] = Note(day, path, "", str(error))
         return list(notes.values())
 

@@ -2,10 +2,12 @@
 
 import errno
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 
 from config import Settings
@@ -14,6 +16,7 @@ from services.locks import file_lock
 from services.vault import disk
 
 _DATALESS = 0x40000000
+_STUB = re.compile(r"\A\.(.+)\.icloud\Z")
 
 
 class Evicted(Unavailable):
@@ -40,6 +43,8 @@ def _prefix(path: str | Path) -> str:
 def _explained(relative: str, action: str) -> Iterator[None]:
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise Unavailable(f"{relative} cannot be {action} in this locale. Set LANG=C.UTF-8.") from error
     except OSError as error:
         if error.errno == errno.EDEADLK:
             raise Evicted(relative) from error
@@ -86,33 +91,25 @@ class Vault:
 
     def read(self, relative: str) -> bytes | None:
         """None only if there is no such file."""
-        path = self.resolve(relative)
-        with _explained(relative, "read"):
-            try:
-                status = path.stat()
-            except (FileNotFoundError, NotADirectoryError):
-                if os.path.lexists(path.parent / f".{path.name}.icloud"):
-                    raise Evicted(relative) from None
-                return None
-            if getattr(status, "st_flags", 0) & _DATALESS:
-                raise Evicted(relative)
-            if not stat.S_ISREG(status.st_mode):
-                raise Unavailable(f"{relative} is not a file. Rename it.")
-            return path.read_bytes()
+        return _read(self.resolve(relative), relative)
 
     def read_text(self, relative: str) -> str | None:
-        content = self.read(relative)
-        return None if content is None else content.decode("utf-8-sig", "replace")
+        return _decoded(self.read(relative))
 
-    def names(self, folder: str) -> set[str]:
-        """What the folder holds, in NFC, evicted files included."""
+    def readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
+        """A quicker `read_text` for each name in the folder, in NFC, evicted files included."""
+
+        def read(entry: os.DirEntry[str], name: str) -> str | None:
+            relative = f"{folder}/{name}".lstrip("/")
+            if entry.is_symlink() or entry.name != name:
+                return self.read_text(relative)
+            return _decoded(_read(Path(entry.path), relative))
+
         path = self.resolve(folder)
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
-            return {
-                nfc(name[1:].removesuffix(".icloud") if name.endswith(".icloud") else name)
-                for name in os.listdir(path)  # noqa: PTH208 - no Path for each of thousands of names
-            }
-        return set()
+            named = {nfc(_STUB.sub(r"\1", entry.name)): entry for entry in list(os.scandir(path))}
+            return {name: partial(read, entry, name) for name, entry in named.items()}
+        return {}
 
     def append(self, relative: str, data: bytes) -> None:
         with _explained(relative, "written"):
@@ -137,10 +134,18 @@ class Vault:
             return lambda relative: True
         prefixes = tuple(_prefix(form) for folder in folders for form in (folder, os.path.realpath(folder)))
 
+        @cache
+        def locate(folder: str) -> tuple[str, str]:
+            path = _find(root, folder, nfc)
+            return str(path), os.path.realpath(path)
+
         def is_private(relative: str | Path) -> bool:
             try:
-                path = _find(root, str(relative), nfc)
-                return any(_prefix(form).startswith(prefixes) for form in (path, os.path.realpath(path)))
+                folder, name = os.path.split(relative)
+                forms = [f"{form}/{name}" for form in locate(folder)]
+                if not name.isascii() or os.path.islink(forms[1]):  # noqa: PTH114 - runs for every note
+                    forms.append(os.path.realpath(_find(root, str(relative), nfc)))
+                return any(_prefix(form).startswith(prefixes) for form in forms)
             except (OSError, ValueError):
                 return True
 
@@ -170,6 +175,25 @@ class Vault:
                 name = str(absolute.relative_to(base))
                 break
         return _find(root, name.replace("\\", "/"), _folded)
+
+
+def _read(path: Path, relative: str) -> bytes | None:
+    with _explained(relative, "read"):
+        try:
+            status = path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            if os.path.lexists(path.parent / f".{path.name}.icloud"):
+                raise Evicted(relative) from None
+            return None
+        if getattr(status, "st_flags", 0) & _DATALESS:
+            raise Evicted(relative)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unavailable(f"{relative} is not a file. Rename it.")
+        return path.read_bytes()
+
+
+def _decoded(content: bytes | None) -> str | None:
+    return None if content is None else content.decode("utf-8-sig", "replace")
 
 
 def _find(root: Path, relative: str, form: Callable[[str], str]) -> Path:

@@ -103,15 +103,17 @@ class Journal(ABC):
             if row["removed"]:
                 raise DaywardError("That entry has been removed. Send the text as a new note.")
             body = self._body(row["label"], text, json.loads(row["tags"]), trust)
+            columns = {"text": text, "trust": trust, "body": body}
             if row["waiting"] or body == row["body"]:
                 with self._db.transaction(durable=True):
-                    self._intents.update(row, text=text, trust=trust, body=body)
+                    self._intents.update(row, **columns)
             else:
                 content, start, end = self._find(row)
                 new = (
                     content[:start] + body.replace("\n", splice.line_ending(content)).encode() + content[end:]
                 )
-                self._intents.write(row, row["path"], content, new, text=text, trust=trust, body=body)
+                strays = self._strays(row, row["path"], body, content[:start])
+                self._intents.write(row, row["path"], content, new, **columns, strays=strays)
             return _entry(self._settled(key))
 
     def _add(
@@ -140,7 +142,10 @@ class Journal(ABC):
         head = self._opening(now).encode() if old is None else old
         lead = splice.lead_after(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
-        self._intents.write(row, path, old, new, lead=lead, origin=splice.digest(head), created=old is None)
+        for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
+        self._intents.write(
+            row, path, old, new, **for_undo, strays=self._strays(row, path, row["body"], head)
+        )
 
     def _settled(self, key: str) -> Row:
         """The row, once no interrupted write to its file is left in doubt."""
@@ -152,14 +157,22 @@ class Journal(ABC):
 
     def _find(self, row: Row) -> tuple[bytes, int, int]:
         content = self._vault.read(row["path"]) or b""
-        others = self._rows("path = ? AND NOT removed AND waiting IS NULL", row["path"])
-        earlier = [other["body"] for other in others if other["id"] < row["id"]]
-        later = [other["body"] for other in others if other["id"] > row["id"]]
-        if not (place := splice.find(content, row["body"], earlier, later)):
-            raise DaywardError(
-                f"That entry has been changed since, so it was left alone. Edit {row['path']}."
-            )
-        return content, *place
+        places = splice.places(content, row["body"])
+        above, below = self._twins(row, row["path"], row["body"])
+        if len(places) <= max(above + row["strays"], 0) + below:
+            raise DaywardError(f"That entry has been changed since, so it stays. Edit {row['path']}.")
+        return content, *places[-below - 1]
+
+    def _twins(self, row: Row, path: str, body: str) -> tuple[int, int]:
+        """How often the same lines stand in our earlier, and in our later, entries of that file."""
+        others = self._rows("path = ? AND id != ? AND NOT removed AND waiting IS NULL", path, row["id"])
+        later = [
+            other["id"] > row["id"] for other in others for _ in splice.places(other["body"].encode(), body)
+        ]
+        return later.count(False), later.count(True)
+
+    def _strays(self, row: Row, path: str, body: str, head: bytes) -> int:
+        return len(splice.places(head, body)) - self._twins(row, path, body)[0]
 
     def _as_it_was(self, row: Row, head: bytes) -> bytes | None:
         """The file without its last entry. The gap may be that of an earlier entry, removed since."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from services.errors import DaywardError, Unavailable
 from services.vault.files import Evicted, Vault, nfc
 from services.vault.moment import format_moment, shift
+from services.vault.splice import line_ending
 from services.vault.templater import run_templater
 
 _CORE = ".obsidian/daily-notes.json"
@@ -33,6 +35,14 @@ class Layout:
         name = format_moment(datetime.combine(day, time.min, UTC), self.format).removesuffix(".md")
         return "/".join(filter(None, f"{self.folder}/{name}.md".split("/")))
 
+    def possible(self, days: Sequence[date], names: Iterable[str]) -> Sequence[date]:
+        """The days that can have a note, if the folder holds these names. Spares a search of empty years."""
+        if "2001" not in format_moment(datetime(2001, 9, 26, tzinfo=UTC), self.format).split("/")[0]:
+            return days
+        named = {int(year) for year in re.findall(r"(?=([0-9]{4}))", " ".join(names))}
+        years = {year + step for year in named for step in (-1, 0, 1)}  # A week can belong to the next year.
+        return [day for day in days if day.year in years]
+
     def fill(self, template: str, now: datetime) -> str:
         """The text of a note that is made from the template at this local time."""
         title = self.path(now.date()).rpartition("/")[2].removesuffix(".md")
@@ -46,7 +56,8 @@ class Layout:
             moment = shift(moment, int(amount), unit) if amount else moment
             return format_moment(moment, pattern.strip() if pattern else usual)
 
-        return run_templater(_VARIABLE.sub(value, template), now, title)
+        text = run_templater(_VARIABLE.sub(value, re.sub(r"\r\n?", "\n", template)), now, title)
+        return text.replace("\n", line_ending(template.encode()))
 
 
 def read_layout(vault: Vault, fallback: Layout | None) -> tuple[Layout, str | None]:

@@ -2,10 +2,9 @@
 
 import hashlib
 import re
+from itertools import accumulate
 
 from services.vault.markup import open_fence
-
-_BREAK = rb"(?:\r\n|\r(?!\n)|\n)"
 
 
 def digest(content: bytes | None) -> str:
@@ -30,7 +29,7 @@ def lead_after(content: bytes) -> str:
         fence := open_fence(text)
     ):
         lead += f"{fence}\n"
-    if not (text[-2:] + lead).endswith("\n\n"):
+    if not (text + lead)[:-1].rstrip(" \t").endswith("\n"):
         lead += "\n"
     return lead.replace("\n", line_ending(content))
 
@@ -39,18 +38,20 @@ def copies(content: bytes | None, body: str) -> int:
     return _unix(content).count(body.encode()) if content and body else 0
 
 
-def find(content: bytes, body: str, earlier: list[str], later: list[str]) -> tuple[int, int] | None:
-    """Where the entry stands unchanged. The file's other entries tell it from one with the same words."""
-    lines = _BREAK.join(re.escape(line) for line in body.encode().split(b"\n"))
-    pattern = re.compile(rb"(?<![^\r\n])(?=(" + lines + rb")(?![^\r\n]))")
-    above, below = (sum(len(pattern.findall(other.encode())) for other in side) for side in (earlier, later))
-    places = [match.span(1) for match in pattern.finditer(content)]
-    return places[-below - 1] if len(places) > above + below else None
+def places(content: bytes, body: str) -> list[tuple[int, int]]:
+    """Where the body stands as whole lines, whatever their endings."""
+    wanted, lines = body.encode().splitlines(), content.splitlines()
+    starts = [0, *accumulate(map(len, content.splitlines(keepends=True)))]
+    return [
+        (starts[first], starts[first + len(wanted) - 1] + len(wanted[-1]))
+        for first, line in enumerate(lines)
+        if line == wanted[0] and lines[first : first + len(wanted)] == wanted
+    ]
 
 
 def after_gap(rest: bytes) -> bytes:
     """What follows an entry, without the entry's last line break and the blank line under it."""
-    return re.sub(rb"\A" + _BREAK + rb"{1,2}", b"", rest)
+    return re.sub(rb"\A(?:\r\n?|\n){1,2}", b"", rest)
 
 
 def _unix(content: bytes) -> bytes:

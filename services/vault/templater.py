@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from services.vault.moment import format_moment, shift
 
-_COMMAND = re.compile(r"(?:\s*<%_|(?:\r?\n)?<%-|<%)(.*?)(?:_%>\s*|-%>(?:\r?\n)?|%>)", re.DOTALL)
+_COMMAND = re.compile(r"(?:\s*<%_|\n?<%-|<%)(.*?)(?:_%>\s*|-%>\n?|%>)", re.DOTALL)
 _HELD = "\0[0-9]+\0"
 _FRONTMATTER = re.compile(
-    rf"\A((?:(?:\s*{_HELD})+\s*)?)(---[ \t]*\r?\n.*?^---[ \t]*)(\r?\n|\Z)", re.DOTALL | re.MULTILINE
+    rf"\A((?:(?:\s*{_HELD})+\s*)?)(---[ \t]*\n.*?^---[ \t]*)(\n|\Z)", re.DOTALL | re.MULTILINE
 )
 _HELD_PROPERTY = re.compile(rf"^([ \t]*)(?=.*{_HELD}).*\n(?:\1[ \t].*\n)*", re.MULTILINE)
 _ISO_DAY = "YYYY-MM-DD"

@@ -22,9 +22,10 @@ async def load(period: Period, *, notes: DailyNotes, vault: Vault, for_model: bo
 
 
 def _section(period: Period, notes: DailyNotes, vault: Vault, for_model: bool) -> Section:
-    days, stale, remarks = period.days(), None, []
+    days, remarks = period.days(), []
     try:
-        found = notes.read_days(days)
+        found, problem = notes.read_days(days), notes.settings_problem()
+        stale = problem and f"Some notes may be missing. {problem}"
     except Unavailable as error:
         found = notes.waiting_notes(days)
         # Without the vault there is no telling whether the entries will land in a private folder.
