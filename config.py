@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
+from dotenv import set_key
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
@@ -181,6 +182,9 @@ class Settings(BaseModel):
     )
     whisper_language: str | None = _setting(None, "A language code such as `pl`; by default it is detected.")
 
+    def lock_path(self, name: str) -> Path:
+        return self.dayward_home / "locks" / name
+
     def redact(self, text: str) -> str:
         """The text with every configured secret masked."""
         for name, value in self:
@@ -213,6 +217,16 @@ def build_settings(values: Mapping[str, str]) -> Settings:
         fault = error.errors()[0]
         advice = fault["msg"].removeprefix("Value error, ")
         raise SettingsError(f"{str(fault['loc'][0]).upper()} is wrong: {advice}.") from None
+
+
+def save_settings(settings: Settings, values: Mapping[str, str]) -> None:
+    """Write them to the `.env` file, which only its owner may then read."""
+    path = settings.dayward_env_file.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    path.chmod(0o600)
+    for name, value in values.items():
+        set_key(path, name, value)
 
 
 def _tidy(values: Mapping[str, str], relative_to: Path) -> dict[str, str]:

@@ -8,6 +8,6 @@ class Trust(StrEnum):
     FOREIGN = "foreign"
 
     @classmethod
-    def of(cls, *labels: "Trust") -> "Trust":
+    def of(cls, *labels: str) -> "Trust":
         """The label of a text made from texts with these labels."""
         return cls.FOREIGN if cls.FOREIGN in labels else cls.OWNER

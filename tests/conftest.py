@@ -7,7 +7,13 @@ from hypothesis import settings as hypothesis_settings
 
 from services.clock import Clock
 from services.database import Database
+from tests.support.bot_process import Installation
 from tests.support.driven_time import DrivenTime
+from tests.support.fake_model import FakeModel
+from tests.support.fake_telegram import FakeTelegram
+from tests.support.in_process import Owner
+
+pytest_plugins = ["tests.support.influx"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
@@ -37,3 +43,26 @@ def db(tmp_path):
 @pytest.fixture
 def clock(db, driven_time):
     return Clock(db, "Europe/Warsaw", driven_time)
+
+
+@pytest.fixture
+def model():
+    with FakeModel() as server:
+        yield server
+
+
+@pytest.fixture
+def telegram():
+    with FakeTelegram() as server:
+        yield server
+
+
+@pytest.fixture
+def owner(tmp_path, driven_time, model):
+    return Owner(tmp_path, driven_time, model)
+
+
+@pytest.fixture
+def installation(tmp_path, telegram, model):
+    with Installation(tmp_path, telegram, model) as installed:
+        yield installed

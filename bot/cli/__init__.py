@@ -1,0 +1,22 @@
+"""The command line. Commands import what they need when they run, so that each starts quickly."""
+
+import gc
+import sys
+
+
+def run_command_line() -> None:
+    # Imports make many objects and no garbage. Commands that run for long turn the collector back on.
+    gc.disable()
+    from bot.cli.table import cli
+    from config import SettingsError
+    from services.errors import DaywardError
+
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["--json"]:
+        arguments = [*arguments[1:2], "--json", *arguments[2:]]
+    try:
+        cli(arguments, prog_name="dayward")
+    except (SettingsError, DaywardError) as error:
+        sys.exit(f"dayward: {error}")
+    except OSError as error:
+        sys.exit(f"dayward: {error.filename or 'A file'} cannot be used: {error.strerror}.")

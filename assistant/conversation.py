@@ -1,0 +1,120 @@
+"""Answers the inbox, one turn at a time. A message that gets no answer is saved as a note."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+
+from assistant.gate import Gate
+from assistant.runner import TurnRunner
+from assistant.transcript import assistant_item, recall, rejoin_parts, spoken_text, user_item, word_message
+from assistant.turn import Profile, Turn
+from config import Settings
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError, explain
+from services.history import History, Item
+from services.inbox import Inbox, Received
+from services.markdown import literal
+from services.outbox import Message, Outbox
+from services.tasks import Foreground, Interrupted
+from services.trust import Trust
+
+CHAT = Profile("chat", tools=None, max_rounds=10)
+REPLY_TOPIC = "reply"
+NOTE_TOOL = "log_daily_note"
+MOST_ATTEMPTS = 5
+
+
+class Conversation:
+    def __init__(
+        self,
+        settings: Settings,
+        db: Database,
+        clock: Clock,
+        inbox: Inbox,
+        outbox: Outbox,
+        history: History,
+        gate: Gate,
+        runner: TurnRunner,
+        foreground: Foreground,
+    ) -> None:
+        self._settings, self._db, self._clock, self._inbox, self._outbox = settings, db, clock, inbox, outbox
+        self._history, self._gate, self._runner, self._foreground = history, gate, runner, foreground
+
+    async def answer_next(self, show: Callable[[str | None], None] = lambda draft: None) -> bool:
+        """Run the next turn, if there is one. `show` gets the reply as it grows, and None at its end."""
+        parts = self._inbox.next_turn()
+        if not parts:
+            return False
+        if seconds := self._inbox.seconds_until_complete(parts):
+            await self._inbox.turn_bell.wait(seconds)
+            return True
+        self._inbox.begin_turn(parts)
+        first, messages = parts[0], rejoin_parts(parts)
+        loaded = self._history.loaded_tools(first.conversation)
+        turn = Turn(f"turn:{first.id}", first.sent_at, by_owner=True, loaded_tools=loaded, show=show)
+        for received in parts:
+            turn.read(Trust.FOREIGN if received.message.quote_is_foreign else received.message.trust)
+        asked = user_item(self._word(messages))
+
+        show("")
+        try:
+            added, reply = await self._answer(turn, messages, asked)
+        finally:
+            show(None)
+
+        # One transaction, so that a kill can neither lose the reply nor have the turn answered twice.
+        with self._db.transaction():
+            owner_text = self._word(messages, owner_part_only=True)
+            self._history.add(
+                first.conversation,
+                "your reply",
+                [asked, *added],
+                turn.trust,
+                turn=turn.key,
+                owner_text=owner_text,
+            )
+            self._history.keep_tools_loaded(first.conversation, turn.loaded_tools)
+            if reply.text:
+                self._outbox.put(reply)
+            self._inbox.finish_turn(parts)
+        return True
+
+    async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
+        """What to add to the history, and what to send."""
+        try:
+            if messages[0].attempts >= MOST_ATTEMPTS:
+                raise DaywardError("I was stopped several times while answering this.")
+            past = recall(self._history.window(messages[0].conversation, turn.key), turn, self._clock)
+            added = await self._foreground.run(self._runner.run(CHAT, turn, [*past, asked]))
+        except Interrupted:
+            await self._gate.settle()
+            remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
+        except Exception as error:
+            cause = self._settings.redact(explain(error))
+            await self._save_as_notes(turn, messages)
+            remark = "[No model answered, so the message was saved as a note.]"
+            advice = " /retry asks again." if self._runner.endpoints else ""
+            reply = Message(f"{literal(cause)} Your message is saved as a note.{advice}")
+        else:
+            ending = [] if added[-1].get("role") == "assistant" else [assistant_item("[Receipt sent.]")]
+            return added + ending, Message(spoken_text(added), trust=turn.trust, topic=REPLY_TOPIC)
+        return [*self._runner.effects_so_far(turn), assistant_item(remark)], reply
+
+    async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> None:
+        calls = self._gate.past_calls(turn)
+        saved = [json.loads(call.arguments)["note_content"] for call in calls if call.tool == NOTE_TOOL]
+        for received in messages:
+            text = received.message.text
+            # The model may have tidied a lone message as it saved it. Among several, only the words can tell.
+            if (saved and len(messages) == 1) or any(text.strip() in note for note in saved):
+                continue
+            # No model stands in between, so the note has the message's own time and label.
+            as_sent = replace(turn, at=received.sent_at, trust=received.message.trust)
+            await self._gate.call(as_sent, NOTE_TOOL, json.dumps({"note_content": text}))
+
+    def _word(self, messages: list[Received], owner_part_only: bool = False) -> str:
+        worded = (
+            word_message(received, self._clock, owner_part_only=owner_part_only) for received in messages
+        )
+        return self._settings.redact("\n\n".join(worded))

@@ -1,0 +1,52 @@
+"""Which server, name and key a model setting stands for."""
+
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from config import Settings
+from services.errors import DaywardError
+
+PROVIDERS = ("openai", "anthropic", "gemini", "openrouter")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    setting: str
+    """The model as the owner wrote it."""
+    model: str
+    base_url: str
+    key: SecretStr
+    key_name: str
+    speaks_anthropic: bool = False
+
+
+def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
+    """By role: main, fallback and background. Raises DaywardError if one is set up incompletely."""
+    names = {
+        "main": settings.llm_model,
+        "fallback": settings.llm_fallback_model,
+        "background": settings.llm_background_model,
+    }
+    if not settings.llm_model and (settings.llm_base_url or any(names.values())):
+        raise DaywardError("LLM_MODEL is not set, though other LLM_ settings are. Name the model to use.")
+    return {role: _endpoint(settings, name, is_main=role == "main") for role, name in names.items() if name}
+
+
+def _endpoint(settings: Settings, name: str, is_main: bool) -> Endpoint:
+    provider, _, model = name.partition("/") if "/" in name else ("", "", name)
+    key_name = f"{provider or 'openai'}_api_key"
+    key = getattr(settings, key_name, None) or (settings.google_api_key if provider == "gemini" else None)
+    # Beside a server of one's own, a second model is a hosted one only if that provider's key is set.
+    if settings.llm_base_url and (is_main or provider not in PROVIDERS or not key):
+        return Endpoint(
+            name, name, settings.llm_base_url, settings.llm_api_key or SecretStr("none"), "LLM_API_KEY"
+        )
+    provider = provider or "openai"
+    if provider not in PROVIDERS:
+        prefixes = ", ".join(f"{known}/" for known in PROVIDERS)
+        raise DaywardError(f"The model {name} needs one of the prefixes {prefixes}, or LLM_BASE_URL.")
+    if not key:
+        raise DaywardError(f"The model {name} needs {key_name.upper()}, which is not set.")
+    base_url = getattr(settings, f"{provider}_base_url")
+    return Endpoint(name, model, base_url, key, key_name.upper(), speaks_anthropic=provider == "anthropic")

@@ -1,0 +1,79 @@
+"""The one way to run a model: with a profile, under the daily limit, and with a fallback."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from assistant.gate import Gate
+from assistant.providers import Endpoint, configured_endpoints
+from assistant.transcript import call_items, spoken_text, user_item
+from assistant.turn import Profile, Turn
+from config import Settings
+from services.errors import Unavailable
+from services.events import EventLog
+from services.history import Item
+from services.outages import Outages
+from services.usage import Usage
+
+if TYPE_CHECKING:
+    from assistant.agent_loop import AgentLoop
+
+
+class TurnRunner:
+    def __init__(
+        self, settings: Settings, gate: Gate, usage: Usage, events: EventLog, outages: Outages
+    ) -> None:
+        self._settings, self._gate, self._usage = settings, gate, usage
+        self._events, self._outages = events, outages
+        self.endpoints = configured_endpoints(settings)
+        self._loop: AgentLoop | None = None
+        self._loading = asyncio.Lock()
+
+    async def run(self, profile: Profile, turn: Turn, items: list[Item]) -> list[Item]:
+        """What the turn added to `items`, effects from its earlier attempts included."""
+        failure = Unavailable("No model is set up (LLM_MODEL).")
+        roles = ["background"] * profile.background + ["main", "fallback"]
+        for endpoint in [self.endpoints[role] for role in roles if role in self.endpoints]:
+            self._usage.require_allowance()
+            try:
+                return await self.attempt(profile, endpoint, turn, items)
+            except Unavailable as error:
+                failure = error
+                self._usage.require_allowance()
+                self._outages.report(f"model:{endpoint.setting}", str(error), tell_after=None)
+        raise failure
+
+    async def ask(self, profile: Profile, turn: Turn, text: str) -> str:
+        return spoken_text(await self.run(profile, turn, [user_item(self._settings.redact(text))]))
+
+    async def attempt(
+        self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]
+    ) -> list[Item]:
+        loop = await self.load(endpoint)
+        done = self.effects_so_far(turn)
+        added = done + await loop.run(profile, endpoint, turn, items + done)
+        if not spoken_text(added) and not self._gate.past_calls(turn):
+            raise Unavailable(f"The model {endpoint.setting} gave an empty reply.")
+        self._outages.clear(f"model:{endpoint.setting}")
+        return added
+
+    def effects_so_far(self, turn: Turn) -> list[Item]:
+        """Shown to the model as its own calls, so that it goes on from them instead of repeating them."""
+        items = []
+        for past in self._gate.past_calls(turn):
+            turn.read(past.trust)
+            items += call_items(past.tool, self._settings.redact(past.arguments), past.result)
+        return items
+
+    async def load(self, endpoint: Endpoint) -> "AgentLoop":
+        """The libraries take over a second to import, so that happens in a thread."""
+        async with self._loading:
+            if not self._loop or not self._loop.is_connected(endpoint):
+                self._loop = await asyncio.to_thread(self._connect, endpoint)
+            return self._loop
+
+    def _connect(self, endpoint: Endpoint) -> "AgentLoop":
+        from assistant.agent_loop import AgentLoop
+
+        loop = self._loop or AgentLoop(self._settings, self._gate, self._usage, self._events)
+        loop.connect(endpoint)
+        return loop

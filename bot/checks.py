@@ -1,0 +1,79 @@
+"""The checks of `dayward doctor`. Each returns what it found, or raises DaywardError with advice."""
+
+import asyncio
+import uuid
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from assistant.providers import Endpoint
+from assistant.transcript import user_item
+from assistant.turn import Profile, Turn
+from bot.app import App
+from bot.telegram.setup import check_telegram
+from services.errors import DaywardError
+
+TOOL_CALL = Profile("check", tools=("search_tools",), max_rounds=4)
+
+
+class Check(NamedTuple):
+    name: str
+    run: Callable[[], Awaitable[str]]
+    seconds: float = 45
+
+
+def checks(app: App) -> Iterator[Check]:
+    def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:
+        return partial(asyncio.to_thread, check)
+
+    settings = app.settings
+    yield Check("Settings", in_thread(partial(_settings, app)))
+    yield Check("Data folder", in_thread(partial(_database, app)))
+    if settings.telegram_bot_token:
+        yield Check("Telegram", partial(check_telegram, settings))
+    for role, endpoint in app.runner.endpoints.items():
+        yield Check(
+            f"{role.title()} model", partial(_tool_call, app, endpoint), 4 * settings.llm_timeout_seconds
+        )
+    yield Check("Vault", in_thread(app.vault.check))
+    yield Check("Daily notes", in_thread(app.notes.check))
+    yield Check("Git", in_thread(app.vault_git.check))
+    if app.health_sync.configured:
+        yield Check("InfluxDB", app.health_sync.check)
+    yield Check("Speech", in_thread(partial(_speech, app)))
+
+
+def _settings(app: App) -> str:
+    settings, path = app.settings, app.settings.dayward_env_file
+    if path.exists() and path.stat().st_mode & 0o077:
+        raise DaywardError(f"Other users can read your secrets. Run: chmod 600 '{path}'")
+    parts = {"Telegram": settings.telegram_bot_token, "a model": settings.llm_model}
+    missing = " and ".join(name for name, is_set in parts.items() if not is_set)
+    source = f"read from {path}" if path.exists() else f"there is no {path}"
+    return f"{source}; the zone is {app.clock.zone()}" + (
+        f"; `dayward init` sets up {missing}" if missing else ""
+    )
+
+
+def _database(app: App) -> str:
+    if app.db.path.stat().st_mode & 0o077:
+        raise DaywardError(f"Other users can read your conversations. Run: chmod 600 '{app.db.path}'*")
+    if (verdict := app.db.value("PRAGMA quick_check")) != "ok":
+        raise DaywardError(f"{app.db.path} is damaged ({verdict}). Restore it from a backup.")
+    return f"the database in {app.settings.dayward_home} is sound"
+
+
+async def _tool_call(app: App, endpoint: Endpoint) -> str:
+    turn = Turn(f"check:{uuid.uuid4()}", app.clock.now())
+    items = await app.runner.attempt(TOOL_CALL, endpoint, turn, [user_item("Run the test now.")])
+    if not any(item.get("type") == "function_call" for item in items):
+        raise DaywardError(
+            f"{endpoint.setting} answers, but made no tool call, so it could not save or read notes. "
+            "Choose a model that can call tools; llama-server also needs --jinja."
+        )
+    return f"{endpoint.setting} made a tool call"
+
+
+def _speech(app: App) -> str:
+    state = "is ready" if app.transcriber.prepared else "will be downloaded for the first voice note"
+    return f"{app.settings.whisper_model} {state}"

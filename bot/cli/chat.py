@@ -1,0 +1,36 @@
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from bot.cli.common import open_app, progress
+from services.locks import file_lock
+
+if TYPE_CHECKING:
+    from bot.app import App
+
+
+def chat() -> None:
+    """Talk to the assistant in the terminal."""
+    converse(open_app())
+
+
+def converse(app: "App") -> None:
+    import asyncio
+
+    from bot.terminal import Terminal
+
+    terminal, interactive = Terminal(app), sys.stdin.isatty()
+    if interactive:
+        import readline  # noqa: F401 - gives input() line editing, and lines of any length
+
+        progress("Type a message, or /help. A number such as /1 presses a button. Ctrl-D ends the chat.")
+    busy = "Another `dayward chat` is open with this data folder."
+    with (
+        file_lock(app.settings.lock_path("chat"), if_busy=busy),
+        asyncio.Runner() as loop,
+        suppress(EOFError),
+    ):
+        loop.run(terminal.catch_up())
+        while True:
+            if line := input("> " if interactive else "").strip():
+                loop.run(terminal.hear(line))

@@ -1,0 +1,43 @@
+"""What the commands share."""
+
+import gc
+import json
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from config import Settings, load_settings
+from services.errors import DaywardError
+
+if TYPE_CHECKING:
+    from bot.app import App
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def open_app(settings: Settings | None = None, channel: str = "terminal") -> "App":
+    from bot.app import App
+    from bot.logs import start_logging
+
+    settings = settings or load_settings()
+    app = App(settings, channel)
+    start_logging(settings, to_console=channel == "telegram")
+    if channel == "terminal":
+        gc.enable()
+    return app
+
+
+def print_json(value: Any) -> None:
+    typer.echo(json.dumps(value, ensure_ascii=False))
+
+
+def progress(line: str) -> None:
+    typer.echo(line, err=True)
+
+
+def parse_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise DaywardError(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None

@@ -1,0 +1,26 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import AsJson, open_app, parse_date, print_json
+
+
+def context(
+    first: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="By default a week back.")
+    ] = None,
+    last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="By default today.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print your notes and health data for a range of days."""
+    import asyncio
+
+    app = open_app()
+    period = app.life_context.period(parse_date(first) if first else None, parse_date(last) if last else None)
+    # Its output is often pasted into a model, so private folders stay out of it too.
+    joined = asyncio.run(app.life_context.fetch(period))
+    if as_json:
+        print_json(joined.as_json())
+    else:
+        typer.echo(joined.as_markdown(sys.maxsize))

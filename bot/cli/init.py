@@ -1,0 +1,123 @@
+"""The guided set-up. Each answer is checked, then saved at once, so an interrupted one can go on."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+
+from bot.cli import demo
+from bot.cli.common import open_app
+from config import Settings, SettingsError, build_settings, load_settings, save_settings
+from services.errors import DaywardError
+from services.locks import file_lock
+
+
+def init() -> None:
+    """Set up the bot: its token, pairing with you, the vault and the model."""
+    if set_up(load_settings()):
+        typer.echo("Start the bot with ./run-bot.sh, or `dayward run`.")
+
+
+def set_up(settings: Settings) -> bool:
+    """False if there is no token, and so nothing to run."""
+    with file_lock(settings.lock_path("bot"), if_busy="Stop the running bot first, then set it up again."):
+        username = _until_valid(_token)
+        if not username:
+            if not sys.stdin.isatty() or typer.confirm("See the demo instead?", default=True):
+                demo.demo()
+            return False
+        if not load_settings().my_telegram_user_id:
+            _pair(username)
+        _until_valid(_vault)
+        _until_valid(_model)
+    typer.echo(f"\nAll set. The settings are in {settings.dayward_env_file}; `dayward doctor` checks them.")
+    return True
+
+
+def _ask(question: str, *, secret: bool = False) -> str:
+    try:
+        hidden = secret and sys.stdin.isatty()
+        return str(typer.prompt(question, default="", show_default=False, hide_input=hidden)).strip()
+    except typer.Abort:
+        if sys.stdin.isatty():
+            raise
+        return ""
+
+
+def _until_valid[R](step: Callable[[Settings], R]) -> R:
+    while True:
+        try:
+            return step(load_settings())
+        except (DaywardError, SettingsError) as error:
+            if not sys.stdin.isatty():
+                raise
+            typer.echo(f"{error}\n")
+
+
+def _token(settings: Settings) -> str | None:
+    """The bot's user name."""
+    import asyncio
+
+    from bot.telegram.client import TokenRefused
+    from bot.telegram.setup import bot_username
+
+    if settings.telegram_bot_token:
+        with suppress(TokenRefused):
+            return asyncio.run(bot_username(settings))
+        typer.echo("Telegram refuses the token that is set.")
+    typer.echo("In Telegram, send /newbot to @BotFather. It answers with a token.")
+    if not (token := _ask("Bot token (Enter if you have none)", secret=True)):
+        return None
+    answer = {"TELEGRAM_BOT_TOKEN": token}
+    username = asyncio.run(
+        bot_username(build_settings(answer | {"TELEGRAM_API_URL": settings.telegram_api_url}))
+    )
+    save_settings(settings, answer)
+    return username
+
+
+def _pair(username: str) -> None:
+    import asyncio
+    import secrets
+
+    from bot.telegram.setup import pair
+
+    code = secrets.token_hex(4).upper()
+    typer.echo(f"\nTo pair, open https://t.me/{username}?start={code} or send @{username} this code: {code}")
+    app = open_app(channel="telegram")
+    owner = asyncio.run(pair(app, code))
+    save_settings(app.settings, {"MY_TELEGRAM_USER_ID": str(owner.id)})
+    typer.echo(f"Paired with {owner.full_name}. Nobody else can reach the bot.")
+
+
+def _vault(settings: Settings) -> None:
+    typed = _ask(f"\nYour Obsidian vault's folder (Enter for {settings.vault_path})")
+    if not typed:
+        return
+    # A folder dragged into Terminal arrives quoted, or with its spaces escaped.
+    folder = Path(typed.strip("'\"").replace("\\ ", " ").replace("\\~", "~")).expanduser()
+    if not folder.is_dir():
+        raise DaywardError(f"{folder} is not a folder.")
+    save_settings(settings, {"VAULT_PATH": str(folder.absolute())})
+
+
+def _model(settings: Settings) -> None:
+    from assistant.providers import PROVIDERS, configured_endpoints
+
+    typer.echo(f"\nName a model as provider/name ({', '.join(PROVIDERS)}), or as your own server knows it.")
+    model = _ask(f"Model (Enter for {settings.llm_model or 'none: messages are then saved as notes'})")
+    if not model:
+        return
+    answers, provider = {"LLM_MODEL": model, "LLM_BASE_URL": ""}, model.partition("/")[0]
+    key_name = f"{provider.upper()}_API_KEY"
+    if provider not in PROVIDERS:
+        key_name = "LLM_API_KEY"
+        answers["LLM_BASE_URL"] = _ask("The server's address, such as http://localhost:11434/v1")
+    known = getattr(settings, key_name.lower())
+    typed = _ask(f"{key_name} (Enter for {'the one that is set' if known else 'none'})", secret=True)
+    answers |= {key_name: typed} if typed else {}
+    trial = answers | ({key_name: known.get_secret_value()} if known and not typed else {})
+    configured_endpoints(build_settings({name: value for name, value in trial.items() if value}))
+    save_settings(settings, answers)

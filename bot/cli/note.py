@@ -1,0 +1,44 @@
+import re
+import uuid
+from datetime import datetime, time, timedelta
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import open_app, progress
+from services.clock import Clock
+from services.errors import DaywardError
+
+
+def note(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT")],
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="14:30, 'yesterday 21:00' or 2027-03-01T08:15.")
+    ] = None,
+) -> None:
+    """Append to that day's note."""
+    app = open_app()
+    moment = parse_moment(at, app.clock) if at else app.clock.now()
+    entry = app.notes.append(f"command:{uuid.uuid4()}", " ".join(text), moment)
+    if entry.waiting:
+        typer.echo(f"Kept for {entry.path} at {entry.label}, until the vault can be written. {entry.waiting}")
+        return
+    typer.echo(f"Saved to {entry.path} at {entry.label}.")
+    try:
+        app.vault_git.commit()
+    except DaywardError as error:
+        progress(f"It is not committed yet: {error}")
+
+
+def parse_moment(text: str, clock: Clock) -> datetime:
+    try:
+        if match := re.fullmatch(r"(today |yesterday )?(\d{1,2}):(\d\d)", text.strip().lower()):
+            day = clock.today() - timedelta(days=match[1] == "yesterday ")
+            moment = datetime.combine(day, time(int(match[2]), int(match[3])))
+        else:
+            moment = datetime.fromisoformat(text.strip())
+        if 1900 <= moment.year <= 2200:
+            return moment if moment.tzinfo else clock.from_wall(moment)
+    except ValueError:
+        pass
+    raise DaywardError(f"{text!r} is not a time. Write 14:30, 'yesterday 21:00' or 2027-03-01T08:15.")

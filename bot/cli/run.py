@@ -1,0 +1,28 @@
+import sys
+
+from bot.cli import demo, init
+from bot.cli.common import open_app
+from config import load_settings
+from services.locks import file_lock
+
+
+def start() -> None:
+    """Run the bot, after setting it up if need be. This is what ./run-bot.sh does."""
+    settings = load_settings()
+    if not settings.telegram_bot_token and not sys.stdin.isatty():
+        demo.demo()
+    elif (settings.telegram_bot_token and settings.my_telegram_user_id) or init.set_up(settings):
+        run()
+
+
+def run() -> None:
+    """Run the bot."""
+    import asyncio
+
+    from bot.telegram.daemon import serve
+
+    app = open_app(channel="telegram")
+    with file_lock(
+        app.settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."
+    ):
+        asyncio.run(serve(app))

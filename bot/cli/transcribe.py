@@ -1,0 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import AsJson, print_json, progress
+from config import load_settings
+from services.errors import DaywardError, Unavailable
+
+
+def transcribe(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")], as_json: AsJson = False
+) -> None:
+    """Turn speech into text, on this machine."""
+    import asyncio
+
+    raise typer.Exit(0 if asyncio.run(_transcribe_all(files, as_json)) else 1)
+
+
+async def _transcribe_all(files: list[Path], as_json: bool) -> bool:
+    from services.speech.transcriber import Transcriber
+
+    transcriber, all_worked = Transcriber(load_settings()), True
+    try:
+        for file in files:
+            try:
+                heard = await transcriber.transcribe(file, progress)
+            except Unavailable:
+                raise
+            except DaywardError as error:
+                progress(f"dayward: {file}: {error}")
+                all_worked = False
+                continue
+            if as_json:
+                print_json({"file": str(file), "text": heard.text, "language": heard.language})
+            else:
+                typer.echo(f"{f'{file}: ' if len(files) > 1 else ''}{heard.text or 'I heard nothing.'}")
+            if heard.uncertain:
+                progress(f"{file} was hard to hear, so its words may be wrong.")
+    finally:
+        transcriber.close()
+    return all_worked

@@ -1,0 +1,21 @@
+"""The buttons on approval cards and receipts. The gate sends the answers."""
+
+from assistant.gate import Gate
+from bot.command import Tap
+
+
+async def approve(action_id: str, *, gate: Gate) -> None:
+    await gate.approve(int(action_id))
+
+
+def reject(action_id: str, *, gate: Gate) -> None:
+    gate.reject(int(action_id))
+
+
+async def undo(action_id: str, *, gate: Gate) -> None:
+    await gate.undo(int(action_id))
+
+
+APPROVE = Tap(action="approve", run=approve, once=True)
+REJECT = Tap(action="reject", run=reject, once=True)
+UNDO = Tap(action="undo", run=undo, once=True)

@@ -1,0 +1,30 @@
+from assistant.conversation import REPLY_TOPIC
+from bot.command import Command, Reply
+from services.history import History
+from services.inbox import Inbox
+from services.outbox import Outbox
+from services.tasks import Foreground
+
+
+def cancel(_: str, *, foreground: Foreground) -> Reply:
+    # Whatever is interrupted says so itself, once it has really stopped.
+    return None if foreground.interrupt() else "Nothing is running."
+
+
+def new(_: str, *, history: History) -> str:
+    history.start_conversation()
+    return "New conversation. Your notes stay as they are."
+
+
+def retry(_: str, *, inbox: Inbox) -> Reply:
+    return None if inbox.repeat_last_turn() else "There is no finished message to try again."
+
+
+def resend(_: str, *, outbox: Outbox) -> Reply:
+    return None if outbox.unpark() else outbox.latest(REPLY_TOPIC) or "There is no reply to send again."
+
+
+CANCEL = Command(name="cancel", description="Stop what I am working on", run=cancel)
+NEW = Command(name="new", description="Start a new conversation", run=new)
+RETRY = Command(name="retry", description="Answer my last message again", run=retry)
+RESEND = Command(name="resend", description="Send the last reply again", run=resend)

@@ -1,0 +1,85 @@
+"""The running bot: its workers, each on a stored queue, in one event loop."""
+
+import asyncio
+import gc
+import logging
+import signal
+from contextlib import suppress
+from functools import partial
+
+from telegram import Bot, BotCommand
+from telegram.error import TelegramError
+
+from bot.app import App
+from bot.telegram.client import make_bot, pause_after
+from bot.telegram.drafts import Drafts
+from bot.telegram.poller import Poller
+from bot.telegram.router import Router
+from bot.telegram.sender import Sender
+from bot.telegram.voice import Listener
+from services.errors import DaywardError, Unavailable
+
+log = logging.getLogger(__name__)
+
+
+async def serve(app: App) -> None:
+    """Run until SIGTERM or SIGINT. Stopping needs no care, as everything unfinished is stored."""
+    bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
+    if not owner_id:
+        raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
+    router = Router(bot, app.inbox, app.outbox, app.dispatcher)
+    sender = Sender(bot, owner_id, app.outbox)
+    listener = Listener(
+        bot,
+        app.settings.dayward_home / "recordings",
+        app.db,
+        app.inbox,
+        app.outbox,
+        app.transcriber,
+        app.foreground,
+        Drafts(bot, owner_id).show,
+    )
+    answer_next = partial(app.conversation.answer_next, Drafts(bot, owner_id).show)
+
+    def stored() -> None:
+        router.bell.ring()
+        sender.owner_wrote()
+
+    await app.recover()
+    workers = asyncio.gather(
+        Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
+        router.bell.serve(router.route_next),
+        app.inbox.recording_bell.serve(listener.hear_next),
+        app.inbox.turn_bell.serve(answer_next),
+        app.outbox.bell.serve(sender.send_next),
+        app.scheduler.serve(),
+        _warm_up(app),
+        _publish_menu(bot, app),
+    )
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, workers.cancel)
+    log.info("Dayward is running. Its data is in %s", app.settings.dayward_home)
+    with suppress(asyncio.CancelledError):
+        await workers
+    log.info("Stopped")
+
+
+async def _warm_up(app: App) -> None:
+    if "main" in app.runner.endpoints:
+        await app.runner.load(app.runner.endpoints["main"])
+    # What is loaded by now stays for good, so the collector need never walk it.
+    gc.freeze()
+    gc.enable()
+    # The first backfill takes a while, and should not wait for the first question. Its job reports failures.
+    with suppress(Unavailable):
+        await app.health_sync.refresh()
+
+
+async def _publish_menu(bot: Bot, app: App) -> None:
+    menu = [BotCommand(name, command.description) for name, command in app.dispatcher.commands.items()]
+    for failures in range(1, 1000):
+        try:
+            await bot.set_my_commands(menu)
+            return
+        except TelegramError as error:
+            await asyncio.sleep(pause_after(error, failures))

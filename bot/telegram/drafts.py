@@ -1,0 +1,57 @@
+"""The live preview of a reply. It is a courtesy: a frame that fails is dropped."""
+
+import asyncio
+import itertools
+import time
+
+from telegram import Bot
+from telegram.constants import ChatAction
+from telegram.error import RetryAfter, TelegramError
+
+from bot.telegram.client import pause_after
+from bot.telegram.splitting import render
+from services.tasks import Bell, spawn
+
+FIRST_FRAME_SECONDS = 0.1
+FRAME_SECONDS = 0.5
+REFRESH_SECONDS = 4.5
+TAIL_CHARACTERS = 3_500
+
+
+class Drafts:
+    def __init__(self, bot: Bot, owner_id: int) -> None:
+        self._bot, self._owner_id = bot, owner_id
+        self._ids = itertools.count(1)
+        self._text = ""
+        self._changed = Bell()
+        self._task: asyncio.Task[None] | None = None
+        self._silent_until = 0.0
+
+    def show(self, text: str | None) -> None:
+        """Blank text shows that the bot is typing, and None ends the preview."""
+        if text is not None:
+            self._text = text
+            self._changed.ring()
+            self._task = self._task or spawn(self._animate(next(self._ids)))
+        elif self._task:
+            self._task.cancel()
+            self._task = None
+
+    async def _animate(self, draft_id: int) -> None:
+        await asyncio.sleep(FIRST_FRAME_SECONDS)
+        while True:
+            await self._changed.wait(REFRESH_SECONDS)
+            text = self._text[-TAIL_CHARACTERS:]
+            if time.monotonic() >= self._silent_until:
+                await self._frame(draft_id, text)
+            await asyncio.sleep(FRAME_SECONDS if text else 0)
+
+    async def _frame(self, draft_id: int, text: str) -> None:
+        try:
+            if parts := render(text):
+                await self._bot.send_message_draft(self._owner_id, draft_id, parts[-1].text)
+            else:
+                await self._bot.send_chat_action(self._owner_id, ChatAction.TYPING)
+        except TelegramError as error:
+            pause = pause_after(error, 0) if isinstance(error, RetryAfter) else REFRESH_SECONDS
+            self._silent_until = time.monotonic() + pause

@@ -1,0 +1,77 @@
+"""What `init` and `doctor` ask of Telegram."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from telegram import Bot, Chat, Update, User
+from telegram.constants import ChatAction
+from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, TelegramError
+
+from bot.app import App
+from bot.telegram.client import TokenRefused, make_bot
+from bot.telegram.poller import POLL_SECONDS, SECOND_POLLER, UPDATE_KINDS, Poller
+from config import Settings
+from services.errors import DaywardError
+from services.outbox import Message
+
+PAIRING_SECONDS = 600
+
+
+@asynccontextmanager
+async def _connected(settings: Settings) -> AsyncIterator[Bot]:
+    try:
+        async with make_bot(settings) as bot:
+            yield bot
+    except InvalidToken:
+        raise TokenRefused from None
+    except Conflict:
+        raise DaywardError(SECOND_POLLER) from None
+    except TelegramError as error:
+        cause = settings.redact(str(error))
+        raise DaywardError(
+            f"Telegram cannot be reached ({cause}). Check the network and TELEGRAM_API_URL."
+        ) from None
+
+
+async def bot_username(settings: Settings) -> str:
+    async with _connected(settings) as bot:
+        return bot.username
+
+
+async def check_telegram(settings: Settings) -> str:
+    async with _connected(settings) as bot:
+        if not settings.my_telegram_user_id:
+            raise DaywardError(f"@{bot.username} is not paired with you. Run `dayward init`.")
+        try:
+            await bot.send_chat_action(settings.my_telegram_user_id, ChatAction.TYPING)
+        except (BadRequest, Forbidden):
+            advice = "Send it /start, unblock it, or correct MY_TELEGRAM_USER_ID."
+            raise DaywardError(f"@{bot.username} cannot write to you. {advice}") from None
+        return f"@{bot.username} can write to you"
+
+
+async def pair(app: App, code: str) -> User:
+    """Wait for whoever sends the code in a private chat. What else they sent goes to the inbox."""
+    seen: list[Update] = []
+    deadline = time.monotonic() + PAIRING_SECONDS
+    async with _connected(app.settings) as bot:
+        while not (answer := next((update for update in seen if _holds(update, code)), None)):
+            if time.monotonic() > deadline:
+                raise DaywardError("The code did not arrive within ten minutes. Run `dayward init` again.")
+            offset = seen[-1].update_id + 1 if seen else None
+            seen += await bot.get_updates(offset, timeout=POLL_SECONDS, allowed_updates=UPDATE_KINDS)
+        owner = answer.effective_user
+        assert owner
+        poller = Poller(bot, owner.id, app.db, app.clock, app.inbox, app.outages)
+        poller.store([update for update in seen if update is not answer])
+        await bot.get_updates(seen[-1].update_id + 1, limit=1, timeout=0)
+    app.outbox.put(Message("We are paired. Type, or send a voice note; /help lists the commands."))
+    return owner
+
+
+def _holds(update: Update, code: str) -> bool:
+    message = update.message
+    if not message or message.chat.type != Chat.PRIVATE or message.forward_origin:
+        return False
+    return (message.text or "").upper().removeprefix("/START").strip() == code

@@ -1,0 +1,114 @@
+"""Turns recordings in the inbox into text, echoes it, and queues it for the assistant."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from telegram import Bot
+from telegram.error import BadRequest, TelegramError
+
+from bot.telegram.client import pause_after
+from bot.telegram.router import read_update, recording_in
+from services.database import Database
+from services.errors import DaywardError, explain
+from services.inbox import Inbox, Received, State
+from services.markdown import literal
+from services.outbox import Button, Message, Outbox
+from services.speech.transcriber import Transcriber, Transcript
+from services.tasks import Foreground, Interrupted
+
+DOWNLOAD_ATTEMPTS = 6
+MOST_ATTEMPTS = 3
+
+
+class Listener:
+    def __init__(
+        self,
+        bot: Bot,
+        folder: Path,
+        db: Database,
+        inbox: Inbox,
+        outbox: Outbox,
+        transcriber: Transcriber,
+        foreground: Foreground,
+        show: Callable[[str | None], None],
+    ) -> None:
+        self._bot, self._folder, self._db, self._inbox, self._outbox = bot, folder, db, inbox, outbox
+        self._transcriber, self._foreground, self._show = transcriber, foreground, show
+
+    async def hear_next(self) -> bool:
+        waiting = self._inbox.waiting(State.RECORDING, limit=1)
+        if not waiting:
+            return False
+        received = waiting[0]
+        audio = self._folder / f"{received.sent_at:%Y-%m-%d_%H%M%S}_{received.id}"
+        self._inbox.count_attempt(received.id)
+        self._show("_Listening…_")
+        try:
+            transcript = await self._foreground.run(self._transcribe(received, audio))
+        except Exception as error:
+            cause = "Stopped." if isinstance(error, Interrupted) else f"⚠️ {literal(explain(error))}"
+            again = Button("Try again", "transcribe_again", str(received.id))
+            self._settle(
+                received, State.HELD, Message(f"{cause} The recording is not transcribed.", ((again,),))
+            )
+            return True
+        finally:
+            self._show(None)
+        self._echo(received, transcript)
+        if transcript.text and not transcript.uncertain:
+            audio.unlink()
+        return True
+
+    async def _transcribe(self, received: Received, audio: Path) -> Transcript:
+        if received.attempts >= MOST_ATTEMPTS:
+            raise DaywardError("I was stopped several times while listening to this.")
+        if not audio.exists():
+            await self._download(received, audio)
+        return await self._transcriber.transcribe(
+            audio, lambda stage: self._outbox.put(Message(literal(stage)))
+        )
+
+    async def _download(self, received: Received, audio: Path) -> None:
+        message = read_update(received, self._bot).message
+        recording = message and recording_in(message)
+        assert recording
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        for attempt in range(1, DOWNLOAD_ATTEMPTS + 1):
+            try:
+                partial = await (await recording.get_file()).download_to_drive(audio.with_suffix(".part"))
+                partial.rename(audio)
+                return
+            except TelegramError as error:
+                if "too big" in error.message:
+                    raise DaywardError(
+                        "Telegram gives bots only files up to 20 MB; send it in pieces."
+                    ) from None
+                if isinstance(error, BadRequest) or attempt == DOWNLOAD_ATTEMPTS:
+                    raise DaywardError("Telegram did not hand over the file.") from None
+                await asyncio.sleep(pause_after(error, attempt))
+
+    def _echo(self, received: Received, transcript: Transcript) -> None:
+        caption, heard = received.message.text.strip(), f"🎤 {literal(transcript.text)}"
+        text = "\n\n".join(filter(None, [caption, transcript.text]))
+        spoken = replace(
+            received, message=replace(received.message, text=text, spoken=True, may_continue=False)
+        )
+        trust = received.message.trust
+        if not transcript.text:
+            self._settle(received, State.QUEUED if caption else State.DONE, Message("I heard nothing."))
+        elif transcript.uncertain:
+            choices = (
+                Button("Use it", "use_transcript", str(received.id)),
+                Button("Leave it", "discard_recording", str(received.id)),
+            )
+            doubt = f"{heard}\n\nThat was hard to hear, so I have not acted on it. Is it right?"
+            self._settle(spoken, State.HELD, Message(doubt, (choices,), trust))
+        else:
+            self._settle(spoken, State.QUEUED, Message(heard, trust=trust))
+
+    def _settle(self, received: Received, state: State, message: Message) -> None:
+        with self._db.transaction(durable=True):
+            self._inbox.move(received.id, state, received.message)
+            self._outbox.put(message)

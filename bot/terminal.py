@@ -1,0 +1,69 @@
+"""The terminal as a channel: it prints the outbox, and feeds typed lines to the inbox."""
+
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.app import App
+from bot.telegram.markdown import lay_out
+from services.inbox import Incoming, State
+from services.outbox import Button
+
+STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
+# A model may repeat foreign text, which must not be able to steer the terminal.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Terminal:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._console = Console(soft_wrap=True)
+        self._buttons: dict[str, Button] = {}
+
+    def print_outbox(self) -> None:
+        while delivery := self._app.outbox.next_due():
+            page = lay_out(delivery.message.text)
+            text = Text(CONTROLS.sub("\ufffd", page.text))
+            for span in page.spans:
+                text.stylize(
+                    f"link {span.style.url}" if span.style.url else STYLES.get(span.style.type, "cyan"),
+                    span.start,
+                    span.end,
+                )
+            choices = []
+            for row in delivery.message.buttons:
+                for button in row:
+                    key = f"/{len(self._buttons) + 1}"
+                    self._buttons[key] = button
+                    choices.append(f"{key} {button.label}")
+            if choices:
+                text.append("\n" + "   ".join(choices), "cyan")
+            self._console.print(text, end="\n\n")
+            self._app.outbox.mark_sent(delivery)
+
+    async def catch_up(self) -> None:
+        """Finish what an earlier chat left."""
+        await self._app.recover()
+        await self._work()
+
+    async def hear(self, line: str) -> None:
+        app = self._app
+        with app.db.transaction(durable=True):
+            app.inbox.store(None, line.encode(errors="replace").decode(), app.clock.now())
+        await self._work()
+
+    async def _work(self) -> None:
+        app = self._app
+        for received in app.inbox.waiting(State.NEW):
+            if button := self._buttons.get(received.payload):
+                await app.dispatcher.tap(received.id, button.action, button.argument)
+            elif started := app.dispatcher.command(received.id, received.payload):
+                await started
+            else:
+                app.inbox.move(received.id, State.QUEUED, Incoming(received.payload))
+        while await app.conversation.answer_next():
+            pass
+        self.print_outbox()
+        await app.scheduler.run_wanted()
+        self.print_outbox()

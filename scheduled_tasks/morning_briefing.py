@@ -1,0 +1,85 @@
+import asyncio
+from datetime import timedelta
+
+from assistant.runner import TurnRunner
+from assistant.turn import Profile, Turn
+from config import Settings
+from services.clock import Clock
+from services.errors import Unavailable, explain
+from services.health.figures import has_last_night, morning_figures
+from services.health.history import HealthHistory
+from services.health.sync import HealthSync
+from services.life_context.section import Period
+from services.life_context.service import LifeContextService
+from services.markdown import literal
+from services.outbox import Message, Urgency
+from services.scheduler import Done, Job, NotYet, Occurrence
+from services.vault.ai_log import AiLog
+
+BRIEFING = Profile("briefing")
+CONTEXT_DAYS = 7
+CONTEXT_CHARACTERS = 8_000
+CHECK_EVERY = timedelta(minutes=5)
+USEFUL_FOR = timedelta(hours=14)
+
+
+async def brief(
+    occurrence: Occurrence,
+    *,
+    settings: Settings,
+    clock: Clock,
+    health: HealthHistory,
+    health_sync: HealthSync,
+    life_context: LifeContextService,
+    runner: TurnRunner,
+    ai_log: AiLog,
+) -> Done | NotYet:
+    now, today = clock.now(), clock.today()
+    if now - occurrence.at > USEFUL_FOR:
+        return Done("Skipped, as that day was over before I was running again.")
+    remarks = []
+    try:
+        await health_sync.refresh(max_age=timedelta(minutes=1))
+    except Unavailable as error:
+        remarks.append(f"⚠️ The figures may be out of date. {literal(str(error))}")
+    deadline = occurrence.at + timedelta(minutes=settings.briefing_wait_minutes)
+    if (
+        not occurrence.by_hand
+        and health_sync.configured
+        and now < deadline
+        and not has_last_night(health, today)
+    ):
+        return NotYet("the watch to sync", min(now + CHECK_EVERY, deadline))
+
+    figures = morning_figures(health, today, clock.local(), health_sync.watch_synced_at)
+    turn = Turn(f"briefing:{occurrence.at.isoformat()}", occurrence.at)
+    summary = "Sent with the figures alone."
+    if runner.endpoints:
+        context = await life_context.fetch(Period.ending(today, CONTEXT_DAYS))
+        turn.read(context.trust)
+        material = f"Today is {today:%A %Y-%m-%d}.\n\n{figures}\n\n{context.as_markdown(CONTEXT_CHARACTERS)}"
+        try:
+            remarks.append(await runner.ask(BRIEFING, turn, material))
+            summary = "Sent with the figures and a reading of them."
+        except Exception as error:
+            remarks.append(f"_No reading today. {literal(explain(error))}_")
+
+    text = "\n\n".join([f"☀️ **Morning briefing, {today:%A} {today.day} {today:%B}**", figures, *remarks])
+    await asyncio.to_thread(ai_log.append, turn.key, "Morning_Report", text, now, turn.trust)
+    message = Message(
+        text,
+        trust=turn.trust,
+        label="morning briefing",
+        urgency=Urgency.ROUTINE,
+        expires_at=occurrence.at + USEFUL_FOR,
+    )
+    return Done(summary, message)
+
+
+MORNING_BRIEFING = Job(
+    name="morning_briefing",
+    title="Morning briefing",
+    description="Last night and yesterday against your baselines, with a short reading of them.",
+    cron=lambda settings: f"{settings.briefing_time.minute} {settings.briefing_time.hour} * * *",
+    run=brief,
+)

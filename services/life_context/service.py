@@ -1,0 +1,80 @@
+"""Joins every source's view of a range of days into one life context."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from services.clock import Clock
+from services.errors import DaywardError, explain
+from services.life_context.section import Period, Section, Source
+from services.plugins import Provider
+from services.trust import Trust
+
+SOURCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class LifeContext:
+    period: Period
+    sections: dict[Source, Section]
+
+    @property
+    def trust(self) -> Trust:
+        return Trust.of(*(section.trust for section in self.sections.values()))
+
+    def as_json(self) -> dict[str, Any]:
+        joined: dict[str, Any] = {"from": self.period.first.isoformat(), "to": self.period.last.isoformat()}
+        for source, section in self.sections.items():
+            cause = section.unavailable or section.stale
+            joined[source.name] = {"status": section.status, "cause": cause, "days": []} | section.data
+        return joined
+
+    def as_markdown(self, budget: int) -> str:
+        """About `budget` characters at most. What a short section leaves over goes to the longer ones."""
+        texts = {source: _describe(source, section, budget) for source, section in self.sections.items()}
+        for position, source in enumerate(sorted(texts, key=lambda source: len(texts[source]))):
+            share = budget // (len(texts) - position)
+            if len(texts[source]) > share:
+                texts[source] = _describe(source, self.sections[source], share)
+            budget -= min(share, len(texts[source]))
+        heading = f"# {self.period.first:%A %Y-%m-%d} to {self.period.last:%A %Y-%m-%d}"
+        return "\n\n".join([heading, *texts.values()])
+
+
+def _describe(source: Source, section: Section, budget: int) -> str:
+    if section.unavailable:
+        return f"## {source.title}\nUnavailable: {section.unavailable}"
+    warning = f"May be out of date: {section.stale}\n" if section.stale else ""
+    return f"## {source.title}\n{warning}{section.render(budget)}"
+
+
+class LifeContextService:
+    def __init__(self, sources: list[Source], clock: Clock, provider: Provider) -> None:
+        self._sources = {source.name: source for source in sources}
+        self._clock, self._provider = clock, provider
+
+    def period(self, first: date | None, last: date | None) -> Period:
+        """Without an end it runs to today, and without a start it is a week long."""
+        last = last or max(self._clock.today(), first or date.min)
+        return Period(first, last) if first else Period.ending(last, 7)
+
+    async def fetch(self, period: Period, include: Collection[str] = ()) -> LifeContext:
+        """Load the named sources, or all, side by side. Private folders are left out."""
+        if unknown := set(include) - self._sources.keys():
+            raise DaywardError(
+                f"There is no source named {min(unknown)}. Choose from: {', '.join(self._sources)}."
+            )
+        sources = [source for name, source in self._sources.items() if name in include or not include]
+        sections = await asyncio.gather(*(self._load(source, period) for source in sources))
+        return LifeContext(period, dict(zip(sources, sections, strict=True)))
+
+    async def _load(self, source: Source, period: Period) -> Section:
+        try:
+            async with asyncio.timeout(SOURCE_SECONDS):
+                return await self._provider.call(source.load, period, for_model=True)
+        except TimeoutError:
+            return Section(unavailable=f"It did not answer within {SOURCE_SECONDS} seconds.")
+        except Exception as error:
+            return Section(unavailable=explain(error))

@@ -1,0 +1,201 @@
+import asyncio
+import json
+import threading
+from datetime import timedelta
+
+import pytest
+
+from services.history import WINDOW_TOKENS
+from services.usage import estimate_tokens
+from tests.support.fake_model import Reply
+from tests.support.in_process import Owner, saves_each_message, shown
+
+NOTE = ("log_daily_note", {"note_content": "Ran 5 km.", "tags": ["run", "health"]})
+
+
+async def test_a_note_takes_two_model_calls_and_gets_a_receipt_with_undo(owner, model):
+    model.script(Reply(calls=[NOTE]), Reply("Good pace."))
+    receipt, reply = await owner.say("Ran 5 km.")
+    assert owner.note() == "09:30\nRan 5 km. #run #health\n"
+    assert shown(receipt) == "📝 Saved to 2027-01-15.md at 09:30\nRan 5 km. #run #health"
+    assert (reply.text, len(model.requests)) == ("Good pace.", 2)
+
+    [undone] = await owner.tap(receipt, "Undo")
+    assert "Removed" in undone.text and owner.note() == ""
+    [again] = await owner.tap(receipt, "Undo")
+    assert "already been undone" in again.text
+
+
+async def test_a_model_that_only_claims_to_have_acted_yields_no_receipt(owner, model):
+    model.script(Reply("Done, saved!"))
+    [reply] = await owner.say("Ran 5 km.")
+    assert reply.buttons == () and owner.note() == ""
+
+
+async def test_what_the_model_says_before_a_tool_call_is_delivered_too(owner, model):
+    model.script(Reply("Let me save that.", calls=[NOTE]), Reply("Well done."))
+    assert (await owner.say("Ran 5 km."))[-1].text == "Let me save that.\n\nWell done."
+
+
+async def test_without_a_model_a_message_is_saved_and_the_owner_is_told(tmp_path, driven_time):
+    owner = Owner(tmp_path, driven_time)
+    receipt, reply = await owner.say("-5 degrees today")
+    assert owner.note() == "09:30\n-5 degrees today\n"
+    assert receipt.buttons and "No model is set up" in reply.text and "saved as a note" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"),
+    [
+        (Reply(status=401), "check LLM_API_KEY"),
+        (Reply(status=429), "rate limit"),
+        (Reply(status=500), "HTTP 500"),
+        (Reply("Half an ans", finish="length"), "cut off"),
+        (Reply("Half an ans", finish=None), "cut off"),
+        (Reply(calls=[NOTE], finish="length"), "cut off"),
+        (Reply(calls=[NOTE], finish=None), "cut off"),
+        (Reply(""), "empty reply"),
+    ],
+)
+async def test_a_failed_reply_saves_the_message_and_leaves_the_next_turn_whole(owner, model, failure, cause):
+    model.respond = lambda request: failure
+    _, reply = await owner.say("Slept badly.")
+    assert cause in shown(reply) and "Half an" not in reply.text
+    assert owner.note() == "09:30\nSlept badly.\n"
+
+    model.respond = lambda request: Reply("Hello again.")
+    assert [message.text for message in await owner.say("hi")] == ["Hello again."]
+    assert json.dumps(model.requests[-1].messages).count("Half an") == 0
+
+
+async def test_a_failure_after_the_note_does_not_save_it_twice_and_retry_goes_on_from_it(owner, model):
+    model.script(Reply(calls=[NOTE]), Reply(status=400))
+    await owner.say("ran 5km")
+    model.script(Reply(calls=[NOTE]), Reply("There."))
+    assert [message.text for message in await owner.command("/retry")] == ["There."]
+    assert owner.note() == "09:30\nRan 5 km. #run #health\n"
+    assert model.requests[2].tool_results == ["Saved for 2027-01-15."]
+    await owner.say("hi")
+    assert json.dumps(model.requests[-1].messages).count("ran 5km") == 1
+
+
+async def test_when_a_joined_turn_fails_half_way_only_the_unsaved_message_is_saved(owner, model):
+    model.script(Reply(calls=[NOTE]), Reply(status=400))
+    owner.send("Ran 5 km.")
+    await owner.say("Then a swim.")
+    assert owner.note() == "09:30\nRan 5 km. #run #health\n\n09:30\nThen a swim.\n"
+
+
+async def test_the_fallback_model_goes_on_where_the_first_one_failed(owner, model):
+    owner.restart(LLM_FALLBACK_MODEL="spare")
+    model.script(Reply(calls=[NOTE]), Reply("Goo", finish=None), Reply("Good pace."))
+    assert (await owner.say("Ran 5 km."))[-1].text == "Good pace."
+    assert [request.model for request in model.requests] == ["stand-in", "stand-in", "spare"]
+    assert owner.note().count("Ran 5 km.") == 1
+    assert "stand-in failed" in shown((await owner.command("/status"))[0])
+
+
+async def test_repeated_identical_calls_end_the_loop(owner, model):
+    model.respond = lambda request: Reply(calls=[NOTE])
+    receipt, reply = await owner.say("Ran 5 km.")
+    assert len(model.requests) == 3 and "I stopped it" in reply.text
+    assert receipt.buttons and owner.note().count("Ran 5 km.") == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [
+        (("no_such_tool", {}), "no_such_tool"),
+        (("log_daily_note", {"text": "x"}), "note_content Field required"),
+        (("log_daily_note", '{"note_content": "unclosed'), "JSON"),
+        (("fetch_context", {"date_from": "2027-01-09", "date_to": "2027-01-01"}), "after its end"),
+        (("fetch_context", {"include": ["weather"]}), "health, notes"),
+    ],
+)
+async def test_a_wrong_call_is_explained_to_the_model(owner, model, call, hint):
+    model.script(Reply(calls=[call]), Reply("Sorry."))
+    assert [message.text for message in await owner.say("hm")] == ["Sorry."]
+    assert hint in model.requests[1].tool_results[0]
+    assert [message.text for message in await owner.say("hi")] == ["Hello."]
+
+
+async def test_cancel_stops_the_turn_and_keeps_its_receipt(owner, model):
+    model.script(Reply(calls=[NOTE]), Reply("Too late.", hold=threading.Event()))
+    turn = asyncio.create_task(owner.say("Ran 5 km."))
+    await asyncio.to_thread(model.wait_until, lambda: len(model.requests) == 2)
+    assert owner.app.foreground.interrupt()
+    receipt, reply = await turn
+    assert receipt.buttons and reply.text == "Stopped."
+    assert [message.text for message in await owner.say("hi")] == ["Hello."]
+
+
+async def test_delayed_messages_are_turns_of_their_own_dated_when_sent(owner, model):
+    model.respond = saves_each_message
+    now = owner.app.clock.now()
+    owner.send("Late film.", sent_at=now - timedelta(hours=10))
+    owner.send("Early coffee.", sent_at=now - timedelta(hours=3))
+    await owner.answers()
+    assert owner.note("2027-01-14") == "23:30\nLate film. #diary\n"
+    assert owner.note() == "06:30\nEarly coffee. #diary\n"
+    assert model.requests[0].last_user_text.startswith("[Thursday 2027-01-14 23:30; sent 10 h ago]")
+
+
+async def test_history_survives_a_restart_and_new_starts_afresh_in_order(owner, model):
+    await owner.say("first")
+    owner.restart()
+    owner.send("second")
+    owner.app.history.start_conversation()
+    await owner.say("third")
+    assert [len(request.messages) for request in model.requests] == [2, 4, 2]
+
+
+async def test_history_is_trimmed_by_whole_turns_and_keeps_the_latest_message(owner, model):
+    calls = [("fetch_context", {"date_from": f"2027-01-0{day}"}) for day in (1, 2, 3)]
+    model.respond = lambda request: Reply("word " * 900) if request.tool_results else Reply(calls=calls)
+    for number in range(12):
+        await owner.say(f"question {number}")
+    assert {request.status for request in model.requests} == {200}
+    prompt = model.requests[-2].messages
+    assert prompt[1]["role"] == "user" and "question 0" not in json.dumps(prompt)
+    assert estimate_tokens(json.dumps(prompt[1:])) < WINDOW_TOKENS + 500
+    await owner.say("long " * 20_000)
+    assert model.requests[-1].last_user_text.count("long") == 20_000
+
+
+@pytest.mark.parametrize("reports_usage", [True, False])
+async def test_the_daily_limit_stops_model_calls_until_tomorrow(owner, model, reports_usage):
+    owner.restart(DAILY_TOKEN_LIMIT="300")
+    model.respond = lambda request: Reply("Hello.", usage=reports_usage)
+    await owner.say("hi")
+    assert "limit of 300 tokens" in (await owner.say("Saw a heron."))[-1].text
+    assert len(model.requests) == 1 and "heron" in owner.note()
+    assert "chat:" in shown((await owner.command("/usage"))[0])
+    owner.time.advance(days=1)
+    assert (await owner.say("hi"))[0].text == "Hello."
+
+
+async def test_a_message_that_keeps_killing_the_process_ends_as_a_note(owner, model):
+    owner.send("Poison.")
+    for _ in range(5):
+        owner.app.inbox.begin_turn(owner.app.inbox.next_turn())
+    await owner.answers()
+    assert "Poison." in owner.note() and not model.requests
+
+
+async def test_a_secret_pasted_into_the_chat_stays_out_of_the_prompt(owner, model):
+    owner.restart(LLM_API_KEY="sk-very-secret-key")
+    await owner.say("my key is sk-very-secret-key")
+    assert "sk-very-secret-key" not in json.dumps(model.requests[0].body)
+
+
+async def test_private_folders_never_reach_the_model(owner, model):
+    (owner.vault / "Diary").mkdir()
+    (owner.vault / "Diary" / "2027-01-14.md").write_text("MARKER")
+    owner.restart(PRIVATE_FOLDERS="diary", DAILY_NOTES_FOLDER="Diary")
+    owner.app.notes.append("key", "MARKER too", owner.app.clock.now())
+    model.script(Reply(calls=[("fetch_context", {})]))
+    await owner.say("What did I write?")
+    for job in ("morning_briefing", "note_reflections"):
+        await owner.app.scheduler.run_to_end(job)
+    assert len(model.requests) == 3
+    assert "MARKER" not in json.dumps([request.body for request in model.requests])

@@ -1,0 +1,106 @@
+import os
+import shutil
+import subprocess
+import time
+import urllib.request
+
+import pytest
+
+from assistant.providers import configured_endpoints
+from config import build_settings
+from services.errors import DaywardError
+from tests.support.fake_model import Reply
+from tests.support.in_process import Owner, saves_each_message, shown
+from tests.support.influx import free_port
+
+
+def hosted(tmp_path, driven_time, model, provider):
+    settings = {
+        "LLM_MODEL": f"{provider}/vendor-model",
+        f"{provider.upper()}_API_KEY": "key-for-the-stand-in",
+        f"{provider.upper()}_BASE_URL": model.origin if provider == "anthropic" else model.url,
+    }
+    return Owner(tmp_path, driven_time, **settings)
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini", "openrouter"])
+async def test_each_provider_completes_a_tool_call_and_a_second_turn(tmp_path, driven_time, model, provider):
+    owner = hosted(tmp_path, driven_time, model, provider)
+    model.respond = saves_each_message
+    for text in ("One.", "Two."):
+        assert (await owner.say(text))[-1].text == f"Noted: {text}"
+    request = model.requests[-1]
+    assert (request.model, request.is_anthropic) == ("vendor-model", provider == "anthropic")
+    assert "key-for-the-stand-in" in request.headers.get("x-api-key", request.headers.get("authorization"))
+    assert request.body.get("store") == (False if provider == "openai" else None)
+    assert owner.app.usage.since(owner.app.clock.today())[0].calls == 4
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply("Hal", finish="length"), "cut off"),
+        (Reply("Hal", finish=None), "cut off"),
+        (Reply(status=401), "check ANTHROPIC_API_KEY"),
+    ],
+)
+async def test_anthropic_failures_are_named(tmp_path, driven_time, model, reply, cause):
+    model.respond = lambda request: reply
+    assert cause in shown((await hosted(tmp_path, driven_time, model, "anthropic").say("hi"))[-1])
+
+
+async def test_a_server_that_is_down_or_silent_is_named(owner, model):
+    owner.restart(LLM_TIMEOUT_SECONDS="0.2")
+    model.respond = lambda request: Reply("Late.", delay=2)
+    assert "did not answer in time" in (await owner.say("one"))[-1].text
+    model.stop()
+    assert "cannot be reached" in (await owner.say("two"))[-1].text
+
+
+def test_with_a_server_of_ones_own_a_hosted_model_is_used_only_when_its_key_is_set():
+    own = {"LLM_BASE_URL": "http://127.0.0.1:1/v1", "LLM_MODEL": "openai/gpt-oss", "OPENAI_API_KEY": "k"}
+    second = {"LLM_FALLBACK_MODEL": "openai/big", "LLM_BACKGROUND_MODEL": "anthropic/small"}
+    endpoints = configured_endpoints(build_settings(own | second))
+    assert [(endpoint.model, endpoint.key_name) for endpoint in endpoints.values()] == [
+        ("openai/gpt-oss", "LLM_API_KEY"),
+        ("big", "OPENAI_API_KEY"),
+        ("anthropic/small", "LLM_API_KEY"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "advice"),
+    [
+        ({"LLM_MODEL": "anthropic/x"}, "ANTHROPIC_API_KEY"),
+        ({"LLM_MODEL": "acme/x"}, "prefixes"),
+        ({"LLM_FALLBACK_MODEL": "x"}, "LLM_MODEL is not set"),
+    ],
+)
+def test_an_incomplete_model_setting_is_explained(values, advice):
+    with pytest.raises(DaywardError, match=advice):
+        configured_endpoints(build_settings(values))
+
+
+@pytest.mark.skipif(
+    not (os.environ.get("DAYWARD_TEST_GGUF") and shutil.which("llama-server")),
+    reason="needs llama-server on PATH and a model file in DAYWARD_TEST_GGUF",
+)
+async def test_a_real_llama_server_is_understood(tmp_path, driven_time):
+    port = str(free_port())
+    arguments = ["-m", os.environ["DAYWARD_TEST_GGUF"], "--host", "127.0.0.1", "--port", port, "--temp", "0"]
+    with subprocess.Popen(["llama-server", *arguments, "--jinja", "-c", "4096", "-n", "400"]) as server:
+        try:
+            for _ in range(600):
+                try:
+                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
+                    break
+                except OSError:
+                    time.sleep(0.1)
+            owner = Owner(
+                tmp_path, driven_time, LLM_MODEL="local", LLM_BASE_URL=f"http://127.0.0.1:{port}/v1"
+            )
+            reply = (await owner.say("hi"))[-1]
+        finally:
+            server.terminate()
+    assert reply.text and "saved as a note" not in reply.text
+    assert 0 < owner.app.usage.since(owner.app.clock.today())[0].input_tokens <= 1500

@@ -1,0 +1,78 @@
+"""The real application inside the test's own loop, on a driven clock, with its outbox read directly."""
+
+import asyncio
+
+from bot.app import App
+from bot.telegram.markdown import lay_out
+from config import build_settings
+from services.inbox import Incoming, State
+from tests.support.fake_model import Reply
+
+
+def saves_each_message(request):
+    """A model that logs every line that the owner sent, then says so."""
+    lines = [line for line in request.last_user_text.splitlines() if line and not line.startswith("[")]
+    left = lines[len(request.tool_results) :]
+    calls = [("log_daily_note", {"note_content": line, "tags": ["diary"]}) for line in left]
+    return Reply(calls=calls) if calls else Reply(f"Noted: {' '.join(lines)}")
+
+
+def shown(message):
+    return lay_out(message.text).text
+
+
+class Owner:
+    def __init__(self, folder, driven_time, model=None, **settings):
+        self.vault = folder / "vault"
+        self.vault.mkdir(exist_ok=True)
+        self.time = driven_time
+        self.values = {"DAYWARD_HOME": str(folder / "home"), "VAULT_PATH": str(self.vault)}
+        self.values |= {"TIMEZONE": "Europe/Warsaw"}
+        self.values |= {"LLM_MODEL": "stand-in", "LLM_BASE_URL": model.url} if model else {}
+        self.restart(**settings)
+
+    def restart(self, **settings):
+        self.values = {name: value for name, value in (self.values | settings).items() if value}
+        self.app = App(build_settings(self.values), "telegram", self.time)
+        return self.app
+
+    def send(self, text, sent_at=None, **labels):
+        """Queue a message without running its turn."""
+        self.app.inbox.move(self._store(text, sent_at), State.QUEUED, Incoming(text, **labels))
+
+    async def say(self, text, **labels):
+        self.send(text, **labels)
+        return await self.answers()
+
+    async def command(self, text):
+        await self.app.dispatcher.command(self._store(text), text)
+        return await self.answers()
+
+    async def tap(self, message, label):
+        [button] = [button for row in message.buttons for button in row if button.label == label]
+        await self.app.dispatcher.tap(self._store(label), button.action, button.argument)
+        return await self.answers()
+
+    async def tick(self):
+        await asyncio.gather(*self.app.scheduler.tick())
+        return self.delivered()
+
+    async def answers(self):
+        while await self.app.conversation.answer_next():
+            pass
+        return self.delivered()
+
+    def delivered(self):
+        messages = []
+        while delivery := self.app.outbox.next_due():
+            self.app.outbox.mark_sent(delivery)
+            messages.append(delivery.message)
+        return messages
+
+    def note(self, day="2027-01-15"):
+        path = self.vault / f"{day}.md"
+        return path.read_text() if path.exists() else ""
+
+    def _store(self, text, sent_at=None):
+        self.app.inbox.store(None, text, sent_at or self.app.clock.now())
+        return self.app.inbox.waiting(State.NEW)[-1].id
