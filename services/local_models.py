@@ -193,12 +193,13 @@ def download(repository: str, folder: Path, choose: Callable[[list[str]], Sequen
             job.result()
     except DaywardError:
         raise
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise DaywardError(f"The model hub has no public model {repository}: check the name.") from None
     except Exception as error:  # The hub's HTTP and storage clients share no base class.
+        cause = error.__cause__ if isinstance(error, errors.DryRunError) and error.__cause__ else error
+        if isinstance(cause, errors.RepositoryNotFoundError | errors.HFValidationError):
+            raise DaywardError(f"The model hub has no public model {repository}: check the name.") from None
         raise Unavailable(
-            f"{repository} could not be downloaded ({type(error.__cause__ or error).__name__}): "
-            "check the name, the connection and the free disk space, then try again."
+            f"{repository} could not be downloaded ({type(cause).__name__}): "
+            "check the connection and the free disk space, then try again."
         ) from None
 
 

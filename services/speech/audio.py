@@ -19,7 +19,7 @@ MAX_HOURS = 3
 PASSAGE_SECONDS = 28  # Whisper hears 30 at a time.
 # No playlists: FFmpeg would open the files and addresses that they name.
 _FORMATS = "ogg,mp3,mov,wav,w64,flac,aac,matroska,amr,aiff,caf,asf"
-_AUDIBLE = 10 ** (-70 / 20)
+_AUDIBLE = 10 ** (-80 / 20)  # About three steps of 16-bit audio.
 _DETECTION = VadOptions(max_speech_duration_s=PASSAGE_SECONDS)
 
 

@@ -20,19 +20,18 @@ _PADDING_SECONDS = 5
 _SHORTEST_WINDOW_SECONDS = 10
 _WHOLE_WINDOW_SECONDS = 30
 
-# Mean log probability of a token: below the first a reading is redone with care; below the
-# second, which is Whisper's own limit, it is a guess.
-_DOUBTFUL = -0.5
+# Limits on the mean log probability of a token. The second, like _NO_SPEECH, is Whisper's own.
+_DOUBTFUL = -0.35
 _GUESS = -1.0
 _NO_SPEECH = 0.6
 _CLEAR_LANGUAGE = 0.9
+_STOCK_PHRASE_TOKENS = 6  # What Whisper makes of noise is short ("Thanks for watching!") or endless.
 
 
 class Reading(NamedTuple):
     text: str
     language: str
-    score: float
-    runs_on: bool
+    is_plausible: bool
     is_noise: bool
 
 
@@ -85,10 +84,13 @@ def _read_speech(model: WhisperModel, passages: list[Samples], language: str | N
     for index, passage in sorted(enumerate(passages), key=lambda item: -len(item[1])):
         seconds = max(len(passage) / RATE + _PADDING_SECONDS, _SHORTEST_WINDOW_SECONDS)
         reading = _read(model, passage, min(seconds, _WHOLE_WINDOW_SECONDS), language, likely)
-        if not reading.is_noise and (reading.runs_on or reading.score < _DOUBTFUL):
+        if reading.is_noise and seconds < _WHOLE_WINDOW_SECONDS:
+            # Only the window that Whisper was trained on may overrule voice detection.
+            reading = _read(model, passage, _WHOLE_WINDOW_SECONDS, language, likely)
+        if not (reading.is_noise or reading.is_plausible):
             segments, _ = model.transcribe(passage, language=reading.language)
             reading = reading._replace(text="".join(segment.text for segment in segments).strip())
-        if reading.text and not reading.is_noise:
+        if any(map(str.isalnum, reading.text)) and not reading.is_noise:
             readings[index] = reading
             likely = likely or reading.language
     return [readings[index] for index in sorted(readings)]
@@ -97,13 +99,13 @@ def _read_speech(model: WhisperModel, passages: list[Samples], language: str | N
 def _read_faint(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Reading]:
     """Whisper makes words of any sound, so without voice detection only plausible ones are kept."""
     readings = (_read(model, passage, _WHOLE_WINDOW_SECONDS, language) for passage in passages)
-    return [r for r in readings if r.text and r.score > _GUESS and not (r.is_noise or r.runs_on)]
+    return [reading for reading in readings if reading.is_plausible and not reading.is_noise]
 
 
 def _read(
     model: WhisperModel, passage: Samples, window: float, language: str | None, likely: str | None = None
 ) -> Reading:
-    """One greedy pass over `window` seconds, whose encoding also serves to detect the language."""
+    """Encode `window` seconds once, for the language, a greedy pass and, if in doubt, a beam search."""
     features = model.feature_extractor(passage)
     frames = int(window * model.frames_per_second)
     encoded = model.encode(np.pad(features, ((0, 0), (0, frames - features.shape[1]))))
@@ -113,24 +115,30 @@ def _read(
 
     tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", language)
     token_limit = min(32 + 20 * len(passage) // RATE, model.max_length // 2)
-    (result,) = model.model.generate(
-        encoded,
-        [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-        beam_size=1,
-        max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
-        suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-        return_scores=True,
-        return_no_speech_prob=True,
-    )
-    tokens = result.sequences_ids[0]
+    for beam_size in (1, 5):
+        (result,) = model.model.generate(
+            encoded,
+            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+            beam_size=beam_size,
+            max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
+            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        tokens, score = result.sequences_ids[0], result.scores[0]
+        runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
+        seems_silent = result.no_speech_prob > _NO_SPEECH
+        if score > _DOUBTFUL or runs_on or seems_silent:
+            break
+
     text = tokenizer.decode(tokens).strip()
-    runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
-    # Whisper sometimes calls real speech silence, but then it is still sure of the language.
-    is_noise = not any(map(str.isalnum, text)) or (
-        result.no_speech_prob > _NO_SPEECH
-        and not (model.model.is_multilingual and _detect_language(model, encoded)[1])
+    is_plausible = score > _GUESS and not runs_on and any(map(str.isalnum, text))
+    # Whisper sometimes calls real speech silence, but is then sure of the words or of the language.
+    is_noise = seems_silent and not (
+        (is_plausible and score > _DOUBTFUL and len(tokens) > _STOCK_PHRASE_TOKENS)
+        or (model.model.is_multilingual and _detect_language(model, encoded)[1])
     )
-    return Reading(text, language, result.scores[0], runs_on, is_noise)
+    return Reading(text, language, is_plausible, is_noise)
 
 
 def _detect_language(model: WhisperModel, encoded: Any) -> tuple[str, bool]:

@@ -13,10 +13,8 @@ from services.local_models import LocalModel, Progress, Worker, ignore_progress
 
 # faster-whisper's sizes, as the checkpoints that their makers publish.
 _SIZES = {
-    **{
-        size: f"openai/whisper-{size}"
-        for size in "tiny tiny.en base base.en small small.en medium medium.en".split()  # noqa: SIM905
-    },
+    **{size: f"openai/whisper-{size}" for size in ("tiny", "base", "small", "medium")},
+    **{size: f"openai/whisper-{size}" for size in ("tiny.en", "base.en", "small.en", "medium.en")},
     **{size: f"openai/whisper-{size}" for size in ("large-v2", "large-v3", "large-v3-turbo")},
     **{
         f"distil-{size}": f"distil-whisper/distil-{size}"
