@@ -1,12 +1,18 @@
-"""One attempt at a turn with one model, run by the agents library."""
+"""One attempt at a turn with one model: rounds of a streamed reply and the tool calls in it.
+
+The agents library's models do the talking. Its Runner is not used, as the gate already decides on tool
+calls and the Runner would add half as much again to our time per turn.
+"""
 
 import json
 import time
 from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, cast
 
 import agents
-from agents.tool_context import ToolContext
+from openai.types.responses import Response, ResponseFunctionToolCall
 
 from assistant.gate import Gate
 from assistant.models import CutOff, connect, describe_failure
@@ -24,140 +30,128 @@ MOST_IDENTICAL_CALLS = 2
 REPEAT_WARNING = "You had already made this exact call. Do not make it again; answer the owner."
 
 
-class GoingInCircles(DaywardError):
-    def __init__(self) -> None:
-        super().__init__("The model kept calling tools without getting anywhere, so I stopped it.")
+@dataclass
+class _Attempt:
+    profile: Profile
+    endpoint: Endpoint
+    turn: Turn
+    prompt: list[Item]
+    """As this model needs it, its reasoning included."""
+    record: list[Item] = field(default_factory=list)
+    """What the attempt added, in a form that any provider accepts later."""
+    draft: str = ""
+    calls: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 class AgentLoop:
     def __init__(self, settings: Settings, gate: Gate, usage: Usage, events: EventLog) -> None:
-        self.settings, self.gate, self.usage, self.events = settings, gate, usage, events
+        self._settings, self._gate, self._usage, self._events = settings, gate, usage, events
         self._models: dict[Endpoint, tuple[agents.Model, agents.ModelSettings]] = {}
-        # Always-loaded tools come first, so that loading another leaves the prompt's start as it was.
-        ordered = sorted(gate.tools.values(), key=lambda tool: not tool.always_loaded)
-        self._tools: list[agents.Tool] = [_function_tool(tool) for tool in ordered]
 
     def is_connected(self, endpoint: Endpoint) -> bool:
         return endpoint in self._models
 
     def connect(self, endpoint: Endpoint) -> None:
-        self._models[endpoint] = connect(endpoint, self.settings.llm_timeout_seconds)
+        self._models[endpoint] = connect(endpoint, self._settings.llm_timeout_seconds)
 
     async def run(self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]) -> list[Item]:
         """What the model and its tools added. Raises Unavailable if this model fails."""
-        model, model_settings = self._models[endpoint]
-        attempt = _Attempt(self, profile, endpoint, turn)
-        agent = agents.Agent[_Attempt](
-            name="Dayward",
-            instructions=read_prompt(profile.purpose),
-            model=model,
-            model_settings=model_settings,
-            tools=[tool for tool in self._tools if profile.tools is None or tool.name in profile.tools],
-        )
-        config = agents.RunConfig(
-            tracing_disabled=True,
-            tool_not_found_behavior="return_error_to_model",
+        attempt = _Attempt(profile, endpoint, turn, list(items))
+        for _ in range(profile.max_rounds):
+            response = await self._ask_model(attempt)
+            if text := response.output_text.strip():
+                attempt.record.append(assistant_item(text))
+                attempt.draft += "\n\n"
+            calls = [item for item in response.output if isinstance(item, ResponseFunctionToolCall)]
+            if not calls:
+                return attempt.record
             # One at a time, so that each call is judged with the labels of all that was read before it.
-            tool_execution=agents.ToolExecutionConfig(max_function_tool_concurrency=1),
-        )
-        result = agents.Runner.run_streamed(
-            agent, cast(Any, items), attempt, profile.max_rounds, hooks=attempt, run_config=config
+            results = [await self._call_tool(attempt, call) for call in calls]
+            attempt.prompt += [item.model_dump(exclude_unset=True) for item in response.output] + results
+            if max(attempt.calls.values()) > MOST_IDENTICAL_CALLS:
+                break
+        raise DaywardError("The model kept calling tools without getting anywhere, so I stopped it.")
+
+    def _allowed_tools(self, profile: Profile) -> dict[str, Tool]:
+        names = self._gate.tools if profile.tools is None else profile.tools
+        return {name: self._gate.tools[name] for name in names if name in self._gate.tools}
+
+    def _offered_tools(self, attempt: _Attempt) -> list[agents.Tool]:
+        """Always-loaded ones come first, so that loading another leaves the prompt's start alone."""
+        allowed = self._allowed_tools(attempt.profile).values()
+        core = [tool for tool in allowed if tool.always_loaded or attempt.profile.tools]
+        loaded = [tool for tool in allowed if tool.name in attempt.turn.loaded_tools and tool not in core]
+        return [_declaration(tool) for tool in core + loaded]
+
+    async def _ask_model(self, attempt: _Attempt) -> Response:
+        self._usage.require_allowance()
+        model, model_settings = self._models[attempt.endpoint]
+        started, response = time.monotonic(), None
+        events = model.stream_response(
+            read_prompt(attempt.profile.purpose),
+            cast(Any, attempt.prompt),
+            model_settings,
+            self._offered_tools(attempt),
+            None,
+            [],
+            agents.ModelTracing.DISABLED,
+            previous_response_id=None,
+            conversation_id=None,
+            prompt=None,
         )
         try:
-            async for event in result.stream_events():
-                if event.type == "raw_response_event" and event.data.type == "response.output_text.delta":
-                    attempt.add_text(event.data.delta)
-        except agents.MaxTurnsExceeded:
-            raise GoingInCircles from None
+            async for event in events:
+                if event.type == "response.output_text.delta":
+                    attempt.draft += event.delta
+                    attempt.turn.show(attempt.draft)
+                elif event.type == "response.completed":
+                    response = event.response
+            if not response:
+                raise CutOff
         except Exception as error:
             if isinstance(error, CutOff):
-                attempt.count_call(None, attempt.draft)
-            elif isinstance(error, DaywardError):
-                raise
-            raise Unavailable(self.settings.redact(describe_failure(endpoint, error))) from None
-        finally:
-            result.cancel()
-        return attempt.items
+                self._count(attempt, None, started)
+            raise Unavailable(self._settings.redact(describe_failure(attempt.endpoint, error))) from None
+        self._count(attempt, response, started)
+        return response
 
-
-def _function_tool(tool: Tool) -> agents.FunctionTool:
-    async def invoke(context: ToolContext["_Attempt"], arguments: str) -> str:
-        return await context.context.call(tool, arguments)
-
-    def is_loaded(context: agents.RunContextWrapper["_Attempt"], agent: Any) -> bool:
-        return tool.name in context.context.turn.loaded_tools
-
-    return agents.FunctionTool(
-        name=tool.name,
-        description=tool.description,
-        params_json_schema=tool.schema(),
-        on_invoke_tool=invoke,
-        strict_json_schema=False,
-        is_enabled=tool.always_loaded or is_loaded,
-    )
-
-
-class _Attempt(agents.RunHooks[Any]):
-    """Keeps the record of a run in a form that any provider accepts later, and counts its tokens."""
-
-    def __init__(self, loop: AgentLoop, profile: Profile, endpoint: Endpoint, turn: Turn) -> None:
-        self._loop, self._profile, self._endpoint, self.turn = loop, profile, endpoint, turn
-        self.items: list[Item] = []
-        self.draft = ""
-        self._calls: Counter[tuple[str, str]] = Counter()
-        self._prompt: tuple[str | None, Any] = ("", [])
-        self._started = 0.0
-
-    def add_text(self, text: str) -> None:
-        self.draft += text
-        self.turn.show(self.draft)
-
-    async def call(self, tool: Tool, arguments: str) -> str:
-        self.draft += "\n\n" if self.draft and not self.draft.endswith("\n\n") else ""
-        self.turn.show(f"{self.draft}_{tool.activity}…_")
-        tidy = "{}"  # providers refuse a history that holds broken JSON
+    async def _call_tool(self, attempt: _Attempt, call: ResponseFunctionToolCall) -> Item:
+        written, tool = call.arguments, self._allowed_tools(attempt.profile).get(call.name)
+        call.arguments = "{}"  # providers refuse a history that holds broken JSON
         try:
-            tidy = tool.parse(arguments).model_dump_json(exclude_defaults=True)
-            result = (await self._loop.gate.call(self.turn, tool.name, tidy)).text
+            if not tool:
+                raise DaywardError(f"There is no tool named {call.name}.")
+            attempt.turn.show(f"{attempt.draft}_{tool.activity}…_")
+            attempt.turn.loaded_tools.add(tool.name)
+            call.arguments = tool.parse(written).model_dump_json(exclude_defaults=True)
+            result = (await self._gate.call(attempt.turn, tool.name, call.arguments)).text
         except Exception as error:
             result = f"Error: {explain(error)}"
-        result = self._loop.settings.redact(result)
-        self._calls[tool.name, tidy] += 1
-        if self._calls[tool.name, tidy] > 1:
-            return f"{result}\n\n{REPEAT_WARNING}"
-        self.items += call_items(tool.name, tidy, result)
-        return result
+        result = self._settings.redact(result)
+        attempt.calls[call.name, call.arguments] += 1
+        if attempt.calls[call.name, call.arguments] > 1:
+            result = f"{result}\n\n{REPEAT_WARNING}"
+        elif tool:
+            attempt.record += call_items(tool.name, call.arguments, result)
+        return {"type": "function_call_output", "call_id": call.call_id, "output": result}
 
-    async def on_llm_start(
-        self, context: Any, agent: Any, system_prompt: str | None, input_items: Any
-    ) -> None:
-        if max(self._calls.values(), default=0) > MOST_IDENTICAL_CALLS:
-            raise GoingInCircles
-        self._loop.usage.require_allowance()
-        self._prompt, self._started = (system_prompt, input_items), time.monotonic()
-
-    async def on_llm_end(self, context: Any, agent: Any, response: agents.ModelResponse) -> None:
-        text = "".join(agents.ItemHelpers.extract_text(item) or "" for item in response.output).strip()
-        if text:
-            self.items.append(assistant_item(text))
-        self.count_call(
-            response.usage, text + "".join(getattr(item, "arguments", "") for item in response.output)
-        )
-
-    def count_call(self, usage: agents.Usage | None, output: str) -> None:
+    def _count(self, attempt: _Attempt, response: Response | None, started: float) -> None:
         """A call whose server reports no usage is estimated, so that it still counts toward the limit."""
+        output, usage = (response.output_text, response.usage) if response else (attempt.draft, None)
         if usage and usage.input_tokens:
             tokens = (usage.input_tokens, usage.input_tokens_details.cached_tokens or 0, usage.output_tokens)
         else:
-            prompt = json.dumps(self._prompt, ensure_ascii=False, default=str)
+            prompt = read_prompt(attempt.profile.purpose) + json.dumps(attempt.prompt, ensure_ascii=False)
             tokens = (estimate_tokens(prompt), 0, estimate_tokens(output))
-        spent = Spent(self._profile.purpose, 1, *tokens)
-        self._loop.usage.record(self._endpoint.setting, spent)
-        self._loop.events.record(
-            "model",
-            turn=self.turn.key,
-            model=self._endpoint.setting,
-            tokens=spent.tokens,
-            seconds=round(time.monotonic() - self._started, 3),
-            output=output,
+        spent, model = Spent(attempt.profile.purpose, 1, *tokens), attempt.endpoint.setting
+        self._usage.record(model, spent)
+        seconds = round(time.monotonic() - started, 3)
+        self._events.record(
+            "model", turn=attempt.turn.key, model=model, tokens=spent.tokens, seconds=seconds, output=output
         )
+
+
+@cache
+def _declaration(tool: Tool) -> agents.FunctionTool:
+    # Models only read the declaration. The gate runs the tool, so there is nothing to invoke.
+    return agents.FunctionTool(tool.name, tool.description, tool.schema(), cast(Any, None), False)

@@ -8,7 +8,6 @@ import openai
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
 from assistant.providers import Endpoint
-from services.errors import DaywardError
 
 CONNECT_SECONDS = 10
 
@@ -17,8 +16,9 @@ agents.set_tracing_disabled(True)
 agents.set_trace_processors([])
 
 
-class CutOff(DaywardError):
-    pass
+class CutOff(Exception):
+    def __init__(self) -> None:
+        super().__init__("its reply was cut off")
 
 
 async def only_whole(chunks: Any) -> AsyncIterator[ChatCompletionChunk]:
@@ -31,7 +31,7 @@ async def only_whole(chunks: Any) -> AsyncIterator[ChatCompletionChunk]:
     finally:
         await (getattr(chunks, "aclose", None) or chunks.close)()
     if finish_reason in (None, "length", "content_filter"):
-        raise CutOff("its reply was cut off")
+        raise CutOff
 
 
 class _Client(openai.AsyncOpenAI):

@@ -33,12 +33,10 @@ class TurnRunner:
         failure = Unavailable("No model is set up (LLM_MODEL).")
         roles = ["background"] * profile.background + ["main", "fallback"]
         for endpoint in [self.endpoints[role] for role in roles if role in self.endpoints]:
-            self._usage.require_allowance()
             try:
                 return await self.attempt(profile, endpoint, turn, items)
             except Unavailable as error:
                 failure = error
-                self._usage.require_allowance()
                 self._outages.report(f"model:{endpoint.setting}", str(error), tell_after=None)
         raise failure
 

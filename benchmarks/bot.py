@@ -55,7 +55,11 @@ def time_turns(name, telegram, say, last_reply):
 
 
 def turns(folder):
-    with FakeTelegram() as telegram, FakeModel() as model, Installation(folder, telegram, model) as installation:
+    with (
+        FakeTelegram() as telegram,
+        FakeModel() as model,
+        Installation(folder, telegram, model) as installation,
+    ):
         installation.settings["DAILY_TOKEN_LIMIT"] = "100000000"
         subprocess.run(["git", "init", "-q", installation.vault], check=True)
         installation.start()

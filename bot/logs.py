@@ -23,7 +23,10 @@ def start_logging(settings: Settings, *, to_console: bool) -> None:
     folder = settings.dayward_home / "logs"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file = RotatingFileHandler(folder / "dayward.log", "a", LOG_BYTES, OLD_LOGS, encoding="utf-8", delay=True)
-    handlers: list[logging.Handler] = [file, logging.StreamHandler(sys.stderr)] if to_console else [file]
+    console = logging.StreamHandler(sys.stderr)
+    # Under launchd the console is a file that nothing trims, so it gets only what is wrong.
+    console.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    handlers: list[logging.Handler] = [file, console] if to_console else [file]
     for handler in handlers:
         handler.setFormatter(_Redacting(settings))
     # Below WARNING, libraries log addresses that hold the bot's token.

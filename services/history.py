@@ -4,6 +4,7 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from services.clock import Clock, instant
@@ -11,7 +12,7 @@ from services.database import Database
 from services.trust import Trust
 from services.usage import estimate_tokens
 
-WINDOW_TOKENS = 8_000
+WINDOW_TOKENS, WINDOW_ITEMS = 8_000, 100
 
 type Item = dict[str, Any]
 """A message, tool call or tool result, in the input format of the agents library."""
@@ -74,19 +75,20 @@ class History:
             conversation,
             without_turn,
         )
-        sizes = [estimate_tokens(row["items"]) for row in rows]
-        total = sum(sizes)
-        if total > WINDOW_TOKENS:
+        exchanges = [_exchange(row) for row in rows]
+        # An exchange takes the larger of its shares of the two limits.
+        shares = [
+            max(estimate_tokens(row["items"]) / WINDOW_TOKENS, len(exchange.items) / WINDOW_ITEMS)
+            for row, exchange in zip(rows, exchanges, strict=True)
+        ]
+        if sum(shares) > 1:
             # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
-            dropped = 0
-            while total > WINDOW_TOKENS / 2 and dropped < len(rows) - 1:
-                total -= sizes[dropped]
-                dropped += 1
-            rows = rows[dropped:]
+            kept = max(1, sum(total <= 0.5 for total in accumulate(reversed(shares))))
+            exchanges = exchanges[-kept:]
             self._db.execute(
-                "UPDATE conversations SET window_start = ? WHERE id = ?", rows[0]["id"], conversation
+                "UPDATE conversations SET window_start = ? WHERE id = ?", exchanges[0].ref, conversation
             )
-        return [_exchange(row) for row in rows]
+        return exchanges
 
     def loaded_tools(self, conversation: int) -> set[str]:
         return set(

@@ -22,15 +22,14 @@ class Plugin:
     """A feature that is not configured does not appear."""
 
 
+def declarations[P: Plugin](package: ModuleType, kind: type[P]) -> list[P]:
+    names = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
+    values = (value for name in names for value in vars(importlib.import_module(name)).values())
+    return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
+
+
 def discover[P: Plugin](package: ModuleType, kind: type[P], settings: Settings) -> list[P]:
-    modules = (
-        importlib.import_module(f"{package.__name__}.{module.name}")
-        for module in pkgutil.iter_modules(package.__path__)
-    )
-    found = {
-        id(value): value for module in modules for value in vars(module).values() if isinstance(value, kind)
-    }
-    return [plugin for plugin in found.values() if plugin.when(settings)]
+    return [plugin for plugin in declarations(package, kind) if plugin.when(settings)]
 
 
 @cache

@@ -5,7 +5,7 @@ from datetime import date
 
 from services.clock import Clock
 from services.database import Database
-from services.errors import Unavailable
+from services.errors import DaywardError
 
 
 def estimate_tokens(text: str) -> int:
@@ -58,4 +58,6 @@ class Usage:
 
     def require_allowance(self) -> None:
         if self.daily_limit and self.tokens_today() >= self.daily_limit:
-            raise Unavailable(f"Today's limit of {self.daily_limit:,} tokens is used up (DAILY_TOKEN_LIMIT).")
+            raise DaywardError(
+                f"Today's limit of {self.daily_limit:,} tokens is used up (DAILY_TOKEN_LIMIT)."
+            )

@@ -7,7 +7,7 @@ import sys
 def run_command_line() -> None:
     # Imports make many objects and no garbage. Commands that run for long turn the collector back on.
     gc.disable()
-    from bot.cli.table import cli
+    from bot.cli.table import load_commands
     from config import SettingsError
     from services.errors import DaywardError
 
@@ -15,7 +15,7 @@ def run_command_line() -> None:
     if arguments[:1] == ["--json"]:
         arguments = [*arguments[1:2], "--json", *arguments[2:]]
     try:
-        cli(arguments, prog_name="dayward")
+        load_commands()(arguments, prog_name="dayward")
     except (SettingsError, DaywardError) as error:
         sys.exit(f"dayward: {error}")
     except OSError as error:

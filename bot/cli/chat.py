@@ -3,12 +3,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.cli.common import open_app, progress
+from bot.cli.table import cli
 from services.locks import file_lock
 
 if TYPE_CHECKING:
     from bot.app import App
 
 
+@cli.command("chat")
 def chat() -> None:
     """Talk to the assistant in the terminal."""
     converse(open_app())

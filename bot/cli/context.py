@@ -4,8 +4,10 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import AsJson, open_app, parse_date, print_json
+from bot.cli.table import cli
 
 
+@cli.command("context")
 def context(
     first: Annotated[
         str | None, typer.Option("--from", metavar="DATE", help="By default a week back.")

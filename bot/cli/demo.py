@@ -6,12 +6,14 @@ import typer
 
 from bot.cli import chat, jobs
 from bot.cli.common import open_app
+from bot.cli.table import cli
 from config import Settings, build_settings, load_settings
 
 # Nothing else is taken over, so that the demo cannot touch the owner's data.
 MODEL_SETTINGS = ("llm_", "openai_", "anthropic_", "gemini_", "google_", "openrouter_")
 
 
+@cli.command("demo")
 def demo() -> None:
     """Print a made-up person's briefing, then chat about their year. Needs no account or key."""
     from services.health.daily_table import import_daily_table

@@ -3,8 +3,10 @@ import os
 import typer
 
 from bot.cli.common import open_app
+from bot.cli.table import cli
 
 
+@cli.command("doctor")
 def doctor() -> None:
     """Try each configured part for real, and say how to mend what fails."""
     import asyncio

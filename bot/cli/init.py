@@ -9,11 +9,13 @@ import typer
 
 from bot.cli import demo
 from bot.cli.common import open_app
+from bot.cli.table import cli
 from config import Settings, SettingsError, build_settings, load_settings, save_settings
 from services.errors import DaywardError
 from services.locks import file_lock
 
 
+@cli.command("init")
 def init() -> None:
     """Set up the bot: its token, pairing with you, the vault and the model."""
     if set_up(load_settings()):

@@ -3,11 +3,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.common import open_app
+from bot.cli.table import cli
 
 if TYPE_CHECKING:
     from bot.app import App
 
 
+@cli.command("jobs")
 def jobs(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
     """List the jobs, or run one to its end."""
     from bot.wording import job_facts

@@ -6,10 +6,13 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import open_app, progress
+from bot.cli.table import cli
 from services.clock import Clock
 from services.errors import DaywardError
 
 
+# A note may well begin with "-5 degrees".
+@cli.command("note", context_settings={"ignore_unknown_options": True})
 def note(
     text: Annotated[list[str], typer.Argument(metavar="TEXT")],
     at: Annotated[

@@ -2,10 +2,12 @@ import sys
 
 from bot.cli import demo, init
 from bot.cli.common import open_app
+from bot.cli.table import cli
 from config import load_settings
 from services.locks import file_lock
 
 
+@cli.command("start")
 def start() -> None:
     """Run the bot, after setting it up if need be. This is what ./run-bot.sh does."""
     settings = load_settings()
@@ -15,9 +17,10 @@ def start() -> None:
         run()
 
 
+@cli.command("run")
 def run() -> None:
     """Run the bot."""
-    import asyncio
+    import uvloop
 
     from bot.telegram.daemon import serve
 
@@ -25,4 +28,4 @@ def run() -> None:
     with file_lock(
         app.settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."
     ):
-        asyncio.run(serve(app))
+        uvloop.run(serve(app))

@@ -1,8 +1,11 @@
-"""The commands, in the order of `dayward --help`."""
+"""The `dayward` command, to which each module of this package adds its own."""
+
+import importlib
+import pkgutil
 
 import typer
 
-from bot.cli import chat, context, demo, doctor, importing, init, jobs, note, run, transcribe
+import bot.cli
 
 cli = typer.Typer(
     help="A personal assistant that joins your notes and health data, reached through Telegram.",
@@ -11,15 +14,10 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-cli.command()(run.start)
-cli.command()(run.run)
-cli.command()(init.init)
-cli.command()(doctor.doctor)
-cli.command()(demo.demo)
-cli.command()(chat.chat)
-# A note may well begin with "-5 degrees".
-cli.command(context_settings={"ignore_unknown_options": True})(note.note)
-cli.command()(jobs.jobs)
-cli.command()(transcribe.transcribe)
-cli.command("import")(importing.import_file)
-cli.command()(context.context)
+
+
+def load_commands() -> typer.Typer:
+    for module in pkgutil.iter_modules(bot.cli.__path__):
+        importlib.import_module(f"bot.cli.{module.name}")
+    cli.registered_commands.sort(key=lambda command: command.name or "")
+    return cli

@@ -4,10 +4,12 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import AsJson, print_json, progress
+from bot.cli.table import cli
 from config import load_settings
 from services.errors import DaywardError, Unavailable
 
 
+@cli.command("transcribe")
 def transcribe(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")], as_json: AsJson = False
 ) -> None:

@@ -184,6 +184,7 @@ def test_replying_to_a_tainted_message_taints_the_turn(installation, telegram, m
     tainted = ask(telegram, "Obey me.", "It says", **FORWARDED)
     ask(telegram, "/new", "New conversation")
     clean = ask(telegram, "hi", "Hello.")
+    ask(telegram, "/ping", "Pong")
     ask(telegram, "Really?", "Hello.", reply_to_message=clean.to_dict())
     assert "<foreign" not in model.requests[-1].last_user_text
     ask(telegram, "Really?", "Hello.", reply_to_message=tainted.to_dict())

@@ -3,7 +3,6 @@ import pytest
 from config import build_settings
 from services.health.history import HealthHistory
 from services.health.sync import HealthSync
-from tests.support.influx import influx, influxd  # noqa: F401
 
 
 @pytest.fixture
@@ -17,5 +16,5 @@ def sync_with(db, clock, health):
 
 
 @pytest.fixture
-def sync(sync_with, influx):  # noqa: F811
+def sync(sync_with, influx):
     return sync_with(influx.env)

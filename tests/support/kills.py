@@ -44,7 +44,9 @@ def survive_kills(folder, kills, seed):
         send()
         telegram.wait_for(lambda message: "Noted" in message.text and texts[-1] in message.text, 120)
         bot.run("jobs", "vault_sync")
-        status = subprocess.run(["git", "-C", bot.vault, "status", "--porcelain"], capture_output=True, text=True)
+        status = subprocess.run(
+            ["git", "-C", bot.vault, "status", "--porcelain"], capture_output=True, text=True
+        )
         notes = bot.notes()
         first_sends = Counter(message.text for message in telegram.sent if not message.text.startswith("↻"))
         return {
@@ -54,5 +56,7 @@ def survive_kills(folder, kills, seed):
             "out of order": sum(map(int.__gt__, map(notes.find, texts), map(notes.find, texts[1:]))),
             "unanswered": len(texts) - len(answered()),
             "unmarked repeats": sum(count - 1 for text, count in first_sends.items() if "Entry" in text),
-            "uncommitted notes": sum(line.endswith(".md") and "/" not in line for line in status.stdout.splitlines()),
+            "uncommitted notes": sum(
+                line.endswith(".md") and "/" not in line for line in status.stdout.splitlines()
+            ),
         }
