@@ -167,6 +167,13 @@ class Settings(BaseModel):
     influxdb_username: str | None = _setting(None, "Its user, if it asks for one.")
     influxdb_password: SecretStr | None = _setting(None, "That user's password.")
 
+    garmin_personal_api_key: SecretStr | None = _setting(
+        None, "A key for Garmin's Personal API. /connect_garmin stores one for you."
+    )
+    garmin_personal_api_base_url: Url = _setting(
+        "https://personal.connectapi.garmin.com", "Where that API is reached."
+    )
+
     briefing_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
         "07:00", "When the morning briefing is due."
     )
@@ -181,6 +188,11 @@ class Settings(BaseModel):
         "openai/whisper-small", "A faster-whisper size, a folder, or a Whisper checkpoint on the model hub."
     )
     whisper_language: str | None = _setting(None, "A language code such as `pl`; by default it is detected.")
+
+    embedding_model: str = _setting(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "The sentence-transformers model for search by meaning, or `off` to search by words alone.",
+    )
 
     def lock_path(self, name: str) -> Path:
         return self.dayward_home / "locks" / name

@@ -26,6 +26,7 @@ class Installation:
             "VAULT_PATH": str(self.vault),
             "TIMEZONE": "Europe/Warsaw",
             "QUIET_HOURS": "off",
+            "EMBEDDING_MODEL": "off",
             "WHISPER_MODEL": "openai/whisper-tiny",
         }
         if telegram:

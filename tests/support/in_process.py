@@ -27,7 +27,7 @@ class Owner:
         self.vault.mkdir(exist_ok=True)
         self.time = driven_time
         self.values = {"DAYWARD_HOME": str(folder / "home"), "VAULT_PATH": str(self.vault)}
-        self.values |= {"TIMEZONE": "Europe/Warsaw"}
+        self.values |= {"TIMEZONE": "Europe/Warsaw", "EMBEDDING_MODEL": "off"}
         self.values |= {"LLM_MODEL": "stand-in", "LLM_BASE_URL": model.url} if model else {}
         self.restart(**settings)
 

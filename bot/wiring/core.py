@@ -1,0 +1,94 @@
+"""The services that every feature stands on."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+import assistant.tools
+import bot.commands
+import scheduled_tasks
+import services.life_context.sources
+from assistant.gate import Gate
+from assistant.runner import TurnRunner
+from assistant.tool import Tool
+from bot.command import Command, Tap
+from bot.dispatch import Dispatcher
+from config import Settings
+from services.clock import Clock
+from services.database import Database
+from services.events import EventLog
+from services.health.history import HealthHistory
+from services.history import History
+from services.inbox import Inbox
+from services.life_context.section import Source
+from services.life_context.service import LifeContextService
+from services.outages import Outages
+from services.outbox import Outbox
+from services.plugins import Provider, discover
+from services.scheduler import Job, Scheduler
+from services.speech.transcriber import Transcriber
+from services.tasks import Foreground
+from services.usage import Usage
+from services.vault.ai_log import AiLog
+from services.vault.daily_notes import DailyNotes
+from services.vault.files import Vault
+
+
+class Core:
+    """Cheap services are built at once, and those that load plug-ins on first use."""
+
+    def __init__(
+        self, settings: Settings, channel: str, time_source: Callable[[], float] = time.time
+    ) -> None:
+        self.settings = settings
+        self.provider = Provider(self)
+        self.db = db = Database(settings.dayward_home / "dayward.db")
+        self.clock = clock = Clock(db, settings.timezone, time_source)
+        self.started_at = clock.now()
+        self.events = EventLog(settings, db, clock)
+        self.usage = Usage(db, clock, settings.daily_token_limit)
+        self.history = History(db, clock)
+        self.inbox = Inbox(db, clock, self.history, channel)
+        self.outbox = Outbox(settings, db, clock, self.history, channel)
+        self.outages = Outages(settings, db, clock, self.outbox)
+        self.foreground = Foreground()
+        self.vault = Vault(settings)
+        self.notes = DailyNotes(self.vault, db, clock)
+        self.ai_log = AiLog(self.vault, db, clock)
+        self.health = HealthHistory(db, clock)
+        self.transcriber = Transcriber(settings)
+
+    @cached_property
+    def life_context(self) -> LifeContextService:
+        return LifeContextService(
+            discover(services.life_context.sources, Source, self.settings), self.clock, self.provider
+        )
+
+    @cached_property
+    def gate(self) -> Gate:
+        tools = discover(assistant.tools, Tool, self.settings)
+        return Gate(tools, self.db, self.clock, self.outbox, self.events, self.provider)
+
+    @cached_property
+    def runner(self) -> TurnRunner:
+        return TurnRunner(self.settings, self.gate, self.usage, self.events, self.outages)
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        jobs = discover(scheduled_tasks, Job, self.settings)
+        return Scheduler(
+            jobs, self.settings, self.db, self.clock, self.outbox, self.outages, self.events, self.provider
+        )
+
+    @cached_property
+    def dispatcher(self) -> Dispatcher:
+        commands, taps = (
+            discover(bot.commands, Command, self.settings),
+            discover(bot.commands, Tap, self.settings),
+        )
+        return Dispatcher(commands, taps, self.db, self.inbox, self.outbox, self.provider)
+
+    async def recover(self) -> None:
+        """Pick up what a kill left unfinished on this channel."""
+        self.dispatcher.recover()
+        await self.gate.recover()

@@ -1,0 +1,9 @@
+"""The index."""
+
+from functools import cached_property
+
+from bot.wiring.core import Core
+
+
+class SearchWiring(Core):
+    pass
