@@ -1,0 +1,19 @@
+"""Draws a chart in a short-lived child process, so that matplotlib never weighs on the bot."""
+
+import base64
+
+from pydantic_core import to_jsonable_python
+
+from services.charts.kinds import Chart
+from services.local_models import Worker
+from services.outbox import File
+
+
+async def draw(chart: Chart) -> File:
+    worker = Worker()
+    try:
+        kind, data = type(chart).__name__, to_jsonable_python(chart)
+        encoded = await worker.call("services.charts.plots:encoded", kind, data)
+    finally:
+        worker.stop()
+    return File("chart.png", base64.b64decode(encoded))

@@ -1,0 +1,47 @@
+"""What each kind of chart shows, as plain data. `metric` is always a key of METRICS."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from services.health.baseline import Baseline
+
+
+@dataclass(frozen=True)
+class Line:
+    metric: str
+    values: dict[date, float]
+    baseline: Baseline | None
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A panel for each line, over its usual range."""
+
+    lines: list[Line]
+    first: date
+    last: date
+
+
+@dataclass(frozen=True)
+class WithAndWithout:
+    """Each day as a dot, in two groups, with their averages."""
+
+    metric: str
+    factor: str
+    with_values: list[float]
+    without_values: list[float]
+    caption: str = ""
+    """A sentence under the title, such as the effect with its interval."""
+
+
+@dataclass(frozen=True)
+class Periods:
+    """A panel for each metric, with the days of two periods side by side."""
+
+    names: tuple[str, str]
+    values: dict[str, tuple[list[float], list[float]]]
+    """By metric."""
+    caption: str = ""
+
+
+type Chart = Trend | WithAndWithout | Periods
