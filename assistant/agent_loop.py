@@ -19,7 +19,7 @@ from assistant.models import CutOff, connect, describe_failure
 from assistant.providers import Endpoint
 from assistant.tool import Tool
 from assistant.transcript import assistant_item, call_items
-from assistant.turn import Profile, Turn, read_prompt
+from assistant.turn import Profile, Turn
 from config import Settings
 from services.errors import DaywardError, Unavailable, explain
 from services.events import EventLog
@@ -87,12 +87,14 @@ class AgentLoop:
         self._usage.require_allowance()
         model, model_settings = self._models[attempt.endpoint]
         started, response = time.monotonic(), None
+        # Anthropic enforces only strict schemas, so there the one in the instructions has to do.
+        output_type = None if attempt.endpoint.speaks_anthropic else attempt.profile.output_type
         events = model.stream_response(
-            read_prompt(attempt.profile.purpose),
+            attempt.profile.instructions,
             cast(Any, attempt.prompt),
             model_settings,
             self._offered_tools(attempt),
-            None,
+            agents.AgentOutputSchema(output_type, strict_json_schema=False) if output_type else None,
             [],
             agents.ModelTracing.DISABLED,
             previous_response_id=None,
@@ -141,7 +143,7 @@ class AgentLoop:
         if usage and usage.input_tokens:
             tokens = (usage.input_tokens, usage.input_tokens_details.cached_tokens or 0, usage.output_tokens)
         else:
-            prompt = read_prompt(attempt.profile.purpose) + json.dumps(attempt.prompt, ensure_ascii=False)
+            prompt = attempt.profile.instructions + json.dumps(attempt.prompt, ensure_ascii=False)
             tokens = (estimate_tokens(prompt), 0, estimate_tokens(output))
         spent, model = Spent(attempt.profile.purpose, 1, *tokens), attempt.endpoint.setting
         self._usage.record(model, spent)

@@ -61,6 +61,8 @@ class Gate:
         self._events.record("tool", name=name, turn=turn.key, label=turn.label, arguments=arguments)
         if tool.effect is Effect.READ:
             outcome = await self._provider.call(tool.run, *dict(values).values(), turn=turn)
+            if outcome.file:
+                self._outbox.put(Message("", file=outcome.file))
         else:
             outcome = await self._act(turn, tool, values)
         turn.read(outcome.trust)
@@ -196,7 +198,9 @@ class Gate:
                 )
                 buttons = ((Button("Undo", "undo", str(action_id)),),) if tool.undo else ()
                 receipt = outcome.receipt or f"✅ {self._describe(row)}"
-                self._outbox.put(Message(receipt, buttons, Trust.of(action.trust, outcome.trust), label))
+                self._outbox.put(
+                    Message(receipt, buttons, Trust.of(action.trust, outcome.trust), label, file=outcome.file)
+                )
             return outcome
 
     def _describe(self, row: sqlite3.Row) -> str:

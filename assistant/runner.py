@@ -1,14 +1,17 @@
 """The one way to run a model: with a profile, under the daily limit, and with a fallback."""
 
 import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, ValidationError
 
 from assistant.gate import Gate
 from assistant.providers import Endpoint, configured_endpoints
 from assistant.transcript import call_items, spoken_text, user_item
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.errors import Unavailable
+from services.errors import DaywardError, Unavailable
 from services.events import EventLog
 from services.history import Item
 from services.outages import Outages
@@ -42,6 +45,16 @@ class TurnRunner:
 
     async def ask(self, profile: Profile, turn: Turn, text: str) -> str:
         return spoken_text(await self.run(profile, turn, [user_item(self._settings.redact(text))]))
+
+    async def ask_for[Answer: BaseModel](
+        self, profile: Profile, turn: Turn, text: str, kind: type[Answer]
+    ) -> Answer:
+        reply = await self.ask(replace(profile, output_type=kind), turn, text)
+        try:
+            # Servers that do not enforce the schema let the model wrap its JSON in a fence or a sentence.
+            return kind.model_validate_json(reply[reply.find("{") : reply.rfind("}") + 1])
+        except ValidationError:
+            raise DaywardError("The model's answer was not in the form that it was asked for.") from None
 
     async def attempt(
         self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from services.errors import DaywardError
+from services.outbox import File
 from services.plugins import Plugin
 from services.trust import Trust
 
@@ -44,6 +45,8 @@ class Outcome:
     """For the owner: Markdown that code drew from what really happened."""
     undo: Any = None
     """What the tool's `undo` needs, ready for JSON."""
+    file: File | None = None
+    """Sent to the owner."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,13 @@
 """One run of the assistant, and what is known about the text in its prompt."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from services.trust import Trust
 
@@ -25,6 +28,15 @@ class Profile:
     background: bool = False
     """Prefers the cheaper model."""
     max_rounds: int = 1
+    output_type: type[BaseModel] | None = None
+
+    @property
+    def instructions(self) -> str:
+        prompt = read_prompt(self.purpose)
+        if not self.output_type:
+            return prompt
+        schema = json.dumps(self.output_type.model_json_schema(), ensure_ascii=False)
+        return f"{prompt}\n\nAnswer with one JSON object that fits this schema, and nothing else:\n{schema}"
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """What a command or a button declares. Both work in Telegram and in the terminal."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from services.outbox import Message
 from services.plugins import Plugin
@@ -11,8 +12,16 @@ type Handler = Callable[..., Reply | Awaitable[Reply]]
 """Takes the text after the command, or the button's argument.
 
 A plain function runs exactly once, in one transaction with its reply, and must be quick. An async one
-runs beside everything else, and again after a kill.
+runs beside everything else, and again after a kill. It may ask for `update_key`, which is the same both times,
+and for `ask`, which makes it a form.
 """
+
+
+@runtime_checkable
+class Ask(Protocol):
+    """Asks the owner. Choices become buttons, and typed text is taken too. A secret is never stored."""
+
+    async def __call__(self, question: str, choices: Sequence[str] = (), secret: bool = False) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,15 +3,18 @@
 import asyncio
 import inspect
 import re
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import cast
 
 from bot.command import Command, Handler, Reply, Tap
+from bot.forms import Forms
 from services.database import Database
 from services.errors import explain
 from services.inbox import Inbox, State
 from services.markdown import literal
 from services.outbox import Message, Outbox
-from services.plugins import Provider
+from services.plugins import Provider, needs
 from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
@@ -25,8 +28,11 @@ class Dispatcher:
         db: Database,
         inbox: Inbox,
         outbox: Outbox,
+        forms: Forms,
         provider: Provider,
     ) -> None:
+        self._forms = forms
+        self._working: dict[int, asyncio.Task[bool]] = {}
         self.commands = {
             command.name: command for command in sorted(commands, key=lambda command: command.name)
         }
@@ -40,15 +46,16 @@ class Dispatcher:
     def command(self, inbox_id: int, text: str) -> asyncio.Future[bool] | None:
         """Start the command; None if the text is not one. The future tells whether it worked."""
         match = COMMAND.fullmatch(text.strip())
-        if not match:
+        command = match and self.commands.get(match[1].lower())
+        # A password may look like a command.
+        if not match or (not command and self._forms.wants_secret):
             return None
-        command = self.commands.get(match[1].lower())
         unknown = f"There is no /{literal(match[1])}. /help lists the commands."
-        return self._start(inbox_id, command.run if command else lambda _: unknown, match[2] or "")
+        return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "")
 
     def tap(self, inbox_id: int, action: str, argument: str) -> asyncio.Future[bool]:
         tap = self.taps.get(action)
-        return self._start(inbox_id, tap.run if tap else lambda _: "This button no longer works.", argument)
+        return self.start(inbox_id, tap.run if tap else lambda _: "This button no longer works.", argument)
 
     def answer(self, inbox_id: int, reply: Reply) -> None:
         """Queue the reply, if there is one, and be done with the update."""
@@ -57,22 +64,32 @@ class Dispatcher:
                 self._outbox.put(Message(reply) if isinstance(reply, str) else reply)
             self._inbox.move(inbox_id, State.DONE)
 
-    def _start(self, inbox_id: int, handler: Handler, argument: str) -> asyncio.Future[bool]:
+    async def settled(self) -> None:
+        """Wait until every command has ended or is waiting for an answer."""
+        await self._forms.settled(seconds=None)
+        await asyncio.gather(*(task for key, task in self._working.items() if key != self._forms.open_id))
+
+    def start(self, inbox_id: int, handler: Handler, argument: object) -> asyncio.Future[bool]:
+        call = partial(self._provider.call, handler, argument, update_key=f"update:{inbox_id}")
         if inspect.iscoroutinefunction(handler):
             self._inbox.move(inbox_id, State.WORKING)
-            return spawn(self._finish(inbox_id, handler, argument))
+            run = cast(Callable[..., Awaitable[Reply]], call)
+            work = self._forms.open(inbox_id, lambda ask: run(ask=ask)) if "ask" in needs(handler) else run()
+            self._working[inbox_id] = task = spawn(self._finish(inbox_id, work))
+            task.add_done_callback(lambda _: self._working.pop(inbox_id, None))
+            return task
         worked = asyncio.get_running_loop().create_future()
         try:
             with self._db.transaction():
-                self.answer(inbox_id, cast(Reply, self._provider.call(handler, argument)))
+                self.answer(inbox_id, cast(Reply, call()))
             worked.set_result(True)
         except Exception as error:
             worked.set_result(self._refuse(inbox_id, error))
         return worked
 
-    async def _finish(self, inbox_id: int, handler: Handler, argument: str) -> bool:
+    async def _finish(self, inbox_id: int, work: Awaitable[Reply]) -> bool:
         try:
-            self.answer(inbox_id, await cast(asyncio.Future[Reply], self._provider.call(handler, argument)))
+            self.answer(inbox_id, await work)
         except Exception as error:
             return self._refuse(inbox_id, error)
         return True

@@ -1,6 +1,7 @@
 """The terminal as a channel: it prints the outbox, and feeds typed lines to the inbox."""
 
 import re
+from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
@@ -8,7 +9,7 @@ from rich.text import Text
 from bot.app import App
 from bot.telegram.markdown import lay_out
 from services.inbox import Incoming, State
-from services.outbox import Button
+from services.outbox import Button, File
 
 STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
 # A model may repeat foreign text, which must not be able to steer the terminal.
@@ -31,6 +32,8 @@ class Terminal:
                     span.start,
                     span.end,
                 )
+            if file := delivery.message.file:
+                text.append(f"\nSaved: {self._keep(file)}", "dim")
             choices = []
             for row in delivery.message.buttons:
                 for button in row:
@@ -41,6 +44,12 @@ class Terminal:
                 text.append("\n" + "   ".join(choices), "cyan")
             self._console.print(text, end="\n\n")
             self._app.outbox.mark_sent(delivery)
+
+    def _keep(self, file: File) -> Path:
+        path = self._app.settings.dayward_home / "files" / file.name
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.write_bytes(file.data)
+        return path
 
     async def catch_up(self) -> None:
         """Finish what an earlier chat left."""
@@ -57,11 +66,13 @@ class Terminal:
         app = self._app
         for received in app.inbox.waiting(State.NEW):
             if button := self._buttons.get(received.payload):
-                await app.dispatcher.tap(received.id, button.action, button.argument)
-            elif started := app.dispatcher.command(received.id, received.payload):
-                await started
-            else:
+                app.dispatcher.tap(received.id, button.action, button.argument)
+            elif not (
+                app.dispatcher.command(received.id, received.payload)
+                or app.forms.take(received, received.payload)
+            ):
                 app.inbox.move(received.id, State.QUEUED, Incoming(received.payload))
+            await app.dispatcher.settled()
         while await app.conversation.answer_next():
             pass
         self.print_outbox()

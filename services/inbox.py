@@ -71,17 +71,18 @@ class Inbox:
         self._db, self._clock, self._history, self._channel = db, clock, history, channel
         self.turn_bell, self.recording_bell = Bell(), Bell()
 
-    def store(self, key: str | None, payload: str, sent_at: datetime) -> None:
-        """A key that is already stored is a second delivery, and changes nothing."""
-        self._db.execute(
+    def store(self, key: str | None, payload: str, sent_at: datetime) -> int | None:
+        """The new row's id. A key that is already stored is a second delivery, and changes nothing."""
+        stored: int | None = self._db.value(
             """INSERT OR IGNORE INTO inbox (channel, key, payload, sent_at, received_at)
-               VALUES (?, ?, ?, ?, ?)""",
+               VALUES (?, ?, ?, ?, ?) RETURNING id""",
             self._channel,
             key,
             payload,
             sent_at.timestamp(),
             self._clock.now().timestamp(),
         )
+        return stored
 
     def waiting(self, *states: State, limit: int = 100) -> list[Received]:
         rows = self._db.all(
@@ -110,6 +111,12 @@ class Inbox:
         self.turn_bell.ring()
         if state is State.RECORDING:
             self.recording_bell.ring()
+
+    def erase(self, inbox_id: int) -> None:
+        """Wipe a secret from the row, from the page it stood on, and from the write-ahead log."""
+        self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute("UPDATE inbox SET payload = '', state = ? WHERE id = ?", State.DONE, inbox_id)
+        self._db.all("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def count_attempt(self, inbox_id: int) -> None:
         self._db.execute("UPDATE inbox SET attempts = attempts + 1 WHERE id = ?", inbox_id)

@@ -33,6 +33,11 @@ class Button(NamedTuple):
     argument: str = ""
 
 
+class File(NamedTuple):
+    name: str
+    data: bytes
+
+
 @dataclass(frozen=True)
 class Message:
     text: str
@@ -45,6 +50,8 @@ class Message:
     expires_at: datetime | None = None
     topic: str | None = None
     """Groups messages for cooldowns and /resend."""
+    file: File | None = None
+    """Sent before the text: a .png as a photo, anything else as a document."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +80,14 @@ class Outbox:
             (now - cooldown).timestamp(),
         ):
             return
+        file_name, file_data = message.file or (None, None)
         expires = message.urgency is not Urgency.ALWAYS
         self._db.execute(
-            """INSERT INTO outbox (channel, message, urgency, topic, queued_at, expires_at)
-               VALUES (?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at)
+               VALUES (?, ?, ?, ?, ?, ?, ?)""",
             self.channel,
-            json.dumps([message.text, message.buttons, message.trust, message.label]),
+            json.dumps([message.text, message.buttons, message.trust, message.label, file_name]),
+            file_data,
             message.urgency,
             message.topic,
             now.timestamp(),
@@ -105,7 +114,8 @@ class Outbox:
         )
         if not row:
             return None
-        return Delivery(row["id"], _message(row["message"]), row["parts_sent"], bool(row["in_flight"]))
+        message = _message(row["message"], row["file"])
+        return Delivery(row["id"], message, row["parts_sent"], bool(row["in_flight"]))
 
     def mark_in_flight(self, delivery: Delivery, in_flight: bool) -> None:
         self._db.execute("UPDATE outbox SET in_flight = ? WHERE id = ?", in_flight, delivery.id)
@@ -121,8 +131,8 @@ class Outbox:
     def mark_sent(self, delivery: Delivery) -> None:
         message = delivery.message
         with self._db.transaction():
-            self._db.execute("UPDATE outbox SET state = 'sent' WHERE id = ?", delivery.id)
-            if message.label:
+            self._db.execute("UPDATE outbox SET state = 'sent', file = NULL WHERE id = ?", delivery.id)
+            if message.label and message.text:
                 item = {"role": "assistant", "content": html.unescape(message.text)}
                 self._history.add(self._history.current_conversation(), message.label, [item], message.trust)
 
@@ -161,6 +171,7 @@ class Outbox:
         ).rowcount
 
 
-def _message(stored: str) -> Message:
-    text, rows, trust, label = json.loads(stored)
-    return Message(text, tuple(tuple(Button(*button) for button in row) for row in rows), Trust(trust), label)
+def _message(stored: str, file_data: bytes | None = None) -> Message:
+    text, rows, trust, label, file_name = json.loads(stored)
+    buttons = tuple(tuple(Button(*button) for button in row) for row in rows)
+    return Message(text, buttons, Trust(trust), label, file=File(file_name, file_data) if file_data else None)

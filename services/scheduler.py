@@ -69,6 +69,14 @@ class Job(Plugin):
     """How long it may keep failing before the owner hears of it."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Daemon(Plugin):
+    """Runs for the life of the bot, such as a file watcher, and is started again if it fails."""
+
+    name: str
+    run: Callable[..., Awaitable[None]]
+
+
 @dataclass(frozen=True)
 class JobStatus:
     job: Job

@@ -18,6 +18,7 @@ def chat() -> None:
 
 def converse(app: "App") -> None:
     import asyncio
+    from getpass import getpass
 
     from bot.terminal import Terminal
 
@@ -34,5 +35,6 @@ def converse(app: "App") -> None:
     ):
         loop.run(terminal.catch_up())
         while True:
-            if line := input("> " if interactive else "").strip():
+            read = getpass if interactive and app.forms.wants_secret else input
+            if line := read("> " if interactive else "").strip():
                 loop.run(terminal.hear(line))

@@ -1,14 +1,15 @@
 from assistant.conversation import REPLY_TOPIC
 from bot.command import Command, Reply
+from bot.forms import Forms
 from services.history import History
 from services.inbox import Inbox
 from services.outbox import Outbox
 from services.tasks import Foreground
 
 
-def cancel(_: str, *, foreground: Foreground) -> Reply:
+def cancel(_: str, *, foreground: Foreground, forms: Forms) -> Reply:
     # Whatever is interrupted says so itself, once it has really stopped.
-    return None if foreground.interrupt() else "Nothing is running."
+    return None if forms.close("Cancelled.") or foreground.interrupt() else "Nothing is running."
 
 
 def new(_: str, *, history: History) -> str:

@@ -10,6 +10,7 @@ from functools import partial
 from telegram import Bot, BotCommand
 from telegram.error import TelegramError
 
+import scheduled_tasks
 from bot.app import App
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.drafts import Drafts
@@ -17,9 +18,14 @@ from bot.telegram.poller import Poller
 from bot.telegram.router import Router
 from bot.telegram.sender import Sender
 from bot.telegram.voice import Listener
-from services.errors import DaywardError, Unavailable
+from services.errors import DaywardError, explain
+from services.plugins import discover
+from services.scheduler import Daemon
 
 log = logging.getLogger(__name__)
+
+HEAD_START_SECONDS = 1
+RESTART_SECONDS = 60
 
 
 async def serve(app: App) -> None:
@@ -27,7 +33,7 @@ async def serve(app: App) -> None:
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
-    router = Router(bot, app.inbox, app.outbox, app.dispatcher)
+    router = Router(bot, app.inbox, app.outbox, app.dispatcher, app.forms)
     sender = Sender(bot, owner_id, app.outbox)
     listener = Listener(
         bot,
@@ -70,9 +76,21 @@ async def _warm_up(app: App) -> None:
     # What is loaded by now stays for good, so the collector need never walk it.
     gc.freeze()
     gc.enable()
-    # The first backfill takes a while, and should not wait for the first question. Its job reports failures.
-    with suppress(Unavailable):
-        await app.health_sync.refresh()
+    # Messages that waited through the start are answered before any background work begins.
+    await asyncio.sleep(HEAD_START_SECONDS)
+    await asyncio.gather(
+        *(_keep_running(app, daemon) for daemon in discover(scheduled_tasks, Daemon, app.settings))
+    )
+
+
+async def _keep_running(app: App, daemon: Daemon) -> None:
+    while True:
+        try:
+            return await app.provider.call(daemon.run)
+        except Exception as error:
+            app.outages.report(daemon.name, f"{daemon.name} stopped: {explain(error)}", tell_after=None)
+            await asyncio.sleep(RESTART_SECONDS)
+            app.outages.clear(daemon.name)
 
 
 async def _publish_menu(bot: Bot, app: App) -> None:

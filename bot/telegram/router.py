@@ -8,25 +8,26 @@ import telegram
 from telegram.error import TelegramError
 
 from bot.dispatch import Dispatcher
+from bot.forms import Forms
+from bot.telegram.files import Attachment, import_document
 from services.errors import explain
 from services.inbox import Inbox, Incoming, Received, State
 from services.markdown import literal
-from services.outbox import Outbox
+from services.outbox import Message, Outbox
 from services.tasks import Bell, spawn
 from services.trust import Trust
 
 # Apps split long text at a paragraph or word, which can be well short of the limit of 4,096.
 NEAR_LIMIT = 3_000
 LONGEST_QUOTE = 4_096
-
-type Recording = telegram.Voice | telegram.Audio | telegram.VideoNote | telegram.Document
+CANNOT_OPEN = "I take text, audio, and exports that you send yourself, but I cannot open this."
 
 
 def read_update(received: Received, bot: telegram.Bot) -> telegram.Update:
     return telegram.Update.de_json(json.loads(received.payload), bot)
 
 
-def recording_in(message: telegram.Message) -> Recording | None:
+def recording_in(message: telegram.Message) -> Attachment | None:
     document = message.document
     audio_file = document if document and (document.mime_type or "").startswith("audio/") else None
     return message.voice or message.video_note or message.audio or audio_file
@@ -47,48 +48,68 @@ def _written_text(message: telegram.Message) -> str:
 
 
 class Router:
-    def __init__(self, bot: telegram.Bot, inbox: Inbox, outbox: Outbox, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, bot: telegram.Bot, inbox: Inbox, outbox: Outbox, dispatcher: Dispatcher, forms: Forms
+    ) -> None:
+        self._forms = forms
         self._bot, self._inbox, self._outbox, self._dispatcher = bot, inbox, outbox, dispatcher
         self.bell = Bell()
 
     async def route_next(self) -> bool:
         waiting = self._inbox.waiting(State.NEW)
         for received in waiting:
+            await self._forms.settled()
             try:
-                self._route(received.id, read_update(received, self._bot))
+                self._route(received, read_update(received, self._bot))
             except Exception as error:
                 self._dispatcher.answer(received.id, f"⚠️ {literal(explain(error))}")
         return bool(waiting)
 
-    def _route(self, inbox_id: int, update: telegram.Update) -> None:
+    def _route(self, received: Received, update: telegram.Update) -> None:
         if update.callback_query:
             action, _, argument = (update.callback_query.data or "").partition(":")
-            worked = self._dispatcher.tap(inbox_id, action, argument)
+            worked = self._dispatcher.tap(received.id, action, argument)
             spawn(self._acknowledge(update.callback_query, action, worked))
         elif update.message:
-            self._route_message(inbox_id, update.message)
+            self._route_message(received, update.message)
         else:
             edited_text = update.edited_message and update.edited_message.text
             advice = "I do not act on edits. Send the correction as a new message."
-            self._dispatcher.answer(inbox_id, advice if edited_text else None)
+            self._dispatcher.answer(received.id, advice if edited_text else None)
 
-    def _route_message(self, inbox_id: int, message: telegram.Message) -> None:
+    def _route_message(self, received: Received, message: telegram.Message) -> None:
         text, source = _written_text(message), _foreign_source(message)
-        if message.text and not source and self._dispatcher.command(inbox_id, message.text):
+        if message.text and not source and self._dispatcher.command(received.id, message.text):
+            return
+        secret = self._forms.wants_secret
+        if message.text and (secret or not source) and self._forms.take(received, message.text):
+            if secret:
+                spawn(self._delete_secret(message))
             return
         quote, quote_is_foreign = self._quote(message)
-        may_continue = len(text.encode("utf-16-le", "replace")) // 2 >= NEAR_LIMIT or bool(
-            message.media_group_id
-        )
+        near_limit = len(text.encode("utf-16-le", "replace")) // 2 >= NEAR_LIMIT
+        may_continue = near_limit or bool(message.media_group_id)
         incoming = Incoming(text, source, False, quote[:LONGEST_QUOTE], quote_is_foreign, may_continue)
         if recording_in(message):
-            self._inbox.move(inbox_id, State.RECORDING, incoming)
+            self._inbox.move(received.id, State.RECORDING, incoming)
+        elif message.document and not source and not message.animation:
+            if text.strip() and (
+                caption := self._inbox.store(f"caption:{received.id}", "", received.sent_at)
+            ):
+                self._inbox.move(caption, State.QUEUED, incoming)
+            self._dispatcher.start(received.id, import_document, message.document)
         elif text.strip():
-            self._inbox.move(inbox_id, State.QUEUED, incoming)
+            self._inbox.move(received.id, State.QUEUED, incoming)
         elif message.effective_attachment and not message.media_group_id:
-            self._dispatcher.answer(inbox_id, "I can read text and listen to audio, but I cannot open this.")
+            self._dispatcher.answer(received.id, CANNOT_OPEN)
         else:
-            self._dispatcher.answer(inbox_id, None)
+            self._dispatcher.answer(received.id, None)
+
+    async def _delete_secret(self, message: telegram.Message) -> None:
+        try:
+            await message.delete()
+        except TelegramError:
+            self._outbox.put(Message("⚠️ I could not delete your last message. Please delete it yourself."))
 
     def _quote(self, message: telegram.Message) -> tuple[str, bool]:
         """The text that the message replies to, and whether it is foreign."""

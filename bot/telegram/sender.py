@@ -11,7 +11,7 @@ from telegram.error import BadRequest, NetworkError, TelegramError
 
 from bot.telegram.client import NO_PREVIEW, pause_after
 from bot.telegram.splitting import Part, render
-from services.outbox import Delivery, Message, Outbox
+from services.outbox import Delivery, File, Message, Outbox
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,9 @@ def _keyboard(message: Message) -> InlineKeyboardMarkup | None:
     return InlineKeyboardMarkup(rows) if rows else None
 
 
-def _marked_as_repeat(part: Part) -> list[Part]:
+def _marked_as_repeat(part: Part | File) -> list[Part | File]:
+    if isinstance(part, File):
+        return [Part(REPEAT_MARK, ()), part]
     text = f"{REPEAT_MARK}\n\n{part.text}"
     if len(text.encode("utf-16-le")) > 2 * MessageLimit.MAX_TEXT_LENGTH:
         return [Part(REPEAT_MARK, ()), part]
@@ -75,7 +77,8 @@ class Sender:
 
     async def _deliver(self, delivery: Delivery) -> None:
         text, maybe_sent = delivery.message.text, delivery.maybe_sent
-        parts = render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
+        parts: list[Part | File] = [delivery.message.file] if delivery.message.file else []
+        parts += render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
         for position in range(delivery.parts_sent, len(parts)):
             *marks, part = _marked_as_repeat(parts[position]) if maybe_sent else [parts[position]]
             keyboard = _keyboard(delivery.message) if position == len(parts) - 1 else None
@@ -92,7 +95,9 @@ class Sender:
             maybe_sent = False
         self._outbox.mark_sent(delivery)
 
-    async def _send(self, part: Part, keyboard: InlineKeyboardMarkup | None) -> int:
+    async def _send(self, part: Part | File, keyboard: InlineKeyboardMarkup | None) -> int:
+        if isinstance(part, File):
+            return await self._send_file(part, keyboard)
         try:
             sent = await self._bot.send_message(
                 self._owner_id,
@@ -105,6 +110,19 @@ class Sender:
             if not part.entities:
                 raise
             return await self._send(Part(part.text, ()), keyboard)
+        return sent.message_id
+
+    async def _send_file(self, file: File, keyboard: InlineKeyboardMarkup | None) -> int:
+        send = self._bot.send_photo if file.name.endswith(".png") else self._bot.send_document
+        try:
+            sent = await send(
+                self._owner_id, file.data, filename=file.name, reply_markup=keyboard, write_timeout=300
+            )
+        except TelegramError as error:
+            if not isinstance(error, BadRequest) and "too large" not in error.message.lower():
+                raise
+            # The text that follows must not be parked along with its file.
+            return await self._send(Part(f"⚠️ Telegram refused {file.name}: {error.message}", ()), keyboard)
         return sent.message_id
 
     async def _pace(self) -> None:

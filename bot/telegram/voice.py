@@ -1,14 +1,12 @@
 """Turns recordings in the inbox into text, echoes it, and queues it for the assistant."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from telegram import Bot
-from telegram.error import BadRequest, TelegramError
 
-from bot.telegram.client import pause_after
+from bot.telegram.files import download
 from bot.telegram.router import read_update, recording_in
 from services.database import Database
 from services.errors import DaywardError, explain
@@ -18,7 +16,6 @@ from services.outbox import Button, Message, Outbox
 from services.speech.transcriber import Transcriber, Transcript
 from services.tasks import Foreground, Interrupted
 
-DOWNLOAD_ATTEMPTS = 6
 MOST_ATTEMPTS = 3
 
 
@@ -75,19 +72,7 @@ class Listener:
         recording = message and recording_in(message)
         assert recording
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        for attempt in range(1, DOWNLOAD_ATTEMPTS + 1):
-            try:
-                partial = await (await recording.get_file()).download_to_drive(audio.with_suffix(".part"))
-                partial.rename(audio)
-                return
-            except TelegramError as error:
-                if "too big" in error.message:
-                    raise DaywardError(
-                        "Telegram gives bots only files up to 20 MB; send it in pieces."
-                    ) from None
-                if isinstance(error, BadRequest) or attempt == DOWNLOAD_ATTEMPTS:
-                    raise DaywardError("Telegram did not hand over the file.") from None
-                await asyncio.sleep(pause_after(error, attempt))
+        await download(recording, audio)
 
     def _echo(self, received: Received, transcript: Transcript) -> None:
         caption, heard = received.message.text.strip(), f"🎤 {literal(transcript.text)}"

@@ -13,6 +13,7 @@ from assistant.runner import TurnRunner
 from assistant.tool import Tool
 from bot.command import Command, Tap
 from bot.dispatch import Dispatcher
+from bot.forms import Forms
 from config import Settings
 from services.clock import Clock
 from services.database import Database
@@ -51,6 +52,7 @@ class Core:
         self.inbox = Inbox(db, clock, self.history, channel)
         self.outbox = Outbox(settings, db, clock, self.history, channel)
         self.outages = Outages(settings, db, clock, self.outbox)
+        self.forms = Forms(db, clock, self.inbox, self.outbox)
         self.foreground = Foreground()
         self.vault = Vault(settings)
         self.notes = DailyNotes(self.vault, db, clock)
@@ -73,11 +75,20 @@ class Core:
     def runner(self) -> TurnRunner:
         return TurnRunner(self.settings, self.gate, self.usage, self.events, self.outages)
 
+    def jobs(self) -> list[Job]:
+        return discover(scheduled_tasks, Job, self.settings)
+
     @cached_property
     def scheduler(self) -> Scheduler:
-        jobs = discover(scheduled_tasks, Job, self.settings)
         return Scheduler(
-            jobs, self.settings, self.db, self.clock, self.outbox, self.outages, self.events, self.provider
+            self.jobs(),
+            self.settings,
+            self.db,
+            self.clock,
+            self.outbox,
+            self.outages,
+            self.events,
+            self.provider,
         )
 
     @cached_property
@@ -86,7 +97,7 @@ class Core:
             discover(bot.commands, Command, self.settings),
             discover(bot.commands, Tap, self.settings),
         )
-        return Dispatcher(commands, taps, self.db, self.inbox, self.outbox, self.provider)
+        return Dispatcher(commands, taps, self.db, self.inbox, self.outbox, self.forms, self.provider)
 
     async def recover(self) -> None:
         """Pick up what a kill left unfinished on this channel."""

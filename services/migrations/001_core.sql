@@ -22,6 +22,7 @@ CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     channel TEXT NOT NULL,
     message TEXT NOT NULL,
+    file BLOB,
     urgency TEXT NOT NULL,
     topic TEXT,
     queued_at REAL NOT NULL,

@@ -45,12 +45,17 @@ class Owner:
         return await self.answers()
 
     async def command(self, text):
-        await self.app.dispatcher.command(self._store(text), text)
+        self.app.dispatcher.command(self._store(text), text)
+        return await self.answers()
+
+    async def reply(self, text):
+        """Answer the open form's question."""
+        assert self.app.forms.take(self.app.inbox.get(self._store(text)), text), "no question is open"
         return await self.answers()
 
     async def tap(self, message, label):
         [button] = [button for row in message.buttons for button in row if button.label == label]
-        await self.app.dispatcher.tap(self._store(label), button.action, button.argument)
+        self.app.dispatcher.tap(self._store(label), button.action, button.argument)
         return await self.answers()
 
     async def tick(self):
@@ -58,6 +63,7 @@ class Owner:
         return self.delivered()
 
     async def answers(self):
+        await self.app.dispatcher.settled()
         while await self.app.conversation.answer_next():
             pass
         return self.delivered()
@@ -74,5 +80,4 @@ class Owner:
         return path.read_text() if path.exists() else ""
 
     def _store(self, text, sent_at=None):
-        self.app.inbox.store(None, text, sent_at or self.app.clock.now())
-        return self.app.inbox.waiting(State.NEW)[-1].id
+        return self.app.inbox.store(None, text, sent_at or self.app.clock.now())
