@@ -12,8 +12,8 @@ type Handler = Callable[..., Reply | Awaitable[Reply]]
 """Takes the text after the command, or the button's argument.
 
 A plain function runs exactly once, in one transaction with its reply, and must be quick. An async one
-runs beside everything else, and again after a kill. It may ask for `update_key`, which is the same both times,
-and for `ask`, which makes it a form.
+runs beside everything else, and again after a kill. It may ask for `update_key`, which is the same both
+times, and for `ask`, which makes it a form.
 """
 
 
