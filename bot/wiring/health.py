@@ -2,11 +2,18 @@
 
 from functools import cached_property
 
+import services.importing.formats
 from bot.wiring.core import Core
 from services.health.sync import HealthSync
+from services.importing.importer import Format, Importer
+from services.plugins import discover
 
 
 class HealthWiring(Core):
     @cached_property
     def health_sync(self) -> HealthSync:
         return HealthSync(self.settings, self.db, self.clock, self.health)
+
+    @cached_property
+    def importer(self) -> Importer:
+        return Importer(discover(services.importing.formats, Format, self.settings), self.provider)

@@ -1,25 +1,38 @@
 """One local history of daily health figures, whichever source they came from."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date
+from datetime import date, datetime, timedelta
 from enum import StrEnum
+from itertools import batched
 
-from services.clock import Clock
+from services.clock import Clock, instant
 from services.database import Database
 from services.errors import DaywardError
 from services.health.metrics import METRICS, Metric
+from services.health.readings import Activity as Activity
+from services.health.readings import Days as Days
+from services.health.readings import Readings
+from services.health.samples import SampleStore
 from services.life_context.section import Period
 
-type Days = dict[date, dict[str, float]]
 type DaysView = Mapping[date, Mapping[str, float]]
+
+_ROWS_AT_ONCE = 500
+"""A transaction of this size keeps the bot waiting for a few milliseconds."""
+_SAME_START = timedelta(minutes=3)
 
 
 class Origin(StrEnum):
     """Where two origins have the same figure of the same day, the one listed first counts."""
 
     INFLUXDB = "influxdb"
+    GARMIN = "garmin"
+    GRAFANA_EXPORT = "grafana_export"
+    GARMIN_EXPORT = "garmin_export"
     TABLE = "table"
+    APPLE = "apple"
 
 
 class HealthHistory:
@@ -27,6 +40,7 @@ class HealthHistory:
 
     def __init__(self, db: Database, clock: Clock) -> None:
         self._db = db
+        self._samples = SampleStore(db)
         self.clock = clock
 
     def save(
@@ -37,32 +51,35 @@ class HealthHistory:
         *,
         partial: Collection[date] = (),
     ) -> int:
-        """Store all or nothing, and count the values that were new or different. Nothing is removed.
+        """Count the values that were new or different. Nothing is removed, and one bad value stores nothing.
 
         The day figures of today, and of the days in `partial`, are kept apart from those of whole days.
         """
         origin, today = Origin(origin), self.clock.today()
-        changed = 0
-        with self._db.transaction():
-            for day, values in days.items():
-                for name, value in values.items():
-                    if not METRICS[name].plausible(value):
-                        raise DaywardError(f"{value} cannot be the {name} of {day}. Nothing was stored.")
-                    unfinished = not METRICS[name].night and (day >= today or day in partial)
-                    changed += self._db.execute(
-                        "INSERT INTO health_metrics VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-                        " SET value = excluded.value, partial = excluded.partial"
-                        " WHERE value != excluded.value OR partial != excluded.partial",
-                        *(day.isoformat(), name, origin, value, unfinished),
-                    ).rowcount
-            for day, values in (factors or {}).items():
-                for name, value in values.items():
-                    changed += self._db.execute(
-                        "INSERT INTO health_factors VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-                        " SET value = excluded.value WHERE value != excluded.value",
-                        *(day.isoformat(), name, origin, value),
-                    ).rowcount
-        return changed
+        rows = []
+        for day, values in days.items():
+            for name, value in values.items():
+                if not METRICS[name].plausible(value):
+                    raise DaywardError(f"{value} cannot be the {name} of {day}. Nothing was stored.")
+                unfinished = not METRICS[name].night and (day >= today or day in partial)
+                rows.append((day.isoformat(), name, origin, value, unfinished))
+        changed = self._put("health_metrics", ("value", "partial"), rows)
+        return changed + self._put_values("health_factors", origin, factors or {})
+
+    def store(self, origin: Origin, readings: Readings) -> int:
+        """Like `save`, with all the rest that a source can have."""
+        # An edited activity can be listed twice.
+        activities = {int(activity.start.timestamp()): activity for activity in readings.activities}
+        rows = [
+            (start, origin, int(it.end.timestamp()), str(it.day), it.name, it.kind, json.dumps(it.figures))
+            for start, it in activities.items()
+        ]
+        return (
+            self.save(origin, readings.days, readings.factors, partial=readings.partial)
+            + self._put_values("health_extras", origin, readings.extras)
+            + self._put("health_activities", ("ended_at", "day", "name", "kind", "figures"), rows)
+            + sum(self._samples.save(series, samples) for series, samples in readings.samples.items())
+        )
 
     def days(self, period: Period) -> Days:
         """Nights and whole days. Days with no figure are left out."""
@@ -79,6 +96,32 @@ class HealthHistory:
     def factors(self, period: Period) -> Days:
         return self._read("health_factors WHERE", period)
 
+    def extras(self, period: Period) -> Days:
+        """Further figures, such as weight_kg, which have no baseline."""
+        return self._read("health_extras WHERE", period)
+
+    def samples(self, series: str, start: datetime, end: datetime) -> list[tuple[datetime, float]]:
+        """Measured values of one of samples.SERIES from `start` until before `end`, oldest first, in UTC."""
+        return self._samples.read(series, start, end)
+
+    def activities(self, period: Period) -> list[Activity]:
+        """Oldest first. One that several origins have is listed once."""
+        rows = self._db.execute(
+            "SELECT * FROM health_activities WHERE day BETWEEN ? AND ? ORDER BY started_at",
+            *(period.first.isoformat(), period.last.isoformat()),
+        )
+        ranks = {origin: rank for rank, origin in enumerate(Origin)}
+        kept: list[tuple[int, Activity]] = []
+        for start, origin, end, day, name, kind, figures in rows:
+            found = Activity(
+                instant(start), instant(end), name, kind, date.fromisoformat(day), json.loads(figures)
+            )
+            if not kept or kept[-1][0] == ranks[origin] or found.start - kept[-1][1].start > _SAME_START:
+                kept.append((ranks[origin], found))
+            elif ranks[origin] < kept[-1][0]:
+                kept[-1] = ranks[origin], found
+        return [activity for _, activity in kept]
+
     def latest(self, until: date, metrics: Iterable[Metric] = METRICS.values()) -> date | None:
         """The last day, up to `until`, that has any of these figures, whole or not."""
         names = [metric.name for metric in metrics]
@@ -89,14 +132,33 @@ class HealthHistory:
         )
         return date.fromisoformat(day) if day else None
 
-    def _read(self, rows_where: str, period: Period) -> Days:
-        days: defaultdict[str, dict[str, float]] = defaultdict(dict)
-        for origin in reversed(Origin):
-            rows = self._db.execute(
-                f"SELECT day, name, value FROM {rows_where} day BETWEEN ? AND ? AND origin = ?",
-                *(period.first.isoformat(), period.last.isoformat(), origin),
+    def _put_values(self, table: str, origin: Origin, days: DaysView) -> int:
+        rows = (
+            (str(day), name, origin, value) for day, values in days.items() for name, value in values.items()
+        )
+        return self._put(table, ("value",), rows)
+
+    def _put(self, table: str, columns: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> int:
+        """Insert the rows, or update these columns where they differ."""
+        old, new = ", ".join(columns), ", ".join(f"excluded.{column}" for column in columns)
+        changed = 0
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):
+            statement = (
+                f"INSERT INTO {table} VALUES ({', '.join('?' * len(batch[0]))})"
+                f" ON CONFLICT DO UPDATE SET ({old}) = ({new}) WHERE ({old}) != ({new})"
             )
-            rows.row_factory = None  # plain tuples are quicker
-            for day, name, value in rows:
-                days[day][name] = value
+            with self._db.transaction():
+                changed += sum(self._db.execute(statement, *row).rowcount for row in batch)
+        return changed
+
+    def _read(self, rows_where: str, period: Period) -> Days:
+        rows = self._db.execute(
+            f"SELECT origin, day, name, value FROM {rows_where} day BETWEEN ? AND ?",
+            *(period.first.isoformat(), period.last.isoformat()),
+        )
+        rows.row_factory = None  # plain tuples are quicker
+        worst_first = {origin: -rank for rank, origin in enumerate(Origin)}
+        days: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        for _, day, name, value in sorted(rows, key=lambda row: worst_first[row[0]]):
+            days[day][name] = value
         return {date.fromisoformat(day): days[day] for day in sorted(days)}

@@ -33,6 +33,7 @@ MAIN_METRICS = (
     Metric("sleep_hours", "Sleep", "h", 0.01, 24, noise=0.5),
     Metric("sleep_score", "Sleep score", "", 1, 100, noise=4),
     Metric("hrv", "HRV", "ms", 1, 400, noise=3),
+    Metric("hrv_sdnn", "HRV (SDNN)", "ms", 1, 400, noise=3),  # Apple's measure; `hrv` is RMSSD
     Metric("resting_hr", "Resting heart rate", "bpm", 20, 200, noise=2),
     Metric("body_battery", "Body Battery", "", 0, 100, noise=5),
     Metric("steps", "Steps", "", 0, 150_000, noise=1000, night=False),

@@ -1,0 +1,45 @@
+"""Recognises an export by its content, and hands it to its format: one file each in formats/."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from services.errors import DaywardError
+from services.importing.upload import Member, open_upload
+from services.plugins import Plugin, Provider
+
+type Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format(Plugin):
+    title: str
+    """As in "I can import ...", such as "an Apple Health export"."""
+    recognises: Callable[[Member], bool]
+    """Whether this file is one that the format reads, judged by its `head`."""
+    run: Callable[..., str]
+    """Takes the recognised members and a Progress, and says in plain text what it stored. Blocking.
+
+    Running it twice must change nothing, and its transactions must be small.
+    """
+    last_resort: bool = False
+    """It is tried only if no other format recognises anything."""
+
+
+class Importer:
+    def __init__(self, formats: list[Format], provider: Provider) -> None:
+        self._formats, self._provider = formats, provider
+
+    def import_path(self, path: Path, progress: Progress = lambda line: None) -> str:
+        """Import a file, zip or folder, and say in plain text what was found. Blocking."""
+        with open_upload(path) as upload:
+            for last_resort in (False, True):
+                reports = [
+                    self._provider.call(kind.run, members, progress)
+                    for kind in self._formats
+                    if kind.last_resort == last_resort and (members := list(filter(kind.recognises, upload)))
+                ]
+                if reports:
+                    return "\n\n".join(reports)
+        titles = "; ".join(kind.title for kind in self._formats)
+        raise DaywardError(f"{path.name} is nothing that I can import. I read: {titles}.")

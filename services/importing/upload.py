@@ -1,0 +1,105 @@
+"""A file, a zip or a folder, seen as one list of files. Nothing is unpacked to disk unless a format asks."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from services.errors import DaywardError
+
+MOST_FILES = 100_000
+MOST_BYTES = 20 * 10**9
+"""Of all files together, once unpacked. Each format has a lower limit for the files that it reads."""
+_HEAD_BYTES = 16_384
+_MOST_COPIED = 2 * 10**9
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    """Without its folders."""
+    size: int
+    """Unpacked. A zip's reader never gives more than this."""
+    opener: Callable[[], IO[bytes]]
+    path: Path | None = None
+
+    @property
+    def head(self) -> bytes:
+        """The first bytes, by which a format knows its files."""
+        with self.open(MOST_BYTES) as file:
+            return file.read(_HEAD_BYTES)
+
+    @contextmanager
+    def open(self, most_bytes: int) -> Iterator[IO[bytes]]:
+        if self.size > most_bytes:
+            raise DaywardError(f"{self.name} is over {most_bytes // 10**6:,} MB, the limit for such a file.")
+        try:
+            with self.opener() as file:
+                yield file
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+            raise DaywardError(f"{self.name} cannot be unpacked. Download the zip again.") from None
+        except OSError as error:
+            raise DaywardError(f"{self.name} cannot be read: {error.strerror}.") from None
+
+    @contextmanager
+    def on_disk(self, most_bytes: int = _MOST_COPIED) -> Iterator[Path]:
+        """For a reader that needs a path, such as SQLite."""
+        if self.path:
+            yield self.path
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder) / self.name
+            with self.open(most_bytes) as file, copy.open("wb") as target:
+                shutil.copyfileobj(file, target)
+            yield copy
+
+
+@contextmanager
+def open_upload(path: Path) -> Iterator[list[Member]]:
+    """Hidden files are left out."""
+    with ExitStack() as stack:
+        try:
+            members = _members(path, stack)
+        except zipfile.BadZipFile:
+            raise DaywardError(f"{path.name} is a damaged or incomplete zip. Download it again.") from None
+        except OSError as error:
+            raise DaywardError(f"{path.name} cannot be read: {error.strerror}.") from None
+        if len(members) > MOST_FILES or sum(member.size for member in members) > MOST_BYTES:
+            raise DaywardError(
+                f"{path.name} holds over {MOST_FILES:,} files or {MOST_BYTES // 10**9} GB."
+                " Import only the folder of the export."
+            )
+        yield members
+
+
+def _members(path: Path, stack: ExitStack) -> list[Member]:
+    if path.is_dir():
+        files = (file for file in path.rglob("*") if _is_visible(file.relative_to(path).parts))
+        return [_plain(file) for file in sorted(islice(filter(Path.is_file, files), MOST_FILES + 1))]
+    if path.exists() and not path.is_file():
+        raise DaywardError(f"{path.name} is not a file or a folder. Save it as a file first.")
+    if not (plain := _plain(path)).head.startswith(b"PK\x03\x04"):
+        return [plain]
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    if any(entry.flag_bits & 1 for entry in archive.infolist()):
+        raise DaywardError(f"{path.name} has a password. Unpack it, and import the folder.")
+    return [
+        Member(name.name, entry.file_size, partial(archive.open, entry))
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
+        if not entry.is_dir() and _is_visible((name := PurePosixPath(entry.filename)).parts)
+    ]
+
+
+def _plain(path: Path) -> Member:
+    return Member(path.name, path.stat().st_size, lambda: path.open("rb"), path)
+
+
+def _is_visible(parts: tuple[str, ...]) -> bool:
+    return bool(parts) and not any(part.startswith(".") or part == "__MACOSX" for part in parts)
