@@ -1,0 +1,1 @@
+"""What the owner does, day by day, gathered from what they already write, say and wear."""

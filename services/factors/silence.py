@@ -1,0 +1,24 @@
+"""When the lack of a record means "no", and when it means "unknown"."""
+
+from collections.abc import Collection, Iterator
+from datetime import date
+from itertools import pairwise
+
+USUAL_GAPS = 10
+SHORTEST_PAUSE, LONGEST_PAUSE = 14, 90
+
+
+def tracked_days(recorded: Collection[date], until: date) -> Iterator[date]:
+    """The days between records, and after the last one, on which the owner was still tracking this.
+
+    A gap far longer than their usual one is left out whole: they may have stopped doing it, or only stopped
+    writing it down. Calling that "no" would compare one season of their life with another.
+    """
+    days = sorted(day.toordinal() for day in recorded)
+    if not days:
+        return
+    usual_gap = (days[-1] - days[0]) / max(len(days) - 1, 1)
+    pause = min(max(USUAL_GAPS * usual_gap, SHORTEST_PAUSE), LONGEST_PAUSE)
+    for before, after in pairwise([*days, until.toordinal() + 1]):
+        if after - before - 1 <= pause:
+            yield from map(date.fromordinal, range(before + 1, after))

@@ -1,0 +1,58 @@
+"""What a source of factors declares, and what it returns. Each is one file in `sources/`."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from services.plugins import Plugin
+
+DAY_STARTS = timedelta(hours=4)
+LONGEST_NAME = 80
+
+
+class Mark(NamedTuple):
+    """Something that was recorded about one day."""
+
+    day: date
+    name: str
+    value: float | None
+    """None: it is in doubt, so this day's silence is not a no."""
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Record:
+    marks: Iterable[Mark]
+    watched: Collection[date] = ()
+    """The days on which these things would have been recorded. Only there can silence mean no."""
+    measured: bool = False
+    """The values may lie on a scale of their own, with which a plain yes or no must not be mixed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FactorSource(Plugin):
+    read: Callable[..., Iterable[Record]]
+    """Takes a Period, and may block."""
+
+
+def waking_day(local: datetime) -> date:
+    """The small hours belong to the evening before, so that a late drink meets the night that follows it."""
+    return (local - DAY_STARTS).date()
+
+
+@lru_cache(maxsize=4096)
+def factor_name(text: str) -> str:
+    """One spelling for "Late coffee", "#late-coffee" and "☕ late_coffee". Empty if there is none."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("\ufe0f", "")
+    for kinds in (("L", "M", "N"), ("So",)):
+        kept = (letter if unicodedata.category(letter).startswith(kinds) else " " for letter in text)
+        if words := "".join(kept).split():
+            return "_".join(words)[:LONGEST_NAME].rstrip("_")
+    return ""
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
