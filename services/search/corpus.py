@@ -29,6 +29,7 @@ class Unread:
     """A document that is read only if its stamp has changed."""
 
     key: str
+    """One that ends in a slash stands for a folder that cannot be listed, and for all keys in it."""
     stamp: str
     read: Callable[[], Document | None]
     """None if it is gone. After a DaywardError the index keeps what it has, and tries again later."""

@@ -1,0 +1,119 @@
+"""Turns a sentence-transformers model into int8 for ONNX Runtime. Runs in a short-lived child process."""
+
+import json
+import logging
+import warnings
+from fnmatch import filter as matching
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from services.errors import DaywardError
+from services.local_models import download, report
+from services.search.embedder import Embedder
+
+_WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")
+_LONGEST_WINDOW = 512
+_LEAST_AGREEMENT = 0.95
+_PROBES = (
+    "I walked to the old harbour with Anna, and slept well afterwards.",
+    "Zażółć gęślą jaźń. Вчера шёл дождь. 今天天气很好。",
+)
+
+
+def build(source: str, downloads: Path, target: Path) -> None:
+    checkpoint = Path(source)
+    if not checkpoint.is_absolute():
+        download(source, downloads, _needed_files)
+        checkpoint = downloads
+    report("Preparing the search model for this machine.")
+    from sentence_transformers import SentenceTransformer
+
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    try:
+        model = SentenceTransformer(str(checkpoint), device="cpu", local_files_only=True).float().eval()
+        expected = model.encode_document(list(_PROBES), normalize_embeddings=True)
+        _save_tokenizer(model, checkpoint, target)
+        _save_network(model, target)
+        embedder = Embedder(target)
+        agreement = min(embedder.passage(text) @ wanted for text, wanted in zip(_PROBES, expected, strict=True))
+    except Exception as error:  # Each reader of a damaged file fails in its own way.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise _wrong_model(error) from None
+    if not agreement >= _LEAST_AGREEMENT:
+        raise _wrong_model("it loses its accuracy as int8")
+
+
+def _needed_files(names: list[str]) -> list[str]:
+    """The small files, and the weights in just one of the formats on offer."""
+    for pattern in _WEIGHTS:
+        if weights := matching(names, pattern):
+            return weights + [name for name in names if name.endswith((".json", ".txt", ".model"))]
+    raise _wrong_model("it holds no model weights")
+
+
+def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
+    tokenizer = model.tokenizer
+    bare, framed = (tokenizer("a", add_special_tokens=special).input_ids for special in (False, True))
+    start = framed.index(bare[0])
+    settings = {
+        "before": framed[:start],
+        "after": framed[start + len(bare) :],
+        "window": min(model.max_seq_length, _LONGEST_WINDOW),
+        "query_prompt": model.prompts.get("query") or "",
+        "passage_prompt": model.prompts.get("document") or model.prompts.get("passage") or "",
+    }
+    (target / "settings.json").write_text(json.dumps(settings))
+    # SentencePiece holds a large vocabulary in a fifth of the memory, so it serves wherever it agrees.
+    for file in checkpoint.glob("*.model"):
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(file))
+        ids = np.array(tokenizer.convert_tokens_to_ids(pieces.id_to_piece(list(range(len(pieces))))), np.int32)
+        if all(
+            ids[pieces.encode(text)].tolist() == tokenizer(text, add_special_tokens=False).input_ids
+            for text in _PROBES
+        ):
+            (target / "pieces.model").write_bytes(file.read_bytes())
+            np.save(target / "piece_ids.npy", ids)
+            return
+    tokenizer.backend_tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
+
+
+def _save_network(model: Any, target: Path) -> None:
+    import torch
+    from onnxruntime.quantization import quantize_dynamic
+
+    class Unpadded(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def forward(self, ids: Any) -> Any:
+            return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+
+    exact = target / "float32.onnx"
+    torch.onnx.export(
+        Unpadded().eval(),
+        (torch.tensor([model.tokenizer(_PROBES[0]).input_ids]),),
+        exact,
+        input_names=["ids"],
+        dynamic_axes={"ids": {1: "tokens"}},
+        dynamo=False,
+    )
+    # Weights in a file of their own are mapped, so the vocabulary's unused rows take no memory. The
+    # reduced range keeps sums from overflowing on x86 processors without VNNI.
+    quantize_dynamic(
+        exact, target / "model.onnx", per_channel=True, reduce_range=True, use_external_data_format=True
+    )
+    exact.unlink()
+
+
+def _wrong_model(reason: object) -> DaywardError:
+    first_line = str(reason).partition("\n")[0][:160]
+    return DaywardError(f"EMBEDDING_MODEL is not a usable sentence-transformers model ({first_line}).")

@@ -1,0 +1,57 @@
+"""Text to vectors, with a prepared model. Runs in a child process."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+type Vector = NDArray[np.float32]
+
+
+class Embedder:
+    """Each call uses one core and one unpadded text, so threads scale and a text always gets one vector."""
+
+    def __init__(self, folder: Path) -> None:
+        self._settings = json.loads((folder / "settings.json").read_bytes())
+        self._tokenize = _tokenizer(folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would keep a plan for every length of text.
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+    def query(self, text: str) -> Vector:
+        return self._embed(self._settings["query_prompt"], text)
+
+    def passage(self, text: str) -> Vector:
+        return self._embed(self._settings["passage_prompt"], text)
+
+    def _embed(self, prompt: str, text: str) -> Vector:
+        """A text that overflows the model's window is read in equal parts, so that all of it counts."""
+        before, after = self._settings["before"] + self._tokenize(prompt), self._settings["after"]
+        tokens = self._tokenize(text)
+        parts = math.ceil(len(tokens) / (self._settings["window"] - len(before) - len(after))) or 1
+        windows = (
+            before + tokens[part * len(tokens) // parts : (part + 1) * len(tokens) // parts] + after
+            for part in range(parts)
+        )
+        vectors = [self._session.run(None, {"ids": np.array([ids], np.int64)})[0][0] for ids in windows]
+        total: Vector = np.sum(vectors, axis=0)
+        return total / np.float32(np.linalg.norm(total))
+
+
+def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    if (folder / "pieces.model").exists():
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(folder / "pieces.model"))
+        ids = np.load(folder / "piece_ids.npy")
+        return lambda text: ids[pieces.encode(text)].tolist()
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return lambda text: tokenizer.encode(text, add_special_tokens=False).ids

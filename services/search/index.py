@@ -1,0 +1,224 @@
+"""One index for every kind of text, searched by words and by meaning."""
+
+import asyncio
+import logging
+import shutil
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
+
+from config import Settings
+from services.clock import Clock
+from services.errors import DaywardError, Unavailable
+from services.life_context.section import Period
+from services.local_models import Progress
+from services.outages import Outages
+from services.plugins import Provider
+from services.search.corpus import Corpus, Hit
+from services.search.model import Model
+from services.search.ranking import CANDIDATES, match_words, rank
+from services.search.reconcile import Tally, reconcile
+from services.search.scope import Scope, named_period, take_operators, take_recent_period
+from services.search.store import FORMAT, Store, is_damage
+from services.tasks import spawn
+from services.vault.files import Vault
+
+log = logging.getLogger(__name__)
+
+LONGEST_QUERY = 1000
+MOST_HITS = 1000
+
+
+class Index:
+    def __init__(
+        self,
+        corpora: list[Corpus],
+        settings: Settings,
+        vault: Vault,
+        clock: Clock,
+        outages: Outages,
+        provider: Provider,
+    ) -> None:
+        self.corpora = {corpus.kind: corpus for corpus in corpora}
+        self._vault, self._clock, self._outages, self._provider = vault, clock, outages, provider
+        self.model = None if settings.embedding_model.lower() == "off" else Model(settings, clock, outages)
+        name = self.model.files.folder.name if self.model else "words"
+        self._link = settings.dayward_home / "index" / f"{name}-v{FORMAT}"
+        self._opened: Store | None = None
+        self._stale: dict[str, set[str] | None] = dict.fromkeys(self.corpora)
+        """By kind, the keys that have changed, or None for any."""
+        self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.watched = False
+        """Whether something reports the vault's changes."""
+
+    def changed(self, kind: str, *keys: str) -> None:
+        """These documents, or any of the kind, are new, different or gone. Costs nothing, in any thread.
+
+        The bot takes it up within a second, and elsewhere the next search does.
+        """
+        if not keys:
+            self._stale[kind] = None
+        elif (known := self._stale.get(kind, set())) is not None:
+            self._stale[kind] = known | set(keys)
+
+    def vault_changed(self) -> None:
+        self._stale |= {kind: None for kind, corpus in self.corpora.items() if corpus.in_vault}
+
+    async def refresh(self, *kinds: str, reread: bool = False) -> Tally:
+        """Make what has changed, in these kinds or in all, searchable by its words."""
+        tally = Tally()
+        for kind in kinds or self.corpora:
+            async with self._reading[kind]:
+                if kind in self._stale and kind in self.corpora:
+                    await self._reconcile(self.corpora[kind], self._stale.pop(kind), tally, reread)
+        return tally
+
+    async def search(
+        self, query: str, limit: int = 10, *, kinds: Collection[str] | None = None, period: Period | None = None
+    ) -> list[Hit]:
+        """The best passages first, from what is indexed by now. Waits for neither indexing nor the model."""
+        if self._stale:
+            spawn(self.refresh())
+        return await self._search(query, limit, Scope(None if kinds is None else tuple(kinds), period=period), 0.1)
+
+    async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
+        """For a search that someone asked for: it takes in the latest changes first, and its query can narrow it."""
+        if not self.watched:
+            self.vault_changed()
+        await asyncio.wait([spawn(self.refresh())], timeout=3)
+        wording, scope = take_operators(query, scope)
+        rest, period = take_recent_period(wording, self._clock.today())
+        if period and not scope.period:
+            hits = await self._search(rest or wording, limit, replace(scope, period=period), 5)
+            if any(hit.overlap or hit.similarity is not None for hit in hits) or (hits and not rest):
+                return hits
+        return await self._search(wording or query, limit, scope, 5)
+
+    async def _search(self, query: str, limit: int, scope: Scope, patience: float) -> list[Hit]:
+        query, limit = query[:LONGEST_QUERY].encode(errors="replace").decode().strip(), min(limit, MOST_HITS)
+        if not query or limit < 1:
+            return []
+        favoured = named_period(query) or take_recent_period(query, self._clock.today())[1]
+        asked = None
+        if self.model and self._opened and self.model.serves(self._opened):
+            asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, patience))
+        wording = await self._use(lambda store: match_words(store, query, scope))
+        meaning = await asked if asked else None
+        if self.model and self._opened and wording.among:
+            self.model.wake(self._opened)
+
+        def best(store: Store) -> list[Hit]:
+            is_private = self._vault.privacy_test()
+            hits = rank(store, wording, meaning, favoured, limit)
+            return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
+
+        return await self._use(best)
+
+    async def update(self, progress: Progress = log.info, *, hurry: bool = False) -> Tally:
+        """Bring words and vectors up to date, and return when the model is ready."""
+        self._stale = dict.fromkeys(self.corpora)
+        tally = await self.refresh()
+        tally.embedded = await self.embed(progress, hurry=hurry)
+        return tally
+
+    async def audit(self, *, rebuild: bool = False) -> Tally:
+        """Check the index for damage and every document by its content, and drop what is no longer used."""
+        if rebuild | (not await self._use(Store.is_sound)):
+            await asyncio.to_thread(Store.begin, self._link, self._link.resolve())
+        await self._use(id)
+        self._stale = dict.fromkeys(self.corpora)
+        tally = await self.refresh(reread=True)
+        await self._use(Store.tidy)
+        await asyncio.to_thread(self._drop_other_builds)
+        return tally
+
+    async def embed(self, progress: Progress = log.info, *, hurry: bool = False) -> int:
+        """Wait until every passage has its vector, and count those that had none."""
+        total = await self.unembedded()
+        if not (self.model and await self._use(Store.size)):
+            return 0
+        shown = 0
+        for last_try in (False, True):
+            try:
+                await self.model.load(await self._use(lambda store: store), progress, hurry)
+                while not await self.model.is_done(0.5 if hurry else 0):
+                    await self.model.load(await self._use(lambda store: store), progress, hurry)
+                    done = total - await self.unembedded()
+                    if total and shown < (tenths := 10 * done // total):
+                        shown = tenths
+                        progress(f"Embedded {done:,} of {total:,} passages.")
+                    await asyncio.sleep(0 if hurry else 0.5)
+                break
+            except Unavailable:
+                if last_try or not self.model.files.prepared:
+                    raise
+        return total
+
+    async def unembedded(self) -> int:
+        """How many passages are found by their words alone so far."""
+        return await self._use(Store.unembedded) if self.model else 0
+
+    async def check(self) -> str:
+        size, waiting = await self._use(Store.size), await self.unembedded()
+        if not self.model:
+            return f"{size:,} passages, searched by words alone"
+        return f"{size:,} passages" + (f", of which {waiting:,} wait for the model" if waiting else "")
+
+    def close(self) -> None:
+        if self.model:
+            self.model.close()
+
+    async def _reconcile(self, corpus: Corpus, keys: set[str] | None, tally: Tally, reread: bool) -> None:
+        def work(store: Store) -> None:
+            reconcile(store, corpus.kind, self._provider.call(corpus.documents, keys), keys, tally, reread)
+
+        earlier, outage = len(tally.deferred), f"search:{corpus.kind}"
+        try:
+            await self._use(work)
+        except DaywardError as error:
+            tally.deferred.append(str(error))
+        except BaseException:
+            self.changed(corpus.kind)
+            raise
+        if reasons := tally.deferred[earlier:]:
+            more = f" The same goes for {len(reasons) - 1} more." if len(reasons) > 1 else ""
+            self._outages.report(outage, f"Search is not up to date. {reasons[0]}{more}", timedelta(0))
+        elif keys is None:
+            self._outages.clear(outage)
+
+    async def _use[R](self, work: Callable[[Store], R]) -> R:
+        """Run the work in a thread. A damaged index is replaced by an empty one, which then fills."""
+
+        def attempt() -> R:
+            store = self._store()
+            try:
+                return work(store)
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise Unavailable(f"The search index cannot be used: {error}.") from error
+                log.warning("The search index is built anew: %s", error)
+                Store.begin(self._link, store.folder)
+                return work(self._store())
+
+        return await asyncio.to_thread(attempt)
+
+    def _store(self) -> Store:
+        if not self._link.is_dir():
+            Store.begin(self._link, None)
+        folder = self._link.resolve()
+        if not self._opened or self._opened.folder != folder:
+            if self._opened:
+                self._stale = dict.fromkeys(self.corpora)
+            self._opened = Store(folder)
+        return self._opened
+
+    def _drop_other_builds(self) -> None:
+        """Those of other models, which hold text that may have been deleted since."""
+        for path in self._link.parent.iterdir():
+            if not path.name.startswith(self._link.name):
+                with suppress(OSError):
+                    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()

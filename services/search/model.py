@@ -1,0 +1,125 @@
+"""The embedding model as the bot sees it: a child process that may be absent, loading or at work."""
+
+import asyncio
+import logging
+import os
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from config import Settings
+from services.clock import Clock
+from services.errors import DaywardError, Unavailable, explain
+from services.local_models import LocalModel, Progress, Worker
+from services.outages import Outages
+from services.search.ranking import Meaning
+from services.search.scope import Scope
+from services.search.store import Store
+from services.tasks import spawn
+
+log = logging.getLogger(__name__)
+
+RETRY_AFTER = timedelta(minutes=10)
+_OUTAGE = "search:model"
+
+
+class Model:
+    def __init__(self, settings: Settings, clock: Clock, outages: Outages) -> None:
+        self._clock, self._outages = clock, outages
+        self.files = LocalModel(settings.dayward_cache, _source(settings), "services.search.conversion:build")
+        self._worker, self._one_at_a_time = Worker(), asyncio.Lock()
+        self._serving: Store | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._failures = 0
+        self._resting_until: datetime | None = None
+
+    def serves(self, store: Store) -> bool:
+        return self._serving is store
+
+    def wake(self, store: Store) -> None:
+        """Have it load in the background, unless it has just failed."""
+
+        async def load() -> None:
+            with suppress(DaywardError):  # It is an outage by now.
+                await self.load(store)
+
+        resting = self._resting_until and self._clock.now() < self._resting_until
+        if not (self.serves(store) or resting or (self._loading and not self._loading.done())):
+            self._loading = spawn(load())
+
+    async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
+        """In a hurry it takes every core, and is slower to answer queries while it embeds."""
+        cores = os.process_cpu_count() or 1
+        threads, batch = (cores, 256) if hurry else (max(1, cores // 2), 8)
+        async with self._one_at_a_time:
+            if self.serves(store):
+                return
+            self.close()
+            try:
+                await self.files.prepare(progress)
+            except Exception as error:
+                raise self._failed(error, rest=True) from None
+            # A damaged graph can crash Chroma outright, so after any failure it is made again.
+            distrust = self._failures > 0
+            await self._call("start", str(self.files.folder), str(store.folder), threads, batch, distrust)
+            self._serving = store
+
+    async def is_done(self, patience: float) -> bool:
+        """Whether every passage is embedded. Queries wait for as long as this does."""
+        async with self._one_at_a_time:
+            done = bool(self._serving and await self._call("is_done", patience))
+        if done:
+            self._failures = 0
+            self._outages.clear(_OUTAGE)
+        return done
+
+    async def meaning(self, query: str, count: int, scope: Scope, patience: float) -> Meaning | None:
+        """None if there is no answer within that many seconds."""
+
+        async def ask() -> Meaning | None:
+            try:
+                if self._serving:
+                    return Meaning(*await self._call("nearest", query, count, *scope.condition()))
+            except DaywardError:
+                pass
+            finally:
+                self._one_at_a_time.release()
+            return None
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(patience):
+                await self._one_at_a_time.acquire()
+                return await asyncio.shield(spawn(ask()))  # Cancelling the call would end the child.
+        return None
+
+    def close(self) -> None:
+        self._serving = None
+        self._worker.stop()
+
+    async def _call(self, function: str, *arguments: object) -> Any:
+        try:
+            return await self._worker.call(f"services.search.vectors:{function}", *arguments)
+        except asyncio.CancelledError:
+            self.close()
+            raise
+        except Exception as error:
+            self.close()
+            self._failures += 1
+            raise self._failed(error, rest=self._failures > 1) from None
+
+    def _failed(self, error: Exception, rest: bool) -> Unavailable:
+        cause = f"Search goes by words alone for now. {explain(error)}"
+        if rest:
+            self._resting_until = self._clock.now() + RETRY_AFTER
+            self._outages.report(_OUTAGE, cause, timedelta(0))
+        return Unavailable(cause)
+
+
+def _source(settings: Settings) -> str:
+    """The absolute folder or the hub repository that EMBEDDING_MODEL names."""
+    name = settings.embedding_model
+    folder = settings.dayward_env_file.parent / os.path.expanduser(name)  # noqa: PTH111 - never raises
+    if os.path.isdir(folder):  # noqa: PTH112 - never raises
+        return str(folder.resolve())
+    return f"sentence-transformers/{name}" if re.fullmatch(r"[\w.-]+", name) else name.lstrip("/")

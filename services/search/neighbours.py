@@ -1,0 +1,79 @@
+"""Chroma's graph over the stored vectors, which finds the nearest without reading them all.
+
+Chroma allows one process, so whoever takes its lock first has it. Runs in a child process.
+"""
+
+import shutil
+from contextlib import ExitStack, suppress
+
+import numpy as np
+
+from services.locks import Busy, file_lock
+from services.search.embedder import Vector
+from services.search.store import Store
+
+
+def unpack(blobs: list[bytes]) -> Vector:
+    return np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)
+
+
+class Damaged(Exception):
+    """The graph does not hold what was put into it."""
+
+
+class Neighbours:
+    def __init__(self, store: Store, distrust: bool) -> None:
+        self._store, self._distrust = store, distrust
+        self._lock = ExitStack()
+        self._open = False
+        self.complete = False
+        """Whether this process has the graph, and the graph has the vectors."""
+
+    def catch_up(self, batch: int) -> bool:
+        """Add or remove some vectors. False if there is nothing that this process can do."""
+        with suppress(Busy):
+            if not self._open:
+                self._take()
+        if not self._open:
+            return False
+        rows = self._store.all(
+            "SELECT id, listed, vector FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
+            batch,
+        )
+        if new := [row for row in rows if not row["listed"]]:
+            self._graph.upsert([str(row["id"]) for row in new], unpack([row["vector"] for row in new]))
+        if old := [str(row["id"]) for row in rows if row["listed"]]:
+            self._graph.delete(old)
+        if rows:
+            changes = [(not row["listed"], row["id"]) for row in rows]
+            self._store.execute_many("UPDATE vectors SET listed = ? WHERE id = ?", changes)
+        elif not self.complete:
+            self._verify()
+            self.complete = True
+        return bool(rows)
+
+    def nearest(self, vector: Vector, count: int) -> list[int]:
+        return [int(found) for found in self._graph.query(vector[None], n_results=count, include=[])["ids"][0]]
+
+    def _take(self) -> None:
+        self._lock.enter_context(file_lock(self._store.folder / "chroma.lock", if_busy="Chroma is in use."))
+        import chromadb
+
+        folder = self._store.folder / "chroma"
+        if self._distrust or not folder.is_dir():
+            self._store.execute("UPDATE vectors SET listed = 0 WHERE listed")
+            shutil.rmtree(folder, ignore_errors=True)
+        settings = chromadb.Settings(_env_file=None, anonymized_telemetry=False)
+        self._graph = chromadb.PersistentClient(folder, settings).get_or_create_collection(
+            "passages", configuration={"hnsw": {"space": "ip", "ef_search": 64}}, embedding_function=None
+        )
+        self._open = True
+
+    def _verify(self) -> None:
+        count, newest = self._store.all("SELECT count(*), max(id) FROM vectors WHERE listed")[0]
+        if count != self._graph.count():
+            raise Damaged
+        if newest:
+            vector = unpack([self._store.value("SELECT vector FROM vectors WHERE id = ?", newest)])[0]
+            if len(self.nearest(vector, min(count, 10))) < min(count, 10):
+                raise Damaged

@@ -1,0 +1,128 @@
+"""The index's own SQLite file: passages, their terms and their vectors. All of it can be made again."""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Collection
+from datetime import UTC, datetime, time
+from pathlib import Path
+
+from services.database import Database
+from services.locks import file_lock
+from services.search.corpus import Document
+from services.search.passages import Passage, passages
+from services.search.scope import places
+from services.search.terms import terms
+from services.vault.moment import format_moment
+
+FORMAT = 1
+"""Raise this when the schema, the passages or the terms change, and the index is built anew."""
+_COMMON = 500
+
+
+def digest_of(document: Document) -> str:
+    return hashlib.sha256(repr(document).encode()).hexdigest()[:32]
+
+
+def is_damage(error: BaseException) -> bool:
+    """As opposed to a full disk or a busy file, which building anew would not mend."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code == sqlite3.SQLITE_ERROR:
+        return any(sign in str(error) for sign in ("no such table", "vtable", "file format"))
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+
+
+class Store(Database):
+    """One build of the index, in a folder of its own. Any process may read and write it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._frequencies: dict[str, int] = {}
+        super().__init__(folder / "index.db")
+
+    def _migrate(self) -> None:
+        """An old index is replaced, not migrated."""
+
+    @classmethod
+    def begin(cls, link: Path, replacing: Path | None) -> None:
+        """Point the link at an empty build, unless another process already has. Readers follow the link."""
+        with file_lock(link.with_suffix(".lock")):
+            if link.is_dir() and link.resolve() != replacing:
+                return
+            old, store = link.resolve(), cls(Path(tempfile.mkdtemp(prefix=f"{link.name}.", dir=link.parent)))
+            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+            store._connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema} COMMIT")
+            (store.folder / "link").symlink_to(store.folder.name)
+            shutil.rmtree(old, ignore_errors=True)
+            (store.folder / "link").replace(link)
+
+    def put(self, kind: str, document: Document, stamp: str) -> None:
+        day = document.day
+        dated = [format_moment(datetime.combine(day, time.min, UTC), "D MMMM YYYY")] if day else []
+        labels = " ".join([*document.names, *document.tags, *dated])[:1000]
+        # A note without text is still found by its name.
+        parts = passages(document.text, document.trust) or [Passage("", "", document.trust)]
+        with self.transaction():
+            self.remove(kind, document.key)
+            number = self.execute(
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                *(kind, document.key, stamp, digest_of(document)),
+                *(document.path, day and day.isoformat(), places(document)),
+            ).lastrowid
+            assert number
+            for passage_id, part in enumerate(parts, number << 20):
+                self._add(passage_id, part, f"{labels} {part.headings}")
+
+    def _add(self, passage_id: int, part: Passage, labels: str) -> None:
+        vector_id = 0
+        if part.text:
+            digest = hashlib.sha256(part.text.encode()).digest()[:16]
+            self.execute("INSERT OR IGNORE INTO vectors (digest) VALUES (?)", digest)
+            vector_id = self.value("SELECT id FROM vectors WHERE digest = ?", digest)
+        self.execute(
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?)", passage_id, vector_id, part.trust, labels, part.text
+        )
+        self.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", passage_id, terms(f"{labels} {part.text}"))
+
+    def remove(self, kind: str, key: str) -> None:
+        with self.transaction():
+            number = self.value("DELETE FROM documents WHERE kind = ? AND key = ? RETURNING id", kind, key)
+            if number is None:
+                return
+            gone = self.all(
+                """DELETE FROM passages WHERE id >= ?1 << 20 AND id < (?1 + 1) << 20
+                   RETURNING id, labels || ' ' || text""",
+                number,
+            )
+            self.execute_many(
+                "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
+                [(passage_id, terms(text)) for passage_id, text in gone],
+            )
+
+    def frequencies(self, wanted: Collection[str]) -> dict[str, int]:
+        """How many passages hold each term. Large counts are slow to take, and kept until `tidy`."""
+        counts = {term: self._frequencies.get(term, 0) for term in wanted}
+        counted = self.all(
+            "SELECT term, doc FROM json_each(?) AS wanted CROSS JOIN vocabulary ON term = wanted.value",
+            json.dumps([term for term in wanted if not counts[term]], ensure_ascii=False),
+        )
+        self._frequencies |= {term: count for term, count in counted if count >= _COMMON}
+        return counts | dict(map(tuple, counted))
+
+    def size(self) -> int:
+        """In passages."""
+        return int(self.value("SELECT passages FROM totals"))
+
+    def unembedded(self) -> int:
+        return int(self.value("SELECT count(*) FROM vectors WHERE uses > 0 AND vector IS NULL"))
+
+    def is_sound(self) -> bool:
+        self.execute("INSERT INTO words (words) VALUES ('integrity-check')")
+        return bool(self.value("PRAGMA quick_check(1)") == "ok")
+
+    def tidy(self) -> None:
+        self.execute("DELETE FROM vectors WHERE uses = 0 AND NOT listed")
+        self.execute("INSERT INTO words (words) VALUES ('optimize')")
+        self._frequencies.clear()

@@ -1,0 +1,130 @@
+"""The child process of search: it embeds passages in the background and answers queries meanwhile."""
+
+import heapq
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from itertools import batched
+from pathlib import Path
+
+import numpy as np
+
+from services.errors import Unavailable
+from services.locks import file_lock
+from services.search.embedder import Embedder, Vector
+from services.search.neighbours import Neighbours, unpack
+from services.search.store import Store
+
+_SAMPLE = 256
+_LEAST_SPREAD = 0.02
+# Text from a template stands in every daily note, and must not crowd out all else.
+_PASSAGES_PER_VECTOR = 3
+
+
+class _Vectors:
+    def __init__(self, model: Path, store: Store, threads: int, batch: int, distrust: bool) -> None:
+        self._store, self._batch = store, batch
+        self._embedder, self._pool = Embedder(model), ThreadPoolExecutor(threads)
+        self._embed_query = lru_cache(64)(self._embedder.query)
+        self._neighbours = Neighbours(store, distrust)
+        self._sample: list[bytes] = []
+        self._wanted, self._rested = threading.Event(), threading.Event()
+        self._failure: BaseException | None = None
+        threading.Thread(target=self._keep_up, daemon=True).start()
+
+    def _keep_up(self) -> None:
+        try:
+            while True:
+                self._wanted.clear()
+                if not (self._embed_some() | self._neighbours.catch_up(self._batch)):
+                    if not self._wanted.is_set():
+                        self._rested.set()
+                    self._wanted.wait(1)
+        except BaseException as error:  # A panic in Chroma is no Exception.
+            self._failure = error
+            self._rested.set()
+
+    def _embed_some(self) -> bool:
+        # The newest first, so that an edit does not wait for a first indexing to end.
+        with file_lock(self._store.folder / "embedding.lock"):
+            rows = self._store.all(
+                """SELECT id, (SELECT text FROM passages WHERE vector_id = vectors.id) AS text FROM vectors
+                   WHERE uses > 0 AND vector IS NULL ORDER BY id DESC LIMIT ?""",
+                self._batch,
+            )
+            vectors = self._pool.map(self._embedder.passage, [row["text"] for row in rows])
+            done = [(vector.astype(np.float16).tobytes(), row["id"]) for vector, row in zip(vectors, rows, strict=True)]
+            if done:
+                self._store.execute_many("UPDATE vectors SET vector = ? WHERE id = ?", done)
+        return bool(done)
+
+    def is_done(self, patience: float) -> bool:
+        self._rested.clear()
+        self._wanted.set()
+        rested = not self._failure and self._rested.wait(patience)
+        if self._failure:
+            raise Unavailable(f"Search by meaning has stopped ({self._failure!r:.200}).")
+        return rested
+
+    def nearest(self, query: str, count: int, condition: str, values: list[str]) -> list[object]:
+        vector, found = self._embed_query(query), []
+        if self._neighbours.complete:
+            found = self._passages(self._neighbours.nearest(vector, count), condition, values)
+        # Few of the nearest may lie within a narrow scope, which is then quick to read whole.
+        if len(found) < count // 4:
+            found = self._passages(self._scan(vector, count, condition, values), condition, values)
+        cosines = self._usual() @ vector if found else np.zeros(1)
+        return [vector.round(5).tolist(), found, float(cosines.mean()), max(float(cosines.std()), _LEAST_SPREAD)]
+
+    def _passages(self, vector_ids: list[int], condition: str, values: list[str]) -> list[int]:
+        rows = self._store.all(
+            f"""SELECT passages.id FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id IN (
+                    SELECT passages.id FROM passages CROSS JOIN documents ON documents.id = passages.id >> 20
+                    WHERE vector_id = wanted.value AND {condition}
+                    ORDER BY passages.id DESC LIMIT {_PASSAGES_PER_VECTOR})""",
+            json.dumps(vector_ids),
+            *values,
+        )
+        return [row[0] for row in rows]
+
+    def _scan(self, vector: Vector, count: int, condition: str, values: list[str]) -> list[int]:
+        rows = self._store.execute(
+            f"""SELECT vector_id, vector FROM documents
+                CROSS JOIN passages ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20
+                CROSS JOIN vectors ON vectors.id = vector_id WHERE vector IS NOT NULL AND {condition}""",
+            *values,
+        )
+        cosines: dict[int, float] = {}
+        for batch in batched(rows, 1000, strict=False):
+            ids, blobs = zip(*batch, strict=True)
+            cosines.update(zip(ids, (unpack(list(blobs)) @ vector).tolist(), strict=True))
+        return heapq.nlargest(count, cosines, key=cosines.__getitem__)
+
+    def _usual(self) -> Vector:
+        """A sample of the index. The order of digests is as good as random."""
+        if len(self._sample) < _SAMPLE:
+            rows = self._store.all(
+                "SELECT vector FROM vectors WHERE uses > 0 AND vector IS NOT NULL ORDER BY digest LIMIT ?", _SAMPLE
+            )
+            self._sample = [row[0] for row in rows]
+            self._sampled = unpack(self._sample)
+        return self._sampled
+
+
+_vectors: _Vectors
+
+
+def start(model: str, folder: str, threads: int, batch: int, distrust: bool) -> None:
+    global _vectors
+    _vectors = _Vectors(Path(model), Store(Path(folder)), threads, batch, distrust)
+
+
+def is_done(patience: float) -> bool:
+    """Whether all passages are embedded, after waiting that many seconds at most."""
+    return _vectors.is_done(patience)
+
+
+def nearest(query: str, count: int, condition: str, values: list[str]) -> list[object]:
+    """The fields of a Meaning."""
+    return _vectors.nearest(query, count, condition, values)
