@@ -1,9 +1,35 @@
 """Alerts, triggers and self-experiments."""
 
 from functools import cached_property
+from pathlib import Path
 
+import assistant
+import services.life_context.sources
 from bot.wiring.health import HealthWiring
+from scheduled_tasks.triggers import job_for
+from services.alerts.sending import Alerts
+from services.alerts.triggers import TriggerFiles
+from services.experiments.store import Experiments
+from services.life_context.section import Source
+from services.plugins import discover
+from services.scheduler import Job
 
 
 class AlertsWiring(HealthWiring):
-    pass
+    @cached_property
+    def alerts(self) -> Alerts:
+        return Alerts(self.settings, self.db, self.clock, self.outbox, self.history, self.ai_log)
+
+    @cached_property
+    def trigger_files(self) -> TriggerFiles:
+        sources = [source.name for source in discover(services.life_context.sources, Source, self.settings)]
+        shipped = Path(assistant.__file__).parent / "triggers"
+        return TriggerFiles(shipped, self.settings.dayward_home / "triggers", sources)
+
+    @cached_property
+    def experiments(self) -> Experiments:
+        return Experiments(self.db, self.clock, self.health)
+
+    def jobs(self) -> list[Job]:
+        triggers = self.trigger_files.read()[0].values() if self.settings.llm_model else []
+        return super().jobs() + [job_for(trigger) for trigger in triggers if trigger.enabled]

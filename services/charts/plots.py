@@ -13,6 +13,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 from pydantic import TypeAdapter
 
@@ -90,11 +91,11 @@ def _figure(
     title, footer = textwrap.fill(title, 34), textwrap.fill(caption or footer, 50)
     text_inches = 0.2 * len(title.splitlines()) + 0.16 * len(footer.splitlines())
     height = 0.4 + inches_each * max(panels, 1.5) + text_inches
-    figure = Figure((WIDTH_INCHES, height), DPI, layout="constrained")
+    figure = Figure((WIDTH_INCHES, height), DPI, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.07))
     if title:
-        figure.suptitle(title, x=0.02, ha="left", fontsize=11.5, fontweight="bold")
+        figure.suptitle(title, x=0.025, ha="left", fontsize=11.5, fontweight="bold")
     if footer:
-        figure.supxlabel(footer, x=0.02, ha="left", fontsize=9, color=MUTED)
+        figure.supxlabel(footer, x=0.025, ha="left", fontsize=9, color=MUTED)
     return figure, list(figure.subplots(panels, sharex=shared, squeeze=False)[:, 0])
 
 
@@ -118,7 +119,7 @@ def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
     axes.set_title(metric.format(line.values[latest]) + when, loc="right", fontweight="normal", fontsize=9.5)
     axes.set_xlim(-0.03 * len(days), 1.03 * len(days) - 1)
     axes.margins(y=0.12)
-    _scale(axes.yaxis, metric, 3)
+    _scale(axes.yaxis, metric, 5)
 
 
 def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Sequence[list[float]]) -> None:
@@ -137,7 +138,7 @@ def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Seque
         axes.text(0, row + 0.3, label, transform=place, color=colour, va="bottom", fontweight="bold", size=9)
     axes.set_ylim(-0.35, 1.75)
     axes.set_yticks([])
-    _scale(axes.xaxis, metric, 5)
+    _scale(axes.xaxis, metric, 6)
 
 
 def _scale(axis: Any, metric: Metric, ticks: int) -> None:

@@ -1,0 +1,52 @@
+import asyncio
+from datetime import date
+from statistics import fmean
+
+from assistant.tool import Effect, Outcome, Tool
+from services.charts.drawing import draw
+from services.charts.kinds import MetricName
+from services.charts.trends import BRIEFING_DAYS, trend_of
+from services.clock import Clock
+from services.errors import DaywardError
+from services.health.history import HealthHistory
+from services.health.metrics import METRICS
+from services.life_context.section import Period
+
+MOST_PANELS = 4
+
+
+async def trend_chart(
+    metrics: list[MetricName],
+    date_from: date | None = None,
+    date_to: date | None = None,
+    *,
+    health: HealthHistory,
+    clock: Clock,
+) -> Outcome:
+    """Send the owner a chart of up to four metrics over their usual range; by default the last four weeks."""
+    names = list(dict.fromkeys(metrics))
+    if not 0 < len(names) <= MOST_PANELS:
+        raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")
+    last = min(date_to or date.max, clock.today())
+    period = Period(date_from, last) if date_from else Period.ending(last, BRIEFING_DAYS)
+    chart = await asyncio.to_thread(trend_of, health, names, period)
+    if not chart.lines:
+        raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
+    facts = dict.fromkeys(names, "no figures")
+    for line in chart.lines:
+        show, values = METRICS[line.metric].format, line.values.values()
+        facts[line.metric] = (
+            f"{len(values)} days, average {show(fmean(values))}, {show(min(values))} to {show(max(values))}"
+        )
+    summary = "; ".join(f"{name}: {fact}" for name, fact in facts.items())
+    return Outcome(
+        f"The chart of {period.first} to {period.last} is sent. {summary}.", file=await draw(chart)
+    )
+
+
+TREND_CHART = Tool(
+    run=trend_chart,
+    effect=Effect.READ,
+    activity="Drawing a chart",
+    keywords="plot graph picture draw show visualise health heart rate over time",
+)

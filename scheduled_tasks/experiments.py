@@ -1,0 +1,127 @@
+import asyncio
+import logging
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from services.charts.drawing import draw
+from services.charts.kinds import WithAndWithout
+from services.clock import Clock
+from services.database import Database
+from services.experiments import wording
+from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
+from services.experiments.store import Experiments, calculate, daily_values
+from services.health.history import HealthHistory
+from services.life_context.section import Period
+from services.markdown import literal
+from services.outbox import File, Message, Outbox, Urgency
+from services.scheduler import Done, Job, Occurrence
+from services.vault.files import Vault
+from services.vault.git import remember_for_commit
+
+WAIT_FOR_FIGURES, VERDICT_USEFUL_FOR = timedelta(days=7), timedelta(days=30)
+
+
+async def follow_experiment(
+    occurrence: Occurrence,
+    *,
+    experiments: Experiments,
+    health: HealthHistory,
+    vault: Vault,
+    db: Database,
+    clock: Clock,
+    outbox: Outbox,
+) -> Done:
+    experiment, today = experiments.running(), clock.today()
+    if not experiment:
+        summary = "No experiment is running."
+    elif today < experiment.first_day:
+        summary = "The experiment starts tomorrow."
+    elif today in experiment.plan:
+        with db.transaction():
+            if experiments.claim_nudge(experiment, today) or occurrence.by_hand:
+                nudge = wording.nudge(experiment, experiments.adherence(experiment), today)
+                outbox.put(replace(nudge, expires_at=clock.start_of(today + timedelta(days=1))))
+        summary = "Today's plan is sent."
+    elif not _figures_are_in(experiment, health, clock):
+        summary = "Waiting for the last figures."
+    else:
+        await _conclude(experiment, experiments, health, vault, db, clock, outbox)
+        summary = "The verdict is sent."
+    for path, note in experiments.unwritten_notes().items():
+        await asyncio.to_thread(_write, vault, path, note)
+        with db.transaction():
+            remember_for_commit(db, path)
+            experiments.mark_written(path)
+    return Done(summary)
+
+
+def _figures_are_in(experiment: Experiment, health: HealthHistory, clock: Clock) -> bool:
+    last, today = experiment.outcome_period.last, clock.today()
+    since = daily_values(health, experiment.metric, Period(last, today))
+    return any(value is not None for value in since) or today - last >= WAIT_FOR_FIGURES
+
+
+async def _conclude(
+    experiment: Experiment,
+    experiments: Experiments,
+    health: HealthHistory,
+    vault: Vault,
+    db: Database,
+    clock: Clock,
+    outbox: Outbox,
+) -> None:
+    outcomes = daily_values(health, experiment.metric, experiment.outcome_period)
+    differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
+    enough = len(differences) >= FEWEST_PAIRS_FOR_A_RESULT
+    estimate = await calculate("estimate", differences) if enough else None
+    chart = await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
+
+    adherence = experiments.adherence(experiment)
+    verdict = wording.verdict(experiment, estimate, len(differences), adherence)
+    path = str(PurePosixPath(vault.settings.memory_folder, "experiments", wording.note_name(experiment)))
+    message = Message(
+        f"{verdict}\n\nEvery day's figure is in {literal(path)}.",
+        trust=experiment.trust,
+        label="experiment verdict",
+        urgency=Urgency.NOTICE,
+        expires_at=clock.now() + VERDICT_USEFUL_FOR,
+        file=chart,
+    )
+    with db.transaction():
+        if experiments.finish(
+            experiment, verdict, path, wording.note(experiment, verdict, outcomes, adherence)
+        ):
+            outbox.put(message)
+
+
+async def _chart(experiment: Experiment, outcomes: list[float | None], caption: str) -> File | None:
+    days = [
+        (changed, value)
+        for changed, value in zip(experiment.schedule, outcomes, strict=True)
+        if value is not None
+    ]
+    changed, usual = ([value for planned, value in days if planned is side] for side in (True, False))
+    try:
+        return await draw(
+            WithAndWithout(experiment.metric.name, f"“{experiment.change}”", changed, usual, caption)
+        )
+    except Exception:
+        logging.getLogger(__name__).exception("The verdict goes without its chart")
+        return None
+
+
+def _write(vault: Vault, path: str, note: str) -> None:
+    with vault.lock():
+        if vault.read(path) is None:  # else it was written just before a kill, and is the owner's now
+            vault.swap(path, None, note.encode())
+
+
+EXPERIMENTS = Job(
+    name="experiments",
+    title="Self-experiment",
+    description="Sends the day's plan while an experiment runs, and its verdict at the end.",
+    cron=lambda settings: f"{settings.briefing_time.minute} {settings.briefing_time.hour}-23 * * *",
+    run=follow_experiment,
+    tell_after=timedelta(hours=6),
+)

@@ -1,0 +1,209 @@
+"""The alert rules: pure functions that compare the latest figures with the owner's own recent weeks.
+
+Each threshold has two parts. Counted in the owner's spread, it keeps noise from firing; in real units, it
+keeps a very steady owner from hearing of trifles.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from itertools import pairwise
+from math import sqrt
+from statistics import fmean, median
+
+from services.clock import describe_span
+from services.health.baseline import BASELINE_DAYS
+from services.health.history import DaysView
+from services.health.metrics import METRICS
+
+DAYS_READ = BASELINE_DAYS + 9
+"""The baseline, the longest run that is compared with it, and its age."""
+FEWEST_BASELINE_DAYS = 14
+HIGH_STRESS = 60
+STRESS_IS_NEWS_FOR = timedelta(hours=2)
+SILENT_AFTER, SILENCE_IS_NEWS_FOR = timedelta(hours=36), timedelta(days=14)
+CALM_DAYS = 4
+"""An episode is over once its rule has not held for this many days."""
+
+HRV, RESTING_HR, SLEEP, STRESS = (METRICS[name] for name in ("hrv", "resting_hr", "sleep_hours", "stress"))
+
+
+class Priority(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+@dataclass(frozen=True)
+class Readings:
+    now: datetime
+    """In the owner's zone, as are the other times here."""
+    days: DaysView
+    stress_hours: Mapping[datetime, float] = field(default_factory=dict)
+    """Average stress at rest, by the hour's end."""
+    watch_synced_at: datetime | None = None
+    """Only from a live source that has just answered."""
+
+
+@dataclass(frozen=True)
+class Signal:
+    day: date
+    priority: Priority
+    reason: str
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    title: str
+    test: Callable[[Readings], Signal | None]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A metric's latest days, and what was usual before them."""
+
+    last_day: date
+    values: list[float]
+    usual: float
+    spread: float
+
+
+def starts_episode(signal: Signal, last_seen: date | None) -> bool:
+    return last_seen is None or (signal.day - last_seen).days > CALM_DAYS
+
+
+def hrv_falling(readings: Readings) -> Signal | None:
+    run = _latest_run(readings, HRV.name, 3)
+    if not run:
+        return None
+    drops = [(run.usual - value) / max(run.spread, HRV.noise) for value in run.values]
+    stays_low = fmean(drops) >= 1.4 and drops[-1] >= 1
+    keeps_falling = all(earlier < later for earlier, later in pairwise(drops)) and drops[-1] >= 2
+    if min(drops) <= 0 or not (stays_low or keeps_falling):
+        return None
+    reason = (
+        f"Your HRV has been down for three nights: {_listed(run, HRV.number)} ms, "
+        f"against your usual {HRV.format(run.usual)}. An easy day and an early night may help."
+    )
+    return Signal(run.last_day, Priority.HIGH if fmean(drops) >= 3 else Priority.MEDIUM, reason)
+
+
+def resting_hr_up(readings: Readings) -> Signal | None:
+    for days, beats, spreads in ((2, 4, 2), (1, 8, 4)):
+        run = _latest_run(readings, RESTING_HR.name, days)
+        if run and (rise := min(run.values) - run.usual) >= max(beats, spreads * run.spread):
+            when = "on the last two days" if days == 2 else _when(run.last_day, readings)
+            reason = (
+                f"Your resting heart rate was {_listed(run, RESTING_HR.number)} bpm {when}, against your "
+                f"usual {RESTING_HR.format(run.usual)}. Hard training, alcohol or an infection can do this."
+            )
+            return Signal(run.last_day, Priority.HIGH if rise >= 8 else Priority.MEDIUM, reason)
+    return None
+
+
+def sleep_debt(readings: Readings) -> Signal | None:
+    for nights, fewest, hours in ((3, 3, 3.5), (7, 5, 5)):
+        run = _latest_run(readings, SLEEP.name, nights, fewest)
+        # One lost night is no run of short ones, and a good last night means that it is being mended.
+        if not run or max(median(run.values), run.values[-1]) > run.usual - SLEEP.noise:
+            continue
+        count = len(run.values)
+        debt = run.usual * count - sum(run.values)
+        if debt >= max(hours, 2.8 * run.spread * sqrt(count)):
+            reason = (
+                f"You are {SLEEP.format(debt)} short over your last {count} recorded nights: "
+                f"{SLEEP.format(fmean(run.values))} a night, against your usual {SLEEP.format(run.usual)}."
+            )
+            return Signal(run.last_day, Priority.HIGH if debt >= 8 else Priority.MEDIUM, reason)
+    return None
+
+
+def stress_spike(readings: Readings) -> Signal | None:
+    return _stressful_hour(readings) or _stressful_day(readings)
+
+
+def watch_silent(readings: Readings) -> Signal | None:
+    synced = readings.watch_synced_at
+    if not synced or not SILENT_AFTER <= readings.now - synced <= SILENCE_IS_NEWS_FOR:
+        return None
+    reason = (
+        f"Your watch last synced {describe_span(readings.now - synced)} ago, on {synced:%A at %H:%M}. "
+        "Check that it is charged, and open Garmin Connect on your phone."
+    )
+    return Signal(readings.now.date(), Priority.LOW, reason)
+
+
+def recent_high_stress(hours: Mapping[datetime, float], now: datetime) -> list[datetime]:
+    return [end for end, level in hours.items() if level >= HIGH_STRESS and now - end <= STRESS_IS_NEWS_FOR]
+
+
+def _stressful_hour(readings: Readings) -> Signal | None:
+    """Compared with each earlier day's worst hour, as every day has one."""
+    hours, today = readings.stress_hours, readings.now.date()
+    peaks: dict[date, float] = {}
+    for end, level in hours.items():
+        if end.date() < today:
+            peaks[end.date()] = max(level, peaks.get(end.date(), 0))
+    recent = recent_high_stress(hours, readings.now)
+    if not recent or len(peaks) < FEWEST_BASELINE_DAYS:
+        return None
+    end = max(recent, key=lambda end: hours[end])
+    usual, spread = _usual_and_spread(list(peaks.values()))
+    if hours[end] - usual < max(15, 3 * spread):
+        return None
+    reason = (
+        f"Your stress averaged {hours[end]:.0f} from {end - timedelta(hours=1):%H:%M} to {end:%H:%M}, with "
+        f"no workout recorded. Your day's highest hour is usually {usual:.0f}. Time for a short break?"
+    )
+    return Signal(today, Priority.MEDIUM, reason)
+
+
+def _stressful_day(readings: Readings) -> Signal | None:
+    run = _latest_run(readings, STRESS.name, 1)
+    if not run or run.values[0] - run.usual < max(15, 3.3 * run.spread):
+        return None
+    reason = (
+        f"Your stress averaged {run.values[0]:.0f} {_when(run.last_day, readings)}, "
+        f"against your usual {run.usual:.0f}."
+    )
+    return Signal(run.last_day, Priority.MEDIUM, reason)
+
+
+def _latest_run(readings: Readings, metric: str, days: int, fewest: int | None = None) -> Run | None:
+    """None if the run has gaps, ended before yesterday, or has too little to be compared with."""
+    today = readings.now.date()
+    known = {day: figures[metric] for day, figures in readings.days.items() if metric in figures}
+    last = next((day for day in (today, today - timedelta(days=1)) if day in known), None)
+    if last is None:
+        return None
+    back = [known.get(last - timedelta(days=age)) for age in range(days + BASELINE_DAYS)]
+    values, before = ([value for value in part if value is not None] for part in (back[:days], back[days:]))
+    if len(values) < (fewest or days) or len(before) < FEWEST_BASELINE_DAYS:
+        return None
+    return Run(last, values[::-1], *_usual_and_spread(before))
+
+
+def _usual_and_spread(values: list[float]) -> tuple[float, float]:
+    """The spread is a standard deviation, from the mean distance: the median one jumps on whole numbers."""
+    usual = median(values)
+    return usual, 1.2533 * fmean(abs(value - usual) for value in values)
+
+
+def _listed(run: Run, number: Callable[[float], str]) -> str:
+    *earlier, last = map(number, run.values)
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
+def _when(day: date, readings: Readings) -> str:
+    return "today" if day == readings.now.date() else "yesterday"
+
+
+RULES = (
+    Rule("hrv_falling", "HRV is down", hrv_falling),
+    Rule("resting_hr_up", "Resting heart rate is up", resting_hr_up),
+    Rule("sleep_debt", "Sleep debt", sleep_debt),
+    Rule("stress_spike", "Stress spike", stress_spike),
+    Rule("watch_silent", "The watch stopped syncing", watch_silent),
+)

@@ -1,0 +1,1 @@
+"""Randomised self-experiments."""

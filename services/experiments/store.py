@@ -1,0 +1,148 @@
+"""Experiments from their planning to their verdict. One runs at a time."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import date, timedelta
+from random import SystemRandom
+from typing import Any
+
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError
+from services.experiments.design import (
+    LONGEST_BLOCK_DAYS,
+    USUAL_BLOCK_DAYS,
+    Experiment,
+    draw_schedule,
+    worth_finding,
+)
+from services.health.history import HealthHistory
+from services.health.metrics import Metric
+from services.life_context.section import Period
+from services.local_models import Worker
+from services.trust import Trust
+
+HISTORY_DAYS, LONGEST_CHANGE = 120, 120
+FIGURE_WITHIN = timedelta(days=14)
+
+
+async def calculate(function: str, *arguments: object) -> Any:
+    worker = Worker()
+    try:
+        return await worker.call(f"services.experiments.statistics:{function}", *arguments)
+    finally:
+        worker.stop()
+
+
+def daily_values(health: HealthHistory, metric: Metric, period: Period) -> list[float | None]:
+    days = health.days(period)
+    return [days.get(day, {}).get(metric.name) for day in period.days()]
+
+
+class Experiments:
+    def __init__(self, db: Database, clock: Clock, health: HealthHistory) -> None:
+        self._db, self._clock, self._health = db, clock, health
+
+    async def start(
+        self,
+        key: str,
+        change: str,
+        metric: Metric,
+        trust: Trust = Trust.OWNER,
+        block_days: int = USUAL_BLOCK_DAYS,
+        smallest_effect: float | None = None,
+    ) -> Experiment:
+        """From tomorrow. The same key gives the same experiment again."""
+        if started := self._first("key = ?", key):
+            return started
+        change, today = " ".join(change.split()).rstrip("."), self._clock.today()
+        if not 0 < len(change) <= LONGEST_CHANGE:
+            raise DaywardError(
+                f"Name the change in at most {LONGEST_CHANGE} characters: no coffee after noon, say."
+            )
+        if not 1 <= block_days <= LONGEST_BLOCK_DAYS:
+            raise DaywardError(f"A block can last from 1 to {LONGEST_BLOCK_DAYS} days.")
+        history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
+        sized = await calculate("size", history, block_days, abs(smallest_effect or worth_finding(metric)))
+        if not sized or today - (self._health.latest(today, [metric]) or date.min) > FIGURE_WITHIN:
+            raise DaywardError(
+                f"To plan this I need {2 * block_days + 9} recent days of {metric.label} figures, which show "
+                "how much they vary. Connect your watch or import its data, then ask again."
+            )
+        pairs, detectable = sized
+        schedule = "".join(str(int(changed)) for changed in draw_schedule(pairs, block_days, SystemRandom()))
+        with self._db.transaction():
+            if running := self.running():
+                raise DaywardError(
+                    f"Another experiment runs until {running.period.last}. See or stop it with /experiment."
+                )
+            [row] = self._db.all(
+                """INSERT INTO experiments
+                   (key, trust, change, metric, first_day, block_days, schedule, detectable)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *""",
+                *(key, trust, change, metric.name, str(today + timedelta(days=1))),
+                *(block_days, schedule, detectable),
+            )
+        return _experiment(row)
+
+    def running(self) -> Experiment | None:
+        return self._first("state = 'running'")
+
+    def stop(self, experiment_id: int) -> bool:
+        """There is no verdict then: stopping when the figures look good would bias it."""
+        stopping = "UPDATE experiments SET state = 'stopped' WHERE id = ? AND state = 'running'"
+        return self._db.execute(stopping, experiment_id).rowcount > 0
+
+    def record_adherence(self, experiment_id: int, day: date, kept: bool) -> None:
+        if not self._first("id = ? AND state = 'running'", experiment_id):
+            raise DaywardError("This experiment is over.")
+        self._db.execute(
+            "INSERT OR REPLACE INTO experiment_days VALUES (?, ?, ?)", experiment_id, str(day), kept
+        )
+
+    def adherence(self, experiment: Experiment) -> dict[date, bool]:
+        rows = self._db.all("SELECT day, kept FROM experiment_days WHERE experiment = ?", experiment.id)
+        return {date.fromisoformat(day): bool(kept) for day, kept in rows}
+
+    def claim_nudge(self, experiment: Experiment, day: date) -> bool:
+        """True once for each day."""
+        claiming = "UPDATE experiments SET nudged_on = ?1 WHERE id = ?2 AND nudged_on IS NOT ?1"
+        return self._db.execute(claiming, str(day), experiment.id).rowcount > 0
+
+    def finish(self, experiment: Experiment, verdict: str, note_path: str, note: str) -> bool:
+        finishing = """UPDATE experiments SET state = 'finished', verdict = ?, note_path = ?,
+                       unwritten_note = ? WHERE id = ? AND state = 'running'"""
+        return self._db.execute(finishing, verdict, note_path, note, experiment.id).rowcount > 0
+
+    def verdicts(self) -> Sequence[tuple[str, Trust]]:
+        """The latest three."""
+        rows = self._db.all(
+            "SELECT verdict, trust FROM experiments WHERE state = 'finished' ORDER BY id DESC LIMIT 3"
+        )
+        return [(verdict, Trust(trust)) for verdict, trust in rows]
+
+    def unwritten_notes(self) -> dict[str, str]:
+        rows = self._db.all(
+            "SELECT note_path, unwritten_note FROM experiments WHERE unwritten_note IS NOT NULL"
+        )
+        return {row["note_path"]: row["unwritten_note"] for row in rows}
+
+    def mark_written(self, note_path: str) -> None:
+        self._db.execute("UPDATE experiments SET unwritten_note = NULL WHERE note_path = ?", note_path)
+
+    def _first(self, condition: str, *values: object) -> Experiment | None:
+        row = self._db.one(f"SELECT * FROM experiments WHERE {condition}", *values)
+        return _experiment(row) if row else None
+
+
+def _experiment(row: sqlite3.Row) -> Experiment:
+    return Experiment(
+        row["id"],
+        Trust(row["trust"]),
+        row["change"],
+        row["metric"],
+        date.fromisoformat(row["first_day"]),
+        row["block_days"],
+        tuple(day == "1" for day in row["schedule"]),
+        row["detectable"],
+    )
