@@ -19,7 +19,7 @@ from services.local_models import Progress
 from services.outages import Outages
 from services.plugins import Provider
 from services.search.corpus import Corpus, Hit
-from services.search.model import Model
+from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, match_words, rank
 from services.search.reconcile import Tally, reconcile
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_QUERY = 1000
 MOST_HITS = 1000
+_WORTH_PROGRESS = 100
 
 
 class Index:
@@ -45,10 +46,11 @@ class Index:
     ) -> None:
         self.corpora = {corpus.kind: corpus for corpus in corpora}
         self._vault, self._clock, self._outages, self._provider = vault, clock, outages, provider
-        self.model = None if settings.embedding_model.lower() == "off" else Model(settings, clock, outages)
+        self.model = Model(settings, clock, outages) if uses_model(settings) else None
         name = self.model.files.folder.name if self.model else "words"
         self._link = settings.dayward_home / "index" / f"{name}-v{FORMAT}"
         self._opened: Store | None = None
+        self._replacements = 0
         self._stale: dict[str, set[str] | None] = dict.fromkeys(self.corpora)
         """By kind, the keys that have changed, or None for any."""
         self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -70,12 +72,12 @@ class Index:
 
     async def refresh(self, *kinds: str, reread: bool = False) -> Tally:
         """Make what has changed, in these kinds or in all, searchable by its words."""
-        tally = Tally()
+        tally, before = Tally(), self._replacements
         for kind in kinds or self.corpora:
             async with self._reading[kind]:
                 if kind in self._stale and kind in self.corpora:
                     await self._reconcile(self.corpora[kind], self._stale.pop(kind), tally, reread)
-        return tally
+        return tally if self._replacements == before else await self.refresh(*kinds)
 
     async def search(
         self, query: str, limit: int = 10, *, kinds: Collection[str] | None = None, period: Period | None = None
@@ -89,12 +91,21 @@ class Index:
         """For a search that someone asked for: it takes in the latest changes first, and its query can narrow it."""
         if not self.watched:
             self.vault_changed()
-        await asyncio.wait([spawn(self.refresh())], timeout=3)
+        while True:
+            if self._stale or any(lock.locked() for lock in self._reading.values()):
+                await asyncio.wait([spawn(self.refresh())], timeout=3)
+            before = self._replacements
+            hits = await self._narrowed(query, limit, scope)
+            if self._replacements == before:
+                return hits
+
+    async def _narrowed(self, query: str, limit: int, scope: Scope) -> list[Hit]:
         wording, scope = take_operators(query, scope)
         rest, period = take_recent_period(wording, self._clock.today())
         if period and not scope.period:
-            hits = await self._search(rest or wording, limit, replace(scope, period=period), 5)
-            if any(hit.overlap or hit.similarity is not None for hit in hits) or (hits and not rest):
+            # With nothing else to look for, the year finds every note that is dated in it.
+            hits = await self._search(rest or str(period.first.year), limit, replace(scope, period=period), 5)
+            if hits:
                 return hits
         return await self._search(wording or query, limit, scope, 5)
 
@@ -118,23 +129,20 @@ class Index:
 
         return await self._use(best)
 
-    async def update(self, progress: Progress = log.info, *, hurry: bool = False) -> Tally:
-        """Bring words and vectors up to date, and return when the model is ready."""
-        self._stale = dict.fromkeys(self.corpora)
-        tally = await self.refresh()
-        tally.embedded = await self.embed(progress, hurry=hurry)
-        return tally
-
     async def audit(self, *, rebuild: bool = False) -> Tally:
         """Check the index for damage and every document by its content, and drop what is no longer used."""
-        if rebuild | (not await self._use(Store.is_sound)):
-            await asyncio.to_thread(Store.begin, self._link, self._link.resolve())
-        await self._use(id)
+        if rebuild:
+            await self._use(self._replace)
+        await self._replace_if_damaged()
         self._stale = dict.fromkeys(self.corpora)
         tally = await self.refresh(reread=True)
         await self._use(Store.tidy)
         await asyncio.to_thread(self._drop_other_builds)
         return tally
+
+    async def load_model(self, progress: Progress = log.info, hurry: bool = False) -> None:
+        if self.model:
+            await self.model.load(await self._use(lambda store: store), progress, hurry)
 
     async def embed(self, progress: Progress = log.info, *, hurry: bool = False) -> int:
         """Wait until every passage has its vector, and count those that had none."""
@@ -142,25 +150,28 @@ class Index:
         if not (self.model and await self._use(Store.size)):
             return 0
         shown = 0
-        for last_try in (False, True):
+        while True:
             try:
-                await self.model.load(await self._use(lambda store: store), progress, hurry)
-                while not await self.model.is_done(0.5 if hurry else 0):
-                    await self.model.load(await self._use(lambda store: store), progress, hurry)
-                    done = total - await self.unembedded()
-                    if total and shown < (tenths := 10 * done // total):
-                        shown = tenths
-                        progress(f"Embedded {done:,} of {total:,} passages.")
-                    await asyncio.sleep(0 if hurry else 0.5)
-                break
+                await self.load_model(progress, hurry)
+                if await self.model.is_done():
+                    return total
             except Unavailable:
-                if last_try or not self.model.files.prepared:
+                if await self._replace_if_damaged():
+                    await self.refresh()
+                elif self.model.resting:
                     raise
-        return total
+            done = total - await self.unembedded()
+            if total >= _WORTH_PROGRESS and shown < (tenths := 10 * done // total):
+                shown = tenths
+                progress(f"Embedded {done:,} of {total:,} passages.")
+            await asyncio.sleep(0.1)
 
     async def unembedded(self) -> int:
         """How many passages are found by their words alone so far."""
         return await self._use(Store.unembedded) if self.model else 0
+
+    async def paths(self) -> list[str]:
+        return [row[0] for row in await self._use(lambda store: store.all("SELECT DISTINCT path FROM documents"))]
 
     async def check(self) -> str:
         size, waiting = await self._use(Store.size), await self.unembedded()
@@ -201,10 +212,18 @@ class Index:
                 if not is_damage(error):
                     raise Unavailable(f"The search index cannot be used: {error}.") from error
                 log.warning("The search index is built anew: %s", error)
-                Store.begin(self._link, store.folder)
-                return work(self._store())
+                return work(self._replace(store))
 
         return await asyncio.to_thread(attempt)
+
+    async def _replace_if_damaged(self) -> bool:
+        before = self._replacements
+        await self._use(lambda store: store.is_sound() or self._replace(store))
+        return self._replacements != before
+
+    def _replace(self, store: Store) -> Store:
+        Store.begin(self._link, store.folder)
+        return self._store()
 
     def _store(self) -> Store:
         if not self._link.is_dir():
@@ -212,6 +231,7 @@ class Index:
         folder = self._link.resolve()
         if not self._opened or self._opened.folder != folder:
             if self._opened:
+                self._replacements += 1
                 self._stale = dict.fromkeys(self.corpora)
             self._opened = Store(folder)
         return self._opened

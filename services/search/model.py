@@ -24,6 +24,10 @@ RETRY_AFTER = timedelta(minutes=10)
 _OUTAGE = "search:model"
 
 
+def uses_model(settings: Settings) -> bool:
+    return settings.embedding_model.lower() != "off"
+
+
 class Model:
     def __init__(self, settings: Settings, clock: Clock, outages: Outages) -> None:
         self._clock, self._outages = clock, outages
@@ -34,18 +38,26 @@ class Model:
         self._failures = 0
         self._resting_until: datetime | None = None
 
+    @property
+    def loaded(self) -> bool:
+        return self._serving is not None
+
+    @property
+    def resting(self) -> bool:
+        """It has failed, and is not due to be tried again."""
+        return self._resting_until is not None and self._clock.now() < self._resting_until
+
     def serves(self, store: Store) -> bool:
         return self._serving is store
 
     def wake(self, store: Store) -> None:
-        """Have it load in the background, unless it has just failed."""
+        """Have it load in the background, unless it is resting."""
 
         async def load() -> None:
             with suppress(DaywardError):  # It is an outage by now.
                 await self.load(store)
 
-        resting = self._resting_until and self._clock.now() < self._resting_until
-        if not (self.serves(store) or resting or (self._loading and not self._loading.done())):
+        if not (self.serves(store) or self.resting or (self._loading and not self._loading.done())):
             self._loading = spawn(load())
 
     async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
@@ -65,10 +77,10 @@ class Model:
             await self._call("start", str(self.files.folder), str(store.folder), threads, batch, distrust)
             self._serving = store
 
-    async def is_done(self, patience: float) -> bool:
-        """Whether every passage is embedded. Queries wait for as long as this does."""
+    async def is_done(self) -> bool:
+        """Whether every passage is embedded."""
         async with self._one_at_a_time:
-            done = bool(self._serving and await self._call("is_done", patience))
+            done = bool(self._serving and await self._call("is_done"))
         if done:
             self._failures = 0
             self._outages.clear(_OUTAGE)

@@ -4,7 +4,8 @@ Chroma allows one process, so whoever takes its lock first has it. Runs in a chi
 """
 
 import shutil
-from contextlib import ExitStack, suppress
+import sqlite3
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -25,21 +26,19 @@ class Neighbours:
     def __init__(self, store: Store, distrust: bool) -> None:
         self._store, self._distrust = store, distrust
         self._lock = ExitStack()
-        self._open = False
+        self._open = self._held_elsewhere = False
         self.complete = False
         """Whether this process has the graph, and the graph has the vectors."""
 
     def catch_up(self, batch: int) -> bool:
         """Add or remove some vectors. False if there is nothing that this process can do."""
-        with suppress(Busy):
-            if not self._open:
-                self._take()
         if not self._open:
-            return False
-        rows = self._store.all(
-            "SELECT id, listed, vector FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
-            batch,
-        )
+            try:
+                self._take()
+            except Busy:
+                self._held_elsewhere = True
+                return False
+        rows = self._mislisted(batch)
         if new := [row for row in rows if not row["listed"]]:
             self._graph.upsert([str(row["id"]) for row in new], unpack([row["vector"] for row in new]))
         if old := [str(row["id"]) for row in rows if row["listed"]]:
@@ -52,8 +51,17 @@ class Neighbours:
             self.complete = True
         return bool(rows)
 
+    def has_work(self) -> bool:
+        return bool(self._mislisted(1)) if self.complete else self._open or not self._held_elsewhere
+
     def nearest(self, vector: Vector, count: int) -> list[int]:
         return [int(found) for found in self._graph.query(vector[None], n_results=count, include=[])["ids"][0]]
+
+    def _mislisted(self, count: int) -> list[sqlite3.Row]:
+        return self._store.all(
+            "SELECT id, listed, vector FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
+            count,
+        )
 
     def _take(self) -> None:
         self._lock.enter_context(file_lock(self._store.folder / "chroma.lock", if_busy="Chroma is in use."))

@@ -14,12 +14,11 @@ _DOCUMENTS_PER_COMMIT = 50
 
 @dataclass
 class Tally:
-    """In documents, but for `embedded`, which counts passages."""
+    """In documents."""
 
     processed: int = 0
     skipped: int = 0
     deleted: int = 0
-    embedded: int = 0
     deferred: list[str] = field(default_factory=list)
     """For each that could not be read, the reason."""
 

@@ -29,7 +29,7 @@ class _Vectors:
         self._embed_query = lru_cache(64)(self._embedder.query)
         self._neighbours = Neighbours(store, distrust)
         self._sample: list[bytes] = []
-        self._wanted, self._rested = threading.Event(), threading.Event()
+        self._wanted = threading.Event()
         self._failure: BaseException | None = None
         threading.Thread(target=self._keep_up, daemon=True).start()
 
@@ -38,12 +38,9 @@ class _Vectors:
             while True:
                 self._wanted.clear()
                 if not (self._embed_some() | self._neighbours.catch_up(self._batch)):
-                    if not self._wanted.is_set():
-                        self._rested.set()
                     self._wanted.wait(1)
         except BaseException as error:  # A panic in Chroma is no Exception.
             self._failure = error
-            self._rested.set()
 
     def _embed_some(self) -> bool:
         # The newest first, so that an edit does not wait for a first indexing to end.
@@ -59,13 +56,13 @@ class _Vectors:
                 self._store.execute_many("UPDATE vectors SET vector = ? WHERE id = ?", done)
         return bool(done)
 
-    def is_done(self, patience: float) -> bool:
-        self._rested.clear()
-        self._wanted.set()
-        rested = not self._failure and self._rested.wait(patience)
+    def is_done(self) -> bool:
         if self._failure:
-            raise Unavailable(f"Search by meaning has stopped ({self._failure!r:.200}).")
-        return rested
+            raise Unavailable(f"Its vectors cannot be kept: {repr(self._failure)[:200]}.")
+        if self._store.unembedded() or self._neighbours.has_work():
+            self._wanted.set()
+            return False
+        return True
 
     def nearest(self, query: str, count: int, condition: str, values: list[str]) -> list[object]:
         vector, found = self._embed_query(query), []
@@ -120,9 +117,8 @@ def start(model: str, folder: str, threads: int, batch: int, distrust: bool) -> 
     _vectors = _Vectors(Path(model), Store(Path(folder)), threads, batch, distrust)
 
 
-def is_done(patience: float) -> bool:
-    """Whether all passages are embedded, after waiting that many seconds at most."""
-    return _vectors.is_done(patience)
+def is_done() -> bool:
+    return _vectors.is_done()
 
 
 def nearest(query: str, count: int, condition: str, values: list[str]) -> list[object]:
