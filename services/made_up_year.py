@@ -6,6 +6,15 @@ import random
 from datetime import date, timedelta
 from pathlib import Path
 
+PLANTED = {
+    ("wine", "hrv", 1): -9.0,
+    ("wine", "resting_hr", 1): 3.0,
+    ("wine", "sleep_score", 1): -7.0,
+    ("late_work", "sleep_hours", 1): -0.8,
+    ("late_work", "stress", 0): 6.0,
+    ("run", "steps", 0): 6000.0,
+}
+"""The true effects, by habit, metric and lag. The other habits do nothing."""
 HABITS = {
     "wine": ("20:40", ["Two glasses of red with dinner.", "Wine with the neighbours; it got late."]),
     "run": ("07:30", ["Easy 6 km by the river.", "Intervals in the park. Legs heavy at first."]),
@@ -13,6 +22,8 @@ HABITS = {
         "23:10",
         ["Still at the report. Hard to switch off.", "Fixed the release just before bed."],
     ),
+    "meditation": ("08:15", ["Ten minutes on the cushion.", "Sat for a while before opening the laptop."]),
+    "cheese": ("21:00", ["Finished the comté.", "Bread and cheese, standing in the kitchen."]),
 }
 THOUGHTS = [
     "Quiet day of focused work.",
@@ -36,7 +47,10 @@ def write_made_up_year(vault: Path, table: Path, today: date) -> None:
         day = today - timedelta(days=days_ago)
         habits = _habits(day, chance) if days_ago != 1 else {"wine"}
         form = 0.6 * form + chance.gauss(0, 0.8)
-        figures = _night(evening_before, form, chance) | (_day(habits, form, chance) if days_ago else {})
+        figures = _night(form, chance) | (_day(form, chance) if days_ago else {})
+        for (habit, metric, lag), effect in PLANTED.items():
+            if metric in figures and habit in (habits, evening_before)[lag]:
+                figures[metric] += effect
         watch_was_off = chance.random() < 0.03 and days_ago > 7
         rows.append({"date": day} | ({} if watch_was_off else figures))
         if days_ago:
@@ -53,25 +67,27 @@ def _habits(day: date, chance: random.Random) -> set[str]:
         "wine": 0.45 if day.weekday() in (4, 5) else 0.15,
         "run": 0.4,
         "late_work": 0.2 * (day.weekday() < 4),
+        "meditation": 0.35,
     }
-    return {habit for habit, likelihood in odds.items() if chance.random() < likelihood}
+    habits = {habit for habit, likelihood in odds.items() if chance.random() < likelihood}
+    # Cheese comes with the wine, so a plain correlation would blame it too.
+    return habits | ({"cheese"} if chance.random() < (0.6 if "wine" in habits else 0.1) else set())
 
 
-def _night(evening: set[str], form: float, chance: random.Random) -> dict[str, float]:
-    wine, late = "wine" in evening, "late_work" in evening
+def _night(form: float, chance: random.Random) -> dict[str, float]:
     return {
-        "sleep_score": min(100, round(81 + 3 * form - 7 * wine - 5 * late + chance.gauss(0, 4))),
-        "sleep_hours": round(7.4 - 0.8 * late + chance.gauss(0, 0.45), 2),
-        "hrv": round(58 + 4 * form - 9 * wine + chance.gauss(0, 3)),
-        "resting_hr": round(52 - form + 3 * wine + chance.gauss(0, 1.2)),
-        "body_battery": min(100, round(78 + 5 * form - 10 * wine + chance.gauss(0, 5))),
+        "sleep_score": min(100, round(81 + 3 * form + chance.gauss(0, 4))),
+        "sleep_hours": round(7.4 + chance.gauss(0, 0.45), 2),
+        "hrv": round(58 + 4 * form + chance.gauss(0, 3)),
+        "resting_hr": round(52 - form + chance.gauss(0, 1.2)),
+        "body_battery": min(100, round(78 + 5 * form + chance.gauss(0, 5))),
     }
 
 
-def _day(habits: set[str], form: float, chance: random.Random) -> dict[str, float]:
+def _day(form: float, chance: random.Random) -> dict[str, float]:
     return {
-        "stress": round(30 - 2 * form + 6 * ("late_work" in habits) + chance.gauss(0, 4)),
-        "steps": max(1500, round(7000 + 6000 * ("run" in habits) + chance.gauss(0, 1500))),
+        "stress": round(30 - 2 * form + chance.gauss(0, 4)),
+        "steps": max(1500, round(7000 + chance.gauss(0, 1500))),
     }
 
 

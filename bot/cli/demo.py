@@ -1,6 +1,7 @@
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -9,13 +10,16 @@ from bot.cli.common import open_app
 from bot.cli.table import cli
 from config import Settings, build_settings, load_settings
 
+if TYPE_CHECKING:
+    from bot.app import App
+
 # Nothing else is taken over, so that the demo cannot touch the owner's data.
 MODEL_SETTINGS = ("llm_", "openai_", "anthropic_", "gemini_", "google_", "openrouter_")
 
 
 @cli.command("demo")
 def demo() -> None:
-    """Print a made-up person's briefing, then chat about their year. Needs no account or key."""
+    """Print a made-up person's briefing and findings, then chat about their year. Needs no account or key."""
     from services.health.daily_table import import_daily_table
     from services.made_up_year import write_made_up_year
 
@@ -29,12 +33,40 @@ def demo() -> None:
             "This is a demo. The person, their year of notes and their health figures are all made up.\n"
         )
         jobs.run_and_print(app, "morning_briefing")
+        _show_findings(app)
         if not interactive:
             typer.echo("To set up your own bot, run ./run-bot.sh or `dayward init` in a terminal.")
             return
         if not app.settings.llm_model:
             typer.echo("No model is set up, so what you type is saved in the made-up vault.")
         chat.converse(app)
+
+
+def _show_findings(app: "App") -> None:
+    import asyncio
+
+    from bot.terminal import Terminal
+    from services.factors.source import spoken
+    from services.health.metrics import METRICS
+    from services.insights.wording import amount, interval, sentence
+    from services.made_up_year import PLANTED
+    from services.outbox import Message
+
+    report = asyncio.run(app.insights.refresh()).report
+    missed = dict(PLANTED)
+    lines = ["🔎 **Findings**, from the tags in the notes, beside the effects that were planted", ""]
+    for finding in report.findings:
+        metric, truth = METRICS[finding.metric], missed.pop((finding.factor, finding.metric, finding.lag), 0)
+        planted = f"Planted: {amount(metric, truth, '+')}" if truth else "Not planted, so a false finding"
+        lines.append(f"- {sentence(finding)}\n  {planted}; {interval(metric, finding)}.")
+    lines += [f"- Planted but missed: {spoken(habit)} on {METRICS[name].label}." for habit, name, _ in missed]
+    cleared = sorted(set(report.tested) - {finding.factor for finding in report.findings})
+    lines.append(
+        f"\nFound {len(PLANTED) - len(missed)} of {len(PLANTED)} planted effects in {report.tests} tests."
+        f" Nothing was found for: {', '.join(map(spoken, cleared))}."
+    )
+    app.outbox.put(Message("\n".join(lines), label="findings"))
+    Terminal(app).print_outbox()
 
 
 def _settings(folder: str, with_model: bool) -> Settings:

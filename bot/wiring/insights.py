@@ -3,7 +3,10 @@
 from functools import cached_property
 
 from bot.wiring.factors import FactorsWiring
+from services.insights.service import Insights
 
 
 class InsightsWiring(FactorsWiring):
-    pass
+    @cached_property
+    def insights(self) -> Insights:
+        return Insights(self.db, self.clock, self.health, self.factors)

@@ -1,0 +1,108 @@
+import asyncio
+from datetime import date
+from typing import Literal
+
+from assistant.tool import Effect, Outcome, Tool
+from services.charts.drawing import draw
+from services.charts.kinds import Periods
+from services.errors import DaywardError
+from services.insights.intraday import AFTER
+from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS
+from services.insights.service import Insights
+from services.insights.wording import CAUTION, comparison_line, days_behind, figures, sentence, verdict
+from services.life_context.section import Period
+
+CHARTED_METRICS = 4
+
+
+async def analyse_effect(
+    factor: str,
+    metric: Literal["sleep_score", "sleep_hours", "hrv", "resting_hr", "body_battery", "stress", "steps"],
+    *,
+    insights: Insights,
+) -> Outcome:
+    """Answer "does X affect Y?" from the owner's whole history: how a daily health figure differs after a
+    habit such as wine. An unknown factor gets the list of factors. Report the verdict and the interval."""
+    estimates = await insights.estimates(factor, metric)
+    if not estimates:
+        return Outcome(
+            f"It cannot be tested yet. That takes {FEWEST_DAYS} days on which both are known, at least"
+            f" {FEWEST_OCCASIONS} with it and {FEWEST_OCCASIONS} without, not fixed by the weekday."
+        )
+    best = min(estimates, key=lambda estimate: estimate.p)
+    lines = [
+        f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}." for one in estimates
+    ]
+    advice = "Where it could be chance, an effect within the interval is still possible."
+    chart = await draw(await asyncio.to_thread(insights.chart, best))
+    return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
+
+
+async def compare_periods(
+    first_name: str,
+    first_from: date,
+    first_to: date,
+    second_name: str,
+    second_from: date,
+    second_to: date,
+    *,
+    insights: Insights,
+) -> Outcome:
+    """Compare the health figures of two ranges of days, ends included, and send a chart. For periods such
+    as "my yoga retreat", find the dates with semantic_search first, and tell the owner which you used.
+    A night carries the date of waking."""
+    comparisons = await insights.compare(Period(first_from, first_to), Period(second_from, second_to))
+    if not comparisons:
+        raise DaywardError("No health figure was recorded in both periods. Check the dates.")
+    lines = [
+        f"{first_name} ({first_from} to {first_to}) against {second_name} ({second_from} to {second_to}):",
+        *(comparison_line(comparison, len(comparisons)) for comparison in comparisons),
+        "Two periods differ in many ways, so a difference does not show what caused it.",
+    ]
+    clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
+    values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
+    return Outcome("\n".join(lines), file=await draw(Periods((first_name, second_name), values)))
+
+
+async def analyse_event_response(
+    event: str,
+    series: Literal["stress", "heart_rate", "body_battery", "breathing_rate"] = "stress",
+    *,
+    insights: Insights,
+) -> Outcome:
+    """How a figure measured through the day differs during and after a recurring activity, such as yoga,
+    from the same hours on other days. `event` is a word of the activity's kind or name."""
+    spans = await asyncio.to_thread(insights.occurrences, event)
+    if not spans:
+        raise DaywardError(f"No recorded activity matches {event!r}. Try its kind, such as running or yoga.")
+    lines = [f"{series} around {event} ({len(spans)} recorded), against the same hours on nearby days:"]
+    for after, title in ((False, "During"), (True, f"In the {AFTER.seconds // 3600} hours after")):
+        count, found = await insights.response(spans, series, after=after)
+        lines.append(
+            f"- {title}: {found.effect:+.1f} (95% interval {found.low:+.1f} to {found.high:+.1f},"
+            f" {count} occurrences): {verdict(found.p, 2)}."
+            if found
+            else f"- {title}: {count} occurrences have readings and a like day without the event to compare"
+            f" with; {FEWEST_OCCASIONS - count} more are needed."
+        )
+    return Outcome("\n".join([*lines, "This is an association, and does not prove a cause."]))
+
+
+ANALYSE_EFFECT = Tool(
+    run=analyse_effect,
+    effect=Effect.READ,
+    activity="Testing it against your history",
+    keywords="correlation impact influence cause statistics insight pattern alcohol coffee sleep hrv",
+)
+COMPARE_PERIODS = Tool(
+    run=compare_periods,
+    effect=Effect.READ,
+    activity="Comparing the periods",
+    keywords="versus against difference trip holiday vacation week month before after better worse sleep",
+)
+ANALYSE_EVENT_RESPONSE = Tool(
+    run=analyse_event_response,
+    effect=Effect.READ,
+    activity="Looking at the hours around it",
+    keywords="intraday stress heart rate workout session meeting affect reaction recovery",
+)

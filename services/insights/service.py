@@ -1,0 +1,104 @@
+"""Feeds the engine from the stored history, and keeps its latest result."""
+
+import asyncio
+from datetime import timedelta
+from functools import partial
+
+from services.charts.kinds import WithAndWithout
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError
+from services.factors.service import Factors
+from services.factors.source import factor_name, spoken
+from services.health.history import Days, HealthHistory
+from services.insights.child import in_child
+from services.insights.intraday import Span, responses
+from services.insights.results import Comparison, Difference, Estimate, Finding, Nightly
+from services.life_context.section import Period
+
+HISTORY_DAYS = 5 * 365
+_AROUND_PERIODS = timedelta(days=180)
+
+
+class Insights:
+    def __init__(self, db: Database, clock: Clock, health: HealthHistory, factors: Factors) -> None:
+        self._db, self._clock, self._health, self._factors = db, clock, health, factors
+
+    def tables(self) -> tuple[Days, Days]:
+        """The metrics and the factors. Blocking."""
+        return self._health.days(self._history), self._factors.table(self._history)
+
+    def latest(self) -> Nightly | None:
+        stored = self._db.get_state("insights")
+        return Nightly.model_validate(stored) if stored else None
+
+    async def refresh(self) -> Nightly:
+        tables = await asyncio.to_thread(self.tables)
+        nightly: Nightly = await in_child("work:nightly", *tables, self._clock.today())
+        self._db.set_state("insights", nightly.model_dump(mode="json"))
+        return nightly
+
+    def take_news(self, findings: list[Finding]) -> list[Finding]:
+        """The firm findings that the owner has not been told, which now count as told."""
+        news = []
+        for finding in (finding for finding in findings if finding.firm):
+            fresh = [
+                self._db.execute(
+                    "INSERT OR IGNORE INTO findings_told VALUES (?, ?, ?)",
+                    *(name, finding.metric, finding.effect > 0),
+                ).rowcount
+                for name in (finding.factor, *finding.twins)
+            ]
+            news += [finding] * all(fresh)
+        return news
+
+    async def estimates(self, factor: str, metric: str) -> list[Estimate]:
+        metrics, factors = await asyncio.to_thread(self.tables)
+        names = {factor_name(name): name for values in factors.values() for name in values}
+        wanted = factor_name(factor)
+        if (name := names.get(self._factors.edits.merges().get(wanted, wanted))) is None:
+            known = ", ".join(sorted(names)) or "none yet"
+            raise DaywardError(f"There is no factor named {factor!r}. The factors are: {known}.")
+        found: list[Estimate] = await in_child("work:estimates", metrics, factors, name, metric)
+        return found
+
+    async def compare(self, first: Period, second: Period) -> list[Comparison]:
+        if first == second:
+            raise DaywardError("The two periods are the same. Give two different ranges of days.")
+        metrics: Days = {}
+        for period in (first, second):
+            around = Period(period.first - _AROUND_PERIODS, period.last + _AROUND_PERIODS)
+            metrics |= await asyncio.to_thread(self._health.days, around)
+        comparisons: list[Comparison] = await in_child("work:compare_periods", metrics, first, second)
+        return comparisons
+
+    def occurrences(self, event: str) -> list[Span]:
+        """The recorded activities whose kind or name holds these words. Blocking."""
+        words = factor_name(event)
+        return [
+            (activity.start, activity.end)
+            for activity in self._health.activities(self._history)
+            if words and any(words in factor_name(text) for text in (activity.kind, activity.name))
+        ]
+
+    async def response(self, spans: list[Span], series: str, *, after: bool) -> tuple[int, Difference | None]:
+        """How many occurrences could be measured, and their mean response."""
+        read = partial(self._health.samples, series)
+        found = await asyncio.to_thread(responses, spans, read, self._clock, after=after)
+        return len(found), await in_child("differences:mean_response", found) if found else None
+
+    def chart(self, estimate: Estimate) -> WithAndWithout:
+        """The days as recorded, with nothing allowed for. Blocking."""
+        metrics, factors = self.tables()
+        marked = set(estimate.days)
+        groups: dict[bool, list[float]] = {True: [], False: []}
+        for day, figures in metrics.items():
+            earlier = day - timedelta(days=estimate.lag)
+            if estimate.metric in figures and estimate.factor in factors.get(earlier, ()):
+                groups[earlier in marked].append(figures[estimate.metric])
+        name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
+        return WithAndWithout(estimate.metric, name, groups[True], groups[False], "Each day as recorded.")
+
+    @property
+    def _history(self) -> Period:
+        return Period.ending(self._clock.today(), HISTORY_DAYS)

@@ -1,0 +1,26 @@
+"""The engine's entry points, for plain tables of days. The bot runs them through `child.in_child`."""
+
+from datetime import date
+
+from services.health.history import Days
+from services.insights import differences, effects
+from services.insights.design import frame
+from services.insights.results import Comparison, Estimate, Nightly, Report
+from services.insights.unusual import unusual_night
+from services.life_context.section import Period
+
+
+def analyse(metrics: Days, factors: Days) -> Report:
+    return effects.analyse(frame(metrics), frame(factors))
+
+
+def nightly(metrics: Days, factors: Days, today: date) -> Nightly:
+    return Nightly(day=today, report=analyse(metrics, factors), unusual=unusual_night(frame(metrics), today))
+
+
+def estimates(metrics: Days, factors: Days, factor: str, metric: str) -> list[Estimate]:
+    return effects.estimates(frame(metrics), frame(factors), factor, metric)
+
+
+def compare_periods(metrics: Days, first: Period, second: Period) -> list[Comparison]:
+    return differences.compare_periods(frame(metrics), first, second)
