@@ -11,7 +11,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, cast
 
-import agents
+from agents.agent_output import AgentOutputSchema
+from agents.model_settings import ModelSettings
+from agents.models.interface import Model, ModelTracing
+from agents.tool import FunctionTool
 from openai.types.responses import Response, ResponseFunctionToolCall
 
 from assistant.gate import Gate
@@ -46,7 +49,7 @@ class _Attempt:
 class AgentLoop:
     def __init__(self, settings: Settings, gate: Gate, usage: Usage, events: EventLog) -> None:
         self._settings, self._gate, self._usage, self._events = settings, gate, usage, events
-        self._models: dict[Endpoint, tuple[agents.Model, agents.ModelSettings]] = {}
+        self._models: dict[Endpoint, tuple[Model, ModelSettings]] = {}
 
     def is_connected(self, endpoint: Endpoint) -> bool:
         return endpoint in self._models
@@ -76,7 +79,7 @@ class AgentLoop:
         names = self._gate.tools if profile.tools is None else profile.tools
         return {name: self._gate.tools[name] for name in names if name in self._gate.tools}
 
-    def _offered_tools(self, attempt: _Attempt) -> list[agents.Tool]:
+    def _offered_tools(self, attempt: _Attempt) -> list[Any]:
         """Always-loaded ones come first, so that loading another leaves the prompt's start alone."""
         allowed = self._allowed_tools(attempt.profile).values()
         core = [tool for tool in allowed if tool.always_loaded or attempt.profile.tools]
@@ -94,9 +97,9 @@ class AgentLoop:
             cast(Any, attempt.prompt),
             model_settings,
             self._offered_tools(attempt),
-            agents.AgentOutputSchema(output_type, strict_json_schema=False) if output_type else None,
+            AgentOutputSchema(output_type, strict_json_schema=False) if output_type else None,
             [],
-            agents.ModelTracing.DISABLED,
+            ModelTracing.DISABLED,
             previous_response_id=None,
             conversation_id=None,
             prompt=None,
@@ -154,6 +157,6 @@ class AgentLoop:
 
 
 @cache
-def _declaration(tool: Tool) -> agents.FunctionTool:
+def _declaration(tool: Tool) -> FunctionTool:
     # Models only read the declaration. The gate runs the tool, so there is nothing to invoke.
-    return agents.FunctionTool(tool.name, tool.description, tool.schema(), cast(Any, None), False)
+    return FunctionTool(tool.name, tool.description, tool.schema(), cast(Any, None), False)

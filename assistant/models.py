@@ -3,8 +3,11 @@
 from collections.abc import AsyncIterator
 from typing import Any, cast
 
-import agents
 import openai
+from agents.model_settings import ModelSettings
+from agents.models.interface import Model
+from agents.models.openai_chatcompletions import OpenAIChatCompletionsModel
+from agents.tracing import set_trace_processors, set_tracing_disabled
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
 from assistant.providers import Endpoint
@@ -12,8 +15,8 @@ from assistant.providers import Endpoint
 CONNECT_SECONDS = 10
 
 # By default the library uploads every prompt to OpenAI as a trace. Ours are in the event log.
-agents.set_tracing_disabled(True)
-agents.set_trace_processors([])
+set_tracing_disabled(True)
+set_trace_processors([])
 
 
 class CutOff(Exception):
@@ -57,18 +60,18 @@ class _Client(openai.AsyncOpenAI):
         return only_whole(chunks)
 
 
-def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[agents.Model, agents.ModelSettings]:
+def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[Model, ModelSettings]:
     key = endpoint.key.get_secret_value()
     if endpoint.speaks_anthropic:
         from assistant.anthropic_model import AnthropicModel
 
-        return AnthropicModel(endpoint, silence_seconds), agents.ModelSettings(max_tokens=8192)
+        return AnthropicModel(endpoint, silence_seconds), ModelSettings(max_tokens=8192)
     timeout = openai.Timeout(silence_seconds, connect=CONNECT_SECONDS)
     client = _Client(base_url=endpoint.base_url, api_key=key, timeout=timeout, max_retries=1)
-    model = agents.OpenAIChatCompletionsModel(endpoint.model, client, buffer_streamed_tool_calls=True)
+    model = OpenAIChatCompletionsModel(endpoint.model, client, buffer_streamed_tool_calls=True)
     # Only OpenAI stores requests by default, and other servers may refuse the field.
     store = False if endpoint.key_name == "OPENAI_API_KEY" else None
-    return model, agents.ModelSettings(include_usage=True, store=store)
+    return model, ModelSettings(include_usage=True, store=store)
 
 
 def describe_failure(endpoint: Endpoint, error: Exception) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from assistant.gate import Gate
+from assistant.light_import import defer_agents_init
 from assistant.providers import Endpoint, configured_endpoints
 from assistant.transcript import call_items, spoken_text, user_item
 from assistant.turn import Profile, Turn
@@ -60,19 +61,20 @@ class TurnRunner:
         self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]
     ) -> list[Item]:
         loop = await self.load(endpoint)
-        done = self.effects_so_far(turn)
+        done = self.effects_so_far(turn, profile.tools)
         added = done + await loop.run(profile, endpoint, turn, items + done)
         if not spoken_text(added) and not self._gate.past_calls(turn):
             raise Unavailable(f"The model {endpoint.setting} gave an empty reply.")
         self._outages.clear(f"model:{endpoint.setting}")
         return added
 
-    def effects_so_far(self, turn: Turn) -> list[Item]:
+    def effects_so_far(self, turn: Turn, tools: tuple[str, ...] | None = None) -> list[Item]:
         """Shown to the model as its own calls, so that it goes on from them instead of repeating them."""
         items = []
         for past in self._gate.past_calls(turn):
             turn.read(past.trust)
-            items += call_items(past.tool, self._settings.redact(past.arguments), past.result)
+            if tools is None or past.tool in tools:
+                items += call_items(past.tool, self._settings.redact(past.arguments), past.result)
         return items
 
     async def load(self, endpoint: Endpoint) -> "AgentLoop":
@@ -83,6 +85,7 @@ class TurnRunner:
             return self._loop
 
     def _connect(self, endpoint: Endpoint) -> "AgentLoop":
+        defer_agents_init()
         from assistant.agent_loop import AgentLoop
 
         loop = self._loop or AgentLoop(self._settings, self._gate, self._usage, self._events)
