@@ -4,9 +4,12 @@ from functools import cached_property
 
 import services.factors.sources
 from bot.wiring.health import HealthWiring
+from services.factors.diary import Diary
 from services.factors.edits import Edits
+from services.factors.habits import Habits
 from services.factors.service import Factors
 from services.factors.source import FactorSource
+from services.intake import IntakeLog
 from services.plugins import discover
 
 
@@ -15,3 +18,15 @@ class FactorsWiring(HealthWiring):
     def factors(self) -> Factors:
         sources = discover(services.factors.sources, FactorSource, self.settings)
         return Factors(sources, Edits(self.db), self.clock, self.provider)
+
+    @cached_property
+    def diary(self) -> Diary:
+        return Diary(self.vault, self.notes, self.db)
+
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits(self.diary, self.db, self.clock)
+
+    @cached_property
+    def intake(self) -> IntakeLog:
+        return IntakeLog(self.db, self.clock)

@@ -1,13 +1,18 @@
 """Joins every source's records into one table of days."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from difflib import get_close_matches
+from math import isfinite
 
 from services.clock import Clock
+from services.errors import DaywardError
 from services.factors.edits import Edits
 from services.factors.silence import tracked_days
-from services.factors.source import FactorSource, Mark, Record, waking_day
+from services.factors.source import LONGEST_NAME, FactorSource, Mark, Record, factor_name, spoken, waking_day
+from services.health.metrics import METRICS
+from services.health.readings import BEDTIME
 from services.life_context.section import Period
 from services.plugins import Provider
 
@@ -24,6 +29,8 @@ class Factor:
     scale: bool = False
     """A measurement such as bedtime, where 0 is not "no"."""
     hidden: bool = False
+    merged: tuple[str, ...] = ()
+    """The names that the owner merged into it."""
 
     @property
     def count(self) -> int:
@@ -47,6 +54,43 @@ class Factors:
                     days[day][name] = value
         return dict(sorted(days.items()))
 
+    def find(self, *names: str) -> list[Factor]:
+        """The factors that go by these names, however they are spelt."""
+        factors, merges = self.all(), self.edits.merges()
+        spellings = {factor_name(name): name for name in [*merges, *factors]}
+        found = []
+        for typed in names:
+            name = typed if typed in factors else spellings.get(factor_name(typed), "")
+            if not (factor := factors.get(merges.get(name, name))):
+                near = ", ".join(map(spoken, get_close_matches(factor_name(typed), factors)))
+                advice = f"Did you mean {near}?" if near else "/factors lists them."
+                raise DaywardError(f"There is no factor named {typed[:LONGEST_NAME]}. {advice}")
+            found.append(factor)
+        return found
+
+    def merge(self, name: str, into: str) -> tuple[str, str]:
+        """Count one factor as another, which may be new. Returns both names as they are stored."""
+        [factor] = self.find(name)
+        target = self.edits.merges().get(factor_name(into), factor_name(into))
+        if not target or target == factor.name or target in METRICS:
+            raise DaywardError(
+                f"Give another name for {spoken(factor.name)}, and not that of a health figure."
+            )
+        if (other := self.all().get(target)) and other.scale != factor.scale:
+            raise DaywardError("One of them is a measurement and the other a yes or no, so they stay apart.")
+        self.edits.merge(factor.name, target)
+        return factor.name, target
+
+    def correct(self, factor: Factor, day: date, value: float | None) -> None:
+        """None makes the day unknown."""
+        if not EARLIEST <= day <= self._clock.today():
+            raise DaywardError(f"Choose a day from {EARLIEST} to today.")
+        if value is not None and not (isfinite(value) and (factor.scale or value >= 0)):
+            raise DaywardError(f"{value:g} cannot be a value of {spoken(factor.name)}.")
+        if factor.name == BEDTIME and factor.scale and value is not None:
+            value = 12 + (value - 12) % 24  # Half past midnight is late, not early.
+        self.edits.correct(factor.name, day, value)
+
     def all(self) -> dict[str, Factor]:
         """Over the whole history, since what one day's silence means depends on the days around it."""
         today, merges = self._clock.today(), self.edits.merges()
@@ -56,7 +100,12 @@ class Factors:
             for record in self._provider.call(source.read, Period(EARLIEST, today)):
                 for part in _factors_in(record, merges, last_whole_day):
                     parts[part.name].append(part)
-        factors = {name: _joined(found) for name, found in parts.items()}
+        for name, found in list(parts.items()):
+            # A tag #mood must not put ones and zeros among ratings of mood.
+            if len({part.scale for part in found}) > 1:
+                parts[name], apart = [part for part in found if part.scale], f"{name}_at_all"
+                parts[merges.get(apart, apart)] += [part for part in found if not part.scale]
+        factors = {name: _joined(name, found) for name, found in parts.items()}
 
         for (name, day), value in self.edits.corrections().items():
             if factor := factors.get(merges.get(name, name)):
@@ -65,8 +114,10 @@ class Factors:
                     factor.values.pop(day, None)
                 else:
                     factor.values[day] = value
-        for name in self.edits.hidden() & factors.keys():
-            factors[name].hidden = True
+        hidden = self.edits.hidden()
+        for name, factor in factors.items():
+            factor.hidden = name in hidden
+            factor.merged = tuple(sorted(old for old, target in merges.items() if target == name))
         return factors
 
 
@@ -82,8 +133,8 @@ def _factors_in(record: Record, merges: dict[str, str], last_whole_day: date) ->
         values: dict[date, float] = {}
         for day, _, value, _ in marks:
             if value is not None and (day not in values or value > values[day]):
-                values[day] = value
-        if name and values:
+                values[day] = float(value)
+        if values and name and name not in METRICS:
             scale = record.measured and not set(values.values()) <= {0, 1}
             doubted = {mark.day for mark in marks if mark.value is None}
             silent = watched.intersection(tracked_days(values, until)) - doubted if until else ()
@@ -91,11 +142,11 @@ def _factors_in(record: Record, merges: dict[str, str], last_whole_day: date) ->
     return factors
 
 
-def _joined(parts: list[Factor]) -> Factor:
-    """A yes in any source outweighs a no in another. A scale takes no notice of either."""
-    whole, *others = [part for part in parts if part.scale] or parts
+def _joined(name: str, parts: list[Factor]) -> Factor:
+    """A yes in any source outweighs a no in another."""
+    whole, *others = parts
     for part in others:
         whole.marks += part.marks
         for day, value in part.values.items():
             whole.values[day] = max(value, whole.values.get(day, value))
-    return whole
+    return replace(whole, name=name)

@@ -1,0 +1,155 @@
+"""A daily note taken apart: the owner's own paragraphs, tags, boxes and properties."""
+
+import hashlib
+import re
+import textwrap
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from typing import NamedTuple
+
+from services.factors.source import Mark, factor_name, waking_day
+from services.vault.markup import FOREIGN_LABEL
+
+LONGEST_PASSAGE = 4_000
+
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d"
+# The quote under the label or, if it was edited out of shape, everything up to the next entry.
+_FOREIGN = re.compile(
+    rf"^.*{FOREIGN_LABEL}.*(?:(?:\n\s*>.*(?:\n(?!{_TIME}$).+)*)+|(?:\n(?!{_TIME}$).*)*)", re.MULTILINE
+)
+_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_NOT_TEXT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|%%.*?%%|<!--.*?-->|<%.*?%>", re.DOTALL)
+_LINE = re.compile(
+    rf"""[\s>]*+(?:
+      (?P<time>{_TIME})
+    | (?:\#{{1,6}}\s|\[![\w-]+\][+-]?) (?P<heading>.*)
+    | (?:[-*+]|\d+[.)]) \s+ \[(?P<tick>.)\] (?P<box>(?:\s.*)?)
+    | (?:[-*+]\s+)? (?P<key>\w[\w -]{{0,60}}) :: (?P<value>.*)
+    | [-*_+.\s]* | !\[\[.*\]\] | <<.*>>
+    )""",
+    re.VERBOSE,
+)
+_NO_TAGS_IN = re.compile(r"`[^`]*`|\[\[[^\[\]]*\]\]")
+_TAG = re.compile(r"(?<!\S)#([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
+_BOX_EXTRAS = re.compile(r"[✅📅⏳🛫➕🔁].*|\[\w+::.*|\s\^[\w-]+$|\[\[[^\[\]|]*\||\]\(.*")
+
+
+class Passage(NamedTuple):
+    """A paragraph in the owner's words."""
+
+    written: date
+    day: date
+    """The day before `written`, if its entry is timed in the small hours."""
+    heading: str
+    text: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.written} {self.day} {self.text}".encode()).hexdigest()[:24]
+
+
+class Box(NamedTuple):
+    name: str
+    ticked: bool
+    line: str
+
+
+@dataclass
+class Page:
+    day: date
+    passages: list[Passage] = field(default_factory=list)
+    tags: list[Mark] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    properties: dict[str, str | list[str]] = field(default_factory=dict)
+    defaults: set[str] = field(default_factory=set)
+    """The properties that stand as the template left them."""
+    by_hand: set[str] = field(default_factory=set)
+    """Lines of text outside timed entries, which show that the owner had the note open."""
+    damaged: bool = False
+    """Its frontmatter cannot be read, so something may be missing."""
+
+
+def read_page(day: date, text: str, blank: str) -> Page:
+    """`blank` is what the template alone would make of that day. Line endings are plain newlines."""
+    if FOREIGN_LABEL in text:
+        text = _FOREIGN.sub("", text)
+    (properties, body), (preset, blank_body) = _split(text), _split(blank)
+    page = Page(day, damaged=properties is None)
+    _read_properties(page, properties or {}, preset or {})
+    _read_body(page, body, {line.strip() for line in blank_body.split("\n")})
+    return page
+
+
+def _split(text: str) -> tuple[dict[str, str | list[str]] | None, str]:
+    """The properties, or None if they are not valid YAML, and the body."""
+    import yaml
+
+    if not (head := _FRONTMATTER.match(text)):
+        return {}, text
+    body = text[head.end() :]
+    try:
+        # The base loader leaves every value as text: 1,5 and 22:30 are not YAML's to interpret.
+        loaded = yaml.load(head[1], yaml.CBaseLoader) or {}
+    except yaml.YAMLError:
+        return None, body
+    if not isinstance(loaded, dict):
+        return {}, text
+    return {
+        factor_name(key): value
+        if isinstance(value, str)
+        else [each for each in value if isinstance(each, str)]
+        for key, value in loaded.items()
+        if value and not isinstance(value, dict)
+    }, body
+
+
+def _read_properties(
+    page: Page, properties: dict[str, str | list[str]], preset: dict[str, str | list[str]]
+) -> None:
+    def tags(value: str | list[str]) -> list[str]:
+        return re.findall(r"[^\s,#]+", value if isinstance(value, str) else " ".join(value))
+
+    for key, value in properties.items():
+        if key in ("tags", "tag"):
+            for tag in sorted(set(tags(value)) - set(tags(preset.get(key, "")))):
+                page.tags.append(Mark(page.day, factor_name(tag), 1, f"tags: {tag}"))
+        else:
+            page.properties[key] = value
+            if preset.get(key) == value:
+                page.defaults.add(key)
+
+
+def _read_body(page: Page, body: str, template: set[str]) -> None:
+    heading, entry_day = "", None
+    paragraph: list[str] = []
+    for line in [*map(str.strip, _NOT_TEXT.sub("", body).split("\n")), ""]:
+        form, is_preset = _LINE.fullmatch(line), line in template and not entry_day
+        if form and form["box"] is not None:
+            if form["tick"] == " " or (form["tick"] in "xX" and not is_preset):
+                page.boxes.append(
+                    Box(factor_name(_BOX_EXTRAS.sub("", form["box"])), form["tick"] != " ", line)
+                )
+            continue
+        if "#" in line and not is_preset:
+            for tag in _TAG.findall(_NO_TAGS_IN.sub("", line)):
+                page.tags.append(Mark(entry_day or page.day, factor_name(tag), 1, line))
+        if not form:
+            if not is_preset:
+                paragraph.append(line)
+            continue
+
+        if paragraph:
+            text = "\n".join(paragraph)
+            pieces = textwrap.wrap(text, LONGEST_PASSAGE) if len(text) > LONGEST_PASSAGE else [text]
+            page.passages += [Passage(page.day, entry_day or page.day, heading, piece) for piece in pieces]
+            page.by_hand.update(() if entry_day else paragraph)
+            paragraph = []
+        entry_day = None
+        if form["time"]:
+            # Entries go to the note's end, whatever heading happens to be the last.
+            heading, entry_day = "", waking_day(datetime.combine(page.day, time.fromisoformat(form["time"])))
+        elif form["heading"] is not None:
+            heading = form["heading"].strip()[:100]
+        elif form["key"] and (value := form["value"].strip()):
+            page.properties[key := factor_name(form["key"])] = value
+            page.defaults.update([key] if is_preset else ())

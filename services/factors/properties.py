@@ -1,0 +1,104 @@
+"""A daily note's properties as factors: numbers, yes or no, and short words from a recurring choice."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from statistics import StatisticsError, correlation, multimode
+
+from services.factors.page import Page
+from services.factors.source import Mark, Record, factor_name
+from services.health.history import HealthHistory
+from services.health.table_numbers import decimal_mark, is_missing, meanings, without_unit
+from services.life_context.section import Period
+
+COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
+LONGEST_CHOICE = 30
+
+_BOOKKEEPING = re.compile(
+    r"(.*_)?(date|created|modified|updated|id|uid|uuid)(_.*)?|(alias|cssclass)(es)?|(week)?day|week(ly)?"
+    r"|month(ly)?|quarter|year(ly)?|(day|week)_(of_.*|number)|title|type|template|banner.*|publish"
+    r"|up|prev(ious)?|next|yesterday|tomorrow|journal.*|words|word_?count"
+)
+_HEALTH_WORDS = re.compile(
+    r"(^|_)(sleep|slept|hrv|rhr|hr|heart|pulse|steps?|stress|body_?battery|readiness|recovery)(_|$)"
+)
+
+
+def property_records(pages: list[Page], touched: Collection[date], health: HealthHistory) -> Iterator[Record]:
+    columns: defaultdict[str, list[Page]] = defaultdict(list)
+    for page in pages:
+        for key in page.properties:
+            if key not in page.defaults or page.day in touched:
+                columns[key].append(page)
+    for key, column in columns.items():
+        if is_bookkeeping(key):
+            continue
+        if not (marks := _numbers(key, column)):
+            yield from () if _HEALTH_WORDS.search(key) else [_choices(key, column, touched)]
+        elif {mark.value for mark in marks} <= {0, 1} or not _copies_health(key, marks, health):
+            yield _without_preset_zeros(marks, {page.day for page in column if key in page.defaults})
+
+
+def is_bookkeeping(key: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(key))
+
+
+def _numbers(key: str, column: list[Page]) -> list[Mark]:
+    """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
+    texts = {page.day: str(page.properties[key]) for page in column}
+    spellings = dict(enumerate({text for text in texts.values() if not is_missing(text)}))
+    cells = {spellings[index]: meanings(text) for index, text in without_unit(spellings).items()}
+    own_mark, numbers = decimal_mark(cells.values()), {}
+    for text, cell in cells.items():
+        if len(options := {cell[own_mark]} if own_mark in cell else set(cell.values())) == 1:
+            numbers[text] = options.pop()
+    marks = [
+        Mark(day, key, numbers[text], f"{key}: {text}") for day, text in texts.items() if text in numbers
+    ]
+    return marks if 2 * len(marks) > sum(text in cells for text in texts.values()) else []
+
+
+def _without_preset_zeros(marks: list[Mark], preset: set[date]) -> Record:
+    """A template's false or 0 is an unticked box. It can mean no beers, but is never a weight or a rating."""
+    answers = [mark for mark in marks if mark.value or mark.day not in preset]
+    is_count = 1 in multimode(mark.value for mark in answers if mark.value)
+    return Record(answers, preset if is_count else (), measured=True)
+
+
+def _choices(key: str, column: list[Page], touched: Collection[date]) -> Record:
+    """`place: office` gives place_office, and `habits: [yoga]` gives yoga."""
+    marks = []
+    for page in column:
+        value = page.properties[key]
+        for item in [value] if isinstance(value, str) else value:
+            if len(item) <= LONGEST_CHOICE and not re.search(r"\d", item) and not is_missing(item):
+                name = factor_name(f"{key} {item}" if isinstance(value, str) else item)
+                marks.append(Mark(page.day, name, 1, f"{key}: {item}"))
+    uses = Counter(mark.name for mark in marks)
+    # A list is left empty on a day with nothing for it, but a single choice that is left empty is unknown.
+    is_list = any(isinstance(page.properties[key], list) for page in column)
+    watched = {page.day for page in column}.union(touched if is_list else ())
+    return Record([mark for mark in marks if uses[mark.name] > 1], watched)
+
+
+def _copies_health(key: str, marks: list[Mark], health: HealthHistory) -> bool:
+    """By its name or, in any language and unit, by following a metric of that day or the one beside it."""
+    if _HEALTH_WORDS.search(key):
+        return True
+    recent, one_day = {mark.day: mark.value or 0 for mark in marks[-COPY_DAYS:]}, timedelta(days=1)
+    if len(set(recent.values())) < COPY_VALUES:
+        return False
+    days = health.days(Period(min(recent) - one_day, max(recent) + one_day))
+    for shift in (-one_day, timedelta(0), one_day):
+        pairs = defaultdict(list)
+        for day, value in recent.items():
+            for metric, measured in days.get(day + shift, {}).items():
+                pairs[metric].append((value, measured))
+        for both in pairs.values():
+            with suppress(StatisticsError):
+                own, theirs = zip(*both, strict=True)
+                if len(both) >= 10 and correlation(own, theirs, method="ranked") >= COPY_CORRELATION:
+                    return True
+    return False

@@ -1,0 +1,89 @@
+"""Factors in Markdown, for the owner and for the model alike."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from services.factors.service import Factor
+from services.factors.source import spoken
+from services.health.readings import BEDTIME
+from services.markdown import literal
+
+MOST_LISTED, LATEST_DAYS, LONGEST_QUOTE = 40, 6, 200
+NONE_YET = (
+    "No factors yet. They come from the tags, ticked boxes, properties and text of your daily notes, "
+    "from /log_food and /log_drug, and from your watch."
+)
+
+
+def by_use(factors: Iterable[Factor]) -> list[Factor]:
+    return sorted(factors, key=lambda factor: (factor.hidden, -factor.count, factor.name))
+
+
+def title(name: str) -> str:
+    return f"**{literal(spoken(name))}**"
+
+
+def overview(factors: Iterable[Factor]) -> str:
+    ranked = by_use(factors)
+    shown = [factor for factor in ranked if not factor.hidden]
+    lines = [f"- {title(factor.name)}: {_tally(factor)}" for factor in shown[:MOST_LISTED]]
+    if len(shown) > MOST_LISTED:
+        lines.append(f"- and {len(shown) - MOST_LISTED} rarer ones")
+    if hidden := ", ".join(spoken(factor.name) for factor in ranked if factor.hidden):
+        lines.append(f"\nHidden: {literal(hidden)}")
+    return "\n".join(["**Factors**", *lines]) if ranked else NONE_YET
+
+
+def details(factor: Factor) -> str:
+    lines = [f"{title(factor.name)}: {_tally(factor)}"]
+    if factor.values:
+        lines[0] += f", from {min(factor.values)} to {max(factor.values)}"
+    if factor.merged:
+        lines.append(f"Includes {literal(', '.join(map(spoken, factor.merged)))}.")
+    if factor.hidden:
+        lines.append("Hidden: the statistics leave it out.")
+    latest = sorted({mark.day for mark in factor.marks if mark.evidence}, reverse=True)[:LATEST_DAYS]
+    return "\n".join([*lines, "", *(f"- {day:%a} {day}: {_grounds(factor, day)}" for day in latest)])
+
+
+def on_day(factors: Iterable[Factor], day: date) -> str:
+    lines = [f"- {title(factor.name)}: {_grounds(factor, day)}" for factor in factors]
+    return "\n".join([f"**{day:%A} {day}**", *(lines or ["Nothing is recorded for this day."])])
+
+
+def recorded_on(factors: Iterable[Factor], day: date) -> str:
+    return on_day([each for each in by_use(factors) if any(mark.day == day for mark in each.marks)], day)
+
+
+def corrected(factor: Factor, day: date, value: float | None) -> str:
+    return f"✏️ {title(factor.name)} on {day:%A} {day} is now {_value(factor, value)}."
+
+
+def merged(name: str, target: str) -> str:
+    return f"🔗 {title(name)} now counts as {title(target)}."
+
+
+def hiding(name: str, hidden: bool) -> str:
+    return f"{title(name)} is {'left out of' if hidden else 'part of'} the statistics."
+
+
+def _tally(factor: Factor) -> str:
+    known = f"{len(factor.values)} known day{'s' * (len(factor.values) != 1)}"
+    return f"measured on {known}" if factor.scale else f"{factor.count} of {known}"
+
+
+def _value(factor: Factor, value: float | None) -> str:
+    if value is None:
+        return "unknown"
+    if factor.name == BEDTIME and factor.scale:
+        return "{:02}:{:02}".format(*divmod(round(value * 60) % 1440, 60))
+    return f"{value:g}" if factor.scale else {0.0: "no", 1.0: "yes"}.get(value, f"yes, ×{value:g}")
+
+
+def _grounds(factor: Factor, day: date) -> str:
+    value = _value(factor, factor.values.get(day))
+    found = dict.fromkeys(mark.evidence for mark in factor.marks if mark.day == day and mark.evidence)
+    quotes = [literal(text[:LONGEST_QUOTE] + "…" * (len(text) > LONGEST_QUOTE)) for text in found]
+    if not quotes and day in factor.values:
+        return f"{value}, as you were tracking it and recorded none"
+    return " · ".join([value, *(f"_{quote}_" for quote in quotes)])

@@ -1,0 +1,32 @@
+"""The food and medication logs as a part of the life context."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from services.clock import Clock
+from services.intake import IntakeLog
+from services.life_context.section import Period, Section, Source
+from services.trust import Trust
+
+
+async def load(period: Period, *, intake: IntakeLog, clock: Clock) -> Section:
+    return await asyncio.to_thread(_section, period, intake, clock)
+
+
+def _section(period: Period, intake: IntakeLog, clock: Clock) -> Section:
+    entries = intake.within(period)
+    days: dict[str, dict[str, Any]] = {}
+    for entry in entries:
+        local = clock.local(entry.at).isoformat()
+        day = days.setdefault(local[:10], {"date": local[:10], "food": [], "drugs": []})
+        log, amounts = ("food", entry.macros) if entry.kind == "food" else ("drugs", {"dose": entry.dose})
+        day[log].append({"time": local[11:16], "name": entry.name, **amounts, "comment": entry.comment})
+    return Section(
+        data={"days": list(days.values())},
+        render=partial(intake.summary, entries),
+        trust=Trust.of(*(entry.trust for entry in entries)),
+    )
+
+
+INTAKE = Source(name="intake", title="Food and medication", load=load)
