@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from assistant.gate import Gate
+from assistant.recall import Recall
 from assistant.runner import TurnRunner
-from assistant.transcript import assistant_item, recall, rejoin_parts, spoken_text, user_item, word_message
+from assistant.transcript import assistant_item, rejoin_parts, replay, spoken_text, user_item, word_message
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.clock import Clock
@@ -37,9 +38,11 @@ class Conversation:
         gate: Gate,
         runner: TurnRunner,
         foreground: Foreground,
+        recall: Recall,
     ) -> None:
         self._settings, self._db, self._clock, self._inbox, self._outbox = settings, db, clock, inbox, outbox
         self._history, self._gate, self._runner, self._foreground = history, gate, runner, foreground
+        self._recall = recall
 
     async def answer_next(self, show: Callable[[str | None], None] = lambda draft: None) -> bool:
         """Run the next turn, if there is one. `show` gets the reply as it grows, and None at its end."""
@@ -85,8 +88,7 @@ class Conversation:
         try:
             if messages[0].attempts >= MOST_ATTEMPTS:
                 raise DaywardError("I was stopped several times while answering this.")
-            past = recall(self._history.window(messages[0].conversation, turn.key), turn, self._clock)
-            added = await self._foreground.run(self._runner.run(CHAT, turn, [*past, asked]))
+            added = await self._foreground.run(self._ask_model(turn, messages, asked))
         except Interrupted:
             await self._gate.settle()
             remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
@@ -100,6 +102,14 @@ class Conversation:
             ending = [] if added[-1].get("role") == "assistant" else [assistant_item("[Receipt sent.]")]
             return added + ending, Message(spoken_text(added), trust=turn.trust, topic=REPLY_TOPIC)
         return [*self._runner.effects_so_far(turn), assistant_item(remark)], reply
+
+    async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:
+        past = replay(self._history.window(messages[0].conversation, turn.key), turn, self._clock)
+        if self._runner.endpoints:
+            # Last in the prompt and never stored, so that all before it is the same in the next turn.
+            recalled = await self._recall.lines("\n\n".join(received.message.text for received in messages))
+            asked = user_item("\n".join([asked["content"], *map(self._settings.redact, recalled)]))
+        return await self._runner.run(CHAT, turn, [*past, asked])
 
     async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> None:
         calls = self._gate.past_calls(turn)

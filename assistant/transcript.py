@@ -3,15 +3,13 @@
 import re
 import secrets
 from dataclasses import replace
-from datetime import timedelta
 
 from assistant.turn import Turn
 from services.clock import Clock, describe_span
-from services.history import Exchange, Item
+from services.history import SILENCE, Exchange, Item
 from services.inbox import DELAYED_AFTER, Received
 from services.trust import Trust
 
-SILENCE = timedelta(minutes=30)
 MESSAGE_LIMIT = 4096
 STUB_TOOL = "open_stub"
 
@@ -76,7 +74,7 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
     return "\n".join(lines)
 
 
-def recall(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
+def replay(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
     """The history for a prompt. Foreign text from before the last long silence shrinks to a stub."""
     live, later = len(exchanges), clock.now()
     while live and later - exchanges[live - 1].at < SILENCE:

@@ -1,18 +1,29 @@
-"""The conversation log. A row is a whole turn, or a message that the bot sent unasked."""
+"""The conversation log. A row is a whole turn, a message that the bot sent unasked, or a summary."""
 
 import json
+import re
 import sqlite3
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from itertools import accumulate
 from typing import Any
 
 from services.clock import Clock, instant
 from services.database import Database
 from services.trust import Trust
-from services.usage import estimate_tokens
 
 WINDOW_TOKENS, WINDOW_ITEMS = 8_000, 100
+SUMMARY_TOKENS = 1_200
+SILENCE = timedelta(minutes=30)
+ENDED_FOR = timedelta(minutes=1)
+SUMMARY_LABEL = "summary of earlier messages"
+# Below the half that a trim keeps, so that what is dropped has been summarised by then.
+_SUMMARISE_AT = 0.4
+_SHARE = f"""max(length(CAST(items AS BLOB)) / 4.0 / {WINDOW_TOKENS},
+                 json_array_length(items) * 1.0 / {WINDOW_ITEMS})"""
+"""How much of the window a row takes: the larger of its shares of the two limits."""
+_STAMP = re.compile(r"^\[\w+ (\d{4}-[01]\d-[0-3]\d) \d\d:\d\d(?:;.*)?\]$", re.MULTILINE)
 
 type Item = dict[str, Any]
 """A message, tool call or tool result, in the input format of the agents library."""
@@ -26,13 +37,35 @@ class Exchange:
     """What it was, in code's words, such as "morning briefing"."""
     trust: Trust
     owner_text: str
-    """The part that the owner wrote or said."""
+    """The part that the owner wrote or said, each message below a line with its time."""
     items: list[Item]
+
+    @property
+    def owner_words(self) -> str:
+        return _STAMP.sub("", self.owner_text).strip()
+
+    def text_of(self, role: str) -> str:
+        """Without tool calls and their results."""
+        return "\n\n".join(item["content"] for item in self.items if item.get("role") == role)
+
+    def day(self, clock: Clock) -> date:
+        """On which the owner sent it, which after downtime is not the day of the answer."""
+        stamp = _STAMP.match(self.owner_text)
+        return date.fromisoformat(stamp[1]) if stamp else clock.local(self.at).date()
+
+    def as_text(self) -> str:
+        """What both sides said, foreign text included."""
+        if not self.owner_text:
+            return self.text_of("assistant")
+        asked = _STAMP.sub("", self.text_of("user")).strip()
+        return f"Owner: {asked}\n\nAssistant: {self.text_of('assistant')}"
 
 
 class History:
     def __init__(self, db: Database, clock: Clock) -> None:
         self._db, self._clock = db, clock
+        self.on_change: Callable[[int], None] = lambda ref: None
+        """Told of each row that is added or replaced."""
 
     def current_conversation(self) -> int:
         return int(self._db.value("SELECT max(id) FROM conversations"))
@@ -51,44 +84,92 @@ class History:
         owner_text: str = "",
     ) -> None:
         """A turn that is run again replaces its earlier row."""
-        self._db.execute(
+        if earlier := self._db.value("SELECT id FROM history WHERE turn = ?", turn):
+            self.on_change(earlier)
+        ref = self._db.value(
             """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+               VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
             conversation,
             turn,
             self._clock.now().timestamp(),
             label,
             trust,
             owner_text,
-            json.dumps(items, ensure_ascii=False).encode(errors="replace").decode(),
+            _stored(items),
         )
+        self.on_change(ref)
 
     def exchange(self, ref: int) -> Exchange | None:
         row = self._db.one("SELECT * FROM history WHERE id = ?", ref)
         return _exchange(row) if row else None
 
+    def labels(self) -> list[tuple[int, Trust]]:
+        """Of every row, with its ref."""
+        return [
+            (ref, Trust(trust)) for ref, trust in self._db.all("SELECT id, trust FROM history ORDER BY id")
+        ]
+
     def window(self, conversation: int, without_turn: str) -> list[Exchange]:
-        """The latest whole exchanges that fit a prompt; the very last one always does."""
+        """Summaries of what was trimmed, then the latest whole exchanges that fit. The last always does."""
+        start = self._db.value("SELECT window_start FROM conversations WHERE id = ?", conversation)
         rows = self._db.all(
-            """SELECT * FROM history WHERE conversation = ?1 AND turn IS NOT ?2
-               AND id >= (SELECT window_start FROM conversations WHERE id = ?1) ORDER BY id""",
+            f"""SELECT *, {_SHARE} AS share FROM history
+                WHERE conversation = ? AND turn IS NOT ? AND id >= ? AND summary_from IS NULL ORDER BY id""",
             conversation,
             without_turn,
+            start,
         )
-        exchanges = [_exchange(row) for row in rows]
-        # An exchange takes the larger of its shares of the two limits.
-        shares = [
-            max(estimate_tokens(row["items"]) / WINDOW_TOKENS, len(exchange.items) / WINDOW_ITEMS)
-            for row, exchange in zip(rows, exchanges, strict=True)
-        ]
-        if sum(shares) > 1:
+        if sum(row["share"] for row in rows) > 1:
             # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
-            kept = max(1, sum(total <= 0.5 for total in accumulate(reversed(shares))))
-            exchanges = exchanges[-kept:]
+            rows = _leading(rows[::-1], 0.5)[::-1]
+            start = rows[0]["id"]
+            self._db.execute("UPDATE conversations SET window_start = ? WHERE id = ?", start, conversation)
+        summaries = self._db.all(
+            f"""SELECT *, {_SHARE} AS share FROM history
+                WHERE conversation = ? AND summary_from < ? ORDER BY id DESC LIMIT 20""",
+            conversation,
+            start,
+        )
+        return [_exchange(row) for row in _leading(summaries, SUMMARY_TOKENS / WINDOW_TOKENS)[::-1] + rows]
+
+    def awaiting_summary(self) -> list[int]:
+        """The conversations that have grown long, have ended or have gone quiet since their last summary."""
+        now = self._clock.now()
+        rows = self._db.all(
+            f"""SELECT conversation FROM history WHERE NOT summarised GROUP BY conversation
+                HAVING sum({_SHARE}) >= ? OR max(at) <= iif(conversation = ?, ?, ?)""",
+            _SUMMARISE_AT,
+            self.current_conversation(),
+            (now - SILENCE).timestamp(),
+            (now - ENDED_FOR).timestamp(),
+        )
+        return [conversation for (conversation,) in rows]
+
+    def unsummarised(self, conversation: int) -> list[Exchange]:
+        """The oldest exchanges without a summary, a window's worth at most."""
+        rows = self._db.all(
+            f"""SELECT *, {_SHARE} AS share FROM history
+                WHERE conversation = ? AND NOT summarised ORDER BY id LIMIT {WINDOW_ITEMS}""",
+            conversation,
+        )
+        return [_exchange(row) for row in _leading(rows, 1)]
+
+    def add_summaries(self, conversation: int, covered: Sequence[Exchange], texts: dict[Trust, str]) -> None:
+        """A summary has the time of its last exchange, so a foreign one shrinks to a stub when that would."""
+        first, last = covered[0], covered[-1]
+        with self._db.transaction():
             self._db.execute(
-                "UPDATE conversations SET window_start = ? WHERE id = ?", exchanges[0].ref, conversation
+                "UPDATE history SET summarised = 1 WHERE conversation = ? AND id BETWEEN ? AND ?",
+                *(conversation, first.ref, last.ref),
             )
-        return exchanges
+            for trust, text in texts.items():
+                item = {"role": "assistant", "content": f"[A {SUMMARY_LABEL}: {text}]"}
+                ref = self._db.value(
+                    """INSERT INTO history (conversation, at, label, trust, owner_text, items, summary_from,
+                       summarised) VALUES (?, ?, ?, ?, '', ?, ?, 1) RETURNING id""",
+                    *(conversation, last.at.timestamp(), SUMMARY_LABEL, trust, _stored([item]), first.ref),
+                )
+                self.on_change(ref)
 
     def loaded_tools(self, conversation: int) -> set[str]:
         return set(
@@ -99,6 +180,15 @@ class History:
         self._db.execute(
             "UPDATE conversations SET loaded_tools = ? WHERE id = ?", json.dumps(sorted(names)), conversation
         )
+
+
+def _leading(rows: list[sqlite3.Row], most: float) -> list[sqlite3.Row]:
+    """The first row, and as many more as fit that share of the window."""
+    return rows[: max(1, sum(total <= most for total in accumulate(row["share"] for row in rows)))]
+
+
+def _stored(items: list[Item]) -> str:
+    return json.dumps(items, ensure_ascii=False).encode(errors="replace").decode()
 
 
 def _exchange(row: sqlite3.Row) -> Exchange:

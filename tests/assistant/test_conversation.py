@@ -109,7 +109,7 @@ async def test_repeated_identical_calls_end_the_loop(owner, model):
         (("log_daily_note", {"text": "x"}), "note_content Field required"),
         (("log_daily_note", '{"note_content": "unclosed'), "JSON"),
         (("fetch_context", {"date_from": "2027-01-09", "date_to": "2027-01-01"}), "after its end"),
-        (("fetch_context", {"include": ["weather"]}), "health, notes"),
+        (("fetch_context", {"include": ["weather"]}), "Choose from: "),
     ],
 )
 async def test_a_wrong_call_is_explained_to_the_model(owner, model, call, hint):

@@ -1,0 +1,140 @@
+"""One thing that is known about the owner, and how two wordings are compared."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from services.errors import DaywardError
+from services.vault.markup import tidy_text
+
+# Plain aliases, which a JSON schema spells out in place.
+Topic = Literal["health", "work", "people", "hobbies", "projects", "finance", "tools", "travel"]
+Importance = Literal["core", "normal", "minor"]
+
+# mnemosyne-core's headings, in English and in Polish.
+HEADINGS: dict[Topic, tuple[str, str]] = {
+    "health": ("Health and Well-being", "Zdrowie i Samopoczucie"),
+    "work": ("Work and Productivity", "Praca i Produktywność"),
+    "people": ("Relationships and Contacts", "Relacje i Kontakty"),
+    "hobbies": ("Hobbies and Interests", "Hobby i Zainteresowania"),
+    "projects": ("Personal Projects", "Projekty Osobiste"),
+    "finance": ("Finance", "Finanse"),
+    "tools": ("Systems and Tools", "Systemy i Narzędzia"),
+    "travel": ("Travel", "Podróże"),
+}
+DEFAULT_TOPIC: Topic = "projects"
+LONGEST_STATEMENT = 500
+
+_PAST = re.compile(
+    r"(?i)\W*(superseded|ended|archived|inactive|outdated|obsolete|deprecated|removed|deleted"
+    r"|nieaktualn|nieaktywn|zarchiwizowan|archiwaln|usunięt)"
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
+_FILLERS = {"the", "and", "has", "have", "owner", "user", "jest", "się"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact:
+    """A row of the memory file. The owner may write anything in a cell, so each is kept as text."""
+
+    topic: Topic
+    id: str = ""
+    statement: str
+    category: str = ""
+    confidence: str = ""
+    first_seen: str = ""
+    last_seen: str = ""
+    sources: str = ""
+    status: str = ""
+    notes: str = ""
+    importance: str = ""
+
+    @cached_property
+    def key(self) -> str:
+        return statement_key(self.statement)
+
+    @cached_property
+    def ref(self) -> str:
+        """Short enough for a button, and changed by any rewording."""
+        return _sha1(self.key)[:12]
+
+    @cached_property
+    def is_current(self) -> bool:
+        return not _PAST.match(self.status)
+
+    @cached_property
+    def is_core(self) -> bool:
+        return self.is_current and self.importance.casefold() == "core"
+
+    @property
+    def until(self) -> str:
+        """The day on which it stopped being true, if its status says so."""
+        return "" if self.is_current else day_in(self.status)
+
+    @property
+    def dated(self) -> str:
+        """The statement, worded so that history cannot be taken for the present."""
+        if self.is_current:
+            return self.statement
+        return f"{self.statement} (no longer true{f' since {self.until}' if self.until else ''})"
+
+
+def new_fact(statement: str, topic: Topic, importance: Importance, day: date, source: str) -> Fact:
+    statement = tidy_statement(statement)
+    return Fact(
+        topic=topic,
+        id=f"{topic}-{_sha1(f'{topic}|{statement.lower()}')[:8]}",
+        statement=statement,
+        category=topic,
+        first_seen=str(day),
+        last_seen=str(day),
+        sources=source,
+        status="active",
+        importance=importance,
+    )
+
+
+def by_ref(facts: Iterable[Fact]) -> dict[str, Fact]:
+    """What was true before and is true again counts as current."""
+    return {fact.ref: fact for fact in sorted(facts, key=lambda fact: fact.is_current)}
+
+
+def tidy_statement(statement: str) -> str:
+    if not statement_key(statement).strip("\u200b\u2060\ufeff "):
+        raise DaywardError("The fact is empty. Write a short sentence.")
+    if len(statement) > LONGEST_STATEMENT:
+        raise DaywardError(f"A fact may have {LONGEST_STATEMENT} characters. Shorten it, or save a note.")
+    return tidy_text(statement)
+
+
+def day_in(cell: str) -> str:
+    """The ISO date that the cell holds, or nothing, which sorts before every date."""
+    return match[0] if (match := _DATE.search(cell)) else ""
+
+
+def statement_key(statement: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", statement).casefold().split()).rstrip(".。")
+
+
+def stems(text: str) -> set[str]:
+    """The beginnings of its words; in scripts without spaces, its pairs of characters."""
+    return {pair or word[:5] for pair, word in _TERM.findall(statement_key(text)) if word not in _FILLERS}
+
+
+def restates(statement: str, other: str) -> bool:
+    """Whether one holds all the words of the other. A single word in common is not enough."""
+    fewer, more = sorted((stems(statement), stems(other)), key=len)
+    if len(fewer) > 1:
+        return fewer <= more
+    return statement_key(statement) == statement_key(other)
+
+
+def _sha1(text: str) -> str:
+    return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()

@@ -1,0 +1,117 @@
+"""The facts, which live in the vault's persistent_memory.md. Every method blocks."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError
+from services.memory.edits import Edit, Step
+from services.memory.fact import Fact, by_ref, statement_key
+from services.memory.sheet import Sheet
+from services.vault.files import Vault
+from services.vault.git import remember_for_commit
+from services.vault.markup import FOREIGN_LABEL
+
+
+class Withheld(DaywardError):
+    """No model may read the memory file."""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    stamp: tuple[int, ...] | None
+    facts: tuple[Fact, ...]
+    has_foreign_text: bool
+
+
+class Memory:
+    def __init__(self, vault: Vault, db: Database, clock: Clock, on_change: Callable[[], None]) -> None:
+        self._vault, self._db, self._clock, self._on_change = vault, db, clock, on_change
+        self.path = str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md"))
+        self._file = str(vault.root / self.path)
+        self._last = _Reading(None, (), False)
+
+    def is_private(self) -> bool:
+        self._vault.reach()  # A vault that is only missing would count as private.
+        return self._vault.is_private(self.path)
+
+    def facts(self, *, for_model: bool) -> Sequence[Fact]:
+        """In the file's order, history included."""
+        if for_model and self.is_private():
+            raise Withheld("The memory folder is in PRIVATE_FOLDERS, so no model reads or changes it.")
+        reading = self._read()
+        if for_model and reading.has_foreign_text:
+            raise Withheld(f"{self.path} holds text labelled {FOREIGN_LABEL}. Check it and delete the label.")
+        return reading.facts
+
+    def facts_by_ref(self, *, for_model: bool) -> dict[str, Fact]:
+        return by_ref(self.facts(for_model=for_model))
+
+    def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[Step]:
+        """Make the change to a fresh read of the file. Its steps are written together or not at all."""
+        with self._vault.lock():
+            self.facts(for_model=for_model)
+            content = self._content()
+            change(edit := Edit(Sheet(content), []))
+            if edit.steps:
+                self._vault.swap(self.path, content, edit.sheet.content)
+                with self._db.transaction():
+                    remember_for_commit(self._db, self.path)
+                    # Any other new wording is a correction, and so the owner's.
+                    self._note([after for before, after in edit.steps if after and not before], None)
+                self._read()
+        return edit.steps
+
+    def deleted(self, facts: Sequence[Fact]) -> list[str]:
+        """What the file once said and, holding these facts, no longer says."""
+        present = {fact.key for fact in facts}
+        rows = self._db.all("SELECT statement FROM memory_statements WHERE file = ?", self._file)
+        return [statement for (statement,) in rows if statement_key(statement) not in present]
+
+    def written_on(self, fact: Fact) -> str:
+        """The day on which the owner wrote or reworded it themselves, if they did."""
+        query = "SELECT written_on FROM memory_statements WHERE file = ? AND statement = ?"
+        return self._db.value(query, self._file, fact.statement) or ""
+
+    def check(self) -> str:
+        facts = self.facts(for_model=False)
+        line = f"{sum(fact.is_current for fact in facts)} facts in {self.path}"
+        if self.is_private():
+            return f"{line}, which is private and so is not used in conversation"
+        self.facts(for_model=True)
+        return line
+
+    def _read(self) -> _Reading:
+        stamp = None
+        with suppress(OSError):  # Reading the file tells what is wrong.
+            status = self._vault.resolve(self.path).stat()
+            stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if stamp and stamp == self._last.stamp:
+            return self._last
+        content = self._content()
+        reading = _Reading(stamp, (), False)
+        if content:
+            reading = _Reading(stamp, tuple(Sheet(content).facts), FOREIGN_LABEL.encode() in content)
+            # What a file holds when it is first opened was not just written by hand.
+            seen_before = self._db.one("SELECT 1 FROM memory_statements WHERE file = ? LIMIT 1", self._file)
+            self._note(reading.facts, str(self._clock.today()) if seen_before else None)
+        if reading != self._last:
+            self._last = reading
+            self._on_change()
+        return reading
+
+    def _content(self) -> bytes | None:
+        content = self._vault.read(self.path)
+        if content and b"\0" in content:
+            raise DaywardError(f"{self.path} is not UTF-8 text. Save it as UTF-8.")
+        return content
+
+    def _note(self, facts: Sequence[Fact], written_on: str | None) -> None:
+        self._db.execute_many(
+            """INSERT INTO memory_statements VALUES (?, ?, ?)
+               ON CONFLICT DO UPDATE SET written_on = NULL WHERE excluded.written_on IS NULL""",
+            ((self._file, fact.statement, written_on) for fact in facts),
+        )

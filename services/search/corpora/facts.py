@@ -1,0 +1,18 @@
+"""The rows of the memory file, history included."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from services.memory.store import Memory, Withheld
+from services.search.corpus import Corpus, Document
+from services.trust import Trust
+
+
+def documents(keys: Collection[str] | None, *, memory: Memory) -> Collection[Document]:
+    with suppress(Withheld):
+        facts = memory.facts_by_ref(for_model=True)
+        return [Document(ref, fact.dated, memory.path, trust=Trust.OWNER) for ref, fact in facts.items()]
+    return []
+
+
+FACTS = Corpus(kind="fact", documents=documents, in_vault=True)
