@@ -10,7 +10,7 @@ from services.health.history import HealthHistory
 from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
 from services.life_context.section import Period
 
-NO_DATA = "No health data yet. Add a daily table with `dayward import FILE`, or set `INFLUXDB_URL`."
+NO_DATA = "No health data yet. Send /connect_garmin, or add an export with `dayward import FILE`."
 _WEEK_METRICS = (METRICS["sleep_hours"], METRICS["hrv"], METRICS["steps"])
 
 

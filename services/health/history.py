@@ -105,7 +105,7 @@ class HealthHistory:
         return self._samples.read(series, start, end)
 
     def activities(self, period: Period) -> list[Activity]:
-        """Oldest first. One that several origins have is listed once."""
+        """Oldest first. One that several origins or apps have is listed once."""
         rows = self._db.execute(
             "SELECT * FROM health_activities WHERE day BETWEEN ? AND ? ORDER BY started_at",
             *(period.first.isoformat(), period.last.isoformat()),
@@ -116,7 +116,7 @@ class HealthHistory:
             found = Activity(
                 instant(start), instant(end), name, kind, date.fromisoformat(day), json.loads(figures)
             )
-            if not kept or kept[-1][0] == ranks[origin] or found.start - kept[-1][1].start > _SAME_START:
+            if not kept or found.start >= min(kept[-1][1].start + _SAME_START, kept[-1][1].end):
                 kept.append((ranks[origin], found))
             elif ranks[origin] < kept[-1][0]:
                 kept[-1] = ranks[origin], found

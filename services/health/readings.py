@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from services.health.metrics import METRICS
 from services.health.samples import Samples
+from services.life_context.section import Period
 
 type Days = dict[date, dict[str, float]]
 
@@ -16,8 +17,6 @@ BEDTIME = "bedtime"
 TIME_ZONE_SHIFT = "time_zone_shift"
 """The factor that flags travel: the hours by which the watch's clock moved during that day."""
 
-HOURS_FOR_STRESS = 12
-HOURS_FOR_STEPS = 6
 _NAP_HOURS = 3
 
 
@@ -58,6 +57,20 @@ class Readings:
         evening = woke - timedelta(days=1)
         hours = (asleep_at.replace(tzinfo=None) - datetime.combine(evening, time(0))) / timedelta(hours=1)
         self.factors[evening][BEDTIME] = round(hours, 3)
+
+    def within(self, period: Period) -> "Readings":
+        """Without the days that were read only to make sense of these."""
+
+        def inside(days: Days) -> Days:
+            return {day: values for day, values in days.items() if period.first <= day <= period.last}
+
+        return replace(
+            self,
+            days=inside(self.days),
+            factors=inside(self.factors),
+            extras=inside(self.extras),
+            activities=[it for it in self.activities if period.first <= it.day <= period.last],
+        )
 
 
 def is_nap(seconds: float, woke: datetime) -> bool:

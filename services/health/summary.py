@@ -1,15 +1,18 @@
 """A period's health figures in few words, for a model. Code does all the arithmetic."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import groupby
 from statistics import fmean
+from typing import Any
 
-from services.health.baseline import BASELINE_DAYS, Baseline, values_of
-from services.health.garmin_grafana import TIME_ZONE_SHIFT
-from services.health.history import Days
+from services.clock import Clock
+from services.health.baseline import BASELINE_DAYS, Baseline, baselines_before, values_of
+from services.health.history import Days, HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS, Metric
+from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
 from services.life_context.section import Period
 
 _MOST_LISTED = 6
@@ -23,11 +26,50 @@ _GROUPINGS: dict[str, Callable[[date], str]] = {
 @dataclass(frozen=True)
 class Summary:
     period: Period
-    today: date
+    clock: Clock
     days: Days
     partial: Days
     factors: Days
+    extras: Days
+    activities: list[Activity]
     baselines: Mapping[str, Baseline]
+
+    @classmethod
+    def of(cls, health: HealthHistory, period: Period) -> "Summary":
+        return cls(
+            period,
+            health.clock,
+            health.days(period),
+            health.partial_days(period),
+            health.factors(period),
+            health.extras(period),
+            health.activities(period),
+            baselines_before(health, period.first),
+        )
+
+    @property
+    def empty(self) -> bool:
+        return not (self.days or self.partial or self.factors or self.extras or self.activities)
+
+    def as_json(self) -> dict[str, Any]:
+        """Every day lists every metric, with None for unknown."""
+        return {
+            "days": _dated({day: dict.fromkeys(METRICS) | values for day, values in self.days.items()}),
+            "partial_days": _dated(self.partial),
+            "factors": _dated(self.factors),
+            "further_figures": _dated(self.extras),
+            "activities": [
+                {
+                    "date": str(it.day),
+                    "start": self.clock.local(it.start).isoformat(timespec="seconds"),
+                    "end": self.clock.local(it.end).isoformat(timespec="seconds"),
+                    "name": it.name,
+                    "kind": it.kind,
+                    **it.figures,
+                }
+                for it in self.activities
+            ],
+        }
 
     def render(self, budget: int) -> str:
         """The most detailed version that fits."""
@@ -40,14 +82,18 @@ class Summary:
     def _versions(self) -> Iterator[str]:
         if not self.days:
             nothing = f"No whole night or day from {self.period.first} to {self.period.last}."
-            yield "\n".join([nothing, *self._partial_lines(), *self._factor_lines()])
+            yield "\n".join([nothing, *self._partial_lines(), *self._details(), *self._extra_lines()])
             yield nothing
             return
-        head = [*self._overview(), *self._missing(), *self._partial_lines()]
+        head = [*self._overview(), *self._missing(), *self._partial_lines(), *self._activity_counts()]
         main = self._present(MAIN_METRICS)
         everything = self._present(tuple(METRICS.values()))
-        yield "\n".join([*head, *self._day_lines(everything), *self._factor_lines()])
-        yield "\n".join([*head, "To fit, sleep stages and factors are left out.", *self._day_lines(main)])
+        daily = [*head, *self._day_lines(everything), *self._details()]
+        yield "\n".join([*daily, *self._extra_lines()])
+        if self.extras:
+            yield "\n".join([*daily, self._extra_means()])
+        left_out = "To fit, sleep stages, factors, single activities and further figures are left out."
+        yield "\n".join([*head, left_out, *self._day_lines(main)])
         for name, label in _GROUPINGS.items():
             intro = f"Too long to list each day, so these are {name} means (n). Ask for fewer days for more."
             yield "\n".join([*head, intro, *self._group_lines(main, label)])
@@ -68,7 +114,8 @@ class Summary:
             yield f"- {metric.name}: {mean} (n={len(values)}), {usual or 'no baseline'}"
 
     def _missing(self) -> Iterator[str]:
-        past = (day for day in self.period.days() if day <= self.today)
+        today = self.clock.today()
+        past = (day for day in self.period.days() if day <= today)
         gaps = [
             list(run)
             for known, run in groupby(past, lambda day: day in self.days or day in self.partial)
@@ -89,7 +136,24 @@ class Summary:
             cells = (_figure(m, values[m.name]) if m.name in values else "?" for m in metrics)
             yield f"{day:%F %a}|{'|'.join(cells)}"
 
-    def _factor_lines(self) -> Iterator[str]:
+    def _activity_counts(self) -> Iterator[str]:
+        if counts := Counter(activity.kind for activity in self.activities):
+            yield f"Activities: {', '.join(f'{kind} {count}×' for kind, count in counts.most_common(10))}"
+
+    def _extra_lines(self) -> Iterator[str]:
+        return (f"Further figures {day}: {_pairs(values)}" for day, values in self.extras.items())
+
+    def _extra_means(self) -> str:
+        means = (
+            f"{name} {fmean(values):.5g} ({len(values)})" for name, values in by_name(self.extras).items()
+        )
+        return f"Further figures, to fit only as means (n): {', '.join(means)}"
+
+    def _details(self) -> Iterator[str]:
+        # An activity's name can be a coach's or an app's words, so the model is not shown it.
+        for it in self.activities:
+            figures = _pairs({"minutes": round(it.minutes), **it.figures})
+            yield f"Activity {it.day} {self.clock.local(it.start):%H:%M %Z}: {it.kind}, {figures}"
         for day, values in self.factors.items():
             if shown := {name: value for name, value in values.items() if value or name != TIME_ZONE_SHIFT}:
                 yield f"Factors {day}: {_pairs(shown)}"
@@ -113,7 +177,26 @@ def _figure(metric: Metric, value: float) -> str:
 
 
 def _pairs(values: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:.10g}" for name, value in values.items())
+    return ", ".join(f"{name} {describe_value(name, value)}" for name, value in values.items())
+
+
+def describe_value(name: str, value: float) -> str:
+    if name != BEDTIME:
+        return f"{value:.10g}"
+    hours, minutes = divmod(round(value * 60), 60)
+    return f"{hours % 24:02}:{minutes:02}"
+
+
+def by_name(days: Days) -> dict[str, list[float]]:
+    columns: dict[str, list[float]] = {}
+    for values in days.values():
+        for name, value in values.items():
+            columns.setdefault(name, []).append(value)
+    return columns
+
+
+def _dated(days: Mapping[date, Mapping[str, float | None]]) -> list[dict[str, Any]]:
+    return [{"date": str(day), **values} for day, values in days.items()]
 
 
 def _some(items: list[str]) -> str:

@@ -1,5 +1,6 @@
 """A file, a zip or a folder, seen as one list of files. Nothing is unpacked to disk unless a format asks."""
 
+import csv
 import shutil
 import tempfile
 import zipfile
@@ -11,6 +12,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
+from xml.parsers.expat import ExpatError
 
 from services.errors import DaywardError
 
@@ -24,7 +26,7 @@ _MOST_COPIED = 2 * 10**9
 @dataclass(frozen=True)
 class Member:
     name: str
-    """Without its folders."""
+    """Without its folders. It is someone else's text."""
     size: int
     """Unpacked. A zip's reader never gives more than this."""
     opener: Callable[[], IO[bytes]]
@@ -47,6 +49,27 @@ class Member:
             raise DaywardError(f"{self.name} cannot be unpacked. Download the zip again.") from None
         except OSError as error:
             raise DaywardError(f"{self.name} cannot be read: {error.strerror}.") from None
+
+    @contextmanager
+    def parsing(self, most_bytes: int) -> Iterator[IO[bytes]]:
+        """Like `open`, for a file that a program wrote: whatever a parser trips over means damage."""
+        with self.open(most_bytes) as file:
+            try:
+                yield file
+            except (
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                ArithmeticError,
+                RecursionError,
+                csv.Error,
+                ExpatError,
+            ):
+                raise DaywardError(
+                    f"{self.name} is cut short, or not as it was exported. Export it again; importing twice"
+                    " does no harm."
+                ) from None
 
     @contextmanager
     def on_disk(self, most_bytes: int = _MOST_COPIED) -> Iterator[Path]:

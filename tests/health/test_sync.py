@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from config import build_settings
+from services.clock import Clock
 from services.errors import DaywardError, Unavailable
-from services.health import influx as client
+from services.health.garmin import influx as client
+from services.health.history import HealthHistory
+from services.health.sync import HealthSync
 from services.life_context.section import Period
 from tests.support.influx import PASSWORD, USER, free_port
 
@@ -101,9 +105,10 @@ async def test_fifteen_minutes_of_wear_is_not_a_calm_idle_day(influx, sync, heal
 async def test_a_night_that_starts_after_midnight_carries_the_date_of_waking(influx, sync, health):
     saturday = date(2027, 1, 9)
     influx.write_day(saturday, zone="Europe/Athens", stress=None)
-    influx.write_night(saturday, woke="08:10", hours=7.5, zone="Europe/Athens")
+    influx.write_night(saturday, woke="08:10", hours=7.25, zone="Europe/Athens")
     await sync.refresh()
     assert list(health.days(EVER)) == [saturday]
+    assert health.factors(EVER) == {date(2027, 1, 8): {"bedtime": 24.667}}
 
 
 async def test_waking_in_athens_and_sleeping_in_dublin_is_one_flagged_day(influx, sync, health):
@@ -120,7 +125,10 @@ async def test_waking_in_athens_and_sleeping_in_dublin_is_one_flagged_day(influx
         ago(3): (50, 41),
         ago(2): (20, 42),
     }
-    assert health.factors(EVER) == {ago(4): {"time_zone_shift": 0}, ago(3): {"time_zone_shift": -2}}
+    assert health.factors(EVER) == {
+        ago(4): {"time_zone_shift": 0, "bedtime": 22.75},
+        ago(3): {"time_zone_shift": -2, "bedtime": 22.75},
+    }
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Auckland", "Asia/Tokyo", "Asia/Kolkata", "Pacific/Honolulu"])
@@ -139,7 +147,7 @@ async def test_every_day_is_backfilled_across_windows_and_summer_time(influx, sy
     for number, day in enumerate(period.days()):
         influx.write_day(day, steps=5000 + number, stress=10 + number)
     influx.write_sync(influx.at(TODAY))
-    await sync.refresh()
+    await sync.backfill()
     assert [(values["steps"], values["stress"]) for values in health.days(EVER).values()] == [
         (5000 + number, 10 + number) for number in range(61)
     ]
@@ -149,15 +157,15 @@ async def test_every_day_is_backfilled_across_windows_and_summer_time(influx, sy
 async def test_only_what_changed_is_read_again_however_old(influx, sync_with, health, queries):
     influx.write_night(ago(200), hrv=30)
     influx.write_night(TODAY, hrv=40)
-    await sync_with(influx.env).refresh()
+    await sync_with(influx.env).refresh(period=EVER)
     queries.clear()
-    await sync_with(influx.env).refresh()
+    await sync_with(influx.env).refresh(period=EVER)
     assert len(queries) == 1
 
     influx.write_night(ago(900), hrv=20)
     influx.write_night(TODAY, hrv=41)
     queries.clear()
-    await sync_with(influx.env).refresh()
+    await sync_with(influx.env).refresh(period=EVER)
     assert len(queries) == 3
     assert [values["hrv"] for values in health.days(EVER).values()] == [20, 30, 41]
 
@@ -226,11 +234,84 @@ async def test_a_silent_server_is_given_up_on(sync_with, monkeypatch):
             await sync.refresh()
 
 
+async def test_a_refresh_reads_the_recent_weeks_and_leaves_the_rest_to_the_backfill(influx, sync, health):
+    influx.write_night(ago(200))
+    influx.write_night(TODAY)
+    await sync.refresh()
+    assert (list(health.days(EVER)), sync.backfill_waiting) == ([TODAY], True)
+    await sync.backfill()
+    assert (list(health.days(EVER)), sync.backfill_waiting) == ([ago(200), TODAY], False)
+
+
+async def test_intraday_series_arrive_without_codes_or_copies(influx, sync, health, queries):
+    day = ago(2)
+    one, two = influx.at(day, "01:00"), influx.at(day, "01:03")
+    for measurement, field, values in [
+        ("StressIntraday", "stressLevel", (21, -2)),
+        ("HeartRateIntraday", "HeartRate", (55, 0)),
+        ("BodyBatteryIntraday", "BodyBatteryLevel", (60, -1)),
+        ("HRV_Intraday", "hrvValue", (44, 0)),
+        ("StepsIntraday", "StepsCount", (12, -1)),
+        ("BreathingRateIntraday", "BreathingRate", (13.5, -1.0)),
+    ]:
+        for device in ("Old", "New"):
+            influx.write(measurement, [(one, {field: values[0]}), (two, {field: values[1]})], device)
+    stages = [(one, {"SleepStageLevel": 0, "SleepStageSeconds": 180}), (two, {"SleepStageLevel": 0})]
+    influx.write("SleepIntraday", stages)
+    influx.write_sync(influx.at(TODAY))
+    await sync.backfill()
+    expected = {"stress": 21, "heart_rate": 55, "body_battery": 60, "hrv": 44, "steps": 12}
+    for series, value in (expected | {"breathing_rate": 13.5, "sleep_stage": 0}).items():
+        assert health.samples(series, influx.at(day), influx.at(TODAY)) == [(one, value)]
+    queries.clear()
+    await sync.backfill()
+    assert all("sum(" in statements[-1] for statements in queries)
+
+
+async def test_activities_are_counted_once_and_in_seconds_and_metres(influx, sync, health):
+    start, later = influx.at(ago(2), "18:00"), influx.at(ago(1), "08:00")
+    run = {"Activity_ID": 1, "activityName": "Tempo", "activityType": "running", "calories": 400.0}
+    for device in ("Old", "New"):
+        influx.write(
+            "ActivitySummary", [(start, run | {"elapsedDuration": 1800.0, "distance": 5000.0})], device
+        )
+    end = {"Activity_ID": 1, "activityName": "END", "activityType": "No Activity"}
+    bulk = run | {"Activity_ID": 2, "elapsedDuration": 3_600_000.0, "distance": 1_000_000.0}
+    influx.write("ActivitySummary", [(start + timedelta(minutes=30), end), (later, bulk)])
+    await sync.refresh()
+    assert [(it.start, it.minutes, it.kind, it.figures) for it in health.activities(EVER)] == [
+        (start, 30, "running", {"distance_km": 5, "calories": 400}),
+        (later, 60, "running", {"distance_km": 10}),
+    ]
+
+
+async def test_the_journals_zero_is_a_no_only_while_it_is_kept(influx, sync, health):
+    for age, status, amount in [(20, 0, 0.0), (5, 1, 2.0), (4, 0, 0.0), (3, 1, 0.0)]:
+        point = influx.at(ago(age), zone="UTC"), {"status": status, "value": amount}
+        for device in ("Old", "New"):
+            influx.write("LifestyleJournal", [point], device, behavior="Late Caffeine", category="LIFESTYLE")
+    influx.write_sync(influx.at(TODAY))
+    await sync.refresh()
+    assert health.factors(EVER) == {ago(age): {"late_caffeine": n} for age, n in [(5, 2), (4, 0), (3, 1)]}
+
+
+async def test_further_figures_keep_their_dates_west_of_greenwich(influx, db, driven_time):
+    clock = Clock(db, "America/Denver", driven_time)
+    health, day = HealthHistory(db, clock), ago(3)
+    influx.write("VO2_Max", [(influx.at(day, zone="UTC"), {"VO2_max_value": 47.5})])
+    influx.write("BodyComposition", [(influx.at(day, "21:00", "America/Denver"), {"weight": 71250.0})])
+    influx.write("RacePredictions", [(influx.at(day, zone="UTC"), {"time5K": 1500})])
+    influx.write_night(day, zone="America/Denver", avgSkinTempDeviationC=-0.4, averageRespirationValue=-1.0)
+    await HealthSync(build_settings(influx.env), db, clock, health).refresh()
+    figures = {"vo2_max": 47.5, "weight_kg": 71.25, "predicted_5k_minutes": 25}
+    assert health.extras(EVER) == {day: figures | {"skin_temperature_change_c": -0.4}}
+
+
 def test_a_query_loads_neither_numpy_nor_pandas_and_leaves_them_importable(influx):
     script = f"""
 import sys
 from config import build_settings
-from services.health.influx import Influx
+from services.health.garmin.influx import Influx
 import services.life_context.sources.health, services.health.daily_table
 assert not {{"influxdb_client", "babel"}} & sys.modules.keys()
 Influx(build_settings({influx.env!r})).query("SHOW MEASUREMENTS")

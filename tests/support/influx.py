@@ -81,7 +81,7 @@ def running_influxd(folder):
 class GarminDatabase:
     def __init__(self, url, zone="Europe/Warsaw"):
         self.url, self.zone, self.name = url, zone, f"GarminStats{next(_numbers)}"
-        self.execute(f"CREATE DATABASE {self.name}")
+        self.execute(f"CREATE DATABASE {self.name} WITH SHARD DURATION 26w")  # making a shard is slow
 
     @property
     def env(self):
@@ -97,7 +97,7 @@ class GarminDatabase:
         [result] = json.loads(_post(self.url, "/query", q=statement, db=self.name))["results"]
         assert "error" not in result, result
 
-    def write(self, measurement, points, device="Forerunner"):
+    def write(self, measurement, points, device="Forerunner", **more_tags):
         """`points` are (moment, fields). A field that is None is left out."""
         lines = []
         for moment, fields in points:
@@ -107,6 +107,7 @@ class GarminDatabase:
                 if value is not None
             )
             tags = f"Database_Name={self.name},Device={device}"
+            tags += "".join(f",{name}={value.replace(' ', r'\ ')}" for name, value in more_tags.items())
             lines.append(f"{measurement},{tags} {values} {int(moment.timestamp())}")
         _post(self.url, "/write", "\n".join(lines).encode(), db=self.name, precision="s")
 

@@ -9,10 +9,9 @@ from urllib.parse import unquote, urlsplit
 
 from config import Settings
 from services.errors import Unavailable
+from services.health.garmin.days import Row
 
 TIMEOUT_SECONDS = 5.0
-
-type Row = dict[str, Any]
 
 
 class _NoNumpyInThisThread:
