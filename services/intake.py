@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from services.clock import Clock, instant
@@ -23,8 +22,7 @@ type Kind = Literal["food", "drug"]
 Amount = Literal["High", "Medium", "Small"]
 
 
-@dataclass(frozen=True)
-class Intake:
+class Intake(NamedTuple):
     key: str
     kind: Kind
     at: datetime
@@ -39,13 +37,18 @@ class Intake:
 
     @property
     def macros(self) -> dict[str, str]:
-        return {macro: amount for macro in MACROS if (amount := getattr(self, macro))}
+        amounts = zip(MACROS, (self.protein, self.carbs, self.fats), strict=True)
+        return {macro: amount for macro, amount in amounts if amount}
 
     def describe(self) -> str:
         """Plain text."""
         macros = ", ".join(f"{macro} {amount.lower()}" for macro, amount in self.macros.items())
-        parts = [self.name, self.dose is not None and f" ×{round(self.dose, 3):g}", macros and f" ({macros})"]
-        return "".join(filter(None, parts)) + (f": {self.comment}" if self.comment else "")
+        parts = [
+            self.name,
+            "" if self.dose is None else f" ×{round(self.dose, 3):g}",
+            macros and f" ({macros})",
+        ]
+        return "".join(parts) + (f": {self.comment}" if self.comment else "")
 
 
 def parse_dose(text: str) -> float:
@@ -92,7 +95,7 @@ class IntakeLog:
             return sum(
                 self._db.execute(
                     "INSERT OR IGNORE INTO intake VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    *(vars(entry) | {"at": entry.at.timestamp()}).values(),
+                    *(entry._asdict() | {"at": entry.at.timestamp()}).values(),
                 ).rowcount
                 for entry in entries
             )
@@ -138,8 +141,9 @@ class IntakeLog:
         return "\n".join(reversed(lines)) or "Nothing is logged in this period."
 
     def _entries(self, condition: str, *values: object) -> list[Intake]:
+        labels = {label.value: label for label in Trust}
         return [
-            Intake(key, kind, instant(at), name, dose, protein, carbs, fats, comment, Trust(trust))
+            Intake(key, kind, instant(at), name, dose, protein, carbs, fats, comment, labels[trust])
             for key, kind, at, name, dose, protein, carbs, fats, comment, trust in self._db.execute(
                 f"SELECT * FROM intake WHERE {condition}", *values
             )

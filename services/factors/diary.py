@@ -7,7 +7,7 @@ from services.database import Database
 from services.factors.page import Page, read_page
 from services.life_context.section import Period
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault
+from services.vault.files import Vault, nfc
 
 
 class Diary:
@@ -16,12 +16,15 @@ class Diary:
         self._parsed: dict[date, tuple[int, Page]] = {}
 
     def pages(self, period: Period) -> list[Page]:
-        """Oldest first, without private and unreadable notes. Unavailable if the vault is. Blocking."""
+        """Oldest first, without private notes. Unavailable if the vault is. Blocking."""
         found, is_private = self._notes.read_days(period.days()), self._vault.privacy_test()
         blank_note, tagged = self._notes.blank_note(), self._entries_tagged_by_model(period)
         template, pages = blank_note(date(2001, 1, 1)), []
         for note in found:
-            if note.unreadable or is_private(note.path):
+            if is_private(note.path):
+                continue
+            if note.unreadable:
+                pages.append(Page(note.day, damaged=True))
                 continue
             text = _plain_newlines(note.text)
             # A model's tags name topics: it tags "no wine today" with #wine.
@@ -31,7 +34,7 @@ class Diary:
             if self._parsed.get(note.day, (None,))[0] != stamp:
                 self._parsed[note.day] = (
                     stamp,
-                    read_page(note.day, text, _plain_newlines(blank_note(note.day))),
+                    read_page(note.day, nfc(text), nfc(_plain_newlines(blank_note(note.day)))),
                 )
             pages.append(self._parsed[note.day][1])
         return pages

@@ -116,12 +116,11 @@ class Habits:
             for digest, day, name, value, quote in self._db.all("SELECT * FROM habit_mentions")
             if digest in passages
         ]
-        watched = {passage.day for passage in passages.values()}
-        for digest, passage in passages.items():
-            if failures.get(digest) != 0:
-                # It may also speak of the night before.
-                watched -= {passage.written, passage.written - timedelta(days=1)}
-        return Record(marks, watched)
+        unread = {passage.written for digest, passage in passages.items() if failures.get(digest) != 0}
+        unread |= {page.day for page in pages if page.damaged}
+        # A note may also speak of the night before.
+        in_doubt = unread | {day - timedelta(days=1) for day in unread}
+        return Record(marks, {passage.day for passage in passages.values()} - in_doubt)
 
     def _failures(self) -> dict[str, int]:
         return {row[0]: row[1] for row in self._db.all("SELECT digest, failures FROM habit_passages")}
@@ -130,5 +129,7 @@ class Habits:
 def _as_written(quote: str, text: str) -> str:
     """The owner's own words, if the quote differs from them in no more than case, spacing and punctuation."""
     words = re.findall(r"\w+", quote)
+    if words and quote in text:
+        return quote.strip()
     found = words and re.search(r"\W+".join(words), text, re.IGNORECASE)
     return found[0] if found else ""

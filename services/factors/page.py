@@ -5,6 +5,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import lru_cache
 from typing import NamedTuple
 
 from services.factors.source import Mark, factor_name, waking_day
@@ -30,7 +31,7 @@ _LINE = re.compile(
     re.VERBOSE,
 )
 _NO_TAGS_IN = re.compile(r"`[^`]*`|\[\[[^\[\]]*\]\]")
-_TAG = re.compile(r"(?<!\S)#([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
+_TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
 _BOX_EXTRAS = re.compile(r"[✅📅⏳🛫➕🔁].*|\[\w+::.*|\s\^[\w-]+$|\[\[[^\[\]|]*\||\]\(.*")
 
 
@@ -66,7 +67,7 @@ class Page:
     by_hand: set[str] = field(default_factory=set)
     """Lines of text outside timed entries, which show that the owner had the note open."""
     damaged: bool = False
-    """Its frontmatter cannot be read, so something may be missing."""
+    """It, or its frontmatter, cannot be read, so something may be missing."""
 
 
 def read_page(day: date, text: str, blank: str) -> Page:
@@ -88,19 +89,21 @@ def _split(text: str) -> tuple[dict[str, str | list[str]] | None, str]:
         return {}, text
     body = text[head.end() :]
     try:
-        # The base loader leaves every value as text: 1,5 and 22:30 are not YAML's to interpret.
-        loaded = yaml.load(head[1], yaml.CBaseLoader) or {}
+        # Nodes leave every value as text: 1,5 and 22:30 are not YAML's to interpret.
+        root = yaml.compose(head[1], yaml.CBaseLoader)
     except yaml.YAMLError:
         return None, body
-    if not isinstance(loaded, dict):
-        return {}, text
-    return {
-        factor_name(key): value
-        if isinstance(value, str)
-        else [each for each in value if isinstance(each, str)]
-        for key, value in loaded.items()
-        if value and not isinstance(value, dict)
-    }, body
+    if not isinstance(root, yaml.MappingNode):
+        return {}, text if root else body
+    properties: dict[str, str | list[str]] = {}
+    for key, node in root.value:
+        if isinstance(key, yaml.ScalarNode) and node.value and not isinstance(node, yaml.MappingNode):
+            is_list = isinstance(node, yaml.SequenceNode)
+            value = (
+                [item.value for item in node.value if isinstance(item.value, str)] if is_list else node.value
+            )
+            properties[factor_name(key.value)] = value
+    return properties, body
 
 
 def _read_properties(
@@ -119,16 +122,23 @@ def _read_properties(
                 page.defaults.add(key)
 
 
+@lru_cache(maxsize=512)
+def _form(line: str) -> Box | re.Match[str] | None:
+    """None for a line of text. Most other lines come back every day."""
+    if (form := _LINE.fullmatch(line)) and form["tick"]:
+        # Any other sign, as in [-] or [>], means cancelled or put off.
+        return Box(factor_name(_BOX_EXTRAS.sub("", form["box"])), form["tick"] in "xX", line)
+    return form
+
+
 def _read_body(page: Page, body: str, template: set[str]) -> None:
     heading, entry_day = "", None
     paragraph: list[str] = []
     for line in [*map(str.strip, _NOT_TEXT.sub("", body).split("\n")), ""]:
-        form, is_preset = _LINE.fullmatch(line), line in template and not entry_day
-        if form and form["box"] is not None:
-            if form["tick"] == " " or (form["tick"] in "xX" and not is_preset):
-                page.boxes.append(
-                    Box(factor_name(_BOX_EXTRAS.sub("", form["box"])), form["tick"] != " ", line)
-                )
+        form, is_preset = _form(line), line in template and not entry_day
+        if isinstance(form, Box):
+            if form.name and not (form.ticked and is_preset):
+                page.boxes.append(form)
             continue
         if "#" in line and not is_preset:
             for tag in _TAG.findall(_NO_TAGS_IN.sub("", line)):

@@ -88,6 +88,8 @@ async def test_an_unread_note_is_unknown_and_so_is_the_evening_before_it(owner):
     assert columns(owner) == {"beer": {10: 1, 11: 0}}
     await extract(owner)
     assert columns(owner) == {"beer": {10: 1, 11: 0, 12: 1, 13: 0}}
+    (owner.vault / "2027-01-13.md").rename(owner.vault / ".2027-01-13.md.icloud")
+    assert columns(owner) == {"beer": {10: 1, 11: 0}}
 
 
 async def test_a_quote_that_is_not_in_the_text_gives_neither_yes_nor_no(owner, model):

@@ -35,14 +35,15 @@ def _meals(meals: list[tuple[datetime, Intake]]) -> Record:
     marks, watched = [], set()
     uses = Counter(factor_name(meal.name) for _, meal in meals if meal.trust is Trust.OWNER)
     for local, meal in meals:
-        day, dish = waking_day(local), factor_name(meal.name)
+        day, dish, macros = waking_day(local), factor_name(meal.name), meal.macros
         names = [dish] if uses[dish] > 1 else []
         names += ["late_meal"] if local.hour >= LATE_MEAL_HOUR or day < local.date() else []
-        names += [f"meal_high_in_{macro}" for macro, amount in meal.macros.items() if amount == "High"]
-        doubted = [f"meal_high_in_{macro}" for macro in MACROS if macro not in meal.macros]
+        names += [f"meal_high_in_{macro}" for macro, amount in macros.items() if amount == "High"]
+        doubted = [f"meal_high_in_{macro}" for macro in MACROS if macro not in macros]
         if meal.trust is Trust.OWNER:
             watched.add(day)
-            marks += [Mark(day, name, 1, _evidence(local, meal)) for name in names]
+            evidence = _evidence(local, meal)
+            marks += [Mark(day, name, 1, evidence) for name in names]
         else:
             doubted += names
         marks += [Mark(day, name, None, "") for name in doubted]

@@ -27,6 +27,7 @@ def read(period: Period, *, diary: Diary, habits: Habits, health: HealthHistory)
 
 def _touched(pages: list[Page]) -> set[date]:
     """The days whose note the owner worked on. A line that the last note had too may be a template's."""
+    pages = [page for page in pages if page.passages or not page.damaged]
     return {
         page.day
         for before, page in zip([None, *pages], pages, strict=False)

@@ -55,12 +55,14 @@ def run(members: list[Member], progress: Progress, *, intake: IntakeLog, db: Dat
 def _read(path: Path) -> tuple[list[Intake], list[Intake], list[Row]]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as source:
         source.text_factory = lambda data: data.decode(errors="replace")
-        meals = [
-            Intake(key, "food", at, name, None, *(amount.capitalize() or None for amount in macros), comment)
-            for key, at, (name, *macros, comment) in _rows(source, "food_log")
-        ]
+        meals = [_meal(key, at, *cells) for key, at, cells in _rows(source, "food_log")]
         doses = [_dose(key, at, *cells) for key, at, cells in _rows(source, "drug_log")]
         return meals, doses, list(_rows(source, "message_log"))
+
+
+def _meal(key: str, at: datetime, name: str, *cells: str) -> Intake:
+    protein, carbs, fats = (amount.capitalize() or None for amount in cells[:3])
+    return Intake(key, "food", at, name, None, protein, carbs, fats, cells[3])
 
 
 def _dose(key: str, at: datetime, name: str, dosage: str) -> Intake:
