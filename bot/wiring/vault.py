@@ -3,10 +3,27 @@
 from functools import cached_property
 
 from bot.wiring.core import Core
+from services.vault.changes import Changes
+from services.vault.conflicts import Conflicts
 from services.vault.git import VaultGit
+from services.vault.shelf import Shelf
+from services.vault.sync import VaultSync
 
 
 class VaultWiring(Core):
     @cached_property
     def vault_git(self) -> VaultGit:
         return VaultGit(self.vault, self.db)
+
+    @cached_property
+    def vault_sync(self) -> VaultSync:
+        return VaultSync(self.vault, self.vault_git, self.notes, Conflicts(self.db, self.clock, self.outbox))
+
+    @cached_property
+    def vault_changes(self) -> Changes:
+        return Changes(self.vault, self.db, self.clock)
+
+    @property
+    def shelf(self) -> Shelf:
+        """A new one for each tool call, as it remembers the files that it has seen."""
+        return Shelf(self.vault, self.notes)

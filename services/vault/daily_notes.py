@@ -93,6 +93,9 @@ class DailyNotes(Journal):
             return lambda day: ""
         return lambda day: layout.fill(template, datetime.combine(day, time.min, self._clock.zone()))
 
+    def layout(self) -> Layout:
+        return self._layout()[0]
+
     def settings_problem(self) -> str | None:
         """Why notes may be looked for in the wrong place."""
         return self._layout()[1]

@@ -30,13 +30,13 @@ def nfc(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return nfc(nfc(name).casefold())
 
 
 def _prefix(path: str | Path) -> str:
     """A form of the path that starts with the same form of each of its folders."""
-    return _folded(os.path.normpath(path)).rstrip("/") + "/"
+    return folded(os.path.normpath(path)).rstrip("/") + "/"
 
 
 @contextmanager
@@ -82,7 +82,7 @@ class Vault:
     def resolve(self, relative: str) -> Path:
         """Where the file really is, or would be. Refuses whatever leads out of the vault."""
         root = self.reach()
-        if "\0" not in relative and not {"..", ".git"} & set(_folded(relative).split("/")):
+        if "\0" not in relative and not {"..", ".git"} & set(folded(relative).split("/")):
             with _explained(relative, "opened"):
                 path = os.path.realpath(root / relative if relative.isascii() else _find(root, relative, nfc))
             if f"{path}/".startswith(f"{root}/"):
@@ -111,6 +111,32 @@ class Vault:
             return {name: partial(read, entry, name) for name, entry in named.items()}
         return {}
 
+    def walk(self) -> Iterator[str]:
+        """Every file's path in NFC, evicted ones included. Dot-folders and symbolic links are left out."""
+        root = self.reach()
+        for folder, subfolders, names in root.walk():
+            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+            for name in {_STUB.sub(r"\1", name) for name in names}:
+                if not name.startswith(".") and not (folder / name).is_symlink():
+                    yield nfc(str((folder / name).relative_to(root)))
+
+    def status(self, relative: str) -> os.stat_result:
+        with _explained(relative, "opened"):
+            return self.resolve(relative).stat()
+
+    def exists(self, relative: str) -> bool:
+        path = self.resolve(relative)
+        return os.path.lexists(path) or os.path.lexists(_stub_of(path))
+
+    def can_rename(self, relative: str, target: str) -> bool:
+        """Where letter case is ignored, a file itself stands at its new name."""
+        if not self.exists(target):
+            return self.exists(relative)
+        with suppress(OSError):
+            same_name = relative != target and folded(relative) == folded(target)
+            return same_name and self.resolve(relative).samefile(self.resolve(target))
+        return False
+
     def append(self, relative: str, data: bytes) -> None:
         with _explained(relative, "written"):
             disk.append(self.resolve(relative), data)
@@ -119,6 +145,18 @@ class Vault:
         """Create, replace or delete the file in one step, if it still holds `old`."""
         with _explained(relative, "written"):
             disk.swap(self.resolve(relative), old, new)
+
+    def rename(self, relative: str, target: str) -> None:
+        """Ask `can_rename` first."""
+        with _explained(relative, "moved"):
+            (place := self.resolve(target)).parent.mkdir(parents=True, exist_ok=True)
+            self.resolve(relative).rename(place)
+
+    def remove_empty_folders(self, relative: str) -> None:
+        """Those that held the file."""
+        with suppress(OSError):
+            for folder in Path(relative).parents[:-1]:
+                (self.root / folder).rmdir()
 
     def is_private(self, relative_path: str | Path) -> bool:
         return self.privacy_test()(relative_path)
@@ -174,7 +212,7 @@ class Vault:
             if _prefix(os.path.realpath(base)) == _prefix(root):
                 name = str(absolute.relative_to(base))
                 break
-        return _find(root, name.replace("\\", "/"), _folded)
+        return _find(root, name.replace("\\", "/"), folded)
 
 
 def _read(path: Path, relative: str) -> bytes | None:
@@ -182,7 +220,7 @@ def _read(path: Path, relative: str) -> bytes | None:
         try:
             status = path.stat()
         except (FileNotFoundError, NotADirectoryError):
-            if os.path.lexists(path.parent / f".{path.name}.icloud"):
+            if os.path.lexists(_stub_of(path)):
                 raise Evicted(relative) from None
             return None
         if getattr(status, "st_flags", 0) & _DATALESS:
@@ -190,6 +228,10 @@ def _read(path: Path, relative: str) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise Unavailable(f"{relative} is not a file. Rename it.")
         return path.read_bytes()
+
+
+def _stub_of(path: Path) -> Path:
+    return path.parent / f".{path.name}.icloud"
 
 
 def _decoded(content: bytes | None) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from services.database import Database
@@ -10,8 +10,6 @@ from services.errors import DaywardError, Unavailable
 from services.locks import file_lock
 from services.vault.files import Vault
 from services.vault.repository import Repository, open_repository
-
-_IDENTITY = {"name": "Dayward", "email": "dayward@localhost"}
 
 
 def remember_for_commit(db: Database, path: str) -> None:
@@ -32,33 +30,27 @@ class VaultGit:
         if not (rows := self._db.all("SELECT id, path FROM vault_uncommitted ORDER BY id")):
             return 0
         committed = 0
-        if (top := self._top()) and (paths := self._real_paths([row["path"] for row in rows], top)):
-            with self._repository(top) as repository:
+        if (top := self.top()) and (paths := self._real_paths([row["path"] for row in rows], top)):
+            with self.open(top) as repository, self.changing(repository):
                 committed = _commit(repository, paths)
         self._db.execute("DELETE FROM vault_uncommitted WHERE id <= ?", rows[-1]["id"])
         return committed
 
     def check(self) -> str:
-        if not (top := self._top()):
+        if not (top := self.top()):
             return "The vault is not in a git repository, so notes are not committed"
-        with self._repository(top) as repository:
+        with self.open(top) as repository, self.changing(repository):
             branch = repository.branch()
             repository.wait_for_locks()
             state = f"Commits go to {branch} in {top}"
-            if not (remotes := repository.ask("remote").splitlines()):
+            if not repository.ask("remote"):
                 return f"{state}; it has no remote"
-            preferred = (repository.setting(f"branch.{branch}.remote"), "origin", remotes[0])
-            remote = next(name for name in preferred if name in remotes)
-            try:
-                repository.ask("ls-remote", "--", remote, "HEAD")
-            except Unavailable as error:
-                raise Unavailable(
-                    f"The remote {remote} cannot be reached: {error} Check the network, and that "
-                    f"`git fetch {remote}` in the vault works without asking for a password."
-                ) from None
-            return f"{state}; the remote {remote} answers"
+        with self.open(top) as repository:
+            remote = repository.upstream()[0]
+            repository.remote_heads(remote)
+        return f"{state}; the remote {remote} answers"
 
-    def _top(self) -> Path | None:
+    def top(self) -> Path | None:
         root = self._vault.reach()
         # A repository above the data folder, such as one of dotfiles, was never meant for a diary.
         folders = [root] if self._vault.is_default else [root, *root.parents]
@@ -75,12 +67,15 @@ class VaultGit:
                 continue
         return real
 
+    def open(self, top: Path) -> AbstractContextManager[Repository]:
+        return open_repository(top, self._vault.settings.dayward_home / "git.running")
+
     @contextmanager
-    def _repository(self, top: Path) -> Iterator[Repository]:
-        home = self._vault.settings.dayward_home
-        with file_lock(home / "git.lock"), open_repository(top, home / "git.running") as repository:
+    def changing(self, repository: Repository) -> Iterator[None]:
+        """Held around whatever changes the index or the branch. Take it before the vault's lock."""
+        with file_lock(self._vault.settings.dayward_home / "git.lock"):
             repository.clear_own_locks()
-            yield repository
+            yield
 
 
 def _commit(repository: Repository, paths: list[str]) -> int:
@@ -90,18 +85,13 @@ def _commit(repository: Repository, paths: list[str]) -> int:
         raise Unavailable("Commits wait for a conflict in the vault. Resolve it.")
     if unstaged := [path for path, state in changes.items() if state[1] != " "]:
         # Forced, or git refuses a tracked file in an ignored folder. Ignored files are never in the list.
-        repository.change("add", "--force", "--", *unstaged)
+        repository.change("add", "--force", paths=unstaged)
         changes = _changes(repository, paths)
     if changes:
-        identity = {
-            f"GIT_{role}_{field.upper()}": value
-            for field, value in _IDENTITY.items()
-            if not repository.setting(f"user.{field}")
-            for role in ("AUTHOR", "COMMITTER")
-        }
         subject = Path(next(iter(changes))).name if len(changes) == 1 else f"{len(changes)} notes"
         message = f"Dayward: update {subject}"
-        repository.change("commit", "--quiet", "--only", "--message", message, "--", *changes, **identity)
+        options = ("--quiet", "--only", "--message", message)
+        repository.change("commit", *options, paths=list(changes), environment=repository.identity())
     return len(changes)
 
 

@@ -60,6 +60,13 @@ class Journal(ABC):
     def entry(self, key: str) -> Entry | None:
         return next(iter(self._entries("key = ?", key)), None)
 
+    def opening_of(self, path: str) -> bytes | None:
+        """What the file began with, if we made it and the template has not changed since."""
+        for row in self._rows("path = ? AND created ORDER BY id DESC LIMIT 1", path):
+            if (opening := self._opening_for(row)) and splice.digest(opening) == row["origin"]:
+                return opening
+        return None
+
     def has_waiting(self) -> bool:
         return bool(self._rows(f"{_UNFINISHED} LIMIT 1"))
 
@@ -138,14 +145,17 @@ class Journal(ABC):
         if path != row["path"]:
             self._intents.update(row, path=path)
         old = self._vault.read(path)
-        now = datetime.combine(day, self._clock.local(instant(row["at"])).timetz())
-        head = self._opening(now).encode() if old is None else old
+        head = self._opening_for(row) if old is None else old
         lead = splice.lead_after(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
         for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
         self._intents.write(
             row, path, old, new, **for_undo, strays=self._strays(row, path, row["body"], head)
         )
+
+    def _opening_for(self, row: Row) -> bytes:
+        time = self._clock.local(instant(row["at"])).timetz()
+        return self._opening(datetime.combine(date.fromisoformat(row["day"]), time)).encode()
 
     def _settled(self, key: str) -> Row:
         """The row, once no interrupted write to its file is left in doubt."""

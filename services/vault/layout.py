@@ -1,14 +1,16 @@
 """Where the vault keeps its daily notes and how a new one begins, from Obsidian's own settings."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Any
 
 from services.errors import DaywardError, Unavailable
-from services.vault.files import Evicted, Vault, nfc
+from services.vault.files import Evicted, Vault, folded, nfc
 from services.vault.moment import format_moment, shift
 from services.vault.splice import line_ending
 from services.vault.templater import run_templater
@@ -35,6 +37,17 @@ class Layout:
         name = format_moment(datetime.combine(day, time.min, UTC), self.format).removesuffix(".md")
         return "/".join(filter(None, f"{self.folder}/{name}.md".split("/")))
 
+    def day_of(self, path: str) -> date | None:
+        """The day whose note has this path, whatever its letter case."""
+        wanted = folded(path)
+        if not wanted.startswith(folded(self.folder.strip("."))):
+            return None
+        if re.search("YYYY|gggg|GGGG", self.format):
+            years = {int(year) for year in re.findall(r"(?=((?:19|2[01])[0-9]{2}))", path)}
+        else:
+            years = {2000 + int(year) for year in re.findall(r"(?=([0-9]{2}))", path)}
+        return next((day for year in sorted(years) if (day := _days(self, year).get(wanted))), None)
+
     def possible(self, days: Sequence[date], names: Iterable[str]) -> Sequence[date]:
         """The days that can have a note, if the folder holds these names. Spares a search of empty years."""
         if "2001" not in format_moment(datetime(2001, 9, 26, tzinfo=UTC), self.format).split("/")[0]:
@@ -58,6 +71,13 @@ class Layout:
 
         text = run_templater(_VARIABLE.sub(value, re.sub(r"\r\n?", "\n", template)), now, title)
         return text.replace("\n", line_ending(template.encode()))
+
+
+@lru_cache(maxsize=64)
+def _days(layout: Layout, year: int) -> dict[str, date]:
+    """By path. A week can belong to the year before or after, so the year is taken generously."""
+    days = (date(year, 1, 1) + timedelta(days=step) for step in range(-7, 373))
+    return {folded(os.path.normpath(layout.path(day))): day for day in days}
 
 
 def read_layout(vault: Vault, fallback: Layout | None) -> tuple[Layout, str | None]:

@@ -8,6 +8,7 @@ from services.errors import DaywardError
 from services.trust import Trust
 
 FOREIGN_LABEL = "%%foreign%%"
+FOREIGN_BLOCK = re.compile(rf"^.*{FOREIGN_LABEL}.*(?:\n>.*)*", re.MULTILINE)
 
 _FENCE = re.compile(r"```|~~~")
 _ACTIVE = re.compile(
@@ -52,17 +53,19 @@ def entry_text(text: str, tags: Iterable[str], trust: Trust) -> str:
     present = {tag.casefold() for tag in re.findall(r"(?<!\S)#([\w/-]+)", text)}
     hashtags = " ".join(f"#{tag}" for tag in tags if tag.casefold() not in present)
     if trust is Trust.FOREIGN:
-        # Templater and Dataview look at the rendered page too, where a backslash would be gone.
-        inert = (
-            _ACTIVE.sub(r"\\\g<0>", "\n".join(text.splitlines())).replace("<%", "< %").replace("$=", "$ =")
-        )
-        return "\n".join(f"> {line}" for line in f"{inert} {hashtags}".rstrip().split("\n"))
+        return "\n".join(f"> {line}" for line in f"{inert(text)} {hashtags}".rstrip().split("\n"))
     if fence := open_fence(text):
         text += f"\n{fence}"
     elif "`" not in text and text.count("%%") % 2:
         text += " %%"  # An open comment would hide every later entry.
     ends_in_code = _FENCE.search(text) or text.rpartition("\n")[2].startswith(("    ", "\t"))
     return (text + ("\n" if ends_in_code else " ") + hashtags).rstrip()
+
+
+def inert(text: str) -> str:
+    """The text with all that Obsidian or a plug-in would run or fetch escaped."""
+    # Templater and Dataview look at the rendered page too, where a backslash would be gone.
+    return _ACTIVE.sub(r"\\\g<0>", "\n".join(text.splitlines())).replace("<%", "< %").replace("$=", "$ =")
 
 
 def open_fence(text: str) -> str:

@@ -3,8 +3,9 @@
 import fcntl
 import os
 import re
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -15,10 +16,12 @@ if TYPE_CHECKING:
     from git import Repo
 
 TIME_LIMIT = 20.0
+TRANSFER_LIMIT = 300.0
 LOCK_WAIT = 5.0
 _PAUSE = 0.1
 _TRIES = 5
 _OPTIONS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false")
+_IDENTITY = {"name": "Dayward", "email": "dayward@localhost"}
 _ENVIRONMENT = {
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -58,23 +61,73 @@ class Repository:
         self._repo = repo
         self._marker = marker
 
-    def ask(self, *arguments: str) -> str:
-        status, output, errors = self._run(arguments)
+    def ask(self, *arguments: str, given: bytes | str = b"", environment: Mapping[str, str] = {}) -> str:
+        return os.fsdecode(self.output(*arguments, given=given, environment=environment)).removesuffix("\n")
+
+    def output(self, *arguments: str, given: bytes | str = b"", environment: Mapping[str, str] = {}) -> bytes:
+        with tempfile.TemporaryFile() as file:
+            file.write(os.fsencode(given))
+            file.seek(0)
+            status, output, errors = self._run(arguments, file, environment)
         if status:
             raise _failure(arguments, status, errors)
         return output
 
+    def transfer(self, *arguments: str) -> None:
+        """Fetch or push, which may take long. Hooks run, since Git LFS uploads its files in one."""
+        status, _, errors = self._run(arguments, settings=(), limit=TRANSFER_LIMIT)
+        if status:
+            raise _failure(arguments, status, errors)
+
+    def head(self) -> str:
+        """Empty before the first commit."""
+        return self._run(("rev-parse", "--quiet", "--verify", "HEAD"))[1].decode().strip()
+
+    def common_ancestor(self, first: str, second: str) -> str:
+        """Empty if there is none, or if either commit is not here."""
+        return self._run(("merge-base", first, second))[1].decode().strip()
+
+    def identity(self) -> dict[str, str]:
+        """The environment for a commit: our own name wherever the owner has set none."""
+        return {
+            f"GIT_{role}_{field.upper()}": value
+            for field, value in _IDENTITY.items()
+            if not self.setting(f"user.{field}")
+            for role in ("AUTHOR", "COMMITTER")
+        }
+
+    def upstream(self) -> tuple[str, str]:
+        """The remote and the ref that the branch follows; failing that, its namesake on `origin`."""
+        branch, remotes = self.branch(), self.ask("remote").splitlines()
+        if (remote := self.setting(f"branch.{branch}.remote")) in remotes:
+            return remote, self.setting(f"branch.{branch}.merge") or f"refs/heads/{branch}"
+        return "origin" if "origin" in remotes else remotes[0], f"refs/heads/{branch}"
+
+    def remote_heads(self, remote: str) -> dict[str, str]:
+        try:
+            lines = self.ask("ls-remote", "--heads", "--", remote).splitlines()
+        except Unavailable as error:
+            raise Unavailable(
+                f"The remote {remote} cannot be reached: {error} Check the network, and that "
+                f"`git fetch {remote}` in the vault works without asking for a password."
+            ) from None
+        return {ref: commit for commit, ref in (line.split("\t") for line in lines)}
+
     def setting(self, name: str) -> str:
         return self.ask("config", "--default=", "--get", name)
 
-    def change(self, *arguments: str, **environment: str) -> None:
+    def change(self, *arguments: str, paths: Sequence[str] = (), environment: Mapping[str, str] = {}) -> None:
         """Run a command that takes git's locks, waiting a while if someone else has them."""
+        if paths:
+            arguments += ("--pathspec-from-file=-", "--pathspec-file-nul")
         for _ in range(_TRIES):
             self.wait_for_locks()
-            with self._marker.open("wb") as marker:
+            with self._marker.open("w+b") as marker:
+                marker.write(b"\0".join(map(os.fsencode, paths)))
+                marker.seek(0)
                 # Given as git's input, the lock on the marker lasts as long as git does, even if we die.
                 fcntl.flock(marker, fcntl.LOCK_EX)
-                status, _, errors = self._run(arguments, marker, **environment)
+                status, _, errors = self._run(arguments, marker, environment)
             if status < 0:
                 self.clear_own_locks()
             self._marker.unlink(missing_ok=True)
@@ -124,21 +177,27 @@ class Repository:
         self._marker.unlink()
 
     def _run(
-        self, arguments: tuple[str, ...], given: IO[bytes] | None = None, **environment: str
-    ) -> tuple[int, str, str]:
-        options = [word for option in _OPTIONS for word in ("-c", option)]
+        self,
+        arguments: tuple[str, ...],
+        given: IO[bytes] | None = None,
+        environment: Mapping[str, str] = {},
+        settings: Sequence[str] = _OPTIONS,
+        limit: float | None = None,
+    ) -> tuple[int, bytes, str]:
+        options = [word for option in settings for word in ("-c", option)]
         execute: Any = self._repo.git.execute  # Its overloads leave out most of its parameters.
         status, output, errors = execute(
             [self._repo.git.GIT_PYTHON_GIT_EXECUTABLE, *options, *arguments],
             istream=given,
-            env=_ENVIRONMENT | environment,
+            env={**_ENVIRONMENT, **environment},
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
-            kill_after_timeout=TIME_LIMIT,
+            strip_newline_in_stdout=False,
+            kill_after_timeout=limit or TIME_LIMIT,
             start_new_session=True,  # Without a terminal, ssh cannot ask for a passphrase.
         )
-        return status, os.fsdecode(output), errors
+        return status, output, errors
 
 
 def _patience() -> Iterator[None]:
@@ -157,10 +216,11 @@ def _is_free(file: IO[bytes]) -> bool:
 
 def _failure(arguments: tuple[str, ...], status: int, errors: str) -> Unavailable:
     if status < 0:
-        return Unavailable(f"git {arguments[0]} did not finish within {TIME_LIMIT:g} seconds.")
+        return Unavailable(f"git {arguments[0]} did not finish in time.")
     cause = next(
-        (line for line in errors.splitlines() if line and not line.startswith("warning:")), "no cause"
+        (line for line in errors.splitlines() if line and not line.startswith(("warning:", "To "))),
+        "no cause",
     )
     # An address can carry a token in any of its parts.
-    cause = re.sub(r"[^\s']*(?:://|@)[^\s']*", "…", cause.removeprefix("fatal: "))
+    cause = re.sub(r"[^\s']*(?:://|@)[^\s']*", "…", cause.strip(" !").removeprefix("fatal: "))
     return Unavailable(f"git {arguments[0]} failed: {cause.rstrip('. ')}.")

@@ -11,6 +11,15 @@ def digest(content: bytes | None) -> str:
     return "" if content is None else hashlib.sha256(content).hexdigest()
 
 
+def as_text(content: bytes) -> str:
+    """Text that `as_bytes` turns back into the very same bytes."""
+    return content.decode(errors="surrogateescape")
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def line_ending(content: bytes) -> str:
     """The one that the file uses most."""
     pairs = content.count(b"\r\n")

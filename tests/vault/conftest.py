@@ -1,10 +1,20 @@
 import json
+import os
 
 import pytest
 
 from config import build_settings
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
+from tests.support.two_clones import NO_GIT_SETTINGS
+
+
+@pytest.fixture(autouse=True)
+def no_git_identity(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    for name, value in (NO_GIT_SETTINGS | {"no_proxy": "127.0.0.1"}).items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

@@ -13,22 +13,7 @@ from services.errors import Unavailable
 from services.vault import repository
 from services.vault.daily_notes import DailyNotes
 from services.vault.git import VaultGit
-
-OWNER = ("-c", "user.name=Owner", "-c", "user.email=owner@example.org")
-
-
-def git(folder, *arguments, check=True):
-    command = ["git", "-C", folder, *OWNER, "-c", "core.quotePath=false", *arguments]
-    return subprocess.run(command, check=check, capture_output=True, text=True).stdout.rstrip()
-
-
-@pytest.fixture(autouse=True)
-def no_git_identity(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+from tests.support.two_clones import git
 
 
 @pytest.fixture

@@ -1,0 +1,101 @@
+"""Looking around the vault. Any name or text that is not a daily note's taints the turn."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import PurePosixPath
+
+from assistant.tool import Effect, Outcome, Tool
+from assistant.transcript import mark_foreign
+from services.clock import Clock, instant
+from services.errors import DaywardError
+from services.trust import Trust
+from services.vault.files import folded
+from services.vault.links import links_in
+from services.vault.shelf import Shelf, is_note
+
+PAGE_CHARACTERS = 12_000
+MOST_LISTED = 150
+MOST_HITS = 30
+HIT_CHARACTERS = 200
+
+
+def _reading(activity: str, keywords: str) -> Callable[[Callable[..., Outcome]], Tool]:
+    """Declare a blocking function as a tool that runs in a thread."""
+
+    def declare(read: Callable[..., Outcome]) -> Tool:
+        @wraps(read)
+        async def run(*arguments: object, **services: object) -> Outcome:
+            return await asyncio.to_thread(read, *arguments, **services)
+
+        return Tool(run=run, effect=Effect.READ, activity=activity, keywords=f"obsidian {keywords}")
+
+    return declare
+
+
+def _outcome(text: str, *labels: Trust, remark: str = "") -> Outcome:
+    trust = Trust.of(*labels)
+    shown = mark_foreign("vault", text) if trust is Trust.FOREIGN else text
+    return Outcome(f"{shown}\n{remark}".strip(), trust)
+
+
+def _listing(shelf: Shelf, found: Sequence[tuple[str, Trust]], most: int) -> Outcome:
+    remarks = [f"{len(found) - most} more are not shown."] * (len(found) > most)
+    remarks += [f"{shelf.unreadable} notes could not be read."] * bool(shelf.unreadable)
+    text = "\n".join(line for line, _ in found[:most]) or "Nothing found."
+    return _outcome(text, *(trust for _, trust in found[:most]), remark=" ".join(remarks))
+
+
+@_reading("Reading the note", "open show file content")
+def read_note(path: str, offset: int = 0, *, shelf: Shelf) -> Outcome:
+    """Read a vault note, given its path or its name. `offset` continues a long one."""
+    found, start = shelf.find_note(path), max(offset, 0)
+    text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
+    remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
+    return _outcome(f"{found}\n\n{text[start:end]}", shelf.trust(found, text), remark=remark)
+
+
+@_reading("Looking through the vault", "browse directory contents")
+def list_vault(folder: str = "", offset: int = 0, *, shelf: Shelf) -> Outcome:
+    """List the files and subfolders of a vault folder; by default the root. `offset` skips entries."""
+    depth = len(PurePosixPath(shelf.place(folder)).parts)
+    paths = [path.split("/") for path in shelf.under(folder)]
+    folders = Counter("/".join(parts[: depth + 1]) for parts in paths if len(parts) > depth + 1)
+    files = ["/".join(parts) for parts in paths if len(parts) == depth + 1]
+    found = [(f"{name}/ (files: {count})", Trust.FOREIGN) for name, count in folders.items()]
+    found += [(path, shelf.trust(path)) for path in files]
+    return _listing(shelf, found[max(offset, 0) :], MOST_LISTED)
+
+
+@_reading("Searching the vault", "grep exact literal phrase tag filename")
+def search_vault(text: str, folder: str = "", *, shelf: Shelf) -> Outcome:
+    """Find the vault notes whose path or lines hold this exact text, in any letter case."""
+    if not (wanted := folded(text.strip())):
+        raise DaywardError("Give some text to look for.")
+    found = []
+    for path, note in shelf.texts(folder):
+        if wanted in folded(path) or wanted in folded(note):
+            line = next((line for line in note.splitlines() if wanted in folded(line)), "")
+            start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
+            found.append((f"{path}: {line[start : start + HIT_CHARACTERS]}", shelf.trust(path, note)))
+    return _listing(shelf, found, MOST_HITS)
+
+
+@_reading("Following links", "mention reference linked")
+def list_backlinks(path: str, *, shelf: Shelf) -> Outcome:
+    """List the vault notes that link to a note or file."""
+    sources = shelf.backlinks(shelf.find(path))
+    return _listing(shelf, [(source, shelf.trust(source)) for source in sources], MOST_LISTED)
+
+
+@_reading("Looking at the file", "info metadata modified")
+def file_details(path: str, *, shelf: Shelf, clock: Clock) -> Outcome:
+    """A vault file's size and time of last change, and a note's word count and outgoing links."""
+    found = shelf.find(path)
+    text, status = shelf.vault.read_text(found) or "" if is_note(found) else "", shelf.vault.status(found)
+    lines = [found, f"{status.st_size} bytes, changed {clock.local(instant(status.st_mtime)):%Y-%m-%d %H:%M}"]
+    if text:
+        linked = list(dict.fromkeys(link.target for link in links_in(text)))[:MOST_LISTED]
+        lines.append(f"{len(text.split())} words; links to: {', '.join(linked) or 'nothing'}")
+    return _outcome("\n".join(lines), shelf.trust(found, text))

@@ -1,0 +1,77 @@
+"""What becomes of a file that changed in two places, and telling the owner once if it needs a look."""
+
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from services.clock import Clock
+from services.database import Database
+from services.markdown import literal
+from services.outbox import Message, Outbox, Urgency
+from services.trust import Trust
+from services.vault.merging import merge_note
+from services.vault.splice import digest
+
+NOTICE_LIFETIME = timedelta(days=30)
+MOST_NAMED = 10
+_LONGEST_STEM = 200
+
+
+class Conflicts:
+    def __init__(self, db: Database, clock: Clock, outbox: Outbox) -> None:
+        self._db, self._clock, self._outbox = db, clock, outbox
+
+    def reconcile(
+        self, path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None
+    ) -> dict[str, bytes | None]:
+        """The files that hold both sides' changes, in the order in which to write them."""
+        if ours in (base, theirs):
+            return {path: theirs}
+        if theirs == base:
+            return {path: ours}
+        if ours is None or theirs is None:
+            self._record(path, theirs, "was deleted on one side and edited on the other, so it stays.")
+            return {path: theirs if ours is None else ours}
+        if not _is_prose(path, ours + theirs):
+            return {self.aside(path, ours, theirs): ours, path: theirs}
+        merged = merge_note(base, ours, theirs)
+        if merged.overruled:
+            return {self.aside(path, ours, theirs): ours, path: merged.content}
+        if merged.doubled:
+            self._record(path, theirs, "had a line reworded on both sides. Both wordings are in the note.")
+        return {path: merged.content}
+
+    def aside(self, path: str, ours: bytes, theirs: bytes = b"") -> str:
+        """A name for our version. It follows from the content, so a repeated merge makes no second copy."""
+        place = PurePosixPath(path)
+        stem = place.stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
+        copy = place.with_name(f"{stem} (conflict {digest(ours)[:7]}){place.suffix}")
+        self._record(path, theirs or ours, f"differs on the two sides. One version is now {copy.name}.")
+        return str(copy)
+
+    def tell(self) -> None:
+        with self._db.transaction():
+            if not (rows := self._db.all("SELECT line FROM vault_conflicts WHERE NOT told ORDER BY rowid")):
+                return
+            lines = ["🔀 Your vault changed here and on another device at once. I kept both versions.", ""]
+            lines += [f"- {literal(row['line'])}" for row in rows[:MOST_NAMED]]
+            if len(rows) > MOST_NAMED:
+                lines.append(f"- … and {len(rows) - MOST_NAMED} more.")
+            until = self._clock.now() + NOTICE_LIFETIME
+            self._outbox.put(Message("\n".join(lines), (), Trust.FOREIGN, None, Urgency.NOTICE, until))
+            self._db.execute("UPDATE vault_conflicts SET told = 1 WHERE NOT told")
+
+    def _record(self, path: str, theirs: bytes | None, outcome: str) -> None:
+        line = f"{path} {outcome}".encode(errors="replace")
+        key = digest(path.encode(errors="replace") + (theirs or b""))
+        self._db.execute(
+            "INSERT OR IGNORE INTO vault_conflicts (key, line) VALUES (?, ?)", key, line.decode()
+        )
+
+
+def _is_prose(path: str, content: bytes) -> bool:
+    """Excalidraw keeps compressed drawings in Markdown files."""
+    return (
+        path.lower().endswith((".md", ".txt"))
+        and b"\0" not in content
+        and b"excalidraw-plugin:" not in content
+    )

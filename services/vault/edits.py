@@ -1,0 +1,151 @@
+"""Plans for creating, editing and moving notes. None lets foreign words pass for the owner's."""
+
+import re
+from pathlib import PurePosixPath
+
+from services.errors import DaywardError
+from services.trust import Trust
+from services.vault.changes import Step
+from services.vault.links import Targets, links_in
+from services.vault.markup import FOREIGN_BLOCK, FOREIGN_LABEL, inert, tidy_text
+from services.vault.properties import FRONTMATTER, Value, with_property
+from services.vault.shelf import Shelf, is_note
+from services.vault.splice import as_bytes, as_text, line_ending
+
+_UNLINKABLE = re.compile(r'[\0-\x1f\\:*?"<>|#^\[\]`]|%%')
+_NOT_YOURS = (
+    "Text from elsewhere is part of this conversation, so I add no words to a note that counts as yours. "
+    "Send /new and tell me the change there."
+)
+
+
+def create(shelf: Shelf, name: str, text: str, trust: Trust) -> list[Step]:
+    path, text = _free_place(shelf, name if is_note(name) else f"{name}.md"), tidy_text(text)
+    if trust is Trust.FOREIGN:
+        text = f"{inert(text)}\n"
+        start = head.end() if (head := FRONTMATTER.match(text)) else 0
+        text = f"{text[:start]}{FOREIGN_LABEL}\n\n{text[start:]}".rstrip()
+    return [Step(path, None, f"{text}\n".encode())]
+
+
+def edit(shelf: Shelf, name: str, old: str, new: str, trust: Trust) -> list[Step]:
+    """Replace the one place where `old` stands or, without it, append."""
+    path, text, ending = _open(shelf, name)
+    new = re.sub(r"\r?\n", ending, new)
+    if old:
+        pattern = r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old)))
+        if len(places := [found.span(1) for found in re.finditer(f"(?<!\r)(?=({pattern}))", text)]) != 1:
+            advice = "Quote more of what surrounds it." if places else "Quote it exactly as it stands."
+            raise DaywardError(f"That text is in {name} {len(places)} times, not once. {advice}")
+        start, end = places[0]
+    else:
+        start = end = len(text)
+        new = ("" if not text or text.endswith("\n") else ending) + new.rstrip("\r\n") + ending
+    changed = text[:start] + new + text[end:]
+    if shelf.speaks_for_owner(path):
+        if trust is Trust.FOREIGN and _adds_words(old, new):
+            raise DaywardError(_NOT_YOURS)
+        _keep_labels(text, changed, removed="" if new.strip() else text[start:end])
+    return _rewrite(path, text, changed)
+
+
+def set_property(shelf: Shelf, name: str, key: str, value: Value, trust: Trust) -> list[Step]:
+    path, text, ending = _open(shelf, name)
+    changed = with_property(text, key, value, ending)
+    if shelf.speaks_for_owner(path):
+        is_figure = isinstance(value, int | float) and (key in text or re.fullmatch(r"[^\W_]{1,20}", key))
+        if trust is Trust.FOREIGN and not is_figure:
+            raise DaywardError(_NOT_YOURS)
+        _keep_labels(text, changed)
+    return _rewrite(path, text, changed)
+
+
+def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
+    """The move itself comes last, after the notes whose links it would break."""
+    source = _outside_memory(shelf, shelf.find(name))
+    file = PurePosixPath(source)
+    if destination.endswith("/") or shelf.vault.resolve(shelf.place(destination)).is_dir():
+        destination = f"{destination.rstrip('/')}/{file.name}"
+    elif not destination.lower().endswith(file.suffix.lower()):
+        destination += file.suffix
+    target = _free_place(shelf, destination, source)
+    moved = {source: target}
+    before, after = Targets(shelf.everything), Targets(moved.get(path, path) for path in shelf.everything)
+    steps, content = [], None
+    for path in filter(is_note, shelf.everything):
+        try:
+            text = changed = as_text(shelf.vault.read(path) or b"")
+        except DaywardError:
+            raise DaywardError(
+                "Some notes cannot be read now, so their links could break. Try later."
+            ) from None
+        home = moved.get(path, path)
+        for link in reversed(list(links_in(text))):
+            if not (meant := before.follow(link.target, path, link.kind)):
+                continue
+            meant = moved.get(meant, meant)
+            if after.follow(link.target, home, link.kind) == meant:
+                continue
+            if shelf.is_private(meant) and not shelf.is_private(path):
+                raise DaywardError(f"Links would lead to the wrong note. Choose another name than {target}.")
+            spelling, rest = after.spelling(meant, home, link), changed[link.end :]
+            if trust is Trust.FOREIGN and shelf.speaks_for_owner(home) and _adds_words(link.target, spelling):
+                rest = _labelled(shelf, home, text, link.start, rest)
+            changed = changed[: link.start] + spelling + rest
+        if changed != text:
+            steps += _rewrite(path, text, changed)
+        if path == source:
+            content = as_bytes(changed)
+    return [*steps, Step(target, content, content, moved_from=source)]
+
+
+def _labelled(shelf: Shelf, path: str, text: str, position: int, rest: str) -> str:
+    """What follows a link to a name that foreign text may have chosen, with the label at the line's end."""
+    if not shelf.is_daily(path) or ((head := FRONTMATTER.match(text)) and position < head.end()):
+        raise DaywardError(_NOT_YOURS)
+    if FOREIGN_LABEL in rest.partition("\n")[0]:
+        return rest
+    return re.sub(r"(?=(?: *\|| \^[\w-]+)? *\r?$)", f" {FOREIGN_LABEL}", rest, count=1, flags=re.MULTILINE)
+
+
+def _open(shelf: Shelf, name: str) -> tuple[str, str, str]:
+    path = _outside_memory(shelf, shelf.find_note(name))
+    content = shelf.vault.read(path) or b""
+    return path, as_text(content), line_ending(content)
+
+
+def _rewrite(path: str, text: str, changed: str) -> list[Step]:
+    if changed == text:
+        raise DaywardError("The note already reads that way.")
+    return [Step(path, as_bytes(text), as_bytes(changed))]
+
+
+def _free_place(shelf: Shelf, name: str, source: str = "") -> str:
+    if _UNLINKABLE.search(name):
+        raise DaywardError(
+            'Obsidian cannot link to such a name. Leave out \\ : * ? " < > | # ^ [ ] ` and %%.'
+        )
+    path = _outside_memory(shelf, shelf.place(name))
+    if shelf.speaks_for_owner(path):
+        raise DaywardError(f"{name} is the place of a daily note or its template. Use log_daily_note.")
+    if shelf.vault.exists(path) and not (source and shelf.vault.can_rename(source, path)):
+        raise DaywardError(f"{name} exists already. Edit it, or choose another name.")
+    return path
+
+
+def _outside_memory(shelf: Shelf, path: str) -> str:
+    if shelf.is_memory(path):
+        raise DaywardError("That is a part of my memory, which only the memory tools change.")
+    return path
+
+
+def _adds_words(old: str, new: str) -> bool:
+    """Deleting, ticking a box and putting brackets around a name do not."""
+    before, after = (set(re.findall(r"\w+|\S", text)) for text in (old, new))
+    return bool(after - before - set("[]x/"))
+
+
+def _keep_labels(before: str, after: str, removed: str = "") -> None:
+    was, now = ([block.rstrip() for block in FOREIGN_BLOCK.findall(text)] for text in (before, after))
+    if now not in (was, [block for block in was if block not in removed]):
+        raise DaywardError(f"A passage labelled {FOREIGN_LABEL} can be removed whole, but not changed.")

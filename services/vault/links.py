@@ -1,0 +1,65 @@
+"""Links between the vault's files: finding them, following them as Obsidian does, and rewriting them."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from services.vault.files import folded
+
+_LINK = re.compile(
+    r"""^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)
+    | `[^`\n]+`  # code, like the block above, holds no links
+    | \[\[ (?P<wiki>[^\[\]|\#\n]+?) (?:(?:\#|\\?\|)[^\[\]\n]*)? \]\]
+    | \]\( (?:<(?P<spaced>[^<>\#:\n]+)[^<>\n]*> | (?P<encoded>(?:[^\s()\#:]|\([^\s()]*\))+) (?:\#[^\s()]*)?)
+      (?:[ ]+"[^"\n]*")? \)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+class Link(NamedTuple):
+    kind: str
+    target: str
+    start: int
+    end: int
+    """These two enclose the target alone, without its heading or alias."""
+
+
+def links_in(text: str) -> Iterator[Link]:
+    for found in _LINK.finditer(text):
+        if (kind := found.lastgroup) in ("wiki", "spaced", "encoded"):
+            yield Link(
+                kind, found[kind].strip() if kind == "wiki" else unquote(found[kind]), *found.span(kind)
+            )
+
+
+class Targets:
+    """The files that a link can lead to."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for path in sorted(paths, key=len):
+            self._by_name[posixpath.basename(folded(path))][folded(path)] = path
+
+    def follow(self, target: str, source: str = "", kind: str = "wiki") -> str | None:
+        folder = posixpath.dirname(folded(source))
+        for wanted in (folded(f"{target}.md"), folded(target)):
+            named = self._by_name.get(posixpath.basename(wanted), {})
+            beside = posixpath.normpath(posixpath.join(folder, wanted))
+            exact = [wanted.lstrip("/"), beside] if kind == "wiki" else [beside, wanted.lstrip("/")]
+            alike = [path for path in named if path.endswith(f"/{wanted}")]
+            for path in (*exact, *sorted(alike, key=lambda path: not path.startswith(f"{folder}/"))):
+                if path in named:
+                    return named[path]
+        return None
+
+    def spelling(self, path: str, source: str, link: Link) -> str:
+        """What to write in place of the link's target, for it to lead to the path."""
+        if link.kind != "wiki":
+            relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+            return re.sub(r"[%<>]" if link.kind == "spaced" else r"[%\s()]", lambda m: quote(m[0]), relative)
+        name = posixpath.basename(path)
+        return (name if len(self._by_name[folded(name)]) == 1 else path).removesuffix(".md")

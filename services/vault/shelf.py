@@ -1,0 +1,120 @@
+"""The vault as a model may see it: no dot-folders, no private folders, and nothing behind a link out."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from services.errors import DaywardError, Unavailable
+from services.trust import Trust
+from services.vault.daily_notes import DailyNotes
+from services.vault.files import Vault, folded, nfc
+from services.vault.layout import Layout
+from services.vault.links import Targets, links_in
+from services.vault.markup import trust_of
+
+_MEMORY_FILE = "persistent_memory.md"
+
+
+def is_note(path: str) -> bool:
+    return path.lower().endswith(".md")
+
+
+class Shelf:
+    """It remembers what it has seen, so make one for each task."""
+
+    def __init__(self, vault: Vault, notes: DailyNotes) -> None:
+        self.vault, self._notes = vault, notes
+        self.unreadable = 0
+        """How many notes `texts` has had to pass over."""
+
+    @cached_property
+    def is_private(self) -> Callable[[str], bool]:
+        return self.vault.privacy_test()
+
+    @cached_property
+    def everything(self) -> list[str]:
+        """Private files too, since links lead to and from them. Never for a model."""
+        return sorted(self.vault.walk())
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [path for path in self.everything if not self.is_private(path)]
+
+    def place(self, path: str) -> str:
+        """The real path from the root. The refusal is the same whatever is or is not there."""
+        try:
+            real = self._real(path := path.strip().strip("/").removeprefix("./"))
+            parts = (*PurePosixPath(path).parts, *PurePosixPath(real).parts)
+            if not (any(part.startswith(".") for part in parts) or self.is_private(path)):
+                return real
+        except Unavailable:
+            raise
+        except DaywardError:
+            pass
+        raise DaywardError(f"{path} is not a place that I may use.")
+
+    def find(self, name: str) -> str:
+        """The file with this path or, as in a wikilink, this name."""
+        wanted = self.place(name.strip().removeprefix("[[").removesuffix("]]"))
+        for path in (f"{wanted}.md", wanted):
+            if path in self.paths:
+                return path
+        endings = (folded(f"/{wanted}.md"), folded(f"/{wanted}"))
+        alike = [path for path in self.paths if folded(f"/{path}").endswith(endings)]
+        if len(alike) != 1:
+            raise DaywardError(f"{len(alike) or 'No'} files match {name}. List or search for the whole path.")
+        return alike[0]
+
+    def find_note(self, name: str) -> str:
+        if not is_note(path := self.find(name)):
+            raise DaywardError(f"{name} is not a Markdown note.")
+        return path
+
+    def under(self, folder: str) -> list[str]:
+        prefix = folded(f"{self.place(folder)}/").removeprefix("./")
+        return [path for path in self.paths if folded(path).startswith(prefix)]
+
+    def texts(self, folder: str = "") -> Iterator[tuple[str, str]]:
+        for path in filter(is_note, self.under(folder)):
+            try:
+                yield path, self.vault.read_text(path) or ""
+            except DaywardError:
+                self.unreadable += 1
+
+    def backlinks(self, path: str) -> list[str]:
+        targets = Targets(self.everything)
+        return [
+            source
+            for source, text in self.texts()
+            if any(targets.follow(link.target, source, link.kind) == path for link in links_in(text))
+        ]
+
+    def trust(self, path: str, text: str = "") -> Trust:
+        """Of a file's name, or of its text too."""
+        return trust_of(text) if self.is_daily(path) else Trust.FOREIGN
+
+    def is_daily(self, path: str) -> bool:
+        return self._layout.day_of(path) is not None
+
+    def speaks_for_owner(self, path: str) -> bool:
+        """Whether text put there will be read as the owner's own. The template's ends up in daily notes."""
+        return self.is_daily(path) or folded(path) == folded(self._layout.template) or self.is_memory(path)
+
+    def is_memory(self, path: str) -> bool:
+        return folded(f"/{path}").endswith(f"/{_MEMORY_FILE}") or folded(path).startswith(self._memory_folder)
+
+    @cached_property
+    def _memory_folder(self) -> str:
+        return folded(f"{self._real(self.vault.settings.memory_folder)}/")
+
+    @cached_property
+    def _layout(self) -> Layout:
+        layout, template = self._notes.layout(), ""
+        with suppress(DaywardError):
+            template = self._real(f"{layout.template.removesuffix('.md')}.md")
+        return replace(layout, folder=layout.folder and self._real(layout.folder), template=template)
+
+    def _real(self, path: str) -> str:
+        return nfc(str(self.vault.resolve(path).relative_to(self.vault.reach())))
