@@ -88,7 +88,9 @@ def test_an_incomplete_model_setting_is_explained(values, advice):
 async def test_a_real_llama_server_is_understood(tmp_path, driven_time):
     port = str(free_port())
     arguments = ["-m", os.environ["DAYWARD_TEST_GGUF"], "--host", "127.0.0.1", "--port", port, "--temp", "0"]
-    with subprocess.Popen(["llama-server", *arguments, "--jinja", "-c", "4096", "-n", "400"]) as server:
+    # A tiny model rambles, so it is made to stop at its first full stop or line end.
+    arguments += ["--jinja", "-c", "4096", "-n", "60", "-t", "1", "-r", ".", "-r", "!", "-r", "\n\n"]
+    with subprocess.Popen(["llama-server", *arguments]) as server:
         try:
             for _ in range(600):
                 try:
