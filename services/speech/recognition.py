@@ -21,17 +21,20 @@ _SHORTEST_WINDOW_SECONDS = 10
 _WHOLE_WINDOW_SECONDS = 30
 
 # Limits on the mean log probability of a token. The second, like _NO_SPEECH, is Whisper's own.
-_DOUBTFUL = -0.35
+_CONFIDENT = -0.4
 _GUESS = -1.0
 _NO_SPEECH = 0.6
 _CLEAR_LANGUAGE = 0.9
-_STOCK_PHRASE_TOKENS = 6  # What Whisper makes of noise is short ("Thanks for watching!") or endless.
+# The score of fewer tokens says little: punctuation lowers it for a real phrase, and it can be high
+# for the phrases that Whisper makes of noise ("Thanks for watching!").
+_PHRASE_TOKENS = 12
 
 
 class Reading(NamedTuple):
     text: str
     language: str
     is_plausible: bool
+    is_doubtful: bool
     is_noise: bool
 
 
@@ -87,7 +90,8 @@ def _read_speech(model: WhisperModel, passages: list[Samples], language: str | N
         if reading.is_noise and seconds < _WHOLE_WINDOW_SECONDS:
             # Only the window that Whisper was trained on may overrule voice detection.
             reading = _read(model, passage, _WHOLE_WINDOW_SECONDS, language, likely)
-        if not (reading.is_noise or reading.is_plausible):
+        if reading.is_doubtful and not reading.is_noise:
+            # The slow way: the whole window, a beam search, and retries at higher temperatures.
             segments, _ = model.transcribe(passage, language=reading.language)
             reading = reading._replace(text="".join(segment.text for segment in segments).strip())
         if any(map(str.isalnum, reading.text)) and not reading.is_noise:
@@ -105,7 +109,7 @@ def _read_faint(model: WhisperModel, passages: list[Samples], language: str | No
 def _read(
     model: WhisperModel, passage: Samples, window: float, language: str | None, likely: str | None = None
 ) -> Reading:
-    """Encode `window` seconds once, for the language, a greedy pass and, if in doubt, a beam search."""
+    """One greedy pass over `window` seconds, whose encoding also serves to detect the language."""
     features = model.feature_extractor(passage)
     frames = int(window * model.frames_per_second)
     encoded = model.encode(np.pad(features, ((0, 0), (0, frames - features.shape[1]))))
@@ -115,30 +119,26 @@ def _read(
 
     tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", language)
     token_limit = min(32 + 20 * len(passage) // RATE, model.max_length // 2)
-    for beam_size in (1, 5):
-        (result,) = model.model.generate(
-            encoded,
-            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-            beam_size=beam_size,
-            max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-            return_scores=True,
-            return_no_speech_prob=True,
-        )
-        tokens, score = result.sequences_ids[0], result.scores[0]
-        runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
-        seems_silent = result.no_speech_prob > _NO_SPEECH
-        if score > _DOUBTFUL or runs_on or seems_silent:
-            break
-
+    (result,) = model.model.generate(
+        encoded,
+        [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+        beam_size=1,
+        max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
+        suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+        return_scores=True,
+        return_no_speech_prob=True,
+    )
+    tokens, score = result.sequences_ids[0], result.scores[0]
+    runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
     text = tokenizer.decode(tokens).strip()
     is_plausible = score > _GUESS and not runs_on and any(map(str.isalnum, text))
-    # Whisper sometimes calls real speech silence, but is then sure of the words or of the language.
-    is_noise = seems_silent and not (
-        (is_plausible and score > _DOUBTFUL and len(tokens) > _STOCK_PHRASE_TOKENS)
-        or (model.model.is_multilingual and _detect_language(model, encoded)[1])
-    )
-    return Reading(text, language, is_plausible, is_noise)
+    is_phrase = len(tokens) < _PHRASE_TOKENS
+    is_doubtful = not is_plausible or (score < _CONFIDENT and not is_phrase)
+    is_noise = result.no_speech_prob > _NO_SPEECH and (is_doubtful or is_phrase)
+    if is_noise and model.model.is_multilingual:
+        # Whisper sometimes calls real speech silence, but is then still sure of the language.
+        is_noise = not _detect_language(model, encoded)[1]
+    return Reading(text, language, is_plausible, is_doubtful, is_noise)
 
 
 def _detect_language(model: WhisperModel, encoded: Any) -> tuple[str, bool]:

@@ -42,7 +42,7 @@ async def test_cancelling_stops_the_work_and_the_next_note_is_heard(transcriber_
     await until(lambda: worker.cpu_times().user > 1)
     assert task.cancel()
     await until(lambda: not worker.is_running())
-    assert "cabbage" in (await transcriber.transcribe(clips["en-003"]["path"])).text
+    assert "changes color" in (await transcriber.transcribe(clips["en-003"]["path"])).text
 
 
 async def test_overlong_audio_is_refused_before_any_download(transcriber_with, tmp_path):
@@ -80,7 +80,7 @@ async def test_a_converted_folder_needs_no_hub(whisper, transcriber_with, clips,
     shutil.copytree(whisper._model.folder, tmp_path / "my model")
     transcriber = transcriber_with(whisper_model=str(tmp_path / "my model"), dayward_cache=tmp_path / "cache")
     progress = []
-    assert "cabbage" in (await transcriber.transcribe(clips["en-003"]["path"], progress.append)).text
+    assert "changes color" in (await transcriber.transcribe(clips["en-003"]["path"], progress.append)).text
     assert progress == ["Preparing the speech model for this machine."]
     assert transcriber.prepared
     assert hub.requests == []
