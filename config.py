@@ -204,8 +204,8 @@ class Settings(BaseModel):
                 secret = value.get_secret_value()
             else:
                 secret = (urlsplit(value).password or "") if value and name.endswith("_url") else ""
-            # Local servers take keys such as "ollama", which are also ordinary words.
-            if len(secret) >= 8:
+            # Local servers take keys such as "anything", and masking those would rewrite the diary.
+            if len(secret) >= 8 and not re.fullmatch(r"[A-Za-z -]{,15}", secret):
                 text = text.replace(secret, "[secret]")
         return text
 
@@ -260,7 +260,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
 
-    values = {}
+    values: dict[str, str] = {}
     for key, value, (text, first_line), unparsed in bindings:
         line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
         if unparsed or (key and value is None):
@@ -273,5 +273,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
             raise SettingsError(f"{path}, line {line}: there is no {key}; did you mean {near[0]}?")
         if value.startswith(("“", "„", "‘")):
             raise SettingsError(f'{path}, line {line}: use straight quotes (") around the value of {name}.')
+        if name in SETTING_NAMES and values.get(name, "") not in ("", value):
+            raise SettingsError(f"{path}, line {line}: {name} is set a second time. Keep one line for it.")
         values[name] = value
     return values

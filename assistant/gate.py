@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
-from assistant.tool import Action, Effect, Outcome, Tool
+from assistant.tool import Action, Effect, Outcome, Tool, gist
 from assistant.turn import Turn
 from services.clock import Clock, instant
 from services.database import Database
@@ -37,6 +37,7 @@ class PastCall:
     arguments: str
     result: str
     trust: Trust
+    done: bool
 
 
 class Gate:
@@ -54,8 +55,11 @@ class Gate:
         self._events, self._provider, self._channel = events, provider, outbox.channel
         self._acting = asyncio.Lock()
 
-    async def call(self, turn: Turn, name: str, arguments: str) -> Outcome:
-        """Run the tool, or park it behind a card. Raises DaywardError if it is refused or fails."""
+    async def call(self, turn: Turn, name: str, arguments: str, *, again: bool = False) -> Outcome:
+        """Run the tool, or park it behind a card. Raises DaywardError if it is refused or fails.
+
+        A call that the turn has made before only gets its earlier result, unless `again` is set.
+        """
         tool = self.tools[name]
         values = tool.parse(arguments)
         self._events.record("tool", name=name, turn=turn.key, label=turn.label, arguments=arguments)
@@ -64,7 +68,7 @@ class Gate:
             if outcome.file:
                 self._outbox.put(Message("", file=outcome.file))
         else:
-            outcome = await self._act(turn, tool, values)
+            outcome = await self._act(turn, tool, values, again)
         turn.read(outcome.trust)
         return outcome
 
@@ -80,6 +84,7 @@ class Gate:
                 row["arguments"],
                 row["result"],
                 Trust.of(row["trust"], row["result_trust"]),
+                row["state"] == "done",
             )
             for row in rows
         ]
@@ -133,12 +138,18 @@ class Gate:
             "DELETE FROM actions WHERE at < ?", (self._clock.now() - KEPT_FOR).timestamp()
         ).rowcount
 
-    async def _act(self, turn: Turn, tool: Tool, values: BaseModel) -> Outcome:
-        frozen = values.model_dump_json(exclude_defaults=True)
-        for past in self.past_calls(turn):
-            if (past.tool, past.arguments) == (tool.name, frozen):
+    async def _act(self, turn: Turn, tool: Tool, values: BaseModel, again: bool) -> Outcome:
+        frozen, label = values.model_dump_json(exclude_defaults=True), turn.label
+        identity = tool.identity(frozen)
+        for past in () if again else self.past_calls(turn):
+            if past.tool == tool.name and tool.identity(past.arguments) == identity:
                 return Outcome(past.result, past.trust)
-        parked = needs_tap(tool.effect, turn.label)
+        if label is Trust.FOREIGN and tool.effect is Effect.ADD and tool.text_argument:
+            # A whole message of the owner's stays theirs, as they sent it and with nothing of the model's.
+            for message in turn.owner_messages:
+                if gist(message) == identity:
+                    frozen, label = json.dumps({tool.text_argument: message}), Trust.OWNER
+        parked = needs_tap(tool.effect, label)
         with self._db.transaction(durable=not tool.resumable):
             action_id = self._db.value(
                 """INSERT INTO actions (channel, turn, tool, arguments, at, trust, state, expires_at, result)
@@ -148,7 +159,7 @@ class Gate:
                 tool.name,
                 frozen,
                 turn.at.timestamp(),
-                turn.label,
+                label,
                 "waiting" if parked else "running",
                 (self._clock.now() + CARD_LIFETIME).timestamp(),
                 WAITING if parked else UNKNOWN,
@@ -159,7 +170,7 @@ class Gate:
                     Button("Reject", "reject", str(action_id)),
                 )
                 card = f"🔐 This needs your approval.\n\n{self._describe(self._row(action_id))}"
-                self._outbox.put(Message(card, (buttons,), turn.label))
+                self._outbox.put(Message(card, (buttons,), label))
                 return Outcome(WAITING)
         # Shielded, so that /cancel leaves no effect half done or without its receipt.
         outcome = await asyncio.shield(spawn(self._execute(action_id)))

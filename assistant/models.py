@@ -65,7 +65,10 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[Model, ModelSet
     if endpoint.speaks_anthropic:
         from assistant.anthropic_model import AnthropicModel
 
-        return AnthropicModel(endpoint, silence_seconds), ModelSettings(max_tokens=8192)
+        # Without "auto" the client switches thinking off, which some models refuse.
+        return AnthropicModel(endpoint, silence_seconds), ModelSettings(
+            max_tokens=8192, extra_args={"reasoning_effort": "auto"}
+        )
     timeout = openai.Timeout(silence_seconds, connect=CONNECT_SECONDS)
     client = _Client(base_url=endpoint.base_url, api_key=key, timeout=timeout, max_retries=1)
     model = OpenAIChatCompletionsModel(endpoint.model, client, buffer_streamed_tool_calls=True)

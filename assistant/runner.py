@@ -15,11 +15,15 @@ from config import Settings
 from services.errors import DaywardError, Unavailable
 from services.events import EventLog
 from services.history import Item
+from services.markdown import is_blank
 from services.outages import Outages
 from services.usage import Usage
 
 if TYPE_CHECKING:
     from assistant.agent_loop import AgentLoop
+
+# Gemini refuses a call in the current turn that it did not sign, unless it bears this documented mark.
+UNSIGNED = {"provider_data": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 class TurnRunner:
@@ -63,7 +67,7 @@ class TurnRunner:
         loop = await self.load(endpoint)
         done = self.effects_so_far(turn, profile.tools)
         added = done + await loop.run(profile, endpoint, turn, items + done)
-        if not spoken_text(added) and not self._gate.past_calls(turn):
+        if is_blank(spoken_text(added)) and not self._gate.past_calls(turn):
             raise Unavailable(f"The model {endpoint.setting} gave an empty reply.")
         self._outages.clear(f"model:{endpoint.setting}")
         return added
@@ -74,7 +78,8 @@ class TurnRunner:
         for past in self._gate.past_calls(turn):
             turn.read(past.trust)
             if tools is None or past.tool in tools:
-                items += call_items(past.tool, self._settings.redact(past.arguments), past.result)
+                call, result = call_items(past.tool, self._settings.redact(past.arguments), past.result)
+            items += [call | UNSIGNED, result]
         return items
 
     async def load(self, endpoint: Endpoint) -> "AgentLoop":

@@ -1,6 +1,8 @@
 """What a tool declares. Its function's docstring and positional parameters are what the model sees."""
 
 import inspect
+import json
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +16,11 @@ from services.errors import DaywardError
 from services.outbox import File
 from services.plugins import Plugin
 from services.trust import Trust
+
+
+def gist(text: str) -> str:
+    """The text without the case, spacing and sentence marks that a model changes as it copies."""
+    return re.sub(r"\s|[.,;:!?…](?!\d)", "", text.casefold())
 
 
 class Effect(Enum):
@@ -62,6 +69,8 @@ class Tool(Plugin):
     """Takes the outcome's `undo` and returns a line for the owner. It must bear repeating."""
     resumable: bool = False
     """Running the same Action again has no second effect, so one that a kill cut short is finished."""
+    text_argument: str | None = None
+    """The argument that holds what it adds. Two calls with the same words there are one call."""
 
     @property
     def name(self) -> str:
@@ -90,6 +99,9 @@ class Tool(Plugin):
             parameter.pop("title", None)
             parameter.pop("default", None)
         return schema
+
+    def identity(self, arguments: str) -> str:
+        return gist(json.loads(arguments)[self.text_argument]) if self.text_argument else arguments
 
     def parse(self, arguments: str) -> BaseModel:
         try:

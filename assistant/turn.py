@@ -47,6 +47,8 @@ class Turn:
     """When the owner sent the message, or the job fell due."""
     by_owner: bool = False
     trust: Trust = Trust.OWNER
+    owner_messages: tuple[str, ...] = ()
+    """What the owner typed or said in this turn."""
     loaded_tools: set[str] = field(default_factory=set)
     show: Callable[[str], None] = lambda draft: None
     """Gets the reply so far, for a live preview."""

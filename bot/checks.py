@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from assistant.providers import Endpoint
+from assistant.providers import Endpoint, configured_endpoints
 from assistant.transcript import user_item
 from assistant.turn import Profile, Turn
 from bot.app import App
@@ -31,7 +31,11 @@ def checks(app: App) -> Iterator[Check]:
     yield Check("Data folder", in_thread(partial(_database, app)))
     if settings.telegram_bot_token:
         yield Check("Telegram", partial(check_telegram, settings))
-    for role, endpoint in app.runner.endpoints.items():
+    try:
+        endpoints = configured_endpoints(settings)
+    except DaywardError:
+        endpoints = {}  # the check of the settings says why
+    for role, endpoint in endpoints.items():
         yield Check(
             f"{role.title()} model", partial(_tool_call, app, endpoint), 4 * settings.llm_timeout_seconds
         )
@@ -47,6 +51,7 @@ def _settings(app: App) -> str:
     settings, path = app.settings, app.settings.dayward_env_file
     if path.exists() and path.stat().st_mode & 0o077:
         raise DaywardError(f"Other users can read your secrets. Run: chmod 600 '{path}'")
+    configured_endpoints(settings)
     parts = {"Telegram": settings.telegram_bot_token, "a model": settings.llm_model}
     missing = " and ".join(name for name, is_set in parts.items() if not is_set)
     source = f"read from {path}" if path.exists() else f"there is no {path}"

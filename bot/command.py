@@ -9,7 +9,7 @@ from services.plugins import Plugin
 
 type Reply = Message | str | None
 type Handler = Callable[..., Reply | Awaitable[Reply]]
-"""Takes the text after the command, or the button's argument.
+"""Takes the text after the command, named `_` if it has no use for any, or the button's argument.
 
 A plain function runs exactly once, in one transaction with its reply, and must be quick. An async one
 runs beside everything else, and again after a kill. It may ask for `update_key`, which is the same both

@@ -18,6 +18,7 @@ from services.plugins import Provider, needs
 from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
+UNUSED_TEXT = "That command takes no text, so I have not used what followed it. Send it on its own."
 
 
 class Dispatcher:
@@ -47,9 +48,11 @@ class Dispatcher:
         """Start the command; None if the text is not one. The future tells whether it worked."""
         match = COMMAND.fullmatch(text.strip())
         command = match and self.commands.get(match[1].lower())
-        # A password may look like a command.
-        if not match or (not command and self._forms.wants_secret):
+        # "/etc was full" is a sentence, and a password may look like a command too.
+        if not match or (not command and (match[2] or self._forms.wants_secret)):
             return None
+        if command and match[2] and next(iter(inspect.signature(command.run).parameters)) == "_":
+            self._outbox.put(Message(UNUSED_TEXT))
         unknown = f"There is no /{literal(match[1])}. /help lists the commands."
         return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "")
 

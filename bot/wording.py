@@ -19,7 +19,7 @@ def job_facts(status: JobStatus, clock: Clock) -> dict[str, str]:
         verdict = ", failed" if status.last_failed else ""
         last = f"{describe_moment(status.last_run, clock)}{verdict}. {status.last_result}"
     return {
-        "Schedule": f"{status.schedule} ({clock.zone()})",
+        "Schedule": status.schedule,
         "Next run": describe_moment(status.next_run, clock) + waiting,
         "Last result": last,
     }

@@ -38,5 +38,6 @@ NOTE_REFLECTIONS = Job(
     cron=lambda settings: "*/2 * * * *",
     run=reflect,
     tell_after=timedelta(days=1),
+    rest_after_failure=timedelta(hours=1),
     when=lambda settings: settings.llm_model,
 )

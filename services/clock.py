@@ -24,12 +24,16 @@ def describe_span(span: timedelta) -> str:
 
 class Clock:
     def __init__(self, db: Database, home_zone: str, source: Callable[[], float] = time.time) -> None:
-        self._source = source
+        self._db, self._source = db, source
         rows = db.all("SELECT since, zone FROM zones ORDER BY since")
         self._zones = [(row["since"], ZoneInfo(row["zone"])) for row in rows]
         if not self._zones or self._zones[-1][1].key != home_zone:
             self._zones.append((source(), ZoneInfo(home_zone)))
-            db.execute("INSERT OR REPLACE INTO zones VALUES (?, ?)", self._zones[-1][0], home_zone)
+
+    def remember_zone(self) -> None:
+        """Only the bot does this, so that a command run with other settings changes no later dates."""
+        since, zone = self._zones[-1]
+        self._db.execute("INSERT OR REPLACE INTO zones VALUES (?, ?)", since, zone.key)
 
     def now(self) -> datetime:
         """In UTC, so that adding three hours means three real hours."""

@@ -43,6 +43,7 @@ class Incoming:
     quote_is_foreign: bool = False
     may_continue: bool = False
     """It is near the length limit or in an album, so that a further part may follow."""
+    unseen_attachment: bool = False
 
     @property
     def trust(self) -> Trust:
@@ -64,6 +65,13 @@ class Received:
     @property
     def delayed(self) -> bool:
         return self.received_at - self.sent_at > DELAYED_AFTER
+
+    def continues(self, earlier: "Received") -> bool:
+        """Whether this is the next part of a message that the sender's app split."""
+        before, message = earlier.message, self.message
+        alike = before.foreign_source == message.foreign_source and message.quote in ("", before.quote)
+        soon = self.sent_at - earlier.sent_at <= 2 * NEXT_PART_WAIT
+        return before.may_continue and soon and alike and not message.spoken
 
 
 class Inbox:
@@ -135,6 +143,16 @@ class Inbox:
             joined.append(later)
         return joined
 
+    def last_message_if_waiting(self) -> list[Received]:
+        """Its parts, unless its turn has begun."""
+        waiting = [received for received in self.waiting(State.QUEUED, limit=-1) if not received.turn]
+        parts = waiting[-1:]
+        for earlier in reversed(waiting[:-1]):
+            if not parts[0].continues(earlier):
+                break
+            parts.insert(0, earlier)
+        return parts
+
     def seconds_until_complete(self, turn: list[Received]) -> float:
         """How much longer to wait for a further part."""
         if turn[-1].turn or not turn[-1].message.may_continue:
@@ -172,7 +190,7 @@ class Inbox:
     def _belong_together(self, earlier: Received, later: Received) -> bool:
         if later.state is not State.QUEUED or later.turn or later.conversation != earlier.conversation:
             return False
-        if earlier.message.may_continue and later.sent_at - earlier.sent_at <= 2 * NEXT_PART_WAIT:
+        if later.continues(earlier):
             return True
         # A turn has one time, so messages from downtime or from another day each get their own.
         same_day = self._clock.local(earlier.sent_at).date() == self._clock.local(later.sent_at).date()

@@ -1,6 +1,7 @@
 """Putting arbitrary text inside Markdown that our own code writes."""
 
 import re
+import unicodedata
 
 _MARKUP = re.compile(
     r"""
@@ -27,3 +28,8 @@ def literal(text: str) -> str:
     """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _MARKUP.sub(lambda match: match["wikilink"] or f"&#{ord(match[0])};", text)
+
+
+def is_blank(text: str) -> bool:
+    """Whether it holds nothing but white space and invisible characters."""
+    return all(unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp", "Zs") for character in text)

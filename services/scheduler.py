@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
+from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
@@ -23,6 +24,7 @@ from services.plugins import Plugin, Provider
 from services.tasks import spawn
 
 RUN_TIME_LIMIT = timedelta(hours=1)
+REST_AFTER_FAULT = timedelta(minutes=5)
 
 
 class Cause(Enum):
@@ -67,6 +69,8 @@ class Job(Plugin):
     """A cheap check that starts the job between its due times, unless its last run failed."""
     tell_after: timedelta = timedelta(0)
     """How long it may keep failing before the owner hears of it."""
+    rest_after_failure: timedelta = timedelta(0)
+    """For a frequent job whose failed runs cost something."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +108,7 @@ class Scheduler:
         self._settings, self._db, self._clock, self._outbox = settings, db, clock, outbox
         self._outages, self._events, self._provider = outages, events, provider
         self._running: set[str] = set()
+        self._resting: dict[str, datetime] = {}
 
     async def serve(self) -> None:
         import aiocron
@@ -119,9 +124,9 @@ class Scheduler:
         """Start the jobs that are asked for or have work and, if `timed`, those that are due."""
         now, started = self._clock.now(), []
         for job in self._jobs.values():
-            if job.name in self._running:
+            if job.name in self._running or self._resting.get(job.name, now) > now:
                 continue
-            row = self._row(job)
+            row = self._replanned(job, self._row(job)) if timed else self._row(job)
             if row["requested_by"] == self._outbox.channel:
                 occurrence = Occurrence(now, Cause.HAND)
             elif timed and row["due_at"] <= now.timestamp():
@@ -152,6 +157,7 @@ class Scheduler:
 
     async def run_to_end(self, name: str) -> JobStatus:
         """Run the job by hand in this process, once any run of it elsewhere has ended."""
+        self._row(self.job(name))
         while True:
             try:
                 await self._run(self.job(name), Occurrence(self._clock.now(), Cause.HAND))
@@ -172,7 +178,7 @@ class Scheduler:
         row = self._row(job)
         return JobStatus(
             job=job,
-            schedule=CronSim(job.cron(self._settings), self._clock.now()).explain(),
+            schedule=CronSim(row["cron"], self._clock.now()).explain() + f" ({row['zone']})",
             next_run=instant(row["due_at"]),
             waiting_for=row["waiting_for"],
             last_run=instant(row["last_run_at"]) if row["last_run_at"] else None,
@@ -184,10 +190,16 @@ class Scheduler:
         try:
             with suppress(Busy):
                 await self._run(job, occurrence)
+        except Exception:
+            # Its result could not be stored (a full disk, say), so it is still due.
+            self._resting[job.name] = self._clock.now() + REST_AFTER_FAULT
+            raise
         finally:
             self._running.discard(job.name)
 
     async def _run(self, job: Job, occurrence: Occurrence) -> None:
+        # A job that could record nothing must not start, as it may spend tokens that go uncounted.
+        self._db.execute("UPDATE jobs SET runs = runs + 1 WHERE name = ?", job.name)
         with file_lock(self._settings.lock_path(f"job-{job.name}"), if_busy=f"{job.title} is running."):
             try:
                 async with asyncio.timeout(RUN_TIME_LIMIT.total_seconds()):
@@ -200,7 +212,8 @@ class Scheduler:
                     self._set_due(job, result.until, result.waiting_for)
                     return
                 if occurrence.cause is Cause.SCHEDULE:
-                    self._set_due(job, self._next_occurrence(job, self._clock.now()))
+                    rest = job.rest_after_failure if failed else timedelta(0)
+                    self._set_due(job, self._next_occurrence(job, self._clock.now() + rest))
                 self._record(job, occurrence, result, failed)
 
     def _record(self, job: Job, occurrence: Occurrence, result: Done, failed: bool) -> None:
@@ -228,18 +241,28 @@ class Scheduler:
             self._outbox.put(result.message)
 
     def _row(self, job: Job) -> sqlite3.Row:
-        """The job's stored state, planned anew if its schedule or the owner's zone has changed."""
-        schedule = f"{job.cron(self._settings)} {self._clock.zone()}"
-        row = self._db.one("SELECT * FROM jobs WHERE name = ? AND schedule = ?", job.name, schedule)
-        if row:
+        if row := self._db.one("SELECT * FROM jobs WHERE name = ?", job.name):
             return row
+        first = self._next_occurrence(job, self._clock.now()).timestamp()
         self._db.execute(
-            """INSERT INTO jobs (name, schedule, due_at) VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-               SET schedule = excluded.schedule, due_at = excluded.due_at, waiting_for = NULL""",
+            "INSERT OR IGNORE INTO jobs (name, cron, zone, due_at) VALUES (?, ?, ?, ?)",
             job.name,
-            schedule,
-            self._next_occurrence(job, self._clock.now()).timestamp(),
+            *self._plan(job),
+            first,
         )
+        return self._row(job)
+
+    def _plan(self, job: Job) -> tuple[str, str]:
+        return job.cron(self._settings), self._clock.zone().key
+
+    def _replanned(self, job: Job, row: sqlite3.Row) -> sqlite3.Row:
+        """After a change of schedule or zone, a daily job is neither skipped nor repeated on its day."""
+        if (row["cron"], row["zone"]) == self._plan(job):
+            return row
+        owed_on = instant(row["due_at"]).astimezone(ZoneInfo(row["zone"])).date()
+        start = self._clock.start_of(min(owed_on, self._clock.today() + timedelta(days=1)))
+        self._db.execute("UPDATE jobs SET cron = ?, zone = ? WHERE name = ?", *self._plan(job), job.name)
+        self._set_due(job, self._next_occurrence(job, start - timedelta(seconds=1)))
         return self._row(job)
 
     def _set_due(self, job: Job, due_at: datetime, waiting_for: str | None = None) -> None:

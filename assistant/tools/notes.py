@@ -60,6 +60,7 @@ LOG_DAILY_NOTE = Tool(
     always_loaded=True,
     undo=remove_note,
     resumable=True,
+    text_argument="note_content",
 )
 CORRECT_LAST_NOTE = Tool(
     run=correct_last_note,

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
 import gc
+import sqlite3
 import sys
 
 
@@ -18,5 +19,7 @@ def run_command_line() -> None:
         load_commands()(arguments, prog_name="dayward")
     except (SettingsError, DaywardError) as error:
         sys.exit(f"dayward: {error}")
+    except sqlite3.Error as error:
+        sys.exit(f"dayward: dayward.db cannot be used ({error}). Free some disk space, or restore a backup.")
     except OSError as error:
         sys.exit(f"dayward: {error.filename or 'A file'} cannot be used: {error.strerror}.")

@@ -1,5 +1,6 @@
 """The guided set-up. Each answer is checked, then saved at once, so an interrupted one can go on."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -98,8 +99,10 @@ def _vault(settings: Settings) -> None:
     typed = _ask(f"\nYour Obsidian vault's folder (Enter for {settings.vault_path})")
     if not typed:
         return
-    # A folder dragged into Terminal arrives quoted, or with its spaces escaped.
-    folder = Path(typed.strip("'\"").replace("\\ ", " ").replace("\\~", "~")).expanduser()
+    folder = Path(typed).expanduser()
+    with suppress(ValueError):
+        # A folder dragged into Terminal arrives quoted or escaped for the shell.
+        folder = folder if folder.is_dir() else Path(" ".join(shlex.split(typed))).expanduser()
     if not folder.is_dir():
         raise DaywardError(f"{folder} is not a folder.")
     save_settings(settings, {"VAULT_PATH": str(folder.absolute())})

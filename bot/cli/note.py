@@ -20,6 +20,8 @@ def note(
     ] = None,
 ) -> None:
     """Append to that day's note."""
+    if option := next((word for word in text if re.fullmatch(r"--[a-z-]+(=\S*)?", word)), None):
+        raise DaywardError(f"There is no option {option}. To save it as text, put the whole note in quotes.")
     app = open_app()
     moment = parse_moment(at, app.clock) if at else app.clock.now()
     entry = app.notes.append(f"command:{uuid.uuid4()}", " ".join(text), moment)

@@ -7,9 +7,15 @@ from services.outbox import Outbox
 from services.tasks import Foreground
 
 
-def cancel(_: str, *, foreground: Foreground, forms: Forms) -> Reply:
+def cancel(_: str, *, foreground: Foreground, forms: Forms, inbox: Inbox) -> Reply:
     # Whatever is interrupted says so itself, once it has really stopped.
-    return None if forms.close("Cancelled.") or foreground.interrupt() else "Nothing is running."
+    if forms.close("Cancelled.") or foreground.interrupt():
+        return None
+    if parts := inbox.last_message_if_waiting():
+        inbox.begin_turn(parts)
+        inbox.finish_turn(parts)
+        return "Stopped before I began on your last message. /retry takes it up after all."
+    return "Nothing is running."
 
 
 def new(_: str, *, history: History) -> str:

@@ -4,7 +4,7 @@ from config import Settings
 from services.markdown import literal
 
 
-def start(_: str, *, settings: Settings) -> str:
+def start(pairing_code: str, *, settings: Settings) -> str:
     chat = (
         "Tell me about your day and I will put it in your daily note. Ask about your notes, sleep or HRV "
         "and I will look."

@@ -3,6 +3,8 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 
 import telegram
 from telegram.error import TelegramError
@@ -12,7 +14,7 @@ from bot.forms import Forms
 from bot.telegram.files import Attachment, import_document
 from services.errors import explain
 from services.inbox import Inbox, Incoming, Received, State
-from services.markdown import literal
+from services.markdown import is_blank, literal
 from services.outbox import Message, Outbox
 from services.tasks import Bell, spawn
 from services.trust import Trust
@@ -98,12 +100,14 @@ class Router:
             ):
                 self._inbox.move(caption, State.QUEUED, incoming)
             self._dispatcher.start(received.id, import_document, message.document)
-        elif text.strip():
-            self._inbox.move(received.id, State.QUEUED, incoming)
-        elif message.effective_attachment and not message.media_group_id:
-            self._dispatcher.answer(received.id, CANNOT_OPEN)
         else:
-            self._dispatcher.answer(received.id, None)
+            unseen = bool(message.effective_attachment)
+            if unseen:
+                # An album is many messages, and gets one answer.
+                topic = f"attachment:{message.media_group_id or received.id}"
+                self._outbox.put(Message(CANNOT_OPEN, topic=topic), cooldown=timedelta(days=1))
+            state = State.DONE if is_blank(text) else State.QUEUED
+            self._inbox.move(received.id, state, replace(incoming, unseen_attachment=unseen))
 
     async def _delete_secret(self, message: telegram.Message) -> None:
         try:

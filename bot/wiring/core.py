@@ -45,6 +45,8 @@ class Core:
         self.provider = Provider(self)
         self.db = db = Database(settings.dayward_home / "dayward.db")
         self.clock = clock = Clock(db, settings.timezone, time_source)
+        if channel == "telegram":
+            clock.remember_zone()
         self.started_at = clock.now()
         self.events = EventLog(settings, db, clock)
         self.usage = Usage(db, clock, settings.daily_token_limit)

@@ -25,7 +25,7 @@ class Period:
 
     @classmethod
     def ending(cls, last: date, days: int) -> "Period":
-        return cls(last - timedelta(days=days - 1), last)
+        return cls(date.fromordinal(max(1, last.toordinal() - days + 1)), last)
 
     def days(self) -> list[date]:
         return [self.first + timedelta(days=offset) for offset in range((self.last - self.first).days + 1)]

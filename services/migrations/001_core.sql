@@ -73,7 +73,9 @@ CREATE INDEX actions_by_turn ON actions (turn);
 
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,
-    schedule TEXT NOT NULL,
+    cron TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    runs INTEGER NOT NULL DEFAULT 0,
     due_at REAL NOT NULL,
     waiting_for TEXT,
     requested_by TEXT,
