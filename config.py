@@ -174,6 +174,22 @@ class Settings(BaseModel):
         "https://personal.connectapi.garmin.com", "Where that API is reached."
     )
 
+    calendars: SecretStr | None = _setting(
+        None, "ICS files, and ICS or webcal addresses, separated by commas. A private address is a secret."
+    )
+    caldav_url: Url | None = _setting(None, "A CalDAV server, such as https://caldav.icloud.com.")
+    caldav_username: str | None = _setting(None, "Your account there.")
+    caldav_password: SecretStr | None = _setting(None, "Its password; for iCloud, an app-specific one.")
+    apple_calendar: bool = _setting(True, "On a Mac, whether to read Apple Calendar and Reminders.")
+    calendar_exclude: str | None = _setting(
+        None, "Titles to leave out, as patterns separated by commas, such as `Focus*,*lunch*`."
+    )
+
+    shopping_country: str | None = _setting(
+        None, "The two-letter country for product search; by default that of your time zone."
+    )
+    auto_update: bool = _setting(False, "Whether a checkout updates itself from git each night.")
+
     briefing_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
         "07:00", "When the morning briefing is due."
     )

@@ -1,0 +1,7 @@
+"""The owner's calendars."""
+
+from bot.wiring.core import Core
+
+
+class CalendarsWiring(Core):
+    pass

@@ -1,0 +1,7 @@
+"""The Mac's own apps."""
+
+from bot.wiring.core import Core
+
+
+class MacWiring(Core):
+    pass

@@ -1,0 +1,7 @@
+"""Operating the bot from the phone."""
+
+from bot.wiring.core import Core
+
+
+class OperationsWiring(Core):
+    pass

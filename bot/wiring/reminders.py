@@ -1,0 +1,7 @@
+"""Reminders and tasks."""
+
+from bot.wiring.core import Core
+
+
+class RemindersWiring(Core):
+    pass
