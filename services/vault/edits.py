@@ -111,6 +111,8 @@ def _labelled(shelf: Shelf, path: str, text: str, position: int, rest: str) -> s
 def _open(shelf: Shelf, name: str) -> tuple[str, str, str]:
     path = _outside_memory(shelf, shelf.find_note(name))
     content = shelf.vault.read(path) or b""
+    if b"\0" in content:
+        raise DaywardError(f"{name} is not UTF-8 text. Save it as UTF-8 first.")
     return path, as_text(content), line_ending(content)
 
 

@@ -18,6 +18,8 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?")
 def with_property(note: str, name: str, value: Value, ending: str) -> str:
     if not (name := name.strip()):
         raise DaywardError("Give the property a name.")
+    if ending == "\r":
+        raise DaywardError("The note has old Mac line endings. Save it again in Obsidian first.")
     if not (head := FRONTMATTER.match(note)):
         start = int(note.startswith("\ufeff"))
         return with_property(f"{note[:start]}---{ending}---{ending}{note[start:]}", name, value, ending)

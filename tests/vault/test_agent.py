@@ -158,6 +158,14 @@ async def test_edits_keep_all_other_bytes_and_undo_spares_a_later_edit(owner, us
     assert owner.app.vault_git.has_uncommitted()
 
 
+@pytest.mark.parametrize("content", [b"---\rmood: 3\r---\r", "text\n".encode("utf-16")])
+async def test_a_note_in_a_form_that_a_change_would_damage_is_refused(owner, use, content):
+    write(owner.vault, {"a.md": content})
+    with pytest.raises(DaywardError, match="Save it"):
+        await use("set_note_property", path="a", name="mood", value=4)
+    assert contents(owner.vault) == {"a.md": content}
+
+
 LINKED = {
     "P/Old.md": "[[Old#Top]] [[./Near]] ![](./pic%201.png)",
     "P/Near.md": "[[old]] ![[Old#^b]] | [[P/Old\\|x]] | [t](Old.md#h)"
