@@ -79,7 +79,7 @@ class TurnRunner:
             turn.read(past.trust)
             if tools is None or past.tool in tools:
                 call, result = call_items(past.tool, self._settings.redact(past.arguments), past.result)
-            items += [call | UNSIGNED, result]
+                items += [call | UNSIGNED, result]
         return items
 
     async def load(self, endpoint: Endpoint) -> "AgentLoop":
