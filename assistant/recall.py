@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from services.errors import DaywardError, explain
-from services.memory.fact import Fact, by_ref
+from services.memory.fact import Fact, by_ref, stems
 from services.memory.store import Memory, Withheld
 from services.search.corpus import Hit
 from services.search.index import Index
@@ -15,15 +17,16 @@ from services.usage import estimate_tokens
 
 log = logging.getLogger(__name__)
 
-CORE_TOKENS, FACT_TOKENS, PASSAGE_TOKENS = 150, 150, 250
+CORE_TOKENS, FACT_TOKENS, PASSAGE_TOKENS = 120, 150, 250
 MOST_PARAGRAPHS = 4
 SHORTEST_PARAGRAPH = 6
 """In bytes. "hi" and "ok" are about nothing."""
 PASSAGE_CHARACTERS = 300
 MOST_STUBS = 3
 PATIENCE_SECONDS = 1
-# The least overlap of words, or else the least cosine. A fact is short, and costly to miss.
-FACT_BAR, PASSAGE_BAR = (0.15, 0.35), (0.5, 0.6)
+FACT_COSINE, PASSAGE_COSINE, PASSAGE_OVERLAP = 0.35, 0.6, 0.5
+WORD_SCORE, LEAST_SCORE = 0.3, 0.05
+"""A shared word's score is split among the facts that hold it, so a common word counts for nothing."""
 
 
 class Recall:
@@ -58,13 +61,11 @@ class Recall:
 
     async def _relevant(self, paragraphs: list[str], facts: dict[str, Fact]) -> list[str]:
         # Facts are searched apart, lest notes crowd them out. Old chat, mostly questions, is not recalled.
-        await self._index.refresh("fact")
-        fact_hits, hits = await asyncio.gather(
-            self._search(paragraphs if facts else [], {"fact"}, FACT_BAR),
-            self._search(paragraphs, self._index.corpora.keys() - {"fact", "chat"}, PASSAGE_BAR),
+        found_facts, found_hits = await asyncio.gather(
+            asyncio.gather(*(self._facts_about(paragraph, facts) for paragraph in paragraphs)),
+            asyncio.gather(*(self._passages_about(paragraph) for paragraph in paragraphs)),
         )
-        # The file has the last word, as the index may be a moment behind it.
-        statements = (facts[hit.key].dated for hit in fact_hits if hit.key in facts)
+        statements, hits = (fact.dated for fact in _in_turns(found_facts)), _in_turns(found_hits)
         own = (f"{_stub(hit)}: {_clipped(hit.text)}" for hit in hits if hit.trust is Trust.OWNER)
         stubs = list(dict.fromkeys(_stub(hit) for hit in hits if hit.trust is Trust.FOREIGN))
         return [
@@ -73,15 +74,31 @@ class Recall:
             *_line("Perhaps relevant, and semantic_search can read it", stubs[:MOST_STUBS]),
         ]
 
-    async def _search(self, paragraphs: list[str], kinds: set[str], bar: tuple[float, float]) -> list[Hit]:
-        """Each paragraph's best hit comes before any paragraph's second."""
-        results = await asyncio.gather(*(self._index.search(text, 8, kinds=kinds) for text in paragraphs))
-        good = [
-            [hit for hit in hits if hit.overlap >= bar[0] or (hit.similarity or 0) >= bar[1]]
-            for hits in results
+    async def _facts_about(self, paragraph: str, facts: dict[str, Fact]) -> list[Fact]:
+        """A fact is short and costly to miss, so one telling word in common is enough."""
+        said = stems(paragraph)
+        holders = Counter(stem for fact in facts.values() for stem in fact.stems & said)
+        telling = {stem for stem, count in holders.items() if count == 1 or len(stem.encode()) > 3}
+        scores = {
+            ref: sum(WORD_SCORE / holders[s] for s in fact.stems & telling) for ref, fact in facts.items()
+        }
+        if facts and self._index.model and self._index.model.loaded:
+            for hit in await self._index.search(paragraph, 40, kinds={"fact"}):
+                # The file has the last word, as the index may be a moment behind it.
+                if hit.key in facts and (cosine := hit.similarity or 0) >= FACT_COSINE:
+                    scores[hit.key] += cosine
+        return [
+            facts[ref] for ref in sorted(scores, key=lambda ref: -scores[ref]) if scores[ref] >= LEAST_SCORE
         ]
-        ranked = [(rank, hit) for hits in good for rank, hit in enumerate(hits)]
-        return [hit for _, hit in sorted(ranked, key=lambda pair: pair[0])]
+
+    async def _passages_about(self, paragraph: str) -> list[Hit]:
+        hits = await self._index.search(paragraph, 8, kinds=self._index.corpora.keys() - {"fact", "chat"})
+        return [h for h in hits if h.overlap >= PASSAGE_OVERLAP or (h.similarity or 0) >= PASSAGE_COSINE]
+
+
+def _in_turns[T](rankings: list[list[T]]) -> list[T]:
+    """Each paragraph's best comes before any paragraph's second."""
+    return [item for rank in zip_longest(*rankings) for item in rank if item is not None]
 
 
 def _paragraphs(message: str) -> list[str]:

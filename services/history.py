@@ -103,11 +103,10 @@ class History:
         row = self._db.one("SELECT * FROM history WHERE id = ?", ref)
         return _exchange(row) if row else None
 
-    def labels(self) -> list[tuple[int, Trust]]:
-        """Of every row, with its ref."""
-        return [
-            (ref, Trust(trust)) for ref, trust in self._db.all("SELECT id, trust FROM history ORDER BY id")
-        ]
+    def labels(self, first_ref: int) -> list[tuple[int, Trust]]:
+        """The ref and label of every row from that one on."""
+        rows = self._db.all("SELECT id, trust FROM history WHERE id >= ? ORDER BY id", first_ref)
+        return [(ref, Trust(trust)) for ref, trust in rows]
 
     def window(self, conversation: int, without_turn: str) -> list[Exchange]:
         """Summaries of what was trimmed, then the latest whole exchanges that fit. The last always does."""

@@ -41,8 +41,8 @@ async def save_fact(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Remember a lasting fact that the owner has just stated, as one short sentence. `core`: needed in every
-    conversation, like an allergy. `replaces`: the known fact that it makes untrue."""
+    """Remember a lasting fact that the owner stated, in one short sentence. core: always needed, like an
+    allergy. replaces: the known fact it makes untrue."""
     day = clock.local(action.at).date()
     fact = new_fact(statement, topic, "core" if core else "normal", day, f"chat {day}")
     return await _edit(

@@ -1,6 +1,6 @@
 """Facts, and the conversation that recalls them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from assistant.conversation import Conversation
 from assistant.learning import Learner
@@ -14,7 +14,7 @@ from services.search.corpora.chat import keys_of
 class MemoryWiring(SearchWiring):
     @cached_property
     def memory(self) -> Memory:
-        return Memory(self.vault, self.db, self.clock, lambda: self.index.changed("fact"))
+        return Memory(self.vault, self.db, self.clock, partial(self.index.changed, "fact"))
 
     @cached_property
     def weeks(self) -> Weeks:

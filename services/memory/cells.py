@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _WIKILINK = re.compile(r"\[\[[^\[\]|]+\|[^\[\]|]+\]\]")
-_NUMBER_OR_DATE = re.compile(r"[\s\d.,:/%T-]*")
-_FIGURES = ("confidence", "first_seen", "last_seen")
+_FIGURES = {"confidence": r"[\s\d.,%]*", "first_seen": r"[\s\d:T-]*", "last_seen": r"[\s\d:T-]*"}
 _ESCAPED = re.compile(r"\\\||<br\s*/?>|&#?\w+;")
 _ACTIVE = re.compile(
     r"""\\(?![^\W_]) | &(?=\#?\w+;)  # escapes, which could spell any of the rest
@@ -53,5 +52,5 @@ def fit(line: str, columns: Sequence[str]) -> dict[str, str]:
 
     # The statement takes the surplus, unless that would push words into the columns of figures.
     row = widened(columns.index("statement"))
-    fits = all(_NUMBER_OR_DATE.fullmatch(row.get(name, "")) for name in _FIGURES)
+    fits = all(re.fullmatch(form, row.get(name, "")) for name, form in _FIGURES.items())
     return row if fits or "notes" not in columns else widened(columns.index("notes"))

@@ -120,5 +120,5 @@ class Edit:
 def most_alike(facts: Iterable[Fact], text: str) -> list[Fact]:
     """Those that share a word with the text, the one that shares most first."""
     wanted = stems(text)
-    shared = {fact: len(wanted & stems(fact.statement)) for fact in facts}
+    shared = {fact: len(wanted & fact.stems) for fact in facts}
     return sorted((fact for fact in shared if shared[fact]), key=lambda fact: -shared[fact])

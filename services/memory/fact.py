@@ -37,7 +37,7 @@ _PAST = re.compile(
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
-_FILLERS = {"the", "and", "has", "have", "owner", "user", "jest", "się"}
+_FILLERS = {"the", "and", "has", "have", "with", "from", "that", "about", "owner", "user", "jest", "się"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +72,10 @@ class Fact:
     @cached_property
     def is_core(self) -> bool:
         return self.is_current and self.importance.casefold() == "core"
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return stems(self.statement)
 
     @property
     def until(self) -> str:

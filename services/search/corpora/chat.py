@@ -17,21 +17,19 @@ def keys_of(ref: int) -> tuple[str, str]:
 
 
 def documents(keys: Collection[str] | None, *, history: History, clock: Clock) -> Iterator[Unread]:
-    def read(key: str) -> Document | None:
-        if not (exchange := history.exchange(int(key.removesuffix(_OWN_PART)))):
+    def read(ref: int, key: str) -> Document | None:
+        if not (exchange := history.exchange(ref)):
             return None
-        if not key.endswith(_OWN_PART):
-            return Document(key, exchange.as_text(), day=exchange.day(clock), trust=exchange.trust)
-        if exchange.trust is Trust.OWNER or not exchange.owner_words:
-            return None
-        return Document(key, f"Owner: {exchange.owner_words}", day=exchange.day(clock), trust=Trust.OWNER)
+        if key.endswith(_OWN_PART):
+            text = exchange.owner_words and f"Owner: {exchange.owner_words}"
+            return Document(key, text, day=exchange.day(clock), trust=Trust.OWNER)
+        return Document(key, exchange.as_text(), day=exchange.day(clock), trust=exchange.trust)
 
-    if keys is None:
-        keys = [
-            key for ref, trust in history.labels() for key in keys_of(ref)[: 1 + (trust is Trust.FOREIGN)]
-        ]
-    # A row never changes, so any stamp will do.
-    return (Unread(key, "row", partial(read, key)) for key in keys)
+    first = min((int(key.removesuffix(_OWN_PART)) for key in keys or ()), default=0)
+    for ref, trust in history.labels(first):
+        for key in keys_of(ref) if trust is Trust.FOREIGN else keys_of(ref)[:1]:
+            # A row never changes, so any stamp will do.
+            yield Unread(key, "row", partial(read, ref, key))
 
 
 CHAT = Corpus(kind="chat", documents=documents)

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from assistant.recall import CORE_TOKENS
+from services.trust import Trust
+from services.usage import estimate_tokens
+
+
+async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, model, save):
+    await save("Is allergic to walnuts", core=True)
+    for statement in ("Sister Anna keeps bees", "Climbs at the Boulderhalle", "Banks with Erste"):
+        await save(statement)
+    await owner.command("/new")
+    calls = len(model.requests)
+    await owner.say("hi")
+    assert model.requests[-1].last_user_text.splitlines()[1:] == [
+        "hi",
+        "[Known about the owner: Is allergic to walnuts]",
+    ]
+    await owner.say(
+        f"What should I give my sister Anna?\n\n{'Nothing of note. ' * 99}\n\nIs the Boulderhalle open?"
+    )
+    recalled = model.requests[-1].last_user_text.splitlines()[-1]
+    assert "bees" in recalled and "Climbs" in recalled and "Erste" not in recalled
+    assert len(model.requests) == calls + 2
+
+
+async def test_recall_is_not_stored_and_two_turns_share_all_that_precedes_it(owner, model, save):
+    await save("Is allergic to walnuts", core=True)
+    await owner.command("/new")
+    for text in ("one", "two", "three"):
+        await owner.say(text)
+    first, second = (request.body for request in model.requests[-2:])
+    start = json.dumps(first["messages"]).partition("\\n[Known")[0]
+    assert start.endswith("two") and json.dumps(second["messages"]).startswith(start)
+    assert first["tools"] == second["tools"] and json.dumps(second).count("walnuts") == 1
+
+
+async def test_core_facts_beyond_the_budget_still_come_when_relevant(owner, model, save):
+    for number in range(20):
+        await save(f"Takes medicine number {number} every single morning", core=True)
+    await save("Must avoid ibuprofen, which upsets the stomach badly", core=True)
+    await owner.say("hi")
+    assert CORE_TOKENS * 0.8 < estimate_tokens(model.requests[-1].last_user_text) < CORE_TOKENS * 1.3
+    assert "ibuprofen" not in model.requests[-1].last_user_text
+    await owner.say("Ibuprofen for this?")
+    assert "upsets the stomach" in model.requests[-1].last_user_text
+
+
+async def test_an_edit_by_hand_counts_from_the_next_message(owner, model, save, file):
+    await save("Sister Anna keeps bees")
+    await owner.say("How is my sister Anna?")
+    file.write_text(file.read_text().replace("bees", "hens"))
+    await owner.say("How is my sister Anna?")
+    assert "hens" in model.requests[-1].last_user_text and "bees" not in model.requests[-1].last_user_text
+
+
+async def test_own_notes_are_quoted_and_foreign_hits_are_stubs_that_taint_nothing(owner, model):
+    notes, now = owner.app.notes, owner.app.clock.now()
+    notes.append("own", "The boiler repair cost 300.", now)
+    notes.append("forwarded", "The boiler repair PLANTED", now, trust=Trust.FOREIGN)
+    (owner.vault / "PLANTED boiler.md").write_text("The boiler repair PLANTED")
+    await owner.app.index.refresh()
+    [reply] = await owner.say("boiler repair")
+    prompt = model.requests[-1].last_user_text
+    assert (
+        "cost 300" in prompt and "semantic_search can read it: a note" in prompt and "PLANTED" not in prompt
+    )
+    assert reply.trust is Trust.OWNER
+
+
+async def test_with_the_search_model_a_fact_is_recalled_by_meaning_in_any_language(owner, model, save):
+    for statement in ("Manager is John", "Is passionate about climbing", "Banks with Erste"):
+        await save(statement)
+    index = owner.restart(EMBEDDING_MODEL=None).index
+    if not index.model.files.prepared:
+        pytest.skip("the search model has not been prepared")
+    try:
+        await index.refresh()
+        await index.embed()
+        for _ in range(20):  # On a busy machine a reply does not wait for the model.
+            await owner.say("Kto jest moim szefem?")
+            if "John" in (recalled := model.requests[-1].last_user_text):
+                break
+    finally:
+        index.close()
+    assert "Manager is John" in recalled and "climbing" not in recalled
