@@ -49,7 +49,7 @@ async def check_rules(
 
     def remember() -> None:
         for rule, signal in signals.items():
-            alerts.set_last_seen(rule.name, signal.day)
+            alerts.set_last_seen(rule.name, max(signal.day, alerts.last_seen(rule.name) or signal.day))
 
     await alerts.send(news, occurrence, remember)
     titles = ", ".join(rule.title for rule in signals)

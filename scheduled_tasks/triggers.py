@@ -82,7 +82,7 @@ async def run_trigger(
         context.as_markdown(CONTEXT_CHARACTERS),
     ]
     if "health" in trigger.looks_at and (hours := await asyncio.to_thread(stress_hours, health, clock, 1)):
-        levels = ", ".join(f"{end:%H:%M} {level:.0f}" for end, level in hours.items() if not end.minute)
+        levels = ", ".join(f"{end:%H:%M} {level:.0f}" for end, level in hours.items() if end.minute < 30)
         material.append(f"## Today's stress outside workouts, in the hour up to\n{levels}")
     try:
         decision = await runner.ask_for(TRIGGER, turn, "\n\n".join(material), Decision)

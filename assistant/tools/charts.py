@@ -32,7 +32,7 @@ async def trend_chart(
     chart = await asyncio.to_thread(trend_of, health, names, period)
     if not chart.lines:
         raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
-    facts = dict.fromkeys(names, "no figures")
+    facts: dict[str, str] = dict.fromkeys(names, "no figures")
     for line in chart.lines:
         show, values = METRICS[line.metric].format, line.values.values()
         facts[line.metric] = (

@@ -32,7 +32,7 @@ def list_alerts(
             lines.append(f"- 🔕 {literal(trigger.title)} (switched off in its file)")
     lines += [f"- ⚠️ {literal(fault)}" for fault in faults]
     own = f"Your own go in {literal(str(trigger_files.folder))}."
-    lines += ["", own if settings.llm_model else "Triggers need a model (LLM_MODEL)."]
+    lines += ["", own] if settings.llm_model else ["These need a model (LLM_MODEL)."]
     return Message("\n".join(lines), tuple(buttons))
 
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import StrEnum
-from itertools import pairwise
 from math import sqrt
 from statistics import fmean, median
 
@@ -17,8 +16,7 @@ from services.health.baseline import BASELINE_DAYS
 from services.health.history import DaysView
 from services.health.metrics import METRICS
 
-DAYS_READ = BASELINE_DAYS + 9
-"""The baseline, the longest run that is compared with it, and its age."""
+DAYS_READ = 90
 FEWEST_BASELINE_DAYS = 14
 HIGH_STRESS = 60
 STRESS_IS_NEWS_FOR = timedelta(hours=2)
@@ -68,6 +66,11 @@ class Run:
     values: list[float]
     usual: float
     spread: float
+    """How much an average of so many days varies, so that ordinary streaks are allowed for."""
+
+    @property
+    def change(self) -> float:
+        return fmean(self.values) - self.usual
 
 
 def starts_episode(signal: Signal, last_seen: date | None) -> bool:
@@ -78,40 +81,47 @@ def hrv_falling(readings: Readings) -> Signal | None:
     run = _latest_run(readings, HRV.name, 3)
     if not run:
         return None
-    drops = [(run.usual - value) / max(run.spread, HRV.noise) for value in run.values]
-    stays_low = fmean(drops) >= 1.4 and drops[-1] >= 1
-    keeps_falling = all(earlier < later for earlier, later in pairwise(drops)) and drops[-1] >= 2
-    if min(drops) <= 0 or not (stays_low or keeps_falling):
+    far = max(0.1 * run.usual, 2.4 * run.spread)
+    stays_low = -run.change >= far and run.usual - run.values[-1] >= far / 2
+    keeps_falling = run.values == sorted(run.values, reverse=True) and run.usual - run.values[-1] >= 1.6 * far
+    # One very low night must not carry two ordinary ones.
+    all_down = max(run.values) < run.usual and run.usual - median(run.values) >= far / 2
+    if not all_down or not (stays_low or keeps_falling):
         return None
     reason = (
         f"Your HRV has been down for three nights: {_listed(run, HRV.number)} ms, "
         f"against your usual {HRV.format(run.usual)}. An easy day and an early night may help."
     )
-    return Signal(run.last_day, Priority.HIGH if fmean(drops) >= 3 else Priority.MEDIUM, reason)
+    return Signal(run.last_day, Priority.HIGH if -run.change >= 0.3 * run.usual else Priority.MEDIUM, reason)
 
 
 def resting_hr_up(readings: Readings) -> Signal | None:
-    for days, beats, spreads in ((2, 4, 2), (1, 8, 4)):
+    for days, beats, spreads in ((2, 4, 2.8), (1, 10, 4.5)):
         run = _latest_run(readings, RESTING_HR.name, days)
-        if run and (rise := min(run.values) - run.usual) >= max(beats, spreads * run.spread):
+        # Twice the smallest rise is worth knowing of, however much this heart has wandered before.
+        if (
+            run
+            and min(run.values) - run.usual >= beats
+            and run.change >= min(spreads * run.spread, 2 * beats)
+        ):
             when = "on the last two days" if days == 2 else _when(run.last_day, readings)
             reason = (
                 f"Your resting heart rate was {_listed(run, RESTING_HR.number)} bpm {when}, against your "
                 f"usual {RESTING_HR.format(run.usual)}. Hard training, alcohol or an infection can do this."
             )
-            return Signal(run.last_day, Priority.HIGH if rise >= 8 else Priority.MEDIUM, reason)
+            return Signal(run.last_day, Priority.HIGH if run.change >= 8 else Priority.MEDIUM, reason)
     return None
 
 
 def sleep_debt(readings: Readings) -> Signal | None:
-    for nights, fewest, hours in ((3, 3, 3.5), (7, 5, 5)):
+    for nights, fewest, hours in ((3, 3, 4.5), (7, 5, 7)):
         run = _latest_run(readings, SLEEP.name, nights, fewest)
         # One lost night is no run of short ones, and a good last night means that it is being mended.
         if not run or max(median(run.values), run.values[-1]) > run.usual - SLEEP.noise:
             continue
         count = len(run.values)
-        debt = run.usual * count - sum(run.values)
-        if debt >= max(hours, 2.8 * run.spread * sqrt(count)):
+        debt = -run.change * count
+        if debt >= max(hours, 2.8 * run.spread * count):
             reason = (
                 f"You are {SLEEP.format(debt)} short over your last {count} recorded nights: "
                 f"{SLEEP.format(fmean(run.values))} a night, against your usual {SLEEP.format(run.usual)}."
@@ -150,8 +160,8 @@ def _stressful_hour(readings: Readings) -> Signal | None:
     if not recent or len(peaks) < FEWEST_BASELINE_DAYS:
         return None
     end = max(recent, key=lambda end: hours[end])
-    usual, spread = _usual_and_spread(list(peaks.values()))
-    if hours[end] - usual < max(15, 3 * spread):
+    usual, spread = median(peaks.values()), _spread(list(peaks.values()))
+    if hours[end] - usual < max(20, 4 * spread):
         return None
     reason = (
         f"Your stress averaged {hours[end]:.0f} from {end - timedelta(hours=1):%H:%M} to {end:%H:%M}, with "
@@ -162,7 +172,7 @@ def _stressful_hour(readings: Readings) -> Signal | None:
 
 def _stressful_day(readings: Readings) -> Signal | None:
     run = _latest_run(readings, STRESS.name, 1)
-    if not run or run.values[0] - run.usual < max(15, 3.3 * run.spread):
+    if not run or run.change < max(15, 3.8 * run.spread):
         return None
     reason = (
         f"Your stress averaged {run.values[0]:.0f} {_when(run.last_day, readings)}, "
@@ -178,17 +188,23 @@ def _latest_run(readings: Readings, metric: str, days: int, fewest: int | None =
     last = next((day for day in (today, today - timedelta(days=1)) if day in known), None)
     if last is None:
         return None
-    back = [known.get(last - timedelta(days=age)) for age in range(days + BASELINE_DAYS)]
-    values, before = ([value for value in part if value is not None] for part in (back[:days], back[days:]))
-    if len(values) < (fewest or days) or len(before) < FEWEST_BASELINE_DAYS:
+    back = [known.get(last - timedelta(days=age)) for age in range(DAYS_READ - 1)]
+
+    def known_from(age: int, count: int) -> list[float]:
+        return [value for value in back[age : age + count] if value is not None]
+
+    values, baseline = known_from(0, days), known_from(days, BASELINE_DAYS)
+    if len(values) < (fewest or days) or len(baseline) < FEWEST_BASELINE_DAYS:
         return None
-    return Run(last, values[::-1], *_usual_and_spread(before))
+    averages = [fmean(run) for age in range(days, len(back)) if (run := known_from(age, days))]
+    spread = max(_spread(averages), _spread(known_from(days, DAYS_READ)) / sqrt(len(values)))
+    return Run(last, values[::-1], median(baseline), spread)
 
 
-def _usual_and_spread(values: list[float]) -> tuple[float, float]:
-    """The spread is a standard deviation, from the mean distance: the median one jumps on whole numbers."""
+def _spread(values: list[float]) -> float:
+    """A standard deviation, from the mean distance: the median one jumps on whole numbers."""
     usual = median(values)
-    return usual, 1.2533 * fmean(abs(value - usual) for value in values)
+    return 1.2533 * fmean(abs(value - usual) for value in values)
 
 
 def _listed(run: Run, number: Callable[[float], str]) -> str:

@@ -17,7 +17,8 @@ from cronsim import CronSim, CronSimError
 from services.errors import DaywardError
 
 LONGEST_BYTES = 20_000
-SUFFIXES = (".md", ".txt")
+SUFFIXES = (".md", ".txt", ".rtf")
+"""TextEdit saves the last unless told not to, and its owner should hear why that does not work."""
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -80,7 +81,9 @@ class TriggerFiles:
         lines = text.splitlines()
         rules = [number for number, line in enumerate(lines, 1) if re.fullmatch(r"\s*(-{3,}|—-?)\s*", line)]
         if len(rules) < 2 or "".join(lines[: rules[0] - 1]).strip():
-            raise DaywardError("line 1: start the file with its settings, between two lines of ---.")
+            raise DaywardError(
+                "line 1: start the file, in plain text, with settings between two lines of ---."
+            )
         given: dict[str, Any] = {}
         for number in range(rules[0] + 1, rules[1]):
             if line := re.sub(r"(^|\s)#(\s.*|$)|^\s*#.*", "", lines[number - 1]).strip():

@@ -12,6 +12,8 @@ from services.outbox import File
 async def draw(chart: Chart) -> File:
     worker = Worker()
     try:
+        # Years of days fill the pipe, which would hold the event loop until the child had started.
+        await worker.call("os:getpid")
         kind, data = type(chart).__name__, to_jsonable_python(chart)
         encoded = await worker.call("services.charts.plots:encoded", kind, data)
     finally:

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from pydantic import TypeAdapter
 
@@ -38,11 +39,11 @@ matplotlib.rcParams.update(
         "axes.titlelocation": "left",
         "axes.axisbelow": True,
         "grid.color": GRID,
-        **{f"axes.spines.{side}": False for side in ("top", "right", "left", "bottom")},
-        **{f"{axis}tick.major.size": 0 for axis in "xy"},
-        **{f"{axis}tick.labelcolor": MUTED for axis in "xy"},
     }
 )
+matplotlib.rc("axes.spines", top=False, right=False, left=False, bottom=False)
+matplotlib.rc("xtick", labelcolor=MUTED, bottom=False)
+matplotlib.rc("ytick", labelcolor=MUTED, left=False)
 
 
 def trend(chart: Trend) -> bytes:
@@ -59,14 +60,14 @@ def trend(chart: Trend) -> bytes:
 
 def with_and_without(chart: WithAndWithout) -> bytes:
     metric = METRICS[chart.metric]
-    title = f"{metric.label} with and without {textwrap.shorten(chart.factor, 60, placeholder='…')}"
+    title = f"{metric.label} with and without {_clipped(chart.factor, 60)}"
     figure, [axes] = _figure(1, 1.3, title, chart.caption)
     _draw_groups(axes, metric, ("With", "Without"), (chart.with_values, chart.without_values))
     return _png(figure)
 
 
 def periods(chart: Periods) -> bytes:
-    names = [textwrap.shorten(name, 40, placeholder="…") for name in chart.names]
+    names = [_clipped(name, 40) for name in chart.names]
     figure, panels = _figure(len(chart.values), 1.25, " against ".join(names), chart.caption, shared=False)
     for axes, (name, groups) in zip(panels, chart.values.items(), strict=True):
         _draw_groups(axes, METRICS[name], names, groups)
@@ -93,9 +94,9 @@ def _figure(
     height = 0.4 + inches_each * max(panels, 1.5) + text_inches
     figure = Figure((WIDTH_INCHES, height), DPI, layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.07))
     if title:
-        figure.suptitle(title, x=0.025, ha="left", fontsize=11.5, fontweight="bold")
+        _fit(figure.suptitle(title, x=0.025, ha="left", fontsize=11.5, fontweight="bold"))
     if footer:
-        figure.supxlabel(footer, x=0.025, ha="left", fontsize=9, color=MUTED)
+        _fit(figure.supxlabel(footer, x=0.025, ha="left", fontsize=9, color=MUTED))
     return figure, list(figure.subplots(panels, sharex=shared, squeeze=False)[:, 0])
 
 
@@ -124,7 +125,7 @@ def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
 
 def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Sequence[list[float]]) -> None:
     for row, name, values, colour in zip((1, 0), names, groups, (ORANGE, BLUE), strict=True):
-        label = f"{textwrap.shorten(name, 20, placeholder='…') if len(name) > 20 else name}: "
+        label = f"{_clipped(name, 18)}: "
         if values:
             # Steps of the golden ratio spread the dots evenly, and the same way each time.
             heights = [row + 0.36 * (position * 0.618 % 1 - 0.5) for position in range(len(values))]
@@ -135,7 +136,9 @@ def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Seque
         else:
             label += "no data"
         place = axes.get_yaxis_transform()
-        axes.text(0, row + 0.3, label, transform=place, color=colour, va="bottom", fontweight="bold", size=9)
+        _fit(
+            axes.text(0, row + 0.3, label, transform=place, color=colour, va="bottom", weight="bold", size=9)
+        )
     axes.set_ylim(-0.35, 1.75)
     axes.set_yticks([])
     _scale(axes.xaxis, metric, 6)
@@ -147,6 +150,16 @@ def _scale(axis: Any, metric: Metric, ticks: int) -> None:
         lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g} {metric.unit}".strip()
     )
     axis.grid(visible=True)
+
+
+def _fit(text: Text) -> None:
+    """Lines are wrapped by their letters, and wide letters can still overrun."""
+    overrun = text.get_window_extent().width / (0.93 * WIDTH_INCHES * DPI)
+    text.set_fontsize(float(text.get_fontsize()) / max(overrun, 1))
+
+
+def _clipped(name: str, most: int) -> str:
+    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
 
 
 def _weekly_averages(values: list[float]) -> list[float]:

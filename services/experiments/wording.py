@@ -62,7 +62,7 @@ def conclusion(experiment: Experiment, estimate: Estimate | None) -> str:
     effect, low, high = estimate
     interval = f"95% interval {_amount(metric, low, '+')} to {_amount(metric, high, '+')}"
     if low > 0 or high < 0:
-        direction = "higher" if effect > 0 else "lower"
+        direction = (("shorter", "longer") if metric.unit == "h" else ("lower", "higher"))[effect > 0]
         return f"{metric.label} was {_amount(metric, abs(effect))} {direction} with the change ({interval})."
     return f"No clear effect on {metric.label}: {_amount(metric, effect, '+')} with the change ({interval})."
 
@@ -116,7 +116,11 @@ def _day_number(experiment: Experiment, day: date) -> str:
 
 def _task(experiment: Experiment, day: date) -> str:
     change = literal(experiment.change)
-    return f"Today: **{change}**." if experiment.plan[day] else f"Today: **as usual**, without “{change}”."
+    return (
+        f"Today: **{change}**."
+        if experiment.plan[day]
+        else f"Today: **as usual**, a day off from “{change}”."
+    )
 
 
 def _answers(experiment: Experiment, day: date, yes: str, no: str) -> tuple[Button, ...]:

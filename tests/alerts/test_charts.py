@@ -1,0 +1,63 @@
+import io
+from datetime import date
+
+import pytest
+from matplotlib.image import imread
+
+from services.charts import plots
+from services.charts.kinds import Line, Periods, Trend, WithAndWithout
+from services.charts.trends import briefing_chart, trend_of
+from services.health.baseline import baselines_before
+from services.life_context.section import Period
+from tests.support.fake_model import Reply
+
+TODAY = date(2027, 1, 15)
+
+
+def assert_fits_a_phone(png):
+    pixels = imread(io.BytesIO(png))[..., :3]
+    assert pixels.shape[1] == 1080 and pixels.shape[0] < 2000 and pixels.std() > 0.05
+    edges = (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])
+    assert all(edge.min() == 1 for edge in edges), "something is cut off"
+
+
+async def test_the_briefing_has_a_chart_once_there_is_a_recent_week(owner, live):
+    live(date(2026, 6, 1))
+    live(days=6)
+    assert await briefing_chart(owner.app.health, TODAY) is None
+    live()
+    assert_fits_a_phone((await briefing_chart(owner.app.health, TODAY)).data)
+
+
+def test_the_band_is_the_briefings_usual_range(owner, live):
+    live()
+    [line] = trend_of(owner.app.health, ["hrv", "steps"], Period.ending(TODAY, 14)).lines
+    assert line.baseline == baselines_before(owner.app.health, TODAY)["hrv"] and len(line.values) == 14
+
+
+async def test_the_tool_sends_a_chart_and_tells_the_model_what_is_missing(owner, live, model):
+    live()
+    call = ("trend_chart", {"metrics": ["hrv", "steps"], "date_from": "2026-01-01"})
+    model.script(Reply(calls=[("search_tools", {"query": "plot HRV"})]), Reply(calls=[call]), Reply("Here."))
+    picture, _ = await owner.say("Plot my HRV and steps")
+    assert_fits_a_phone(picture.file.data)
+    assert "hrv: 60 days" in model.requests[-1].tool_results[-1]
+    assert "steps: no figures" in model.requests[-1].tool_results[-1]
+
+
+@pytest.mark.parametrize(
+    ("plot", "chart"),
+    [
+        (plots.trend, Trend([Line("hrv", {TODAY: 50}, None)], TODAY, TODAY)),
+        (
+            plots.with_and_without,
+            WithAndWithout("sleep_hours", r"$\oops$ " + "WIDE WORDS " * 20, [7], [], "Why. " * 40),
+        ),
+        (
+            plots.periods,
+            Periods(("Ж" * 90, "B"), {"steps": ([900, 21000], [0]), "resting_hr": ([50, 50], [50])}),
+        ),
+    ],
+)
+def test_odd_data_and_long_names_still_fit(plot, chart):
+    assert_fits_a_phone(plot(chart))
