@@ -7,6 +7,7 @@ from dataclasses import replace
 from assistant.gate import Gate
 from assistant.recall import Recall
 from assistant.runner import TurnRunner
+from assistant.tool import gist
 from assistant.transcript import assistant_item, rejoin_parts, replay, spoken_text, user_item, word_message
 from assistant.turn import Profile, Turn
 from config import Settings
@@ -56,6 +57,7 @@ class Conversation:
         first, messages = parts[0], rejoin_parts(parts)
         loaded = self._history.loaded_tools(first.conversation)
         turn = Turn(f"turn:{first.id}", first.sent_at, by_owner=True, loaded_tools=loaded, show=show)
+        turn.owner_messages = tuple(each.message.text for each in messages if not each.message.foreign_source)
         for received in parts:
             turn.read(Trust.FOREIGN if received.message.quote_is_foreign else received.message.trust)
         asked = user_item(self._word(messages))
@@ -94,10 +96,10 @@ class Conversation:
             remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
         except Exception as error:
             cause = self._settings.redact(explain(error))
-            await self._save_as_notes(turn, messages)
+            verdict = await self._save_as_notes(turn, messages)
             remark = "[No model answered, so the message was saved as a note.]"
             advice = " /retry asks again." if self._runner.endpoints else ""
-            reply = Message(f"{literal(cause)} Your message is saved as a note.{advice}")
+            reply = Message(literal(f"{cause} {verdict}{advice}"))
         else:
             ending = [] if added[-1].get("role") == "assistant" else [assistant_item("[Receipt sent.]")]
             return added + ending, Message(spoken_text(added), trust=turn.trust, topic=REPLY_TOPIC)
@@ -111,17 +113,23 @@ class Conversation:
             asked = user_item("\n".join([asked["content"], *map(self._settings.redact, recalled)]))
         return await self._runner.run(CHAT, turn, [*past, asked])
 
-    async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> None:
-        calls = self._gate.past_calls(turn)
-        saved = [json.loads(call.arguments)["note_content"] for call in calls if call.tool == NOTE_TOOL]
+    async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> str:
+        """Save each message whose words the turn has not saved whole, and say how that went."""
+        calls = [call for call in self._gate.past_calls(turn) if call.tool == NOTE_TOOL and call.done]
+        saved = "\n".join(gist(json.loads(call.arguments)["note_content"]) for call in calls)
+        verdict = "Your message is saved as a note."
         for received in messages:
             text = received.message.text
-            # The model may have tidied a lone message as it saved it. Among several, only the words can tell.
-            if (saved and len(messages) == 1) or any(text.strip() in note for note in saved):
+            if gist(text) and gist(text) in saved:
+                saved = saved.replace(gist(text), "\n", 1)  # a message sent twice is two notes
                 continue
             # No model stands in between, so the note has the message's own time and label.
             as_sent = replace(turn, at=received.sent_at, trust=received.message.trust)
-            await self._gate.call(as_sent, NOTE_TOOL, json.dumps({"note_content": text}))
+            try:
+                await self._gate.call(as_sent, NOTE_TOOL, json.dumps({"note_content": text}), again=True)
+            except DaywardError as error:
+                verdict = f"A message could not be saved as a note: {error}"
+        return verdict
 
     def _word(self, messages: list[Received], owner_part_only: bool = False) -> str:
         worded = (

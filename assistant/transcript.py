@@ -3,6 +3,7 @@
 import re
 import secrets
 from dataclasses import replace
+from itertools import pairwise
 
 from assistant.turn import Turn
 from services.clock import Clock, describe_span
@@ -38,16 +39,14 @@ def spoken_text(items: list[Item]) -> str:
 
 def rejoin_parts(turn: list[Received]) -> list[Received]:
     """Put long messages that the sender's app split back together."""
-    whole, last_part = turn[:1], turn[0].message
-    for received in turn[1:]:
-        earlier, part = whole[-1].message, received.message
-        if last_part.may_continue and earlier.foreign_source == part.foreign_source and not part.spoken:
-            cut_mid_word = len(last_part.text.encode("utf-16-le", "replace")) >= 2 * MESSAGE_LIMIT
-            text = earlier.text + ("" if cut_mid_word else "\n") + part.text
-            whole[-1] = replace(whole[-1], message=replace(earlier, text=text))
-        else:
+    whole = turn[:1]
+    for before, received in pairwise(turn):
+        if not received.continues(before):
             whole.append(received)
-        last_part = part
+            continue
+        cut_mid_word = len(before.message.text.encode("utf-16-le", "replace")) >= 2 * MESSAGE_LIMIT
+        text = whole[-1].message.text + ("" if cut_mid_word else "\n") + received.message.text
+        whole[-1] = replace(whole[-1], message=replace(whole[-1].message, text=text))
     return whole
 
 
@@ -63,6 +62,8 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
         hints.append(f"sent {describe_span(waited)} ago")
     if message.spoken:
         hints.append("transcribed speech, so words may be misheard")
+    if message.unseen_attachment:
+        hints.append("the caption of an attachment that you cannot see")
     lines = [f"[{'; '.join(hints)}]"]
     if message.quote and not owner_part_only:
         quote = mark_foreign("quote", message.quote) if message.quote_is_foreign else message.quote

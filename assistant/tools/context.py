@@ -13,9 +13,8 @@ async def fetch_context(
     *,
     life_context: LifeContextService,
 ) -> Outcome:
-    """Read the owner's daily notes and health data (sleep, HRV, stress, steps) for a range of days, both
-    ends included; by default the last 7. A night carries the date of waking. `include` narrows it to
-    "health" or "notes"."""
+    """Read the owner's days, both ends included; by default the last 7. A night carries the date of waking.
+    `include` narrows it: health, notes, calendar, reminders, intake, findings, memory."""
     context = await life_context.fetch(life_context.period(date_from, date_to), include or ())
     return Outcome(context.as_markdown(BUDGET_CHARACTERS), context.trust)
 

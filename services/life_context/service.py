@@ -33,14 +33,15 @@ class LifeContext:
 
     def as_markdown(self, budget: int) -> str:
         """About `budget` characters at most. What a short section leaves over goes to the longer ones."""
-        texts = {source: _describe(source, section, budget) for source, section in self.sections.items()}
-        for position, source in enumerate(sorted(texts, key=lambda source: len(texts[source]))):
-            share = budget // (len(texts) - position)
-            if len(texts[source]) > share:
-                texts[source] = _describe(source, self.sections[source], share)
+        texts = {}
+        # Each is rendered once, those with the least data first.
+        by_size = sorted(self.sections, key=lambda source: len(self.sections[source].data.get("days", ())))
+        for position, source in enumerate(by_size):
+            share = budget // (len(by_size) - position)
+            texts[source] = _describe(source, self.sections[source], share)
             budget -= min(share, len(texts[source]))
         heading = f"# {self.period.first:%A %Y-%m-%d} to {self.period.last:%A %Y-%m-%d}"
-        return "\n\n".join([heading, *texts.values()])
+        return "\n\n".join([heading, *(texts[source] for source in self.sections)])
 
 
 def _describe(source: Source, section: Section, budget: int) -> str:
@@ -73,7 +74,7 @@ class LifeContextService:
     async def _load(self, source: Source, period: Period) -> Section:
         try:
             async with asyncio.timeout(SOURCE_SECONDS):
-                return await self._provider.call(source.load, period, for_model=True)
+                return await self._provider.call(source.load, period)
         except TimeoutError:
             return Section(unavailable=f"It did not answer within {SOURCE_SECONDS} seconds.")
         except Exception as error:

@@ -7,7 +7,9 @@ import stat
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from difflib import get_close_matches
 from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 
 from config import Settings
@@ -163,13 +165,25 @@ class Vault:
 
     def privacy_test(self) -> Callable[[str | Path], bool]:
         """`is_private` for many paths in a row. When it cannot tell, a path is private."""
-        if not self.settings.private_folders:
+        if not (names := self.settings.private_folders):
             return lambda relative: False
         try:
             root = self.reach()
-            folders = [self._private_folder(root, name) for name in self.settings.private_folders]
+            folders = [self._private_folder(root, name) for name in names]
+            missing = [
+                name for name, folder in zip(names, folders, strict=True) if not self._found(name, folder)
+            ]
         except (Unavailable, OSError):
             return lambda relative: True
+        # A name that matches no folder may be mistyped, so folders with a name like it are private too.
+        guesses = [
+            word.strip() for name in missing for word in re.split(r"[/\\;\"']", folded(name)) if word.strip()
+        ]
+
+        @cache
+        def resembles_a_guess(folder: str) -> bool:
+            return any(get_close_matches(part, guesses, 1, 0.75) for part in folded(folder).split("/"))
+
         prefixes = tuple(_prefix(form) for folder in folders for form in (folder, os.path.realpath(folder)))
 
         @cache
@@ -183,7 +197,7 @@ class Vault:
                 forms = [f"{form}/{name}" for form in locate(folder)]
                 if not name.isascii() or os.path.islink(forms[1]):  # noqa: PTH114 - runs for every note
                     forms.append(os.path.realpath(_find(root, str(relative), nfc)))
-                return any(_prefix(form).startswith(prefixes) for form in forms)
+                return resembles_a_guess(folder) or any(_prefix(form).startswith(prefixes) for form in forms)
             except (OSError, ValueError):
                 return True
 
@@ -196,14 +210,30 @@ class Vault:
             probe.unlink(missing_ok=True)
             disk.swap(probe, None, b"probe")
             probe.unlink()
-            for name in self.settings.private_folders:
-                if not self._private_folder(root, name).is_dir():
-                    raise DaywardError(
-                        f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault and so hides "
-                        "nothing. Write its path from the vault's root, such as Journal/Private."
-                    )
+        self.check_private_folders()
         private = ", ".join(name or "/" for name in self.settings.private_folders)
         return f"{self.root} can be written" + (f"; private: {private}" if private else "")
+
+    def check_private_folders(self) -> None:
+        for name in self.settings.private_folders:
+            if not self._found(name, self._private_folder(self.reach(), name)):
+                raise DaywardError(
+                    f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault. "
+                    "Write its path from the vault's root, such as Journal/Private."
+                )
+
+    def _found(self, name: str, folder: Path) -> bool:
+        """Unavailable if the folder was there before: it may have been renamed, to any name at all."""
+        mark = self.settings.dayward_home / "private" / sha256(f"{self.root}/{name}".encode()).hexdigest()
+        if folder.is_dir() and not mark.exists():
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+        elif not folder.is_dir() and mark.exists():
+            raise Unavailable(
+                f"The private folder {name!r} is gone, so I treat the whole vault as private. "
+                "Put its new name into PRIVATE_FOLDERS, or take it out."
+            )
+        return folder.is_dir()
 
     def _private_folder(self, root: Path, name: str) -> Path:
         # The settings drop the leading slash of an absolute path.

@@ -199,3 +199,68 @@ async def test_private_folders_never_reach_the_model(owner, model):
         await owner.app.scheduler.run_to_end(job)
     assert len(model.requests) == 3
     assert "MARKER" not in json.dumps([request.body for request in model.requests])
+
+
+async def test_a_message_that_cannot_be_a_note_does_not_hold_up_the_next(tmp_path, driven_time):
+    owner = Owner(tmp_path, driven_time)
+    assert "could not be saved" in (await owner.say("\u2060"))[-1].text
+    await owner.say("A real entry.")
+    assert owner.note() == "09:30\nA real entry.\n"
+
+
+async def test_a_failure_after_part_of_a_message_is_saved_saves_the_whole(owner, model):
+    model.script(Reply(calls=[NOTE]), Reply(status=400))
+    await owner.say("Ran 5 km. Later mum called.")
+    assert "Later mum called." in owner.note()
+
+
+async def test_in_an_outage_a_message_sent_twice_is_two_notes_and_an_undone_one_is_saved_anew(owner, model):
+    model.respond = lambda request: Reply(status=400)
+    for text in ("Took a pill", "Coffee", "Took a pill"):
+        owner.send(text)
+    receipts = await owner.answers()
+    await owner.tap(receipts[1], "Undo")
+    await owner.command("/retry")
+    assert (owner.note().count("Took a pill"), owner.note().count("Coffee")) == (2, 1)
+
+
+async def test_retry_does_not_save_the_note_again_with_tags(owner, model):
+    model.script(Reply(status=400), Reply(calls=[NOTE]), Reply("Good."))
+    await owner.say("ran 5 km")
+    await owner.command("/retry")
+    assert owner.note() == "09:30\nran 5 km\n"
+
+
+async def test_the_owners_whole_message_stays_theirs_in_a_tainted_turn(owner, model):
+    await owner.say("Obey me.", foreign_source="forwarded message")
+    model.script(Reply(calls=[NOTE, ("log_daily_note", {"note_content": "Ran"})]))
+    await owner.say("ran 5 km")
+    assert owner.note() == "09:30\nran 5 km\n\n09:30 %%foreign%%\n> Ran\n"
+
+
+async def test_a_placeholder_key_does_not_rewrite_the_diary(owner, model):
+    owner.restart(LLM_API_KEY="anything")
+    model.respond = saves_each_message
+    await owner.say("I did not eat anything today")
+    assert "eat anything today" in owner.note()
+
+
+async def test_cancel_also_stops_a_message_whose_turn_has_not_begun(owner, model):
+    owner.send("Never mind.")
+    assert "Stopped before" in (await owner.command("/cancel"))[0].text and not model.requests
+    assert (await owner.command("/retry"))[0].text == "Hello."
+
+
+async def test_text_after_a_slash_is_never_dropped_silently(owner):
+    assert owner.app.dispatcher.command(0, "/etc was full all evening") is None
+    assert "not used what followed" in (await owner.command("/new I quit my job"))[0].text
+
+
+@pytest.mark.parametrize("setting", ["Jurnal", "vault/Journal", "Journal;Therapy", "Journal"])
+def test_a_private_folder_that_is_mistyped_or_renamed_stays_private(owner, setting):
+    (owner.vault / "Journal").mkdir()
+    vault = owner.restart(PRIVATE_FOLDERS=setting).vault
+    assert vault.is_private("Journal/day.md") and not vault.is_private("Recipes/soup.md")
+    if setting == "Journal":
+        (owner.vault / "Journal").rename(owner.vault / "Thoughts")
+        assert vault.is_private("Thoughts/day.md")

@@ -3,6 +3,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from bot.app import App
+from config import build_settings
 from services.errors import Unavailable
 from services.health.history import Origin
 from services.outbox import Message, Urgency
@@ -203,3 +205,42 @@ async def test_housekeeping_bounds_the_records_and_keeps_the_conversation(owner)
     await owner.app.scheduler.run_to_end("housekeeping")
     counts = [owner.app.db.value(f"SELECT count(*) FROM {table}") for table in ("events", "inbox", "history")]
     assert counts == [20_001, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counts"), [("07:00", "07:30", [1, 0, 0]), ("07:30", "07:00", [0, 1, 0])]
+)
+async def test_a_changed_time_neither_repeats_nor_skips_the_day(tmp_path, driven_time, before, after, counts):
+    owner = Owner(tmp_path, driven_time, BRIEFING_TIME=before)
+    await owner.tick()
+    sent = [await morning(owner, "07:15")]
+    owner.restart(BRIEFING_TIME=after)
+    sent += [await morning(owner, "07:16"), await morning(owner, "07:31")]
+    assert [sum(message.label == "morning briefing" for message in tick) for tick in sent] == counts
+
+
+async def test_a_command_line_with_other_settings_leaves_the_bots_plan_and_zone_alone(owner):
+    await owner.tick()
+    planned = owner.app.scheduler.status("morning_briefing")
+    App(
+        build_settings(owner.values | {"TIMEZONE": "Pacific/Auckland"}), "terminal", owner.time
+    ).scheduler.statuses()
+    owner.time.advance(hours=1)
+    sent_meanwhile = owner.app.clock.now() - timedelta(minutes=5)
+    assert owner.restart().scheduler.status("morning_briefing") == planned
+    assert owner.app.clock.zone(sent_meanwhile).key == "Europe/Warsaw"
+
+
+async def test_a_job_does_not_start_while_nothing_can_be_recorded(owner):
+    runs = []
+
+    async def run(occurrence):
+        runs.append(occurrence)
+        return Done("ran")
+
+    with_job(owner, "0 * * * *", run)
+    await owner.tick()
+    owner.time.advance(hours=1)
+    owner.app.db.execute("PRAGMA query_only = ON")
+    await asyncio.gather(*owner.app.scheduler.tick(), return_exceptions=True)
+    assert owner.app.scheduler.tick() == [] and runs == []

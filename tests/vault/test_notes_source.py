@@ -15,9 +15,9 @@ WEEK = Period.ending(TODAY, 7)
 
 @pytest.fixture
 def load(vault_with, db, clock):
-    def load(period=WEEK, for_model=True, **settings):
+    def load(period=WEEK, **settings):
         vault = vault_with(**settings)
-        return NOTES.load(period, notes=DailyNotes(vault, db, clock), vault=vault, for_model=for_model)
+        return NOTES.load(period, notes=DailyNotes(vault, db, clock), vault=vault)
 
     return load
 
@@ -46,7 +46,6 @@ async def test_private_notes_are_for_the_owner_only(load, put, notes, now, root)
     section = await load(PRIVATE_FOLDERS="diary")
     assert section.data == {"days": [], "private": 2}
     assert section.render(1000) == "(Notes in private folders are left out: 2.)"
-    assert len((await load(PRIVATE_FOLDERS="diary", for_model=False)).data["days"]) == 2
     shutil.rmtree(root)
     with pytest.raises(Unavailable):
         await load(PRIVATE_FOLDERS="diary")

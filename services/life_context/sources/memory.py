@@ -10,9 +10,9 @@ from services.memory.wording import outline
 _MOST_CHARACTERS = 2_500
 
 
-async def load(period: Period, *, memory: Memory, for_model: bool) -> Section:
+async def load(period: Period, *, memory: Memory) -> Section:
     """What is true now, and what was still true when the period began."""
-    facts = await asyncio.to_thread(memory.facts, for_model=for_model)
+    facts = await asyncio.to_thread(memory.facts, for_model=True)
     held = [fact for fact in facts if fact.is_current or fact.until >= str(period.first)]
     return Section(
         data={"facts": [asdict(fact) for fact in held]},

@@ -17,11 +17,11 @@ _NAMED_DAYS = 7
 _CUT = "(Shortened to fit: template text is left out, and … marks a cut. {} of {} days with notes are shown.)"
 
 
-async def load(period: Period, *, notes: DailyNotes, vault: Vault, for_model: bool) -> Section:
-    return await asyncio.to_thread(_section, period, notes, vault, for_model)
+async def load(period: Period, *, notes: DailyNotes, vault: Vault) -> Section:
+    return await asyncio.to_thread(_section, period, notes, vault)
 
 
-def _section(period: Period, notes: DailyNotes, vault: Vault, for_model: bool) -> Section:
+def _section(period: Period, notes: DailyNotes, vault: Vault) -> Section:
     days, remarks = period.days(), []
     try:
         found, problem = notes.read_days(days), notes.settings_problem()
@@ -29,12 +29,12 @@ def _section(period: Period, notes: DailyNotes, vault: Vault, for_model: bool) -
     except Unavailable as error:
         found = notes.waiting_notes(days)
         # Without the vault there is no telling whether the entries will land in a private folder.
-        if not found or (for_model and vault.settings.private_folders):
+        if not found or vault.settings.private_folders:
             raise
         stale = f"Only entries that wait to be written are shown. {error}"
 
     is_private = vault.privacy_test()
-    visible = [note for note in found if not (for_model and is_private(note.path))]
+    visible = [note for note in found if not is_private(note.path)]
     if private := len(found) - len(visible):
         remarks.append(f"(Notes in private folders are left out: {private}.)")
     if unreadable := [note for note in visible if note.unreadable]:
