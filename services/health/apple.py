@@ -82,8 +82,8 @@ class AppleRecords:
             readings.add_bedtime(day, self._wall(spans[0].start))
         by_night = defaultdict(list)
         for moment, value in self._sdnn.items():
-            if day := self._night_of(moment, nights):
-                by_night[day].append(value)
+            if woke := self._night_of(moment, nights):
+                by_night[woke].append(value)
         for day, values in by_night.items():
             readings.add(day, {"hrv_sdnn": round(fmean(values), 1)})
         return readings

@@ -16,6 +16,7 @@ from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
 from services.life_context.section import Period
 
 _MOST_LISTED = 6
+_LEAST_CHARACTERS_A_VALUE = 3
 _GROUPINGS: dict[str, Callable[[date], str]] = {
     "weekly": lambda day: f"week of {day - timedelta(days=day.weekday())}",
     "monthly": lambda day: f"{day:%Y-%m}",
@@ -73,13 +74,13 @@ class Summary:
 
     def render(self, budget: int) -> str:
         """The most detailed version that fits."""
-        for text in self._versions():
+        for text in self._versions(budget):
             if len(text) <= budget:
                 return text
         cut = "\n(Cut to fit.)"
         return text[: max(budget - len(cut), 0)].rpartition("\n")[0] + cut
 
-    def _versions(self) -> Iterator[str]:
+    def _versions(self, budget: int) -> Iterator[str]:
         if not self.days:
             nothing = f"No whole night or day from {self.period.first} to {self.period.last}."
             yield "\n".join([nothing, *self._partial_lines(), *self._details(), *self._extra_lines()])
@@ -88,10 +89,13 @@ class Summary:
         head = [*self._overview(), *self._missing(), *self._partial_lines(), *self._activity_counts()]
         main = self._present(MAIN_METRICS)
         everything = self._present(tuple(METRICS.values()))
-        daily = [*head, *self._day_lines(everything), *self._details()]
-        yield "\n".join([*daily, *self._extra_lines()])
-        if self.extras:
-            yield "\n".join([*daily, self._extra_means()])
+        # Wording thousands of values only to find them too long would take most of the time.
+        if _LEAST_CHARACTERS_A_VALUE * _count(self.days, self.factors) < budget:
+            daily = [*head, *self._day_lines(everything), *self._details()]
+            if _LEAST_CHARACTERS_A_VALUE * _count(self.extras) < budget:
+                yield "\n".join([*daily, *self._extra_lines()])
+            if self.extras:
+                yield "\n".join([*daily, self._extra_means()])
         left_out = "To fit, sleep stages, factors, single activities and further figures are left out."
         yield "\n".join([*head, left_out, *self._day_lines(main)])
         for name, label in _GROUPINGS.items():
@@ -174,6 +178,10 @@ class Summary:
 def _figure(metric: Metric, value: float) -> str:
     digits = 2 if metric.unit == "h" else 0 if metric.name == "steps" else 1
     return f"{round(value, digits):g}"
+
+
+def _count(*tables: Days) -> int:
+    return sum(len(values) for days in tables for values in days.values())
 
 
 def _pairs(values: Mapping[str, float]) -> str:

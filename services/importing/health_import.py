@@ -4,7 +4,9 @@ from datetime import date
 
 from services.errors import DaywardError
 from services.health.history import HealthHistory, Origin
+from services.health.metrics import DAY_METRICS
 from services.health.readings import Readings
+from services.life_context.section import Period
 
 
 class HealthImport:
@@ -15,11 +17,17 @@ class HealthImport:
         self._activities = self._samples = self._changed = 0
 
     def store(self, readings: Readings) -> None:
-        self._changed += self._health.store(self._origin, readings)
         self._days.update(day for day, values in [*readings.days.items(), *readings.extras.items()] if values)
         self._metrics |= {name: None for values in readings.days.values() for name in values}
         self._activities += len(readings.activities)
         self._samples += sum(map(len, readings.samples.values()))
+        # An older export ends in the middle of a day that a newer one had whole.
+        for day in readings.partial & readings.days.keys():
+            whole = self._health.days(Period(day, day)).get(day, {})
+            for metric in DAY_METRICS:
+                if metric.name in whole:
+                    readings.days[day].pop(metric.name, None)
+        self._changed += self._health.store(self._origin, readings)
 
     def report(self) -> str:
         counts = [

@@ -21,6 +21,7 @@ MOST_BYTES = 20 * 10**9
 """Of all files together, once unpacked. Each format has a lower limit for the files that it reads."""
 _HEAD_BYTES = 16_384
 _MOST_COPIED = 2 * 10**9
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, csv.Error, ExpatError)
 
 
 @dataclass(frozen=True)
@@ -51,27 +52,6 @@ class Member:
             raise DaywardError(f"{self.name} cannot be read: {error.strerror}.") from None
 
     @contextmanager
-    def parsing(self, most_bytes: int) -> Iterator[IO[bytes]]:
-        """Like `open`, for a file that a program wrote: whatever a parser trips over means damage."""
-        with self.open(most_bytes) as file:
-            try:
-                yield file
-            except (
-                ValueError,
-                LookupError,
-                TypeError,
-                AttributeError,
-                ArithmeticError,
-                RecursionError,
-                csv.Error,
-                ExpatError,
-            ):
-                raise DaywardError(
-                    f"{self.name} is cut short, or not as it was exported. Export it again; importing twice"
-                    " does no harm."
-                ) from None
-
-    @contextmanager
     def on_disk(self, most_bytes: int = _MOST_COPIED) -> Iterator[Path]:
         """For a reader that needs a path, such as SQLite."""
         if self.path:
@@ -82,6 +62,17 @@ class Member:
             with self.open(most_bytes) as file, copy.open("wb") as target:
                 shutil.copyfileobj(file, target)
             yield copy
+
+
+@contextmanager
+def parsing(name: str) -> Iterator[None]:
+    """For a file that a program wrote: whatever its reader trips over means damage."""
+    try:
+        yield
+    except _MALFORMED:
+        raise DaywardError(
+            f"{name} is cut short, or not as it was exported. Export it again; importing twice does no harm."
+        ) from None
 
 
 @contextmanager

@@ -127,6 +127,12 @@ def test_garmins_account_export(app, bundle):
     assert (run.name, run.day, run.minutes, run.figures) == ("Bieg po Łodzi", FRIDAY, 30, {"distance_km": 5})
 
 
+def test_an_older_export_does_not_cut_a_whole_day_short(app, bundle):
+    for day in (totals(FRIDAY, 8000), totals(FRIDAY, 300, durationInMilliseconds=30_000_000)):
+        app.importer.import_path(bundle({"UDSFile_1.json": json.dumps([day])}))
+    assert app.health.days(EVER)[FRIDAY]["steps"] == 8000
+
+
 def grafana_files():
     midnight = datetime(2026, 3, 12, 23, tzinfo=UTC)
     moments = (midnight + timedelta(minutes=minute) for minute in range(-13 * 60, 24 * 60, 3))
@@ -137,7 +143,7 @@ def grafana_files():
         "SleepSummary,2026-03-13T05:30:00Z,44.0,27000\n",
         "StressIntraday.csv": "measurement,time,stressLevel\n"
         + "".join(f"StressIntraday,{moment:%FT%TZ},{-1 if moment.hour == 3 else 30}\n" for moment in moments),
-        "HeartRateIntraday.csv": "measurement,time,HeartRate\nHeartRateIntraday,2026-03-13T10:00:00Z,61\n",
+        "hr.txt": "Time; Heart Rate; Measurement\n2026-03-13T10:00:00Z; 61; HeartRateIntraday\n \n",
         "LifestyleJournal.csv": "measurement,time,behavior,status,value\n"
         "LifestyleJournal,2026-03-13T00:00:00Z,Alcohol,1,2.0\n",
         "ActivitySummary.csv": "measurement,time,ActivityID,activityName,activityType,elapsedDuration\n"
@@ -247,6 +253,11 @@ def test_a_daily_table_is_found_beside_other_files(app, bundle):
         ({"UDSFile_1.json": '[{"calendarDate": "2026-03-13", "totalSt'}, "UDSFile_1.json is cut short"),
         ({"UDSFile_1.json": '[{"calendarDate": "2026-03-13", "totalSteps": "many"}]'}, "not as it was"),
         ({"x.csv": "measurement,time,totalSteps\nDailyStats,13.03.2026,1\n"}, "line 2: time '13.03.2026'"),
+        ({"x.csv": "measurement,time,totalSteps\nTotal,,1\n"}, "line 2: time ''"),
+        (
+            {"UDSFile_1.json": json.dumps([totals(FRIDAY, 1, currentDayRestingHeartRate="low")])},
+            "not as it was",
+        ),
     ],
 )
 def test_what_cannot_be_read_is_named_and_no_day_is_stored(app, bundle, files, says):

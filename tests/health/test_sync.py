@@ -278,6 +278,7 @@ async def test_activities_are_counted_once_and_in_seconds_and_metres(influx, syn
     end = {"Activity_ID": 1, "activityName": "END", "activityType": "No Activity"}
     bulk = run | {"Activity_ID": 2, "elapsedDuration": 3_600_000.0, "distance": 1_000_000.0}
     influx.write("ActivitySummary", [(start + timedelta(minutes=30), end), (later, bulk)])
+    influx.write_sync(influx.at(TODAY))
     await sync.refresh()
     assert [(it.start, it.minutes, it.kind, it.figures) for it in health.activities(EVER)] == [
         (start, 30, "running", {"distance_km": 5, "calories": 400}),

@@ -101,7 +101,7 @@ class InfluxSource:
         # A bulk import writes no DeviceSync, but a watch has uploaded no earlier than its newest data.
         newest = [
             f"SELECT * FROM {measurement} WHERE time < {until}s ORDER BY time DESC LIMIT 1"
-            for measurement in ("DeviceSync", "SleepSummary", "DailyStats", "ActivitySummary")
+            for measurement in ("DeviceSync", "SleepSummary", "DailyStats")
         ]
         results = self._influx.query(*newest, *self._sums(_SUMMED))
         uploads = [instant(row["time"]) for rows in results[: len(newest)] for row in rows]

@@ -7,7 +7,7 @@ from services.health.apple import AppleRecords
 from services.health.history import HealthHistory, Origin
 from services.importing.health_import import HealthImport
 from services.importing.importer import Format, Progress
-from services.importing.upload import Member
+from services.importing.upload import Member, parsing
 
 MOST_BYTES = 10 * 10**9
 _CHUNK_BYTES = 4 * 10**6
@@ -28,7 +28,7 @@ def run(members: list[Member], progress: Progress, *, health: HealthHistory, clo
     for member in members:
         records, parser = AppleRecords(clock), expat.ParserCreate()
         parser.StartElementHandler = records.add
-        with member.parsing(MOST_BYTES) as file:
+        with member.open(MOST_BYTES) as file, parsing(member.name):
             # Some versions of iOS write a faulty DTD. Without one, no entity can be declared either.
             chunk = file.read(_CHUNK_BYTES)
             chunk, count = chunk[chunk.index(_ROOT) :], 0

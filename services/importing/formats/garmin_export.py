@@ -7,9 +7,10 @@ from datetime import date
 from services.clock import Clock
 from services.health.garmin.days import Row, Wear, calendar_of, dig, read_activities, read_days, seconds_of
 from services.health.history import HealthHistory, Origin
+from services.health.readings import Readings
 from services.importing.health_import import HealthImport
 from services.importing.importer import Format, Progress
-from services.importing.upload import Member
+from services.importing.upload import Member, parsing
 
 MOST_BYTES = 100 * 10**6
 _ENDINGS = ("_sleepData.json", "_healthStatusData.json", "_summarizedActivities.json")
@@ -50,24 +51,29 @@ class _Export:
         elif row.get("totalSteps", -1) >= self.stats.get(day, {}).get("totalSteps", -1):
             self.stats[day], self.wear[day] = _totals(row), _wear(row)
 
+    def readings(self, clock: Clock) -> Readings:
+        for day, value in self.hrv.items():
+            self.nights.setdefault(day, {})["avgOvernightHrv"] = value
+
+        calendar = calendar_of(self.stats, clock)
+        last = max(self.stats, default=date.min)
+        lasted = self.stats.get(last, {}).get("durationInMilliseconds", 0)
+        unfinished_from = date.max if lasted >= _DAY_MS else last
+        readings = read_days(self.stats, self.nights, self.wear, calendar, unfinished_from)
+        readings.activities = read_activities(self.activities, calendar)
+        return readings
+
 
 def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
     export = _Export()
     for member in members:
         progress(f"Reading {member.name}")
-        with member.parsing(MOST_BYTES) as file:
+        with member.open(MOST_BYTES) as file, parsing(member.name):
             # A hook in Python also lets the bot's other threads run while a large file is parsed.
             for row in json.load(file, object_hook=_without_nulls):
                 export.add(row)
-    for day, value in export.hrv.items():
-        export.nights.setdefault(day, {})["avgOvernightHrv"] = value
-
-    calendar = calendar_of(export.stats, clock)
-    last = max(export.stats, default=date.min)
-    lasted = export.stats.get(last, {}).get("durationInMilliseconds", 0)
-    unfinished_from = date.max if lasted >= _DAY_MS else last
-    readings = read_days(export.stats, export.nights, export.wear, calendar, unfinished_from)
-    readings.activities = read_activities(export.activities, calendar)
+    with parsing("The export"):
+        readings = export.readings(clock)
     result = HealthImport(GARMIN_EXPORT.title, Origin.GARMIN_EXPORT, health)
     result.store(readings)
     return result.report()

@@ -17,7 +17,7 @@ from services.health.garmin.days import Row
 from services.health.history import HealthHistory, Origin
 from services.importing.health_import import HealthImport
 from services.importing.importer import Format, Progress
-from services.importing.upload import Member
+from services.importing.upload import Member, parsing
 
 MOST_BYTES = 500 * 10**6
 _ROWS_AT_ONCE = 20_000
@@ -25,11 +25,23 @@ _STRESS_INTERVAL = timedelta(minutes=3)
 _TEXTS = {"measurement", "activityName", "activityType", "behavior"}
 _NUMBERS = {
     *("totalSteps", "bodyBatteryAtWakeTime", "bodyBatteryHighestValue", "stressLevel", "SleepStageSeconds"),
-    *("Activity_ID", "ActivityID", "elapsedDuration", "movingDuration", "status", "value"),
+    *("ActivityID", "elapsedDuration", "movingDuration", "status", "value"),
     *(fields.NIGHT | fields.NIGHT_EXTRAS | fields.DAY_EXTRAS | fields.ACTIVITY),
-    *(name for names in [*fields.OCCASIONAL.values(), *fields.INTRADAY.values()] for name in names),
-}
-_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?"?measurement"?([,;\t])"?time\b', re.IGNORECASE)
+}.union(*fields.OCCASIONAL.values(), *fields.INTRADAY.values())
+_KEYS = {"measurement", "time"}
+
+
+def _folded(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).casefold()
+
+
+_COLUMNS = {_folded(name): name for name in _KEYS | _TEXTS | _NUMBERS}
+
+
+def _delimiter(member: Member) -> str | None:
+    """None unless the first line is the header of a measurement."""
+    line = member.head.partition(b"\n")[0].decode(errors="replace")
+    return next((mark for mark in ",;\t" if set(map(_folded, line.split(mark))) >= _KEYS), None)
 
 
 def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
@@ -56,23 +68,21 @@ def run(members: list[Member], progress: Progress, *, health: HealthHistory, clo
 
 
 def _rows(member: Member) -> Iterator[Row]:
-    header = _HEADER.match(member.head)
-    assert header
-    with member.parsing(MOST_BYTES) as file:
+    with member.open(MOST_BYTES) as file, parsing(member.name):
         text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-        reader = csv.reader(text, delimiter=header[1].decode(), strict=True)
-        names = ["measurement", "time", *next(reader)[2:]]
+        reader = csv.reader(text, delimiter=_delimiter(member) or ",", skipinitialspace=True, strict=True)
+        names = [_COLUMNS.get(_folded(heading)) for heading in next(reader)]
         for cells in reader:
-            if any(cells):
+            if "".join(cells).strip():
                 yield {
                     name: _value(name, cell.strip(), f"{member.name}, line {reader.line_num}")
                     for name, cell in zip(names, cells, strict=True)
-                    if cell.strip() and (name in _NUMBERS or name in _TEXTS or name == "time")
+                    if name and (cell.strip() or name in _KEYS)
                 }
 
 
 def _value(name: str, cell: str, place: str) -> str | float:
-    if name in _TEXTS:
+    if name in _TEXTS and cell:
         return cell
     with suppress(ValueError):
         if name == "time":
@@ -87,5 +97,5 @@ def _value(name: str, cell: str, place: str) -> str | float:
 
 
 GRAFANA_EXPORT = Format(
-    title="a garmin-grafana CSV export", recognises=lambda member: bool(_HEADER.match(member.head)), run=run
+    title="a garmin-grafana CSV export", recognises=lambda member: bool(_delimiter(member)), run=run
 )
