@@ -11,6 +11,8 @@ from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS, Comparison,
 from services.life_context.section import Period
 
 _FEWEST_IN_PERIOD = 3
+_LEAST_DRIFT = 0.12
+"""Drift is hard to measure, and it is what sets distant periods apart."""
 
 
 def compare_periods(metrics: pd.DataFrame, first: Period, second: Period) -> list[Comparison]:
@@ -50,8 +52,7 @@ def _between(days: Array, values: Array, inside: Array) -> Difference:
     weights = inside[:, 0] / inside[:, 0].sum() - inside[:, 1] / inside[:, 1].sum()
     weights -= weights @ week @ solve[: week.shape[1]]
 
-    # Taking the periods' means out would hide some of the drift, so the noise is judged with them left in.
-    noise = Noise.fit(days, departures + inside @ solve[week.shape[1] :] @ values)
+    noise = Noise.fit(days, departures, inside).drifting(_LEAST_DRIFT)
     white = noise.whiten(days, np.column_stack([columns, values]))
     left = white[:, -1] - white[:, :-1] @ np.linalg.lstsq(white[:, :-1], white[:, -1])[0]
     freedom = len(days) - columns.shape[1]

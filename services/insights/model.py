@@ -18,10 +18,13 @@ _DAY_SHARES = (0.4, 0.45, 0.15, 0)
 _LEAST_SHARE = 0.05
 _ENTRY = 8.5
 """The evidence that takes a column into the model: t squared, less a handicap for an unlikely lag."""
+_STRONG_T = 4.2
 _RIVAL_MARGIN = 3
 _TWIN_LIKENESS = 0.95
-_MOST_BLUR = 1.2
+_MOST_BLUR = 1.15
 _DAYS_PER_TERM = 10
+_DAYS_SPENT_ON_NOISE = 12
+"""The noise and its tails are estimated too, which an interval has to allow for."""
 
 
 class MetricModel:
@@ -35,20 +38,21 @@ class MetricModel:
         self._columns = np.column_stack([calendar, filled - filled.mean(0)])
         self._adopt_noise(values - calendar @ np.linalg.lstsq(calendar, values)[0])
 
-        usable = (self._fit([]).scores(self._candidates) != 0) & (days_short(self._recorded) == 0)
+        usable = (self._scores([]) != 0) & (days_short(self._recorded) == 0)
         self.shares = usable * np.tile(_NIGHT_SHARES if metric.night else _DAY_SHARES, len(self._names))
         self._handicap = np.where(usable, -2 * np.log(np.maximum(self.shares, _LEAST_SHARE)), np.inf)
         self.terms = self._select()
-        if self.terms:
+        if strong := self._strong():
             # Effects that are left in pass for noise, and blur its shape.
-            explained = self._columns[:, self._positions(self.terms)] @ self._fit(self.terms).coefficients
+            explained = self._columns[:, self._positions(strong)] @ self._fit(strong).coefficients
             self._adopt_noise(values - explained)
             self.terms = self._select()
         self.p = self._p_values()
 
     def estimate(self, column: int) -> Estimate:
         fit = self._fit_for_size(column)
-        effect, reach = fit.coefficients[-1], stdtrit(fit.freedom, 0.975) * fit.last_error()
+        error = fit.last_error() * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / len(self._days))
+        effect, reach = fit.coefficients[-1], stdtrit(fit.freedom, 0.975) * error
         rivals = self._rivals(column) if column in self.terms else {}
         known = ~np.isnan(self._recorded[:, column])
         amounts, values = self._recorded[known, column], self._values[known]
@@ -77,6 +81,7 @@ class MetricModel:
         self._white = self._noise.whiten(self._days, np.column_stack([self._columns, self._values]))
         self._candidates = self._white[:, self._base : -1]
         self._fits: dict[tuple[int, ...], Fit] = {}
+        self._scored: dict[frozenset[int], Array] = {}
 
     def _positions(self, terms: list[int]) -> list[int]:
         return [*range(self._base), *(self._base + term for term in terms)]
@@ -87,9 +92,13 @@ class MetricModel:
             self._fits[key] = Fit(columns, self._white[:, -1], weekdays(self._days))
         return self._fits[key]
 
+    def _scores(self, terms: list[int]) -> Array:
+        if (key := frozenset(terms)) not in self._scored:
+            self._scored[key] = self._fit(terms).scores(self._candidates)
+        return self._scored[key]
+
     def _evidence(self, terms: list[int]) -> Array:
-        evidence: Array = self._fit(terms).scores(self._candidates) ** 2 - self._handicap
-        return evidence
+        return self._scores(terms) ** 2 - self._handicap
 
     def _select(self) -> list[int]:
         """Add the best column while one is good enough, then let each give way to a better one, or go."""
@@ -107,17 +116,24 @@ class MetricModel:
     def _others(self, column: int) -> list[int]:
         return [term for term in self.terms if term != column]
 
+    def _t(self, term: int) -> float:
+        return float(abs(self._scores(self._others(term))[term]))
+
+    def _strong(self) -> list[int]:
+        """Only these may sharpen a test: terms that are there by chance would flatter themselves and others."""
+        return [term for term in self.terms if self._t(term) > _STRONG_T]
+
     def _lags_of(self, column: int) -> range:
         first = column - column % LAGS
         return range(first, first + LAGS)
 
     def _p_values(self) -> Array:
-        fit = self._fit(self.terms)
-        t = np.abs(fit.scores(self._candidates))
+        t = np.abs(self._scores(self.terms))
+        strong = self._strong()
         for term in self.terms:
-            alone = abs(self._fit(self._others(term)).scores(self._candidates[:, [term]])[0])
-            t[term] = min(alone, self._beyond_echo(term))
-        p: Array = 2 * stdtr(fit.freedom, -t)
+            beside_strong = self._scores([other for other in strong if other != term])[term]
+            t[term] = min(self._t(term), abs(beside_strong), self._beyond_echo(term))
+        p: Array = 2 * stdtr(self._fit(self.terms).freedom, -t)
         return p
 
     def _beyond_echo(self, term: int) -> float:
@@ -133,17 +149,18 @@ class MetricModel:
         return min((max(c @ fit.coefficients / fit.error(c), 0) for c in contrasts), default=np.inf)
 
     def _fit_for_size(self, column: int) -> Fit:
-        """An effect that lingers would bend the estimate, so the next lag joins the model.
+        """An effect that lingers would bend the estimate, so the later lags join the model.
 
-        It stays out if it shows no sign of mattering and, as with long streaks, would blur the estimate.
+        One stays out if it shows no sign of mattering and, as with long streaks, would blur the estimate.
         """
-        others, later = self._others(column), column + 1
-        narrow = self._fit([*others, column])
-        hint = abs(narrow.scores(self._candidates[:, [later]])[0])
-        if not hint:
-            return narrow
-        wide = self._fit([*others, later, column])
-        return wide if hint > 2 or wide.last_error() < _MOST_BLUR * narrow.last_error() else narrow
+        others = self._others(column)
+        fit = self._fit([*others, column])
+        for later in range(column + 1, self._lags_of(column).stop):
+            if hint := abs(fit.scores(self._candidates[:, [later]])[0]):
+                wider = self._fit([*others, later, column])
+                if hint > 2 or wider.last_error() < _MOST_BLUR * fit.last_error():
+                    others, fit = [*others, later], wider
+        return fit
 
     def _rivals(self, term: int) -> dict[str, float]:
         """The factors that would explain the same about as well, and their correlation with this one."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cholesky_banded
+from scipy.linalg import cholesky_banded, orth
 from scipy.linalg.lapack import dtbtrs
 
 type Array = NDArray[Any]
@@ -30,16 +30,23 @@ class Noise:
     mix: Array
 
     @classmethod
-    def fit(cls, days: Array, departures: Array) -> "Noise":
-        """The likeliest of a grid of models, by restricted likelihood. `days` are rising day numbers."""
+    def fit(cls, days: Array, departures: Array, *fitted: Array) -> "Noise":
+        """The likeliest of a grid of models, by restricted likelihood. `days` are rising day numbers.
+
+        A straight line and the `fitted` columns are taken to be no part of the noise.
+        """
         reach = _MOST_DEVIATIONS * spread(departures)
-        columns = np.column_stack([np.ones(len(days)), days - days.mean(), departures.clip(-reach, reach)])
+        known = orth(np.column_stack([np.ones(len(days)), days - days.mean(), *fitted]))
+        columns = np.column_stack([known, departures.clip(-reach, reach) / reach])
         white, log_determinant = _whiten(days, columns, _MEMORIES, _MIXES)
         products = white.mT @ white
-        line, whole = np.linalg.slogdet(products[:, :2, :2])[1], np.linalg.slogdet(products)[1]
-        deviance = log_determinant + line + (len(days) - 2) * (whole - line)
+        part, whole = np.linalg.slogdet(products[:, :-1, :-1])[1], np.linalg.slogdet(products)[1]
+        deviance = log_determinant + part + (len(days) - known.shape[1]) * (whole - part)
         memory, mix = divmod(int(deviance.argmin()), len(_MIXES))
         return cls(_MEMORIES[memory], _MIXES[mix])
+
+    def drifting(self, at_least: float) -> "Noise":
+        return Noise(self.memory, np.maximum(self.mix, (0, 0, at_least)))
 
     def whiten(self, days: Array, columns: Array) -> Array:
         """Each row less what the rows before it predict, scaled to one variance."""
@@ -86,6 +93,6 @@ def _whiten(days: Array, columns: Array, memories: Array, mixes: Array) -> tuple
         bands[:, :, back:, 2 - back] = (with_rows[:, :, back:, back:] * earlier).sum(-1)
     factor = cholesky_banded((mixes @ bands.reshape(len(memories), 3, -1)).reshape(-1, 3).T)
 
-    sums = (weights[:, :, None, :] @ columns[recent])[:, :, 0].repeat(len(mixes), axis=0)
+    sums = np.einsum("mdr,drc->mdc", weights, columns[recent]).repeat(len(mixes), axis=0)
     white, _ = dtbtrs(factor, sums.reshape(-1, columns.shape[1]), trans="T")
     return white.reshape(sums.shape), 2 * np.log(factor[2]).reshape(-1, count).sum(1)

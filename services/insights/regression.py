@@ -51,9 +51,12 @@ class Fit:
 
         A day's pull is bounded, so a rare habit cannot reach a high score through one or two wild days.
         """
-        left = candidates - self._basis @ (self._basis.T @ candidates)
-        squares = left**2
-        new = squares.sum(0) > 1e-6 * (candidates**2).sum(0)
-        z = np.where(new, self._pulls @ left / np.sqrt(self._variances @ squares + 1e-300), 0)
+        explained = self._basis.T @ candidates
+        left = (explained.T @ self._basis.T).T  # in the candidates' own memory order, which is much quicker
+        np.subtract(candidates, left, out=left)
+        pull = self._pulls @ left
+        variance = self._variances @ np.square(left, out=left)
+        new = variance > 1e-6 * self._variances.mean() * (explained**2).sum(0)
+        z = np.where(new, pull / np.sqrt(variance + 1e-300), 0)
         t: Array = z * np.sqrt((self.freedom - 1) / np.maximum(self.freedom - z**2, 1))
         return t

@@ -72,7 +72,7 @@ def habits(chance, days, count=10):
         "frequent": lambda: habit(chance, days, 0.6, stickiness=0.7),
         "rare_weekend": lambda: habit(chance, days, 0.12, weekends=True),
     }
-    names = [(name + "_" * (index // len(kinds)), name) for index, name in enumerate([*kinds] * count)]
+    names = [(f"{name}{index // len(kinds) or ''}", name) for index, name in enumerate([*kinds] * count)]
     return pd.DataFrame({name: kinds[kind]() for name, kind in names[:count]}, FIRST_DAY + np.arange(days))
 
 

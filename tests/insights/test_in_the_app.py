@@ -1,0 +1,169 @@
+import json
+import re
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from scheduled_tasks.nightly_insights import NIGHTLY_INSIGHTS
+from services.health.history import Origin
+from services.health.readings import Activity, Readings
+from services.life_context.section import Period
+from services.made_up_year import PLANTED
+from services.scheduler import Cause, NotYet, Occurrence
+from tests.support.bot_process import Installation
+from tests.support.fake_model import Reply
+from tests.support.in_process import shown
+from tests.support.simulated_lives import simulated_life
+
+
+@pytest.fixture
+def drinker(chance):
+    life = simulated_life(chance, 200, habit_count=3, metric_count=3)
+    life.metrics.iloc[-1] = [55, 7.2, 54]
+    life.factors = life.factors.rename(columns={"random": "red_wine"})
+    life.plant("red_wine", "hrv", 1, -1.2)
+    return life
+
+
+async def night_run(owner):
+    app = owner.app
+    return await app.provider.call(NIGHTLY_INSIGHTS.run, Occurrence(app.clock.now(), Cause.SCHEDULE))
+
+
+async def call(owner, model, tool, **arguments):
+    model.script(
+        Reply(calls=[("search_tools", {"query": tool})]), Reply(calls=[(tool, arguments)]), Reply("So.")
+    )
+    messages = await owner.say("Have a look")
+    return model.requests[-1].tool_results[-1], [message.file for message in messages if message.file]
+
+
+async def test_ninety_days_of_noise_with_a_weekend_pattern_give_no_finding_and_no_message(
+    without_model, chance, store
+):
+    life = simulated_life(chance, 90)
+    life.metrics.iloc[-1] = life.metrics.median()
+    life.metrics["hrv"] -= 8 * (np.arange(90) % 7 >= 5)
+    store(without_model.app, life)
+    await night_run(without_model)
+    report = without_model.app.insights.latest().report
+    assert report.tests > 100 and not report.findings
+    assert not without_model.delivered()
+
+
+async def test_a_finding_is_told_once_even_across_a_restart(without_model, drinker, store):
+    store(without_model.app, drinker)
+    await night_run(without_model)
+    [message] = without_model.delivered()
+    assert re.search(r"Red wine goes with [\d.]+ ms lower HRV that night", shown(message))
+    assert "95% interval" in shown(message) and "Spearman" in shown(message)
+    without_model.restart()
+    await night_run(without_model)
+    assert not without_model.delivered()
+
+
+async def test_the_job_waits_for_last_night_but_not_for_ever(without_model, drinker, store):
+    store(without_model.app, drinker)
+    without_model.time.advance(days=1)
+    app = without_model.app
+    occurrence = Occurrence(app.clock.now(), Cause.SCHEDULE)
+    assert isinstance(await app.provider.call(NIGHTLY_INSIGHTS.run, occurrence), NotYet)
+    assert app.insights.latest() is None
+    without_model.time.advance(hours=6)
+    await app.provider.call(NIGHTLY_INSIGHTS.run, occurrence)
+    assert app.insights.latest().report.findings
+
+
+async def test_an_unusual_night_is_told_with_its_likely_reason_at_most_weekly(without_model, drinker, store):
+    drinker.metrics.iloc[-1, 0], drinker.factors.iloc[-2, 0] = 8, 1
+    app = without_model.app
+    store(app, drinker)
+    await night_run(without_model)
+    text = shown(without_model.delivered()[-1])
+    assert "An unusual night" in text and "HRV 8 ms" in text and "It followed red wine" in text
+    without_model.time.advance(days=1)
+    app.health.save(Origin.TABLE, {app.clock.today(): {"hrv": 2}})
+    await night_run(without_model)
+    assert app.insights.latest().unusual and not without_model.delivered()
+
+
+async def test_insights_lists_the_stored_result_and_opens_a_finding(owner, model, drinker, store):
+    assert "need 28 more" in shown((await owner.command("/insights"))[0])
+    store(owner.app, drinker)
+    await owner.command("/insights")
+    owner.time.advance(days=2)
+    [listing] = await owner.command("/insights")
+    assert "2 days ago" in shown(listing) and "Red wine goes with" in shown(listing)
+    [detail] = await owner.tap(listing, "Red wine · HRV")
+    assert detail.file.data.startswith(b"\x89PNG") and "Days with it:" in shown(detail)
+    [again] = await owner.tap(listing, "Analyse again")
+    assert "today" in shown(again) and not model.requests
+
+    context = await owner.app.life_context.fetch(Period.ending(owner.app.clock.today(), 30), ["findings"])
+    assert "Red wine goes with" in context.as_markdown(2000)
+    assert json.loads(json.dumps(context.as_json()))["findings"]["findings"][0]["factor"] == "red_wine"
+
+
+async def test_does_wine_affect_my_hrv(owner, model, drinker, store):
+    store(owner.app, drinker)
+    result, [chart] = await call(owner, model, "analyse_effect", factor="Red Wine", metric="hrv")
+    assert re.search(r"lower HRV that night.*more than chance", result)
+    assert re.search(r"night after next.*could be chance", result) and chart.name.endswith(".png")
+    result, _ = await call(owner, model, "analyse_effect", factor="beer", metric="hrv")
+    assert "The factors are: red_wine, streak, weekend" in result
+
+
+async def test_two_periods_are_compared(owner, model, drinker, store):
+    drinker.metrics.iloc[-10:, 0] += 30
+    store(owner.app, drinker)
+    retreat = {"first_name": "Retreat", "first_from": "2027-01-06", "first_to": "2027-01-15"}
+    trip = {"second_name": "Trip", "second_from": "2026-10-01", "second_to": "2026-10-14"}
+    result, [chart] = await call(owner, model, "compare_periods", **retreat, **trip)
+    assert re.search(r"HRV: .*\+\d\d ms.*more than chance", result)
+    assert re.search(r"Sleep: .*could be chance", result) and chart.data
+
+
+async def test_stress_during_a_recurring_activity(owner, model, chance):
+    readings, clock = Readings(), owner.app.clock
+    for day in Period.ending(clock.today() - timedelta(days=1), 70).days():
+        start, yoga = clock.from_wall(datetime.fromisoformat(f"{day}T18:00")), day.weekday() == 2
+        readings.activities += [Activity(start, start + timedelta(hours=1), "Flow", "yoga", day)] * yoga
+        level = chance.normal(40, 4)
+        for minute in range(0, 180, 10):
+            readings.samples["stress"][int(start.timestamp()) + 60 * minute] = level - 15 * (
+                yoga and minute < 60
+            )
+    owner.app.health.store(Origin.TABLE, readings)
+    result, _ = await call(owner, model, "analyse_event_response", event="Yoga")
+    assert re.search(r"During: -1[2-8]\.\d .*10 occurrences\): more than chance", result)
+    assert re.search(r"hours after: [-+][0-3]\.\d ", result)
+
+
+def test_the_command_line_reads_each_file_apart_and_imports_none(tmp_path, drinker, chance):
+    installed = Installation(tmp_path)
+    (tmp_path / "wine.csv").write_text(drinker.table())
+    (tmp_path / "bad.csv").write_text("no,dates\n1,2\n")
+    (tmp_path / "noise.csv").write_text(simulated_life(chance).table())
+    done = installed.run("insights", "./wine.csv", "bad.csv", "noise.csv", "--json", check=False)
+    wine, noise = map(json.loads, done.stdout.splitlines())
+    [finding] = wine["findings"]
+    assert list(finding) == ["factor", "metric", "lag", "effect", "low", "high", "n", "q"]
+    assert (wine["file"], finding["factor"], finding["metric"], finding["lag"]) == (
+        "./wine.csv",
+        "red_wine",
+        "hrv",
+        1,
+    )
+    assert noise == {"file": "noise.csv", "findings": []}
+    assert done.returncode == 1 and "bad.csv" in done.stderr
+
+    assert json.loads(installed.run("insights", "--json").stdout) == {"file": None, "findings": []}
+    installed.run("import", "wine.csv")
+    assert "Red wine goes with" in installed.run("insights").stdout
+
+
+def test_the_demo_finds_what_was_planted_and_nothing_else(tmp_path):
+    printed = Installation(tmp_path).run("demo").stdout
+    assert f"Found {len(PLANTED)} of {len(PLANTED)} planted effects" in printed
+    assert "Nothing was found for: cheese, meditation." in printed and "Not planted" not in printed
