@@ -8,7 +8,7 @@ import json
 import time
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import Any, cast
 
 from agents.agent_output import AgentOutputSchema
@@ -27,6 +27,7 @@ from config import Settings
 from services.errors import DaywardError, Unavailable, explain
 from services.events import EventLog
 from services.history import Item
+from services.trust import Trust
 from services.usage import Spent, Usage, estimate_tokens
 
 MOST_IDENTICAL_CALLS = 2
@@ -60,6 +61,10 @@ class AgentLoop:
     async def run(self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]) -> list[Item]:
         """What the model and its tools added. Raises Unavailable if this model fails."""
         attempt = _Attempt(profile, endpoint, turn, list(items))
+        turn.inputs += [item["content"] for item in items if item.get("role") == "user"]
+        if turn.trust is Trust.OWNER:
+            # Like other foreign text, a server's description of its tools leaves the prompt after a silence.
+            turn.loaded_tools -= {name for name, tool in self._gate.tools.items() if tool.declaration}
         for _ in range(profile.max_rounds):
             response = await self._ask_model(attempt)
             if text := response.output_text.strip():
@@ -84,6 +89,8 @@ class AgentLoop:
         allowed = self._allowed_tools(attempt.profile).values()
         core = [tool for tool in allowed if tool.always_loaded or attempt.profile.tools]
         loaded = [tool for tool in allowed if tool.name in attempt.turn.loaded_tools and tool not in core]
+        if any(tool.declaration for tool in core + loaded):
+            attempt.turn.read(Trust.FOREIGN)
         return [_declaration(tool) for tool in core + loaded]
 
     async def _ask_model(self, attempt: _Attempt) -> Response:
@@ -156,7 +163,7 @@ class AgentLoop:
         )
 
 
-@cache
+@lru_cache(maxsize=256)
 def _declaration(tool: Tool) -> FunctionTool:
     # Models only read the declaration. The gate runs the tool, so there is nothing to invoke.
     return FunctionTool(tool.name, tool.description, tool.schema(), cast(Any, None), False)

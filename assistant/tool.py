@@ -4,13 +4,13 @@ import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
 
 from services.errors import DaywardError
 from services.outbox import File
@@ -24,12 +24,18 @@ def gist(text: str) -> str:
 
 
 class Effect(Enum):
+    """From the mildest to the strictest."""
+
     READ = auto()
-    """Reads local data. Always runs."""
+    """Reads local data or searches the web. Always runs."""
+    FETCH = auto()
+    """Opens its `url`. Unless the turn is clean, needs a tap for an address that the model composed."""
     ADD = auto()
     """Adds something of the owner's. Always runs, and carries the turn's label."""
     CHANGE = auto()
     """Changes something of the owner's. Needs a tap unless the turn is the owner's and clean."""
+    MESSAGE = auto()
+    """Writes to a familiar contact. Goes after a Cancel button if the turn is clean, else needs a tap."""
     OUTWARD = auto()
     """Reaches other people or runs code. Always needs a tap."""
 
@@ -54,6 +60,40 @@ class Outcome:
     """What the tool's `undo` needs, ready for JSON."""
     file: File | None = None
     """Sent to the owner."""
+    links: tuple[str, ...] = ()
+    """Addresses that came from the web, such as search hits. The turn may fetch them without a tap."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a call comes to, once code has resolved it."""
+
+    arguments: dict[str, Any]
+    """For the tool's `run`, by name. Frozen as JSON, so that a tap approves exactly these."""
+    effect: Effect | None = None
+    """Counts only if it is stricter than the tool's."""
+    card: str | None = None
+    """Markdown that tells the owner all that the call will do. By default the arguments are listed."""
+    choices: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Buttons in place of Approve: each one's label, and the arguments that it adds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """A tool as another program describes it. Its `run` takes the arguments as one dict."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+    }
+    return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,27 +111,36 @@ class Tool(Plugin):
     """Running the same Action again has no second effect, so one that a kill cut short is finished."""
     text_argument: str | None = None
     """The argument that holds what it adds. Two calls with the same words there are one call."""
+    prepare: Callable[..., Awaitable[Plan]] | None = None
+    """Runs before the gate decides, changes nothing, and may ask for `turn`.
+
+    The model then sees its positional parameters, and `run` gets the plan's arguments.
+    """
+    declaration: Declaration | None = None
+    """In place of the function's name, docstring and parameters. It is foreign text."""
 
     @property
     def name(self) -> str:
-        return self.run.__name__
+        return self.declaration.name if self.declaration else self.run.__name__
 
     @property
     def description(self) -> str:
-        return " ".join((self.run.__doc__ or "").split())
+        text = self.declaration.description if self.declaration else self.run.__doc__
+        return " ".join((text or "").split())
 
     @cached_property
-    def _arguments(self) -> type[BaseModel]:
-        fields: dict[str, Any] = {
-            name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
-            for name, parameter in inspect.signature(self.run).parameters.items()
-            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-        }
-        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+    def _resolved(self) -> type[BaseModel]:
+        return RootModel[dict[str, Any]] if self.declaration else _model_of(self.run)
+
+    @cached_property
+    def _asked(self) -> type[BaseModel]:
+        return _model_of(self.prepare) if self.prepare else self._resolved
 
     def schema(self) -> dict[str, Any]:
         """Without titles, defaults and null branches, which cost tokens in every prompt."""
-        schema = self._arguments.model_json_schema()
+        if self.declaration:
+            return self.declaration.schema
+        schema = self._asked.model_json_schema()
         del schema["title"], schema["additionalProperties"]
         for parameter in schema["properties"].values():
             branches = [branch for branch in parameter.pop("anyOf", []) if branch != {"type": "null"}]
@@ -100,12 +149,24 @@ class Tool(Plugin):
             parameter.pop("default", None)
         return schema
 
+    @property
+    def needs_only_text(self) -> bool:
+        return not self.prepare and self.schema().get("required") == [self.text_argument]
+
     def identity(self, arguments: str) -> str:
         return gist(json.loads(arguments)[self.text_argument]) if self.text_argument else arguments
 
     def parse(self, arguments: str) -> BaseModel:
+        """The arguments as the model gives them."""
+        return self._validate(self._asked, arguments)
+
+    def thaw(self, frozen: str) -> list[Any]:
+        """The positional arguments for `run`."""
+        return [value for _, value in self._validate(self._resolved, frozen)]
+
+    def _validate(self, model: type[BaseModel], arguments: str) -> BaseModel:
         try:
-            return self._arguments.model_validate_json(arguments or "{}")
+            return model.model_validate_json(arguments or "{}")
         except ValidationError as error:
             faults = (
                 f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip() for fault in error.errors()

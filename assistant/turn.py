@@ -49,6 +49,8 @@ class Turn:
     trust: Trust = Trust.OWNER
     owner_messages: tuple[str, ...] = ()
     """What the owner typed or said in this turn."""
+    inputs: list[str] = field(default_factory=list)
+    """The messages in its prompt, and what the web gave it. Addresses in them were not composed here."""
     loaded_tools: set[str] = field(default_factory=set)
     show: Callable[[str], None] = lambda draft: None
     """Gets the reply so far, for a live preview."""

@@ -4,8 +4,9 @@ from assistant.gate import Gate
 from bot.command import Tap
 
 
-async def approve(action_id: str, *, gate: Gate) -> None:
-    await gate.approve(int(action_id))
+async def approve(argument: str, *, gate: Gate) -> None:
+    """The action's id, and after a colon which of the card's choices."""
+    await gate.approve(*map(int, argument.split(":")))
 
 
 def reject(action_id: str, *, gate: Gate) -> None:

@@ -1,0 +1,155 @@
+"""The record of every call that has an effect, and the cards that code draws from it."""
+
+import json
+import re
+import sqlite3
+from dataclasses import dataclass
+from datetime import timedelta
+
+from assistant.tool import Plan, Tool
+from assistant.turn import Turn
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError
+from services.events import EventLog
+from services.markdown import literal
+from services.outbox import Button, Message, Outbox
+from services.trust import Trust
+
+CARD_LIFETIME = timedelta(hours=1)
+KEPT_FOR = timedelta(days=365)
+UNKNOWN = "It was cut short, and may or may not have happened. Do not call this again."
+WAITING = "Not done yet: the owner has been sent a card to approve it. Do not call this again."
+# Controls, and the characters that reorder text or carry it unseen. Joiners are part of ordinary writing.
+HIDDEN = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
+)
+
+
+@dataclass(frozen=True)
+class PastCall:
+    id: int
+    tool: str
+    arguments: str
+    result: str
+    trust: Trust
+    done: bool
+
+
+def list_arguments(title: str, arguments: dict[str, object]) -> str:
+    """A card with every one of the arguments, none shortened."""
+    lines = [f"**{literal(title)}**"]
+    for name, value in arguments.items():
+        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"_{literal(name.replace('_', ' '))}:_ {literal(shown)}")
+    return "\n".join(lines)
+
+
+class Actions:
+    def __init__(self, db: Database, clock: Clock, outbox: Outbox, events: EventLog) -> None:
+        self._db, self._clock, self._outbox, self._events = db, clock, outbox, events
+
+    def add(self, turn: Turn, tool: Tool, request: str, plan: Plan, label: Trust) -> int:
+        """Store the call as running. To hold it, move it on in the same transaction."""
+        card = plan.card or list_arguments(tool.activity, plan.arguments)
+        return int(
+            self._db.value(
+                """INSERT INTO actions (channel, turn, tool, request, arguments, card, choices, at, trust,
+                   state, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?) RETURNING id""",
+                self._outbox.channel,
+                turn.key,
+                tool.name,
+                request,
+                json.dumps(plan.arguments, ensure_ascii=False),
+                HIDDEN.sub(lambda hidden: f"⟨U+{ord(hidden[0]):04X}⟩", card),
+                json.dumps(plan.choices),
+                turn.at.timestamp(),
+                label,
+                UNKNOWN,
+            )
+        )
+
+    def get(self, action_id: int) -> sqlite3.Row:
+        row = self._db.one(
+            "SELECT * FROM actions WHERE id = ? AND channel = ?", action_id, self._outbox.channel
+        )
+        if not row:
+            raise DaywardError("This button is too old to use.")
+        return row
+
+    def in_state(self, state: str) -> list[sqlite3.Row]:
+        return self._db.all(
+            "SELECT * FROM actions WHERE state = ? AND channel = ? ORDER BY id", state, self._outbox.channel
+        )
+
+    def of_turn(self, turn: Turn) -> list[PastCall]:
+        rows = self._db.all(
+            "SELECT * FROM actions WHERE turn = ? AND state != 'failed' ORDER BY id", turn.key
+        )
+        return [
+            PastCall(
+                row["id"],
+                row["tool"],
+                row["request"],
+                row["result"],
+                Trust.of(row["trust"], row["result_trust"]),
+                row["state"] == "done",
+            )
+            for row in rows
+        ]
+
+    def stored_under_taint(self, text: str, other_than: str) -> bool:
+        """Whether a tainted turn or a job once gave this text to a tool, which may have kept it."""
+        return bool(
+            self._db.one(
+                "SELECT 1 FROM actions WHERE trust = 'foreign' AND tool != ? AND instr(request, ?)",
+                other_than,
+                json.dumps(text, ensure_ascii=False)[1:-1],
+            )
+        )
+
+    def move(self, action_id: int, before: str, after: str, result: str, **columns: object) -> bool:
+        """False if it was not in the state `before`. Of two callers, only one gets True."""
+        columns |= {"state": after, "result": result}
+        moved = self._db.execute(
+            f"UPDATE actions SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ? AND state = ?",
+            *columns.values(),
+            action_id,
+            before,
+        ).rowcount
+        if moved and before != after:
+            self._events.record("action", id=action_id, state=after)
+        return moved > 0
+
+    def park(self, action_id: int, before: str, heading: str = "This needs your approval.") -> None:
+        """Hold the action until the owner taps its card."""
+        expires_at = (self._clock.now() + CARD_LIFETIME).timestamp()
+        with self._db.transaction():
+            if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at):
+                return
+            reject, choices = (
+                Button("Reject", "reject", str(action_id)),
+                json.loads(self.get(action_id)["choices"]),
+            )
+            rows = [(Button(label, "approve", f"{action_id}:{n}"),) for n, label in enumerate(choices)]
+            buttons = (
+                (*rows, (reject,)) if rows else ((Button("Approve", "approve", str(action_id)), reject),)
+            )
+            self.show(action_id, f"🔐 {heading}", buttons)
+
+    def show(
+        self,
+        action_id: int,
+        heading: str,
+        buttons: tuple[tuple[Button, ...], ...] = (),
+        topic: str | None = None,
+    ) -> None:
+        # Foreign, as code may have put an event's title or a contact's name on it.
+        row = self.get(action_id)
+        card = row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]))
+        self._outbox.put(Message(f"{heading}\n\n{card}", buttons, Trust.FOREIGN, topic=topic))
+
+    def prune(self) -> int:
+        return self._db.execute(
+            "DELETE FROM actions WHERE at < ?", (self._clock.now() - KEPT_FOR).timestamp()
+        ).rowcount

@@ -1,0 +1,34 @@
+"""Which calls run at once, and which wait for the owner. No model has a say in it."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from assistant.tool import Effect
+from services.trust import Trust
+
+ADDRESS = re.compile(r"""https?://[^\s<>"`]+""", re.IGNORECASE)
+CLOSING_MARKS = ".,;:!?…'’”»*_)]}"
+
+
+class Verdict(Enum):
+    RUN = auto()
+    COUNT_DOWN = auto()
+    TAP = auto()
+
+
+def judge(effect: Effect, label: Trust) -> Verdict:
+    if effect in (Effect.READ, Effect.ADD):
+        return Verdict.RUN
+    if effect is Effect.OUTWARD or label is Trust.FOREIGN:
+        return Verdict.TAP
+    return Verdict.COUNT_DOWN if effect is Effect.MESSAGE else Verdict.RUN
+
+
+def stands_in(url: str, texts: Iterable[str]) -> bool:
+    """Whether the whole address is in one of the texts, but for the punctuation that follows it."""
+    return any(
+        found.startswith(url) and not found[len(url) :].strip(CLOSING_MARKS)
+        for text in texts
+        for found in ADDRESS.findall(text.replace("](", "] ("))
+    )
