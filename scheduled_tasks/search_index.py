@@ -71,7 +71,10 @@ async def embed_passages(*, index: Index, outbox: Outbox) -> None:
         with suppress(Unavailable):  # It is an outage by now.
             await index.load_model()
             if is_long := (waiting := await index.unembedded()) >= _WORTH_TELLING:
-                tell("begun", f"🔎 Reading {waiting:,} passages for search by meaning. Words are found already.")
+                tell(
+                    "begun",
+                    f"🔎 Reading {waiting:,} passages for search by meaning. Words are found already.",
+                )
             await index.embed()
             if is_long:
                 tell("done", "🔎 Search by meaning is ready.")

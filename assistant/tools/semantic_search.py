@@ -14,10 +14,13 @@ async def semantic_search(
 ) -> Outcome:
     """Search the owner's notes, facts and past chats by words and meaning. `#tag` or `folder:Name` in
     the query narrows it."""
-    period = Period(date_from or date(1900, 1, 1), date_to or date(2200, 1, 1)) if date_from or date_to else None
+    period = (
+        Period(date_from or date(1900, 1, 1), date_to or date(2200, 1, 1)) if date_from or date_to else None
+    )
     hits = await index.find(query, max(1, min(limit, MOST_RESULTS)), Scope(period=period))
     passages = [
-        f"[{', '.join(str(part) for part in (hit.kind, hit.path, hit.day) if part)}]\n{hit.text}" for hit in hits
+        f"[{', '.join(str(part) for part in (hit.kind, hit.path, hit.day) if part)}]\n{hit.text}"
+        for hit in hits
     ]
     return Outcome("\n\n".join(passages) or "Nothing was found.", Trust.of(*(hit.trust for hit in hits)))
 

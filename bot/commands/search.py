@@ -48,7 +48,11 @@ async def show_note(handle: str, *, index: Index, vault: Vault) -> Message:
 
     def read() -> tuple[str, str]:
         for path in paths:
-            if _handle(path) == handle and not vault.is_private(path) and (text := vault.read_text(path)) is not None:
+            if (
+                _handle(path) == handle
+                and not vault.is_private(path)
+                and (text := vault.read_text(path)) is not None
+            ):
                 return path, text
         raise DaywardError("That note has been moved or deleted. Search again.")
 

@@ -38,7 +38,9 @@ def build(source: str, downloads: Path, target: Path) -> None:
         _save_tokenizer(model, checkpoint, target)
         _save_network(model, target)
         embedder = Embedder(target)
-        agreement = min(embedder.passage(text) @ wanted for text, wanted in zip(_PROBES, expected, strict=True))
+        agreement = min(
+            embedder.passage(text) @ wanted for text, wanted in zip(_PROBES, expected, strict=True)
+        )
     except Exception as error:  # Each reader of a damaged file fails in its own way.
         if isinstance(error, OSError) and error.errno:
             raise
@@ -72,7 +74,9 @@ def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
         from sentencepiece import SentencePieceProcessor
 
         pieces = SentencePieceProcessor(model_file=str(file))
-        ids = np.array(tokenizer.convert_tokens_to_ids(pieces.id_to_piece(list(range(len(pieces))))), np.int32)
+        ids = np.array(
+            tokenizer.convert_tokens_to_ids(pieces.id_to_piece(list(range(len(pieces))))), np.int32
+        )
         if all(
             ids[pieces.encode(text)].tolist() == tokenizer(text, add_special_tokens=False).input_ids
             for text in _PROBES
@@ -95,7 +99,9 @@ def _save_network(model: Any, target: Path) -> None:
             self.model = model
 
         def forward(self, ids: Any) -> Any:
-            return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+            return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})[
+                "sentence_embedding"
+            ]
 
     exact = target / "float32.onnx"
     torch.onnx.export(

@@ -20,7 +20,7 @@ class Document:
     trust: Trust = Trust.FOREIGN
     """In a text of the owner's, entries that are labelled foreign stay foreign."""
     names: tuple[str, ...] = ()
-    """Its title and aliases, whose words count for every passage."""
+    """Its title, aliases and folder, whose words count for every passage."""
     tags: tuple[str, ...] = ()
 
 

@@ -5,7 +5,7 @@ import logging
 import shutil
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -13,12 +13,12 @@ from itertools import islice
 
 from config import Settings
 from services.clock import Clock
-from services.errors import DaywardError, Unavailable
+from services.errors import DaywardError, Unavailable, explain
 from services.life_context.section import Period
 from services.local_models import Progress
 from services.outages import Outages
 from services.plugins import Provider
-from services.search.corpus import Corpus, Hit
+from services.search.corpus import Corpus, Document, Hit, Unread
 from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, match_words, rank
 from services.search.reconcile import Tally, reconcile
@@ -80,12 +80,19 @@ class Index:
         return tally if self._replacements == before else await self.refresh(*kinds)
 
     async def search(
-        self, query: str, limit: int = 10, *, kinds: Collection[str] | None = None, period: Period | None = None
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        kinds: Collection[str] | None = None,
+        period: Period | None = None,
     ) -> list[Hit]:
         """The best passages first, from what is indexed by now. Waits for neither indexing nor the model."""
         if self._stale:
             spawn(self.refresh())
-        return await self._search(query, limit, Scope(None if kinds is None else tuple(kinds), period=period), 0.1)
+        return await self._search(
+            query, limit, Scope(None if kinds is None else tuple(kinds), period=period), 0.1
+        )
 
     async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
         """For a search that someone asked for: it takes in the latest changes first, and its query can narrow it."""
@@ -171,7 +178,9 @@ class Index:
         return await self._use(Store.unembedded) if self.model else 0
 
     async def paths(self) -> list[str]:
-        return [row[0] for row in await self._use(lambda store: store.all("SELECT DISTINCT path FROM documents"))]
+        return [
+            row[0] for row in await self._use(lambda store: store.all("SELECT DISTINCT path FROM documents"))
+        ]
 
     async def check(self) -> str:
         size, waiting = await self._use(Store.size), await self.unembedded()
@@ -184,12 +193,15 @@ class Index:
             self.model.close()
 
     async def _reconcile(self, corpus: Corpus, keys: set[str] | None, tally: Tally, reread: bool) -> None:
-        def work(store: Store) -> None:
-            reconcile(store, corpus.kind, self._provider.call(corpus.documents, keys), keys, tally, reread)
+        def offered() -> Iterator[Document | Unread]:
+            try:
+                yield from self._provider.call(corpus.documents, keys)
+            except Exception as error:  # A source's fault is no damage to the index, and stops no other.
+                raise DaywardError(explain(error)) from error
 
         earlier, outage = len(tally.deferred), f"search:{corpus.kind}"
         try:
-            await self._use(work)
+            await self._use(lambda store: reconcile(store, corpus.kind, offered(), keys, tally, reread))
         except DaywardError as error:
             tally.deferred.append(str(error))
         except BaseException:

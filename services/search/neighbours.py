@@ -55,7 +55,9 @@ class Neighbours:
         return bool(self._mislisted(1)) if self.complete else self._open or not self._held_elsewhere
 
     def nearest(self, vector: Vector, count: int) -> list[int]:
-        return [int(found) for found in self._graph.query(vector[None], n_results=count, include=[])["ids"][0]]
+        return [
+            int(found) for found in self._graph.query(vector[None], n_results=count, include=[])["ids"][0]
+        ]
 
     def _mislisted(self, count: int) -> list[sqlite3.Row]:
         return self._store.all(
@@ -73,7 +75,7 @@ class Neighbours:
             shutil.rmtree(folder, ignore_errors=True)
         settings = chromadb.Settings(_env_file=None, anonymized_telemetry=False)
         self._graph = chromadb.PersistentClient(folder, settings).get_or_create_collection(
-            "passages", configuration={"hnsw": {"space": "ip", "ef_search": 64}}, embedding_function=None
+            "passages", configuration={"hnsw": {"space": "ip", "ef_search": 200, "max_neighbors": 24}}, embedding_function=None
         )
         self._open = True
 

@@ -12,7 +12,9 @@ from services.search.passages import FRONTMATTER
 from services.trust import Trust
 from services.vault.layout import Layout
 
-_PROPERTY = re.compile(r"^(title|alias|tag|date|created)(?:e?s)?:.*(?:\n[ \t-].*)*", re.IGNORECASE | re.MULTILINE)
+_PROPERTY = re.compile(
+    r"^(title|alias|tag|date|created)(?:e?s)?:.*(?:\n[ \t-].*)*", re.IGNORECASE | re.MULTILINE
+)
 _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 
 
@@ -29,7 +31,7 @@ def describe_note(path: str, text: str, layout: Layout) -> Document:
         path=path,
         day=own_day or _first_date([*properties["date"], name, *properties["created"]]),
         trust=Trust.OWNER if own_day else Trust.FOREIGN,
-        names=(name, *properties["title"], *properties["alias"]),
+        names=(name, *properties["title"], *properties["alias"], path.rpartition("/")[0]),
         tags=tuple(dict.fromkeys([*listed, *inline])),
     )
 

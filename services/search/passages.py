@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from services.search.terms import UNSPACED
+from services.search.terms import SYLLABIC
 from services.trust import Trust
 from services.vault.markup import FOREIGN_LABEL, trust_of
 
-# About 100 tokens. Letters of the scripts without spaces count three times.
+# About 100 tokens. Chinese, Japanese and Korean characters count three times.
 SIZE = 400
 
 FRONTMATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
@@ -63,7 +63,7 @@ def _sections(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _size(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, UNSPACED.findall(text)))
+    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, SYLLABIC.findall(text)))
 
 
 def _cut(text: str, depth: int = 0) -> list[str]:

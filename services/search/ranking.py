@@ -5,8 +5,9 @@ import json
 import math
 import struct
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from services.life_context.section import Period
 from services.search.corpus import Hit
@@ -16,7 +17,9 @@ from services.search.terms import weighted_terms
 from services.trust import Trust
 
 CANDIDATES = 40
-P = dict(budget=6000, cand=40, mean=.08, prev=.2, next=.2, doc=.5, period=.4, b=.1, idfp=1, norm=0, late=0)
+_POSTINGS_READ = 6000
+# What a passage's score is made of. Its own share of the query's wording counts 1.
+_BEFORE, _AFTER, _DOCUMENT, _MEANING, _PERIOD = 0.15, 0.3, 0.5, 0.14, 0.4
 
 
 @dataclass(frozen=True)
@@ -38,18 +41,24 @@ class Meaning:
     spread: float
     """With `mean`, describes the query's cosines to the index at large, which differ between models."""
 
+    def standing(self, cosine: float | None) -> float:
+        """In standard deviations, capped so that an exact match still wins. With no vector yet, a fair guess."""
+        return 2 if cosine is None else 10 * math.tanh((cosine - self.mean) / self.spread / 10)
+
 
 def match_words(store: Store, query: str, scope: Scope) -> Wording:
     weights = weighted_terms(query)
     total = store.size()
     frequency = store.frequencies(weights)
     worth = {
-        term: weight * math.log(1 + (total - min(frequency[term], total) + 0.5) / (frequency[term] + 0.5)) ** P["idfp"]
+        term: weight * math.log((total + 1) / (min(frequency[term], total) + 0.5)) ** 1.3
         for term, weight in weights.items()
     }
     # The commonest terms say least and cost most, so a large index leaves them out.
-    room, chosen = P["budget"] * (20 if scope.narrow else 1), []
-    for term in sorted((term for term in weights if frequency[term]), key=lambda term: frequency[term] / weights[term]):
+    room, chosen = _POSTINGS_READ * (20 if scope.narrow else 1), []
+    for term in sorted(
+        (term for term in weights if frequency[term]), key=lambda term: frequency[term] / weights[term]
+    ):
         if frequency[term] <= room or not chosen:
             chosen.append(term)
             room -= frequency[term]
@@ -58,7 +67,7 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
     postings = store.all(
         f"""SELECT wanted.value, (SELECT json_group_array(id) FROM (
                 SELECT words.rowid AS id FROM words {join} WHERE words MATCH '"' || wanted.value || '"'
-                ORDER BY words.rowid DESC LIMIT {P["budget"]}))
+                ORDER BY words.rowid DESC LIMIT {_POSTINGS_READ}))
             FROM json_each(?) AS wanted""",
         *values,
         json.dumps(chosen, ensure_ascii=False),
@@ -74,14 +83,13 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
     return wording
 
 
-def rank(store: Store, wording: Wording, meaning: Meaning | None, favoured: Period | None, limit: int) -> list[Hit]:
+def rank(
+    store: Store, wording: Wording, meaning: Meaning | None, favoured: Period | None, limit: int
+) -> Iterator[Hit]:
     """The best first; more than `limit`, if there are."""
     by_words = wording.passages
     leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
-    best = by_words[leading[0]] if leading else 1
     candidates = {*leading, *(meaning.nearest if meaning else ())}
-    if meaning:
-        candidates |= {passage + step for passage in leading[:10] for step in (-1, 1)}
     rows = store.all(
         """SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector FROM json_each(?) AS wanted
            CROSS JOIN passages ON passages.id = wanted.value CROSS JOIN documents ON documents.id = passages.id >> 20
@@ -89,23 +97,40 @@ def rank(store: Store, wording: Wording, meaning: Meaning | None, favoured: Peri
         json.dumps(list(candidates)),
     )
     cosines = {
-        row[0]: math.sumprod(meaning.vector, struct.unpack(f"{len(meaning.vector)}e", row["vector"]))
+        row["id"]: math.sumprod(meaning.vector, struct.unpack(f"{len(meaning.vector)}e", row["vector"]))
         for row in rows
         if meaning and row["vector"]
     }
-    hits = []
-    for passage, key, kind, path, written, trust, text, _ in rows:
-        overlap, day = by_words.get(passage, 0), written and date.fromisoformat(written)
-        words = (
-            overlap / (1 - P["b"] + P["b"] * len(text) / 300)
-            + P["prev"] * by_words.get(passage - 1, 0)
-            + P["next"] * by_words.get(passage + 1, 0)
-            + P["doc"] * wording.documents.get(passage >> 20, 0)
+    scores = {}
+    for row in rows:
+        passage = row["id"]
+        score = (
+            by_words.get(passage, 0) / (0.9 + len(row["text"]) / 3000)
+            + _BEFORE * by_words.get(passage - 1, 0)
+            + _AFTER * by_words.get(passage + 1, 0)
+            + _DOCUMENT * wording.documents.get(passage >> 20, 0)
         )
-        score = words / best ** (1 - P["norm"])
         if meaning:
-            score += P["mean"] * ((cosines[passage] - meaning.mean) / meaning.spread if passage in cosines else 2)
-        if favoured and day and favoured.first <= day <= favoured.last + timedelta(P["late"]):
-            score += P["period"]
-        hits.append(Hit(key, kind, path, text, score, cosines.get(passage), day, Trust(trust), overlap))
-    return sorted(hits, key=lambda hit: (hit.score, hit.day or date.min), reverse=True)
+            score += _MEANING * meaning.standing(cosines.get(passage))
+        if favoured and str(favoured.first) <= (row["day"] or "") <= str(favoured.last):
+            score += _PERIOD
+        scores[passage] = score
+    # A document's best passage stands for all of it, and the rest leave room for other documents.
+    for document, passage in {
+        passage >> 20: passage for passage in sorted(scores, key=scores.__getitem__)
+    }.items():
+        scores[passage] += _DOCUMENT * wording.documents.get(document, 0)
+    rows.sort(key=lambda row: (scores[row["id"]], row["day"] or ""), reverse=True)
+    for passage, key, kind, path, written, trust, text, _ in rows:
+        day = date.fromisoformat(written) if written else None
+        yield Hit(
+            key,
+            kind,
+            path,
+            text,
+            scores[passage],
+            cosines.get(passage),
+            day,
+            Trust(trust),
+            by_words.get(passage, 0),
+        )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import batched
 
-from services.errors import DaywardError
+from services.errors import explain
 from services.search.corpus import Document, Unread
 from services.search.store import Store, digest_of
 
@@ -56,8 +56,8 @@ def reconcile(
                 continue
             try:
                 document = offer.read() if isinstance(offer, Unread) else offer
-            except DaywardError as error:
-                tally.deferred.append(str(error))
+            except Exception as error:
+                tally.deferred.append(explain(error))
                 if offer.key.endswith("/"):
                     gone.difference_update([key for key in gone if key.startswith(offer.key)])
                 continue
@@ -68,7 +68,9 @@ def reconcile(
             else:
                 tally.skipped += 1
                 if stamp != old_stamp:
-                    store.execute("UPDATE documents SET stamp = ? WHERE kind = ? AND key = ?", stamp, kind, offer.key)
+                    store.execute(
+                        "UPDATE documents SET stamp = ? WHERE kind = ? AND key = ?", stamp, kind, offer.key
+                    )
 
     # Files are read outside the transaction, so that a slow disk keeps no other writer waiting.
     for batch in batched(changes(), _DOCUMENTS_PER_COMMIT, strict=False):

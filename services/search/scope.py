@@ -14,7 +14,9 @@ from services.search.corpus import Document
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _MONTH = "|".join(_MONTHS)
-_OPERATOR = re.compile(r"""(?<!\S)(?:(folder|path|tag):(?:["“]([^"”]+)["”]|(\S+))|\#(?=\S*[^\W\d])([\w/-]+))""", re.I)
+_OPERATOR = re.compile(
+    r"""(?<!\S)(?:(folder|path|tag):(?:["“]([^"”]+)["”]|(\S+))|\#(?=\S*[^\W\d])([\w/-]+))""", re.I
+)
 _RELATIVE = re.compile(
     rf"\b(?:today|yesterday|(?:last|this)\s+(?:week|month|year|{_MONTH}|{'|'.join(_WEEKDAYS)}))\b(?!\s+(?:of|in)\b)",
     re.I,
@@ -54,7 +56,9 @@ class Scope:
             tests.append((f"kind IN ({', '.join('?' * len(self.kinds))})", list(self.kinds)))
         if self.period:
             tests.append(("day BETWEEN ? AND ?", [str(self.period.first), str(self.period.last)]))
-        return " AND ".join(sql for sql, _ in tests) or "1", [value for _, values in tests for value in values]
+        return " AND ".join(sql for sql, _ in tests) or "1", [
+            value for _, values in tests for value in values
+        ]
 
 
 def take_operators(query: str, scope: Scope) -> tuple[str, Scope]:
@@ -84,7 +88,9 @@ def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:
         month = _MONTHS.index(name) + 1
         period = _month(today.year - (back and month >= today.month), month)
     elif name in _WEEKDAYS:
-        period = Period.ending(today - timedelta((today.weekday() - _WEEKDAYS.index(name) - back) % 7 + back), 1)
+        period = Period.ending(
+            today - timedelta((today.weekday() - _WEEKDAYS.index(name) - back) % 7 + back), 1
+        )
     else:
         period = Period.ending(today - timedelta(back), 1)
     return f"{query[: phrase.start()]}{query[phrase.end() :]}".strip(), period

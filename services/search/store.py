@@ -82,9 +82,16 @@ class Store(Database):
             self.execute("INSERT OR IGNORE INTO vectors (digest) VALUES (?)", digest)
             vector_id = self.value("SELECT id FROM vectors WHERE digest = ?", digest)
         self.execute(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?)", passage_id, vector_id, part.trust, labels, part.text
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
+            passage_id,
+            vector_id,
+            part.trust,
+            labels,
+            part.text,
         )
-        self.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", passage_id, terms(f"{labels} {part.text}"))
+        self.execute(
+            "INSERT INTO words (rowid, terms) VALUES (?, ?)", passage_id, terms(f"{labels} {part.text}")
+        )
 
     def remove(self, kind: str, key: str) -> None:
         with self.transaction():

@@ -1,54 +1,65 @@
 """The terms by which text is found, made the same way for every language.
 
-A word counts whole and by its runs of four letters, which survive inflection, prefixes and compounding.
-Scripts without spaces count by single letters and pairs.
+A word counts whole, and by its runs of four letters, which survive inflection, prefixes and compounding.
+Short words also count in pairs, as some languages write each syllable apart. Scripts without spaces
+count by short runs alone.
 """
 
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
-_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
-UNSPACED = regex.compile(rf"[{_SCRIPTS}]+")
-_WORD = regex.compile(rf"[[{_SCRIPTS}]--\p{{P}}]+|[[\p{{L}}\p{{M}}\p{{N}}\p{{So}}]--[{_SCRIPTS}]]{{1,60}}", regex.V1)
+_SYLLABLES = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
+_SCRIPTS = rf"{_SYLLABLES}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}\p{{Tibetan}}"
+SYLLABIC = regex.compile(rf"[{_SYLLABLES}]+")
+_UNSPACED = regex.compile(rf"[{_SCRIPTS}]")
+_WORD = regex.compile(
+    rf"[[{_SCRIPTS}]--\p{{P}}]{{1,200}}|\p{{So}}|[[\p{{L}}\p{{M}}\p{{N}}]--[{_SCRIPTS}]]{{1,60}}", regex.V1
+)
 _OPTIONAL_MARKS = regex.compile(r"[\p{Inherited}\u0591-\u05c7\u0640]")
 _PLAIN_LETTERS = str.maketrans("łđøıħ", "ldoih")
-_RUN = 4
-
-
-def words(text: str) -> list[str]:
-    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", ""))
-    return found
+_SHORT_WORD = 6
 
 
 def terms(text: str) -> str:
     """Separated by spaces."""
-    return " ".join(map(_terms_of, set(words(text))))
+    words = _words(text)
+    return " ".join([*map(_terms_of, set(words)), *_pairs(words)])
 
 
 def weighted_terms(query: str) -> dict[str, float]:
-    """A long word has more terms, but is not worth much more than a short one."""
-    weights: dict[str, float] = {}
-    for word in words(query):
-        found = _terms_of(word).split()
-        if UNSPACED.match(word):
-            weights |= {term: P["pair"] if len(term) > 1 else P["single"] for term in found}
+    words = _words(query)
+    weights = dict.fromkeys(_pairs(words), 0.3)
+    for word in words:
+        first, *rest = _terms_of(word).split()
+        if _UNSPACED.match(word):
+            weights |= {term: len(term) / 2 for term in (first, *rest)}
         else:
-            weights |= dict.fromkeys(found[1:], P["gram"] * max(1, len(found) - 1) ** -P["pow"])
-            weights[found[0]] = 1
+            # A long word has more runs, but is not worth much more than a short one.
+            weights |= {term: 1.5 / len(rest) ** 0.7 for term in rest} | {first: 1}
     return weights
 
-P = dict(pair=1, single=.5, gram=1, pow=.7)
+
+def _words(text: str) -> list[str]:
+    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", ""))
+    return found
+
+
+def _pairs(words: list[str]) -> list[str]:
+    return [f"{one}={two}" for one, two in pairwise(words) if len(one) <= _SHORT_WORD >= len(two)]
+
 
 @lru_cache(4096)
 def _terms_of(word: str) -> str:
-    if UNSPACED.match(word):
-        return " ".join([*word, *_runs(word, 2)])
+    if _UNSPACED.match(word):
+        shortest = 1 if SYLLABIC.match(word) or len(word) == 1 else 2
+        return " ".join([*_runs(word, shortest), *_runs(word, shortest + 1)])
     if word.isdigit():
         return f"={word}"
     plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
-    return " ".join([f"={word}", *_runs(f"_{plain}_", _RUN)])
+    return " ".join([f"={word}", *_runs(f"_{plain}_", 4)])
 
 
 def _runs(text: str, length: int) -> list[str]:

@@ -51,7 +51,10 @@ class _Vectors:
                 self._batch,
             )
             vectors = self._pool.map(self._embedder.passage, [row["text"] for row in rows])
-            done = [(vector.astype(np.float16).tobytes(), row["id"]) for vector, row in zip(vectors, rows, strict=True)]
+            done = [
+                (vector.astype(np.float16).tobytes(), row["id"])
+                for vector, row in zip(vectors, rows, strict=True)
+            ]
             if done:
                 self._store.execute_many("UPDATE vectors SET vector = ? WHERE id = ?", done)
         return bool(done)
@@ -72,7 +75,12 @@ class _Vectors:
         if len(found) < count // 4:
             found = self._passages(self._scan(vector, count, condition, values), condition, values)
         cosines = self._usual() @ vector if found else np.zeros(1)
-        return [vector.round(5).tolist(), found, float(cosines.mean()), max(float(cosines.std()), _LEAST_SPREAD)]
+        return [
+            vector.round(5).tolist(),
+            found,
+            float(cosines.mean()),
+            max(float(cosines.std()), _LEAST_SPREAD),
+        ]
 
     def _passages(self, vector_ids: list[int], condition: str, values: list[str]) -> list[int]:
         rows = self._store.all(
@@ -102,7 +110,8 @@ class _Vectors:
         """A sample of the index. The order of digests is as good as random."""
         if len(self._sample) < _SAMPLE:
             rows = self._store.all(
-                "SELECT vector FROM vectors WHERE uses > 0 AND vector IS NOT NULL ORDER BY digest LIMIT ?", _SAMPLE
+                "SELECT vector FROM vectors WHERE uses > 0 AND vector IS NOT NULL ORDER BY digest LIMIT ?",
+                _SAMPLE,
             )
             self._sample = [row[0] for row in rows]
             self._sampled = unpack(self._sample)

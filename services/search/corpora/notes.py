@@ -51,7 +51,9 @@ def documents(keys: Collection[str] | None, *, vault: Vault) -> Iterator[Unread]
                     with suppress(OSError):  # Reading it will tell why.
                         status = entry.stat()
                         size, stamp = status.st_size, f"{status.st_ctime_ns} {status.st_mtime_ns}"
-                    yield Unread(path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size))
+                    yield Unread(
+                        path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size)
+                    )
 
     return walk(str(root), "")
 
@@ -70,7 +72,9 @@ def _exclusions(vault: Vault) -> Callable[[str], bool]:
             with suppress(regex.error, TypeError, AttributeError):
                 if rule := nfc(rule).strip():
                     is_pattern = len(rule) > 2 and rule[0] == rule[-1] == "/"
-                    patterns.append(regex.compile(rule[1:-1] if is_pattern else f"^{re.escape(rule)}", regex.I))
+                    patterns.append(
+                        regex.compile(rule[1:-1] if is_pattern else f"^{re.escape(rule)}", regex.I)
+                    )
     return lambda path: any(pattern.search(path) for pattern in patterns)
 
 

@@ -1,0 +1,164 @@
+"""Search quality, speed and memory. Run: python -m benchmarks.search [quality] [speed] [scale]
+
+DAYWARD_TEST_DATA names the folder that holds locomo/ and xquad/. Without arguments: quality and speed.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.search_data import locomo, mixed_vault, unique_words, write_notes, xquad
+from config import Settings
+from tests.support.bot_process import DAYWARD, Installation
+from tests.support.fake_model import FakeModel
+from tests.support.fake_telegram import FakeTelegram
+
+MODEL = Settings.model_fields["embedding_model"].default
+NOTES, NOTES_FOR_SPEED = 2000, 700
+
+
+def report(name, figure, target, met):
+    print(f"{name:<58}{figure:>12}   target {target:<10}{'met' if met else 'MISSED'}", flush=True)
+
+
+def at_least(name, figure, target):
+    report(name, f"{figure:.3f}", f">= {target}", figure >= target)
+
+
+def at_most(name, figure, target):
+    report(name, f"{figure:.2f}", f"<= {target}", figure <= target)
+
+
+def install(folder, notes, *stand_ins):
+    installation = Installation(folder, *stand_ins, EMBEDDING_MODEL=MODEL)
+    write_notes(installation.vault, notes)
+    return installation
+
+
+def ask(installation, queries, limit):
+    typed = "".join(f"{' '.join(query.split())}\n" for query in queries)
+    lines = installation.run("search", "--json", "--limit", limit, typed=typed).stdout.splitlines()
+    return [json.loads(line)["results"] for line in lines]
+
+
+def quality(data, folder):
+    """Ranking was tuned on the questions with even numbers alone."""
+    found = []
+    for number, (notes, questions) in enumerate(locomo(data)):
+        answers = ask(install(folder / f"talk{number}", notes), [question for question, _ in questions], 60)
+        for place, ((_, evidence), results) in enumerate(zip(questions, answers, strict=True)):
+            shown = "".join(result["text"] for result in results)[:4000]
+            found.append((place % 2, [turn in shown for turn in evidence]))
+    for half, rows in (("all", [row for _, row in found]), ("held back", [row for odd, row in found if odd])):
+        at_least(
+            f"LoCoMo evidence, mean of questions, {half}", statistics.mean(map(statistics.mean, rows)), 0.87
+        )
+        at_least(
+            f"LoCoMo evidence, all turns pooled, {half}", sum(map(sum, rows)) / sum(map(len, rows)), 0.87
+        )
+    for file in sorted((data / "xquad").glob("*.json")):
+        notes, questions = xquad(file)
+        cases = questions + unique_words(notes, 300)
+        answers = ask(install(folder / file.stem, notes), [query for query, _ in cases], 5)
+        places = [
+            [result["path"] == path for result in results]
+            for (_, path), results in zip(cases, answers, strict=True)
+        ]
+        first = [any(row[:1]) for row in places[: len(questions)]]
+        at_least(f"{file.stem}: right note first, all", statistics.mean(first), 0.93)
+        at_least(f"{file.stem}: right note first, held back", statistics.mean(first[1::2]), 0.93)
+        at_least(
+            f"{file.stem}: unique word in the top five",
+            statistics.mean(map(any, places[len(questions) :])),
+            0.98,
+        )
+
+
+def milliseconds(call, queries):
+    times = []
+    for query in queries:
+        start = time.perf_counter()
+        call(query)
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times)
+
+
+def query_time(installation, queries):
+    """From writing a line to `dayward search` until its answer is read."""
+    command = [DAYWARD, "search", "--json"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(command, env=installation.environment, **pipes) as process:
+
+        def search(query):
+            process.stdin.write(f"{query}\n")
+            assert json.loads(process.stdout.readline())["results"]
+
+        milliseconds(search, queries[:50])
+        return milliseconds(search, queries[50:])
+
+
+def bot_memory(folder):
+    """In MiB, of the bot and its children, after some searches."""
+    with FakeTelegram() as telegram, FakeModel() as model, install(folder, {}, telegram, model) as bot:
+        bot.start()
+        for query in ("painting", "a trip with the family", "who won the game") * 5:
+            telegram.say(f"/search_obsidian {query}")
+            time.sleep(1)
+        process = psutil.Process(bot.process.pid)
+        assert process.children(), "the model is not loaded"
+        return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
+
+
+def sample_queries(data):
+    return [question for _, questions in locomo(data) for question, _ in questions][::2][:250]
+
+
+def speed(data, folder):
+    from sentence_transformers import SentenceTransformer
+
+    from services.search.passages import passages
+
+    notes, queries = mixed_vault(data, NOTES_FOR_SPEED), sample_queries(data)
+    install(folder / "warm", {"a.md": "The model is prepared before anything is timed."}).run("index")
+    installation = install(folder / "usual", notes)
+    ours = milliseconds(installation.run, ["index"]) / 1000
+    library = SentenceTransformer(MODEL, device="cpu")
+    texts = [passage.text for text in notes.values() for passage in passages(text, "owner")]
+    library.encode(texts[:32])
+    theirs = milliseconds(library.encode, [texts]) / 1000
+    print(f"{len(texts)} passages: `dayward index` {ours:.1f} s, sentence-transformers {theirs:.1f} s")
+    at_least("Indexing, times faster", theirs / ours, 3)
+
+    write_notes(installation.vault, mixed_vault(data, NOTES))
+    installation.run("index")
+    ours, theirs = query_time(installation, queries), milliseconds(library.encode, queries[50:])
+    print(f"A query in {NOTES} notes {ours:.1f} ms; sentence-transformers embeds it in {theirs:.1f} ms")
+    at_most("Warm query, share of that", ours / theirs, 0.5)
+    at_most(f"MiB with search loaded, {NOTES} notes", bot_memory(folder / "usual"), 500)
+
+
+def scale(data, folder):
+    """Slow: it embeds 20,000 notes."""
+    installation, times = install(folder / "large", {}), []
+    for count in (NOTES, 10 * NOTES):
+        write_notes(installation.vault, mixed_vault(data, count))
+        subprocess.run([DAYWARD, "index"], env=installation.environment, check=True)
+        times.append(query_time(installation, sample_queries(data)))
+    print(f"A query: {times[0]:.1f} ms, and {times[1]:.1f} ms at ten times the size")
+    at_most("Ten times the notes, times slower", times[1] / times[0], 3)
+    at_most(f"MiB with search loaded, {10 * NOTES} notes", bot_memory(folder / "large"), 600)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["quality", "speed"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            {"quality": quality, "speed": speed, "scale": scale}[part](
+                Path(os.environ["DAYWARD_TEST_DATA"]), Path(scratch)
+            )

@@ -1,0 +1,127 @@
+"""Search with the real model and the real Chroma."""
+
+import json
+import time
+
+import psutil
+import pytest
+
+from benchmarks.search_data import write_notes
+from tests.search.conftest import MODEL
+from tests.support.bot_process import Installation
+
+NOTES = {
+    "dog.md": "Our puppy chewed the sofa.",
+    "money.md": "The bank raised the mortgage rate.",
+    "teeth.md": "Byłem u dentysty, bolał mnie ząb.",
+}
+
+
+@pytest.fixture
+async def index(owner, write):
+    write(NOTES)
+    index = owner.restart(EMBEDDING_MODEL=MODEL).index
+    yield index
+    index.close()
+
+
+async def test_words_answer_first_then_meaning_across_languages(owner, index, found):
+    [early] = await index.find("puppy")
+    assert (early.path, early.similarity) == ("dog.md", None)
+    assert await index.embed() == 3
+    assert [(await found(query))[0] for query in ("toothache", "собака", "贷款利率")] == [
+        "teeth.md",
+        "dog.md",
+        "money.md",
+    ]
+    assert not await index.search("toothache", kinds=["fact"])
+
+    (owner.vault / "dog.md").rename(owner.vault / "pet.md")
+    (owner.vault / "money.md").unlink()
+    assert str(await index.audit()) == "1 processed, 1 skipped, 2 deleted"
+    assert await index.embed() == 0
+    assert await found("собака") == ["pet.md", "teeth.md"]
+
+
+async def test_text_beyond_the_models_window_counts(index):
+    from services.search.embedder import Embedder
+
+    await index.model.files.prepare()
+    embedder, filler = Embedder(index.model.files.folder), "It was late. " * 35
+    assert embedder.passage(filler + "Our puppy barks. " * 15) @ embedder.query("dog") > (
+        embedder.passage(filler + "The bank lends. " * 20) @ embedder.query("dog") + 0.05
+    )
+
+
+async def test_a_damaged_graph_is_made_again_from_the_stored_vectors(owner, index, found):
+    await index.refresh()
+    await index.embed()
+    index.close()
+    [file] = owner.app.settings.dayward_home.glob("index/*.*/chroma/chroma.sqlite3")
+    file.write_bytes(b"damaged" * 1000)
+    assert await index.embed() == 0
+    assert (await found("toothache"))[0] == "teeth.md"
+    assert not owner.delivered()
+
+
+async def test_a_failed_download_is_one_outage_while_words_answer(owner, write, found, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    index = owner.restart(EMBEDDING_MODEL=MODEL, DAYWARD_CACHE=str(tmp_path / "cache")).index
+    assert (await found("puppy"), await index.embed()) == ([], 0)
+    assert not (tmp_path / "cache").exists()
+    write(NOTES)
+    for _ in range(2):
+        assert await found("puppy") == ["dog.md"]
+        with pytest.raises(Exception, match="could not be downloaded"):
+            await index.embed()
+    [notice] = owner.delivered()
+    assert "words alone" in notice.text
+
+
+def first_path(installation, query):
+    return json.loads(installation.run("search", "--json", query).stdout)["results"][0]["path"]
+
+
+def test_indexing_resumes_after_a_kill_and_follows_a_change_of_model(tmp_path):
+    with Installation(tmp_path) as installed:
+        write_notes(installed.vault, NOTES | {f"{number}.md": f"Parcel {number}." for number in range(700)})
+        assert first_path(installed, "puppy") == "dog.md"
+        installed.settings["EMBEDDING_MODEL"] = MODEL
+        installed.start("index")
+        while "Embedded" not in installed.output.read_text():
+            assert installed.process.poll() is None, installed.output.read_text()
+            time.sleep(0.01)
+        installed.kill()
+        counts = json.loads(installed.run("index", "--json").stdout)
+        assert (counts["skipped"], counts["processed"]) == (703, 0)
+        assert counts["embedded"] < 703
+        answers = installed.run("search", "--json", "--limit", 1, typed="toothache\nсобака\n").stdout
+        assert [json.loads(line)["results"][0]["text"] for line in answers.splitlines()] == [
+            NOTES["teeth.md"],
+            NOTES["dog.md"],
+        ]
+
+
+def test_the_running_bot_follows_edits_and_shares_the_index(installation, telegram):
+    def bot_finds(query, name):
+        deadline = time.monotonic() + 60
+        while True:
+            after = len(telegram.sent)
+            telegram.say(f"/search_obsidian {query}")
+            if telegram.wait_for("", after=after).text.startswith(f"1. {name}"):
+                return
+            assert time.monotonic() < deadline
+            time.sleep(0.3)
+
+    installation.settings["EMBEDDING_MODEL"] = MODEL
+    installation.start()
+    telegram.wait_polling()
+    time.sleep(2)
+    assert not psutil.Process(installation.process.pid).children()
+    write_notes(installation.vault, NOTES)
+    bot_finds("toothache", "teeth")
+    write_notes(installation.vault, {"New/sea.md": "We sailed along the coast."})
+    bot_finds("Segelboot", "New/sea")
+    assert first_path(installation, "собака") == "dog.md"
+    installation.run("index", "--rebuild")
+    bot_finds("собака", "dog")

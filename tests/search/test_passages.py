@@ -1,0 +1,90 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from services.life_context.section import Period
+from services.search.note_details import day_of, describe_note
+from services.search.passages import SIZE, passages
+from services.search.scope import named_period, take_recent_period
+from services.trust import Trust
+from services.vault.layout import Layout
+from services.vault.markup import entry_text
+
+PIECES = [
+    "\n",
+    "\n\n",
+    "\r\n",
+    "# Title\n",
+    "```\n",
+    "09:30\n",
+    "---\n",
+    "A sentence. ",
+    "x" * 450,
+    "字" * 150,
+]
+markdown = st.lists(st.sampled_from(PIECES) | st.text(max_size=30), max_size=40).map("".join)
+
+
+@given(markdown)
+def test_passages_are_short_stretches_of_the_text_and_lose_no_letter(text):
+    cut = [passage.text for passage in passages(text, Trust.OWNER)]
+    assert all(piece in text and len(piece) <= 1.5 * SIZE for piece in cut)
+    assert [*filter(str.isalnum, "".join(cut))] == [*filter(str.isalnum, text)]
+
+
+@given(markdown, markdown)
+def test_no_foreign_entry_passes_for_the_owners_words(own, foreign):
+    note = f"{own}\n\n10:00 %%foreign%%\n{entry_text(f'{foreign}PLANTED{foreign}', (), Trust.FOREIGN)}\n"
+    planted = [
+        passage for passage in passages(note, Trust.OWNER) if "PLAN" in passage.text or "NTED" in passage.text
+    ]
+    assert {passage.trust for passage in planted} == {Trust.FOREIGN}
+
+
+def test_passages_follow_headings_but_not_comments_in_code():
+    text = "# Trip\n## Food\nRamen.\n```sh\n# comment\n```\n## Trains\nFast.\n"
+    assert [(passage.text, passage.headings) for passage in passages(text, Trust.OWNER)] == [
+        ("# Trip\n## Food\nRamen.\n```sh\n# comment\n```", "Trip Food"),
+        ("## Trains\nFast.", "Trip Trains"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["YYYY-MM-DD", "YYYY/MM/DD-ddd", "DD.MM.YY", "YYYYMMDD", "gggg/[W]ww/ddd"]
+)
+def test_a_daily_note_is_known_in_any_format(pattern):
+    layout = Layout("Daily", pattern)
+    assert day_of(layout.path(date(2025, 12, 30)), layout) == date(2025, 12, 30)
+    assert day_of("Clippings/2025-12-30.md", layout) is None
+
+
+def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
+    text = "---\nsource: [unclosed\ntags:\n- '#a/b'\naliases: [Kioto, 京都]\ndate: 2026-02-03\n---\n#c `#code` #1"
+    note = describe_note("Trips/Kyoto.md", text, Layout())
+    assert (note.names, note.tags, note.day) == (
+        ("Kyoto", "Kioto", "京都", "Trips"),
+        ("a/b", "c"),
+        date(2026, 2, 3),
+    )
+
+
+@pytest.mark.parametrize(
+    ("phrase", "first", "last"),
+    [
+        ("last March", "2026-03-01", "2026-03-31"),
+        ("last January", "2026-01-01", "2026-01-31"),
+        ("last month", "2026-12-01", "2026-12-31"),
+        ("last week", "2027-01-04", "2027-01-10"),
+        ("last Friday", "2027-01-08", "2027-01-08"),
+        ("yesterday", "2027-01-14", "2027-01-14"),
+        ("this year", "2027-01-01", "2027-12-31"),
+        ("on 8 May, 2023", "2023-05-08", "2023-05-08"),
+        ("May 8th, 2023", "2023-05-08", "2023-05-08"),
+        ("2024-02", "2024-02-01", "2024-02-29"),
+    ],
+)
+def test_times_in_a_query(phrase, first, last):
+    period = named_period(phrase) or take_recent_period(phrase, date(2027, 1, 15))[1]
+    assert period == Period(date.fromisoformat(first), date.fromisoformat(last))
