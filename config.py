@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from dotenv import set_key
+from dotenv import set_key, unset_key
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
@@ -247,14 +247,19 @@ def build_settings(values: Mapping[str, str]) -> Settings:
         raise SettingsError(f"{str(fault['loc'][0]).upper()} is wrong: {advice}.") from None
 
 
-def save_settings(settings: Settings, values: Mapping[str, str]) -> None:
-    """Write them to the `.env` file, which only its owner may then read."""
+def save_settings(settings: Settings, values: Mapping[str, str | None]) -> None:
+    """Write them to the `.env` file, which only its owner may then read. None removes a setting."""
     path = settings.dayward_env_file.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
     path.chmod(0o600)
     for name, value in values.items():
-        set_key(path, name, value)
+        spellings = {key for _, key, _ in env_lines(path) if key and key.upper() == name}
+        for key in spellings or {name}:
+            if value is not None:
+                set_key(path, key, value)
+            elif spellings:
+                unset_key(path, key)
 
 
 def _tidy(values: Mapping[str, str], relative_to: Path) -> dict[str, str]:
@@ -265,24 +270,29 @@ def _tidy(values: Mapping[str, str], relative_to: Path) -> dict[str, str]:
     return kept
 
 
-def _read_env_file(path: Path) -> dict[str, str]:
+def env_lines(path: Path) -> list[tuple[int, str | None, str | None]]:
+    """Number, name and value of each line but comments. What cannot be made out is None."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             bindings = list(parse_stream(file))
     except FileNotFoundError:
-        return {}
+        return []
     except UnicodeDecodeError:
         raise SettingsError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
+    return [
+        (first_line + text[: len(text) - len(text.lstrip())].count("\n"), key, value)
+        for key, value, (text, first_line), unparsed in bindings
+        if key or unparsed
+    ]
 
+
+def _read_env_file(path: Path) -> dict[str, str]:
     values: dict[str, str] = {}
-    for key, value, (text, first_line), unparsed in bindings:
-        line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
-        if unparsed or (key and value is None):
-            raise SettingsError(f"{path}, line {line}: write NAME=value, with any quotes closed.")
+    for line, key, value in env_lines(path):
         if key is None or value is None:
-            continue
+            raise SettingsError(f"{path}, line {line}: write NAME=value, with any quotes closed.")
         name = key.upper()
         # A misspelt PRIVATE_FOLDERS that was passed over would send private notes to a model.
         if name not in SETTING_NAMES and (near := difflib.get_close_matches(name, SETTING_NAMES, 1, 0.9)):

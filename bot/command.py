@@ -19,9 +19,14 @@ times, and for `ask`, which makes it a form.
 
 @runtime_checkable
 class Ask(Protocol):
-    """Asks the owner. Choices become buttons, and typed text is taken too. A secret is never stored."""
+    """Asks the owner. Choices become buttons, and typed text is taken too. A secret is never stored.
 
-    async def __call__(self, question: str, choices: Sequence[str] = (), secret: bool = False) -> str: ...
+    With `file`, the answer may also be a small text file, and is a secret.
+    """
+
+    async def __call__(
+        self, question: str, choices: Sequence[str] = (), secret: bool = False, file: bool = False
+    ) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +34,8 @@ class Command(Plugin):
     name: str
     description: str
     run: Handler
+    holds_secret: Callable[[str], bool] | None = None
+    """Given the text after the command. If so, the message is erased at once, and is never replayed."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Runs commands and taps from the inbox, and turns their errors into replies."""
 
 import asyncio
+import difflib
 import inspect
 import re
 from collections.abc import Awaitable, Callable
@@ -18,6 +19,7 @@ from services.plugins import Provider, needs
 from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
+MISTYPED = "There is no such command. I have not kept that message, as it may hold a secret. See /help."
 UNUSED_TEXT = "That command takes no text, so I have not used what followed it. Send it on its own."
 
 
@@ -48,13 +50,27 @@ class Dispatcher:
         """Start the command; None if the text is not one. The future tells whether it worked."""
         match = COMMAND.fullmatch(text.strip())
         command = match and self.commands.get(match[1].lower())
+        if secret := self.holds_secret(text):
+            self._inbox.erase(inbox_id)
+            if not command:
+                return self.start(inbox_id, lambda _: MISTYPED, "")
         # "/etc was full" is a sentence, and a password may look like a command too.
         if not match or (not command and (match[2] or self._forms.wants_secret)):
             return None
         if command and match[2] and next(iter(inspect.signature(command.run).parameters)) == "_":
             self._outbox.put(Message(UNUSED_TEXT))
         unknown = f"There is no /{literal(match[1])}. /help lists the commands."
-        return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "")
+        return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "", not secret)
+
+    def holds_secret(self, text: str) -> bool:
+        """A slip in such a command's name must not turn its secret into a message for the model."""
+        typed, argument = [*text.split(maxsplit=1), "", ""][:2]
+        name = typed.lower().partition("@")[0][1:]
+        if not typed.startswith("/") or not argument:
+            return False
+        meant = difflib.get_close_matches(name, self.commands, 1, 0.8)
+        tells = self.commands[meant[0]].holds_secret if meant else None
+        return bool(tells and tells(argument.strip()))
 
     def tap(self, inbox_id: int, action: str, argument: str) -> asyncio.Future[bool]:
         tap = self.taps.get(action)
@@ -72,10 +88,12 @@ class Dispatcher:
         await self._forms.settled(seconds=None)
         await asyncio.gather(*(task for key, task in self._working.items() if key != self._forms.open_id))
 
-    def start(self, inbox_id: int, handler: Handler, argument: object) -> asyncio.Future[bool]:
+    def start(
+        self, inbox_id: int, handler: Handler, argument: object, replay: bool = True
+    ) -> asyncio.Future[bool]:
         call = partial(self._provider.call, handler, argument, update_key=f"update:{inbox_id}")
         if inspect.iscoroutinefunction(handler):
-            self._inbox.move(inbox_id, State.WORKING)
+            self._inbox.move(inbox_id, State.WORKING if replay else State.DONE)
             run = cast(Callable[..., Awaitable[Reply]], call)
             work = self._forms.open(inbox_id, lambda ask: run(ask=ask)) if "ask" in needs(handler) else run()
             self._working[inbox_id] = task = spawn(self._finish(inbox_id, work))

@@ -34,6 +34,7 @@ class _Form:
     position: int = 0
     choices: Sequence[str] = ()
     secret: bool = False
+    file: bool = False
     pending: asyncio.Future[str] | None = None
     closed: str | None = None
     settled: asyncio.Event = field(default_factory=asyncio.Event)
@@ -75,6 +76,10 @@ class Forms:
     @property
     def wants_secret(self) -> bool:
         return bool(self._form and self._form.pending and self._form.secret)
+
+    @property
+    def wants_file(self) -> bool:
+        return bool(self._form and self._form.pending and self._form.file)
 
     def take(self, received: Received, text: str) -> bool:
         """Use the text as the answer, if a question was open when it was sent."""
@@ -121,11 +126,13 @@ class Forms:
         self._db.set_state(self._key, [form.id, form.answers, form.deadline if replayable else None])
 
     async def _run(self, form: _Form, command: Callable[[Ask], Awaitable[Reply]]) -> Reply:
-        async def ask(question: str, choices: Sequence[str] = (), secret: bool = False) -> str:
+        async def ask(
+            question: str, choices: Sequence[str] = (), secret: bool = False, file: bool = False
+        ) -> str:
             try:
                 if form.position < len(form.answers):
                     return form.answers[form.position]
-                return await self._ask(form, question, choices, secret)
+                return await self._ask(form, question, choices, secret, file)
             finally:
                 form.position += 1
 
@@ -138,10 +145,10 @@ class Forms:
             if self._form is form:
                 self._form = None
 
-    async def _ask(self, form: _Form, question: str, choices: Sequence[str], secret: bool) -> str:
+    async def _ask(self, form: _Form, question: str, choices: Sequence[str], secret: bool, file: bool) -> str:
         if form.closed:
             raise _Closed(form.closed)
-        form.choices, form.secret = choices, secret
+        form.choices, form.secret, form.file = choices, secret or file, file
         form.pending = asyncio.get_running_loop().create_future()
         if not form.deadline:
             form.deadline = (self._clock.now() + PATIENCE).timestamp()

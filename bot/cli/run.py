@@ -29,3 +29,22 @@ def run() -> None:
         app.settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."
     ):
         uvloop.run(serve(app))
+
+
+@cli.command("self-check", hidden=True)
+def self_check() -> None:
+    """Go through a start without reaching anything. The update job runs this on a copy of the data."""
+    import asyncio
+    import importlib
+
+    importlib.import_module("bot.telegram.daemon")
+    app = open_app()
+    for part in ("dispatcher", "scheduler", "conversation", "life_context"):
+        getattr(app, part)
+
+    async def load_models() -> None:
+        for endpoint in app.runner.endpoints.values():
+            await app.runner.load(endpoint)
+
+    asyncio.run(load_models())
+    print("The settings, the database and every plug-in load.")

@@ -16,20 +16,24 @@ from bot.telegram.client import make_bot, pause_after
 from bot.telegram.drafts import Drafts
 from bot.telegram.poller import Poller
 from bot.telegram.router import Router
+from bot.telegram.secrets import SecretSender
 from bot.telegram.sender import Sender
 from bot.telegram.voice import Listener
 from services.errors import DaywardError, explain
+from services.operations.restart import replace_process
 from services.plugins import discover
 from services.scheduler import Daemon
+from services.tasks import spawn
 
 log = logging.getLogger(__name__)
 
 HEAD_START_SECONDS = 1
 RESTART_SECONDS = 60
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 async def serve(app: App) -> None:
-    """Run until SIGTERM or SIGINT. Stopping needs no care, as everything unfinished is stored."""
+    """Run until a signal or a restart. Stopping needs no care, as everything unfinished is stored."""
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
@@ -51,6 +55,9 @@ async def serve(app: App) -> None:
         router.bell.ring()
         sender.owner_wrote()
 
+    # Rows move between pages, and an update that holds a secret must leave no copy where it stood.
+    app.db.execute("PRAGMA secure_delete = ON")
+    app.restarter.announce_return()
     await app.recover()
     workers = asyncio.gather(
         Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
@@ -58,15 +65,24 @@ async def serve(app: App) -> None:
         app.inbox.recording_bell.serve(listener.hear_next),
         app.inbox.turn_bell.serve(answer_next),
         app.outbox.bell.serve(sender.send_next),
+        SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),
         app.scheduler.serve(),
         _warm_up(app),
         _publish_menu(bot, app),
     )
-    for number in (signal.SIGTERM, signal.SIGINT):
+    restart = spawn(app.restarter.until_due())
+    restart.add_done_callback(lambda _: workers.cancel())
+    for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, workers.cancel)
     log.info("Dayward is running. Its data is in %s", app.settings.dayward_home)
     with suppress(asyncio.CancelledError):
         await workers
+    if restart.done():
+        log.info("Restarting")
+        # A signal that comes while winding down must still stop the bot.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        await replace_process()
     log.info("Stopped")
 
 

@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 import telegram
 from telegram.error import TelegramError
@@ -12,6 +13,7 @@ from telegram.error import TelegramError
 from bot.dispatch import Dispatcher
 from bot.forms import Forms
 from bot.telegram.files import Attachment, import_document
+from bot.telegram.secrets import is_reveal, read_text_file
 from services.errors import explain
 from services.inbox import Inbox, Incoming, Received, State
 from services.markdown import is_blank, literal
@@ -62,26 +64,68 @@ class Router:
         for received in waiting:
             await self._forms.settled()
             try:
-                self._route(received, read_update(received, self._bot))
+                await self._route(received, read_update(received, self._bot))
             except Exception as error:
                 self._dispatcher.answer(received.id, f"⚠️ {literal(explain(error))}")
         return bool(waiting)
 
-    def _route(self, received: Received, update: telegram.Update) -> None:
+    async def _route(self, received: Received, update: telegram.Update) -> None:
         if update.callback_query:
             action, _, argument = (update.callback_query.data or "").partition(":")
             worked = self._dispatcher.tap(received.id, action, argument)
             spawn(self._acknowledge(update.callback_query, action, worked))
-        elif update.message:
-            self._route_message(received, update.message)
+        elif message := update.message:
+            if is_reveal(message):
+                self._inbox.erase(received.id)
+                self._dispatcher.answer(received.id, "That held a secret, so I have not kept it.")
+                spawn(self._delete_secret(message))
+            elif parts := self._taken_apart(message):
+                for number, part in enumerate(parts):
+                    payload = json.dumps({"update_id": update.update_id, "message": part})
+                    self._inbox.store(f"part:{received.id}:{number}", payload, received.sent_at)
+                self._inbox.erase(received.id)
+            elif message.document and self._forms.wants_file:
+                await self._answer_with_file(received, message, message.document)
+            else:
+                self._route_message(received, message)
         else:
             edited_text = update.edited_message and update.edited_message.text
+            if update.edited_message and self._dispatcher.holds_secret(edited_text or ""):
+                self._inbox.erase(received.id)
+                spawn(self._delete_secret(update.edited_message))
             advice = "I do not act on edits. Send the correction as a new message."
             self._dispatcher.answer(received.id, advice if edited_text else None)
+
+    def _taken_apart(self, message: telegram.Message) -> list[dict[str, Any]]:
+        """What to store and route in place of a message that cannot be used as it is."""
+
+        def without(*fields: str) -> dict[str, Any]:
+            return {name: value for name, value in message.to_dict().items() if name not in fields}
+
+        if is_reveal(message.reply_to_message):
+            return [without("reply_to_message", "quote")]
+        if is_reveal(message.pinned_message):
+            return [without("pinned_message")]
+        command = (message.caption or "").partition(" ")[0].lower()
+        if message.document and command == "/set_env_file" and not _foreign_source(message):
+            return [without("document", "caption") | {"text": message.caption}, without("caption")]
+        return []
+
+    async def _answer_with_file(
+        self, received: Received, message: telegram.Message, document: telegram.Document
+    ) -> None:
+        try:
+            self._forms.take(received, await read_text_file(document))
+        finally:
+            # The update holds the id by which the file can be fetched.
+            self._inbox.erase(received.id)
+            spawn(self._delete_secret(message))
 
     def _route_message(self, received: Received, message: telegram.Message) -> None:
         text, source = _written_text(message), _foreign_source(message)
         if message.text and not source and self._dispatcher.command(received.id, message.text):
+            if self._dispatcher.holds_secret(message.text):
+                spawn(self._delete_secret(message))
             return
         secret = self._forms.wants_secret
         if message.text and (secret or not source) and self._forms.take(received, message.text):

@@ -1,0 +1,1 @@
+"""Looking after the running bot: its settings, logs, restarts and updates."""

@@ -1,0 +1,129 @@
+"""Reading and changing the saved settings. Nothing is written that the next start would refuse."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from config import SETTING_NAMES, Settings, SettingsError, env_lines, load_settings, save_settings
+from services.errors import DaywardError
+
+LONGEST_VALUE = 64_000
+# A name has to fit into a button's 64 bytes.
+_NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,49}")
+_PLAIN_NAMES = frozenset(
+    name.upper() for name, about in Settings.model_fields.items() if "SecretStr" not in str(about.annotation)
+)
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Unknown names count, and so does an address with a password or a query, or several pasted lines."""
+    return name not in _PLAIN_NAMES or "\n" in value or (name.endswith("_URL") and bool({*"@?"} & {*value}))
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    value: str | None = field(repr=False)
+    """None removes the line."""
+
+
+class EnvFile:
+    def __init__(
+        self, settings: Settings, check: Callable[[Settings], object], environ: Mapping[str, str] = os.environ
+    ) -> None:
+        """`check` raises DaywardError for settings that are each right, but do not work together."""
+        self._settings, self._check, self._environ = settings, check, environ
+        self.path = settings.dayward_env_file
+
+    def lines(self) -> list[tuple[int, str, str]]:
+        """Number, name and value of each readable line, even if the file as a whole is refused."""
+        try:
+            return [
+                (n, key.upper(), value) for n, key, value in env_lines(self.path) if key and value is not None
+            ]
+        except SettingsError as error:
+            raise DaywardError(str(error)) from None
+
+    def saved(self, name: str) -> str:
+        return {key: value for _, key, value in self.lines()}.get(name, "")
+
+    def override(self, name: str) -> str:
+        """The value in the process's environment, which wins over the file."""
+        return self._environ.get(name, "").strip() if name in SETTING_NAMES else ""
+
+    def name(self, typed: str) -> str:
+        """What is refused is not repeated, as it may be a secret that was sent without its name."""
+        name = typed.upper()
+        if _NAME.fullmatch(name) and (name == typed or name in SETTING_NAMES or self.saved(name)):
+            return name
+        raise DaywardError("Start with the setting's name, in capitals, such as BRIEFING_TIME.")
+
+    def fault(self) -> str | None:
+        """Why the bot would not start with what is saved now."""
+        return self._fault(self.path, self._environ)
+
+    def validate(self, change: Change) -> None:
+        """Try the change on a copy of the file."""
+        name, value = change.name, change.value
+        if not self.saved(name) and value is None:
+            raise DaywardError(f"{name} is not set in {self.path}.")
+        if refusal := _refusal(change):
+            raise DaywardError(f"Nothing is changed. {refusal}")
+        # A value that is overridden today must still be right on the day that it counts.
+        environ = {key: given for key, given in self._environ.items() if key != name or value is None}
+        with tempfile.TemporaryDirectory(dir=self._settings.dayward_home) as folder:
+            copy = Path(folder, ".env")
+            with suppress(FileNotFoundError):
+                shutil.copyfile(self.path, copy)
+            save_settings(self._settings.model_copy(update={"dayward_env_file": copy}), {name: value})
+            fault = self._fault(copy, environ)
+        # A file with several faults can be mended only one at a time.
+        about_it = re.compile(rf"\b{name}\b", re.IGNORECASE).search
+        if fault and (about_it(fault) or not about_it(self.fault() or "")):
+            raise DaywardError(f"Nothing is changed. {fault.replace(str(copy), str(self.path))}")
+
+    def write(self, change: Change) -> None:
+        self.validate(change)
+        save_settings(self._settings, {change.name: change.value})
+
+    def secrets(self) -> list[str]:
+        """Those saved since the start, and those under unknown names, too."""
+        values = [(name, value) for _, name, value in self.lines()]
+        values += [(name, self.override(name)) for name in SETTING_NAMES]
+        return [value for name, value in values if value and is_secret(name, value)]
+
+    def _fault(self, path: Path, environ: Mapping[str, str]) -> str | None:
+        try:
+            settings = load_settings({**environ, "DAYWARD_ENV_FILE": str(path)})
+            self._check(settings)
+        except SettingsError as error:
+            # The address parser quotes the part that it cannot read, which may be a password.
+            return re.sub(r"(_URL is wrong:).*'.*", r"\1 that address cannot be read.", str(error))
+        except DaywardError as error:
+            return str(error)
+        for name in ("telegram_bot_token", "my_telegram_user_id"):
+            if getattr(self._settings, name) and not getattr(settings, name):
+                return f"I cannot run without {name.upper()}."
+        return None
+
+
+def _refusal(change: Change) -> str | None:
+    name, value = change.name, change.value
+    if value is None:
+        return None
+    if name == "DAYWARD_ENV_FILE":
+        return f"{name} is read only from the environment."
+    if not value:
+        return f"The value is empty. /unset_env {name} removes the setting."
+    if len(value) > LONGEST_VALUE or "\0" in value:
+        return f"A value is plain text of at most {LONGEST_VALUE:,} characters."
+    if "\n" in value and name in SETTING_NAMES:
+        return f"{name} takes one line. Send one setting at a time, with commas between the items of a list."
+    if name == "VAULT_PATH" and not (value.startswith(("/", "~/")) and Path(value).expanduser().is_dir()):
+        return f"{name} must be the full path of a folder that exists."
+    return None
