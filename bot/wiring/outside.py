@@ -1,7 +1,33 @@
 """The web and MCP servers."""
 
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from assistant.mcp_tools import offer_tools
 from bot.wiring.core import Core
+from services.mcp.servers import McpServers
+from services.web.search import WebSearch
+
+if TYPE_CHECKING:
+    from services.web.pages import Pages
 
 
 class OutsideWiring(Core):
-    pass
+    @cached_property
+    def pages(self) -> "Pages":
+        from services.web.pages import Pages
+
+        return Pages()
+
+    @cached_property
+    def search_engines(self) -> WebSearch:
+        return WebSearch()
+
+    @cached_property
+    def mcp(self) -> McpServers:
+        offer = partial(offer_tools, self.gate)
+        return McpServers(self.settings.dayward_home, self.db, self.clock, self.outages, offer)
+
+    async def recover(self) -> None:
+        self.mcp.load()  # a tap on one of their cards may be waiting
+        await super().recover()

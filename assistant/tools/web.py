@@ -1,0 +1,69 @@
+import asyncio
+import math
+from typing import TYPE_CHECKING
+
+from assistant.tool import Effect, Outcome, Tool
+from assistant.transcript import mark_foreign
+from services.clock import Clock
+from services.errors import DaywardError
+from services.trust import Trust
+from services.web.market import find_market
+from services.web.search import Recency, Result, WebSearch
+
+if TYPE_CHECKING:
+    from services.web.pages import Pages
+
+PART_CHARACTERS = 12_000
+
+
+def _listing(results: list[Result]) -> Outcome:
+    text = mark_foreign("web search", "\n\n".join(map(str, results))) if results else "Nothing was found."
+    return Outcome(text, Trust.FOREIGN, links=tuple(result.url for result in results))
+
+
+async def web_search(
+    query: str,
+    country: str | None = None,
+    within: Recency | None = None,
+    *,
+    search_engines: WebSearch,
+    clock: Clock,
+) -> Outcome:
+    """Search the internet for current or public information. Leave private details out of the query.
+    For local results give a two-letter `country`. Link the pages that your answer rests on."""
+    market = await asyncio.to_thread(find_market, country, "", clock.today()) if country else None
+    return _listing(await search_engines.pages(query, market.region if market else "us-en", within))
+
+
+async def image_search(query: str, *, search_engines: WebSearch) -> Outcome:
+    """Find pictures on the internet. You cannot see them: give the owner the best few as links."""
+    return _listing(await search_engines.images(query))
+
+
+async def fetch_url(url: str, part: int = 1, *, pages: "Pages") -> Outcome:
+    """Read a public web page as text. Copy the address exactly. A long page comes in parts."""
+    text = await pages.read(url)
+    parts = math.ceil(len(text) / PART_CHARACTERS)
+    if not parts:
+        raise DaywardError("The page has no text to read; it may need a browser.")
+    if not 1 <= part <= parts:
+        raise DaywardError(f"The page has parts 1 to {parts}.")
+    shown = mark_foreign("web page", text[(part - 1) * PART_CHARACTERS : part * PART_CHARACTERS])
+    return Outcome(shown if parts == 1 else f"{shown}\nPart {part} of {parts}.", Trust.FOREIGN)
+
+
+WEB_SEARCH = Tool(
+    run=web_search,
+    effect=Effect.READ,
+    activity="Searching the web",
+    keywords="online google look up news weather forecast recipe opening hours",
+)
+IMAGE_SEARCH = Tool(
+    run=image_search, effect=Effect.READ, activity="Searching for pictures", keywords="photo web online"
+)
+FETCH_URL = Tool(
+    run=fetch_url,
+    effect=Effect.FETCH,
+    activity="Reading a web page",
+    keywords="open link article website browse summarise http https",
+)

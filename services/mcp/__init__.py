@@ -1,0 +1,1 @@
+"""The owner's MCP servers. All that a server says is foreign."""

@@ -1,0 +1,126 @@
+"""Keeps one server connected. Whatever goes wrong with it ends here, as a line in our own words."""
+
+import asyncio
+import importlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from services.clock import Clock
+from services.errors import DaywardError, Unavailable
+from services.mcp.config import Entry
+from services.tasks import spawn
+
+if TYPE_CHECKING:
+    from services.mcp.connection import Connection
+
+START_SECONDS = 30
+LIST_SECONDS = 10
+CALL_SECONDS = 30
+FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
+LOG_BYTES = 1_000_000
+
+
+class Server:
+    def __init__(
+        self, name: str, entry: Entry, log: Path, clock: Clock, changed: Callable[["Server"], None]
+    ) -> None:
+        self.name, self.entry = name, entry
+        self.tools: list[dict[str, Any]] = []
+        """The name, description and schema of each, as last listed."""
+        self.problem: str | None = None
+        self._log, self._clock, self._changed = log, clock, changed
+        self._connection: Connection | None = None
+        self._holder: asyncio.Task[None] | None = None
+        self._release = asyncio.Event()
+        # A server that is busy with a call must not be taken for one that hangs.
+        self._one_at_a_time = asyncio.Lock()
+        self._wait, self._next_start = FIRST_WAIT, clock.now()
+
+    @property
+    def summary(self) -> str:
+        free = sum(self.entry.is_read_only(tool["name"]) for tool in self.tools)
+        return f"{len(self.tools)} tool{'s' * (len(self.tools) != 1)}, {free or 'none'} read-only"
+
+    async def refresh(self, *, at_once: bool = False) -> None:
+        """List its tools, starting it if need be. Only `at_once` cuts the wait after a failed start."""
+        async with self._one_at_a_time:
+            await self._refresh(at_once)
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        """The answer, and whether it is a failure. A call is never sent twice."""
+        await asyncio.shield(spawn(self.refresh()))
+        async with self._one_at_a_time:
+            if not self._connection:
+                raise Unavailable(f"{self.problem} Nothing was done. /mcp tries it again.")
+            try:
+                async with asyncio.timeout(CALL_SECONDS):
+                    text, failed = await self._connection.call(tool, arguments)
+            except Exception as error:
+                raise Unavailable(f"{self._describe(error)} The call may or may not have happened.") from None
+        return self.entry.redact(text), failed
+
+    async def close(self) -> None:
+        async with self._one_at_a_time:
+            await self._disconnect()
+
+    async def _refresh(self, at_once: bool) -> None:
+        if self._connection:
+            try:
+                async with asyncio.timeout(LIST_SECONDS):
+                    self.tools = await self._connection.tools()
+                self._wait, self._next_start = FIRST_WAIT, self._clock.now()
+            except Exception as error:
+                self.problem = self._describe(error)
+                await self._disconnect()
+        if not self._connection and (at_once or self._clock.now() >= self._next_start):
+            await self._disconnect()
+            started, self._release = asyncio.Event(), asyncio.Event()
+            self._holder = spawn(self._hold(started))
+            await started.wait()
+            # Also after a good start, so that a server that keeps falling over is started ever more rarely.
+            self._next_start, self._wait = self._clock.now() + self._wait, min(2 * self._wait, LONGEST_WAIT)
+        with suppress(FileNotFoundError):
+            if self._log.stat().st_size > LOG_BYTES:
+                os.truncate(self._log, 0)
+        self._changed(self)
+
+    async def _hold(self, started: asyncio.Event) -> None:
+        """The library cancels the task that opened a connection when it breaks, so it gets its own."""
+        try:
+            library = await asyncio.to_thread(importlib.import_module, "services.mcp.connection")
+            async with (
+                asyncio.timeout(START_SECONDS) as limit,
+                library.connect(self.entry, self._log) as opened,
+            ):
+                self.tools = await opened.tools()
+                limit.reschedule(None)
+                self._connection, self.problem = opened, None
+                started.set()
+                await self._release.wait()
+        except Exception as error:
+            self.problem = self._describe(error)
+        finally:
+            self._connection = None
+            started.set()
+
+    async def _disconnect(self) -> None:
+        self._release.set()
+        if self._holder:
+            await asyncio.wait([self._holder])
+
+    def _describe(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, DaywardError):
+            cause = str(error)
+        elif isinstance(error, TimeoutError):
+            cause = "did not answer in time."
+        elif self.entry.url:
+            cause = f'cannot be reached ({type(error).__name__}). Check that it runs, and its "url".'
+        else:
+            cause = f"has stopped or does not speak MCP. Its messages are in logs/{self._log.name}."
+        return f"The MCP server {self.name} {cause}"

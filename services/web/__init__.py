@@ -1,0 +1,1 @@
+"""Searching and reading the public web. All that comes from here is foreign."""

@@ -1,0 +1,47 @@
+"""Work for a child process: its libraries are large, and only a process can be stopped at a time limit."""
+
+from pathlib import Path
+from typing import Any
+
+from services.errors import Unavailable
+from services.local_models import Worker
+
+
+async def in_child(function: str, *arguments: object) -> Any:
+    worker = Worker()
+    try:
+        return await worker.call(f"{__name__}:{function}", *arguments)
+    finally:
+        worker.stop()
+
+
+def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    try:
+        return list(getattr(DDGS(), kind)(query, **options))
+    except DDGSException as error:
+        if str(error) == "No results found.":
+            return []
+        raise Unavailable("The search engines do not answer. Try again in a minute.") from None
+
+
+def read_html(path: str, charset: str | None, url: str) -> str:
+    """The page's title and main text as Markdown, after the prices that it declares for machines."""
+    import trafilatura
+
+    data = Path(path).read_bytes()
+    page = trafilatura.load_html(data.decode(charset, "replace") if charset else data)
+    if page is None:
+        return ""
+    title = " ".join((page.findtext(".//title") or "").split())
+    # Shops show prices outside the main text, or only through scripts.
+    offers = [
+        " ".join(block.split())[:2000]
+        for block in page.xpath("//script[@type='application/ld+json']/text()")
+        if "priceCurrency" in block
+    ]
+    text = trafilatura.extract(page, url=url, output_format="markdown", include_links=True)
+    parts = [*offers[:1], text or trafilatura.html2txt(page)]
+    return "\n\n".join(filter(None, [title, *parts])) if any(parts) else ""

@@ -1,0 +1,53 @@
+"""Web and image search through ddgs, which needs no key and no particular model provider."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from services.errors import DaywardError, Unavailable
+from services.web.child import in_child
+
+MOST_RESULTS = 8
+SECONDS = 30
+
+type Recency = Literal["day", "week", "month", "year"]
+_ask_in_child = partial(in_child, "ask_engines")
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    url: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.title[:200]}\n{self.url}\n{self.detail[:500]}"
+
+
+@dataclass(frozen=True)
+class WebSearch:
+    ask: Callable[..., Awaitable[list[dict[str, Any]]]] = _ask_in_child
+
+    async def pages(self, query: str, region: str, within: Recency | None = None) -> list[Result]:
+        found = await self._search("text", query, region=region, timelimit=within and within[0])
+        return [Result(hit["title"], hit["href"], hit["body"]) for hit in found]
+
+    async def images(self, query: str) -> list[Result]:
+        found = await self._search("images", query)
+        return [Result(hit["title"], hit["image"], f"On the page {hit['url']}") for hit in found]
+
+    async def check(self) -> str:
+        if not await self.pages("weather", "us-en"):
+            raise Unavailable("The search engines found nothing for a common word. Check the connection.")
+        return "the search engines answer"
+
+    async def _search(self, kind: str, query: str, **options: object) -> list[dict[str, Any]]:
+        if not 0 < len(query.strip()) <= 500:
+            raise DaywardError("A search needs a few words, in at most 500 characters.")
+        try:
+            async with asyncio.timeout(SECONDS):
+                return await self.ask(kind, query, options | {"max_results": MOST_RESULTS})
+        except TimeoutError:
+            raise Unavailable(f"The search engines did not answer within {SECONDS} seconds.") from None
