@@ -61,7 +61,8 @@ class AgentLoop:
     async def run(self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]) -> list[Item]:
         """What the model and its tools added. Raises Unavailable if this model fails."""
         attempt = _Attempt(profile, endpoint, turn, list(items))
-        turn.inputs += [item["content"] for item in items if item.get("role") == "user"]
+        # An agent that a tool starts keeps its caller's inputs, as a model wrote its task.
+        turn.inputs = turn.inputs or [item["content"] for item in items if item.get("role") == "user"]
         if turn.trust is Trust.OWNER:
             # Like other foreign text, a server's description of its tools leaves the prompt after a silence.
             turn.loaded_tools -= {name for name, tool in self._gate.tools.items() if tool.declaration}

@@ -17,6 +17,8 @@ from services.outbox import File
 from services.plugins import Plugin
 from services.trust import Trust
 
+MOST_CHOICES = 8
+
 
 def gist(text: str) -> str:
     """The text without the case, spacing and sentence marks that a model changes as it copies."""

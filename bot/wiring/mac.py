@@ -1,9 +1,13 @@
 """The Mac's own apps."""
 
-from functools import cached_property
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 
 from bot.wiring.core import Core
+from services.apple.mac import COUNTED_BY_CHECK, Mac
 from services.apple.osascript import Osascript, find_osascript
+from services.apple.probes import Probes
 
 
 class MacWiring(Core):
@@ -11,3 +15,21 @@ class MacWiring(Core):
     def osascript(self) -> Osascript | None:
         path = find_osascript()
         return Osascript(path) if path else None
+
+    @cached_property
+    def mac(self) -> Mac:
+        """Only tools that exist on a Mac ask for it."""
+        return Mac(self.osascript or Osascript("osascript"), self.db)
+
+    @cached_property
+    def probes(self) -> Probes:
+        checks = self.permission_checks() if self.osascript else {}
+        return Probes(checks, self.db, self.settings.lock_path("bot"))
+
+    def permission_checks(self) -> dict[str, Callable[[], Awaitable[str]]]:
+        """Everything that macOS can deny to one process and allow to another."""
+        return {
+            "Vault access": partial(asyncio.to_thread, self.vault.check),
+            **{app: partial(self.mac.check, app) for app in COUNTED_BY_CHECK},
+            "Notifications": self.mac.check_notifications,
+        }

@@ -9,7 +9,10 @@ from asyncio.subprocess import PIPE
 from pathlib import Path
 from typing import Literal
 
+from config import Settings
 from services.errors import DaywardError, Unavailable
+
+type Language = Literal["AppleScript", "JavaScript"]
 
 MOST_ARGUMENT_BYTES = 100_000
 MOST_OUTPUT_BYTES = 16_000_000
@@ -57,6 +60,10 @@ def find_osascript() -> str | None:
     return found and str(Path(found).absolute())
 
 
+def on_a_mac(_: Settings) -> bool:
+    return bool(find_osascript())
+
+
 class Osascript:
     def __init__(self, path: str) -> None:
         self._path = path
@@ -65,7 +72,7 @@ class Osascript:
         self,
         script: str,
         *arguments: str,
-        language: Literal["AppleScript", "JavaScript"] = "AppleScript",
+        language: Language = "AppleScript",
         seconds: float = 30,
         app: str = "the app",
     ) -> str:
