@@ -4,6 +4,8 @@ from datetime import timedelta
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
+from services.calendar.service import Calendars
+from services.calendar.wording import for_owner
 from services.clock import Clock
 from services.errors import Unavailable, explain
 from services.health.figures import has_last_night, morning_figures
@@ -30,6 +32,7 @@ async def brief(
     clock: Clock,
     health: HealthHistory,
     health_sync: HealthSync,
+    calendars: Calendars,
     life_context: LifeContextService,
     runner: TurnRunner,
     ai_log: AiLog,
@@ -53,6 +56,10 @@ async def brief(
 
     figures = morning_figures(health, today, clock.local(), health_sync.watch_synced_at)
     turn = Turn(f"briefing:{occurrence.at.isoformat()}", occurrence.at)
+    if calendars.backends:
+        agenda = await calendars.agenda(Period(today, today))
+        turn.read(agenda.trust)
+        remarks.append(for_owner(agenda, "Today"))
     summary = "Sent with the figures alone."
     if runner.endpoints:
         context = await life_context.fetch(Period.ending(today, CONTEXT_DAYS))

@@ -1,7 +1,28 @@
 """The owner's calendars."""
 
-from bot.wiring.core import Core
+from functools import cached_property
+
+from bot.wiring.mac import MacWiring
+from services.apple.eventkit import apple_backends
+from services.calendar.backends import configured
+from services.calendar.copies import Copies
+from services.calendar.patterns import CalendarPatterns
+from services.calendar.service import Calendars
+from services.calendar.writing import CalendarWriter
 
 
-class CalendarsWiring(Core):
-    pass
+class CalendarsWiring(MacWiring):
+    @cached_property
+    def calendars(self) -> Calendars:
+        copies, backends = Copies(self.db), configured(self.settings, self.db)
+        if self.settings.apple_calendar and self.osascript:
+            backends += apple_backends(self.osascript, copies)
+        return Calendars(backends, copies, self.clock, self.settings.calendar_exclude)
+
+    @cached_property
+    def calendar_writer(self) -> CalendarWriter:
+        return CalendarWriter(self.calendars, self.clock)
+
+    @cached_property
+    def calendar_patterns(self) -> CalendarPatterns:
+        return CalendarPatterns(self.calendars, self.db)

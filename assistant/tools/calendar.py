@@ -1,0 +1,195 @@
+"""Code finds the event from the owner's words, so that no agenda has to enter the prompt and taint it."""
+
+import re
+import uuid
+from collections.abc import Callable
+from datetime import date, time, timedelta
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from assistant.tool import Effect, Outcome, Plan, Tool
+from services.calendar.backends import Draft, Times
+from services.calendar.event import DAY, Event, one_line
+from services.calendar.service import has_writable_calendar
+from services.calendar.wording import hours, when
+from services.calendar.writing import CalendarWriter
+from services.errors import DaywardError
+from services.markdown import literal
+from services.trust import Trust
+
+Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60)]
+MOST_CHOICES = 6
+TOLD = "It has invitees, who may be told."
+
+
+async def plan_creation(
+    title: str,
+    day: date,
+    at: time | None = None,
+    minutes: Minutes = 60,
+    days: Annotated[int, Field(ge=1, le=366)] = 1,
+    location: str = "",
+    calendar: str = "",
+    invitees: list[str] | None = None,
+    *,
+    calendar_writer: CalendarWriter,
+) -> Plan:
+    times = calendar_writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
+    draft = Draft(str(uuid.uuid4()), one_line(title), one_line(location), one_line(calendar), invitees or [])
+    if not draft.title:
+        raise DaywardError("An event needs a title.")
+    if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
+        raise DaywardError("Give each invitee as a plain email address.")
+    card = f"**Add an event**\n{_drafted(draft, calendar_writer.preview(times))}"
+    return Plan({"draft": draft, "times": times}, Effect.OUTWARD if invitees else None, card)
+
+
+async def create_event(draft: Draft, times: Times, *, calendar_writer: CalendarWriter) -> Outcome:
+    """Add an event to the owner's calendar. `at` is HH:MM on the owner's clock; without it the event takes
+    whole `days`. Give `calendar` and `invitees` (email addresses) only if the owner did."""
+    event, undo = await calendar_writer.create(draft, times)
+    return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
+
+
+def _drafted(draft: Draft, event: Event) -> str:
+    details = {"Place": draft.location, "Calendar": draft.calendar, "Invited": ", ".join(draft.invitees)}
+    lines = (f"{name}: {literal(value)}" for name, value in details.items() if value)
+    return "\n".join([f"**{literal(draft.title)}**", when(event), *lines])
+
+
+async def plan_move(
+    title: str,
+    day: date,
+    at: time | None = None,
+    new_day: date | None = None,
+    new_at: time | None = None,
+    new_minutes: Minutes | None = None,
+    whole_series: bool = False,
+    *,
+    calendar_writer: CalendarWriter,
+) -> Plan:
+    def target(event: Event) -> Times:
+        start = event.start.time() if new_at is None and not event.all_day else new_at
+        length = timedelta(hours=1) if event.all_day and new_at is not None else event.length
+        length = timedelta(minutes=new_minutes) if new_minutes else length
+        times = calendar_writer.times(new_day or event.first_day, start, length)
+        if event.has_times_of(calendar_writer.preview(times)):
+            raise DaywardError("It is at that time already. Give new_day, new_at or new_minutes.")
+        return times
+
+    return _plan(await calendar_writer.find(title, day, at), title, whole_series, target, calendar_writer)
+
+
+async def plan_cancelling(
+    title: str,
+    day: date,
+    at: time | None = None,
+    whole_series: bool = False,
+    *,
+    calendar_writer: CalendarWriter,
+) -> Plan:
+    events = await calendar_writer.find(title, day, at)
+    return _plan(events, title, whole_series, lambda event: None, calendar_writer)
+
+
+class Change(NamedTuple):
+    """Holds no calendar text, as frozen arguments may be shown to the model again."""
+
+    source: str
+    day: date
+    event_id: str
+    times: Times | None
+    whole_series: bool
+    words: str
+
+
+def _plan(
+    events: list[Event],
+    words: str,
+    whole_series: bool,
+    target: Callable[[Event], Times | None],
+    writer: CalendarWriter,
+) -> Plan:
+    if len(events) > MOST_CHOICES:
+        raise DaywardError(f"{len(events)} events fit. Give `at`, the time at which it starts now.")
+    changes = [
+        Change(
+            event.source,
+            event.first_day,
+            event.id,
+            target(event),
+            whole_series and bool(event.entry.slot),
+            words,
+        )
+        for event in events
+    ]
+    cards = [
+        _changed(event, change, writer, done=False) for event, change in zip(events, changes, strict=True)
+    ]
+    if len(events) == 1:
+        return Plan({"change": changes[0]}, Effect.OUTWARD if events[0].entry.invitees else None, cards[0])
+    labels = [f"{number}: {hours(event, event.first_day)}" for number, event in enumerate(events, 1)]
+    card = "\n\n".join(
+        ["Which one do you mean?", *(f"({number}) {card}" for number, card in enumerate(cards, 1))]
+    )
+    return Plan(
+        {},
+        Effect.OUTWARD,
+        card,
+        {label: {"change": change} for label, change in zip(labels, changes, strict=True)},
+    )
+
+
+def _changed(event: Event, change: Change, writer: CalendarWriter, *, done: bool) -> str:
+    verb = (("Cancel", "Cancelled"), ("Move", "Moved"))[bool(change.times)][done]
+    scope = ", the whole series" if change.whole_series else ", this occurrence only" * bool(event.entry.slot)
+    times = f"From {when(event)}\nTo {when(writer.preview(change.times))}" if change.times else when(event)
+    return "\n".join([f"{verb} **{literal(event.title)}**{scope}", times, *[TOLD] * event.entry.invitees])
+
+
+async def move_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
+    """Move a calendar event, or one occurrence, or change its length. It is found by words of its `title`,
+    its `day` and, if several fit, `at`, so do not read the calendar first. Times are local HH:MM."""
+    return await _apply(change, calendar_writer)
+
+
+async def cancel_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
+    """Cancel a calendar event, or one occurrence. It is found by words of its `title`, its `day` and, if
+    several fit, `at` (HH:MM), so do not read the calendar first. `whole_series` only if asked for."""
+    return await _apply(change, calendar_writer)
+
+
+async def _apply(change: Change, writer: CalendarWriter) -> Outcome:
+    event = await writer.get(change.source, change.day, change.event_id)
+    undo = await writer.change(event, change.times, change.whole_series)
+    result = f"Moved to {when(writer.preview(change.times))}" if change.times else f"Cancelled: {when(event)}"
+    # The receipt shows the real title, which is new text unless the call had named all of it.
+    trust = Trust.OWNER if event.title.casefold() == one_line(change.words).casefold() else Trust.FOREIGN
+    return Outcome(f"{result}.", trust, f"📅 {_changed(event, change, writer, done=True)}", undo)
+
+
+async def restore_calendar(undo: list[Any], *, calendar_writer: CalendarWriter) -> str:
+    remark = await calendar_writer.restore(*undo)
+    return f"The event is back. {remark}" if remark else "Your calendar is as it was."
+
+
+def _tool(run: Any, prepare: Any, activity: str, keywords: str) -> Tool:
+    return Tool(
+        run=run,
+        prepare=prepare,
+        effect=Effect.CHANGE,
+        activity=activity,
+        keywords=f"calendar appointment meeting {keywords}",
+        undo=restore_calendar,
+        when=has_writable_calendar,
+    )
+
+
+CREATE_EVENT = _tool(create_event, plan_creation, "Adding the event", "new schedule book put block invite")
+MOVE_EVENT = _tool(
+    move_event, plan_move, "Moving the event", "reschedule postpone shift earlier later extend"
+)
+CANCEL_EVENT = _tool(
+    cancel_event, plan_cancelling, "Cancelling the event", "delete remove skip drop call off"
+)

@@ -1,0 +1,45 @@
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import AsJson, open_app, parse_date, print_json, progress
+from bot.cli.table import cli
+from services.errors import DaywardError, Unavailable
+
+
+@cli.command("agenda")
+def agenda(
+    first: Annotated[str | None, typer.Option("--from", metavar="DATE", help="By default today.")] = None,
+    last: Annotated[
+        str | None, typer.Option("--to", metavar="DATE", help="By default a week in all.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print your calendars' events for a range of days."""
+    import asyncio
+
+    from services.calendar import wording
+    from services.life_context.section import Period
+
+    app = open_app()
+    if not app.calendars.backends:
+        raise DaywardError(
+            "No calendar is set up. Set CALENDARS to ICS files or addresses, or set CALDAV_URL."
+        )
+    start = parse_date(first) if first else app.clock.today()
+    period = Period(start, parse_date(last) if last else Period(start, start).last + timedelta(days=6))
+    found = asyncio.run(app.calendars.agenda(period, timedelta(0), patient=True))
+    if as_json:
+        for event in found.events:
+            if not event.entry.reminder:
+                print_json(event.as_json())
+    else:
+        for day, events in wording.by_day(found).items():
+            typer.echo("\n".join([wording.day_name(day), *(wording.line(event, day) for event in events)]))
+        if found.available and not found.events:
+            typer.echo(wording.nothing(found))
+    for warning in found.dated + found.remarks:
+        progress(warning)
+    if found.missing:
+        raise Unavailable(" ".join(found.missing))

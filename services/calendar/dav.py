@@ -1,0 +1,149 @@
+"""Reading and writing a CalDAV account, in the child process."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, time
+from typing import Any
+
+import icalendar
+from caldav.davclient import DAVClient
+from caldav.lib import error as faults
+
+from services.calendar import editing
+from services.calendar.backends import Draft, Times
+from services.calendar.copies import Order, span
+from services.calendar.event import Entry, one_line
+from services.calendar.reading import NETWORK_SECONDS, calendar_text, copy_texts
+from services.errors import DaywardError, Unavailable
+
+type Account = tuple[str, str | None, str | None]
+
+
+def copy(account: Account, database: str, order: list[Any]) -> None:
+    start, end = (datetime.combine(day, time(), UTC) for day in span(Order(*order).years))
+    with _connected(account) as principal:
+        texts = [
+            (name, calendar_text(found.data.encode()))
+            for name, calendar in _calendars(principal)
+            # Expanding is ours to do, within our limits.
+            for found in calendar.search(start=start, end=end, event=True, post_filter=False)
+        ]
+    copy_texts(database, order, sorted(texts))
+
+
+def create(account: Account, values: list[Any], times: list[str]) -> dict[str, Any]:
+    draft = Draft(*values)
+    with _connected(account) as principal:
+        calendars = _calendars(principal)
+        named = [
+            calendar for name, calendar in calendars if draft.calendar.casefold() in ("", name.casefold())
+        ]
+        if not named:
+            raise DaywardError("There is no calendar of that name. /agenda shows the names.")
+        organiser = _own_address(principal, account) if draft.invitees else ""
+        named[0].add_event(editing.new_event(draft, Times(*times), organiser).to_ical().decode())
+        return _undo(named[0], draft.uid, None)
+
+
+def change(
+    account: Account, values: list[Any], times: list[str] | None, whole_series: bool
+) -> dict[str, Any]:
+    entry = Entry(*values)
+    with _connected(account) as principal:
+        for name, calendar in _calendars(principal):
+            if name == entry.calendar and (stored := _find(calendar, entry.uid)):
+                break
+        else:
+            raise DaywardError("The event is no longer on the server.")
+        before = stored.data
+        if not times and (whole_series or not entry.slot):
+            _put(calendar, stored, None)
+        else:
+            moved = Times(*times) if times else None
+            _put(calendar, stored, editing.changed(before, entry, moved, whole_series))
+        return _undo(calendar, entry.uid, before)
+
+
+def restore(account: Account, undo: dict[str, Any]) -> None:
+    with _connected(account) as principal:
+        calendar = principal.calendar(cal_url=undo["calendar"])
+        stored = _find(calendar, undo["uid"])
+        now, wanted = editing.essence(stored and stored.data), editing.essence(undo["before"])
+        if now == wanted:
+            return
+        if now != undo["after"]:
+            raise DaywardError("The event has been changed again since, so I have left it as it is.")
+        _put(calendar, stored, undo["before"] and editing.revived(undo["before"], stored and stored.data))
+        stored = _find(calendar, undo["uid"])
+        if editing.essence(stored and stored.data) != wanted:
+            raise DaywardError("The server does not show the event as it was. Please check your calendar.")
+
+
+@contextmanager
+def _connected(account: Account) -> Iterator[Any]:
+    logging.disable()  # The library logs addresses and whole events.
+    url, username, password = account
+    try:
+        with DAVClient(
+            url, username=username, password=password, timeout=NETWORK_SECONDS, enable_rfc6764=False
+        ) as client:
+            yield client.principal()
+    except DaywardError:
+        raise
+    except faults.AuthorizationError:
+        raise Unavailable(
+            "The server refused. Check CALDAV_USERNAME and CALDAV_PASSWORD (for iCloud, an app-specific one)"
+            " and, for a change, that the calendar is not read-only."
+        ) from None
+    except Exception as error:  # Its HTTP, XML and DAV errors share no base class.
+        raise Unavailable(
+            f"The CalDAV request failed ({type(error).__name__}). Check CALDAV_URL and the connection."
+        ) from None
+
+
+def _calendars(principal: Any) -> list[tuple[str, Any]]:
+    found = [
+        (one_line(calendar.get_display_name() or ""), calendar)
+        for calendar in principal.calendars()
+        if "VEVENT" in calendar.get_supported_components()
+    ]
+    if not found:
+        raise Unavailable("The account has no calendars. Check CALDAV_URL and CALDAV_USERNAME.")
+    return found
+
+
+def _find(calendar: Any, uid: str) -> Any:
+    try:
+        return calendar.get_event_by_uid(uid).load()
+    except faults.NotFoundError:
+        return None
+
+
+def _put(calendar: Any, stored: Any, content: icalendar.Calendar | None) -> None:
+    if content is None:
+        stored.delete()
+    elif stored is None:
+        calendar.add_event(content.to_ical().decode())
+    else:
+        stored.data = content.to_ical().decode()
+        stored.save(increase_seqno=False, only_this_recurrence=False)
+
+
+def _undo(calendar: Any, uid: str, before: str | None) -> dict[str, Any]:
+    stored = _find(calendar, uid)
+    return {
+        "calendar": str(calendar.url),
+        "uid": uid,
+        "before": before,
+        "after": editing.essence(stored and stored.data),
+    }
+
+
+def _own_address(principal: Any, account: Account) -> str:
+    if "@" in (account[1] or ""):
+        return f"mailto:{account[1]}"
+    try:
+        return str(principal.get_vcal_address())
+    except (faults.DAVError, IndexError):
+        raise DaywardError("This server has no address for you, so it cannot send invitations.") from None

@@ -1,0 +1,99 @@
+"""One occurrence, as a calendar gives it and as the owner meets it."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from services.clock import Clock
+
+DAY = timedelta(days=1)
+LONGEST_TEXT = 300
+
+
+class Entry(NamedTuple):
+    """Times are ISO text: a date, an instant, or a floating time, which follows the owner's zone."""
+
+    start: str
+    end: str
+    """Exclusive, for whole days too."""
+    title: str
+    uid: str
+    location: str = ""
+    calendar: str = ""
+    slot: str = ""
+    """Where its series has it, however it was moved since. Empty if it does not recur."""
+    invitees: bool = False
+    busy: bool = True
+    reminder: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    source: str
+    entry: Entry
+    start: datetime
+    end: datetime
+    """Both in the owner's zone of that time."""
+
+    @classmethod
+    def of(cls, source: str, entry: Entry, clock: Clock) -> "Event":
+        start, end = (datetime.fromisoformat(text) for text in (entry.start, entry.end))
+        return cls(
+            source, entry, *(clock.local(at if at.tzinfo else clock.from_wall(at)) for at in (start, end))
+        )
+
+    @property
+    def title(self) -> str:
+        return self.entry.title
+
+    @property
+    def all_day(self) -> bool:
+        return "T" not in self.entry.start
+
+    @property
+    def first_day(self) -> date:
+        return self.start.date()
+
+    @property
+    def last_day(self) -> date:
+        """An event that ends at midnight does not touch the next day."""
+        return max(self.first_day, (self.end - timedelta(microseconds=1)).date())
+
+    @property
+    def length(self) -> timedelta:
+        """Real time, which differs from the clock's when that changes."""
+        return timedelta(seconds=self.end.timestamp() - self.start.timestamp())
+
+    @property
+    def id(self) -> str:
+        """Changes with the event, so that an approval holds only for what the card showed."""
+        return digest(repr((self.source, self.entry)))[:8]
+
+    def has_times_of(self, other: "Event") -> bool:
+        return (self.all_day, self.start.timestamp(), self.length) == (
+            other.all_day,
+            other.start.timestamp(),
+            other.length,
+        )
+
+    def as_json(self) -> dict[str, str | bool]:
+        start, end = (at.date() if self.all_day else at for at in (self.start, self.end))
+        return {
+            "title": self.title,
+            "start": start.isoformat(),
+            "end": end.isoformat(),
+            "all_day": self.all_day,
+        }
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
+
+
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())[:LONGEST_TEXT]
+
+
+def parse_time(text: str) -> date | datetime:
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

@@ -1,0 +1,78 @@
+"""Copying a calendar, in the child process. A library's error may hold the address, so none is passed on."""
+
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from services.calendar.copies import Copies, Order
+from services.calendar.event import digest
+from services.database import Database
+from services.errors import DaywardError, Unavailable
+
+MOST_MEGABYTES = 50
+NETWORK_SECONDS = 30
+_MOST_BYTES = MOST_MEGABYTES * 1_000_000
+
+
+def copy_file(database: str, order: list[Any], path: str) -> None:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+    except PermissionError:
+        raise Unavailable(
+            "Reading it is not permitted. On a Mac, move it out of Documents, Desktop and iCloud Drive."
+        ) from None
+    except OSError as error:
+        raise Unavailable(f"It cannot be opened ({error.strerror}). Check the path in CALENDARS.") from None
+    copy_texts(database, order, [("", calendar_text(data))])
+
+
+def copy_address(database: str, order: list[Any], address: str) -> None:
+    import httpx
+
+    data, deadline = bytearray(), time.monotonic() + NETWORK_SECONDS
+    try:
+        with httpx.stream("GET", address, follow_redirects=True, timeout=NETWORK_SECONDS) as response:
+            if not response.is_success:
+                advice = " Check its address in CALENDARS." * response.is_client_error
+                raise Unavailable(f"The server answered with status {response.status_code}.{advice}")
+            for chunk in response.iter_bytes():
+                data += chunk
+                if len(data) > _MOST_BYTES:
+                    break
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("")
+    except httpx.TimeoutException:
+        raise Unavailable(f"The server did not answer within {NETWORK_SECONDS} seconds.") from None
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        raise Unavailable(f"The server cannot be reached ({type(error).__name__}).") from None
+    copy_texts(database, order, [("", calendar_text(bytes(data)))])
+
+
+def calendar_text(data: bytes) -> str:
+    if len(data) > _MOST_BYTES:
+        raise DaywardError(f"It is over the limit of {MOST_MEGABYTES} MB. Export fewer years.")
+    # Lines are folded by bytes, at times in the middle of a letter.
+    text = re.sub(rb"\n[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data)).decode("utf-8-sig", "replace").strip()
+    if not re.search(r"(?im)^BEGIN:VCALENDAR", text):
+        raise DaywardError(
+            "It is not an iCalendar (.ics) file in UTF-8. Export it again, or check CALENDARS."
+        )
+    if (
+        text.upper().rfind("END:VCALENDAR") < text.upper().rfind("\nBEGIN:V")
+        or "END:VCALENDAR" not in text.upper()
+    ):
+        raise DaywardError("It is cut short: END:VCALENDAR is missing. Export it again.")
+    return text
+
+
+def copy_texts(database: str, order: list[Any], texts: list[tuple[str, str]]) -> None:
+    copies, wanted = Copies(Database(Path(database))), Order(*order)
+    # Google stamps every event anew at each download. The day is in it so that an upgrade takes effect.
+    content = [(name, re.sub(r"(?m)^DTSTAMP.*", "", text)) for name, text in texts]
+    seen = digest(repr((wanted.at // 86_400, content)))
+    if not copies.confirm(wanted, seen):
+        from services.calendar.ics import expand
+
+        copies.store(wanted, *expand(texts, wanted.years), seen)

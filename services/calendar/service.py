@@ -1,0 +1,199 @@
+"""One agenda from every calendar. One that cannot be read is a dated copy or unavailable, never empty."""
+
+import asyncio
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from config import Settings
+from services.apple.osascript import find_osascript
+from services.calendar.backends import Backend
+from services.calendar.copies import MARGIN, Copies, Order
+from services.calendar.event import Event
+from services.clock import Clock, describe_span, instant
+from services.errors import Unavailable, explain
+from services.life_context.section import Period
+from services.tasks import spawn
+from services.trust import Trust
+
+FRESH_FOR = timedelta(minutes=5)
+PAST_FRESH_FOR = timedelta(days=1)
+HISTORY_DAYS, DAYS_AHEAD = 5 * 365, 60
+READ_SECONDS = 120
+# How long an answer waits for a read, which then carries on behind it.
+WAIT_SECONDS, WAIT_WITH_COPY_SECONDS = 15, 5
+
+
+def has_writable_calendar(settings: Settings) -> bool:
+    return bool(settings.caldav_url or (settings.apple_calendar and find_osascript()))
+
+
+def has_calendars(settings: Settings) -> bool:
+    return bool(settings.calendars) or has_writable_calendar(settings)
+
+
+@dataclass
+class Agenda:
+    period: Period
+    events: list[Event] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """On events that were left out, or may be wrong."""
+    dated: list[str] = field(default_factory=list)
+    """For each calendar that is shown from an older copy: its age and the cause."""
+    missing: list[str] = field(default_factory=list)
+    """For each calendar that is not shown at all: the cause."""
+    available: bool = False
+    """At least one calendar is shown."""
+
+    @property
+    def trust(self) -> Trust:
+        return Trust.FOREIGN if self.events or self.remarks else Trust.OWNER
+
+    @property
+    def trouble(self) -> str:
+        return " ".join(self.missing + self.dated)
+
+
+class Calendars:
+    def __init__(self, backends: list[Backend], copies: Copies, clock: Clock, exclude: str | None) -> None:
+        self.backends, self._copies, self._clock = backends, copies, clock
+        patterns = [_pattern(pattern.strip()) for pattern in (exclude or "").split(",") if pattern.strip()]
+        self._excluded = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE).match
+        self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def agenda(
+        self, period: Period, max_age: timedelta = FRESH_FOR, *, patient: bool = False
+    ) -> Agenda:
+        """A patient caller waits for slow calendars up to their time limit."""
+        causes = await asyncio.gather(*(self._wait(each, period, max_age, patient) for each in self.backends))
+        return await asyncio.to_thread(self._joined, period, dict(zip(self.backends, causes, strict=True)))
+
+    async def refresh(self) -> None:
+        """Bring the coming weeks up to date and, once a day, the years that the statistics use."""
+        today = self._clock.today()
+        self._copies.keep_only([backend.key for backend in self.backends])
+        ahead = Period(today, today + timedelta(days=DAYS_AHEAD))
+
+        async def one(backend: Backend) -> str:
+            cause = await self.update(backend, Period(self.past.first, ahead.last), PAST_FRESH_FOR)
+            cause = cause or await self.update(backend, ahead, FRESH_FOR)
+            return f"{backend.name}: {cause}" if cause else ""
+
+        if causes := " ".join(filter(None, await asyncio.gather(*map(one, self.backends)))):
+            raise Unavailable(causes)
+
+    async def check(self) -> str:
+        """Read every calendar now."""
+        today = self._clock.today()
+        agenda = await self.agenda(Period(today, today + timedelta(days=6)), timedelta(0), patient=True)
+        if agenda.trouble:
+            raise Unavailable(agenda.trouble)
+        names = ", ".join(backend.name for backend in self.backends)
+        faults = " Some events have faults: `dayward agenda` names them." * bool(agenda.remarks)
+        return f"{names}: {len(agenda.events)} in the next seven days.{faults}"
+
+    async def update(self, backend: Backend, period: Period, max_age: timedelta) -> str | None:
+        """Read the years whose copy is missing or too old. Returns the cause if that fails."""
+        try:
+            async with asyncio.timeout(READ_SECONDS), self._reading[backend.key]:
+                stamp, now = await asyncio.to_thread(backend.stamp), self._clock.now()
+                since = now - (PAST_FRESH_FOR if stamp else max_age)
+                if years := _years(period) - self._copies.current_years(
+                    backend.key, stamp, since.timestamp()
+                ):
+                    await backend.copy(Order(backend.key, sorted(years), now.timestamp(), stamp))
+        except TimeoutError:
+            return f"It was not read within {READ_SECONDS} seconds."
+        except Exception as error:
+            return explain(error)
+        return None
+
+    async def expire(self, backend: Backend) -> None:
+        """After a write. A read under way may have missed it, so that ends first."""
+        async with self._reading[backend.key]:
+            self._copies.expire(backend.key)
+
+    @property
+    def past(self) -> Period:
+        return Period.ending(self._clock.today(), HISTORY_DAYS)
+
+    def history(self) -> tuple[list[Event], set[date]]:
+        """Past events from the copies alone, and the days that every copied calendar covers. Blocking."""
+        events, covered = [], []
+        for backend in self.backends:
+            found, read_at, _ = self.copied(backend, self.past)
+            events += [event for event in found if not event.entry.reminder]
+            if read_at:
+                until = {month: self._clock.local(instant(at)).date() for month, at in read_at.items()}
+                covered.append(
+                    {day for day in self.past.days() if day <= until.get(day.replace(day=1), date.min)}
+                )
+        return _merged(events, self._excluded), set.intersection(*covered) if covered else set()
+
+    def copied(self, backend: Backend, period: Period) -> tuple[list[Event], dict[date, float], list[str]]:
+        """Its events, excluded ones too; when each month was read; and the remarks. Blocking."""
+        events, read_at, remarks = {}, {}, []
+        after, before = str(period.first - MARGIN), str(period.last + 2 * MARGIN)
+        for month in self._copies.months(backend.key, period.first, period.last):
+            read_at[month.first] = month.read_at
+            remarks += month.remarks
+            # Months may be of different ages, so each speaks for its own days alone.
+            month_end = (month.first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+            first, last = max(period.first, month.first), min(period.last, month_end)
+            for entry in month.entries:
+                if entry.start < before and entry.end >= after:
+                    event = Event.of(backend.key, entry, self._clock)
+                    if event.first_day <= last and event.last_day >= first:
+                        events[entry] = event
+        return list(events.values()), read_at, list(dict.fromkeys(remarks))
+
+    async def _wait(self, backend: Backend, period: Period, max_age: timedelta, patient: bool) -> str | None:
+        seconds = (
+            WAIT_WITH_COPY_SECONDS if _years(period) <= self._copies.years(backend.key) else WAIT_SECONDS
+        )
+        reading = spawn(self.update(backend, period, max_age))
+        await asyncio.wait([reading], timeout=None if patient else seconds)
+        return reading.result() if reading.done() else f"It did not answer within {seconds} seconds."
+
+    def _joined(self, period: Period, causes: dict[Backend, str | None]) -> Agenda:
+        agenda = Agenda(period)
+        for backend, cause in causes.items():
+            events, read_at, remarks = self.copied(backend, period)
+            if cause and {month.year for month in read_at} != _years(period):
+                agenda.missing.append(f"{backend.name} is unavailable. {cause}")
+                continue
+            if cause and read_at:
+                made = self._clock.local(instant(min(read_at.values())))
+                age = describe_span(self._clock.now() - made)
+                agenda.dated.append(
+                    f"{backend.name} is shown from a copy of {made:%Y-%m-%d %H:%M} ({age} ago). {cause}"
+                )
+            agenda.available = True
+            agenda.events += events
+            agenda.remarks += [f"{backend.name}: {remark}" for remark in remarks]
+        agenda.events = _merged(agenda.events, self._excluded)
+        return agenda
+
+
+def _merged(events: list[Event], excluded: Callable[[str], object]) -> list[Event]:
+    """In order. What two sources hold shows once, from the later one, which may be writable."""
+    holder = {(event.title, event.start.timestamp(), event.end.timestamp()): event.source for event in events}
+    kept = [
+        event
+        for event in events
+        if holder[event.title, event.start.timestamp(), event.end.timestamp()] == event.source
+        and not excluded(event.title)
+    ]
+    return sorted(kept, key=lambda event: (event.start.timestamp(), not event.all_day, event.title))
+
+
+def _pattern(pattern: str) -> str:
+    """Square brackets are common in titles, so only * and ? are special."""
+    return fnmatch.translate(pattern.replace("[", "[[]"))
+
+
+def _years(period: Period) -> set[int]:
+    return set(range(period.first.year, period.last.year + 1))
