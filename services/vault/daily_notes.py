@@ -52,13 +52,6 @@ class DailyNotes(Journal):
             ((self.name, key) for key in keys),
         )
 
-    def read(self, day: date) -> Note | None:
-        """None if the day has no note; Unavailable if its file cannot be read."""
-        note = next(iter(self.read_days([day])), None)
-        if note and note.unreadable:
-            raise Unavailable(note.unreadable)
-        return note
-
     def read_days(self, days: Sequence[date]) -> list[Note]:
         """The notes that exist. Unavailable if it cannot even be told which do."""
         if not self.has_waiting():

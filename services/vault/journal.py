@@ -57,9 +57,6 @@ class Journal(ABC):
     def _body(self, label: str, text: str, tags: Sequence[str], trust: Trust) -> str:
         """The entry's lines."""
 
-    def entry(self, key: str) -> Entry | None:
-        return next(iter(self._entries("key = ?", key)), None)
-
     def opening_of(self, path: str) -> bytes | None:
         """What the file began with, if we made it and the template has not changed since."""
         for row in self._rows("path = ? AND created ORDER BY id DESC LIMIT 1", path):

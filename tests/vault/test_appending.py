@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from services.errors import DaywardError, Unavailable
+from services.errors import DaywardError
 from services.trust import Trust
 from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
@@ -119,7 +119,7 @@ def test_entries_wait_for_an_unmounted_vault_and_keep_their_order(vault_with, db
     (disk / ".obsidian/daily-notes.json").write_text('{"folder": "Days"}')
     assert notes.append("c", "third", now).waiting is None
     assert (disk / "Days/2027-01-15.md").read_text() == "09:30\nfirst\n\n09:30\nsecond\n\n09:30\nthird\n"
-    assert notes.entry("a").path == "Days/2027-01-15.md"
+    assert notes.append("a", "first", now).path == "Days/2027-01-15.md"
     assert not notes.has_waiting()
 
 
@@ -128,12 +128,11 @@ def test_an_evicted_note_is_not_replaced_and_holds_up_no_other_day(notes, now, t
     assert "iCloud" in notes.append("a", "today", now).waiting
     assert notes.append("b", "tomorrow", now + timedelta(days=1)).waiting is None
     assert not today.exists()
-    with pytest.raises(Unavailable, match="iCloud"):
-        notes.read(date(2027, 1, 15))
+    assert "iCloud" in notes.read_days([date(2027, 1, 15)])[0].unreadable
     stub.unlink()
     today.write_text("old\n")
     assert notes.flush() == []
-    assert notes.read(date(2027, 1, 15)).text == "old\n\n09:30\ntoday\n"
+    assert notes.read_days([date(2027, 1, 15)])[0].text == "old\n\n09:30\ntoday\n"
 
 
 @pytest.mark.parametrize("existing", [True, False])

@@ -78,7 +78,7 @@ def test_an_append_that_stopped_half_way_is_completed(notes, now, today, monkeyp
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(disk, "append", stop_half_way)
         notes.append("k", "tea", now)
-    assert notes.read(now.date()).text == "x\n\n09:30\ntea\n"
+    assert notes.read_days([now.date()])[0].text == "x\n\n09:30\ntea\n"
     assert notes.flush() == []
     assert today.read_bytes() == b"x\n\n" + TEA
 

@@ -103,7 +103,7 @@ def test_a_folder_is_found_in_either_unicode_form(notes, now, put):
     put(SETTINGS, {"folder": "Caf\u00e9"})
     note = put("Cafe\u0301/2027-01-15.md", "x\n")
     notes.append("k", "tea", now)
-    assert note.read_text() == notes.read(date(2027, 1, 15)).text == "x\n\n09:30\ntea\n"
+    assert note.read_text() == notes.read_days([date(2027, 1, 15)])[0].text == "x\n\n09:30\ntea\n"
 
 
 @pytest.mark.parametrize(

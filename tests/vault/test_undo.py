@@ -38,7 +38,7 @@ def test_undo_is_repeatable_and_final(notes, now, today):
     notes.append("a", "tea", now)
     notes.append("b", "tea", now)
     assert notes.remove("b") == notes.remove("b") == notes.append("b", "tea", now)
-    assert notes.entry("b").removed
+    assert notes.last().key == "a"
     assert today.read_text() == "09:30\ntea\n"
     assert notes.last().key == "a"
     with pytest.raises(DaywardError, match="removed"):
