@@ -39,7 +39,7 @@ class Recall:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 facts = await self._facts(lines)
-                core = _within(CORE_TOKENS, (fact.statement for fact in facts if fact.is_core))
+                core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
                 lines += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):
                     others = by_ref(fact for fact in facts if fact.statement not in core)
@@ -52,7 +52,7 @@ class Recall:
 
     async def _facts(self, lines: list[str]) -> Sequence[Fact]:
         try:
-            return await asyncio.to_thread(self._memory.facts, for_model=True)
+            return list((await asyncio.to_thread(self._memory.findable)).values())
         except Withheld:
             return ()
         except DaywardError:
@@ -94,6 +94,12 @@ class Recall:
     async def _passages_about(self, paragraph: str) -> list[Hit]:
         hits = await self._index.search(paragraph, 8, kinds=self._index.corpora.keys() - {"fact", "chat"})
         return [h for h in hits if h.overlap >= PASSAGE_OVERLAP or (h.similarity or 0) >= PASSAGE_COSINE]
+
+
+def _always(facts: Sequence[Fact]) -> list[Fact]:
+    """The room that core facts leave goes to health facts that nobody has graded, as any may be vital."""
+    ungraded = [fact for fact in facts if fact.topic == "health" and fact.is_current and not fact.importance]
+    return [fact for fact in facts if fact.is_core] + ungraded
 
 
 def _in_turns[T](rankings: list[list[T]]) -> list[T]:

@@ -79,13 +79,13 @@ async def forget_fact(statement: str, *, memory: Memory) -> Outcome:
 
 async def list_facts(topic: Topic | None = None, *, memory: Memory) -> Outcome:
     """List the saved facts about the owner, or those on one topic."""
-    facts = await asyncio.to_thread(memory.facts, for_model=True)
+    facts = (await asyncio.to_thread(memory.findable)).values()
     return Outcome(outline([fact for fact in facts if topic in (None, fact.topic)], LIST_CHARACTERS))
 
 
 async def search_facts(query: str, *, memory: Memory, index: Index) -> Outcome:
     """Find saved facts about the owner, with when and where each was said."""
-    facts = await asyncio.to_thread(memory.facts_by_ref, for_model=True)
+    facts = await asyncio.to_thread(memory.findable)
     found = [
         facts[hit.key] for hit in await index.find(query, MOST_FOUND, Scope(("fact",))) if hit.key in facts
     ]

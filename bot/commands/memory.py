@@ -9,7 +9,7 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal
 from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, Fact, tidy_statement
+from services.memory.fact import HEADINGS, Fact, by_ref, tidy_statement
 from services.memory.store import Memory
 from services.memory.wording import by_weight, describe_steps
 from services.outbox import Button, Message
@@ -53,7 +53,7 @@ def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> M
 
 
 async def _fact(ref: str, memory: Memory) -> Fact:
-    if fact := (await asyncio.to_thread(memory.facts_by_ref, for_model=False)).get(ref):
+    if fact := by_ref(await asyncio.to_thread(memory.facts, for_model=False)).get(ref):
         return fact
     raise DaywardError("That fact has been changed or deleted since. /memory shows what I know now.")
 

@@ -36,6 +36,8 @@ class Edit:
         """As `matching`, current rows first; or an error that offers the nearest wordings."""
         if facts := self.matching(statement):
             return sorted(facts, key=lambda fact: not fact.is_current)
+        if any(line.key == statement_key(statement) for line in self.sheet.prose):
+            raise DaywardError("That line is outside the tables of facts, so only the owner can edit it.")
         near = ", ".join(f'"{fact.statement}"' for fact in most_alike(self.sheet.facts, statement)[:3])
         raise DaywardError(f'No fact reads "{statement}".' + (f" The nearest: {near}." if near else ""))
 
@@ -51,7 +53,7 @@ class Edit:
         sources = list(dict.fromkeys(filter(None, [*fact.sources.split("; "), again.sources])))
         del sources[1 : 1 - _KEPT_SOURCES]
         seen = again.last_seen if again.last_seen > day_in(fact.last_seen) else fact.last_seen
-        importance = again.importance if again.is_core else fact.importance
+        importance = "core" if again.importance == "core" else fact.importance
         self.take(
             Step(fact, replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance))
         )

@@ -34,6 +34,7 @@ _PAST = re.compile(
     r"(?i)\W*(superseded|ended|archived|inactive|outdated|obsolete|deprecated|removed|deleted"
     r"|nieaktualn|nieaktywn|zarchiwizowan|archiwaln|usunięt)"
 )
+_ALLERGY = re.compile(r"(?i)all?[eé]rg|uczul|anaphyla|anafila|intoleran|nietoleran|алл?ерг|过敏|アレルギ")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
@@ -71,7 +72,9 @@ class Fact:
 
     @cached_property
     def is_core(self) -> bool:
-        return self.is_current and self.importance.casefold() == "core"
+        """mnemosyne-core grades nothing, nor need the owner, and an allergy cannot wait for a grade."""
+        is_vital = not self.importance and bool(_ALLERGY.search(self.key))
+        return self.is_current and (is_vital or self.importance.casefold() == "core")
 
     @cached_property
     def stems(self) -> set[str]:

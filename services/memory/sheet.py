@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from services.memory import cells
 from services.memory.fact import DEFAULT_TOPIC, HEADINGS, Fact, Topic, statement_key
 
+FILE_NAME = "persistent_memory.md"
 COLUMNS = tuple(column.name for column in fields(Fact) if column.name != "topic")
 _NEEDED = {"statement", "first_seen", "last_seen", "sources", "status", "notes"}
 _FRONTMATTER = "---\nconsolidation_type: persistent\ntags:\n- ai_memory\n- persistent_facts\n---\n"
@@ -19,6 +20,7 @@ _NOT_CONTENT = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t](.*)")
+_BULLET = re.compile(r"\A[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?")
 _RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 # mnemosyne-core's tables have no column for importance, so there it stands at the end of the notes.
 _NOTED_IMPORTANCE = re.compile(r"(?i)(?:^|; )importance: (\w+)\Z")
@@ -113,6 +115,8 @@ class Sheet:
         lines = _NOT_CONTENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), text).split("\n")
         self._tables: list[_Table] = []
         self._headings: list[_Heading] = []
+        self.prose: list[Fact] = []
+        """The owner's other lines, which are found and recalled like facts, and never changed."""
         topic, table = None, None
         for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
             unbroken = table is not None and table.end == number
@@ -128,6 +132,27 @@ class Sheet:
                 table.end += unbroken
                 if not _RULE.fullmatch(line) and (fact := _fact(line, table)).statement:
                     table.rows[number] = fact
+            elif re.search(r"\w", line):
+                text = cells.decode(_BULLET.sub("", line))
+                self.prose.append(Fact(topic=topic or DEFAULT_TOPIC, statement=text, sources="by hand"))
+
+
+def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:
+    """The three versions, ready to be merged line by line: a fact that we changed stays only in the winner.
+
+    The other device's change to a fact is the owner's, so it wins. Padding is no change: Obsidian pads
+    every row of a table when one cell is edited.
+    """
+    sheets = old, our, their = Sheet(base), Sheet(ours), Sheet(theirs)
+    for key in {fact.key for fact in old.facts}:
+        before, mine, yours = ([fact for fact in sheet.facts if fact.key == key] for sheet in sheets)
+        if mine not in (before, yours):
+            loser, rows = (their, yours) if yours == before else (our, mine)
+            for row in rows:
+                loser.remove(row)
+            for row in before:
+                old.remove(row)
+    return old.content, our.content, their.content
 
 
 def _fills(line: str, table: _Table) -> bool:
@@ -151,7 +176,7 @@ def _fact(line: str, table: _Table) -> Fact:
 def _row(fact: Fact, columns: list[str], old_line: str = "") -> str:
     """Cells whose text stays the same keep their bytes, as do those of the owner's own columns."""
     values = {name: value for name, value in asdict(fact).items() if name in COLUMNS}
-    if "importance" not in columns and fact.importance not in ("", "normal"):
+    if "importance" not in columns and fact.importance:
         values["notes"] = "; ".join(filter(None, [fact.notes, f"importance: {fact.importance}"]))
     row = cells.fit(old_line, columns)
     changed = {name: value for name, value in values.items() if cells.decode(row.get(name, "")) != value}

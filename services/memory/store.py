@@ -10,7 +10,7 @@ from services.database import Database
 from services.errors import DaywardError
 from services.memory.edits import Edit, Step
 from services.memory.fact import Fact, by_ref, statement_key
-from services.memory.sheet import Sheet
+from services.memory.sheet import FILE_NAME, Sheet
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 from services.vault.markup import FOREIGN_LABEL
@@ -23,16 +23,17 @@ class Withheld(DaywardError):
 @dataclass(frozen=True)
 class _Reading:
     stamp: tuple[int, ...] | None
-    facts: tuple[Fact, ...]
-    has_foreign_text: bool
+    facts: tuple[Fact, ...] = ()
+    prose: tuple[Fact, ...] = ()
+    has_foreign_text: bool = False
 
 
 class Memory:
     def __init__(self, vault: Vault, db: Database, clock: Clock, on_change: Callable[[], None]) -> None:
         self._vault, self._db, self._clock, self._on_change = vault, db, clock, on_change
-        self.path = str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md"))
+        self.path = str(PurePosixPath(vault.settings.memory_folder, FILE_NAME))
         self._file = str(vault.root / self.path)
-        self._last = _Reading(None, (), False)
+        self._last = _Reading(None)
 
     def is_private(self) -> bool:
         self._vault.reach()  # A vault that is only missing would count as private.
@@ -40,15 +41,13 @@ class Memory:
 
     def facts(self, *, for_model: bool) -> Sequence[Fact]:
         """In the file's order, history included."""
-        if for_model and self.is_private():
-            raise Withheld("The memory folder is in PRIVATE_FOLDERS, so no model reads or changes it.")
-        reading = self._read()
-        if for_model and reading.has_foreign_text:
-            raise Withheld(f"{self.path} holds text labelled {FOREIGN_LABEL}. Check it and delete the label.")
-        return reading.facts
+        return (self._read_for_model() if for_model else self._read()).facts
 
-    def facts_by_ref(self, *, for_model: bool) -> dict[str, Fact]:
-        return by_ref(self.facts(for_model=for_model))
+    def findable(self) -> dict[str, Fact]:
+        """For a model, by ref: the facts, and then the lines that the owner wrote outside the tables."""
+        reading = self._read_for_model()
+        rows = by_ref(reading.facts)
+        return rows | {line.ref: line for line in reading.prose if line.ref not in rows}
 
     def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[Step]:
         """Make the change to a fresh read of the file. Its steps are written together or not at all."""
@@ -84,6 +83,13 @@ class Memory:
         self.facts(for_model=True)
         return line
 
+    def _read_for_model(self) -> _Reading:
+        if self.is_private():
+            raise Withheld("PRIVATE_FOLDERS covers the memory folder, so no model reads or changes it.")
+        if (reading := self._read()).has_foreign_text:
+            raise Withheld(f"{self.path} holds text labelled {FOREIGN_LABEL}. Check it and delete the label.")
+        return reading
+
     def _read(self) -> _Reading:
         stamp = None
         with suppress(OSError):  # Reading the file tells what is wrong.
@@ -92,9 +98,10 @@ class Memory:
         if stamp and stamp == self._last.stamp:
             return self._last
         content = self._content()
-        reading = _Reading(stamp, (), False)
+        reading = _Reading(stamp)
         if content:
-            reading = _Reading(stamp, tuple(Sheet(content).facts), FOREIGN_LABEL.encode() in content)
+            sheet, is_labelled = Sheet(content), FOREIGN_LABEL.encode() in content
+            reading = _Reading(stamp, tuple(sheet.facts), tuple(sheet.prose), is_labelled)
             # What a file holds when it is first opened was not just written by hand.
             seen_before = self._db.one("SELECT 1 FROM memory_statements WHERE file = ? LIMIT 1", self._file)
             self._note(reading.facts, str(self._clock.today()) if seen_before else None)

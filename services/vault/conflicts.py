@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from services.clock import Clock
 from services.database import Database
 from services.markdown import literal
+from services.memory.sheet import FILE_NAME, without_rivals
 from services.outbox import Message, Outbox, Urgency
 from services.trust import Trust
 from services.vault.merging import merge_note
@@ -33,7 +34,10 @@ class Conflicts:
             return {path: theirs if ours is None else ours}
         if not _is_prose(path, ours + theirs):
             return {self.aside(path, ours, theirs): ours, path: theirs}
-        merged = merge_note(base, ours, theirs)
+        if PurePosixPath(path).name == FILE_NAME and base and ours and theirs:
+            merged = merge_note(*without_rivals(base, ours, theirs))
+        else:
+            merged = merge_note(base, ours, theirs)
         if merged.overruled:
             return {self.aside(path, ours, theirs): ours, path: merged.content}
         if merged.doubled:

@@ -5,6 +5,7 @@ import pytest
 from assistant.recall import CORE_TOKENS
 from services.trust import Trust
 from services.usage import estimate_tokens
+from tests.memory.samples import HEADER
 
 
 async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, model, save):
@@ -46,6 +47,40 @@ async def test_core_facts_beyond_the_budget_still_come_when_relevant(owner, mode
     assert "ibuprofen" not in model.requests[-1].last_user_text
     await owner.say("Ibuprofen for this?")
     assert "upsets the stomach" in model.requests[-1].last_user_text
+
+
+async def test_a_file_without_grades_still_brings_its_allergies_and_health_facts(owner, model, file):
+    def section(heading, *statements):
+        return f"## {heading}\n{HEADER}" + "".join(f"| | {text} | | | | | | | |\n" for text in statements)
+
+    habits = [f"Sleeps better after a walk on route {number}" for number in range(40)]
+    file.write_text(
+        section("Health and Well-being", "Has type 1 diabetes", *habits, "Is allergic to walnuts")
+        + section("Projekty Osobiste", "Jest uczulony na sezam", "Builds a shed")
+    )
+    await owner.say("a recipe for dinner")
+    prompt = model.requests[-1].last_user_text
+    assert "owner: Is allergic to walnuts | Jest uczulony na sezam | Has type 1 diabetes |" in prompt
+    assert "shed" not in prompt and estimate_tokens(prompt) < CORE_TOKENS * 1.3
+    [found] = await owner.command("/memory sezam")
+    await owner.tap(*await owner.tap(found, "1"), "Not core")
+    await owner.command("/new")
+    await owner.say("a recipe for dinner")
+    assert "sezam" not in model.requests[-1].last_user_text
+
+
+async def test_bullets_and_prose_are_found_and_recalled_but_never_changed(owner, model, file, call):
+    text = "---\nup: hidden\n---\nMy bicycle is a Brompton.\n\n## Travel\n- Passport runs out in May\n"
+    file.write_text(text)
+    await owner.say("Is my passport valid?")
+    assert "facts: Passport runs out in May]" in model.requests[-1].last_user_text
+    await owner.app.index.refresh()
+    assert [hit.text for hit in await owner.app.index.search("Brompton", 5)] == ["My bicycle is a Brompton."]
+    assert not await owner.app.index.search("hidden", 5)
+    await call("search_facts", query="bicycle")
+    assert "Brompton" in model.requests[-1].tool_results[-1]
+    await call("forget_fact", statement="Passport runs out in May")
+    assert "only the owner" in model.requests[-1].tool_results[-1] and file.read_text() == text
 
 
 async def test_an_edit_by_hand_counts_from_the_next_message(owner, model, save, file):

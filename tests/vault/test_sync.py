@@ -1,11 +1,13 @@
 import shutil
 from contextlib import suppress
+from datetime import timedelta
 from itertools import count
 
 import pytest
 
 from services.errors import Unavailable
 from services.locks import file_lock
+from services.memory.fact import new_fact
 from services.trust import Trust
 from services.vault import disk
 from services.vault.repository import Repository
@@ -42,6 +44,38 @@ async def test_when_the_laptop_and_the_bot_both_append_both_texts_stay(clones, o
     assert_in_step(clones)
     owner.app.notes.remove("Forwarded.")
     assert owner.note() == "08:00\nWoke.\n\nFrom the laptop.\n"
+
+
+@pytest.mark.parametrize("padding", ["|", "  |  "])
+async def test_the_laptops_edits_to_facts_win_over_the_bots(clones, owner, padding):
+    memory, day = owner.app.memory, owner.app.clock.today()
+
+    def save(*statements, day, replaces=None):
+        def change(edit):
+            for statement in statements:
+                fact = new_fact(statement, "health", "normal", day, "chat")
+                edit.save(fact, day, replaces and edit.named(replaces)[0])
+
+        memory.edit(change, for_model=True)
+
+    save("Smokes", "Keeps bees", "Lives in Porto", "Climbs", "Swims", day=day)
+    clones.sync()
+    git(clones.laptop, "pull", "origin", "main")
+    lines = (clones.laptop / memory.path).read_text().splitlines(keepends=True)
+    edited = "".join(line for line in lines if "Smokes" not in line).replace("bees", "hens")
+    clones.on_laptop({memory.path: edited.replace("|", padding)})
+    save("Smokes", "Keeps bees", day=day + timedelta(1))
+    save("Lives in Graz", day=day + timedelta(1), replaces="Lives in Porto")
+    memory.edit(lambda edit: edit.forget("Climbs"), for_model=True)
+    clones.sync()
+    assert sorted(fact.dated for fact in memory.facts(for_model=True)) == [
+        "Keeps hens",
+        "Lives in Graz",
+        "Lives in Porto (no longer true since 2027-01-16)",
+        "Swims",
+    ]
+    assert not owner.delivered()
+    assert_in_step(clones)
 
 
 def test_a_note_that_both_sides_made_from_the_template_has_it_once(clones, owner):

@@ -1,4 +1,4 @@
-"""The rows of the memory file, history included."""
+"""The memory file: its rows, history included, and the owner's other lines."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,7 +10,7 @@ from services.trust import Trust
 
 def documents(keys: Collection[str] | None, *, memory: Memory) -> Collection[Document]:
     with suppress(Withheld):
-        facts = memory.facts_by_ref(for_model=True)
+        facts = memory.findable()
         return [Document(ref, fact.dated, memory.path, trust=Trust.OWNER) for ref, fact in facts.items()]
     return []
 
