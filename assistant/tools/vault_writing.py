@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from assistant.tool import Action, Effect, Outcome, Tool
+from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.turn import Turn
 from services.markdown import literal
+from services.trust import Trust
 from services.vault import edits
 from services.vault.changes import Changes, Step
 from services.vault.properties import Value
@@ -73,15 +75,42 @@ async def undo_change(key: str, *, vault_changes: Changes) -> str:
     return f"Removed {literal(step.path)}." if step.old is None else f"{literal(step.path)} is as it was."
 
 
+async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, **arguments: object) -> Plan:
+    """So that the owner is never asked to approve a change that would then be refused."""
+    if turn.label is Trust.FOREIGN:
+        await asyncio.to_thread(plan, shelf, *arguments.values(), turn.label)
+    return Plan(arguments)
+
+
+async def _try_edit(path: str, old_text: str, new_text: str, *, shelf: Shelf, turn: Turn) -> Plan:
+    return await _rehearse(edits.edit, shelf, turn, path=path, old_text=old_text, new_text=new_text)
+
+
+async def _try_property(path: str, name: str, value: Value, *, shelf: Shelf, turn: Turn) -> Plan:
+    return await _rehearse(edits.set_property, shelf, turn, path=path, name=name, value=value)
+
+
+async def _try_move(path: str, destination: str, *, shelf: Shelf, turn: Turn) -> Plan:
+    return await _rehearse(edits.move, shelf, turn, path=path, destination=destination)
+
+
 _writing = partial(Tool, effect=Effect.CHANGE, undo=undo_change, resumable=True)
 
 CREATE_NOTE = _writing(
     run=create_note, effect=Effect.ADD, activity="Creating a note", keywords="obsidian write file page"
 )
 EDIT_NOTE = _writing(
-    run=edit_note, activity="Editing a note", keywords="obsidian edit add tick checkbox file"
+    run=edit_note,
+    prepare=_try_edit,
+    activity="Editing a note",
+    keywords="obsidian edit add tick checkbox file",
 )
 SET_NOTE_PROPERTY = _writing(
-    run=set_note_property, activity="Setting a note's property", keywords="obsidian yaml metadata field"
+    run=set_note_property,
+    prepare=_try_property,
+    activity="Setting a note's property",
+    keywords="obsidian yaml metadata field",
 )
-MOVE_NOTE = _writing(run=move_note, activity="Moving a note", keywords="obsidian archive file")
+MOVE_NOTE = _writing(
+    run=move_note, prepare=_try_move, activity="Moving a note", keywords="obsidian archive file"
+)

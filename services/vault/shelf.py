@@ -7,14 +7,13 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from services.errors import DaywardError, Unavailable
+from services.memory.sheet import FILE_NAME
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, folded, nfc
 from services.vault.layout import Layout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
-
-_MEMORY_FILE = "persistent_memory.md"
 
 
 def is_note(path: str) -> bool:
@@ -53,6 +52,8 @@ class Shelf:
             raise
         except DaywardError:
             pass
+        if self.is_private(""):
+            raise DaywardError("The whole vault counts as private. `dayward doctor` says why.")
         raise DaywardError(f"{path} is not a place that I may use.")
 
     def find(self, name: str) -> str:
@@ -103,7 +104,7 @@ class Shelf:
         return self.is_daily(path) or folded(path) == folded(self._layout.template) or self.is_memory(path)
 
     def is_memory(self, path: str) -> bool:
-        return folded(f"/{path}").endswith(f"/{_MEMORY_FILE}") or folded(path).startswith(self._memory_folder)
+        return folded(f"/{path}").endswith(f"/{FILE_NAME}") or folded(path).startswith(self._memory_folder)
 
     @cached_property
     def _memory_folder(self) -> str:

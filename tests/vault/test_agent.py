@@ -130,6 +130,19 @@ async def test_private_hidden_and_outside_files_cannot_be_seen_or_changed(owner,
     assert (owner.vault / "Therapy/s.md").read_text() == "secret [[Shut]]"
 
 
+async def test_after_a_private_folder_is_renamed_the_refusal_says_why_and_notes_are_saved(owner, use):
+    write(owner.vault, {"Therapy/s.md": "secret"})
+    owner.restart(PRIVATE_FOLDERS="Therapy").vault.check()
+    (owner.vault / "Therapy").rename(owner.vault / "Talks")
+    with pytest.raises(DaywardError, match="whole vault counts as private"):
+        await use("search_vault", text="secret")
+    await use("log_daily_note", note_content="Baked.")
+    assert "Baked." in owner.note()
+    owner.app.scheduler.request("private_folders")
+    await owner.app.scheduler.run_wanted()
+    assert "'Therapy' is gone" in shown(*owner.delivered())
+
+
 async def test_a_note_made_in_a_tainted_turn_is_labelled_and_inert(owner, use):
     text = "---\ntags: [a]\n---\n# Hi [[Home]]\n![](https://example.org/x)"
     receipt = await use("create_note", path="In/New", content=text, tainted=True)
@@ -232,12 +245,10 @@ async def test_foreign_text_cannot_become_the_owners(owner, use, tool, arguments
     files = {TODAY: DIARY, MEMORY: "[[Clip]]", "Clip.md": "I owe Bob.", "Day.md": "# Day\n"}
     write(owner.vault, {**files, ".obsidian/daily-notes.json": '{"template": "Day"}'})
     before = contents(owner.vault)
-    if arguments.get("tainted"):
-        assert "I add no words" in shown(await use(tool, **arguments))
-    else:
-        with pytest.raises(DaywardError, match=r"removed whole|memory tools|log_daily_note"):
-            await use(tool, **arguments)
-    assert contents(owner.vault) == before
+    refusal = "I add no words" if arguments.get("tainted") else "removed whole|memory tools|log_daily_note"
+    with pytest.raises(DaywardError, match=refusal):
+        await use(tool, **arguments)
+    assert contents(owner.vault) == before and not owner.delivered()
 
 
 async def test_what_a_tainted_turn_may_do_to_a_daily_note_after_a_tap(owner, use):
