@@ -8,6 +8,9 @@ from zoneinfo import ZoneInfo
 
 from services.database import Database
 
+REREAD_SECONDS = 1
+"""How soon a change of zone made by another process is seen."""
+
 
 def instant(seconds: float) -> datetime:
     """A stored Unix time as a datetime."""
@@ -24,16 +27,35 @@ def describe_span(span: timedelta) -> str:
 
 class Clock:
     def __init__(self, db: Database, home_zone: str, source: Callable[[], float] = time.time) -> None:
-        self._db, self._source = db, source
-        rows = db.all("SELECT since, zone FROM zones ORDER BY since")
-        self._zones = [(row["since"], ZoneInfo(row["zone"])) for row in rows]
-        if not self._zones or self._zones[-1][1].key != home_zone:
-            self._zones.append((source(), ZoneInfo(home_zone)))
+        self._db, self._source, self.home = db, source, ZoneInfo(home_zone)
+        last_zone = db.value("SELECT zone FROM zones ORDER BY since DESC")
+        # A journey outlasts a restart, but not a new value of the setting.
+        is_new = db.get_state("home_zone", last_zone) != home_zone
+        self._unsaved = [(source() if last_zone else 0.0, self.home)] if is_new else []
+        self._read_zones()
 
     def remember_zone(self) -> None:
-        """Only the bot does this, so that a command run with other settings changes no later dates."""
-        since, zone = self._zones[-1]
+        """The bot does this at its start. A command run with other settings changes no later dates."""
+        with self._db.transaction():
+            for since, zone in self._unsaved:
+                self._save(since, zone)
+            self._db.set_state("home_zone", self.home.key)
+        self._unsaved = []
+
+    def move_to(self, zone: ZoneInfo, since: datetime) -> None:
+        """The owner has been in this zone since that moment. Earlier moments keep their dates."""
+        with self._db.transaction():
+            self.remember_zone()
+            self._save(max(since.timestamp(), self._db.value("SELECT max(since) FROM zones")), zone)
+        self._read_zones()
+
+    def _save(self, since: float, zone: ZoneInfo) -> None:
         self._db.execute("INSERT OR REPLACE INTO zones VALUES (?, ?)", since, zone.key)
+
+    def _read_zones(self) -> None:
+        saved = [(since, ZoneInfo(key)) for since, key in self._db.all("SELECT since, zone FROM zones")]
+        self._zones = sorted(saved + self._unsaved, key=lambda change: change[0])
+        self._read_at = self._source()
 
     def now(self) -> datetime:
         """In UTC, so that adding three hours means three real hours."""
@@ -41,6 +63,8 @@ class Clock:
 
     def zone(self, moment: datetime | None = None) -> ZoneInfo:
         """The zone the owner was in at that moment, by default now."""
+        if abs(self._source() - self._read_at) >= REREAD_SECONDS:
+            self._read_zones()
         later = bisect_right(self._zones, (moment or self.now()).timestamp(), key=lambda change: change[0])
         return self._zones[max(later - 1, 0)][1]
 

@@ -1,0 +1,52 @@
+"""Watches the stored due times, so that a reminder set by another process is sent as promptly as any."""
+
+import asyncio
+from functools import partial
+
+from assistant.runner import TurnRunner
+from assistant.turn import Profile, Turn
+from services.clock import Clock
+from services.errors import DaywardError, explain
+from services.markdown import literal
+from services.reminders.delivery import ReminderDelivery
+from services.reminders.store import Reminders
+from services.scheduler import Daemon
+from services.tasks import Bell
+
+PROMPT = Profile("prompt_reminder", tools=None, max_rounds=8)
+LOOK_EVERY_SECONDS = 0.5
+PROMPT_SECONDS = 180
+MOST_ATTEMPTS = 3
+
+
+async def run_next_prompt(
+    reminders: Reminders, delivery: ReminderDelivery, runner: TurnRunner, clock: Clock
+) -> bool:
+    """It stays due until it is answered, so after a kill the same turn goes on and repeats no effect."""
+    if not (due := reminders.due(prompts=True)):
+        return False
+    reminder = due[0]
+    assert reminder.due
+    turn = Turn(f"reminder:{reminder.id}:{reminder.due.isoformat()}", clock.now(), trust=reminder.trust)
+    attempts = reminders.count_attempt(reminder)
+    try:
+        if attempts > MOST_ATTEMPTS:
+            raise DaywardError("I was stopped several times while working on it.")
+        async with asyncio.timeout(PROMPT_SECONDS):
+            answer = await runner.ask(PROMPT, turn, f"[{clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}")
+    except Exception as error:
+        cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
+        answer = f"_I could not carry this out. {literal(cause)}_"
+    delivery.send(reminder, answer, turn.trust)
+    return True
+
+
+async def watch(
+    *, reminders: Reminders, reminder_delivery: ReminderDelivery, runner: TurnRunner, clock: Clock
+) -> None:
+    # Side by side, so that a slow model delays no plain reminder.
+    steps = reminder_delivery.send_next, partial(run_next_prompt, reminders, reminder_delivery, runner, clock)
+    await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
+
+
+REMINDERS = Daemon(name="Reminders", run=watch)

@@ -1,0 +1,54 @@
+"""Open and overdue reminders and tasks as a part of the life context."""
+
+import asyncio
+from functools import partial
+from itertools import accumulate, islice, takewhile
+from typing import Any
+
+from services.clock import Clock
+from services.life_context.section import Period, Section, Source
+from services.reminders.reminder import Reminder
+from services.reminders.store import Reminders
+from services.reminders.wording import line, trust_of
+
+FURTHEST_OCCURRENCE = 2000
+
+
+async def load(period: Period, *, reminders: Reminders, clock: Clock) -> Section:
+    return await asyncio.to_thread(_section, period, reminders, clock)
+
+
+def _section(period: Period, reminders: Reminders, clock: Clock) -> Section:
+    timed, tasks = reminders.timed(), reminders.tasks()
+    overdue = [each for each in timed if each.overdue]
+    coming = [each for each in timed if each.due and _falls_in(period, each, clock)]
+    groups = {"overdue": overdue, "coming": coming, "tasks": tasks}
+    return Section(
+        data={name: [_record(each, clock) for each in group] for name, group in groups.items()},
+        render=partial(_render, overdue + coming + tasks, clock),
+        trust=trust_of(overdue + coming + tasks),
+    )
+
+
+def _falls_in(period: Period, reminder: Reminder, clock: Clock) -> bool:
+    assert reminder.schedule
+    occurrences = islice(reminder.schedule.occurrences(), FURTHEST_OCCURRENCE)
+    days = (clock.local(each.due).date() for each in occurrences)
+    return any(day >= period.first for day in takewhile(lambda day: day <= period.last, days))
+
+
+def _record(reminder: Reminder, clock: Clock) -> dict[str, Any]:
+    record = {"id": reminder.id, "text": reminder.text, "priority": reminder.priority}
+    if schedule := reminder.schedule:
+        record |= {"due": clock.local(schedule.due).isoformat(), "repeats": schedule.wording or None}
+    return record
+
+
+def _render(shown: list[Reminder], clock: Clock, budget: int) -> str:
+    lines = [f"- {'Task: ' * (not each.schedule)}{line(each, clock)}" for each in shown]
+    fitting = sum(total <= budget - 50 for total in accumulate(len(each) + 1 for each in lines))
+    left_out = [f"{len(lines) - fitting} more are left out for lack of room."] * (fitting < len(lines))
+    return "\n".join(lines[:fitting] + left_out) or "No open task, and no reminder waiting in these days."
+
+
+REMINDERS = Source(name="reminders", title="Open reminders and tasks", load=load)

@@ -1,0 +1,22 @@
+"""Moving the owner to another time zone."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from services.clock import Clock
+from services.markdown import literal
+from services.reminders.zones import zone_name
+
+WHAT_MOVES = (
+    "Routines, quiet hours, the briefing and the note's day follow it. Single reminders keep their instant."
+)
+
+
+def time_in(zone: ZoneInfo, clock: Clock) -> str:
+    return f"{literal(zone_name(zone))}, where it is {clock.now().astimezone(zone):%A %H:%M}"
+
+
+def move(zone: ZoneInfo, since: datetime, clock: Clock) -> str:
+    clock.move_to(zone, since)
+    back = " Send /timezone home when you are back." * (zone != clock.home)
+    return f"🌍 Your time zone is now {time_in(zone, clock)}.\n{WHAT_MOVES}{back}"

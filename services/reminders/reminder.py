@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from services.reminders.schedule import Schedule
+from services.trust import Trust
+
+type State = Literal["open", "done", "deleted"]
+Priority = Literal["high", "normal", "low"]
+
+
+@dataclass(frozen=True)
+class Reminder:
+    """Without a schedule it is a task."""
+
+    id: int
+    text: str
+    priority: Priority
+    is_prompt: bool
+    """Its text is an instruction for the assistant, whose answer is sent."""
+    trust: Trust
+    state: State
+    schedule: Schedule | None
+    due: datetime | None
+    """When it is sent next. None for a task, and once a single reminder has been sent."""
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.schedule and self.schedule.rule)
+
+    @property
+    def overdue(self) -> bool:
+        """It has been sent, and is not marked as done."""
+        return bool(self.schedule and not self.due and self.state == "open")

@@ -1,0 +1,50 @@
+"""When a reminder is due: once at a fixed instant, or again and again by a rule."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from dateutil.rrule import rrulestr
+
+
+@dataclass(frozen=True)
+class Schedule:
+    wall: datetime
+    """The occurrence that is owed next, as a clock in `zone` shows it."""
+    zone: str
+    follows_owner: bool = False
+    """A routine keeps its wall-clock time in whichever zone the owner is."""
+    rule: str | None = None
+    """An iCalendar recurrence rule without a count, so that it can start again from any occurrence."""
+    wording: str = ""
+    """The rule as the owner reads it."""
+
+    @classmethod
+    def once(cls, moment: datetime) -> "Schedule":
+        return cls(moment.astimezone(UTC).replace(tzinfo=None), "UTC")
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Schedule":
+        values = json.loads(stored)
+        return cls(**values | {"wall": datetime.fromisoformat(values["wall"])})
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), default=datetime.isoformat)
+
+    @property
+    def due(self) -> datetime:
+        """A time that the clocks skip comes an hour later, and one that they repeat comes the first time."""
+        return self.wall.replace(tzinfo=ZoneInfo(self.zone)).astimezone(UTC)
+
+    def moved_to(self, zone: ZoneInfo) -> "Schedule":
+        """The same date stays owed, so that a journey neither skips nor repeats a day."""
+        return replace(self, zone=zone.key) if self.follows_owner else self
+
+    def occurrences(self) -> Iterator["Schedule"]:
+        walls = rrulestr(self.rule, dtstart=self.wall) if self.rule else [self.wall]
+        return (replace(self, wall=wall) for wall in walls)
+
+    def after(self, moment: datetime) -> "Schedule | None":
+        return next((each for each in self.occurrences() if each.due > moment), None)

@@ -1,0 +1,163 @@
+"""The owner's reminders and tasks."""
+
+import sqlite3
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import get_args
+
+from services.clock import Clock, instant
+from services.database import Database
+from services.errors import DaywardError
+from services.markdown import is_blank
+from services.reminders.reminder import Priority, Reminder, State
+from services.reminders.schedule import Schedule
+from services.trust import Trust
+
+LONGEST_TEXT = 2000
+OVERDUE_FOR = timedelta(days=7)
+
+
+def checked_text(text: str) -> str:
+    if is_blank(text):
+        raise DaywardError("Say what it is about, as in /remind tomorrow at 9: call the bank.")
+    if len(text) > LONGEST_TEXT:
+        raise DaywardError(f"A reminder or task holds {LONGEST_TEXT} characters at most. Shorten it.")
+    return text.strip()
+
+
+class Reminders:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+
+    def add(
+        self,
+        key: str,
+        text: str,
+        schedule: Schedule | None,
+        trust: Trust,
+        priority: Priority = "normal",
+        is_prompt: bool = False,
+    ) -> Reminder:
+        """The same key again adds nothing."""
+        with self._db.transaction(durable=True):
+            self._db.execute(
+                """INSERT OR IGNORE INTO reminders (key, text, priority, is_prompt, trust, state, due_at,
+                   schedule) VALUES (?, ?, ?, ?, ?, 'open', ?, ?)""",
+                *(key, checked_text(text), priority, is_prompt, trust),
+                *(schedule and schedule.due.timestamp(), schedule and schedule.as_json()),
+            )
+        return self._where("key = ?", key)[0]
+
+    def get(self, number: int) -> Reminder:
+        if not (found := self._where("id = ?", str(number))):
+            raise DaywardError(f"There is no reminder or task number {number}.")
+        return found[0]
+
+    def get_open(self, number: int) -> Reminder:
+        reminder = self.get(number)
+        if reminder.state != "open":
+            raise DaywardError(f"That one is already {reminder.state}.")
+        return reminder
+
+    def save(self, reminder: Reminder) -> Reminder:
+        self._db.execute(
+            """UPDATE reminders SET text = ?, priority = ?, trust = ?, state = ?, due_at = ?, schedule = ?,
+               attempts = 0 WHERE id = ?""",
+            *(checked_text(reminder.text), reminder.priority, reminder.trust, reminder.state),
+            reminder.due and reminder.due.timestamp(),
+            reminder.schedule and reminder.schedule.as_json(),
+            reminder.id,
+        )
+        return self.get(reminder.id)
+
+    def reschedule(self, reminder: Reminder, schedule: Schedule) -> Reminder:
+        return self.save(replace(reminder, schedule=schedule, due=schedule.due))
+
+    def close(self, number: int, state: State) -> Reminder:
+        """Marking a routine as done settles only the occurrence that was sent."""
+        with self._db.transaction():
+            reminder = self.get(number)
+            self._db.execute("UPDATE reminders SET state = ? WHERE key = ?", state, f"snooze:{number}")
+            return (
+                reminder
+                if reminder.repeats and state == "done"
+                else self.save(replace(reminder, state=state))
+            )
+
+    def restore(self, before: Reminder) -> Reminder:
+        """A routine goes on from now, without the occurrences that passed in between."""
+        if before.schedule and before.repeats:
+            coming = before.schedule.moved_to(self._clock.zone()).after(self._clock.now())
+            return self.reschedule(before, coming) if coming else self.save(replace(before, state="done"))
+        return self.save(before)
+
+    def reopen(self, number: int) -> Reminder:
+        reminder = self.get(number)
+        return reminder if reminder.state == "open" else self.restore(replace(reminder, state="open"))
+
+    def snooze(self, number: int, until: datetime) -> Reminder:
+        """A routine keeps its own times, so a single copy of it is snoozed."""
+        reminder, once = self.get(number), Schedule.once(until)
+        if not reminder.repeats or reminder.state == "deleted":
+            return self.reschedule(self.get_open(number), once)
+        copy = self.add(f"snooze:{number}", reminder.text, once, reminder.trust)
+        return self.reschedule(replace(reminder, id=copy.id, state="open"), once)
+
+    def timed(self) -> list[Reminder]:
+        """Overdue ones first. Those that are not of high priority drop out after a week."""
+        self._follow_owner()
+        lapsed = self._clock.now() - OVERDUE_FOR
+        found = self._where("state = 'open' AND schedule IS NOT NULL ORDER BY due_at, id")
+        return [
+            each
+            for each in found
+            if each.due or each.priority == "high" or (each.schedule and each.schedule.due > lapsed)
+        ]
+
+    def tasks(self) -> list[Reminder]:
+        found = self._where("state = 'open' AND schedule IS NULL ORDER BY id")
+        return sorted(found, key=lambda task: get_args(Priority).index(task.priority))
+
+    def due(self, *, prompts: bool) -> list[Reminder]:
+        self._follow_owner()
+        return self._where(
+            "state = 'open' AND due_at <= ? AND is_prompt = ? ORDER BY due_at, priority != 'high', id",
+            self._clock.now().timestamp(),
+            prompts,
+        )
+
+    def count_attempt(self, reminder: Reminder) -> int:
+        """How often this occurrence has been started."""
+        sql = "UPDATE reminders SET attempts = attempts + 1 WHERE id = ? RETURNING attempts"
+        return int(self._db.value(sql, reminder.id))
+
+    def _follow_owner(self) -> None:
+        """A routine that fell due before the journey stays due."""
+        zone = self._clock.zone()
+        left_behind = (
+            """state = 'open' AND due_at > ? AND json_extract(schedule, '$.follows_owner')
+               AND json_extract(schedule, '$.zone') != ?""",
+            self._clock.now().timestamp(),
+            zone.key,
+        )
+        if self._where(*left_behind):
+            with self._db.transaction():
+                for reminder in self._where(*left_behind):
+                    assert reminder.schedule
+                    self.reschedule(reminder, reminder.schedule.moved_to(zone))
+
+    def _where(self, condition: str, *values: object) -> list[Reminder]:
+        return [_reminder(row) for row in self._db.all(f"SELECT * FROM reminders WHERE {condition}", *values)]
+
+
+def _reminder(row: sqlite3.Row) -> Reminder:
+    return Reminder(
+        id=row["id"],
+        text=row["text"],
+        priority=row["priority"],
+        is_prompt=bool(row["is_prompt"]),
+        trust=Trust(row["trust"]),
+        state=row["state"],
+        schedule=Schedule.from_json(row["schedule"]) if row["schedule"] else None,
+        due=instant(row["due_at"]) if row["due_at"] else None,
+    )

@@ -1,0 +1,78 @@
+"""Reminders and tasks in Markdown, always from what is stored."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from services.clock import Clock
+from services.markdown import literal
+from services.reminders.reminder import Reminder
+from services.reminders.schedule import Schedule
+from services.reminders.store import Reminders
+from services.reminders.zones import zone_name
+from services.trust import Trust
+
+BRIEFED = 5
+LISTED_CHARACTERS = 120
+
+
+def moment_in_full(moment: datetime, clock: Clock) -> str:
+    local = moment.astimezone(clock.zone())
+    return f"{local:%A} {local.day} {local:%B %Y} at {local:%H:%M} ({zone_name(clock.zone())})"
+
+
+def moment_in_short(moment: datetime, clock: Clock) -> str:
+    local = moment.astimezone(clock.zone())
+    year = f" {local.year}" * (local.year != clock.today().year)
+    # In the hour that autumn repeats, only the zone's abbreviation tells two instants apart.
+    repeated = local.replace(fold=1 - local.fold).utcoffset() != local.utcoffset()
+    return f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M}" + f" {local:%Z}" * repeated
+
+
+def in_full(schedule: Schedule, clock: Clock) -> str:
+    when = moment_in_full(schedule.due, clock)
+    return f"{schedule.wording}, next on {when}" if schedule.rule else when
+
+
+def marked(reminder: Reminder, longest: int | None = None) -> str:
+    return "❗ " * (reminder.priority == "high") + literal(shortened(reminder.text, longest))
+
+
+def shortened(text: str, longest: int | None) -> str:
+    return text if longest is None or len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def describe(reminder: Reminder, clock: Clock) -> str:
+    """Its time with weekday, date and zone, then its text."""
+    kind = "Prompt" if reminder.is_prompt else "Reminder" if reminder.schedule else "Task"
+    when = f" for {literal(in_full(reminder.schedule, clock))}" if reminder.schedule else ""
+    priority = f", {reminder.priority} priority" * (reminder.priority != "normal")
+    return f"{kind}{when}{priority}\n> {literal(reminder.text)}"
+
+
+def line(reminder: Reminder, clock: Clock, longest: int | None = LISTED_CHARACTERS) -> str:
+    if not (schedule := reminder.schedule):
+        return marked(reminder, longest) + " (low priority)" * (reminder.priority == "low")
+    remarks = ["overdue"] * reminder.overdue + ["prompt"] * reminder.is_prompt
+    remarks += [literal(schedule.wording)] * reminder.repeats
+    remark = f" ({', '.join(remarks)})" * bool(remarks)
+    return f"{moment_in_short(schedule.due, clock)}: {marked(reminder, longest)}{remark}"
+
+
+def trust_of(reminders: Sequence[Reminder]) -> Trust:
+    return Trust.of(*(reminder.trust for reminder in reminders))
+
+
+def briefing_lines(reminders: Reminders, clock: Clock) -> tuple[str, Trust]:
+    """What is still to come today, what is overdue, and the open tasks. Empty if there is nothing."""
+    timed = [each for each in reminders.timed() if not each.is_prompt]
+    groups = {
+        "⏰ Today": [each for each in timed if each.due and clock.local(each.due).date() <= clock.today()],
+        "⏳ Overdue": [each for each in timed if each.overdue],
+        "📋 Tasks": reminders.tasks(),
+    }
+    lines = []
+    for title, group in groups.items():
+        items = [(f"{clock.local(each.due):%H:%M} " if each.due else "") + marked(each, 60) for each in group]
+        more = f"; and {len(items) - BRIEFED} more" * (len(items) > BRIEFED)
+        lines += [f"{title}: {'; '.join(items[:BRIEFED])}{more}"] * bool(items)
+    return "\n".join(lines), trust_of([each for group in groups.values() for each in group[:BRIEFED]])
