@@ -36,7 +36,10 @@ class Memory:
         self._last = _Reading(None)
 
     def is_private(self) -> bool:
-        self._vault.reach()  # A vault that is only missing would count as private.
+        """Raises while the whole vault counts as private by accident, so that jobs fail and catch up."""
+        self._vault.reach()
+        if self._vault.is_private(""):
+            self._vault.check_private_folders()
         return self._vault.is_private(self.path)
 
     def facts(self, *, for_model: bool) -> Sequence[Fact]:

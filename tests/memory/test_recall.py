@@ -83,6 +83,20 @@ async def test_bullets_and_prose_are_found_and_recalled_but_never_changed(owner,
     assert "only the owner" in model.requests[-1].tool_results[-1] and file.read_text() == text
 
 
+async def test_while_a_private_folder_is_gone_facts_are_unreadable_not_absent(owner, model, save, run_job):
+    (owner.vault / "Therapy").mkdir()
+    owner.restart(PRIVATE_FOLDERS="Therapy")
+    await save("Is allergic to walnuts", core=True)
+    await owner.app.index.refresh()
+    (owner.vault / "Therapy").rename(owner.vault / "Talks")
+    await owner.command("/new")
+    await owner.say("hi")
+    assert model.requests[-1].last_user_text.endswith("hi\n[The saved facts cannot be read right now.]")
+    assert not await owner.app.index.search("walnuts", 5, kinds={"fact"})
+    await run_job("memory_consolidation")
+    assert "failed" in owner.delivered()[0].text
+
+
 async def test_an_edit_by_hand_counts_from_the_next_message(owner, model, save, file):
     await save("Sister Anna keeps bees")
     await owner.say("How is my sister Anna?")
