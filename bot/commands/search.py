@@ -24,7 +24,7 @@ def _handle(path: str) -> str:
 
 async def search_obsidian(query: str, *, index: Index) -> Message | str:
     if not query.strip():
-        return "Say what to look for, as in `/search_obsidian dentist last March`. `#tag` and `folder:Name` narrow it."
+        return "Say what to find: `/search_obsidian dentist last March`. `#tag` or `folder:Name` narrows it."
     in_vault = tuple(kind for kind, corpus in index.corpora.items() if corpus.in_vault)
     best: dict[str, Hit] = {}
     for hit in await index.find(query, 8 * SHOWN_NOTES, Scope(in_vault)):

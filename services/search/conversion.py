@@ -22,7 +22,7 @@ _PROBES = (
 )
 
 
-def build(source: str, downloads: Path, target: Path) -> None:
+def prepare(source: str, downloads: Path, target: Path) -> None:
     checkpoint = Path(source)
     if not checkpoint.is_absolute():
         download(source, downloads, _needed_files)
@@ -90,33 +90,36 @@ def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
 
 
 def _save_network(model: Any, target: Path) -> None:
+    """The vocabulary's table is most of a multilingual model, so it is kept apart and read row by row."""
     import torch
     from onnxruntime.quantization import quantize_dynamic
+
+    class Given(torch.nn.Module):  # type: ignore[misc]
+        def forward(self, ids: Any) -> Any:
+            return self.rows
 
     class Unpadded(torch.nn.Module):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.model = model
 
-        def forward(self, ids: Any) -> Any:
-            return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})[
-                "sentence_embedding"
-            ]
+        def forward(self, ids: Any, rows: Any) -> Any:
+            given.rows = rows
+            features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+            return self.model(features)["sentence_embedding"]
 
-    exact = target / "float32.onnx"
+    network, given = model[0].auto_model, Given()
+    sample, table = torch.tensor([model.tokenizer(_PROBES[0]).input_ids]), network.get_input_embeddings()
+    rows = table(torch.arange(table.num_embeddings)).detach()
+    np.save(target / "table.npy", rows.half().numpy())
+    network.set_input_embeddings(given)
+    exact, names = target / "float32.onnx", ["ids", "rows"]
+    axes = {name: {1: "tokens"} for name in names}
     torch.onnx.export(
-        Unpadded().eval(),
-        (torch.tensor([model.tokenizer(_PROBES[0]).input_ids]),),
-        exact,
-        input_names=["ids"],
-        dynamic_axes={"ids": {1: "tokens"}},
-        dynamo=False,
+        Unpadded().eval(), (sample, rows[sample]), exact, input_names=names, dynamic_axes=axes, dynamo=False
     )
-    # Weights in a file of their own are mapped, so the vocabulary's unused rows take no memory. The
-    # reduced range keeps sums from overflowing on x86 processors without VNNI.
-    quantize_dynamic(
-        exact, target / "model.onnx", per_channel=True, reduce_range=True, use_external_data_format=True
-    )
+    # The reduced range keeps sums from overflowing on x86 processors without VNNI.
+    quantize_dynamic(exact, target / "model.onnx", per_channel=True, reduce_range=True)
     exact.unlink()
 
 

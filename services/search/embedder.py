@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,11 +19,16 @@ class Embedder:
     def __init__(self, folder: Path) -> None:
         self._settings = json.loads((folder / "settings.json").read_bytes())
         self._tokenize = _tokenizer(folder)
+        # Read rather than mapped, as the system would map most of it after a while.
+        self._table = os.open(folder / "table.npy", os.O_RDONLY)
+        layout = np.load(folder / "table.npy", mmap_mode="r")
+        self._first_row, self._row_size = layout.offset, layout.strides[0]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
 
     def query(self, text: str) -> Vector:
         return self._embed(self._settings["query_prompt"], text)
@@ -39,9 +45,16 @@ class Embedder:
             before + tokens[part * len(tokens) // parts : (part + 1) * len(tokens) // parts] + after
             for part in range(parts)
         )
-        vectors = [self._session.run(None, {"ids": np.array([ids], np.int64)})[0][0] for ids in windows]
-        total: Vector = np.sum(vectors, axis=0)
+        total: Vector = np.sum([self._run(ids) for ids in windows], axis=0)
         return total / np.float32(np.linalg.norm(total))
+
+    def _run(self, ids: list[int]) -> Vector:
+        size = self._row_size
+        stored = b"".join([os.pread(self._table, size, self._first_row + token * size) for token in ids])
+        rows = np.frombuffer(stored, np.float16).reshape(1, len(ids), -1).astype(np.float32)
+        given = {"ids": np.array([ids], np.int64), "rows": rows}
+        vector: Vector = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return vector
 
 
 def _tokenizer(folder: Path) -> Callable[[str], list[int]]:

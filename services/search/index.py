@@ -95,7 +95,7 @@ class Index:
         )
 
     async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
-        """For a search that someone asked for: it takes in the latest changes first, and its query can narrow it."""
+        """A search that someone asked for: it takes in the latest changes, and its query can narrow it."""
         if not self.watched:
             self.vault_changed()
         while True:
@@ -154,7 +154,7 @@ class Index:
     async def embed(self, progress: Progress = log.info, *, hurry: bool = False) -> int:
         """Wait until every passage has its vector, and count those that had none."""
         total = await self.unembedded()
-        if not (self.model and await self._use(Store.size)):
+        if self.model is None or await self._use(Store.size) == 0:
             return 0
         shown = 0
         while True:

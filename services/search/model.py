@@ -31,7 +31,9 @@ def uses_model(settings: Settings) -> bool:
 class Model:
     def __init__(self, settings: Settings, clock: Clock, outages: Outages) -> None:
         self._clock, self._outages = clock, outages
-        self.files = LocalModel(settings.dayward_cache, _source(settings), "services.search.conversion:build")
+        self.files = LocalModel(
+            settings.dayward_cache, _source(settings), "services.search.conversion:prepare"
+        )
         self._worker, self._one_at_a_time = Worker(), asyncio.Lock()
         self._serving: Store | None = None
         self._loading: asyncio.Task[None] | None = None

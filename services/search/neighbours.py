@@ -61,7 +61,7 @@ class Neighbours:
 
     def _mislisted(self, count: int) -> list[sqlite3.Row]:
         return self._store.all(
-            "SELECT id, listed, vector FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
+            "SELECT * FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
             count,
         )
 
@@ -73,9 +73,11 @@ class Neighbours:
         if self._distrust or not folder.is_dir():
             self._store.execute("UPDATE vectors SET listed = 0 WHERE listed")
             shutil.rmtree(folder, ignore_errors=True)
-        settings = chromadb.Settings(_env_file=None, anonymized_telemetry=False)
+        settings = chromadb.config.Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
         self._graph = chromadb.PersistentClient(folder, settings).get_or_create_collection(
-            "passages", configuration={"hnsw": {"space": "ip", "ef_search": 200, "max_neighbors": 24}}, embedding_function=None
+            "passages",
+            configuration={"hnsw": {"space": "ip", "ef_search": 200, "max_neighbors": 24}},
+            embedding_function=None,
         )
         self._open = True
 

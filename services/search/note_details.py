@@ -6,6 +6,8 @@ from datetime import date
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+import regex  # type: ignore[import-untyped]
+
 from services.life_context.section import Period
 from services.search.corpus import Document
 from services.search.passages import FRONTMATTER
@@ -19,8 +21,6 @@ _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 
 
 def describe_note(path: str, text: str, layout: Layout) -> Document:
-    import regex
-
     properties = _properties(text)
     inline = regex.findall(r"(?<!\S)#(?!\d+\b)([\w/-]+)", _CODE.sub("", text)) if "#" in text else []
     listed = [tag.lstrip("#") for value in properties["tag"] for tag in value.replace(",", " ").split()]

@@ -19,7 +19,7 @@ from services.trust import Trust
 CANDIDATES = 40
 _POSTINGS_READ = 6000
 # What a passage's score is made of. Its own share of the query's wording counts 1.
-_BEFORE, _AFTER, _DOCUMENT, _MEANING, _PERIOD = 0.15, 0.3, 0.5, 0.14, 0.4
+_BEFORE, _AFTER, _DOCUMENT, _MEANING, _PERIOD = 0.15, 0.3, 0.5, 0.12, 0.4
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Meaning:
     """With `mean`, describes the query's cosines to the index at large, which differ between models."""
 
     def standing(self, cosine: float | None) -> float:
-        """In standard deviations, capped so that an exact match still wins. With no vector yet, a fair guess."""
+        """In standard deviations, capped so that an exact match wins. Without a vector, a fair guess."""
         return 2 if cosine is None else 10 * math.tanh((cosine - self.mean) / self.spread / 10)
 
 
@@ -55,7 +55,8 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         for term, weight in weights.items()
     }
     # The commonest terms say least and cost most, so a large index leaves them out.
-    room, chosen = _POSTINGS_READ * (20 if scope.narrow else 1), []
+    room = _POSTINGS_READ * (20 if scope.narrow else 1)
+    chosen: list[str] = []
     for term in sorted(
         (term for term in weights if frequency[term]), key=lambda term: frequency[term] / weights[term]
     ):
@@ -91,17 +92,18 @@ def rank(
     leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
     candidates = {*leading, *(meaning.nearest if meaning else ())}
     rows = store.all(
-        """SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector FROM json_each(?) AS wanted
-           CROSS JOIN passages ON passages.id = wanted.value CROSS JOIN documents ON documents.id = passages.id >> 20
+        """SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
+           FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
+           CROSS JOIN documents ON documents.id = passages.id >> 20
            LEFT JOIN vectors ON vectors.id = vector_id""",
-        json.dumps(list(candidates)),
+        json.dumps([*candidates | {passage + 1 for passage in candidates if meaning}]),
     )
     cosines = {
         row["id"]: math.sumprod(meaning.vector, struct.unpack(f"{len(meaning.vector)}e", row["vector"]))
         for row in rows
         if meaning and row["vector"]
     }
-    scores = {}
+    rows, scores = [row for row in rows if row["id"] in candidates], {}
     for row in rows:
         passage = row["id"]
         score = (
@@ -111,7 +113,8 @@ def rank(
             + _DOCUMENT * wording.documents.get(passage >> 20, 0)
         )
         if meaning:
-            score += _MEANING * meaning.standing(cosines.get(passage))
+            after = meaning.standing(cosines[passage + 1]) if passage + 1 in cosines else 0
+            score += _MEANING * (meaning.standing(cosines.get(passage)) + _AFTER * after)
         if favoured and str(favoured.first) <= (row["day"] or "") <= str(favoured.last):
             score += _PERIOD
         scores[passage] = score

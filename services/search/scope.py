@@ -23,7 +23,8 @@ _RELATIVE = re.compile(
 )
 _ISO = re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b")
 _NAMED = re.compile(
-    rf"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th|\.)? )?(?P<month>{_MONTH}),? (?:(?P<later>\d\d?)(?:st|nd|rd|th)?,? ?)?(?P<year>\d{{4}})\b",
+    rf"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th|\.)? )?(?P<month>{_MONTH}),? "
+    r"(?:(?P<later>\d\d?)(?:st|nd|rd|th)?,? ?)?(?P<year>\d{4})\b",
     re.I,
 )
 
@@ -32,9 +33,14 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.casefold()).strip("#/")
 
 
+def _tag_mark(tag: str) -> str:
+    """Starts with the mark of each tag that it is nested in, and holds no folder's."""
+    return f"\n#{_folded(tag).replace('/', '#')}#"
+
+
 def places(document: Document) -> str:
     """What a scope's folders and tags are looked for in."""
-    return "".join([f"\n/{_folded(document.path)}", *(f"\n#{_folded(tag)}/" for tag in document.tags)])
+    return "".join([f"\n/{_folded(document.path)}", *(_tag_mark(tag) for tag in document.tags)])
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Scope:
 
     def condition(self) -> tuple[str, list[str]]:
         """SQL on `documents`, and its values."""
-        marks = [f"/{_folded(name)}/" for name in self.folders] + [f"\n#{_folded(tag)}/" for tag in self.tags]
+        marks = [f"/{_folded(name)}/" for name in self.folders] + [_tag_mark(tag) for tag in self.tags]
         tests = [("instr(places, ?)", [mark]) for mark in marks]
         if self.kinds is not None:
             tests.append((f"kind IN ({', '.join('?' * len(self.kinds))})", list(self.kinds)))

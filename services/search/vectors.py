@@ -96,7 +96,8 @@ class _Vectors:
     def _scan(self, vector: Vector, count: int, condition: str, values: list[str]) -> list[int]:
         rows = self._store.execute(
             f"""SELECT vector_id, vector FROM documents
-                CROSS JOIN passages ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20
+                CROSS JOIN passages
+                    ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20
                 CROSS JOIN vectors ON vectors.id = vector_id WHERE vector IS NOT NULL AND {condition}""",
             *values,
         )

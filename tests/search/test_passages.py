@@ -61,7 +61,7 @@ def test_a_daily_note_is_known_in_any_format(pattern):
 
 
 def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
-    text = "---\nsource: [unclosed\ntags:\n- '#a/b'\naliases: [Kioto, 京都]\ndate: 2026-02-03\n---\n#c `#code` #1"
+    text = "---\nx: [open\ntags:\n- '#a/b'\naliases: [Kioto, 京都]\ndate: 2026-02-03\n---\n#c `#d` #1"
     note = describe_note("Trips/Kyoto.md", text, Layout())
     assert (note.names, note.tags, note.day) == (
         ("Kyoto", "Kioto", "京都", "Trips"),

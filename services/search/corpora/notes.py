@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 
+import regex  # type: ignore[import-untyped]
+
 from services.errors import Unavailable
 from services.search.corpus import Corpus, Document, Unread
 from services.search.note_details import describe_note
@@ -64,8 +66,6 @@ def _refuse(folder: str, error: OSError) -> None:
 
 def _exclusions(vault: Vault) -> Callable[[str], bool]:
     """Obsidian's "Excluded files". Like Obsidian, this passes over a setting that makes no sense."""
-    import regex
-
     patterns = []
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         for rule in json.loads(vault.read(".obsidian/app.json") or "{}")["userIgnoreFilters"]:
