@@ -159,7 +159,8 @@ class Gate:
         plan = Plan(json.loads(request))
         if tool.prepare:
             plan = await self._provider.call(tool.prepare, *dict(values).values(), turn=turn)
-            plan = replace(plan, arguments=to_jsonable_python(plan.arguments))
+            arguments, choices = to_jsonable_python([plan.arguments, plan.choices])
+            plan = replace(plan, arguments=arguments, choices=choices)
         effect = max(tool.effect, plan.effect or tool.effect, key=lambda effect: effect.value)
         verdict = self._verdict(turn, tool, plan, effect, label)
 

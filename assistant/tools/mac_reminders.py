@@ -59,9 +59,9 @@ async def add_apple_reminder(title: str, due: str, list_name: str, *, mac: Mac, 
     `due` is YYYY-MM-DD, with THH:MM only if they gave a time.
     """
     when = _parse(due, clock)
-    reminder_id, went_into = await mac.add_reminder(title, list_name, when)
+    reminder_id = await mac.add_reminder(title, list_name, when)
     added = title + _worded(when, clock)
-    receipt = f"☑️ Added to {literal(went_into)} in Apple Reminders\n> {literal(added)}"
+    receipt = f"☑️ Added to {literal(list_name or 'your default list')} in Apple Reminders\n> {literal(added)}"
     return Outcome(f"Added: {added}", receipt=receipt, undo=reminder_id)
 
 

@@ -8,6 +8,11 @@ from bot.wiring.core import Core
 from services.apple.mac import COUNTED_BY_CHECK, Mac
 from services.apple.osascript import Osascript, find_osascript
 from services.apple.probes import Probes
+from services.calendar.service import Calendars
+
+
+async def _check_calendars(*, calendars: Calendars) -> str:
+    return await calendars.check()
 
 
 class MacWiring(Core):
@@ -28,8 +33,10 @@ class MacWiring(Core):
 
     def permission_checks(self) -> dict[str, Callable[[], Awaitable[str]]]:
         """Everything that macOS can deny to one process and allow to another."""
+        calendars = {"Calendars": partial(self.provider.call, _check_calendars)}
         return {
             "Vault access": partial(asyncio.to_thread, self.vault.check),
             **{app: partial(self.mac.check, app) for app in COUNTED_BY_CHECK},
+            **(calendars if self.settings.apple_calendar else {}),
             "Notifications": self.mac.check_notifications,
         }

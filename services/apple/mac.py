@@ -87,12 +87,11 @@ class Mac:
     async def reminders(self) -> list[Reminder]:
         return await self._ask("Reminders", list[Reminder], scripts.LIST_REMINDERS)
 
-    async def add_reminder(self, title: str, list_name: str, due: date | None) -> tuple[str, str]:
-        """Its id, and the name of the list that it went into."""
+    async def add_reminder(self, title: str, list_name: str, due: date | None) -> str:
         numbers: tuple[int, ...] = ()
         if due:
             numbers = (int(due.timestamp()),) if isinstance(due, datetime) else (due.year, due.month, due.day)
-        return await self._ask("Reminders", tuple[str, str], scripts.ADD_REMINDER, title, list_name, *numbers)
+        return await self._ask("Reminders", str, scripts.ADD_REMINDER, title, list_name, *numbers)
 
     async def complete_reminder(self, reminder_id: str, *, completed: bool = True) -> None:
         await self._run("Reminders", scripts.COMPLETE_REMINDER, reminder_id, str(completed).lower())

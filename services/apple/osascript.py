@@ -16,6 +16,8 @@ type Language = Literal["AppleScript", "JavaScript"]
 
 MOST_ARGUMENT_BYTES = 100_000
 MOST_OUTPUT_BYTES = 16_000_000
+PYTHON = Path(sys.executable).resolve()
+"""macOS grants permissions to the real program, not to a virtual environment's link to it."""
 PRIVACY = "System Settings > Privacy & Security"
 NO_ANSWER = (
     "{app} did not answer in time, so what I asked of it may or may not have happened. A permission "
@@ -125,6 +127,5 @@ def _failure(errors: str, app: str) -> DaywardError:
 
 
 def _worded(advice: str, app: str) -> str:
-    # macOS grants permissions to the real program, not to a virtual environment's link to it.
-    text = advice.format(app=app, python=Path(sys.executable).resolve())
+    text = advice.format(app=app, python=PYTHON)
     return text.replace("the app", "The app", 1) if text.startswith("the app") else text

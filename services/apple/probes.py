@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
+from services.apple.osascript import PYTHON
 from services.database import Database
 from services.errors import DaywardError, explain
 from services.locks import Busy, file_lock
@@ -42,7 +43,7 @@ class Probes:
                 raise DaywardError("The running bot does not have this part. Restart it.")
             state, result = "ok", await self.checks[name]()
         except Exception as error:
-            state, result = "failed", explain(error)
+            state, result = "failed", f"{explain(error)} (tried inside the running bot, {PYTHON})"
         self._db.execute("UPDATE probes SET state = ?, result = ? WHERE id = ?", state, result, probe_id)
 
     async def _answer_to(self, probe_id: int) -> str:
@@ -51,7 +52,7 @@ class Probes:
             if row["state"] == "ok":
                 return str(row["result"])
             if row["state"] == "failed":
-                raise DaywardError(f"Inside the running bot: {row['result']}")
+                raise DaywardError(row["result"])
             if row["state"] == "asked" and waited > PICK_UP_SECONDS:
                 break
             await asyncio.sleep(POLL_SECONDS)

@@ -82,7 +82,7 @@ ADD_REMINDER = """function run([name, listName, ...due]) {
     const list = listName ? app.lists.byName(listName) : app.defaultList();
     const reminder = app.Reminder(properties);
     list.reminders.push(reminder);
-    return JSON.stringify([reminder.id(), list.name()]);
+    return JSON.stringify(reminder.id());
 }"""
 
 COMPLETE_REMINDER = """function run([id, completed]) {
