@@ -1,6 +1,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 
 from assistant.gate import Gate
 from assistant.tool import Effect, Outcome, Tool
@@ -28,7 +29,8 @@ def _words(text: str) -> list[str]:
 
 def _scores(query: str, tools: dict[str, Tool]) -> dict[str, float]:
     """BM25 over word stems, best first. A word counts most in a tool's name."""
-    words = set(_words(_FILLER.sub(" ", query[:500].lower())))
+    typed = _words(_FILLER.sub(" ", query[:500].lower()))
+    words = {*typed, *map("".join, pairwise(typed))}  # "time zone" is also "timezone"
     words = words.union(*(verbs for verbs in _SAME_VERBS if verbs & words))
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE VIRTUAL TABLE tools USING fts5(name, keywords, description, tokenize=porter)")

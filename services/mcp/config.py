@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, model_validator
 
 from services.errors import DaywardError
 
@@ -25,7 +25,7 @@ class Entry(BaseModel):
     url: str = ""
     headers: dict[str, str] = {}
     disabled: Literal[False] = False
-    read_only: Literal[True, False] | list[str] = Field(False, alias="readOnly")
+    read_only: StrictBool | list[str] = Field(False, alias="readOnly")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -35,6 +35,8 @@ class Entry(BaseModel):
             raise ValueError('"url" must begin with http:// or https://')
         if any("${" in value for value in (self.url, *self.env.values(), *self.headers.values())):
             raise ValueError("${...} is not filled in here, so write the value itself")
+        if not all(value.isascii() and value.isprintable() for value in self.headers.values()):
+            raise ValueError('a value in "headers" has an unusual or invisible character; type it again')
         return self
 
     def is_read_only(self, tool: str) -> bool:

@@ -9,8 +9,8 @@ type Address = IPv4Address | IPv6Address
 
 # All else in IPv6 is local or reserved, or wraps an IPv4 address (mapped, compatible, NAT64).
 _GLOBAL_UNICAST = ip_network("2000::/3")
-# Tunnels and protocol assignments, parts of which Python counts as global.
-_SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16")))
+# Tunnels, examples and protocol assignments, parts of which Python counts as global.
+_SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20")))
 
 
 def all_public(addresses: Sequence[Address]) -> bool:
