@@ -9,8 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from assistant.tool import Effect, Outcome, Plan, Tool
-from services.calendar.backends import Draft, Times
-from services.calendar.event import DAY, Event, one_line
+from services.calendar.event import DAY, Draft, Event, Times, one_line
 from services.calendar.service import has_writable_calendar
 from services.calendar.wording import hours, when
 from services.calendar.writing import CalendarWriter

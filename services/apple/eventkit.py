@@ -9,9 +9,9 @@ from typing import Any
 
 from services.apple.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
 from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
-from services.calendar.backends import Backend, Draft, Times, Writable
+from services.calendar.backends import Backend, Writable
 from services.calendar.copies import Copies, Order, span
-from services.calendar.event import DAY, Entry, one_line, parse_time
+from services.calendar.event import DAY, Draft, Entry, Times, one_line, parse_time
 from services.clock import instant
 from services.errors import DaywardError, Unavailable
 

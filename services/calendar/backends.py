@@ -4,30 +4,14 @@ import os
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
 from config import Settings
 from services.calendar.copies import Order
-from services.calendar.event import Entry, digest
+from services.calendar.event import Draft, Entry, Times, digest
 from services.database import Database
 from services.local_models import Worker
-
-
-class Times(NamedTuple):
-    """ISO dates, or instants; the end is exclusive."""
-
-    start: str
-    end: str
-    zone: str
-
-
-class Draft(NamedTuple):
-    uid: str
-    title: str
-    location: str
-    calendar: str
-    invitees: list[str]
 
 
 class Backend(ABC):

@@ -11,9 +11,8 @@ from caldav.davclient import DAVClient
 from caldav.lib import error as faults
 
 from services.calendar import editing
-from services.calendar.backends import Draft, Times
 from services.calendar.copies import Order, span
-from services.calendar.event import Entry, one_line
+from services.calendar.event import Draft, Entry, Times, one_line
 from services.calendar.reading import NETWORK_SECONDS, calendar_text, copy_texts
 from services.errors import DaywardError, Unavailable
 
@@ -83,12 +82,13 @@ def restore(account: Account, undo: dict[str, Any]) -> None:
 @contextmanager
 def _connected(account: Account) -> Iterator[Any]:
     logging.disable()  # The library logs addresses and whole events.
+    icalendar.vUTCOffset.ignore_exceptions = True  # iCloud gives old Berlin an offset of +53:28.
     url, username, password = account
     try:
         with DAVClient(
             url, username=username, password=password, timeout=NETWORK_SECONDS, enable_rfc6764=False
         ) as client:
-            yield client.principal()
+            yield client.principal()  # type: ignore[no-untyped-call]
     except DaywardError:
         raise
     except faults.AuthorizationError:

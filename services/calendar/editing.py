@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 
-from services.calendar.backends import Draft, Times
-from services.calendar.event import Entry, digest, parse_time
+from services.calendar.event import Draft, Entry, Times, digest, parse_time
 from services.calendar.ics import listed
 from services.errors import DaywardError
 

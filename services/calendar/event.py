@@ -28,6 +28,22 @@ class Entry(NamedTuple):
     reminder: bool = False
 
 
+class Times(NamedTuple):
+    """ISO dates, or instants; the end is exclusive."""
+
+    start: str
+    end: str
+    zone: str
+
+
+class Draft(NamedTuple):
+    uid: str
+    title: str
+    location: str
+    calendar: str
+    invitees: list[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
     source: str

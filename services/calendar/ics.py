@@ -11,8 +11,8 @@ from typing import Any
 
 import icalendar
 from icalendar.timezone import tzp
-from recurring_ical_events import EventAdapter, Occurrence, Series
-from x_wr_timezone import UTCChangingWalker
+from recurring_ical_events import EventAdapter, Series
+from x_wr_timezone import UTCChangingWalker  # type: ignore[import-untyped]
 
 from services.calendar.copies import span
 from services.calendar.event import DAY, Entry, one_line
@@ -29,14 +29,14 @@ class _PastLimit(Exception):
     pass
 
 
-class _Part(EventAdapter):  # type: ignore[misc]
+class _Part(EventAdapter):
     """A VEVENT: a single event, a series, or a changed occurrence of one."""
 
     def __init__(self, event: Any, calendar: str) -> None:
         super().__init__(event)
         self.event, self._calendar = event, calendar
         self.cancelled = str(event.get("STATUS", "")).strip().upper() == "CANCELLED"
-        self.recurs = self.is_modification() or self.has_recurrence_rules()
+        self.recurs = any(name in event for name in ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"))
 
     @cached_property
     def _details(self) -> Entry:
@@ -63,9 +63,9 @@ class _Part(EventAdapter):  # type: ignore[misc]
         )
 
 
-class _Series(Series):  # type: ignore[misc]
-    def occurrence(self, adapter: _Part, start: Any = None, end: Any = None) -> Occurrence:
-        found = super().occurrence(adapter, start, end)
+class _Series(Series):
+    def occurrence(self, adapter: Any, start: Any = None, end: Any = None) -> Any:
+        found: Any = super().occurrence(adapter, start, end)
         found.part = adapter
         return found
 
@@ -124,7 +124,7 @@ def _parts(name: str, text: str, remarks: list[str]) -> list[_Part]:
 @cache
 def _register_zone(block: str) -> None:
     with suppress(Exception):  # A broken one is remarked on where an event needs it.
-        tzp.cache_timezone_component(icalendar.Timezone.from_ical(block))
+        icalendar.Timezone.from_ical(block)  # Parsing registers it.
 
 
 def _series(parts: list[_Part]) -> list[list[_Part]]:
@@ -154,7 +154,7 @@ def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Entry]:
     series = _Series(parts)
     for year in years:
         with _time_limit():
-            found = list(series.between(*span([year])))
+            found: list[Any] = list(series.between(*span([year])))
         if len(found) > MOST_A_YEAR:
             raise _PastLimit
         yield from (each.part.entry(each.start, each.end) for each in found if not each.part.cancelled)
@@ -194,8 +194,8 @@ def listed(event: Any, name: str) -> list[Any]:
 
 def _blocks(kind: str, text: str) -> list[str]:
     """One that lacks its END line stops where the next begins."""
-    pieces = re.split(rf"(?im)^BEGIN:{kind}[ \t]*$", text)[1:]
-    ending = re.compile(rf"(?im)^END:(?:{kind}|VCALENDAR)[ \t]*$")
+    pieces = re.split(rf"(?im)^BEGIN:{kind}$", text)[1:]
+    ending = re.compile(rf"(?im)^END:(?:{kind}|VCALENDAR)$")
     return [f"BEGIN:{kind}{ending.split(piece, 1)[0]}END:{kind}\n" for piece in pieces]
 
 

@@ -55,6 +55,7 @@ def calendar_text(data: bytes) -> str:
         raise DaywardError(f"It is over the limit of {MOST_MEGABYTES} MB. Export fewer years.")
     # Lines are folded by bytes, at times in the middle of a letter.
     text = re.sub(rb"\n[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data)).decode("utf-8-sig", "replace").strip()
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     if not re.search(r"(?im)^BEGIN:VCALENDAR", text):
         raise DaywardError(
             "It is not an iCalendar (.ics) file in UTF-8. Export it again, or check CALENDARS."

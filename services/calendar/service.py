@@ -45,8 +45,11 @@ class Agenda:
     """For each calendar that is shown from an older copy: its age and the cause."""
     missing: list[str] = field(default_factory=list)
     """For each calendar that is not shown at all: the cause."""
-    available: bool = False
-    """At least one calendar is shown."""
+
+    @property
+    def available(self) -> bool:
+        """With a calendar missing, an empty agenda would pass for a free day."""
+        return bool(self.events or not self.missing)
 
     @property
     def trust(self) -> Trust:
@@ -171,7 +174,6 @@ class Calendars:
                 agenda.dated.append(
                     f"{backend.name} is shown from a copy of {made:%Y-%m-%d %H:%M} ({age} ago). {cause}"
                 )
-            agenda.available = True
             agenda.events += events
             agenda.remarks += [f"{backend.name}: {remark}" for remark in remarks]
         agenda.events = _merged(agenda.events, self._excluded)

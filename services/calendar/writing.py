@@ -5,14 +5,15 @@ from collections.abc import Awaitable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from services.calendar.backends import Draft, Times, Writable
-from services.calendar.event import DAY, Entry, Event
+from services.calendar.backends import Writable
+from services.calendar.event import DAY, Draft, Entry, Event, Times
 from services.calendar.service import FRESH_FOR, READ_SECONDS, Calendars
 from services.calendar.wording import day_name
 from services.clock import Clock
 from services.errors import DaywardError, Unavailable
 from services.life_context.section import Period
 
+JUST_READ = timedelta(seconds=5)
 UNCONFIRMED = (
     "The change was sent, but reading the calendar back does not show it. Please check your calendar."
 )
@@ -100,7 +101,7 @@ class CalendarWriter:
 
     async def _read(self, backend: Writable, day: date, *, written: bool = False) -> list[Event]:
         period = Period(day, day)
-        if cause := await self._calendars.update(backend, period, FRESH_FOR if written else timedelta(0)):
+        if cause := await self._calendars.update(backend, period, FRESH_FOR if written else JUST_READ):
             raise Unavailable(f"{UNCONFIRMED if written else f'{backend.name} is unavailable.'} {cause}")
         return (await asyncio.to_thread(self._calendars.copied, backend, period))[0]
 
