@@ -107,12 +107,19 @@ def query_time(installation, queries):
 def bot_memory(folder):
     """In MiB, of the bot and its children, after some searches."""
     with FakeTelegram() as telegram, FakeModel() as model, install(folder, {}, telegram, model) as bot:
-        bot.start()
-        for query in ("painting", "a trip with the family", "who won the game") * 5:
+
+        def search(query):
+            after = len(telegram.sent)
             telegram.say(f"/search_obsidian {query}")
+            return telegram.wait_for("", after=after).text
+
+        bot.start()
+        while "Nothing" in search("живопись"):  # Only the model can answer this one.
             time.sleep(1)
+        for query in ("painting", "a trip with the family", "who won the game") * 5:
+            search(query)
+            time.sleep(0.5)
         process = psutil.Process(bot.process.pid)
-        assert process.children(), "the model is not loaded"
         return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
 
 

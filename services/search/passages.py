@@ -15,7 +15,7 @@ SIZE = 400
 FRONTMATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _LANDMARK = re.compile(
     rf"^(?:(?P<fence>```+|~~~+)[^`\n]*|(?P<level>\#{{1,6}})[ \t]+(?P<heading>.*)"
-    rf"|\d\d:\d\d(?: {FOREIGN_LABEL})?\r?)$",
+    rf"|\d\d:\d\d(?: {FOREIGN_LABEL})?[ \t\r]*)$",
     re.MULTILINE,
 )
 _HEADINGS_ONLY = re.compile(r"(?:\s*+#{1,6}[ \t].*+)*+\s*")
