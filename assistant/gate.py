@@ -76,10 +76,16 @@ class Gate:
 
     async def settle(self) -> None:
         """For a cancelled turn: stop what is counting down, and wait for the action under way."""
-        for row in self.countdown.under_way():
-            self.reject(row["id"])
+        self.cancel_countdowns()
         async with self._acting:
             pass
+
+    def cancel_countdowns(self) -> bool:
+        """Whether there were any. The owner is told of each."""
+        rows = self.countdown.under_way()
+        for row in rows:
+            self.reject(row["id"])
+        return bool(rows)
 
     async def recover(self) -> None:
         """Deal with the actions that a kill cut short."""

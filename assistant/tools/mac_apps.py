@@ -20,7 +20,7 @@ SCRIPT_CHARACTERS = 12_000
 def _listed(found: Found, clock: Clock) -> Outcome:
     parts = [f"{found.total} found; the beginnings of the newest {len(found.items)} follow."]
     for item in found.items:
-        heading = (item.title, item.sender, item.at and f"{clock.local(item.at):%Y-%m-%d %H:%M}")
+        heading = (item.title, item.sender, f"{clock.local(item.at):%Y-%m-%d %H:%M}" if item.at else "")
         parts.append(f"{' | '.join(filter(None, heading))}\n{item.text}")
     return Outcome("\n\n".join(parts), Trust.FOREIGN)
 

@@ -87,7 +87,13 @@ class Osascript:
         try:
             # Without "--", a value that starts with a dash would be read as an option.
             process = await asyncio.create_subprocess_exec(
-                *(self._path, "-l", language, "-e", values[0], "--", *values[1:]),
+                self._path,
+                "-l",
+                language,
+                "-e",
+                values[0],
+                "--",
+                *values[1:],
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=PIPE,
                 stderr=PIPE,

@@ -120,7 +120,7 @@ async def test_dates_travel_as_numbers_and_a_date_stays_a_date(owner, mac, call,
 
 @pytest.mark.parametrize("due", ["04/07/2027", "2027-02-30", "2027-01-14", "2027-01-15T09:00"])
 async def test_an_unclear_or_past_date_is_refused(mac, call, due):
-    with pytest.raises(DaywardError, match="YYYY|past"):
+    with pytest.raises(DaywardError, match=r"YYYY|past"):
         await call("add_apple_reminder", title="Flag", due=due)
     assert not mac.calls
 
@@ -172,6 +172,6 @@ async def test_doctor_has_the_running_bot_probe_its_own_permissions(installation
     probes = App(build_settings(installation.settings), "terminal").probes
     assert "Calendars" in probes.checks
     assert await probes.check("Contacts") == "answers (people: 2) (tried inside the running bot)"
-    with pytest.raises(DaywardError, match="control Mail.*Automation"):
+    with pytest.raises(DaywardError, match=r"control Mail.*Automation"):
         await probes.check("Mail")
     assert {each.parent_pid for each in mac.calls_with(scripts.COUNT)} == {installation.process.pid}

@@ -47,7 +47,7 @@ def test_a_reminder_at_midnight_keeps_its_time():
 
 
 def test_mail_is_found_by_subject_or_sender_newest_first():
-    app = """{inbox: {messages: Object.assign(["old", "other", "newer"].map(text => ({content: () => text})), {
+    app = """{inbox: {messages: Object.assign(["old", "hi", "newer"].map(text => ({content: () => text})), {
         subject: () => ["Tax bill", "Hello", null], sender: () => ["a", "b", "The tax office"],
         dateReceived: () => [1, 3, 2].map(n => new Date(n))})}}"""
     found = run(app, (scripts.SEARCH_MAIL, "TAX", "1", "3"))
