@@ -5,9 +5,11 @@ from functools import partial
 
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
+from config import Settings
 from services.clock import Clock
 from services.errors import DaywardError, explain
 from services.markdown import literal
+from services.plugins import Provider
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.store import Reminders
 from services.scheduler import Daemon
@@ -20,7 +22,12 @@ MOST_ATTEMPTS = 3
 
 
 async def run_next_prompt(
-    reminders: Reminders, delivery: ReminderDelivery, runner: TurnRunner, clock: Clock
+    *,
+    reminders: Reminders,
+    reminder_delivery: ReminderDelivery,
+    runner: TurnRunner,
+    clock: Clock,
+    settings: Settings,
 ) -> bool:
     """It stays due until it is answered, so after a kill the same turn goes on and repeats no effect."""
     if not (due := reminders.due(prompts=True)):
@@ -36,16 +43,14 @@ async def run_next_prompt(
             answer = await runner.ask(PROMPT, turn, f"[{clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}")
     except Exception as error:
         cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
-        answer = f"_I could not carry this out. {literal(cause)}_"
-    delivery.send(reminder, answer, turn.trust)
+        answer = f"_I could not carry this out. {literal(settings.redact(cause))}_"
+    reminder_delivery.send(reminder, answer, turn.trust)
     return True
 
 
-async def watch(
-    *, reminders: Reminders, reminder_delivery: ReminderDelivery, runner: TurnRunner, clock: Clock
-) -> None:
+async def watch(*, reminder_delivery: ReminderDelivery, provider: Provider) -> None:
     # Side by side, so that a slow model delays no plain reminder.
-    steps = reminder_delivery.send_next, partial(run_next_prompt, reminders, reminder_delivery, runner, clock)
+    steps = reminder_delivery.send_next, partial(provider.call, run_next_prompt)
     await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
 
 

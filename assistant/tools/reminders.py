@@ -74,8 +74,8 @@ async def set_reminder(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """`when`: the owner's words in English, no date worked out: "in 3 hours", "Friday 9am", "next week",
-    "every weekday 08:00". as_prompt: `text` is a job for you to do then."""
+    """when: as they said it, in English: in 3 hours, Friday 9am, every weekday 08:00.
+    as_prompt: text is a job for you to do then."""
     timing = Schedule.from_json(schedule) if schedule else None
     reminder = reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
     return _outcome("⏰" if timing else "📋", reminder, clock, reminder.id)

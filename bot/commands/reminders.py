@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import timedelta
 
 from assistant.gate import Gate
 from assistant.turn import Turn
@@ -14,7 +15,6 @@ from services.markdown import literal
 from services.outbox import Button, Message
 from services.reminders.phrases import at_colon, read_phrase, split
 from services.reminders.reminder import Priority, Reminder
-from services.reminders.resolve import resolve
 from services.reminders.store import Reminders, checked_text
 from services.reminders.translation import in_english
 from services.reminders.wording import describe, line, marked, moment_in_full, shortened, trust_of
@@ -122,9 +122,10 @@ def reopen(number: str, *, reminders: Reminders, clock: Clock) -> Message:
 
 
 def snooze(argument: str, *, reminders: Reminders, clock: Clock) -> Message:
-    number, span = argument.split(" ", 1)
-    until = resolve(read_phrase(span) or {}, clock.now(), clock.zone()).due
-    reminder = reminders.snooze(int(number), until)
+    number, minutes = map(int, argument.split())
+    span = timedelta(minutes=minutes)
+    until = (clock.local() if span.days else clock.now()) + span  # tomorrow keeps the time of day
+    reminder = reminders.snooze(number, until)
     text = f"💤 Snoozed until {literal(moment_in_full(until, clock))}\n> {literal(reminder.text)}"
     return Message(text, trust=reminder.trust, label="receipt")
 

@@ -7,13 +7,13 @@ from itertools import islice
 from services.clock import Clock, describe_span
 from services.database import Database
 from services.outbox import Button, Message, Outbox, Urgency
-from services.reminders.reminder import Reminder
+from services.reminders.reminder import Reminder, State
 from services.reminders.store import Reminders
 from services.reminders.wording import marked, moment_in_short
 from services.trust import Trust
 
 LATE_AFTER = timedelta(minutes=1)
-SNOOZES = {"Snooze 10 min": "in 10 minutes", "Snooze 1 h": "in 1 hour", "Tomorrow": "in 1 day"}
+SNOOZES = {"Snooze 10 min": 10, "Snooze 1 h": 60, "Tomorrow": 24 * 60}
 
 
 class ReminderDelivery:
@@ -55,7 +55,7 @@ class ReminderDelivery:
         if coming:
             self._reminders.reschedule(reminder, coming)
         else:
-            state = "done" if reminder.repeats or reminder.is_prompt else "open"
+            state: State = "done" if reminder.repeats or reminder.is_prompt else "open"
             self._reminders.save(replace(reminder, due=None, state=state))
 
         remarks, due = [], passed[-1].due

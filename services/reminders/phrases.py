@@ -3,7 +3,7 @@
 import re
 
 from services.errors import DaywardError
-from services.reminders.vocabulary import Needs, Piece, find_pieces, is_exact
+from services.reminders.vocabulary import NUMBER, WEEKDAY, Needs, Piece, find_pieces, is_exact
 
 type Phrase = dict[str, dict[str, str]]
 """What each kind of piece said, as in {"day": {"near": "tomorrow"}, "time": {"hour": "9"}}."""
@@ -11,13 +11,19 @@ type Phrase = dict[str, dict[str, str]]
 EXAMPLES = '"in 20 minutes", "Friday 14:30", "10 April 08:00" or "every weekday 08:00"'
 LONGEST_PHRASE = 200
 _BELONGS_TO_TEXT = re.compile(r"(?<!\S)(?:for|about|of|the|an?|my|our|since|re) $", re.IGNORECASE)
+# Words beside a time which show that only a part of it was understood.
 _ALTERS_THE_TIME = re.compile(
-    r"\b(?:before|after|until|till|except|not(?: on)?|last|between|or|(?:every|each)(?: \w+)?) $",
+    r"\b(?:before|after|until|till|except|not(?: on)?|last|between|or|(?:every|each)(?: \w+)?"
+    rf"|{WEEKDAY} and|{NUMBER} (?:day|week|month)s?) $",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
-    r",? ?(?:and|or|to|&|-|–) ?(?:at )?\d|,? (?:except|until|till|but not)\b", re.IGNORECASE
+    rf",? ?(?:and|or|to|from|&|-|–) ?(?:at |on )?(?:\d|{WEEKDAY}\b)"
+    r"|,? (?:except|until|till|but not|on week(?:day|end)s|at \d{3,4}|\d\d?h|thirty|fifteen|forty)\b"
+    r"| (?:week|[0-5]\d)$",
+    re.IGNORECASE,
 )
+_REPEATS_OTHERWISE = re.compile(r"^\s*every\b|\b(?:twice|times) (?:a day|a week|daily)\b", re.IGNORECASE)
 _KINDS_OF_DAY = {"day", "weekday", "week", "repeat", "span"}
 
 
@@ -56,7 +62,7 @@ def split(typed: str) -> tuple[str, str]:
     when, rest = " ".join(typed[run[0].start : run[-1].end] for run in chosen), typed
     for run in sorted(chosen, key=lambda run: -run[0].start):
         rest = f"{rest[: run[0].start].rstrip(' ,')} {rest[run[-1].end :].lstrip(' ,')}"
-    if chosen and re.match(r"(?i)\s*(?:every|twice)\b", rest):
+    if chosen and _REPEATS_OTHERWISE.search(rest):
         raise _unsure()
     return when, re.sub(r"(?i)^(?:[:–—]|-\s)?\s*(?:to )?|\s[-–—.]$", "", rest.strip()).strip()
 
@@ -70,8 +76,8 @@ def _unsure() -> DaywardError:
 
 def _choose(typed: str) -> list[list[Piece]]:
     end = len(typed.rstrip(".! "))
-    runs = []
-    for chain in _chains(typed):
+    runs, chains = [], _chains(typed)
+    for chain in chains:
         # In "say we meet at 15:00 tomorrow at 9", the pieces nearest to the edge are the time.
         run = _without_repeats(chain) if chain[0].start == 0 else _without_repeats(chain[::-1])[::-1]
         if not any(piece.kind == "repeat" for piece in run):
@@ -87,6 +93,9 @@ def _choose(typed: str) -> list[list[Piece]]:
         chosen += [run for run in runs if run not in chosen and not _has_time(run)][:1]
     elif chosen and "repeat" not in _phrase(chosen[0]):
         chosen += [run for run in runs if list(_phrase(run)) == ["repeat"]][:1]
+    kinds = {piece.kind for run in chosen for piece in run}
+    if "repeat" in kinds and "end" not in kinds and list(_phrase(chains[-1])) == ["end"]:
+        chosen.append(chains[-1])
     return chosen
 
 

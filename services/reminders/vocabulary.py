@@ -46,7 +46,7 @@ class Needs(Enum):
 # The longest match wins. A phrase holds each kind once.
 _PIECES = (
     ("span", Needs.NOTHING, rf"in (?:about )?(?P<span>{_SPAN})(?P<half> and a half)?(?:'s?)?(?: time)?"),
-    ("span", Needs.NOTHING, rf"(?P<span>{_SPAN}) from now"),
+    ("span", Needs.NOTHING, rf"(?P<span>{_SPAN}) from (?:now|today)"),
     ("day", Needs.NOTHING, rf"{_ON}(?P<near>today|tonight|tomorrow|tmrw?|yesterday)"),
     ("day", Needs.NOTHING, rf"{_ON}(?:the )?(?P<near>day after tomorrow)"),
     ("day", Needs.NOTHING, rf"(?P<near>this) {_PART}"),
@@ -56,7 +56,7 @@ _PIECES = (
     ("day", Needs.NOTHING, rf"{_ON}(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>20\d\d)"),
     ("day", Needs.NOTHING, rf"{_ON}(?P<either>\d\d?/\d\d?)/(?P<year>(?:20)?\d\d)"),
     ("day", Needs.NOTHING, r"(?:on |^|(?=\S+ at \d))(?P<either>\d\d?/\d\d?)"),
-    ("day", Needs.NOTHING, r"(?:on |^(?=\S+ (?:at )?\d))(?P<day>\d\d?)\.(?P<month>\d\d)\.?"),
+    ("day", Needs.NOTHING, r"(?:on |^(?=\S+ (?:at )?\d))(?P<day>\d\d?)\.(?P<month>\d\d|\d(?=\.))\.?"),
     ("day", Needs.AN_EDGE, rf"{_ON}(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)"),
     ("week", Needs.NOTHING, rf"{_ON}(?P<ahead>next) (?P<period>week|month|year|weekend)"),
     ("week", Needs.NOTHING, r"(?:this|at the|on the) (?P<period>weekend)"),
@@ -95,8 +95,9 @@ _PIECES = (
     (
         "repeat",
         Needs.THE_END,
-        r"(?P<adverb>hourly|daily|everyday|weekly|fortnightly|monthly|yearly|annually)",
+        r"(?P<adverb>hourly|weekly|fortnightly|monthly|yearly|annually)",
     ),
+    ("repeat", Needs.AN_EDGE, r"(?P<adverb>daily|everyday)"),
     ("end", Needs.NOTHING, rf"for (?:the next )?(?P<span>{NUMBER} (?:day|week|month|year)s?)"),
     ("end", Needs.NOTHING, r"until (?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"),
     ("end", Needs.NOTHING, rf"until {_DAY} {_MONTH}{_YEAR}"),
