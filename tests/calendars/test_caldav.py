@@ -78,10 +78,8 @@ async def test_one_occurrence_moves_with_its_alarm_and_then_the_series_moves_aro
 
 
 async def test_an_event_with_iclouds_broken_zone_can_be_moved(owner, model, server):
-    def offset(start, before):
-        return f"BEGIN:STANDARD\nDTSTART:{start}0401T000000\nTZOFFSETFROM:{before}\nTZOFFSETTO:+0100\nEND:STANDARD"
-
-    zone = f"BEGIN:VTIMEZONE\nTZID:Europe/Berlin\n{offset(1893, '+5328')}\nEND:VTIMEZONE"
+    zone = "BEGIN:VTIMEZONE\nTZID:Europe/Berlin\nBEGIN:STANDARD\nDTSTART:18930401T000000\n"
+    zone += "TZOFFSETFROM:+5328\nTZOFFSETTO:+0100\nEND:STANDARD\nEND:VTIMEZONE"
     put(
         server,
         "dentist",
