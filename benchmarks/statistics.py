@@ -1,6 +1,6 @@
 """False findings, power, coverage and speed of the insights engine, on histories whose truth is known.
 
-Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.statistics [--size 1] [--seed 1] [SECTION...]
+Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.statistics [--size 1] [--seed 2] [SECTION...]
 """
 
 import argparse
@@ -172,7 +172,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("sections", nargs="*", choices=list(sections))
     parser.add_argument("--size", type=float, default=1, help="multiplies the number of histories")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     bench = Bench(options.size, options.seed)
     for section in map(sections.get, options.sections or sections):

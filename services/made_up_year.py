@@ -94,4 +94,4 @@ def _day(form: float, chance: random.Random) -> dict[str, float]:
 def _note(habits: set[str], chance: random.Random) -> str:
     entries = [f"{HABITS[habit][0]}\n{chance.choice(HABITS[habit][1])} #{habit}" for habit in sorted(habits)]
     entries.append(f"18:00\n{chance.choice(THOUGHTS)}")
-    return "---\nmade_up: true\n---\n\n" + "\n\n".join(sorted(entries)) + "\n"
+    return "---\nabout: a made-up day\n---\n\n" + "\n\n".join(sorted(entries)) + "\n"

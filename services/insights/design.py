@@ -18,11 +18,11 @@ def frame(days: DaysView) -> pd.DataFrame:
 
 
 def weekdays(days: Array) -> Array:
-    return (days - 1) % 7
+    return np.asarray((days - 1) % 7)
 
 
 def weekday_columns(days: Array) -> Array:
-    return (weekdays(days)[:, None] == np.unique(weekdays(days))).astype(float)
+    return np.asarray(weekdays(days)[:, None] == np.unique(weekdays(days)), float)
 
 
 class LaggedFactors:

@@ -98,7 +98,8 @@ class MetricModel:
         return self._scored[key]
 
     def _evidence(self, terms: list[int]) -> Array:
-        return self._scores(terms) ** 2 - self._handicap
+        evidence: Array = self._scores(terms) ** 2 - self._handicap
+        return evidence
 
     def _select(self) -> list[int]:
         """Add the best column while one is good enough, then let each give way to a better one, or go."""
@@ -120,7 +121,7 @@ class MetricModel:
         return float(abs(self._scores(self._others(term))[term]))
 
     def _strong(self) -> list[int]:
-        """Only these may sharpen a test: terms that are there by chance would flatter themselves and others."""
+        """Only these may sharpen a test: a term that entered by chance flatters itself and others."""
         return [term for term in self.terms if self._t(term) > _STRONG_T]
 
     def _lags_of(self, column: int) -> range:

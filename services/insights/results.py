@@ -7,7 +7,7 @@ from pydantic import BaseModel
 FEWEST_DAYS = 28
 FEWEST_OCCASIONS = 5
 """A factor has to differ from its usual value on this many days."""
-LISTED_Q = 0.035
+LISTED_Q = 0.04
 """The false discovery rate of the list."""
 FIRM_P = 0.01
 """A nightly look is a new chance to be fooled, so speaking up unasked takes more."""

@@ -16,6 +16,8 @@ from services.search.embedder import Embedder, Vector
 from services.search.neighbours import Neighbours, unpack
 from services.search.store import Store
 
+# A small index is as quick to read whole, and its graph can lose the few texts that resemble no others.
+_READ_WHOLE = 1000
 _SAMPLE = 256
 _LEAST_SPREAD = 0.02
 # Text from a template stands in every daily note, and must not crowd out all else.
@@ -69,7 +71,7 @@ class _Vectors:
 
     def nearest(self, query: str, count: int, condition: str, values: list[str]) -> list[object]:
         vector, found = self._embed_query(query), []
-        if self._neighbours.complete:
+        if self._neighbours.complete and self._store.size() > _READ_WHOLE:
             found = self._passages(self._neighbours.nearest(vector, count), condition, values)
         # Few of the nearest may lie within a narrow scope, which is then quick to read whole.
         if len(found) < count // 4:

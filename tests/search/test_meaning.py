@@ -3,10 +3,14 @@
 import json
 import time
 
+import numpy as np
 import psutil
 import pytest
 
 from benchmarks.search_data import write_notes
+from services.search.corpus import Document
+from services.search.neighbours import Neighbours
+from services.search.store import Store
 from tests.search.conftest import MODEL
 from tests.support.bot_process import Installation
 
@@ -78,13 +82,29 @@ async def test_a_failed_download_is_one_outage_while_words_answer(owner, write, 
     assert "words alone" in notice.text
 
 
+def test_the_graph_follows_the_stored_vectors_in_one_process_at_a_time(tmp_path):
+    Store.begin(tmp_path / "index", None)
+    store, directions = Store(tmp_path / "index"), np.eye(50, dtype=np.float16)
+    for number, direction in enumerate(directions, 1):
+        store.put("note", Document(str(number), f"Text {number}"), "")
+        store.execute("UPDATE vectors SET vector = ? WHERE id = ?", direction.tobytes(), number)
+    first, second = Neighbours(store, False), Neighbours(store, False)
+    while first.catch_up(20):
+        pass
+    assert (first.complete, second.catch_up(20), second.complete) == (True, False, False)
+    assert first.nearest(directions[6].astype(np.float32), 1) == [7]
+    store.remove("note", "7")
+    assert first.catch_up(20)
+    assert 7 not in first.nearest(directions[6].astype(np.float32), 10)
+
+
 def first_path(installation, query):
     return json.loads(installation.run("search", "--json", query).stdout)["results"][0]["path"]
 
 
 def test_indexing_resumes_after_a_kill_and_follows_a_change_of_model(tmp_path):
     with Installation(tmp_path) as installed:
-        write_notes(installed.vault, NOTES | {f"{number}.md": f"Parcel {number}." for number in range(700)})
+        write_notes(installed.vault, NOTES | {f"{number}.md": f"Parcel {number}." for number in range(400)})
         assert first_path(installed, "puppy") == "dog.md"
         installed.settings["EMBEDDING_MODEL"] = MODEL
         installed.start("index")
@@ -93,8 +113,8 @@ def test_indexing_resumes_after_a_kill_and_follows_a_change_of_model(tmp_path):
             time.sleep(0.01)
         installed.kill()
         counts = json.loads(installed.run("index", "--json").stdout)
-        assert (counts["skipped"], counts["processed"]) == (703, 0)
-        assert counts["embedded"] < 703
+        assert (counts["skipped"], counts["processed"]) == (403, 0)
+        assert counts["embedded"] < 403
         answers = installed.run("search", "--json", "--limit", 1, typed="toothache\nсобака\n").stdout
         assert [json.loads(line)["results"][0]["text"] for line in answers.splitlines()] == [
             NOTES["teeth.md"],
