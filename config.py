@@ -132,6 +132,10 @@ class Settings(BaseModel):
     llm_api_key: SecretStr | None = _setting(None, "The key for LLM_BASE_URL, if it needs one.")
     llm_fallback_model: str | None = _setting(None, "The model to try when the first one fails.")
     llm_background_model: str | None = _setting(None, "A cheaper model for background work.")
+    llm_vision_model: str | None = _setting(None, "The model for pictures, if the first one cannot see.")
+    llm_gguf: Path | None = _setting(None, "A GGUF file for Dayward to serve with llama-server and use.")
+    llm_gguf_projector: Path | None = _setting(None, "That model's projector file, for pictures.")
+    llama_server_args: str | None = _setting(None, "Further arguments for llama-server.")
     llm_timeout_seconds: Annotated[float, Field(gt=0)] = _setting(120, "How long a model may stay silent.")
     daily_token_limit: Annotated[int, Field(ge=0)] = _setting(
         500_000, "Tokens a day, over all model calls. 0 removes the limit."
@@ -185,6 +189,27 @@ class Settings(BaseModel):
         None, "Titles to leave out, as patterns separated by commas, such as `Focus*,*lunch*`."
     )
 
+    matrix_url: Url | None = _setting(None, "Your Matrix homeserver. Turns the work twin on.")
+    matrix_access_token: SecretStr | None = _setting(None, "An access token of your own Matrix account.")
+    jira_url: Url | None = _setting(None, "Your Jira site, such as https://example.atlassian.net.")
+    jira_email: str | None = _setting(None, "Your account on Jira Cloud; unset for a personal access token.")
+    jira_api_token: SecretStr | None = _setting(None, "Its API token.")
+    jira_projects: str | None = _setting(None, "The keys of the projects to follow, separated by commas.")
+    confluence_url: Url | None = _setting(
+        None, "Your Confluence, such as https://example.atlassian.net/wiki."
+    )
+    confluence_email: str | None = _setting(None, "Your account there; by default JIRA_EMAIL.")
+    confluence_api_token: SecretStr | None = _setting(None, "Its API token.")
+    confluence_spaces: str | None = _setting(None, "The keys of the spaces to follow, separated by commas.")
+    gitlab_url: Url = _setting("https://gitlab.com", "Your GitLab.")
+    gitlab_token: SecretStr | None = _setting(None, "A personal access token for it.")
+    gitlab_projects: str | None = _setting(None, "Projects such as `group/name`, separated by commas.")
+    code_repositories: str | None = _setting(None, "Local git repositories to search, separated by commas.")
+
+    dashboard_port: Annotated[int, Field(gt=0, lt=65536)] | None = _setting(
+        None, "Turns the dashboard on, at this port of 127.0.0.1."
+    )
+    backups_kept: Annotated[int, Field(ge=0)] = _setting(7, "Nightly backups to keep. 0 turns them off.")
     shopping_country: str | None = _setting(
         None, "The two-letter country for product search; by default that of your time zone."
     )
@@ -200,10 +225,25 @@ class Settings(BaseModel):
         "22:00-07:00", "When notices that you did not ask for are held back, or `off`."
     )
 
+    heartbeat_minutes: str = _setting(
+        "off", "The silence before the assistant considers writing, such as `90` or `60-180`, or `off`."
+    )
+    heartbeat_at_start: bool = _setting(False, "Whether it also does so when the bot starts.")
+    heartbeat_free_thinking: bool = _setting(False, "Whether it asks the model even if nothing has changed.")
+    heartbeat_daily_messages: Annotated[int, Field(ge=0)] = _setting(3, "The most it may send in a day.")
+    dev_ticks: bool = _setting(False, "Whether the companion may draft skills and persona changes.")
+
     whisper_model: str = _setting(
         "openai/whisper-small", "A faster-whisper size, a folder, or a Whisper checkpoint on the model hub."
     )
     whisper_language: str | None = _setting(None, "A language code such as `pl`; by default it is detected.")
+
+    piper_voice: str = _setting("en_US-ljspeech-medium", "The Piper voice that reads aloud, or its file.")
+    speech_base_url: Url | None = _setting(None, "An OpenAI-compatible speech endpoint, in place of Piper.")
+    speech_api_key: SecretStr | None = _setting(None, "Its key, if it needs one.")
+    speech_model: str = _setting("gpt-4o-mini-tts", "Its model.")
+    speech_voice: str = _setting("alloy", "Its voice, which may be one that you cloned there.")
+    speech_instructions: str | None = _setting(None, "A description of the voice, for that endpoint.")
 
     embedding_model: str = _setting(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -227,7 +267,9 @@ class Settings(BaseModel):
 
 
 SETTING_NAMES = tuple(name.upper() for name in Settings.model_fields)
-_PATH_NAMES = tuple(name.upper() for name, field in Settings.model_fields.items() if field.annotation is Path)
+_PATH_NAMES = tuple(
+    name.upper() for name, field in Settings.model_fields.items() if field.annotation in (Path, Path | None)
+)
 
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:

@@ -24,7 +24,7 @@ install() {
     echo "Installing Dayward's packages. The first time, this takes a few minutes."
     cd "$root"
     "$venv/bin/python" -c '' 2>/dev/null || "$uv" venv --quiet --clear "$venv"
-    "$uv" pip install --quiet --compile-bytecode --python "$venv" --constraints constraints.txt --editable . "$@"
+    "$uv" pip install --quiet --compile-bytecode --python "$venv" --constraints constraints.txt --editable ".[speech,work]" "$@"
 }
 
 # The stamp changes with the dependencies and with the checkout's place.

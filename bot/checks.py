@@ -4,14 +4,15 @@ import asyncio
 import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from assistant.providers import Endpoint, configured_endpoints
 from assistant.transcript import user_item
 from assistant.turn import Profile, Turn
-from bot.app import App
-from bot.telegram.setup import check_telegram
 from services.errors import DaywardError
+
+if TYPE_CHECKING:
+    from bot.wiring.core import Core
 
 TOOL_CALL = Profile("check", tools=("search_tools",), max_rounds=4)
 
@@ -22,9 +23,12 @@ class Check(NamedTuple):
     seconds: float = 45
 
 
-def checks(app: App) -> Iterator[Check]:
-    def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:
-        return partial(asyncio.to_thread, check)
+def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:
+    return partial(asyncio.to_thread, check)
+
+
+def core_checks(app: "Core") -> Iterator[Check]:
+    from bot.telegram.setup import check_telegram
 
     settings = app.settings
     yield Check("Settings", in_thread(partial(_settings, app)))
@@ -41,13 +45,10 @@ def checks(app: App) -> Iterator[Check]:
         )
     yield Check("Vault", in_thread(app.vault.check))
     yield Check("Daily notes", in_thread(app.notes.check))
-    yield Check("Git", in_thread(app.vault_git.check))
-    if app.health_sync.configured:
-        yield Check("InfluxDB", app.health_sync.check)
     yield Check("Speech", in_thread(partial(_speech, app)))
 
 
-def _settings(app: App) -> str:
+def _settings(app: "Core") -> str:
     settings, path = app.settings, app.settings.dayward_env_file
     if path.exists() and path.stat().st_mode & 0o077:
         raise DaywardError(f"Other users can read your secrets. Run: chmod 600 '{path}'")
@@ -60,7 +61,7 @@ def _settings(app: App) -> str:
     )
 
 
-def _database(app: App) -> str:
+def _database(app: "Core") -> str:
     if app.db.path.stat().st_mode & 0o077:
         raise DaywardError(f"Other users can read your conversations. Run: chmod 600 '{app.db.path}'*")
     if (verdict := app.db.value("PRAGMA quick_check")) != "ok":
@@ -68,7 +69,7 @@ def _database(app: App) -> str:
     return f"the database in {app.settings.dayward_home} is sound"
 
 
-async def _tool_call(app: App, endpoint: Endpoint) -> str:
+async def _tool_call(app: "Core", endpoint: Endpoint) -> str:
     turn = Turn(f"check:{uuid.uuid4()}", app.clock.now())
     items = await app.runner.attempt(TOOL_CALL, endpoint, turn, [user_item("Run the test now.")])
     if not any(item.get("type") == "function_call" for item in items):
@@ -79,6 +80,6 @@ async def _tool_call(app: App, endpoint: Endpoint) -> str:
     return f"{endpoint.setting} made a tool call"
 
 
-def _speech(app: App) -> str:
+def _speech(app: "Core") -> str:
     state = "is ready" if app.transcriber.prepared else "will be downloaded for the first voice note"
     return f"{app.settings.whisper_model} {state}"

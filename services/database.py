@@ -74,7 +74,10 @@ class Database:
         if connection is None:
             connection = sqlite3.connect(self.path, isolation_level=None, timeout=30)
             connection.row_factory = sqlite3.Row
-            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON")
+            # Rows move between pages, and a message that held a secret must leave no copy where it stood.
+            connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+            )
             self._per_thread.connection = connection
         return connection
 

@@ -11,14 +11,13 @@ def doctor() -> None:
     """Try each configured part for real, and say how to mend what fails."""
     import asyncio
 
-    from bot.checks import checks
     from services.errors import explain
 
     app = open_app()
 
     async def run_checks() -> None:
         failures = 0
-        for name, check, seconds in checks(app):
+        for name, check, seconds in app.checks():
             try:
                 mark, finding = "ok", await asyncio.wait_for(check(), seconds)
             except TimeoutError:

@@ -55,8 +55,6 @@ async def serve(app: App) -> None:
         router.bell.ring()
         sender.owner_wrote()
 
-    # Rows move between pages, and an update that holds a secret must leave no copy where it stood.
-    app.db.execute("PRAGMA secure_delete = ON")
     app.restarter.announce_return()
     await app.recover()
     workers = asyncio.gather(

@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 import telegram
-from services.importing.importer import Importer
 from telegram.error import BadRequest, TelegramError
 
 from bot.telegram.client import pause_after
 from services.errors import DaywardError
+from services.importing.importer import Importer
 from services.markdown import literal
 
 ATTEMPTS = 6

@@ -1,10 +1,12 @@
 """Alerts, triggers and self-experiments."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 import assistant
 import services.life_context.sources
+from bot.checks import Check, in_thread
 from bot.wiring.health import HealthWiring
 from scheduled_tasks.triggers import job_for
 from services.alerts.sending import Alerts
@@ -33,3 +35,7 @@ class AlertsWiring(HealthWiring):
     def jobs(self) -> list[Job]:
         triggers = self.trigger_files.read()[0].values() if self.settings.llm_model else []
         return super().jobs() + [job_for(trigger) for trigger in triggers if trigger.enabled]
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        yield Check("Triggers", in_thread(self.trigger_files.check))

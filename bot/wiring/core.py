@@ -1,7 +1,7 @@
 """The services that every feature stands on."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import assistant.tools
@@ -11,6 +11,7 @@ import services.life_context.sources
 from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.tool import Tool
+from bot.checks import Check, core_checks
 from bot.command import Command, Tap
 from bot.dispatch import Dispatcher
 from bot.forms import Forms
@@ -105,3 +106,7 @@ class Core:
         """Pick up what a kill left unfinished on this channel."""
         self.dispatcher.recover()
         await self.gate.recover()
+
+    def checks(self) -> Iterator[Check]:
+        """What `dayward doctor` tries. Each part of the wiring adds its own."""
+        return core_checks(self)

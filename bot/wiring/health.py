@@ -1,8 +1,10 @@
 """The sources of health data."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import services.importing.formats
+from bot.checks import Check
 from bot.wiring.core import Core
 from services.health.sync import HealthSync
 from services.importing.importer import Format, Importer
@@ -17,3 +19,8 @@ class HealthWiring(Core):
     @cached_property
     def importer(self) -> Importer:
         return Importer(discover(services.importing.formats, Format, self.settings), self.provider)
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        if self.health_sync.configured:
+            yield Check(self.health_sync.names, self.health_sync.check)

@@ -1,9 +1,10 @@
 """The Mac's own apps."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import cached_property, partial
 
+from bot.checks import Check
 from bot.wiring.core import Core
 from services.apple.mac import COUNTED_BY_CHECK, Mac
 from services.apple.osascript import Osascript, find_osascript
@@ -40,3 +41,8 @@ class MacWiring(Core):
             **(calendars if self.settings.apple_calendar else {}),
             "Notifications": self.mac.check_notifications,
         }
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        for name in self.probes.checks:
+            yield Check(name, partial(self.probes.check, name))

@@ -1,10 +1,12 @@
 """Facts, and the conversation that recalls them."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 
 from assistant.conversation import Conversation
 from assistant.learning import Learner
 from assistant.recall import Recall
+from bot.checks import Check, in_thread
 from bot.wiring.search import SearchWiring
 from services.memory.store import Memory
 from services.memory.weeks import Weeks
@@ -39,3 +41,7 @@ class MemoryWiring(SearchWiring):
             self.foreground,
             Recall(self.memory, self.index),
         )
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        yield Check("Memory", in_thread(self.memory.check))

@@ -1,9 +1,11 @@
 """The web and MCP servers."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from assistant.mcp_tools import offer_tools
+from bot.checks import Check
 from bot.wiring.core import Core
 from services.mcp.servers import McpServers
 from services.web.search import WebSearch
@@ -31,3 +33,8 @@ class OutsideWiring(Core):
     async def recover(self) -> None:
         self.mcp.load()  # a tap on one of their cards may be waiting
         await super().recover()
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        if self.mcp.path.exists():
+            yield Check("MCP servers", self.mcp.check, 60)

@@ -1,8 +1,10 @@
 """The index."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import services.search.corpora
+from bot.checks import Check
 from bot.wiring.core import Core
 from services.plugins import discover
 from services.search.corpus import Corpus
@@ -14,3 +16,7 @@ class SearchWiring(Core):
     def index(self) -> Index:
         corpora = discover(services.search.corpora, Corpus, self.settings)
         return Index(corpora, self.settings, self.vault, self.clock, self.outages, self.provider)
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        yield Check("Search", self.index.check)

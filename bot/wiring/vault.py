@@ -1,7 +1,9 @@
 """Sharing and editing the vault."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
+from bot.checks import Check, in_thread
 from bot.wiring.core import Core
 from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
@@ -27,3 +29,7 @@ class VaultWiring(Core):
     def shelf(self) -> Shelf:
         """A new one for each tool call, as it remembers the files that it has seen."""
         return Shelf(self.vault, self.notes)
+
+    def checks(self) -> Iterator[Check]:
+        yield from super().checks()
+        yield Check("Git", in_thread(self.vault_git.check))

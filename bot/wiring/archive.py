@@ -1,0 +1,7 @@
+"""Imported conversations."""
+
+from bot.wiring.core import Core
+
+
+class ArchiveWiring(Core):
+    pass

@@ -1,0 +1,7 @@
+"""Personas, the heartbeat, the journal and the lantern."""
+
+from bot.wiring.core import Core
+
+
+class CompanionWiring(Core):
+    pass

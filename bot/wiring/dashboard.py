@@ -1,0 +1,7 @@
+"""The dashboard."""
+
+from bot.wiring.core import Core
+
+
+class DashboardWiring(Core):
+    pass

@@ -1,0 +1,7 @@
+"""Skills, dev ticks and the local model server."""
+
+from bot.wiring.core import Core
+
+
+class SkillsWiring(Core):
+    pass

@@ -1,0 +1,7 @@
+"""The work twin."""
+
+from bot.wiring.core import Core
+
+
+class TwinWiring(Core):
+    pass
