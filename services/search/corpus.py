@@ -22,6 +22,8 @@ class Document:
     names: tuple[str, ...] = ()
     """Its title, aliases and folder, whose words count for every passage."""
     tags: tuple[str, ...] = ()
+    audience: str = ""
+    """Who besides the owner may be told of it: nobody, or a label such as "room:ID" or "shared"."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Unread:
     key: str
     """One that ends in a slash stands for a folder that cannot be listed, and for all keys in it."""
     stamp: str
+    """Must change with anything in the document, its audience too."""
     read: Callable[[], Document | None]
     """None if it is gone. After a DaywardError the index keeps what it has, and tries again later."""
 

@@ -85,14 +85,21 @@ class Index:
         limit: int = 10,
         *,
         kinds: Collection[str] | None = None,
+        audiences: Collection[str] | None = None,
         period: Period | None = None,
     ) -> list[Hit]:
-        """The best passages first, from what is indexed by now. Waits for neither indexing nor the model."""
+        """The best passages first, from what is indexed by now. Waits for neither indexing nor the model.
+
+        With `kinds` or `audiences`, no other document is read from the store, whatever the query says.
+        """
         if self._stale:
             spawn(self.refresh())
-        return await self._search(
-            query, limit, Scope(None if kinds is None else tuple(kinds), period=period), 0.1
+        scope = Scope(
+            kinds=None if kinds is None else tuple(kinds),
+            audiences=None if audiences is None else tuple(audiences),
+            period=period,
         )
+        return await self._search(query, limit, scope, 0.1)
 
     async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
         """A search that someone asked for: it takes in the latest changes, and its query can narrow it."""
@@ -131,7 +138,7 @@ class Index:
 
         def best(store: Store) -> list[Hit]:
             is_private = self._vault.privacy_test()
-            hits = rank(store, wording, meaning, favoured, limit)
+            hits = rank(store, scope, wording, meaning, favoured, limit)
             return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
 
         return await self._use(best)

@@ -85,18 +85,20 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
 
 
 def rank(
-    store: Store, wording: Wording, meaning: Meaning | None, favoured: Period | None, limit: int
+    store: Store, scope: Scope, wording: Wording, meaning: Meaning | None, favoured: Period | None, limit: int
 ) -> Iterator[Hit]:
     """The best first; more than `limit`, if there are."""
     by_words = wording.passages
     leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
     candidates = {*leading, *(meaning.nearest if meaning else ())}
+    condition, values = scope.condition()
     rows = store.all(
-        """SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
+        f"""SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
            FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
            CROSS JOIN documents ON documents.id = passages.id >> 20
-           LEFT JOIN vectors ON vectors.id = vector_id""",
+           LEFT JOIN vectors ON vectors.id = vector_id WHERE {condition}""",
         json.dumps([*candidates | {passage + 1 for passage in candidates if meaning}]),
+        *values,
     )
     cosines = {
         row["id"]: math.sumprod(meaning.vector, struct.unpack(f"{len(meaning.vector)}e", row["vector"]))

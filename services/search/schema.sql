@@ -7,6 +7,7 @@ CREATE TABLE documents (
     path TEXT NOT NULL,
     day TEXT,
     places TEXT NOT NULL, -- its folded path and tags, a line each
+    audience TEXT NOT NULL,
     UNIQUE (kind, key)
 );
 CREATE INDEX documents_by_day ON documents (day);

@@ -1,4 +1,4 @@
-"""Narrowing a search by kind, folder, tag or time, and reading those out of a query."""
+"""Narrowing a search by kind, audience, folder, tag or time, and reading those out of a query."""
 
 import calendar
 import re
@@ -49,6 +49,7 @@ class Scope:
     folders: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     period: Period | None = None
+    audiences: tuple[str, ...] | None = None
 
     @property
     def narrow(self) -> bool:
@@ -58,8 +59,9 @@ class Scope:
         """SQL on `documents`, and its values."""
         marks = [f"/{_folded(name)}/" for name in self.folders] + [_tag_mark(tag) for tag in self.tags]
         tests = [("instr(places, ?)", [mark]) for mark in marks]
-        if self.kinds is not None:
-            tests.append((f"kind IN ({', '.join('?' * len(self.kinds))})", list(self.kinds)))
+        for column, allowed in (("kind", self.kinds), ("audience", self.audiences)):
+            if allowed is not None:
+                tests.append((f"{column} IN ({', '.join('?' * len(allowed))})", list(allowed)))
         if self.period:
             tests.append(("day BETWEEN ? AND ?", [str(self.period.first), str(self.period.last)]))
         return " AND ".join(sql for sql, _ in tests) or "1", [

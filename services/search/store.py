@@ -17,7 +17,7 @@ from services.search.scope import places
 from services.search.terms import terms
 from services.vault.moment import format_moment
 
-FORMAT = 1
+FORMAT = 2
 """Raise this when the schema, the passages or the terms change, and the index is built anew."""
 _COMMON = 500
 
@@ -67,9 +67,9 @@ class Store(Database):
         with self.transaction():
             self.remove(kind, document.key)
             number = self.execute(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(kind, document.key, stamp, digest_of(document)),
-                *(document.path, day and day.isoformat(), places(document)),
+                *(document.path, day and day.isoformat(), places(document), document.audience),
             ).lastrowid
             assert number
             for passage_id, part in enumerate(parts, number << 20):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from services.search.corpus import Corpus, Document
 from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -70,6 +71,22 @@ async def test_only_the_owners_daily_entries_are_trusted(owner, write):
     write({"Clips/2027-01-15.md": "Plums clipped."})
     trusted = {hit.text.split()[-1]: hit.trust is Trust.OWNER for hit in await owner.app.index.find("plums")}
     assert trusted == {"me.": True, "others.": False, "again.": True, "clipped.": False}
+
+
+async def test_kinds_and_audiences_limit_a_search(owner, write):
+    write({"diary.md": "Plums."})
+    index, labels = owner.app.index, ("", "shared", "room:a", "room:b")
+    posts = [Document(f"to {label}", "Plums.", audience=label) for label in labels]
+    index.corpora["post"] = Corpus(kind="post", documents=lambda keys: posts)
+    index.changed("post")
+    await index.refresh()
+
+    async def keys(**limits):
+        return sorted(hit.key for hit in await index.search("plums", **limits))
+
+    assert len(await keys()) == 5
+    assert await keys(audiences=["shared", "room:a"]) == ["to room:a", "to shared"]
+    assert await keys(audiences=[]) == await keys(kinds=["note"], audiences=["shared"]) == []
 
 
 async def test_exclusions_hold(owner, write, found, tmp_path):
