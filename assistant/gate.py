@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -45,18 +46,25 @@ class Gate:
     ) -> None:
         self.tools = {tool.name: tool for tool in tools}
         """Tools may be added and removed at any time."""
+        self.switched_on: Callable[[set[str]], set[str]] = lambda skills: skills
+        """Which of these skills are on."""
         self._db, self._clock, self._outbox = db, clock, outbox
         self._events, self._provider = events, provider
         self._actions = Actions(db, clock, outbox, events)
         self.countdown = Countdown(self._actions, db, clock)
         self._acting = asyncio.Lock()
 
+    def available(self) -> dict[str, Tool]:
+        """The tools whose skill is on."""
+        on = self.switched_on({str(tool.skill) for tool in self.tools.values()})
+        return {name: tool for name, tool in self.tools.items() if tool.skill in on}
+
     async def call(self, turn: Turn, name: str, arguments: str, *, again: bool = False) -> Outcome:
         """Run the tool, or hold it for the owner. Raises DaywardError if it is refused or fails.
 
         A call that the turn has made before only gets its earlier result, unless `again` is set.
         """
-        tool = self.tools[name]
+        tool = self._usable(name)
         values = tool.parse(arguments)
         self._events.record("tool", name=name, turn=turn.key, label=turn.label, arguments=arguments)
         try:
@@ -117,8 +125,7 @@ class Gate:
                 raise DaywardError(ANSWERED)
             if row["expires_at"] < self._clock.now().timestamp():
                 raise DaywardError("This request has expired, and nothing was done. Ask me again.")
-            if row["tool"] not in self.tools:
-                raise DaywardError(f"{row['tool']} is not available right now. Try again in a moment.")
+            self._usable(row["tool"])
             chosen = {} if choice is None else list(json.loads(row["choices"]).values())[choice]
             arguments = json.dumps(json.loads(row["arguments"]) | chosen, ensure_ascii=False)
             self._actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments)
@@ -150,6 +157,14 @@ class Gate:
 
     def prune(self) -> int:
         return self._actions.prune()
+
+    def _usable(self, name: str) -> Tool:
+        if name not in self.tools:
+            raise DaywardError(f"{name} is not available right now. Try again in a moment.")
+        tool = self.tools[name]
+        if not self.switched_on({str(tool.skill)}):
+            raise DaywardError(f"The skill {tool.skill} is switched off. /skills says how to turn it on.")
+        return tool
 
     async def _call(self, turn: Turn, tool: Tool, values: BaseModel, again: bool) -> Outcome:
         request, label = values.model_dump_json(exclude_defaults=True), turn.label

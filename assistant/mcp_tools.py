@@ -57,5 +57,6 @@ def _as_tool(name: str, server: Server, listed: dict[str, Any]) -> Tool:
         effect=Effect.READ if read_only else Effect.OUTWARD,
         activity=f"Using {name}",
         keywords=server.name,
+        skill=f"mcp_{server.name}",
         declaration=Declaration(name, listed["description"][:DESCRIPTION_CHARACTERS], schema),
     )

@@ -22,11 +22,12 @@ class Endpoint:
 
 
 def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
-    """By role: main, fallback and background. Raises DaywardError if one is set up incompletely."""
+    """By role: main, fallback, background and vision. Raises DaywardError if one is incomplete."""
     names = {
         "main": settings.llm_model,
         "fallback": settings.llm_fallback_model,
         "background": settings.llm_background_model,
+        "vision": settings.llm_vision_model,
     }
     if not settings.llm_model and (settings.llm_base_url or any(names.values())):
         raise DaywardError("LLM_MODEL is not set, though other LLM_ settings are. Name the model to use.")

@@ -120,6 +120,15 @@ class Tool(Plugin):
     """
     declaration: Declaration | None = None
     """In place of the function's name, docstring and parameters. It is foreign text."""
+    skill: str | None = None
+    """The name by which a persona switches it on or off. By default, that of its function's file."""
+    prompt_line: str = ""
+    """Stands in every chat prompt while the skill is on."""
+    max_rounds: int = 0
+    """Once it is loaded, a chat turn may take this many rounds of tool calls."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "skill", self.skill or self.run.__module__.rpartition(".")[2])
 
     @property
     def name(self) -> str:
