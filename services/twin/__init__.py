@@ -1,0 +1,1 @@
+"""Work chat through Matrix, and the drafts that answer it."""
