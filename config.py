@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from datetime import time
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlsplit
@@ -13,7 +14,16 @@ from zoneinfo import ZoneInfo
 import platformdirs
 from dotenv import set_key, unset_key
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 
 
 class SettingsError(Exception):
@@ -133,7 +143,7 @@ class Settings(BaseModel):
     llm_fallback_model: str | None = _setting(None, "The model to try when the first one fails.")
     llm_background_model: str | None = _setting(None, "A cheaper model for background work.")
     llm_vision_model: str | None = _setting(None, "The model for pictures, if the first one cannot see.")
-    llm_gguf: Path | None = _setting(None, "A GGUF file for Dayward to serve with llama-server and use.")
+    llm_gguf: Path | None = _setting(None, "A GGUF file to serve with llama-server, as the model `local`.")
     llm_gguf_projector: Path | None = _setting(None, "That model's projector file, for pictures.")
     llama_server_args: str | None = _setting(None, "Further arguments for llama-server.")
     llm_timeout_seconds: Annotated[float, Field(gt=0)] = _setting(120, "How long a model may stay silent.")
@@ -250,20 +260,35 @@ class Settings(BaseModel):
         "The sentence-transformers model for search by meaning, or `off` to search by words alone.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _local_model_by_default(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {"llm_model": "local"} | values if values.get("llm_gguf") else values
+
     def lock_path(self, name: str) -> Path:
         return self.dayward_home / "locks" / name
 
     def redact(self, text: str) -> str:
         """The text with every configured secret masked."""
-        for name, value in self:
-            if isinstance(value, SecretStr):
-                secret = value.get_secret_value()
-            else:
-                secret = (urlsplit(value).password or "") if value and name.endswith("_url") else ""
-            # Local servers take keys such as "anything", and masking those would rewrite the diary.
-            if len(secret) >= 8 and not re.fullmatch(r"[A-Za-z -]{,15}", secret):
-                text = text.replace(secret, "[secret]")
+        for secret in _secrets_of(self):
+            text = text.replace(secret, "[secret]")
         return text
+
+
+@lru_cache(maxsize=8)
+def _secrets_of(settings: Settings) -> list[str]:
+    found = []
+    for name, value in settings:
+        if isinstance(value, SecretStr):
+            secret = value.get_secret_value()
+        else:
+            secret = (urlsplit(value).password or "") if value and name.endswith("_url") else ""
+        parts = [part for part in secret.split(",") if "://" in part] if name == "calendars" else [secret]
+        # Local servers take keys such as "anything", and masking those would rewrite the diary.
+        found += [
+            each.strip() for each in parts if len(each) >= 8 and not re.fullmatch(r"[A-Za-z -]{,15}", each)
+        ]
+    return found
 
 
 SETTING_NAMES = tuple(name.upper() for name in Settings.model_fields)

@@ -11,14 +11,15 @@ from typing import Any
 from services.errors import DaywardError
 from services.locks import file_lock
 
+DATABASE = "dayward.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 class Database:
     """Usable from any thread. Instants are stored as Unix seconds, dates as ISO text."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, called: str = "") -> None:
+        self.path, self._called = path, called or str(path)
         self._per_thread = threading.local()
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with file_lock(path.with_name("migration.lock")):
@@ -40,6 +41,10 @@ class Database:
     def value(self, sql: str, *values: Any) -> Any:
         row = self.one(sql, *values)
         return row[0] if row else None
+
+    def close(self) -> None:
+        """This thread's connection."""
+        vars(self._per_thread).pop("connection").close()
 
     def get_state(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM state WHERE key = ?", key)
@@ -87,7 +92,7 @@ class Database:
         scripts = {int(script.name.split("_")[0]): script for script in sorted(MIGRATIONS.glob("*.sql"))}
         version = self.value("PRAGMA user_version")
         if version > max(scripts):
-            raise DaywardError(f"{self.path} was written by a newer Dayward. Upgrade Dayward to open it.")
+            raise DaywardError(f"{self._called} was written by a newer Dayward. Upgrade Dayward to open it.")
         self.execute("PRAGMA journal_mode = WAL")
         for number, script in scripts.items():
             if number > version:

@@ -43,7 +43,7 @@ def table(title, headings, rows):
 def usage(name, command):
     def part(parameter):
         if parameter.param_type_name == "argument":
-            return parameter.metavar
+            return parameter.metavar or f"[{parameter.name.upper()}]"
         return f"[{parameter.opts[0]}{f' {parameter.metavar}' if parameter.metavar else ''}]"
 
     return " ".join([f"dayward {name}", *map(part, command.params)])
@@ -118,7 +118,11 @@ async def test_every_declaration_asks_only_for_services_that_exist(tmp_path):
         value for plugin in plugins for value in vars(plugin).values() if inspect.isfunction(value)
     ):
         for name in set(needs(function)) - GIVEN_PER_CALL:
-            assert isinstance(getattr(app, name), inspect.signature(function).parameters[name].annotation)
+            declared = inspect.signature(function).parameters[name].annotation
+            kinds = [kind.__name__ for kind in type(getattr(app, name)).__mro__]
+            assert (
+                declared in kinds if isinstance(declared, str) else isinstance(getattr(app, name), declared)
+            )
 
 
 if __name__ == "__main__":

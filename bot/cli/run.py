@@ -23,11 +23,16 @@ def run() -> None:
     import uvloop
 
     from bot.telegram.daemon import serve
+    from services.operations.backup import is_staged, put_in_place
 
-    app = open_app(channel="telegram")
-    with file_lock(
-        app.settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."
-    ):
+    settings = load_settings()
+    settings.dayward_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
+        if restored := is_staged(settings):
+            put_in_place(settings)
+        app = open_app(channel="telegram")
+        if restored:
+            app.restarter.request("I am back, with the state of the backup that you restored.")
         uvloop.run(serve(app))
 
 

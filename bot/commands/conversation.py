@@ -1,4 +1,5 @@
 from assistant.conversation import REPLY_TOPIC
+from assistant.gate import Gate
 from bot.command import Command, Reply
 from bot.forms import Forms
 from services.history import History
@@ -7,9 +8,9 @@ from services.outbox import Outbox
 from services.tasks import Foreground
 
 
-def cancel(_: str, *, foreground: Foreground, forms: Forms, inbox: Inbox) -> Reply:
+def cancel(_: str, *, foreground: Foreground, forms: Forms, inbox: Inbox, gate: Gate) -> Reply:
     # Whatever is interrupted says so itself, once it has really stopped.
-    if forms.close("Cancelled.") or foreground.interrupt():
+    if forms.close("Cancelled.") or foreground.interrupt() or gate.cancel_countdowns():
         return None
     if parts := inbox.last_message_if_waiting():
         inbox.begin_turn(parts)

@@ -17,7 +17,7 @@ from bot.dispatch import Dispatcher
 from bot.forms import Forms
 from config import Settings
 from services.clock import Clock
-from services.database import Database
+from services.database import DATABASE, Database
 from services.events import EventLog
 from services.health.history import HealthHistory
 from services.history import History
@@ -44,7 +44,7 @@ class Core:
     ) -> None:
         self.settings = settings
         self.provider = Provider(self)
-        self.db = db = Database(settings.dayward_home / "dayward.db")
+        self.db = db = Database(settings.dayward_home / DATABASE)
         self.clock = clock = Clock(db, settings.timezone, time_source)
         if channel == "telegram":
             clock.remember_zone()

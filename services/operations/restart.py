@@ -40,7 +40,7 @@ class Restarter:
 
 async def replace_process() -> NoReturn:
     """The process keeps its id, so launchd sees no exit. Its files close, which frees every lock."""
-    import psutil  # type: ignore[import-untyped]
+    import psutil
 
     # Listed first, because a grandchild cannot be found once its parent has ended.
     children = set(psutil.Process().children(recursive=True))
