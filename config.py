@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import time
 from functools import lru_cache
 from pathlib import Path
@@ -56,6 +56,15 @@ def _hours(value: str) -> Hours:
     if len(ends) != 2:
         raise ValueError("write two times such as 22:00-07:00, or off")
     return Hours(*map(_time_of_day, ends))
+
+
+def _minutes(value: str) -> tuple[int, int] | None:
+    if value.lower() in ("off", "0"):
+        return None
+    match = re.fullmatch(r"(\d{1,5})(?:\s*[-–]\s*(\d{1,5}))?", value)
+    if not match or not 5 <= int(match[1]) <= int(match[2] or match[1]):
+        raise ValueError("write 5 or more minutes such as 90, a range such as 60-180, or off")
+    return int(match[1]), int(match[2] or match[1])
 
 
 def _zone(name: str) -> str:
@@ -114,6 +123,7 @@ class Settings(BaseModel):
         default_factory=lambda settings: settings["dayward_home"] / ".env",
         description="Where settings are kept; by default `.env` in the data folder. Environment only.",
     )
+    dayward_base_env_file: Path | None = _setting(None, "The settings to inherit. `--persona` sets it.")
     dayward_cache: Path = Field(
         default_factory=lambda: platformdirs.user_cache_path("dayward"),
         description="Where prepared local models are kept; by default the platform's cache folder.",
@@ -228,6 +238,7 @@ class Settings(BaseModel):
     briefing_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
         "07:00", "When the morning briefing is due."
     )
+    briefing_chart: bool = _setting(True, "Whether the briefing carries a chart of the last four weeks.")
     briefing_wait_minutes: Annotated[int, Field(ge=0, le=600)] = _setting(
         120, "How long the briefing waits for the watch to sync."
     )
@@ -235,7 +246,7 @@ class Settings(BaseModel):
         "22:00-07:00", "When notices that you did not ask for are held back, or `off`."
     )
 
-    heartbeat_minutes: str = _setting(
+    heartbeat_minutes: Annotated[tuple[int, int] | None, BeforeValidator(_minutes)] = _setting(
         "off", "The silence before the assistant considers writing, such as `90` or `60-180`, or `off`."
     )
     heartbeat_at_start: bool = _setting(False, "Whether it also does so when the bot starts.")
@@ -292,6 +303,8 @@ def _secrets_of(settings: Settings) -> list[str]:
 
 
 SETTING_NAMES = tuple(name.upper() for name in Settings.model_fields)
+# Two personas cannot share these, so one never inherits them.
+UNSHARED = {"TELEGRAM_BOT_TOKEN", "VAULT_PATH", "DASHBOARD_PORT", "MATRIX_URL", "AUTO_UPDATE"}
 _PATH_NAMES = tuple(
     name.upper() for name, field in Settings.model_fields.items() if field.annotation in (Path, Path | None)
 )
@@ -301,8 +314,20 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     given = _tidy(environ, relative_to=Path.cwd())
     home = Path(given.get("DAYWARD_HOME") or platformdirs.user_data_path("dayward"))
     env_file = Path(given.get("DAYWARD_ENV_FILE") or home / ".env")
-    saved = _tidy(_read_env_file(env_file), relative_to=env_file.parent)
-    return build_settings(saved | given | {"DAYWARD_ENV_FILE": str(env_file)})
+    written = _read_env_file(env_file)
+    values = _tidy(written, relative_to=env_file.parent) | given
+    if base_file := values.get("DAYWARD_BASE_ENV_FILE"):
+        base = _tidy(_read_env_file(Path(base_file)), relative_to=Path(base_file).parent)
+        if values.get("TELEGRAM_BOT_TOKEN", "") == base.get("TELEGRAM_BOT_TOKEN"):
+            raise SettingsError(f"{env_file}: a persona needs a TELEGRAM_BOT_TOKEN of its own.")
+        values = {name: base[name] for name in base.keys() - not_inherited(written)} | values
+    return build_settings(values | {"DAYWARD_ENV_FILE": str(env_file)})
+
+
+def not_inherited(own: Collection[str]) -> set[str]:
+    """By a persona whose file has these names. A key stays with its server, and a folder with its vault."""
+    key = ["LLM_API_KEY"] * ("LLM_BASE_URL" in own)
+    return {*own, *UNSHARED, *key, *["PRIVATE_FOLDERS"] * ("VAULT_PATH" not in own)}
 
 
 def build_settings(values: Mapping[str, str]) -> Settings:

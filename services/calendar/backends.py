@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from config import Settings
 from services.calendar.copies import Order
 from services.calendar.event import Draft, Entry, Times, digest
+from services.child import in_child
 from services.database import Database
-from services.local_models import Worker
 
 
 class Backend(ABC):
@@ -55,7 +55,7 @@ class IcsFile(Backend):
         return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
     async def copy(self, order: Order) -> None:
-        await _in_child("reading:copy_file", str(self._db.path), order, str(self._path))
+        await in_child("services.calendar.reading:copy_file", str(self._db.path), order, str(self._path))
 
 
 class IcsAddress(Backend):
@@ -64,7 +64,7 @@ class IcsAddress(Backend):
         self._address, self._db = re.sub(r"(?i)^webcals?:", "https:", address), db
 
     async def copy(self, order: Order) -> None:
-        await _in_child("reading:copy_address", str(self._db.path), order, self._address)
+        await in_child("services.calendar.reading:copy_address", str(self._db.path), order, self._address)
 
 
 class CalDav(Writable):
@@ -75,16 +75,16 @@ class CalDav(Writable):
         self._db = db
 
     async def copy(self, order: Order) -> None:
-        await _in_child("dav:copy", self._account, str(self._db.path), order)
+        await in_child("services.calendar.dav:copy", self._account, str(self._db.path), order)
 
     async def create(self, draft: Draft, times: Times) -> Any:
-        return await _in_child("dav:create", self._account, draft, times)
+        return await in_child("services.calendar.dav:create", self._account, draft, times)
 
     async def change(self, entry: Entry, times: Times | None, whole_series: bool) -> Any:
-        return await _in_child("dav:change", self._account, entry, times, whole_series)
+        return await in_child("services.calendar.dav:change", self._account, entry, times, whole_series)
 
     async def restore(self, undo: Any) -> str:
-        await _in_child("dav:restore", self._account, undo)
+        await in_child("services.calendar.dav:restore", self._account, undo)
         return ""
 
 
@@ -104,11 +104,3 @@ def _backend(place: str, number: int, settings: Settings, db: Database) -> Backe
     # A mistyped address is still a secret, so only what is plainly a file is named.
     plain = given.suffix.lower() == ".ics" and not re.search(r"^[\w-]+(\.[\w-]+)+/|[:?=]", place)
     return IcsFile(given.name if plain else f"Calendar {number}", path, db)
-
-
-async def _in_child(function: str, *arguments: object) -> Any:
-    worker = Worker()
-    try:
-        return await worker.call(f"{__package__}.{function}", *arguments)
-    finally:
-        worker.stop()

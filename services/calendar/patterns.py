@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from services.calendar.event import Event
 from services.calendar.service import Calendars
 from services.database import Database
-from services.factors.source import Mark, Record, factor_name, waking_day
+from services.factors.source import Mark, Record, factor_name, has_words, waking_day
 from services.life_context.section import Period
 
 LATE_HOUR = 21
@@ -44,11 +44,10 @@ class CalendarPatterns:
 
     def occurrences(self, words: str) -> list[tuple[datetime, datetime]]:
         """Start and end of each past timed event whose title holds these words, for intraday responses."""
-        wanted = factor_name(words)
         return [
             (event.start, event.end)
             for event in self._calendars.history()[0]
-            if wanted and wanted in factor_name(event.title) and event.length and not event.all_day
+            if has_words(event.title, words) and event.length and not event.all_day
         ]
 
     def records(self, period: Period) -> list[Record]:

@@ -2,7 +2,7 @@
 
 import re
 
-from services.local_models import Worker
+from services.child import in_child
 from services.reminders.phrases import read_phrase
 
 LANGUAGES = 45
@@ -13,11 +13,7 @@ async def in_english(words: str) -> str | None:
     """In a child process, as dateparser would cost the bot tens of MiB for good."""
     if not 0 < len(words) <= LONGEST:
         return None
-    worker = Worker()
-    try:
-        english: str | None = await worker.call(f"{__name__}:translate", words)
-    finally:
-        worker.stop()
+    english: str | None = await in_child(f"{__name__}:translate", words)
     return english
 
 

@@ -4,8 +4,9 @@ import shutil
 from fnmatch import filter as matching
 from pathlib import Path
 
+from services.child import report
 from services.errors import DaywardError
-from services.local_models import download, report
+from services.local_models import download
 
 _WEIGHTS = ("model.bin", "model.safetensors", "model-*.safetensors", "pytorch_model.bin", "pytorch_model-*")
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import httpx2
 
+from services.child import in_child
 from services.errors import DaywardError, Unavailable
 from services.web.addresses import Address, all_public, resolve
-from services.web.child import in_child
 
 MOST_BYTES = 5_000_000
 MOST_REDIRECTS = 5
@@ -92,5 +92,10 @@ async def _text(response: httpx2.Response, url: httpx2.URL) -> str:
         await asyncio.to_thread(file.write, body)
         file.flush()
         return str(
-            await in_child("read_html", file.name, response.charset_encoding and response.encoding, str(url))
+            await in_child(
+                "services.web.child:read_html",
+                file.name,
+                response.charset_encoding and response.encoding,
+                str(url),
+            )
         )

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
+from services.child import in_child
 from services.errors import DaywardError, Unavailable
-from services.web.child import in_child
 
 MOST_RESULTS = 8
 SECONDS = 30
 
 type Recency = Literal["day", "week", "month", "year"]
-_ask_in_child = partial(in_child, "ask_engines")
+_ask_in_child = partial(in_child, "services.web.child:ask_engines")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from services.local_models import report
+from services.child import report
 
 
 def two_halves(source, downloads, target):

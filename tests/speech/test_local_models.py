@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from services.child import Worker
 from services.errors import DaywardError, Unavailable
-from services.local_models import LocalModel, Worker
+from services.local_models import LocalModel
 
 
 @pytest.fixture
