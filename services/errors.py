@@ -11,6 +11,10 @@ class Unavailable(DaywardError):
     """Something outside this process does not answer right now; trying later may work."""
 
 
+class NotAnExport(DaywardError):
+    """No format reads the file, as opposed to an export with a fault in it."""
+
+
 def explain(error: Exception) -> str:
     """One line for the owner. A fault of ours is logged, and its text is not passed on."""
     if isinstance(error, DaywardError):
