@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from dotenv import set_key, unset_key
 from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
@@ -270,6 +269,9 @@ class Settings(BaseModel):
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "The sentence-transformers model for search by meaning, or `off` to search by words alone.",
     )
+    archive_summaries: Annotated[int, Field(ge=0)] = _setting(
+        0, "How many imported conversations the model summarises each night, the newest first."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -337,21 +339,6 @@ def build_settings(values: Mapping[str, str]) -> Settings:
         fault = error.errors()[0]
         advice = fault["msg"].removeprefix("Value error, ")
         raise SettingsError(f"{str(fault['loc'][0]).upper()} is wrong: {advice}.") from None
-
-
-def save_settings(settings: Settings, values: Mapping[str, str | None]) -> None:
-    """Write them to the `.env` file, which only its owner may then read. None removes a setting."""
-    path = settings.dayward_env_file.resolve()
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.touch(mode=0o600)
-    path.chmod(0o600)
-    for name, value in values.items():
-        spellings = {key for _, key, _ in env_lines(path) if key and key.upper() == name}
-        for key in spellings or {name}:
-            if value is not None:
-                set_key(path, key, value)
-            elif spellings:
-                unset_key(path, key)
 
 
 def _tidy(values: Mapping[str, str], relative_to: Path) -> dict[str, str]:

@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from config import SettingsError, load_settings, save_settings
+from config import SettingsError, load_settings
 from services.database import Database
 from services.errors import DaywardError
+from services.operations.env_file import save_settings
 
 
 def load(tmp_path, content, **environment):

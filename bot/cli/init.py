@@ -11,9 +11,10 @@ import typer
 from bot.cli import demo
 from bot.cli.common import open_app
 from bot.cli.table import cli
-from config import Settings, SettingsError, build_settings, load_settings, save_settings
+from config import Settings, SettingsError, build_settings, load_settings
 from services.errors import DaywardError
 from services.locks import file_lock
+from services.operations.env_file import save_settings
 
 
 @cli.command("init")

@@ -9,7 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from config import SETTING_NAMES, Settings, SettingsError, env_lines, load_settings, save_settings
+from dotenv import set_key, unset_key
+
+from config import SETTING_NAMES, Settings, SettingsError, env_lines, load_settings
 from services.errors import DaywardError
 
 LONGEST_VALUE = 64_000
@@ -23,6 +25,21 @@ _PLAIN_NAMES = frozenset(
 def is_secret(name: str, value: str) -> bool:
     """Unknown names count, and so does an address with a password or a query, or several pasted lines."""
     return name not in _PLAIN_NAMES or "\n" in value or (name.endswith("_URL") and bool({*"@?"} & {*value}))
+
+
+def save_settings(settings: Settings, values: Mapping[str, str | None]) -> None:
+    """Write them to the `.env` file, which only its owner may then read. None removes a setting."""
+    path = settings.dayward_env_file.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    path.chmod(0o600)
+    for name, value in values.items():
+        spellings = {key for _, key, _ in env_lines(path) if key and key.upper() == name}
+        for key in spellings or {name}:
+            if value is not None:
+                set_key(path, key, value)
+            elif spellings:
+                unset_key(path, key)
 
 
 @dataclass(frozen=True)

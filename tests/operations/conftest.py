@@ -1,6 +1,7 @@
 import pytest
 
-from config import SETTING_NAMES, save_settings
+from config import SETTING_NAMES
+from services.operations.env_file import save_settings
 
 
 @pytest.fixture(autouse=True)
