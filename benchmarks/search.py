@@ -5,23 +5,32 @@ DAYWARD_TEST_DATA names the folder that holds locomo/ and xquad/. Without argume
 
 import json
 import os
+import random
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
+from functools import partial
+from itertools import batched
 from pathlib import Path
 
+import numpy as np
 import psutil
 
-from benchmarks.search_data import locomo, mixed_vault, unique_words, write_notes, xquad
+from benchmarks.search_data import locomo, mixed_vault, sentences, unique_words, write_notes, xquad
 from config import Settings
+from services.database import DATABASE
+from services.local_models import LocalModel
+from services.search.store import FORMAT, Store
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.fake_model import FakeModel
 from tests.support.fake_telegram import FakeTelegram
 
 MODEL = Settings.model_fields["embedding_model"].default
-NOTES, NOTES_FOR_SPEED = 2000, 700
+NOTES, TURNS, NOTES_FOR_SPEED = 2000, 5000, 700
 
 
 def report(name, figure, target, met):
@@ -104,21 +113,21 @@ def query_time(installation, queries):
         return milliseconds(search, queries[50:])
 
 
+def ask_bot(telegram, command):
+    after = len(telegram.sent)
+    telegram.say(command)
+    return telegram.wait_for("", after=after).text
+
+
 def bot_memory(folder):
     """In MiB, of the bot and its children, after some searches."""
     with FakeTelegram() as telegram, FakeModel() as model, install(folder, {}, telegram, model) as bot:
-
-        def search(query):
-            after = len(telegram.sent)
-            telegram.say(f"/search_obsidian {query}")
-            return telegram.wait_for("", after=after).text
-
         bot.start()
-        while "Nothing" in search("живопись"):  # Only the model can answer this one.
+        while "Nothing" in ask_bot(telegram, "/search_obsidian живопись"):  # Only the model can answer this.
             time.sleep(1)
         for query in ("painting", "a trip with the family", "who won the game") * 5:
-            search(query)
-            time.sleep(0.5)
+            ask_bot(telegram, f"/search_obsidian {query}")
+            time.sleep(1)
         process = psutil.Process(bot.process.pid)
         return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
 
@@ -151,16 +160,63 @@ def speed(data, folder):
     at_most(f"MiB with search loaded, {NOTES} notes", bot_memory(folder / "usual"), 500)
 
 
+def fill(installation, data, notes, turns):
+    """Notes and chat turns with made-up vectors, in clusters as a model's are. Gives /ping's times."""
+    write_notes(installation.vault, mixed_vault(data, notes))
+    installation.run("jobs")
+    draw, texts = random.Random(3), sentences(data)
+    with closing(sqlite3.connect(installation.home / DATABASE)) as db, db:
+        for turn in range(turns):
+            asked, answer = draw.choice(texts), draw.choice(texts)
+            items = json.dumps([{"role": "user", "content": asked}, {"role": "assistant", "content": answer}])
+            db.execute(
+                """INSERT INTO history (conversation, at, label, trust, owner_text, items, summarised)
+                   VALUES (1, ?, 'chat', 'owner', ?, ?, 1)""",
+                (1.7e9 + 1000 * turn, asked, items),
+            )
+    # The bot finds the words while it is pinged, and the model's index then starts from that one.
+    with (
+        FakeTelegram() as telegram,
+        FakeModel() as model,
+        Installation(installation.folder, telegram, model) as bot,
+    ):
+        bot.start()
+        ask_bot(telegram, "/ping")
+        times, done = [], 0
+        while done < notes + turns:
+            times.append(milliseconds(partial(ask_bot, telegram), ["/ping"]))
+            time.sleep(1.1)  # The outbox paces what it sends.
+            for link in installation.home.glob(f"index/words-v{FORMAT}"):
+                store = Store(link.resolve())
+                done = store.value("SELECT count(*) FROM documents")
+    random_numbers = np.random.default_rng(4)
+    basis = random_numbers.normal(size=(24, 384))
+    for ids in batched([row[0] for row in store.all("SELECT id FROM vectors")], 5000, strict=False):
+        vectors = random_numbers.normal(size=(len(ids), 24)) @ basis
+        vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
+        store.execute_many(
+            "UPDATE vectors SET vector = ? WHERE id = ?", zip(map(bytes, vectors), ids, strict=True)
+        )
+    name = LocalModel(Path(), MODEL, "services.search.conversion:prepare").folder.name
+    (installation.home / "index" / f"{name}-v{FORMAT}").symlink_to(
+        store.folder.rename(store.folder.with_name(f"{name}-v{FORMAT}.made-up"))
+    )
+    subprocess.run([DAYWARD, "index"], env=installation.environment, check=True)
+    return times
+
+
 def scale(data, folder):
-    """Slow: it embeds 20,000 notes."""
-    installation, times = install(folder / "large", {}), []
-    for count in (NOTES, 10 * NOTES):
-        write_notes(installation.vault, mixed_vault(data, count))
-        subprocess.run([DAYWARD, "index"], env=installation.environment, check=True)
+    times = []
+    for factor in (1, 10):
+        installation = install(folder / f"times{factor}", {})
+        pings = fill(installation, data, factor * NOTES, factor * TURNS)
         times.append(query_time(installation, sample_queries(data)))
-    print(f"A query: {times[0]:.1f} ms, and {times[1]:.1f} ms at ten times the size")
-    at_most("Ten times the notes, times slower", times[1] / times[0], 3)
-    at_most(f"MiB with search loaded, {10 * NOTES} notes", bot_memory(folder / "large"), 600)
+        print(
+            f"{factor * NOTES} notes and {factor * TURNS} turns: a query takes {times[-1]:.1f} ms", flush=True
+        )
+    at_most("Ten times the size, times slower", times[1] / times[0], 3)
+    at_most(f"Slowest of {len(pings)} /pings during indexing, ms", max(pings), 100)
+    at_most("MiB with search loaded, ten times the size", bot_memory(installation.folder), 600)
 
 
 if __name__ == "__main__":

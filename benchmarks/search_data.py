@@ -53,13 +53,16 @@ def unique_words(notes, count):
     return random.Random(1).sample(unique, min(count, len(unique)))
 
 
-def mixed_vault(data, count):
-    """Notes of two entries of a few sentences each, drawn from both sets. A third are daily notes."""
+def sentences(data):
     texts = [text for notes, _ in locomo(data) for text in notes.values()]
     texts += xquad(data / "xquad" / "xquad.en.json")[0].values()
-    sentences = [each for text in texts for each in re.split(r"(?<=[.!?])\s+", text) if len(each) > 30]
-    draw, notes = random.Random(2), {}
+    return [each for text in texts for each in re.split(r"(?<=[.!?])\s+", text) if len(each) > 30]
+
+
+def mixed_vault(data, count):
+    """Notes of two entries of a few sentences each, drawn from both sets. A third are daily notes."""
+    texts, draw, notes = sentences(data), random.Random(2), {}
     for number in range(count):
         path = f"Notes/{number}.md" if number % 3 else f"{date(2026, 12, 31) - timedelta(number // 3)}.md"
-        notes[path] = "".join(f"{hour}:00\n{' '.join(draw.sample(sentences, 4))}\n\n" for hour in (10, 18))
+        notes[path] = "".join(f"{hour}:00\n{' '.join(draw.sample(texts, 4))}\n\n" for hour in (10, 18))
     return notes

@@ -30,7 +30,8 @@ async def watch_vault(*, index: Index, vault: Vault) -> None:
     while True:
         try:
             root = await asyncio.to_thread(vault.reach)
-        except Unavailable:  # Reading the vault reports this.
+        except Unavailable:
+            index.vault_changed()  # Reading it reports that it is away.
             await asyncio.sleep(5)
             continue
         changes = awatch(
@@ -63,11 +64,16 @@ async def embed_passages(*, index: Index, outbox: Outbox) -> None:
     def tell(topic: str, text: str) -> None:
         outbox.put(Message(text, urgency=Urgency.NOTICE, topic=f"index:{topic}"), timedelta(days=1))
 
+    left_waiting = 0
     while True:
         await asyncio.sleep(1)
         waiting = await index.unembedded()
-        if not index.model or index.model.resting or not (waiting or index.model.loaded):
+        if not index.model or index.model.resting:
             continue
+        if not index.model.loaded and (waiting == left_waiting or not await index.wants_model()):
+            left_waiting = waiting
+            continue
+        left_waiting = 0
         with suppress(Unavailable):  # It is an outage by now.
             await index.load_model()
             if is_long := (waiting := await index.unembedded()) >= _WORTH_TELLING:

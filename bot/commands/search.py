@@ -34,7 +34,9 @@ async def search_obsidian(query: str, *, index: Index) -> Message | str:
         f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
         for number, hit in enumerate(best.values(), 1)
     ] or ["Nothing was found."]
-    if waiting := await index.unembedded():
+    if index.model and best and not index.by_meaning:
+        parts.append("_Found by words alone, as the search model is not loaded yet._")
+    elif waiting := await index.unembedded():
         parts.append(f"_Passages found by their words alone so far: {waiting:,}._")
     buttons = tuple(
         (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", _handle(path)),)

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from services.child import report
 from services.errors import DaywardError
-from services.local_models import download, report
+from services.local_models import download
 from services.search.embedder import Embedder
 
 _WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")

@@ -49,6 +49,15 @@ class Corpus(Plugin):
     """
     in_vault: bool = False
     """Looked at again whenever a file in the vault changes."""
+    wakes_model: bool = True
+    """If not, its text is embedded only once something else has had the model loaded."""
+    search: "Callable[..., list[Hit]] | None" = None
+    """For text that is too large for the index. Takes a query, a limit and a Period or None, in a thread.
+
+    Only a search that someone asked for calls it. A hit's score is its `overlap`.
+    """
+    apart: bool = False
+    """Found only by a search for this kind alone."""
 
 
 @dataclass(frozen=True)

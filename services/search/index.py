@@ -12,15 +12,15 @@ from datetime import timedelta
 from itertools import islice
 
 from config import Settings
+from services.child import Progress
 from services.clock import Clock
 from services.errors import DaywardError, Unavailable, explain
 from services.life_context.section import Period
-from services.local_models import Progress
 from services.outages import Outages
 from services.plugins import Provider
 from services.search.corpus import Corpus, Document, Hit, Unread
 from services.search.model import Model, uses_model
-from services.search.ranking import CANDIDATES, match_words, rank
+from services.search.ranking import CANDIDATES, blend, match_words, rank
 from services.search.reconcile import Tally, reconcile
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
 from services.search.store import FORMAT, Store, is_damage
@@ -32,6 +32,13 @@ log = logging.getLogger(__name__)
 LONGEST_QUERY = 1000
 MOST_HITS = 1000
 _WORTH_PROGRESS = 100
+_OUTAGE = "search:sources"
+# A disk that is unplugged for a moment is no news.
+_TELL_OF_ABSENCE_AFTER = timedelta(minutes=15)
+
+
+def _clean(query: str) -> str:
+    return query[:LONGEST_QUERY].encode(errors="replace").decode().strip()
 
 
 class Index:
@@ -44,7 +51,9 @@ class Index:
         outages: Outages,
         provider: Provider,
     ) -> None:
-        self.corpora = {corpus.kind: corpus for corpus in corpora}
+        # The vault is read first, so that a long history keeps no note waiting.
+        self.corpora = {corpus.kind: corpus for corpus in sorted(corpora, key=lambda each: not each.in_vault)}
+        self._waking = Scope(tuple(corpus.kind for corpus in corpora if corpus.wakes_model))
         self._vault, self._clock, self._outages, self._provider = vault, clock, outages, provider
         self.model = Model(settings, clock, outages) if uses_model(settings) else None
         name = self.model.files.folder.name if self.model else "words"
@@ -54,6 +63,8 @@ class Index:
         self._stale: dict[str, set[str] | None] = dict.fromkeys(self.corpora)
         """By kind, the keys that have changed, or None for any."""
         self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._behind: dict[str, str] = {}
+        """For each kind that has been read, why some of it could not be."""
         self.watched = False
         """Whether something reports the vault's changes."""
 
@@ -99,7 +110,9 @@ class Index:
             audiences=None if audiences is None else tuple(audiences),
             period=period,
         )
-        return await self._search(query, limit, scope, 0.1)
+        hits = await self._search(query, limit, scope, 0.1)
+        await self._wake_for(self._waking)
+        return hits
 
     async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
         """A search that someone asked for: it takes in the latest changes, and its query can narrow it."""
@@ -109,37 +122,66 @@ class Index:
             if self._stale or any(lock.locked() for lock in self._reading.values()):
                 await asyncio.wait([spawn(self.refresh())], timeout=3)
             before = self._replacements
-            hits = await self._narrowed(query, limit, scope)
+            await self._wake_for(scope)
+            had_model, hits = self.by_meaning, await self._narrowed(query, limit, scope)
+            if self.model and not (hits or had_model) and await self.model.awake(5):
+                hits = await self._narrowed(query, limit, scope)
             if self._replacements == before:
                 return hits
 
-    async def _narrowed(self, query: str, limit: int, scope: Scope) -> list[Hit]:
-        wording, scope = take_operators(query, scope)
+    @property
+    def by_meaning(self) -> bool:
+        return bool(self.model and self._opened and self.model.serves(self._opened))
+
+    async def wants_model(self) -> bool:
+        """Whether text waits for it that is worth its memory."""
+        return await self._use(lambda store: store.holds(self._waking, unembedded=True))
+
+    async def _wake_for(self, scope: Scope) -> None:
+        if self.model and not self.by_meaning and await self._use(lambda store: store.holds(scope)):
+            assert self._opened
+            self.model.wake(self._opened)
+
+    async def _narrowed(self, query: str, limit: int, given: Scope) -> list[Hit]:
+        wording, scope = take_operators(query, given)
+        # What only looks like a tag, such as #include, is a word.
+        if scope.tags and not await self._use(lambda store: store.holds(Scope(tags=scope.tags))):
+            wording, scope = query, replace(scope, tags=given.tags)
         rest, period = take_recent_period(wording, self._clock.today())
         if period and not scope.period:
             # With nothing else to look for, the year finds every note that is dated in it.
-            hits = await self._search(rest or str(period.first.year), limit, replace(scope, period=period), 5)
+            hits = await self._everywhere(
+                rest or str(period.first.year), limit, replace(scope, period=period)
+            )
             if hits:
                 return hits
-        return await self._search(wording or query, limit, scope, 5)
+        return await self._everywhere(wording or query, limit, scope)
+
+    async def _everywhere(self, query: str, limit: int, scope: Scope) -> list[Hit]:
+        hits = await self._search(query, limit, scope, 5)
+        for corpus in self.corpora.values():
+            if corpus.search and scope.takes_all_of(corpus.kind):
+                asked = _clean(query), min(limit, MOST_HITS), scope.period
+                hits = blend(hits, await asyncio.to_thread(self._provider.call, corpus.search, *asked), limit)
+        return hits
 
     async def _search(self, query: str, limit: int, scope: Scope, patience: float) -> list[Hit]:
-        query, limit = query[:LONGEST_QUERY].encode(errors="replace").decode().strip(), min(limit, MOST_HITS)
+        query, limit = _clean(query), min(limit, MOST_HITS)
         if not query or limit < 1:
             return []
         favoured = named_period(query) or take_recent_period(query, self._clock.today())[1]
         asked = None
-        if self.model and self._opened and self.model.serves(self._opened):
+        if self.model and self.by_meaning:
             asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, patience))
         wording = await self._use(lambda store: match_words(store, query, scope))
         meaning = await asked if asked else None
-        if self.model and self._opened and wording.among:
-            self.model.wake(self._opened)
 
         def best(store: Store) -> list[Hit]:
             is_private = self._vault.privacy_test()
             hits = rank(store, scope, wording, meaning, favoured, limit)
-            return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
+            apart = {kind for kind, each in self.corpora.items() if each.apart and scope.kinds != (kind,)}
+            shown = (hit for hit in hits if hit.kind not in apart and not (hit.path and is_private(hit.path)))
+            return list(islice(shown, limit))
 
         return await self._use(best)
 
@@ -206,19 +248,23 @@ class Index:
             except Exception as error:  # A source's fault is no damage to the index, and stops no other.
                 raise DaywardError(explain(error)) from error
 
-        earlier, outage = len(tally.deferred), f"search:{corpus.kind}"
+        earlier, patience = len(tally.deferred), timedelta(0)
         try:
             await self._use(lambda store: reconcile(store, corpus.kind, offered(), keys, tally, reread))
         except DaywardError as error:
             tally.deferred.append(str(error))
+            patience = _TELL_OF_ABSENCE_AFTER
         except BaseException:
             self.changed(corpus.kind)
             raise
         if reasons := tally.deferred[earlier:]:
             more = f" The same goes for {len(reasons) - 1} more." if len(reasons) > 1 else ""
-            self._outages.report(outage, f"Search is not up to date. {reasons[0]}{more}", timedelta(0))
+            self._behind[corpus.kind] = cause = f"Search is not up to date. {reasons[0]}{more}"
+            self._outages.report(_OUTAGE, cause, patience)
         elif keys is None:
-            self._outages.clear(outage)
+            self._behind[corpus.kind] = ""
+            if self._behind == dict.fromkeys(self.corpora, ""):
+                self._outages.clear(_OUTAGE)
 
     async def _use[R](self, work: Callable[[Store], R]) -> R:
         """Run the work in a thread. A damaged index is replaced by an empty one, which then fills."""
@@ -257,7 +303,7 @@ class Index:
 
     def _drop_other_builds(self) -> None:
         """Those of other models, which hold text that may have been deleted since."""
-        for path in self._link.parent.iterdir():
+        for path in self._link.parent.glob("*-v[0-9]*"):
             if not path.name.startswith(self._link.name):
                 with suppress(OSError):
                     shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()

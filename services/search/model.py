@@ -9,9 +9,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config import Settings
+from services.child import Progress, Worker
 from services.clock import Clock
 from services.errors import DaywardError, Unavailable, explain
-from services.local_models import LocalModel, Progress, Worker
+from services.local_models import LocalModel
 from services.outages import Outages
 from services.search.ranking import Meaning
 from services.search.scope import Scope
@@ -61,6 +62,12 @@ class Model:
 
         if not (self.serves(store) or self.resting or (self._loading and not self._loading.done())):
             self._loading = spawn(load())
+
+    async def awake(self, patience: float) -> bool:
+        """Whether it is loaded, after a wait if it is on its way and needs no download."""
+        if self._loading and self.files.prepared:
+            await asyncio.wait([self._loading], timeout=patience)
+        return self.loaded
 
     async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
         """In a hurry it takes every core, and is slower to answer queries while it embeds."""

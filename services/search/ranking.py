@@ -6,7 +6,7 @@ import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from services.life_context.section import Period
@@ -20,6 +20,7 @@ CANDIDATES = 40
 _POSTINGS_READ = 6000
 # What a passage's score is made of. Its own share of the query's wording counts 1.
 _BEFORE, _AFTER, _DOCUMENT, _MEANING, _PERIOD = 0.15, 0.3, 0.5, 0.12, 0.4
+_OUTSIDE = 1.8  # A little less than a note with the same words gets.
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,6 @@ class Wording:
 
     passages: dict[int, float]
     documents: dict[int, float]
-    among: int
-    """The number of passages in the index."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         json.dumps(chosen, ensure_ascii=False),
     )
     whole = sum(worth.values())
-    wording = Wording(defaultdict(float), defaultdict(float), total)
+    wording = Wording(defaultdict(float), defaultdict(float))
     for term, listed in postings:
         share, ids = worth[term] / whole, json.loads(listed)
         for passage in ids:
@@ -82,6 +81,13 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         for document in {passage >> 20 for passage in ids}:
             wording.documents[document] += share
     return wording
+
+
+def blend(indexed: list[Hit], outside: list[Hit], limit: int) -> list[Hit]:
+    """A large archive has a match for anything, so it leaves half the places to the index."""
+    places = max((limit + 1) // 2, limit - len(indexed))
+    scaled = [replace(hit, score=_OUTSIDE * hit.score) for hit in outside[:places]]
+    return sorted(indexed + scaled, key=lambda hit: -hit.score)[:limit]
 
 
 def rank(

@@ -55,6 +55,11 @@ class Scope:
     def narrow(self) -> bool:
         return bool(self.folders or self.tags or self.period)
 
+    def takes_all_of(self, kind: str) -> bool:
+        """But for the period."""
+        is_named = self.kinds is None or kind in self.kinds
+        return is_named and self.audiences is None and not (self.folders or self.tags)
+
     def condition(self) -> tuple[str, list[str]]:
         """SQL on `documents`, and its values."""
         marks = [f"/{_folded(name)}/" for name in self.folders] + [_tag_mark(tag) for tag in self.tags]

@@ -13,7 +13,7 @@ from services.database import Database
 from services.locks import file_lock
 from services.search.corpus import Document
 from services.search.passages import Passage, passages
-from services.search.scope import places
+from services.search.scope import Scope, places
 from services.search.terms import terms
 from services.vault.moment import format_moment
 
@@ -124,6 +124,14 @@ class Store(Database):
 
     def unembedded(self) -> int:
         return int(self.value("SELECT count(*) FROM vectors WHERE uses > 0 AND vector IS NULL"))
+
+    def holds(self, scope: Scope, *, unembedded: bool = False) -> bool:
+        condition, values = scope.condition()
+        waiting = """vectors INDEXED BY unembedded CROSS JOIN passages ON vector_id = vectors.id
+                     AND uses > 0 AND vector IS NULL
+                     CROSS JOIN documents ON documents.id = passages.id >> 20"""
+        rows = waiting if unembedded else "documents"
+        return bool(self.one(f"SELECT 1 FROM {rows} WHERE {condition} LIMIT 1", *values))
 
     def is_sound(self) -> bool:
         self.execute("INSERT INTO words (words) VALUES ('integrity-check')")

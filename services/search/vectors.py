@@ -16,12 +16,15 @@ from services.search.embedder import Embedder, Vector
 from services.search.neighbours import Neighbours, unpack
 from services.search.store import Store
 
-# A small index is as quick to read whole, and its graph can lose the few texts that resemble no others.
+# A small scope is as quick to read whole, and the graph can lose the few texts that resemble no others.
 _READ_WHOLE = 1000
+_MOST_NEIGHBOURS = 2500
 _SAMPLE = 256
 _LEAST_SPREAD = 0.02
 # Text from a template stands in every daily note, and must not crowd out all else.
 _PASSAGES_PER_VECTOR = 3
+_PASSAGES = """documents CROSS JOIN passages
+               ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20"""
 
 
 class _Vectors:
@@ -71,10 +74,14 @@ class _Vectors:
 
     def nearest(self, query: str, count: int, condition: str, values: list[str]) -> list[object]:
         vector, found = self._embed_query(query), []
-        if self._neighbours.complete and self._store.size() > _READ_WHOLE:
-            found = self._passages(self._neighbours.nearest(vector, count), condition, values)
-        # Few of the nearest may lie within a narrow scope, which is then quick to read whole.
-        if len(found) < count // 4:
+        if self._neighbours.complete and self._is_large(condition, values):
+            # Few of the nearest may lie within the scope, as when years of chat outnumber the notes.
+            for wider in (1, 8, 64):
+                nearest = self._neighbours.nearest(vector, min(wider * count, _MOST_NEIGHBOURS))
+                found = self._passages(nearest, condition, values)[: _PASSAGES_PER_VECTOR * count]
+                if len(found) >= count // 4:
+                    break
+        if not found:
             found = self._passages(self._scan(vector, count, condition, values), condition, values)
         cosines = self._usual() @ vector if found else np.zeros(1)
         return [
@@ -83,6 +90,10 @@ class _Vectors:
             float(cosines.mean()),
             max(float(cosines.std()), _LEAST_SPREAD),
         ]
+
+    def _is_large(self, condition: str, values: list[str]) -> bool:
+        beyond = f"SELECT 1 FROM {_PASSAGES} WHERE {condition} LIMIT 1 OFFSET {_READ_WHOLE}"
+        return bool(self._store.one(beyond, *values))
 
     def _passages(self, vector_ids: list[int], condition: str, values: list[str]) -> list[int]:
         rows = self._store.all(
@@ -97,9 +108,7 @@ class _Vectors:
 
     def _scan(self, vector: Vector, count: int, condition: str, values: list[str]) -> list[int]:
         rows = self._store.execute(
-            f"""SELECT vector_id, vector FROM documents
-                CROSS JOIN passages
-                    ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20
+            f"""SELECT vector_id, vector FROM {_PASSAGES}
                 CROSS JOIN vectors ON vectors.id = vector_id WHERE vector IS NOT NULL AND {condition}""",
             *values,
         )

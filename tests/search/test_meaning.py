@@ -13,6 +13,7 @@ from services.search.neighbours import Neighbours
 from services.search.store import Store
 from tests.search.conftest import MODEL
 from tests.support.bot_process import Installation
+from tests.support.fake_model import Reply
 
 NOTES = {
     "dog.md": "Our puppy chewed the sofa.",
@@ -45,6 +46,28 @@ async def test_words_answer_first_then_meaning_across_languages(owner, index, fo
     assert str(await index.audit()) == "1 processed, 1 skipped, 2 deleted"
     assert await index.embed() == 0
     assert await found("собака") == ["pet.md", "teeth.md"]
+
+
+async def test_after_a_restart_a_search_that_no_word_answers_waits_for_the_model(owner, index, found):
+    await index.refresh()
+    await index.embed()
+    index.close()
+    assert (await found("собака"))[0] == "dog.md"
+
+
+async def test_chat_alone_does_not_load_the_model(owner, model, write, monkeypatch):
+    index, woken = owner.restart(EMBEDDING_MODEL=MODEL).index, []
+    monkeypatch.setattr(index.model, "wake", woken.append)
+    for text in ("hi", "How are you today?"):
+        model.script(Reply("Fine."))
+        await owner.say(text)
+        await index.refresh()
+    assert (await index.unembedded(), await index.wants_model(), woken) == (2, False, [])
+    write(NOTES)
+    await index.audit()
+    await index.search("How are you today?")
+    assert await index.wants_model()
+    assert woken
 
 
 async def test_text_beyond_the_models_window_counts(index):

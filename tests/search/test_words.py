@@ -54,6 +54,8 @@ async def test_a_time_a_folder_or_a_tag_narrows_it(write, found):
     assert await found('dentist folder:"my work"') == await found('folder:"My Work"') == ["My Work/a.md"]
     assert await found("dentist #health") == await found("tag:health") == ["2026-07-01.md"]
     assert len(await found("dentist yesterday")) == 4
+    write({"c.md": "Start with `#include`."})
+    assert await found("#include") == ["c.md"]
 
 
 @pytest.mark.parametrize(
@@ -152,6 +154,19 @@ async def test_a_vault_or_folder_out_of_reach_is_not_taken_for_deleted(owner, wr
     assert await found("plums") == ["Locked/a.md"]
     owner.vault.rename(owner.vault.with_name("unplugged"))
     assert await found("plums") == ["Locked/a.md"]
+
+
+async def test_a_vault_that_stays_away_is_told_of_once(owner, found):
+    owner.vault.rmdir()
+    notices = []
+    for _ in range(4):
+        await found("plums")
+        notices.append(len(owner.delivered()))
+        owner.time.advance(minutes=10)
+    assert notices == [0, 0, 1, 0]
+    owner.vault.mkdir()
+    await found("plums")
+    assert not owner.app.outages.current()
 
 
 @pytest.mark.parametrize("content", [b"", b"no database" * 1000], ids=len)

@@ -32,4 +32,4 @@ def documents(keys: Collection[str] | None, *, history: History, clock: Clock) -
             yield Unread(key, "row", partial(read, ref, key))
 
 
-CHAT = Corpus(kind="chat", documents=documents)
+CHAT = Corpus(kind="chat", documents=documents, wakes_model=False)
