@@ -85,12 +85,6 @@ class _Reader:
         text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
         data = text.encode(errors="replace")
         try:
-            depth = 0
-            for event in yaml.parse(data, yaml.CBaseLoader):  # Composing recurses in C, without a limit.
-                depth += isinstance(event, yaml.CollectionStartEvent)
-                depth -= isinstance(event, yaml.CollectionEndEvent)
-                if depth > DEEPEST:
-                    raise self.fault(event.start_mark.line + 1, "this is nested too deeply.")
             roots = [root for root in yaml.compose_all(data, yaml.CBaseLoader) if root.value]
         except yaml.MarkedYAMLError as error:
             unclosed = "expected ':'" in str(error.problem) or "end of stream" in str(error.problem)

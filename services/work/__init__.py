@@ -1,0 +1,1 @@
+"""Jira, GitLab, Confluence and source code."""

@@ -1,0 +1,41 @@
+"""The workflow files: those that ship, and the owner's, which replace any of the same name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from config import Settings
+from services.errors import DaywardError
+from services.work.configured import services_in
+from services.workflows.definition import Switch, Workflow
+from services.yaml_file import read_yaml
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+@dataclass
+class Shelf:
+    workflows: dict[str, Workflow] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+
+def read_shelf(settings: Settings, tools: Mapping[str, Any]) -> Shelf:
+    shelf, folder = Shelf(), settings.dayward_home / "workflows"
+    own = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml", ".json"))
+    names = [path.stem for path in own]
+    sources = services_in(settings) + (["chat"] if settings.matrix_url else [])
+    for path in sorted(SHIPPED.glob("*.yaml")):
+        workflow = read_yaml(path, Workflow)
+        usable = all(state.tool in tools for state in workflow.states if state.tool and not state.optional)
+        if path.stem not in names and usable and workflow.trigger.event.partition(".")[0] in sources:
+            shelf.workflows[path.stem] = workflow
+    for path in own:
+        try:
+            if names.count(path.stem) > 1:
+                raise DaywardError(f"{path.name}: another file is also named {path.stem}. Rename one.")
+            if read_yaml(path, Switch).enabled:
+                shelf.workflows[path.stem] = read_yaml(path, Workflow, tools)
+        except DaywardError as error:
+            shelf.faults.append(str(error))
+    return shelf
