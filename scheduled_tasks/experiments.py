@@ -1,16 +1,16 @@
 import asyncio
-import logging
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from services.charts.drawing import draw
+from services.charts.drawing import try_to_draw
 from services.charts.kinds import WithAndWithout
+from services.child import in_child
 from services.clock import Clock
 from services.database import Database
 from services.experiments import wording
 from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
-from services.experiments.store import Experiments, calculate, daily_values
+from services.experiments.store import Experiments, daily_values
 from services.health.history import HealthHistory
 from services.life_context.section import Period
 from services.markdown import literal
@@ -74,7 +74,7 @@ async def _conclude(
     outcomes = daily_values(health, experiment.metric, experiment.outcome_period)
     differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
     enough = len(differences) >= FEWEST_PAIRS_FOR_A_RESULT
-    estimate = await calculate("estimate", differences) if enough else None
+    estimate = await in_child("services.experiments.statistics:estimate", differences) if enough else None
     chart = await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
 
     adherence = experiments.adherence(experiment)
@@ -102,13 +102,9 @@ async def _chart(experiment: Experiment, outcomes: list[float | None], caption: 
         if value is not None
     ]
     changed, usual = ([value for planned, value in days if planned is side] for side in (True, False))
-    try:
-        return await draw(
-            WithAndWithout(experiment.metric.name, f"“{experiment.change}”", changed, usual, caption)
-        )
-    except Exception:
-        logging.getLogger(__name__).exception("The verdict goes without its chart")
-        return None
+    return await try_to_draw(
+        WithAndWithout(experiment.metric.name, f"“{experiment.change}”", changed, usual, caption)
+    )
 
 
 def _write(vault: Vault, path: str, note: str) -> None:

@@ -6,6 +6,7 @@ from assistant.turn import Profile, Turn
 from config import Settings
 from services.calendar.service import Calendars
 from services.calendar.wording import for_owner
+from services.charts.trends import briefing_chart
 from services.clock import Clock
 from services.errors import Unavailable, explain
 from services.health.figures import has_last_night, morning_figures
@@ -16,6 +17,7 @@ from services.life_context.service import LifeContextService
 from services.markdown import literal
 from services.outbox import Message, Urgency
 from services.scheduler import Done, Job, NotYet, Occurrence
+from services.tasks import spawn
 from services.vault.ai_log import AiLog
 
 BRIEFING = Profile("briefing")
@@ -54,6 +56,7 @@ async def brief(
     ):
         return NotYet("the watch to sync", min(now + CHECK_EVERY, deadline))
 
+    drawing = spawn(briefing_chart(health, today)) if settings.briefing_chart else None
     figures = morning_figures(health, today, clock.local(), health_sync.watch_synced_at)
     turn = Turn(f"briefing:{occurrence.at.isoformat()}", occurrence.at)
     if calendars.backends:
@@ -79,6 +82,7 @@ async def brief(
         label="morning briefing",
         urgency=Urgency.ROUTINE,
         expires_at=occurrence.at + USEFUL_FOR,
+        file=await drawing if drawing else None,
     )
     return Done(summary, message)
 

@@ -1,85 +1,17 @@
 """Local models: prepared once in the cache folder, by child processes that take their memory with them."""
 
-import asyncio
 import hashlib
-import json
 import os
 import pkgutil
-import queue
 import re
 import shutil
-import subprocess
-import sys
-import threading
-import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
 
+from services.child import Progress, ignore_progress, in_child, report
 from services.errors import DaywardError, Unavailable
 from services.locks import file_lock
-
-type Progress = Callable[[str], None]
-
-NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-_QUIET = {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error", "TRANSFORMERS_VERBOSITY": "error"}
-# In a wheel, `services` is importable only from the folder that holds it.
-_BOOT = (
-    f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r}); "
-    "from services.local_models import serve; serve()"
-)
-_to_parent: TextIO = sys.stdout
-
-
-def ignore_progress(line: str) -> None:
-    """For callers with nobody to tell."""
-
-
-class Worker:
-    """A child process that runs functions one at a time. It starts on first use and ends with its parent."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-
-    async def call(self, function: str, *arguments: object, progress: Progress = ignore_progress) -> Any:
-        """Run `module:function` on JSON values. Cancelling ends the child, and with it the work."""
-        if self._process is None or self._process.poll() is not None:
-            self.stop()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | NO_TELEMETRY | _QUIET,
-                process_group=0,  # Ctrl-C is for the parent to handle.
-            )
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests and replies
-        try:
-            with suppress(BrokenPipeError):  # A dead child shows below, as no reply.
-                os.write(requests.fileno(), json.dumps([function, arguments]).encode() + b"\n")
-            while True:
-                line = await asyncio.to_thread(replies.readline)
-                if not line.endswith(b"\n"):
-                    raise Unavailable("The local model stopped, perhaps for lack of memory: try again.")
-                kind, value = json.loads(line)
-                if kind != "progress":
-                    break
-                progress(value)
-        except BaseException:
-            self.stop()
-            raise
-        if kind == "result":
-            return value
-        raise {"unavailable": Unavailable, "refused": DaywardError, "bug": RuntimeError}[kind](value)
-
-    def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            # Closing the pipes and reaping wait for the system to free the child's memory.
-            threading.Thread(target=process.__exit__, args=(None, None, None)).start()
 
 
 class LocalModel:
@@ -102,14 +34,9 @@ class LocalModel:
         return self.folder.is_dir()
 
     async def prepare(self, progress: Progress = ignore_progress) -> None:
-        if self.prepared:
-            return
-        worker = Worker()
-        try:
+        if not self.prepared:
             arguments = self._build, self._source, str(self.folder)
-            await worker.call(f"{__name__}:_build_once", *arguments, progress=progress)
-        finally:
-            worker.stop()
+            await in_child(f"{__name__}:_build_once", *arguments, progress=progress)
 
 
 def _is_model_file(path: Path) -> bool:
@@ -117,37 +44,6 @@ def _is_model_file(path: Path) -> bool:
 
 
 # All that follows runs in the child.
-
-
-def serve() -> None:
-    global _to_parent
-    _to_parent = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # What a library prints must not pass for a reply.
-    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in sys.stdin:
-            requests.put(line)
-        os._exit(0)  # The parent is gone.
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        function, arguments = json.loads(requests.get())
-        try:
-            _send("result", pkgutil.resolve_name(function)(*arguments))
-        except DaywardError as error:
-            _send("unavailable" if isinstance(error, Unavailable) else "refused", str(error))
-        except Exception:
-            _send("bug", traceback.format_exc())
-
-
-def report(line: str) -> None:
-    """Hand a line to the caller's `progress`."""
-    _send("progress", line)
-
-
-def _send(kind: str, value: object) -> None:
-    print(json.dumps([kind, value]), file=_to_parent, flush=True)
 
 
 def _build_once(build: str, source: str, destination: str) -> None:

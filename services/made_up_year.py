@@ -1,4 +1,4 @@
-"""A made-up person's year, for the demo: daily notes, and health figures that follow from their habits."""
+"""A made-up person's year, for the demo: notes, a calendar, and health figures that follow from their habits."""
 
 import csv
 import json
@@ -6,19 +6,21 @@ import random
 from datetime import date, timedelta
 from pathlib import Path
 
+from services.calendar.made_up import made_up_calendar
+
 PLANTED = {
     ("wine", "hrv", 1): -9.0,
     ("wine", "resting_hr", 1): 3.0,
     ("wine", "sleep_score", 1): -7.0,
-    ("late_work", "sleep_hours", 1): -0.8,
-    ("late_work", "stress", 0): 6.0,
+    ("late_event", "sleep_hours", 1): -0.8,
+    ("late_event", "stress", 0): 6.0,
     ("run", "steps", 0): 6000.0,
 }
 """The true effects, by habit, metric and lag. The other habits do nothing."""
 HABITS = {
     "wine": ("20:40", ["Two glasses of red with dinner.", "Wine with the neighbours; it got late."]),
     "run": ("07:30", ["Easy 6 km by the river.", "Intervals in the park. Legs heavy at first."]),
-    "late_work": (
+    "late_event": (
         "23:10",
         ["Still at the report. Hard to switch off.", "Fixed the release just before bed."],
     ),
@@ -36,13 +38,13 @@ THOUGHTS = [
 ]
 
 
-def write_made_up_year(vault: Path, table: Path, today: date) -> None:
+def write_made_up_year(vault: Path, table: Path, calendar: Path, today: date) -> None:
     """The same year on every run, ending with last night."""
     chance = random.Random(7)
     for folder in (".obsidian", "Daily"):
         (vault / folder).mkdir()
     (vault / ".obsidian" / "daily-notes.json").write_text(json.dumps({"folder": "Daily"}), encoding="utf-8")
-    rows, form, evening_before = [], 0.0, set[str]()
+    rows, late_days, form, evening_before = [], [], 0.0, set[str]()
     for days_ago in range(365, -1, -1):
         day = today - timedelta(days=days_ago)
         habits = _habits(day, chance) if days_ago != 1 else {"wine"}
@@ -55,7 +57,10 @@ def write_made_up_year(vault: Path, table: Path, today: date) -> None:
         rows.append({"date": day} | ({} if watch_was_off else figures))
         if days_ago:
             (vault / "Daily" / f"{day}.md").write_text(_note(habits, chance), encoding="utf-8")
+        if "late_event" in habits:
+            late_days.append(day)
         evening_before = habits
+    calendar.write_bytes(made_up_calendar(today, late_days).encode())
     with table.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[-2]))
         writer.writeheader()
@@ -66,7 +71,7 @@ def _habits(day: date, chance: random.Random) -> set[str]:
     odds = {
         "wine": 0.45 if day.weekday() in (4, 5) else 0.15,
         "run": 0.4,
-        "late_work": 0.2 * (day.weekday() < 4),
+        "late_event": 0.2 * (day.weekday() < 4),
         "meditation": 0.35,
     }
     habits = {habit for habit, likelihood in odds.items() if chance.random() < likelihood}
@@ -92,6 +97,10 @@ def _day(form: float, chance: random.Random) -> dict[str, float]:
 
 
 def _note(habits: set[str], chance: random.Random) -> str:
-    entries = [f"{HABITS[habit][0]}\n{chance.choice(HABITS[habit][1])} #{habit}" for habit in sorted(habits)]
+    entries = []
+    for habit in sorted(habits):
+        time, sentences = HABITS[habit]
+        tag = "" if habit == "late_event" else f" #{habit}"  # The calendar tells of that one.
+        entries.append(f"{time}\n{chance.choice(sentences)}{tag}")
     entries.append(f"18:00\n{chance.choice(THOUGHTS)}")
     return "---\nabout: a made-up day\n---\n\n" + "\n\n".join(sorted(entries)) + "\n"

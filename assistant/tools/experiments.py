@@ -1,10 +1,9 @@
 from assistant.tool import Action, Effect, Outcome, Tool
-from services.charts.kinds import MetricName
 from services.clock import Clock
 from services.experiments import wording
 from services.experiments.design import USUAL_BLOCK_DAYS
 from services.experiments.store import Experiments
-from services.health.metrics import METRICS
+from services.health.metrics import METRICS, MetricName
 from services.trust import Trust
 
 

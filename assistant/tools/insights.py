@@ -3,9 +3,13 @@ from datetime import date
 from typing import Literal
 
 from assistant.tool import Effect, Outcome, Tool
-from services.charts.drawing import draw
+from services.calendar.patterns import CalendarPatterns
+from services.calendar.service import PAST_FRESH_FOR, Calendars
+from services.charts.drawing import try_to_draw
 from services.charts.kinds import Periods
+from services.clock import Clock
 from services.errors import DaywardError
+from services.health.metrics import MetricName
 from services.insights.intraday import AFTER
 from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS
 from services.insights.service import Insights
@@ -17,7 +21,7 @@ CHARTED_METRICS = 4
 
 async def analyse_effect(
     factor: str,
-    metric: Literal["sleep_score", "sleep_hours", "hrv", "resting_hr", "body_battery", "stress", "steps"],
+    metric: MetricName,
     *,
     insights: Insights,
 ) -> Outcome:
@@ -34,7 +38,7 @@ async def analyse_effect(
         f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}." for one in estimates
     ]
     advice = "Where it could be chance, an effect within the interval is still possible."
-    chart = await draw(await asyncio.to_thread(insights.chart, best))
+    chart = await try_to_draw(await asyncio.to_thread(insights.chart, best))
     return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
 
 
@@ -61,7 +65,7 @@ async def compare_periods(
     ]
     clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
     values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
-    return Outcome("\n".join(lines), file=await draw(Periods((first_name, second_name), values)))
+    return Outcome("\n".join(lines), file=await try_to_draw(Periods((first_name, second_name), values)))
 
 
 async def analyse_event_response(
@@ -69,13 +73,22 @@ async def analyse_event_response(
     series: Literal["stress", "heart_rate", "body_battery", "breathing_rate"] = "stress",
     *,
     insights: Insights,
+    calendars: Calendars,
+    calendar_patterns: CalendarPatterns,
+    clock: Clock,
 ) -> Outcome:
-    """How a figure measured through the day differs during and after a recurring activity, such as yoga,
-    from the same hours on other days. `event` is a word of the activity's kind or name."""
-    spans = await asyncio.to_thread(insights.occurrences, event)
+    """How a figure measured through the day differs during and after a recurring meeting or workout, from
+    the same hours on other days. `event` is words of its calendar title or its activity's kind."""
+    # What the watch recorded took place. What the calendar holds was only planned.
+    spans, source = await asyncio.to_thread(insights.occurrences, event), "recorded by the watch"
+    if len(spans) < FEWEST_OCCASIONS:
+        await calendars.agenda(calendars.past, PAST_FRESH_FOR)
+        planned = await asyncio.to_thread(calendar_patterns.occurrences, event)
+        if len(planned) > len(spans):
+            spans, source = planned, "in the calendar"
     if not spans:
-        raise DaywardError(f"No recorded activity matches {event!r}. Try its kind, such as running or yoga.")
-    lines = [f"{series} around {event} ({len(spans)} recorded), against the same hours on nearby days:"]
+        raise DaywardError(f"No past calendar event or recorded activity matches {event!r}. Try fewer words.")
+    lines = [f"{series} around {event} ({len(spans)} {source}), against the same hours on nearby days:"]
     for after, title in ((False, "During"), (True, f"In the {AFTER.seconds // 3600} hours after")):
         count, found = await insights.response(spans, series, after=after)
         lines.append(
@@ -85,6 +98,8 @@ async def analyse_event_response(
             else f"- {title}: {count} occurrences have readings and a like day without the event to compare"
             f" with; {FEWEST_OCCASIONS - count} more are needed."
         )
+    if len({clock.local(start).weekday() for start, _ in spans}) == 1:
+        lines.append("It always falls on one weekday, so whatever else sets that day apart is included.")
     return Outcome("\n".join([*lines, "This is an association, and does not prove a cause."]))
 
 

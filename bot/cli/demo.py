@@ -1,7 +1,7 @@
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,22 +18,27 @@ MODEL_SETTINGS = ("llm_", "openai_", "anthropic_", "gemini_", "google_", "openro
 
 
 @cli.command("demo")
-def demo() -> None:
+def demo(
+    dashboard: Annotated[bool, typer.Option("--dashboard", help="Show it in the dashboard.")] = False,
+) -> None:
     """Print a made-up person's briefing and findings, then chat about their year. Needs no account or key."""
     from services.health.daily_table import import_daily_table
     from services.made_up_year import write_made_up_year
 
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     with tempfile.TemporaryDirectory(prefix="dayward-demo-") as folder:
-        app = open_app(_settings(folder, with_model=interactive))
-        table = Path(folder, "made-up-health.csv")
-        write_made_up_year(app.vault.reach(), table, app.clock.today())
+        table, calendar = Path(folder, "made-up-health.csv"), Path(folder, "made-up.ics")
+        app = open_app(_settings(folder, calendar, interactive))
+        write_made_up_year(app.vault.reach(), table, calendar, app.clock.today())
         import_daily_table(table, app.health)
-        typer.echo(
-            "This is a demo. The person, their year of notes and their health figures are all made up.\n"
-        )
+        typer.echo("This is a demo. The person, their notes, calendar and health figures are all made up.\n")
         jobs.run_and_print(app, "morning_briefing")
         _show_findings(app)
+        if dashboard:
+            from bot.dashboard.demo import show
+
+            show(app)
+            return
         if not interactive:
             typer.echo("To set up your own bot, run ./run-bot.sh or `dayward init` in a terminal.")
             return
@@ -52,9 +57,13 @@ def _show_findings(app: "App") -> None:
     from services.made_up_year import PLANTED
     from services.outbox import Message
 
+    asyncio.run(app.calendars.refresh())
     report = asyncio.run(app.insights.refresh()).report
     missed = dict(PLANTED)
-    lines = ["🔎 **Findings**, from the tags in the notes, beside the effects that were planted", ""]
+    lines = [
+        "🔎 **Findings**, from the notes' tags and the calendar, beside the effects that were planted",
+        "",
+    ]
     for finding in report.findings:
         metric, truth = METRICS[finding.metric], missed.pop((finding.factor, finding.metric, finding.lag), 0)
         planted = f"Planted: {amount(metric, truth, '+')}" if truth else "Not planted, so a false finding"
@@ -69,7 +78,10 @@ def _show_findings(app: "App") -> None:
     Terminal(app).print_outbox()
 
 
-def _settings(folder: str, with_model: bool) -> Settings:
+def _settings(folder: str, calendar: Path, interactive: bool) -> Settings:
     own = load_settings()
-    model = {name: value for name, value in own if with_model and name.startswith(MODEL_SETTINGS)}
-    return build_settings({"DAYWARD_HOME": folder, "TIMEZONE": own.timezone}).model_copy(update=model)
+    model = {name: value for name, value in own if interactive and name.startswith(MODEL_SETTINGS)}
+    made_up = {"DAYWARD_HOME": folder, "TIMEZONE": own.timezone, "CALENDARS": str(calendar)}
+    # Without the chat, the folder is gone before anyone could open the chart.
+    switches = {"briefing_chart": interactive, "apple_calendar": False}
+    return build_settings(made_up).model_copy(update=model | switches)

@@ -21,11 +21,15 @@ def insights(
     import gc
 
     from services.health.daily_table import read_daily_table
-    from services.insights.child import use_one_thread
 
-    use_one_thread()
     if not files:
-        _show(None, *open_app().insights.tables(), as_json)
+        app = open_app()
+        if app.calendars.backends:
+            import asyncio
+
+            if trouble := asyncio.run(app.calendars.agenda(app.calendars.past, patient=True)).trouble:
+                progress(f"dayward: {trouble}")
+        _show(None, *app.insights.tables(), as_json)
     all_worked = True
     for file in files or ():
         try:

@@ -5,6 +5,7 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.experiments import wording
 from services.experiments.store import Experiments
+from services.health.figures import short_date
 from services.health.metrics import MAIN_METRICS
 from services.outbox import Button, Message
 
@@ -42,7 +43,7 @@ def record_adherence(argument: str, *, experiments: Experiments) -> str:
     experiment_id, written_day, answer = argument.split()
     day, kept = date.fromisoformat(written_day), answer == "1"
     experiments.record_adherence(int(experiment_id), day, kept)
-    return f"Noted for {wording.short_date(day)}: {'kept to the plan' if kept else 'off the plan'}."
+    return f"Noted for {short_date(day)}: {'kept to the plan' if kept else 'off the plan'}."
 
 
 EXPERIMENT = Command(

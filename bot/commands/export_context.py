@@ -2,32 +2,17 @@ import re
 
 import services.life_context.sources
 from bot.command import Ask, Command
-from bot.questions import ask_until_valid, choose, parse_day
+from bot.questions import CUSTOM, THIS_MONTH, ask_until_valid, choose, parse_period
 from config import Settings
 from services.clock import Clock
 from services.context_export import PRESETS, export_context
 from services.errors import DaywardError
-from services.life_context.section import Period, Source
+from services.life_context.section import Source
 from services.life_context.service import LifeContextService
 from services.outbox import Message
 from services.plugins import discover
 
-CUSTOM, THIS_MONTH = "Custom", "This month"
 PERIODS = ("7 days", "14 days", "30 days", THIS_MONTH, CUSTOM)
-
-
-def _period(text: str, clock: Clock) -> Period:
-    today = clock.today()
-    if text.casefold() == THIS_MONTH.casefold():
-        return Period(today.replace(day=1), today)
-    if days := re.fullmatch(r"([1-9]\d{0,3}) ?(d|days?)?", text, re.IGNORECASE):
-        return Period.ending(today, int(days[1]))
-    ends = re.split(r"\s+(?:to|-)\s+|\s*(?:[–—,]|\.\.)\s*|\s+", text)
-    if text == CUSTOM or len(ends) > 2:
-        raise DaywardError(
-            "Write the first and the last day, as in 2027-01-01 2027-01-15, or a number of days."
-        )
-    return Period(parse_day(ends[0], clock), parse_day(ends[-1], clock))
 
 
 async def _own_choice(ask: Ask, settings: Settings) -> list[str]:
@@ -49,7 +34,7 @@ async def export(
     question = "What should the export hold? Daily is health, food, medication and notes."
     preset = await choose(ask, question, [*map(str.capitalize, PRESETS), CUSTOM])
     sources = await _own_choice(ask, settings) if preset == CUSTOM else PRESETS[preset.lower()]
-    period = await ask_until_valid(ask, "For which days?", lambda text: _period(text, clock), PERIODS)
+    period = await ask_until_valid(ask, "For which days?", lambda text: parse_period(text, clock), PERIODS)
     form = await choose(ask, "In which format?", ("Markdown", "JSON"))
     return await export_context(life_context, settings, period, sources, as_json=form == "JSON")
 

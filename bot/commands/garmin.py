@@ -1,8 +1,7 @@
 import asyncio
-import re
 
 from bot.command import Ask, Command
-from bot.questions import ask_until_valid, choose, parse_day
+from bot.questions import ask_until_valid, choose, parse_period
 from services.clock import Clock, describe_span
 from services.errors import DaywardError
 from services.health.export import FORMS, export
@@ -110,19 +109,12 @@ async def status(_: str, *, health_sync: HealthSync, health: HealthHistory, cloc
     return "\n".join(lines)
 
 
-def _period(text: str, clock: Clock) -> Period:
-    if days := re.fullmatch(r"([1-9]\d{0,3})( ?days?)?", text, re.IGNORECASE):
-        return Period.ending(clock.today(), int(days[1]))
-    first, _, last = text.replace(" to ", " ").partition(" ")
-    return Period(parse_day(first, clock), parse_day(last or first, clock))
-
-
 async def export_health(
     _: str, *, ask: Ask, health_sync: HealthSync, health: HealthHistory, clock: Clock
 ) -> Message:
     question = "For which days? You can also type a first and a last day, as in 2027-01-01 2027-01-15."
     periods = ("7 days", "30 days", "365 days")
-    period = await ask_until_valid(ask, question, lambda text: _period(text, clock), periods)
+    period = await ask_until_valid(ask, question, lambda text: parse_period(text, clock), periods)
     form = await choose(ask, "In which format? Raw JSON adds every intraday sample.", list(FORMS))
     behind = await health_sync.try_refresh(period)
     file = await asyncio.to_thread(export, health, period, form)

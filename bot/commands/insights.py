@@ -2,7 +2,7 @@ import asyncio
 import zlib
 
 from bot.command import Command, Tap
-from services.charts.drawing import draw
+from services.charts.drawing import try_to_draw
 from services.clock import Clock
 from services.factors.source import spoken
 from services.health.figures import describe_day
@@ -31,7 +31,8 @@ def _list(nightly: Nightly, clock: Clock) -> Message:
 
 async def show_insights(_: str, *, insights: Insights, clock: Clock) -> Message:
     stored = insights.latest()
-    return _list(stored if stored and stored.report.tests else await insights.refresh(), clock)
+    current = stored and (stored.report.tests or stored.day == clock.today())
+    return _list(stored if stored and current else await insights.refresh(), clock)
 
 
 async def analyse_again(_: str, *, insights: Insights, clock: Clock) -> Message:
@@ -42,7 +43,7 @@ async def show_finding(key: str, *, insights: Insights) -> Message | str:
     stored = insights.latest()
     for finding in stored.report.findings if stored else ():
         if _key(finding) == key:
-            chart = await draw(await asyncio.to_thread(insights.chart, finding))
+            chart = await try_to_draw(await asyncio.to_thread(insights.chart, finding))
             return Message("\n\n".join([entry(finding), days_behind(finding), CAUTION]), file=chart)
     return "That is no longer a finding. /insights shows the current ones."
 

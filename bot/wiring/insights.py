@@ -9,4 +9,4 @@ from services.insights.service import Insights
 class InsightsWiring(FactorsWiring):
     @cached_property
     def insights(self) -> Insights:
-        return Insights(self.db, self.clock, self.health, self.factors)
+        return Insights(self.settings, self.db, self.clock, self.health, self.factors)

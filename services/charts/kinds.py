@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 from services.health.baseline import Baseline
-
-MetricName = Literal["sleep_hours", "sleep_score", "hrv", "resting_hr", "body_battery", "steps", "stress"]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """Pure functions from a chart's data to PNG bytes. A chart is as wide as a phone, so points are true size."""
 
-import base64
 import io
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from statistics import fmean
 from typing import Any
@@ -16,9 +15,8 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from pydantic import TypeAdapter
 
-from services.charts.kinds import Line, Periods, Trend, WithAndWithout
+from services.charts.kinds import Chart, Line, Periods, Trend, WithAndWithout
 from services.health.metrics import METRICS, Metric
 from services.life_context.section import Period
 
@@ -54,7 +52,7 @@ def trend(chart: Trend) -> bytes:
     for axes, line in zip(panels, chart.lines, strict=True):
         _draw_line(axes, line, days)
     ticks = range(len(days) - 1, -1, -_days_between_ticks(len(days)))
-    panels[-1].set_xticks(ticks, [_short_date(days[tick], len(days)) for tick in ticks])
+    panels[-1].set_xticks(ticks, [_tick(days[tick], len(days)) for tick in ticks])
     return _png(figure)
 
 
@@ -75,15 +73,14 @@ def periods(chart: Periods) -> bytes:
     return _png(figure)
 
 
-def encoded(kind: str, data: dict[str, Any]) -> str:
-    """What `drawing.draw` calls in its child process."""
-    plots: dict[type, Callable[[Any], bytes]] = {
-        Trend: trend,
-        WithAndWithout: with_and_without,
-        Periods: periods,
-    }
-    shape = next(shape for shape in plots if shape.__name__ == kind)
-    return base64.b64encode(plots[shape](TypeAdapter(shape).validate_python(data))).decode()
+def png(chart: Chart) -> bytes:
+    match chart:
+        case Trend():
+            return trend(chart)
+        case WithAndWithout():
+            return with_and_without(chart)
+        case Periods():
+            return periods(chart)
 
 
 def _figure(
@@ -115,7 +112,7 @@ def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
         outside = [value if value < usual.low or value > usual.high else math.nan for value in values]
         axes.plot(outside, "o", color=ORANGE, markersize=2 if crowded else 5)
     latest = max(line.values)
-    when = "" if (days[-1] - latest).days <= (not metric.night) else f" on {_short_date(latest, 0)}"
+    when = "" if (days[-1] - latest).days <= (not metric.night) else f" on {_tick(latest, 0)}"
     axes.set_title(metric.label)
     axes.set_title(metric.format(line.values[latest]) + when, loc="right", fontweight="normal", fontsize=9.5)
     axes.set_xlim(-0.03 * len(days), 1.03 * len(days) - 1)
@@ -174,7 +171,7 @@ def _days_between_ticks(days: int) -> int:
     return step if days < 14 else 7 * math.ceil(step / 7)
 
 
-def _short_date(day: date, span_days: int) -> str:
+def _tick(day: date, span_days: int) -> str:
     return f"{day:%b} ’{day:%y}" if span_days > 280 else f"{day.day} {day:%b}"
 
 

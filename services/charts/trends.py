@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from services.charts.drawing import draw
+from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
 from services.health.baseline import FEWEST_DAYS, baseline_of, baselines_before
 from services.health.history import HealthHistory
@@ -12,7 +12,7 @@ from services.life_context.section import Period
 from services.outbox import File
 
 BRIEFING_DAYS = 28
-BRIEFING_METRICS = ("sleep_hours", "hrv", "resting_hr", "sleep_score", "stress", "steps")
+BRIEFING_METRICS = ("sleep_hours", "hrv", "hrv_sdnn", "resting_hr", "sleep_score", "stress", "steps")
 """The first three that have data are shown."""
 
 
@@ -32,6 +32,6 @@ def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, fewe
 
 
 async def briefing_chart(health: HealthHistory, today: date) -> File | None:
-    """The last four weeks, or None with under a week of figures in them."""
+    """The last four weeks, or None with under a week of figures in them, or if drawing fails."""
     chart = trend_of(health, BRIEFING_METRICS, Period.ending(today, BRIEFING_DAYS), FEWEST_DAYS)
-    return await draw(Trend(chart.lines[:3], chart.first, chart.last)) if chart.lines else None
+    return await try_to_draw(Trend(chart.lines[:3], chart.first, chart.last)) if chart.lines else None

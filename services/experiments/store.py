@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Sequence
 from datetime import date, timedelta
 from random import SystemRandom
-from typing import Any
 
+from services.child import in_child
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError
@@ -19,19 +19,10 @@ from services.experiments.design import (
 from services.health.history import HealthHistory
 from services.health.metrics import Metric
 from services.life_context.section import Period
-from services.local_models import Worker
 from services.trust import Trust
 
 HISTORY_DAYS, LONGEST_CHANGE = 120, 120
 FIGURE_WITHIN = timedelta(days=14)
-
-
-async def calculate(function: str, *arguments: object) -> Any:
-    worker = Worker()
-    try:
-        return await worker.call(f"services.experiments.statistics:{function}", *arguments)
-    finally:
-        worker.stop()
 
 
 def daily_values(health: HealthHistory, metric: Metric, period: Period) -> list[float | None]:
@@ -63,7 +54,8 @@ class Experiments:
         if not 1 <= block_days <= LONGEST_BLOCK_DAYS:
             raise DaywardError(f"A block can last from 1 to {LONGEST_BLOCK_DAYS} days.")
         history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
-        sized = await calculate("size", history, block_days, abs(smallest_effect or worth_finding(metric)))
+        smallest = abs(smallest_effect or worth_finding(metric))
+        sized = await in_child("services.experiments.statistics:size", history, block_days, smallest)
         if not sized or today - (self._health.latest(today, [metric]) or date.min) > FIGURE_WITHIN:
             raise DaywardError(
                 f"To plan this I need {2 * block_days + 9} recent days of {metric.label} figures, which show "

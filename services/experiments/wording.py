@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
 from services.experiments.design import Experiment, worth_finding
+from services.health.figures import short_date
 from services.health.metrics import Metric
 from services.markdown import literal
 from services.outbox import Button, Message, Urgency
@@ -100,10 +101,6 @@ def note(experiment: Experiment, verdict: str, outcomes: Sequence[float | None],
         f"{FOREIGN_LABEL}\n> {inert(experiment.change)}" if foreign else f"# Experiment: {experiment.change}"
     )
     return "\n\n".join([title, verdict.partition("\n\n")[2], "\n".join(table)]) + "\n"
-
-
-def short_date(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
 
 
 def _heading(experiment: Experiment) -> str:

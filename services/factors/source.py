@@ -54,5 +54,11 @@ def factor_name(text: str) -> str:
     return ""
 
 
+def has_words(title: str, words: str) -> bool:
+    """So "run" is in "Trail running", but not in "Brunch". Scripts without spaces match anywhere."""
+    wanted = factor_name(words)
+    return bool(wanted) and "_" * wanted.isascii() + wanted in f"_{factor_name(title)}"
+
+
 def spoken(name: str) -> str:
     return name.replace("_", " ")

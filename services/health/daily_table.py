@@ -32,7 +32,7 @@ def read_daily_table(path: Path) -> DailyTable:
     try:
         return _table(read_layout(path))
     except DaywardError as error:
-        raise DaywardError(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
+        raise type(error)(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
 
 
 def import_daily_table(path: Path, history: HealthHistory) -> str:

@@ -33,10 +33,10 @@ def describe_day(day: date, today: date) -> str:
     """As in "Tue 12 Jan, 3 days ago"."""
     age = (today - day).days
     ago = "today" if age == 0 else "yesterday" if age == 1 else f"{age} days ago"
-    return f"{_date(day)}{f' {day.year}' if age > 180 else ''}, {ago}"
+    return f"{short_date(day)}{f' {day.year}' if age > 180 else ''}, {ago}"
 
 
-def _date(day: date) -> str:
+def short_date(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
 
 
@@ -48,7 +48,7 @@ def _night(health: HealthHistory, today: date) -> str:
     figures = health.days(Period(woke, woke))[woke]
     lines = _lines(NIGHT_METRICS, figures, baselines_before(health, woke))
     if woke == today:
-        return f"**Last night** (to {_date(today)})\n{lines}"
+        return f"**Last night** (to {short_date(today)})\n{lines}"
     return f"{missing}\n\n**Latest night** (to {describe_day(woke, today)})\n{lines}"
 
 
@@ -60,7 +60,7 @@ def _day(health: HealthHistory, today: date) -> str:
     period = Period(day, day)
     whole, partial = health.days(period).get(day, {}), health.partial_days(period).get(day, {})
     if day == yesterday:
-        heading = f"**Yesterday** ({_date(day)})"
+        heading = f"**Yesterday** ({short_date(day)})"
     else:
         heading = f"**Latest day** ({describe_day(day, today)})"
     lines = [heading, _lines(DAY_METRICS, whole, baselines_before(health, day))]

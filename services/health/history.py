@@ -132,6 +132,22 @@ class HealthHistory:
         )
         return date.fromisoformat(day) if day else None
 
+    def span_of_latest(self, count: int) -> Period:
+        """From the first of the last so many days that have figures, however long ago, to today."""
+        today = self.clock.today()
+        first = self._db.value(
+            "SELECT min(day) FROM (SELECT DISTINCT day FROM health_metrics WHERE day <= ?"
+            " ORDER BY day DESC LIMIT ?)",
+            *(today.isoformat(), count),
+        )
+        return Period(date.fromisoformat(first) if first else today, today)
+
+    def size_before(self, day: date) -> int:
+        """How many figures and factor values there are."""
+        counting = "SELECT count(*) FROM {} WHERE day < ?"
+        tables = ("health_metrics", "health_factors")
+        return sum(self._db.value(counting.format(table), day.isoformat()) for table in tables)
+
     def _put_values(self, table: str, origin: Origin, days: DaysView) -> int:
         rows = (
             (str(day), name, origin, value) for day, values in days.items() for name, value in values.items()

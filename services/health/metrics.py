@@ -1,6 +1,7 @@
 """The daily figures that Dayward knows, whichever source they come from."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ MAIN_METRICS = (
     Metric("steps", "Steps", "", 0, 150_000, noise=1000, night=False),
     Metric("stress", "Stress", "", 0, 100, noise=3, night=False),
 )
+MetricName = Literal[
+    "sleep_hours", "sleep_score", "hrv", "hrv_sdnn", "resting_hr", "body_battery", "steps", "stress"
+]
 SLEEP_STAGES = (
     Metric("deep_sleep_hours", "deep", "h", 0, 24, noise=0.25),
     Metric("light_sleep_hours", "light", "h", 0, 24, noise=0.25),

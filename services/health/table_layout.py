@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from services.errors import DaywardError
+from services.errors import DaywardError, NotAnExport
 from services.health.metrics import METRICS
 from services.health.table_dates import spellings
 from services.health.table_numbers import meanings
@@ -103,7 +103,7 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
                     likeness = len(METRICS.keys() & names), sum(name[:1].isalpha() for name in names)
                     found.append((likeness, -line, delimiter, names))
     if not found:
-        raise DaywardError("no column is headed 'date'. A daily table is a CSV file with a 'date' column.")
+        raise NotAnExport("no column is headed 'date'. A daily table is a CSV file with a 'date' column.")
     _, line, delimiter, names = max(found)
     return delimiter, -line, names
 

@@ -1,41 +1,53 @@
 """Feeds the engine from the stored history, and keeps its latest result."""
 
 import asyncio
-from datetime import timedelta
+import zlib
+from datetime import date, timedelta
 from functools import partial
 
+from config import Settings
 from services.charts.kinds import WithAndWithout
+from services.child import in_child
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError
 from services.factors.service import Factors
-from services.factors.source import factor_name, spoken
+from services.factors.source import factor_name, has_words, spoken
 from services.health.history import Days, HealthHistory
-from services.insights.child import in_child
 from services.insights.intraday import Span, responses
 from services.insights.results import Comparison, Difference, Estimate, Finding, Nightly
 from services.life_context.section import Period
 
-HISTORY_DAYS = 5 * 365
+HISTORY_DAYS = 5 * 366
+_WORK = "services.insights.work"
+_LONGEST_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
 _AROUND_PERIODS = timedelta(days=180)
 
 
 class Insights:
-    def __init__(self, db: Database, clock: Clock, health: HealthHistory, factors: Factors) -> None:
+    def __init__(
+        self, settings: Settings, db: Database, clock: Clock, health: HealthHistory, factors: Factors
+    ) -> None:
+        self._settings = settings
         self._db, self._clock, self._health, self._factors = db, clock, health, factors
 
     def tables(self) -> tuple[Days, Days]:
         """The metrics and the factors. Blocking."""
-        return self._health.days(self._history), self._factors.table(self._history)
+        span = self._health.span_of_latest(HISTORY_DAYS)
+        history = Period(span.first - _LONGEST_LAG, span.last)
+        return self._health.days(history), self._factors.table(history)
 
     def latest(self) -> Nightly | None:
+        """None once more has changed than the arrival of new days."""
         stored = self._db.get_state("insights")
-        return Nightly.model_validate(stored) if stored else None
+        holds = stored and stored["basis"] == self._basis(date.fromisoformat(stored["day"]))
+        return Nightly.model_validate(stored) if holds else None
 
     async def refresh(self) -> Nightly:
-        tables = await asyncio.to_thread(self.tables)
-        nightly: Nightly = await in_child("work:nightly", *tables, self._clock.today())
-        self._db.set_state("insights", nightly.model_dump(mode="json"))
+        today = self._clock.today()
+        basis, tables = self._basis(today), await asyncio.to_thread(self.tables)
+        nightly: Nightly = await in_child(f"{_WORK}:nightly", *tables, today)
+        self._db.set_state("insights", nightly.model_dump(mode="json") | {"basis": basis})
         return nightly
 
     def take_news(self, findings: list[Finding]) -> list[Finding]:
@@ -59,7 +71,7 @@ class Insights:
         if (name := names.get(self._factors.edits.merges().get(wanted, wanted))) is None:
             known = ", ".join(sorted(names)) or "none yet"
             raise DaywardError(f"There is no factor named {factor!r}. The factors are: {known}.")
-        found: list[Estimate] = await in_child("work:estimates", metrics, factors, name, metric)
+        found: list[Estimate] = await in_child(f"{_WORK}:estimates", metrics, factors, name, metric)
         return found
 
     async def compare(self, first: Period, second: Period) -> list[Comparison]:
@@ -69,23 +81,24 @@ class Insights:
         for period in (first, second):
             around = Period(period.first - _AROUND_PERIODS, period.last + _AROUND_PERIODS)
             metrics |= await asyncio.to_thread(self._health.days, around)
-        comparisons: list[Comparison] = await in_child("work:compare_periods", metrics, first, second)
+        comparisons: list[Comparison] = await in_child(f"{_WORK}:compare_periods", metrics, first, second)
         return comparisons
 
     def occurrences(self, event: str) -> list[Span]:
         """The recorded activities whose kind or name holds these words. Blocking."""
-        words = factor_name(event)
         return [
             (activity.start, activity.end)
-            for activity in self._health.activities(self._history)
-            if words and any(words in factor_name(text) for text in (activity.kind, activity.name))
+            for activity in self._health.activities(Period.ending(self._clock.today(), HISTORY_DAYS))
+            if has_words(activity.kind, event) or has_words(activity.name, event)
         ]
 
     async def response(self, spans: list[Span], series: str, *, after: bool) -> tuple[int, Difference | None]:
         """How many occurrences could be measured, and their mean response."""
         read = partial(self._health.samples, series)
         found = await asyncio.to_thread(responses, spans, read, self._clock, after=after)
-        return len(found), await in_child("differences:mean_response", found) if found else None
+        return len(found), await in_child(
+            "services.insights.differences:mean_response", found
+        ) if found else None
 
     def chart(self, estimate: Estimate) -> WithAndWithout:
         """The days as recorded, with nothing allowed for. Blocking."""
@@ -99,6 +112,14 @@ class Insights:
         name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
         return WithAndWithout(estimate.metric, name, groups[True], groups[False], "Each day as recorded.")
 
-    @property
-    def _history(self) -> Period:
-        return Period.ending(self._clock.today(), HISTORY_DAYS)
+    def _basis(self, day: date) -> int:
+        """Changes with what is private, with the owner's edits of factors, and with an import."""
+        edits = self._factors.edits
+        parts = (
+            self._settings.private_folders,
+            edits.merges(),
+            sorted(edits.hidden()),
+            edits.corrections(),
+            self._health.size_before(day - _SETTLED_AFTER),
+        )
+        return zlib.crc32(repr(parts).encode())

@@ -4,6 +4,7 @@ from datetime import timedelta
 from statistics import fmean
 
 from services.factors.source import spoken
+from services.health.figures import short_date
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
 from services.insights.results import (
@@ -29,6 +30,7 @@ _CHANGES = {
     "sleep_hours": ("{} less sleep", "{} more sleep"),
     "sleep_score": ("a sleep score {} lower", "a sleep score {} higher"),
     "hrv": ("{} lower HRV", "{} higher HRV"),
+    "hrv_sdnn": ("{} lower HRV (SDNN)", "{} higher HRV (SDNN)"),
     "resting_hr": ("a resting heart rate {} lower", "a resting heart rate {} higher"),
     "body_battery": ("{} less Body Battery", "{} more Body Battery"),
     "steps": ("{} fewer", "{} more"),
@@ -101,7 +103,7 @@ def report_text(report: Report) -> str:
 
 
 def unusual_text(nightly: Nightly) -> str:
-    lines = [f"🌙 **An unusual night** (to {nightly.day:%a} {nightly.day.day} {nightly.day:%b})"]
+    lines = [f"🌙 **An unusual night** (to {short_date(nightly.day)})"]
     for night in nightly.unusual:
         metric = METRICS[night.metric]
         lines.append(

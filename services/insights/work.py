@@ -1,6 +1,10 @@
-"""The engine's entry points, for plain tables of days. The bot runs them through `child.in_child`."""
+"""The engine's entry points, for plain tables of days. The bot runs them in a child process."""
 
+import os
 from datetime import date
+
+# Before numpy is imported. On matrices this small, more threads only get in each other's way.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from services.health.history import Days
 from services.insights import differences, effects

@@ -4,15 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from services.errors import Unavailable
-from services.local_models import Worker
-
-
-async def in_child(function: str, *arguments: object) -> Any:
-    worker = Worker()
-    try:
-        return await worker.call(f"{__name__}:{function}", *arguments)
-    finally:
-        worker.stop()
 
 
 def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:

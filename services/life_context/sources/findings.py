@@ -8,7 +8,8 @@ from services.life_context.section import Period, Section, Source
 async def load(period: Period, *, insights: Insights) -> Section:
     stored = insights.latest()
     if stored is None or not stored.report.findings:
-        return Section(data={"findings": []}, render=lambda budget: "None so far.")
+        text = "None so far." if stored else "Not analysed yet. The nightly job or /insights does that."
+        return Section(data={"findings": []}, render=lambda budget: text)
     findings = stored.report.findings
 
     def render(budget: int) -> str:
