@@ -1,12 +1,17 @@
 from datetime import date
 
 from assistant.tool import Effect, Outcome, Tool
-from services.life_context.section import Period
+from services.search.corpus import Hit
 from services.search.index import Index
-from services.search.scope import Scope
+from services.search.scope import Scope, period_between
 from services.trust import Trust
 
 MOST_RESULTS = 20
+
+
+def _place(hit: Hit) -> str:
+    """By which another tool can open it."""
+    return hit.path or ("" if hit.kind.endswith("chat") else hit.key)
 
 
 async def semantic_search(
@@ -14,12 +19,10 @@ async def semantic_search(
 ) -> Outcome:
     """Search the owner's notes, facts and past chats by words and meaning. `#tag` or `folder:Name` in
     the query narrows it."""
-    period = (
-        Period(date_from or date(1900, 1, 1), date_to or date(2200, 1, 1)) if date_from or date_to else None
-    )
+    period = period_between(date_from, date_to)
     hits = await index.find(query, max(1, min(limit, MOST_RESULTS)), Scope(period=period))
     passages = [
-        f"[{', '.join(str(part) for part in (hit.kind, hit.path, hit.day) if part)}]\n{hit.text}"
+        f"[{', '.join(str(part) for part in (hit.kind, _place(hit), hit.day) if part)}]\n{hit.text}"
         for hit in hits
     ]
     return Outcome("\n\n".join(passages) or "Nothing was found.", Trust.of(*(hit.trust for hit in hits)))

@@ -9,5 +9,5 @@ from bot.cli.table import cli
 
 @cli.command("import")
 def import_file(path: Annotated[Path, typer.Argument(metavar="PATH")]) -> None:
-    """Import a daily table, or an export of Garmin, garmin-grafana, Apple Health or mnemosyne-core."""
+    """Import a daily table, chat transcripts, or a health, ChatGPT, Claude or mnemosyne-core export."""
     typer.echo(open_app().importer.import_path(path, progress))

@@ -1,7 +1,12 @@
 """Imported conversations."""
 
+from functools import cached_property
+
 from bot.wiring.core import Core
+from services.archive.store import Archive
 
 
 class ArchiveWiring(Core):
-    pass
+    @cached_property
+    def archive(self) -> Archive:
+        return Archive(self.settings.dayward_home / "archive.db", self.clock)

@@ -74,6 +74,11 @@ class Scope:
         ]
 
 
+def period_between(first: date | None, last: date | None) -> Period | None:
+    """Either end may be open."""
+    return Period(first or date(1900, 1, 1), last or date(2200, 1, 1)) if first or last else None
+
+
 def take_operators(query: str, scope: Scope) -> tuple[str, Scope]:
     """Move `folder:Work`, `tag:health` and `#health` from the query to the scope."""
     for operator, quoted, bare, hashtag in _OPERATOR.findall(query):

@@ -5,6 +5,7 @@ Short words also count in pairs, as some languages write each syllable apart. Sc
 count by short runs alone.
 """
 
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
@@ -21,12 +22,26 @@ _WORD = regex.compile(
 _OPTIONAL_MARKS = regex.compile(r"[\p{Inherited}\u0591-\u05c7\u0640]")
 _PLAIN_LETTERS = str.maketrans("łđøıħ", "ldoih")
 _SHORT_WORD = 6
+_ASCII_TOKEN = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 
 
 def terms(text: str) -> str:
     """Separated by spaces."""
     words = _words(text)
     return " ".join([*map(_terms_of, set(words)), *_pairs(words)])
+
+
+def whole_words(text: str) -> str:
+    """A cheaper spelling for bulk text, which `split_words` and SQLite's ascii tokenizer cut alike."""
+    if text.isascii():
+        return text
+    return " ".join(
+        [piece if piece.isascii() else " ".join(map(_whole, _words(piece))) for piece in text.split()]
+    )
+
+
+def split_words(text: str) -> list[str]:
+    return _ASCII_TOKEN.findall(whole_words(text).lower())
 
 
 def weighted_terms(query: str) -> dict[str, float]:
@@ -58,8 +73,16 @@ def _terms_of(word: str) -> str:
         return " ".join([*_runs(word, shortest), *_runs(word, shortest + 1)])
     if word.isdigit():
         return f"={word}"
-    plain = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
-    return " ".join([f"={word}", *_runs(f"_{plain}_", 4)])
+    return " ".join([f"={word}", *_runs(f"_{_plain(word)}_", 4)])
+
+
+@lru_cache(4096)
+def _whole(word: str) -> str:
+    return _terms_of(word) if _UNSPACED.match(word) else _plain(word)
+
+
+def _plain(word: str) -> str:
+    return _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
 
 
 def _runs(text: str, length: int) -> list[str]:

@@ -1,0 +1,85 @@
+"""The conversations that the owner imported from ChatGPT, Claude or transcripts."""
+
+import asyncio
+import sqlite3
+from datetime import date
+from typing import Annotated
+
+from pydantic import Field
+
+from assistant.tool import Effect, Outcome, Tool
+from services.archive.search import KIND
+from services.archive.store import Archive, speaker
+from services.search.index import Index
+from services.search.scope import Scope, period_between
+from services.trust import Trust
+
+MOST_FOUND, LISTED = 8, 25
+SHOWN_CHARACTERS, NEIGHBOUR_CHARACTERS, NEIGHBOURS = 6000, 1200, 3
+
+type Number = Annotated[int, Field(ge=1, le=10**9)]
+
+
+def _outcome(parts: list[str], joint: str = "\n\n") -> Outcome:
+    if not parts:
+        return Outcome("Nothing was found. `dayward import` brings in a ChatGPT or Claude export.")
+    return Outcome(joint.join(parts), Trust.FOREIGN)
+
+
+def _described(row: sqlite3.Row) -> str:
+    details = f"{row['source']}, {row['day'] or 'undated'}, {row['size']} messages"
+    return f"conversation {row['id']}: {row['title']} ({details}) {row['summary'] or ''}".strip()
+
+
+async def search_archive(
+    query: str, date_from: date | None = None, date_to: date | None = None, *, index: Index
+) -> Outcome:
+    """Search the conversations that the owner imported from ChatGPT, Claude or transcripts."""
+    hits = await index.find(query, MOST_FOUND, Scope((KIND,), period=period_between(date_from, date_to)))
+    return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
+
+
+async def list_archive(
+    date_from: date | None = None, date_to: date | None = None, page: Number = 1, *, archive: Archive
+) -> Outcome:
+    """List the imported conversations, the newest first."""
+    period = period_between(date_from, date_to)
+    rows = await asyncio.to_thread(archive.newest, period, LISTED + 1, LISTED * (page - 1))
+    return _outcome(
+        [*map(_described, rows[:LISTED]), *[f"More on page {page + 1}."] * (len(rows) > LISTED)], "\n"
+    )
+
+
+async def open_archive(
+    conversation: Number, message: Number = 1, page: Number = 1, *, archive: Archive
+) -> Outcome:
+    """Read a message of an imported conversation, and those around it. A long message has pages."""
+    row = await asyncio.to_thread(archive.conversation, conversation)
+    message, parts = min(message, row["size"]), [_described(row)]
+    for each in await asyncio.to_thread(
+        archive.messages, conversation, message - NEIGHBOURS, message + NEIGHBOURS
+    ):
+        is_asked = each["number"] == message
+        start = SHOWN_CHARACTERS * (page - 1) * is_asked
+        end = start + (SHOWN_CHARACTERS if is_asked else NEIGHBOUR_CHARACTERS)
+        rest = f"… [goes on, page {page + 1}]" if is_asked else "… [cut short]"
+        if is_asked or page == 1:
+            text = each["text"][start:end] + rest * (len(each["text"]) > end)
+            parts.append(f"[message {each['number']}, {speaker(each)}, {each['day'] or 'undated'}]\n{text}")
+    return _outcome(parts)
+
+
+_KEYWORDS = "history legacy old earlier past chats export gpt discussed talked asked"
+SEARCH_ARCHIVE = Tool(
+    run=search_archive,
+    effect=Effect.READ,
+    activity="Searching old chats",
+    keywords=_KEYWORDS,
+    skill="archive",
+)
+LIST_ARCHIVE = Tool(
+    run=list_archive, effect=Effect.READ, activity="Listing old chats", keywords=_KEYWORDS, skill="archive"
+)
+OPEN_ARCHIVE = Tool(
+    run=open_archive, effect=Effect.READ, activity="Reading an old chat", keywords=_KEYWORDS, skill="archive"
+)

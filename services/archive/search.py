@@ -1,0 +1,71 @@
+"""Finding imported messages by their words. The scores can stand beside those of the index."""
+
+import math
+import sqlite3
+from datetime import date
+
+from services.archive.store import Archive, speaker, within
+from services.life_context.section import Period
+from services.search.corpus import Hit
+from services.search.passages import passages
+from services.search.terms import split_words
+from services.trust import Trust
+
+KIND = "archive"
+_MOST_WORDS = 32
+_COMMON = 20_000
+_LEAST_CANDIDATES = 30
+_LONGEST_ENDING, _SHORTEST_STEM = 2, 4
+
+
+def search(query: str, limit: int, period: Period | None, *, archive: Archive) -> list[Hit]:
+    if not (newest := archive.all("SELECT id FROM messages ORDER BY id DESC LIMIT 1")):
+        return []
+    words = list(dict.fromkeys(split_words(query)))[:_MOST_WORDS]
+    counting = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_COMMON})"
+    counts = {word: archive.all(counting, _forms(word))[0][0] for word in words}
+    # The commonest words say least and cost most, and count only if there are no others.
+    telling = [word for word in words if 0 < counts[word] < _COMMON]
+    wanted = " OR ".join(f'"{word}" OR {_forms(word)}' for word in telling)
+    if not (wanted := wanted or " AND ".join(f'"{word}"' for word in words if counts[word])):
+        return []
+    dated = f"CROSS JOIN messages ON id = words.rowid AND {within(period)}" if period else ""
+    rows = archive.all(
+        f"""SELECT messages.*, title FROM (
+                SELECT words.rowid AS found FROM words {dated} WHERE words MATCH ?
+                ORDER BY {"bm25(words)" if telling else "words.rowid DESC"} LIMIT ?)
+            CROSS JOIN messages ON messages.id = found
+            CROSS JOIN conversations ON conversations.id = conversation""",
+        *(wanted, max(limit, _LEAST_CANDIDATES)),
+    )
+    total = min(newest[0][0], 2 * _COMMON)
+    worth = {word: math.log((total + 1) / (count + 0.5)) for word, count in counts.items()}
+    return sorted((_hit(row, worth) for row in rows), key=lambda hit: -hit.score)[:limit]
+
+
+def _stem(word: str) -> str | None:
+    """What is left of a word in most of its forms, in any language that inflects by endings."""
+    is_long = len(word) >= _SHORTEST_STEM and not word.isdigit()
+    return word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] if is_long else None
+
+
+def _forms(word: str) -> str:
+    return f'"{stem}"*' if (stem := _stem(word)) else f'"{word}"'
+
+
+def _hit(message: sqlite3.Row, worth: dict[str, float]) -> Hit:
+    """The message's best passage."""
+
+    def overlap(text: str) -> float:
+        held = f" {' '.join(split_words(f'{message["title"]} {text}'))} "
+        shares = (
+            value * (1 if f" {word} " in held else 0.6 * (f" {_stem(word)}" in held))
+            for word, value in worth.items()
+        )
+        return sum(shares) / sum(worth.values())
+
+    pieces = [passage.text for passage in passages(message["text"], Trust.FOREIGN)] or [message["text"]]
+    text = max(pieces, key=overlap)
+    key = f"conversation {message['conversation']}, message {message['number']} ({speaker(message)})"
+    day = date.fromisoformat(message["day"]) if message["day"] else None
+    return Hit(key, KIND, "", text, overlap(text), None, day, Trust.FOREIGN, overlap(text))

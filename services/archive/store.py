@@ -1,0 +1,165 @@
+"""Conversations held elsewhere. They have a file of their own, so that their bulk slows nothing else."""
+
+import hashlib
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError, Unavailable
+from services.life_context.section import Period
+from services.search.terms import whole_words
+
+MOST_SUMMARIES = 5000
+"""Each has vectors in memory, so only this many of the newest conversations get one."""
+_CONVERSATIONS_PER_REPORT = 1000
+_CHARACTERS_PER_COMMIT = 2_000_000
+
+
+@dataclass(frozen=True)
+class Said:
+    by_owner: bool
+    text: str
+    at: datetime | None = None
+    """Without a zone, it is the owner's time."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    key: str
+    """The same in every export."""
+    source: str
+    title: str
+    messages: list[Said]
+
+
+class _File(Database):
+    def _migrate(self) -> None:
+        version = self.value("PRAGMA user_version")
+        if version > 1:
+            raise DaywardError(f"{self.path} was written by a newer Dayward. Upgrade Dayward to open it.")
+        if not version:
+            self.path.chmod(0o600)
+            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+            self._connection.executescript(
+                f"PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = 1; COMMIT"
+            )
+
+
+def speaker(message: sqlite3.Row) -> str:
+    return "Owner" if message["by_owner"] else "Assistant"
+
+
+def within(period: Period | None, column: str = "day") -> str:
+    return f"{column} BETWEEN '{period.first}' AND '{period.last}'" if period else "1"
+
+
+class Archive:
+    """Every method blocks. All that it holds is foreign text, as owners paste other people's into chats."""
+
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self._path, self._clock = path, clock
+
+    @cached_property
+    def db(self) -> Database:
+        return _File(self._path)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise Unavailable(f"The imported history in {self._path} cannot be used: {error}.") from None
+
+    def all(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        """Until something is imported, there is no file."""
+        with self._explained():
+            return self.db.all(sql, *values) if self._path.exists() else []
+
+    def add(self, conversations: Iterable[Conversation], progress: Callable[[str], None]) -> str:
+        """Store the messages that are not there yet, and say how many those were."""
+        counts: Counter[str] = Counter()
+        with self._explained():
+            for batch in _commits(conversations):
+                with self.db.transaction():
+                    for conversation in batch:
+                        new = self._add(conversation)
+                        counts.update(conversations=1, messages=len(conversation.messages), new=new)
+                        if counts["conversations"] % _CONVERSATIONS_PER_REPORT == 0:
+                            progress(f"Read {counts['conversations']:,} conversations.")
+        return (
+            f"Conversations: {counts['conversations']:,}. Messages: {counts['messages']:,}"
+            f" ({counts['new']:,} new). They can be searched now."
+        )
+
+    def _add(self, conversation: Conversation) -> int:
+        title = " ".join(conversation.title.split())[:200] or "Untitled"
+        [(ref, size)] = self.db.all(
+            """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
+               ON CONFLICT DO UPDATE SET key = key RETURNING id, size""",
+            *(conversation.key, conversation.source, title),
+        )
+        known = Counter(
+            row[0] for row in self.db.all("SELECT digest FROM messages WHERE conversation = ?", ref)
+        )
+        number, days = size, [""]
+        for said in conversation.messages:
+            digest = hashlib.sha256(f"{said.by_owner} {said.text}".encode()).digest()[:12]
+            known[digest] -= 1  # A second "yes" is a message of its own.
+            if known[digest] >= 0:
+                continue
+            number, day = number + 1, said.at and str(self._day(said.at))
+            days.append(day or "")
+            row = self.db.execute(
+                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                *(ref, number, digest, said.by_owner, day, said.text),
+            ).lastrowid
+            words = whole_words(f"{title} {said.text}" if number == 1 else said.text)
+            self.db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", row, words)
+        self.db.execute(
+            "UPDATE conversations SET size = ?, day = nullif(max(coalesce(day, ''), ?), '') WHERE id = ?",
+            *(number, max(days), ref),
+        )
+        return int(number - size)
+
+    def _day(self, at: datetime) -> date:
+        return (self._clock.local(at) if at.tzinfo else at).date()
+
+    def conversation(self, ref: int) -> sqlite3.Row:
+        if found := self.all("SELECT * FROM conversations WHERE id = ?", ref):
+            return found[0]
+        raise DaywardError(f"There is no imported conversation {ref}.")
+
+    def newest(self, period: Period | None, count: int, skip: int = 0) -> list[sqlite3.Row]:
+        return self.all(
+            f"SELECT * FROM conversations WHERE {within(period)} ORDER BY day DESC, id DESC LIMIT ? OFFSET ?",
+            *(count, skip),
+        )
+
+    def messages(self, ref: int, first: int, last: int) -> list[sqlite3.Row]:
+        return self.all(
+            "SELECT * FROM messages WHERE conversation = ? AND number BETWEEN ? AND ? ORDER BY number",
+            *(ref, first, last),
+        )
+
+    def keep_summary(self, ref: int, size: int, summary: str) -> None:
+        self.all("UPDATE conversations SET summary = ?, summarised = ? WHERE id = ?", summary, size, ref)
+
+
+def _commits(conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:
+    batch, size = [], 0
+    for conversation in conversations:
+        if conversation.messages:
+            batch.append(conversation)
+            size += sum(200 + len(said.text) for said in conversation.messages)
+        if size > _CHARACTERS_PER_COMMIT:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
