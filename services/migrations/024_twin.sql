@@ -1,8 +1,9 @@
 CREATE TABLE work_rooms (
     id TEXT PRIMARY KEY,
-    title TEXT NOT NULL DEFAULT '',
-    members TEXT NOT NULL DEFAULT '{}',  -- display names by user id; empty once the owner has left
-    encrypted INTEGER NOT NULL DEFAULT 0
+    title TEXT NOT NULL,
+    members TEXT NOT NULL,
+    encrypted INTEGER NOT NULL,
+    joined INTEGER NOT NULL
 );
 
 CREATE TABLE work_messages (
@@ -15,7 +16,7 @@ CREATE TABLE work_messages (
     text TEXT NOT NULL,
     at REAL NOT NULL,
     mentions_owner INTEGER NOT NULL,
-    -- 'other', 'bot', 'owner', or in the owner's name: 'tool', 'draft', and 'edit' for a rewritten draft
+    -- 'other', 'owner', or in the owner's name: 'tool', 'draft', and 'edit' for a rewritten draft
     author TEXT NOT NULL,
     waiting_since REAL  -- until the twin has dealt with it
 );

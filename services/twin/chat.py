@@ -1,0 +1,162 @@
+"""The stored copy of work chat. All of its text is foreign, the owner's own lines too."""
+
+import json
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from services.clock import Clock, instant
+from services.database import Database
+from services.errors import DaywardError
+from services.tasks import Bell
+
+OWN_WORDS = ("owner", "edit")
+"""The authors whose messages are examples of the owner's voice."""
+MOST_JOINED = 10
+
+
+@dataclass(frozen=True)
+class Room:
+    id: str
+    title: str
+    members: dict[str, str]
+    """Display names by user id, without the owner's account."""
+    encrypted: bool
+    joined: bool
+
+    @property
+    def name(self) -> str:
+        return self.title or ", ".join(sorted(self.members.values())[:3]) or self.id
+
+
+@dataclass(frozen=True)
+class Said:
+    id: int
+    event_id: str
+    room: str
+    thread: str
+    sender: str
+    sender_name: str
+    text: str
+    at: float
+    mentions_owner: bool
+    author: str
+    waiting_since: float | None
+
+    @property
+    def audience(self) -> str:
+        return f"{'voice' if self.author in OWN_WORDS else 'room'}:{self.room}"
+
+    @property
+    def by_owner(self) -> bool:
+        return self.author != "other"
+
+
+class WorkChat:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+        self.bell = Bell()
+
+    def rooms(self, condition: str = "joined", *values: object) -> list[Room]:
+        rows = self._db.all(f"SELECT * FROM work_rooms WHERE {condition} ORDER BY title, id", *values)
+        return [Room(**dict(row) | {"members": json.loads(row["members"])}) for row in rows]
+
+    def room(self, room_id: str) -> Room | None:
+        return next(iter(self.rooms("id = ?", room_id)), None)
+
+    def save_room(self, room: Room) -> None:
+        values = vars(room) | {"members": json.dumps(room.members)}
+        self._db.execute("INSERT OR REPLACE INTO work_rooms VALUES (?, ?, ?, ?, ?)", *values.values())
+
+    def find_rooms(self, name: str) -> list[Room]:
+        """By id, or else all that the name fits: a room's title, or the person in a room without one."""
+        rooms, wanted = self.rooms(), name.strip().casefold()
+        found = (
+            [room for room in rooms if room.id == name.strip()]
+            or [room for room in rooms if not room.title and name.strip() in room.members]
+            or [room for room in rooms if room.name.casefold() == wanted]
+            or [room for room in rooms if wanted and wanted in room.name.casefold()]
+        )
+        if not found:
+            near = get_close_matches(name, [room.name for room in rooms])
+            raise DaywardError(f"No work room has that name.{f' Near it: {near}.' if near else ''}")
+        return found
+
+    def add(self, said: Said) -> None:
+        self._db.execute(
+            f"INSERT INTO work_messages VALUES (NULL{', ?' * 10})", *list(vars(said).values())[1:]
+        )
+
+    def get(self, event_id: str) -> Said | None:
+        return next(iter(self._select("event_id = ?", event_id)), None)
+
+    def latest(self, limit: int, condition: str, *values: object) -> list[Said]:
+        """Oldest first, without deleted ones."""
+        return self._select(f"text != '' AND {condition} ORDER BY id DESC LIMIT ?", *values, limit)[::-1]
+
+    def rewrite(self, event_id: str, text: str) -> None:
+        """An empty text deletes the message, for good."""
+        self._db.execute(
+            "UPDATE work_messages SET text = ? WHERE event_id = ? AND text != ''", text, event_id
+        )
+
+    def thread_of(self, room_id: str, event_id: str) -> str | None:
+        """The thread that this message is in, or would begin. None if the room has no such message."""
+        found = self._select("room = ?1 AND (event_id = ?2 OR thread = ?2) LIMIT 1", room_id, event_id)
+        return (found[0].thread or event_id) if found else None
+
+    def owner_wrote_in(self, room_id: str, thread: str | None = None) -> bool:
+        within = "author IN ('owner', 'edit', 'draft', 'tool') AND room = ?1"
+        if thread is None:
+            return bool(self._select(f"{within} LIMIT 1", room_id))
+        return bool(self._select(f"{within} AND (thread = ?2 OR event_id = ?2) LIMIT 1", room_id, thread))
+
+    def is_answered(self, room_id: str, thread: str, events: tuple[str, ...]) -> bool:
+        """Whether the owner has written since these messages, beside them or in a thread under one."""
+        return bool(
+            self._select(
+                """room = ? AND author IN ('owner', 'tool') AND thread IN (SELECT value FROM json_each(?))
+                   AND id > (SELECT id FROM work_messages WHERE event_id = ?) LIMIT 1""",
+                room_id,
+                json.dumps([thread, *events]),
+                events[-1],
+            )
+        )
+
+    def is_deleted(self, events: tuple[str, ...]) -> bool:
+        return not any(said.text for said in map(self.get, events) if said)
+
+    def next_settled(self, seconds: float) -> list[Said] | float | None:
+        """The oldest run of one sender's messages that has come to rest, or else how long until one has."""
+        now, rests = self._clock.now().timestamp(), []
+        for (first_id,) in self._db.all(
+            """SELECT min(id) FROM work_messages INDEXED BY work_messages_waiting
+               WHERE waiting_since IS NOT NULL GROUP BY room, thread, sender ORDER BY 1"""
+        ):
+            [first] = run = self._select("id = ?", first_id)
+            following = "room = ? AND thread = ? AND id > ? ORDER BY id LIMIT ?"
+            for said in self._select(following, first.room, first.thread, first.id, 3 * MOST_JOINED):
+                if said.by_owner or said.at - run[-1].at > seconds or len(run) == MOST_JOINED:
+                    break
+                if said.sender == first.sender and said.waiting_since is not None:
+                    run.append(said)
+            rest = (run[-1].waiting_since or 0) + seconds - now
+            if not 0 < rest <= seconds:  # a clock that was set back holds nothing up
+                return run
+            rests.append(rest)
+        return min(rests, default=None)
+
+    def mark_done(self, run: list[Said]) -> None:
+        self._db.execute_many(
+            "UPDATE work_messages SET waiting_since = NULL WHERE id = ?", [(said.id,) for said in run]
+        )
+
+    def line(self, said: Said) -> str:
+        """For the owner's own assistant."""
+        thread = f" (thread {said.thread})" if said.thread else f" (message {said.event_id})"
+        speaker = "The owner" if said.by_owner else f"{said.sender_name} <{said.sender}>"
+        return (
+            f"{self._clock.local(instant(said.at)):%a %Y-%m-%d %H:%M} {speaker}{thread}: {said.text[:1000]}"
+        )
+
+    def _select(self, condition: str, *values: object) -> list[Said]:
+        return [Said(*row) for row in self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)]

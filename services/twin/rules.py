@@ -1,0 +1,104 @@
+"""The owner's rules for work chat, from twin.yaml in the data folder. Every default is the closed one."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from services.errors import DaywardError
+from services.outages import Outages
+from services.yaml_file import read_yaml
+
+KNOWLEDGE = ("jira", "confluence", "gitlab", "code")
+
+
+def _like(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text} should look like {example}")
+        return text
+
+    return AfterValidator(check)
+
+
+# Names will not do, as other people can change them.
+UserId = Annotated[str, _like(r"@[^\s,:]+:[^\s,]+", '"@name:example.org"')]
+RoomId = Annotated[str, _like(r"!\S+", '"!abc:example.org"; /work_rooms lists the ids')]
+Audience = Annotated[
+    str,
+    _like(
+        rf"({'|'.join(KNOWLEDGE)}):[^\s,*][^,*]*",
+        '"jira:PROJECT", "confluence:SPACE", "gitlab:group/name" or "code:REPO"',
+    ),
+]
+Threshold = Annotated[float, Field(ge=0, le=1)]
+Shift = Annotated[float, Field(ge=-1, le=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Modifiers(_Section):
+    much_evidence: Shift = 0.1
+    social_dm: Shift = 0.25
+    unknown_sender: Shift = -0.15
+    deadline: Shift = -0.2
+    cautious_sender: Shift = -0.3
+    high_priority: Shift = 0  # no bonus by default, as anyone can write "urgent"
+    low_priority: Shift = -0.1
+
+
+class RoomRules(_Section):
+    auto_send: bool = False
+    threshold: Threshold | None = None
+    share: tuple[Audience, ...] = ()
+    lend_voice: bool = False
+    ignore: bool = False
+
+
+class Rules(_Section):
+    persona: str = Field("", max_length=4000)
+    also_me: tuple[UserId, ...] = ()
+    bots: tuple[UserId, ...] = ()
+    cautious_senders: tuple[UserId, ...] = ()
+    deadline_words: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    threshold: Threshold = 0.75
+    modifiers: Modifiers = Modifiers()
+    auto_per_minute: int = Field(5, ge=0)
+    auto_per_hour: int = Field(20, ge=0)
+    settle_seconds: float = Field(5, ge=0, le=300)
+    rooms: dict[RoomId, RoomRules] = {}
+
+    def room(self, room_id: str) -> RoomRules:
+        return self.rooms.get(room_id) or RoomRules()
+
+
+class RulesFile:
+    def __init__(self, home: Path, outages: Outages) -> None:
+        self._path, self._outages = home / "twin.yaml", outages
+        self._known: tuple[object, Rules] | None = None
+
+    def read(self) -> Rules:
+        """As the file stands now. A wrong one raises DaywardError: no earlier version stands in for it."""
+        if not self._path.exists():
+            if self._path.is_symlink() or self._path.with_suffix(".yml").exists():
+                raise DaywardError(f"The rules for work chat must be in {self._path}, which does not exist.")
+            return Rules()
+        status = self._path.stat()
+        stamp = (status.st_ctime_ns, status.st_size, status.st_ino)
+        if not self._known or self._known[0] != stamp:
+            self._known = stamp, read_yaml(self._path, Rules)
+        return self._known[1]
+
+    def usable(self) -> Rules | None:
+        """For work that pauses while the file is wrong. The owner is told."""
+        try:
+            rules = self.read()
+        except DaywardError as error:
+            self._outages.report("twin.yaml", f"Work chat is paused. {error}", timedelta(0))
+            return None
+        self._outages.clear("twin.yaml")
+        return rules
