@@ -1,18 +1,31 @@
 #!/usr/bin/env bash
 # Runs Dayward at login on macOS, and starts it again if it stops.
-# Usage: ./setup-launchagent.sh [install|restart|remove]
+# Usage: ./setup-launchagent.sh [--persona NAME] [install|restart|remove]
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-label=app.dayward.bot
+usage="Usage: ./setup-launchagent.sh [--persona NAME] [install|restart|remove]"
+fail() { echo "$1" >&2; exit 1; }
+
+verb=install persona=
+while [ $# -gt 0 ]; do
+    case $1 in
+    --persona) shift; persona=${1:-?} ;;
+    --persona=*) persona=${1#*=}; persona=${persona:-?} ;;
+    install | restart | remove | uninstall) verb=$1 ;;
+    *) fail "$usage" ;;
+    esac
+    [ $# -eq 0 ] || shift
+done
+[[ $persona =~ ^[A-Za-z0-9_-]*$ ]] || fail "$usage"
+label=app.dayward.bot${persona:+.$(printf %s "$persona" | tr '[:upper:]' '[:lower:]')}
 domain=gui/$(id -u)
 plist=$HOME/Library/LaunchAgents/$label.plist
 
-fail() { echo "$1" >&2; exit 1; }
 command -v launchctl >/dev/null || fail "This needs macOS. On Linux use the systemd unit in docs/setup.md."
 
 install() {
     mkdir -p "$(dirname "$plist")"
-    "$root/run-bot.sh" launch-agent "$label" "$root/run-bot.sh" "$plist"
+    "$root/run-bot.sh" ${persona:+"--persona=$persona"} launch-agent "$label" "$root/run-bot.sh" "$plist"
     launchctl bootout "$domain/$label" 2>/dev/null || true
     # launchd refuses while the old instance is still unloading.
     for _ in 1 2 3 4 5 6 7 8 9 10; do
@@ -25,7 +38,7 @@ install() {
     fail "launchd would not load $plist. Log in at the Mac's own screen, then try again."
 }
 
-case "${1:-install}" in
+case $verb in
 install) install ;;
 restart)
     launchctl kickstart -k "$domain/$label" || fail "It is not installed. Run ./setup-launchagent.sh first."
@@ -36,5 +49,4 @@ remove | uninstall)
     rm -f "$plist"
     echo "The LaunchAgent is removed. Your data is untouched."
     ;;
-*) fail "Usage: ./setup-launchagent.sh [install|restart|remove]" ;;
 esac

@@ -18,11 +18,11 @@ from agents.tool import FunctionTool
 from openai.types.responses import Response, ResponseFunctionToolCall
 
 from assistant.gate import Gate
-from assistant.models import CutOff, connect, describe_failure
+from assistant.models import CutOff, connect, describe_failure, refuses_key
 from assistant.providers import Endpoint
 from assistant.tool import Tool
-from assistant.transcript import assistant_item, call_items
-from assistant.turn import Profile, Turn
+from assistant.transcript import assistant_item, call_items, for_request
+from assistant.turn import KeyRefused, Profile, Turn
 from config import Settings
 from services.errors import DaywardError, Unavailable, explain
 from services.events import EventLog
@@ -66,7 +66,8 @@ class AgentLoop:
         if turn.trust is Trust.OWNER:
             # Like other foreign text, a server's description of its tools leaves the prompt after a silence.
             turn.loaded_tools -= {name for name, tool in self._gate.tools.items() if tool.declaration}
-        for _ in range(profile.max_rounds):
+        rounds = 0
+        while (rounds := rounds + 1) <= profile.round_cap(turn.loaded_tools, profile.max_rounds):
             response = await self._ask_model(attempt)
             if text := response.output_text.strip():
                 attempt.record.append(assistant_item(text))
@@ -82,8 +83,10 @@ class AgentLoop:
         raise DaywardError("The model kept calling tools without getting anywhere, so I stopped it.")
 
     def _allowed_tools(self, profile: Profile) -> dict[str, Tool]:
-        names = self._gate.tools if profile.tools is None else profile.tools
-        return {name: self._gate.tools[name] for name in names if name in self._gate.tools}
+        tools = self._gate.available()
+        return (
+            tools if profile.tools is None else {name: tools[name] for name in profile.tools if name in tools}
+        )
 
     def _offered_tools(self, attempt: _Attempt) -> list[Any]:
         """Always-loaded ones come first, so that loading another leaves the prompt's start alone."""
@@ -102,7 +105,7 @@ class AgentLoop:
         output_type = None if attempt.endpoint.speaks_anthropic else attempt.profile.output_type
         events = model.stream_response(
             attempt.profile.instructions,
-            cast(Any, attempt.prompt),
+            cast(Any, for_request(attempt.prompt)),
             model_settings,
             self._offered_tools(attempt),
             AgentOutputSchema(output_type, strict_json_schema=False) if output_type else None,
@@ -124,7 +127,8 @@ class AgentLoop:
         except Exception as error:
             if isinstance(error, CutOff):
                 self._count(attempt, None, started)
-            raise Unavailable(self._settings.redact(describe_failure(attempt.endpoint, error))) from None
+            failure = KeyRefused if refuses_key(error) else Unavailable
+            raise failure(self._settings.redact(describe_failure(attempt.endpoint, error))) from None
         self._count(attempt, response, started)
         return response
 

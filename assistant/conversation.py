@@ -4,11 +4,21 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 
+from assistant.companion import Companion
 from assistant.gate import Gate
 from assistant.recall import Recall
 from assistant.runner import TurnRunner
 from assistant.tool import gist
-from assistant.transcript import assistant_item, rejoin_parts, replay, spoken_text, user_item, word_message
+from assistant.transcript import (
+    FILING_TOOL,
+    assistant_item,
+    rejoin_parts,
+    replay,
+    show_attachments,
+    spoken_text,
+    user_item,
+    word_message,
+)
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.clock import Clock
@@ -19,7 +29,6 @@ from services.inbox import Inbox, Received
 from services.markdown import literal
 from services.outbox import Message, Outbox
 from services.tasks import Foreground, Interrupted
-from services.trust import Trust
 
 CHAT = Profile("chat", tools=None, max_rounds=10)
 REPLY_TOPIC = "reply"
@@ -40,10 +49,11 @@ class Conversation:
         runner: TurnRunner,
         foreground: Foreground,
         recall: Recall,
+        companion: Companion,
     ) -> None:
         self._settings, self._db, self._clock, self._inbox, self._outbox = settings, db, clock, inbox, outbox
         self._history, self._gate, self._runner, self._foreground = history, gate, runner, foreground
-        self._recall = recall
+        self._recall, self._companion = recall, companion
 
     async def answer_next(self, show: Callable[[str | None], None] = lambda draft: None) -> bool:
         """Run the next turn, if there is one. `show` gets the reply as it grows, and None at its end."""
@@ -59,7 +69,7 @@ class Conversation:
         turn = Turn(f"turn:{first.id}", first.sent_at, by_owner=True, loaded_tools=loaded, show=show)
         turn.owner_messages = tuple(each.message.text for each in messages if not each.message.foreign_source)
         for received in parts:
-            turn.read(Trust.FOREIGN if received.message.quote_is_foreign else received.message.trust)
+            turn.read(received.message.whole_trust)
         asked = user_item(self._word(messages))
 
         show("")
@@ -87,6 +97,12 @@ class Conversation:
 
     async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
         """What to add to the history, and what to send."""
+        pause = self._companion.timeout.current()
+        if pause and pause.mode == "hard":
+            verdict = literal(await self._save_as_notes(turn, messages))
+            remark = "[You were in a timeout, so the message was saved as a note.]"
+            added = [*self._runner.effects_so_far(turn), assistant_item(remark)]
+            return added, Message(f"{pause.banner} {verdict}")
         try:
             if messages[0].attempts >= MOST_ATTEMPTS:
                 raise DaywardError("I was stopped several times while answering this.")
@@ -99,19 +115,26 @@ class Conversation:
             verdict = await self._save_as_notes(turn, messages)
             remark = "[No model answered, so the message was saved as a note.]"
             advice = " /retry asks again." if self._runner.endpoints else ""
+            pictures = any(each.picture for received in messages for each in received.message.attachments)
+            if pictures and self._runner.endpoints and "vision" not in self._runner.endpoints:
+                advice += " If that model cannot see pictures, set LLM_VISION_MODEL."
             reply = Message(literal(f"{cause} {verdict}{advice}"))
         else:
             ending = [] if added[-1].get("role") == "assistant" else [assistant_item("[Receipt sent.]")]
-            return added + ending, Message(spoken_text(added), trust=turn.trust, topic=REPLY_TOPIC)
+            text = f"{pause.banner}\n\n{spoken_text(added)}".strip() if pause else spoken_text(added)
+            return added + ending, Message(text, trust=turn.trust, topic=REPLY_TOPIC)
         return [*self._runner.effects_so_far(turn), assistant_item(remark)], reply
 
     async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:
         past = replay(self._history.window(messages[0].conversation, turn.key), turn, self._clock)
+        profile = CHAT
         if self._runner.endpoints:
+            known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
+            profile = await self._companion.dress(CHAT, known)
             # Last in the prompt and never stored, so that all before it is the same in the next turn.
-            recalled = await self._recall.lines("\n\n".join(received.message.text for received in messages))
-            asked = user_item("\n".join([asked["content"], *map(self._settings.redact, recalled)]))
-        return await self._runner.run(CHAT, turn, [*past, asked])
+            passing = [*self._companion.state(), *recalled]
+            asked = user_item("\n".join([asked["content"], *map(self._settings.redact, passing)]))
+        return await self._runner.run(profile, turn, [*past, show_attachments(asked, messages, turn)])
 
     async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> str:
         """Save each message whose words the turn has not saved whole, and say how that went."""
@@ -120,6 +143,13 @@ class Conversation:
         verdict = "Your message is saved as a note."
         for received in messages:
             text = received.message.text
+            for attached in received.message.attachments if FILING_TOOL in self._gate.tools else ():
+                try:
+                    await self._gate.call(turn, FILING_TOOL, json.dumps({"ref": attached.ref}))
+                except DaywardError as error:
+                    verdict = f"A file is kept in /documents, but is not in the vault: {error}"
+            if received.message.attachments and not text.strip():
+                continue
             if gist(text) and gist(text) in saved:
                 saved = saved.replace(gist(text), "\n", 1)  # a message sent twice is two notes
                 continue

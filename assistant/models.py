@@ -49,6 +49,8 @@ class _Client(openai.AsyncOpenAI):
         return self
 
     async def create(self, *, extra_headers: Any, extra_query: Any, extra_body: Any, **body: Any) -> Any:
+        for tool in body.get("tools") or ():
+            tool["function"].pop("strict", None)  # always false, which is the default, and it costs tokens
         chunks = await self.post(
             "/chat/completions",
             body={name: value for name, value in body.items() if not isinstance(value, openai.Omit)},
@@ -77,10 +79,18 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[Model, ModelSet
     return model, ModelSettings(include_usage=True, store=store)
 
 
+def _original(error: Exception) -> Exception:
+    return cast(Exception, getattr(error, "original_exception", None) or error)
+
+
+def refuses_key(error: Exception) -> bool:
+    return getattr(_original(error), "status_code", None) in (401, 403)
+
+
 def describe_failure(endpoint: Endpoint, error: Exception) -> str:
-    error = cast(Exception, getattr(error, "original_exception", None) or error)
+    error = _original(error)
     status, kind = getattr(error, "status_code", None), type(error).__name__
-    if status in (401, 403):
+    if refuses_key(error):
         cause = f"its server refused the key; check {endpoint.key_name}"
     elif status == 404:
         cause = "its server does not know that model or address"

@@ -17,7 +17,8 @@ from services.usage import estimate_tokens
 
 log = logging.getLogger(__name__)
 
-CORE_TOKENS, FACT_TOKENS, PASSAGE_TOKENS = 120, 150, 250
+CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 230
+"""Passages get what facts leave of the last. It is never cached, so it stays a small part of a prompt."""
 MOST_PARAGRAPHS = 4
 SHORTEST_PARAGRAPH = 6
 """In bytes. "hi" and "ok" are about nothing."""
@@ -33,14 +34,18 @@ class Recall:
     def __init__(self, memory: Memory, index: Index) -> None:
         self._memory, self._index = memory, index
 
-    async def lines(self, message: str) -> list[str]:
-        """A slow or broken vault or index costs only the lines that were still to come."""
+    async def lines(self, message: str) -> tuple[list[str], list[str]]:
+        """Those for every message, and those for this one.
+
+        A slow or broken vault or index costs only the lines that were still to come.
+        """
+        known: list[str] = []
         lines: list[str] = []
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 facts = await self._facts(lines)
                 core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
-                lines += _line("Known about the owner", core)
+                known += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):
                     others = by_ref(fact for fact in facts if fact.statement not in core)
                     lines += await self._relevant(paragraphs, others)
@@ -48,7 +53,7 @@ class Recall:
             log.warning(
                 "Recall is incomplete: %s", "too slow" if type(error) is TimeoutError else explain(error)
             )
-        return lines
+        return known, lines
 
     async def _facts(self, lines: list[str]) -> Sequence[Fact]:
         try:
@@ -68,9 +73,11 @@ class Recall:
         statements, hits = (fact.dated for fact in _in_turns(found_facts)), _in_turns(found_hits)
         own = (f"{_stub(hit)}: {_clipped(hit.text)}" for hit in hits if hit.trust is Trust.OWNER)
         stubs = list(dict.fromkeys(_stub(hit) for hit in hits if hit.trust is Trust.FOREIGN))
+        kept = _within(FACT_TOKENS, statements)
+        room = RELEVANT_TOKENS - sum(map(estimate_tokens, kept))
         return [
-            *_line("Perhaps relevant facts", _within(FACT_TOKENS, statements)),
-            *(line for text in _within(PASSAGE_TOKENS, own) for line in _line("Perhaps relevant", [text])),
+            *_line("Perhaps relevant facts", kept),
+            *(line for text in _within(room, own) for line in _line("Perhaps relevant", [text])),
             *_line("Perhaps relevant, and semantic_search can read it", stubs[:MOST_STUBS]),
         ]
 

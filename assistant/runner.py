@@ -1,6 +1,7 @@
 """The one way to run a model: with a profile, under the daily limit, and with a fallback."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from assistant.gate import Gate
 from assistant.light_import import defer_agents_init
 from assistant.providers import Endpoint, configured_endpoints
-from assistant.transcript import call_items, spoken_text, user_item
+from assistant.transcript import PICTURES, call_items, spoken_text, user_item
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.errors import DaywardError, Unavailable
@@ -35,11 +36,15 @@ class TurnRunner:
         self.endpoints = configured_endpoints(settings)
         self._loop: AgentLoop | None = None
         self._loading = asyncio.Lock()
+        self.start_local: Callable[[Endpoint], Awaitable[Endpoint]] | None = None
+        """Gives the local model's endpoint its address, once the server is ready."""
 
     async def run(self, profile: Profile, turn: Turn, items: list[Item]) -> list[Item]:
         """What the turn added to `items`, effects from its earlier attempts included."""
         failure = Unavailable("No model is set up (LLM_MODEL).")
         roles = ["background"] * profile.background + ["main", "fallback"]
+        if "vision" in self.endpoints and any(PICTURES in item for item in items):
+            roles = ["vision"]
         for endpoint in [self.endpoints[role] for role in roles if role in self.endpoints]:
             try:
                 return await self.attempt(profile, endpoint, turn, items)
@@ -64,6 +69,8 @@ class TurnRunner:
     async def attempt(
         self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]
     ) -> list[Item]:
+        if endpoint.is_local and self.start_local:
+            endpoint = await self.start_local(endpoint)
         loop = await self.load(endpoint)
         done = self.effects_so_far(turn, profile.tools)
         added = done + await loop.run(profile, endpoint, turn, items + done)

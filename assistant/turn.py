@@ -9,7 +9,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from services.errors import Unavailable
 from services.trust import Trust
+
+
+class KeyRefused(Unavailable):
+    """Asking the model again will not help until the owner has mended its key."""
 
 
 @cache
@@ -29,10 +34,15 @@ class Profile:
     """Prefers the cheaper model."""
     max_rounds: int = 1
     output_type: type[BaseModel] | None = None
+    opening: str = ""
+    closing: str = ""
+    """These two stand before and after the prompt file's text."""
+    round_cap: Callable[[set[str], int], int] = lambda loaded_tools, max_rounds: max_rounds
+    """Asked before each round, as a tool that has just been loaded may need more of them."""
 
     @property
     def instructions(self) -> str:
-        prompt = read_prompt(self.purpose)
+        prompt = "\n".join(filter(None, [self.opening, read_prompt(self.purpose), self.closing]))
         if not self.output_type:
             return prompt
         schema = json.dumps(self.output_type.model_json_schema(), ensure_ascii=False)

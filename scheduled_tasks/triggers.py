@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+from collections.abc import Collection
 from datetime import timedelta
 from functools import partial
 
@@ -68,7 +69,7 @@ async def run_trigger(
     today = clock.today()
     period = Period(today - timedelta(days=trigger.days_back), today + timedelta(days=trigger.days_ahead))
     context = await life_context.fetch(period, trigger.looks_at + trigger.also_reads)
-    records = _records(context, trigger)
+    records = fresh_records(context, trigger.looks_at)
     if not records:
         return Done("Skipped, as there is no fresh data to look at.")
     if records <= alerts.looked_at(name) and not occurrence.by_hand:
@@ -78,7 +79,7 @@ async def run_trigger(
     material = [
         f"It is {clock.local():%A %Y-%m-%d %H:%M}.",
         f"# The owner's instruction\n{trigger.prompt}",
-        f"# Already sent today\n{_sent_today(alerts, turn, clock)}",
+        f"# Already sent today\n{sent_today(alerts, turn, clock)}",
         context.as_markdown(CONTEXT_CHARACTERS),
     ]
     if "health" in trigger.looks_at and (hours := await asyncio.to_thread(stress_hours, health, clock, 1)):
@@ -98,19 +99,19 @@ async def run_trigger(
     return Done(f"{'Sent' if said else 'Stayed silent'}. {reason}".strip())
 
 
-def _records(context: LifeContext, trigger: Trigger) -> set[str]:
+def fresh_records(context: LifeContext, sources: Collection[str]) -> set[str]:
     """A digest of each fresh record. One for the whole would change whenever an old day left the period."""
     return {
         hashlib.sha256(json.dumps([source.name, record], sort_keys=True).encode()).hexdigest()[:16]
         for source, section in context.sections.items()
-        if source.name in trigger.looks_at and section.status == "fresh"
+        if source.name in sources and section.status == "fresh"
         for records in section.data.values()
         if isinstance(records, list)
         for record in records
     }
 
 
-def _sent_today(alerts: Alerts, turn: Turn, clock: Clock) -> str:
+def sent_today(alerts: Alerts, turn: Turn, clock: Clock) -> str:
     lines = []
     for sent in alerts.sent_today():
         turn.read(sent.trust)

@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
 import gc
+import os
 import sqlite3
 import sys
 
@@ -8,14 +9,15 @@ import sys
 def run_command_line() -> None:
     # Imports make many objects and no garbage. Commands that run for long turn the collector back on.
     gc.disable()
+    from bot.cli.persona import take_persona
     from bot.cli.table import load_commands
     from config import SettingsError
     from services.errors import DaywardError
 
-    arguments = sys.argv[1:]
-    if arguments[:1] == ["--json"]:
-        arguments = [*arguments[1:2], "--json", *arguments[2:]]
     try:
+        arguments = take_persona(sys.argv[1:], os.environ)
+        if arguments[:1] == ["--json"]:
+            arguments = [*arguments[1:2], "--json", *arguments[2:]]
         load_commands()(arguments, prog_name="dayward")
     except (SettingsError, DaywardError) as error:
         sys.exit(f"dayward: {error}")

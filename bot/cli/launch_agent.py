@@ -23,6 +23,8 @@ def launch_agent(label: str, program: Path, plist: Path) -> None:
         "DAYWARD_HOME": str(settings.dayward_home),
         "DAYWARD_ENV_FILE": str(settings.dayward_env_file),
     }
+    if settings.dayward_base_env_file:
+        pointers["DAYWARD_BASE_ENV_FILE"] = str(settings.dayward_base_env_file)
     saved = load_settings(pointers)
     differing = [
         name for name in SETTING_NAMES if getattr(saved, name.lower()) != getattr(settings, name.lower())

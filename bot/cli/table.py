@@ -9,6 +9,7 @@ import bot.cli
 
 cli = typer.Typer(
     help="A personal assistant that joins your notes and health data, reached through Telegram.",
+    epilog="With --persona NAME, any command uses that persona's settings and data.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

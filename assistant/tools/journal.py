@@ -1,0 +1,83 @@
+"""The companion's own journal."""
+
+import asyncio
+from datetime import date
+
+from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tools.vault_writing import undo_change
+from services.companion.journal import CompanionJournal, Kind, Subject, checked_pin
+from services.markdown import literal
+
+MOST_READ = 8
+RECEIPT_CHARACTERS = 300
+
+
+async def write_journal(
+    text: str, kind: Kind, why_it_mattered: str = "", *, journal: CompanionJournal, action: Action
+) -> Outcome:
+    """Write a dated entry in your own journal, in your own voice. The owner's words go to log_daily_note."""
+    path = await asyncio.to_thread(
+        journal.write, action.key, kind, text, why_it_mattered, action.at, action.trust
+    )
+    shown = text[:RECEIPT_CHARACTERS] + "…" * (len(text) > RECEIPT_CHARACTERS)
+    return Outcome("Written.", receipt=f"📓 Wrote {literal(path)}\n> {literal(shown)}", undo=action.key)
+
+
+async def read_journal(
+    kind: Kind | None = None, until: date | None = None, *, journal: CompanionJournal
+) -> Outcome:
+    """Read the latest entries of your own journal, or those up to a day. semantic_search finds any."""
+    text, trust = await asyncio.to_thread(journal.latest, MOST_READ, kind, until)
+    return Outcome(text or "There are no such entries.", trust)
+
+
+async def _plan_pin(subject: Subject, text: str) -> Plan:
+    text = checked_pin(text)
+    card = f"**Pin this in every prompt, about: {subject}**\n> {literal(text)}"
+    return Plan({"subject": subject, "text": text}, card=card)
+
+
+async def pin_identity(subject: Subject, text: str, *, journal: CompanionJournal, action: Action) -> Outcome:
+    """Replace a pinned note of your journal: who you are, who the owner is, or your relationship. You see
+    these in every prompt. At most 200 characters."""
+    await asyncio.to_thread(journal.pin, action.key, subject, text)
+    return Outcome("Pinned.", receipt=f"📌 Pinned about {subject}\n> {literal(text)}", undo=action.key)
+
+
+async def resolve_thread(entry_name: str, *, journal: CompanionJournal, action: Action) -> Outcome:
+    """Mark an open thread or follow-up in your own journal as resolved."""
+    await asyncio.to_thread(journal.resolve, action.key, entry_name)
+    return Outcome("Resolved.", receipt=f"📓 Resolved {literal(entry_name)}", undo=action.key)
+
+
+WRITE_JOURNAL = Tool(
+    run=write_journal,
+    effect=Effect.ADD,
+    activity="Writing in my journal",
+    keywords="reflect reflection thoughts impression companion",
+    undo=undo_change,
+    resumable=True,
+)
+READ_JOURNAL = Tool(
+    run=read_journal,
+    effect=Effect.READ,
+    activity="Reading my journal",
+    keywords="reflections thoughts wrote open threads companion",
+)
+PIN_IDENTITY = Tool(
+    run=pin_identity,
+    prepare=_plan_pin,
+    effect=Effect.CHANGE,
+    activity="Pinning a note",
+    keywords="journal yourself self companion",
+    undo=undo_change,
+    resumable=True,
+)
+RESOLVE_THREAD = Tool(
+    run=resolve_thread,
+    effect=Effect.CHANGE,
+    activity="Resolving a thread",
+    keywords="journal close settled",
+    undo=undo_change,
+    resumable=True,
+)

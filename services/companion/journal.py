@@ -1,0 +1,100 @@
+"""The companion's journal in the vault: three pinned notes, and a note for each dated entry."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Literal, get_args
+
+from services.clock import Clock
+from services.errors import DaywardError
+from services.trust import Trust
+from services.vault.changes import Changes, Step
+from services.vault.files import Vault
+from services.vault.markup import FOREIGN_LABEL, inert, tidy_text, trust_of
+from services.vault.properties import FRONTMATTER, with_property
+from services.vault.splice import as_bytes, as_text, line_ending
+
+Kind = Literal["event", "preference", "topic", "tone", "open_thread", "follow_up", "reflection"]
+Subject = Literal["self", "owner", "relationship"]
+THREADS = ("open_thread", "follow_up")
+LONGEST_ENTRY, LONGEST_PIN = 4_000, 200
+_ENTRY_NAME = re.compile(rf"(\d{{4}}-\d\d-\d\d) \d{{4}} ({'|'.join(get_args(Kind))})(?: \d+)?\.md")
+
+
+def checked_pin(text: str) -> str:
+    if len(text := " ".join(tidy_text(text).split())) > LONGEST_PIN:
+        raise DaywardError(f"A pinned note is in every prompt, so keep it to {LONGEST_PIN} characters.")
+    return text
+
+
+class CompanionJournal:
+    """Every method blocks. A write happens once for each key, by which `Changes` can undo it."""
+
+    def __init__(self, vault: Vault, changes: Changes, clock: Clock) -> None:
+        self._vault, self._changes, self._clock = vault, changes, clock
+        self.folder = str(PurePosixPath(vault.settings.memory_folder, "journal"))
+
+    def write(self, key: str, kind: Kind, text: str, why: str, at: datetime, trust: Trust) -> str:
+        """The entry's path."""
+        body = tidy_text(text) + (f"\n\nWhy it mattered: {tidy_text(why)}" if why.strip() else "")
+        if len(body) > LONGEST_ENTRY:
+            raise DaywardError(f"A journal entry holds {LONGEST_ENTRY:,} characters at most.")
+        local, status = self._clock.local(at), "status: open\n" * (kind in THREADS)
+        label = f"{FOREIGN_LABEL}\n\n" * (trust is Trust.FOREIGN)
+        note = f"---\ndate: {local:%Y-%m-%dT%H:%M}\ntype: {kind}\n{status}---\n{label}{inert(body)}\n"
+
+        def plan() -> list[Step]:
+            stem = f"{self.folder}/{local:%Y-%m-%d %H%M} {kind}"
+            paths = (f"{stem}{f' {number}' * (number > 1)}.md" for number in count(1))
+            return [Step(next(path for path in paths if not self._vault.exists(path)), None, note.encode())]
+
+        return self._changes.make(key, plan)[0].path
+
+    def pin(self, key: str, subject: Subject, text: str) -> None:
+        path, note = f"{self.folder}/pinned/{subject}.md", f"{inert(checked_pin(text))}\n"
+        self._changes.make(key, lambda: [Step(path, self._vault.read(path), note.encode())])
+
+    def resolve(self, key: str, name: str) -> None:
+        file = f"{name.strip().removesuffix('.md')}.md"
+        path = f"{self.folder}/{file}"
+
+        def plan() -> list[Step]:
+            if not _ENTRY_NAME.fullmatch(file) or file not in self._readers(self.folder):
+                raise DaywardError("There is no such entry. read_journal gives their names.")
+            old = self._vault.read(path) or b""
+            new = with_property(as_text(old), "status", "resolved", line_ending(old))
+            return [Step(path, old, as_bytes(new))]
+
+        self._changes.make(key, plan)
+
+    def pinned(self) -> list[str]:
+        """Lines for a prompt. One that the owner wrote longer is cut, and a foreign one is left out."""
+        readers, lines = self._readers(f"{self.folder}/pinned"), []
+        for subject in get_args(Subject):
+            note = (read() or "") if (read := readers.get(f"{subject}.md")) else ""
+            text = " ".join(note[head.end() if (head := FRONTMATTER.match(note)) else 0 :].split())
+            if text and trust_of(note) is Trust.OWNER:
+                lines.append(f"{subject}: {text[:LONGEST_PIN]}{'…' * (len(text) > LONGEST_PIN)}")
+        return [f"[Pinned in your journal: {' | '.join(lines)}]"] if lines else []
+
+    def latest(self, most: int, kind: Kind | None = None, until: date | None = None) -> tuple[str, Trust]:
+        """The entries under their names, newest first, and their label."""
+        readers = self._readers(self.folder)
+        names = [
+            name
+            for name in sorted(readers, key=lambda name: name.removesuffix(".md"), reverse=True)
+            if (found := _ENTRY_NAME.fullmatch(name))
+            and kind in (None, found[2])
+            and found[1] <= str(until or date.max)
+        ]
+        notes = {name.removesuffix(".md"): readers[name]() or "" for name in names[:most]}
+        text = "\n\n".join(f"## {name}\n{note.strip()[:LONGEST_ENTRY]}" for name, note in notes.items())
+        return text, Trust.of(*map(trust_of, notes.values()))
+
+    def _readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
+        if not (readers := self._vault.readers(folder)):
+            return {}
+        is_private = self._vault.privacy_test()
+        return {name: read for name, read in readers.items() if not is_private(f"{folder}/{name}")}

@@ -1,0 +1,42 @@
+"""The companion's own state of mind, in a line."""
+
+from datetime import timedelta
+
+from services.clock import Clock, describe_span, instant
+from services.database import Database
+from services.errors import DaywardError
+from services.trust import Trust
+
+LONGEST = 200
+STALE_AFTER, WITHHELD_AFTER = timedelta(days=1), timedelta(days=7)
+
+
+class Lantern:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+
+    def set(self, key: str, text: str, trust: Trust) -> None:
+        """Once for each key. No text dims it."""
+        if len(text) > LONGEST:
+            raise DaywardError(f"The lantern holds {LONGEST} characters in all. Shorten it.")
+        now = self._clock.now()
+        self._db.execute("DELETE FROM lanterns WHERE at < ?", (now - WITHHELD_AFTER).timestamp())
+        self._db.execute(
+            "INSERT OR IGNORE INTO lanterns VALUES (NULL, ?, ?, ?, ?)", key, now.timestamp(), trust, text
+        )
+
+    def take_back(self, key: str) -> None:
+        self._db.execute("DELETE FROM lanterns WHERE key = ?", key)
+
+    def read(self, *, foreign_too: bool = False) -> tuple[str, Trust]:
+        """The latest with its age, or nothing. A foreign one would taint every prompt that it stood in."""
+        now = self._clock.now()
+        row = self._db.one(
+            "SELECT * FROM lanterns WHERE at >= ? AND (trust = ? OR ?) ORDER BY id DESC LIMIT 1",
+            *((now - WITHHELD_AFTER).timestamp(), Trust.OWNER, foreign_too),
+        )
+        if not row or not row["text"]:
+            return "", Trust.OWNER
+        age = now - instant(row["at"])
+        stale = ", stale" * (age > STALE_AFTER)
+        return f"Your lantern, {describe_span(age)} old{stale}: {row['text']}", Trust(row["trust"])

@@ -1,0 +1,37 @@
+"""The companion's way to step back from a conversation. It concerns chat and the heartbeat alone."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from services.clock import Clock, instant
+from services.database import Database
+
+Mode = Literal["soft", "hard"]
+
+
+class Pause(NamedTuple):
+    mode: Mode
+    until: datetime
+    """In the owner's time."""
+    reason: str
+
+    @property
+    def banner(self) -> str:
+        return f"⏸ I am taking a {self.mode} timeout until {self.until:%a %H:%M}. /timeout clear ends it."
+
+
+class Timeout:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+
+    def start(self, mode: Mode, until: datetime, reason: str) -> Pause:
+        self._db.set_state("timeout", [mode, until.timestamp(), reason])
+        return Pause(mode, self._clock.local(until), reason)
+
+    def clear(self) -> None:
+        self._db.set_state("timeout", None)
+
+    def current(self) -> Pause | None:
+        mode, until, reason = self._db.get_state("timeout") or ("soft", 0, "")
+        is_running = until > self._clock.now().timestamp()
+        return Pause(mode, self._clock.local(instant(until)), reason) if is_running else None

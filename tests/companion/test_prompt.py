@@ -1,0 +1,93 @@
+"""The size of the chat prompt, and how much of it a provider can cache."""
+
+import json
+from os.path import commonprefix
+
+import pytest
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+
+from tests.companion.conftest import NOVA
+from tests.support import fake_model
+from tests.support.fake_model import Reply
+
+
+@pytest.fixture
+async def furnished(owner, persona, call):
+    """A persona with every skill on, its pinned notes and lantern, and more core facts than fit."""
+    skills = {tool.skill: True for tool in owner.app.gate.tools.values()}
+    persona(f"{NOVA}skills: {json.dumps(skills)}")
+    assert owner.app.gate.available() == owner.app.gate.tools
+    await call("pin_identity", subject="self", text="I am curious, and I say when I do not know.")
+    await call("pin_identity", subject="owner", text="Lena is a nurse who runs to clear her head.")
+    await call("set_lantern", mood="calm", focus="her race on Sunday", open_thread="the sore knee")
+    for number in range(12):
+        statement = f"Takes medicine number {number} every single morning"
+        await call("save_fact", statement=statement, topic="health", core=True)
+    await owner.command("/new")
+
+
+async def test_the_prompt_for_hi_stays_within_1500_tokens(owner, model, furnished):
+    await owner.say("hi")
+    body = model.requests[-1].body
+    text = json.dumps([body["messages"], body["tools"]], ensure_ascii=False)
+    tokens = len(Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).encode(text))
+    print(f"{tokens} tokens")
+    assert all(part in text for part in ("Nova", "nurse", "sore knee", "medicine", "take_timeout"))
+    assert tokens <= 1500
+
+
+async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(owner, model, furnished, call):
+    """At its worst: a first turn, whose recall is full."""
+    for number in range(6):
+        note = f"The boiler repair, visit {number}. " + "The plumber came late and left early. " * 5
+        owner.time.advance(days=1)
+        owner.app.notes.append(str(number), note, owner.app.clock.now())
+        await call(
+            "save_fact", statement=f"Paid for boiler part {number} at the shop by the station", topic="tools"
+        )
+    await owner.app.index.refresh()
+    await owner.command("/new")
+    model.requests.clear()
+    for text in ("boiler repair", "And the boiler part?", "Thanks"):
+        await owner.say(text)
+        owner.time.advance(minutes=2)
+    assert all(part in model.requests[0].last_user_text for part in ("lantern", "Paid for", "plumber"))
+    # In the order in which providers read them.
+    prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
+    shares = [len(commonprefix(prompts[n : n + 2])) / len(prompts[n]) for n in (0, 1)]
+    print(f"shared: {shares}")
+    assert min(shares) >= 0.8
+
+
+async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model, monkeypatch):
+    def marks(request):
+        parts = [request.body["system"], *(message["content"] for message in request.body["messages"])]
+        return [n for n, part in enumerate(parts) if isinstance(part, list) and "cache_control" in part[-1]]
+
+    def with_cache_reads(*arguments, events=fake_model._anthropic_events):
+        cached = '"cache_read_input_tokens": 1000, "input_tokens"'
+        return (event.replace('"input_tokens"', cached) for event in events(*arguments))
+
+    monkeypatch.setattr(fake_model, "_anthropic_events", with_cache_reads)
+    owner.restart(
+        LLM_MODEL="anthropic/claude",
+        LLM_BASE_URL="",
+        ANTHROPIC_API_KEY="key",
+        ANTHROPIC_BASE_URL=model.origin,
+    )
+    await owner.say("hi")
+    model.script(Reply(calls=[("read_lantern", {})]))
+    await owner.say("How are you?")
+    assert [marks(request) for request in model.requests] == [[0], [0, 2], [0, 2, 5]]
+    assert "(3,000 cached)" in (await owner.command("/usage"))[0].text
+
+
+async def test_a_loaded_skill_raises_the_cap_on_rounds(owner, model, persona):
+    persona("skills: {paint: on}")
+    searches = [Reply(calls=[("semantic_search", {"query": str(number)})]) for number in range(11)]
+    model.script(Reply(calls=[("search_tools", {"query": "paint a picture"})]), *searches)
+    assert (await owner.say("Paint."))[-1].text == "Hello."
+    await owner.command("/new")
+    model.script(*searches)
+    assert "kept calling tools" in (await owner.say("Search."))[-1].text
