@@ -2,6 +2,8 @@
 
 import gc
 import json
+import time
+from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,12 +18,14 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
-def open_app(settings: Settings | None = None, channel: str = "terminal") -> "App":
+def open_app(
+    settings: Settings | None = None, channel: str = "terminal", time_source: Callable[[], float] = time.time
+) -> "App":
     from bot.app import App
     from bot.logs import start_logging
 
     settings = settings or load_settings()
-    app = App(settings, channel)
+    app = App(settings, channel, time_source)
     start_logging(settings, to_console=channel == "telegram")
     if channel == "terminal":
         gc.enable()

@@ -1,5 +1,7 @@
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,13 +10,13 @@ import typer
 from bot.cli import chat, jobs
 from bot.cli.common import open_app
 from bot.cli.table import cli
-from config import Settings, build_settings, load_settings
+from config import build_settings, load_settings
 
 if TYPE_CHECKING:
     from bot.app import App
 
 # Nothing else is taken over, so that the demo cannot touch the owner's data.
-MODEL_SETTINGS = ("llm_", "openai_", "anthropic_", "gemini_", "google_", "openrouter_")
+MODEL_SETTINGS = ("llm_", "llama_", "openai_", "anthropic_", "gemini_", "google_", "openrouter_")
 
 
 @cli.command("demo")
@@ -22,15 +24,10 @@ def demo(
     dashboard: Annotated[bool, typer.Option("--dashboard", help="Show it in the dashboard.")] = False,
 ) -> None:
     """Print a made-up person's briefing and findings, then chat about their year. Needs no account or key."""
-    from services.health.daily_table import import_daily_table
-    from services.made_up_year import write_made_up_year
-
     interactive = sys.stdin.isatty() and sys.stdout.isatty()
     with tempfile.TemporaryDirectory(prefix="dayward-demo-") as folder:
-        table, calendar = Path(folder, "made-up-health.csv"), Path(folder, "made-up.ics")
-        app = open_app(_settings(folder, calendar, interactive))
-        write_made_up_year(app.vault.reach(), table, calendar, app.clock.today())
-        import_daily_table(table, app.health)
+        # Without the chat, the folder is gone before anyone could open the chart.
+        app = made_up_app(folder, interactive, briefing_chart=interactive)
         typer.echo("This is a demo. The person, their notes, calendar and health figures are all made up.\n")
         jobs.run_and_print(app, "morning_briefing")
         _show_findings(app)
@@ -78,10 +75,18 @@ def _show_findings(app: "App") -> None:
     Terminal(app).print_outbox()
 
 
-def _settings(folder: str, calendar: Path, interactive: bool) -> Settings:
+def made_up_app(
+    folder: str, with_model: bool, time_source: Callable[[], float] = time.time, **switches: object
+) -> "App":
+    from services.health.daily_table import import_daily_table
+    from services.made_up_year import write_made_up_year
+
+    table, calendar = Path(folder, "made-up-health.csv"), Path(folder, "made-up.ics")
     own = load_settings()
-    model = {name: value for name, value in own if interactive and name.startswith(MODEL_SETTINGS)}
+    model = {name: value for name, value in own if with_model and name.startswith(MODEL_SETTINGS)}
     made_up = {"DAYWARD_HOME": folder, "TIMEZONE": own.timezone, "CALENDARS": str(calendar)}
-    # Without the chat, the folder is gone before anyone could open the chart.
-    switches = {"briefing_chart": interactive, "apple_calendar": False}
-    return build_settings(made_up).model_copy(update=model | switches)
+    settings = build_settings(made_up).model_copy(update=model | {"apple_calendar": False} | switches)
+    app = open_app(settings, time_source=time_source)
+    write_made_up_year(app.vault.reach(), table, calendar, app.clock.today())
+    import_daily_table(table, app.health)
+    return app
