@@ -5,6 +5,7 @@ import re
 import sqlite3
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from assistant.tool import Plan, Tool
 from assistant.turn import Turn
@@ -13,7 +14,7 @@ from services.database import Database
 from services.errors import DaywardError
 from services.events import EventLog
 from services.markdown import literal
-from services.outbox import Button, Message, Outbox
+from services.outbox import Button, Message, Outbox, Urgency
 from services.trust import Trust
 
 CARD_LIFETIME = timedelta(hours=1)
@@ -98,6 +99,17 @@ class Actions:
             for row in rows
         ]
 
+    def latest(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
+        """The arguments and the state of these tools' last calls, newest first."""
+        rows = self._db.all(
+            """SELECT arguments, iif(state = 'waiting' AND expires_at < ?, 'expired', state) FROM actions
+               WHERE tool IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?""",
+            self._clock.now().timestamp(),
+            json.dumps(tools),
+            count,
+        )
+        return [(json.loads(arguments), state) for arguments, state in rows]
+
     def stored_under_taint(self, text: str, other_than: str) -> bool:
         """Whether a tainted turn or a job once gave this text to a tool, which may have kept it."""
         return bool(
@@ -121,11 +133,18 @@ class Actions:
             self._events.record("action", id=action_id, state=after)
         return moved > 0
 
-    def park(self, action_id: int, before: str, heading: str = "This needs your approval.") -> None:
+    def park(
+        self,
+        action_id: int,
+        before: str,
+        heading: str = "This needs your approval.",
+        lifetime: timedelta | None = None,
+        urgency: Urgency = Urgency.ALWAYS,
+    ) -> None:
         """Hold the action until the owner taps its card."""
-        expires_at = (self._clock.now() + CARD_LIFETIME).timestamp()
+        expires_at = self._clock.now() + (lifetime or CARD_LIFETIME)
         with self._db.transaction():
-            if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at):
+            if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at.timestamp()):
                 return
             reject, choices = (
                 Button("Reject", "reject", str(action_id)),
@@ -135,19 +154,19 @@ class Actions:
             buttons = (
                 (*rows, (reject,)) if rows else ((Button("Approve", "approve", str(action_id)), reject),)
             )
-            self.show(action_id, f"🔐 {heading}", buttons)
+            self.show(action_id, f"🔐 {heading}", buttons, urgency=urgency, expires_at=expires_at)
 
     def show(
         self,
         action_id: int,
         heading: str,
         buttons: tuple[tuple[Button, ...], ...] = (),
-        topic: str | None = None,
+        **delivery: Any,
     ) -> None:
         # Foreign, as code may have put an event's title or a contact's name on it.
         row = self.get(action_id)
         card = row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]))
-        self._outbox.put(Message(f"{heading}\n\n{card}", buttons, Trust.FOREIGN, topic=topic))
+        self._outbox.put(Message(f"{heading}\n\n{card}", buttons, Trust.FOREIGN, **delivery))
 
     def prune(self) -> int:
         return self._db.execute(

@@ -56,7 +56,7 @@ class Countdown:
         cancel = Button("Cancel", "reject", str(action_id))
         with self._db.transaction():
             if self._actions.move(action_id, "counting", "counting", COUNTING, due_at=None):
-                self._actions.show(action_id, f"⏳ {heading}", ((cancel,),), _topic(action_id))
+                self._actions.show(action_id, f"⏳ {heading}", ((cancel,),), topic=_topic(action_id))
 
 
 def _topic(action_id: int) -> str:

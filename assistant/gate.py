@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
@@ -19,7 +22,7 @@ from services.database import Database
 from services.errors import DaywardError, explain
 from services.events import EventLog
 from services.markdown import literal
-from services.outbox import Button, Message, Outbox
+from services.outbox import Button, Message, Outbox, Urgency
 from services.plugins import Provider
 from services.tasks import spawn
 from services.trust import Trust
@@ -52,7 +55,7 @@ class Gate:
         self._events, self._provider = events, provider
         self._actions = Actions(db, clock, outbox, events)
         self.countdown = Countdown(self._actions, db, clock)
-        self._acting = asyncio.Lock()
+        self._acting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def available(self) -> dict[str, Tool]:
         """The tools whose skill is on."""
@@ -82,11 +85,15 @@ class Gate:
         """The effects that this turn already has, from before a kill, a failure or /retry."""
         return self._actions.of_turn(turn)
 
+    def latest_calls(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
+        return self._actions.latest(tools, count)
+
     async def settle(self) -> None:
-        """For a cancelled turn: stop what is counting down, and wait for the action under way."""
+        """For a cancelled turn: stop what is counting down, and wait for the actions under way."""
         self.cancel_countdowns()
-        async with self._acting:
-            pass
+        for lock in list(self._acting.values()):
+            async with lock:
+                pass
 
     def cancel_countdowns(self) -> bool:
         """Whether there were any. The owner is told of each."""
@@ -143,7 +150,7 @@ class Gate:
                 raise DaywardError("Too late: it has already gone." if went else ANSWERED)
 
     async def undo(self, action_id: int) -> None:
-        async with self._acting:
+        async with self._turn_to_act(action_id):
             row = self._actions.get(action_id)
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.undo:
@@ -157,6 +164,14 @@ class Gate:
 
     def prune(self) -> int:
         return self._actions.prune()
+
+    def _turn_to_act(self, action_id: int) -> AbstractAsyncContextManager[None]:
+        """One action of a skill at a time, so that one that hangs holds up no other skill.
+
+        An MCP server queues its own calls, and no turn waits for them, so /cancel need not either.
+        """
+        tool = self.tools.get(self._actions.get(action_id)["tool"])
+        return self._acting[tool.skill] if tool and not tool.declaration else nullcontext()
 
     def _usable(self, name: str) -> Tool:
         if name not in self.tools:
@@ -193,7 +208,8 @@ class Gate:
         with self._db.transaction(durable=not tool.resumable):
             action_id = self._actions.add(turn, tool, request, plan, label)
             if verdict is Verdict.TAP:
-                self._actions.park(action_id, "running")
+                urgency = Urgency.NOTICE if plan.can_wait and not turn.by_owner else Urgency.ALWAYS
+                self._actions.park(action_id, "running", lifetime=plan.can_wait, urgency=urgency)
             elif verdict is Verdict.COUNT_DOWN:
                 self.countdown.start(action_id)
         if verdict is not Verdict.RUN:
@@ -226,7 +242,7 @@ class Gate:
             self._outbox.put(Message(f"⚠️ {text}", trust=Trust.FOREIGN, label="failed action"))
 
     async def _execute(self, action_id: int, label: str | None = None) -> Outcome | DaywardError:
-        async with self._acting:
+        async with self._turn_to_act(action_id):
             row = self._actions.get(action_id)
             action = Action(f"action:{action_id}", instant(row["at"]), Trust(row["trust"]))
             try:
@@ -249,5 +265,6 @@ class Gate:
             with self._db.transaction():
                 kept = {"undo": json.dumps(outcome.undo), "result_trust": outcome.trust}
                 self._actions.move(action_id, "running", "done", outcome.text, **kept)
-                self._outbox.put(Message(receipt, buttons, trust, label, file=outcome.file))
+                if label or not tool.silent:
+                    self._outbox.put(Message(receipt, buttons, trust, label, file=outcome.file))
             return outcome

@@ -6,8 +6,10 @@ from pydantic import SecretStr
 
 from config import Settings
 from services.errors import DaywardError
+from services.llama_server import own_arguments
 
 PROVIDERS = ("openai", "anthropic", "gemini", "openrouter")
+LOCAL = "local"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Endpoint:
     key: SecretStr
     key_name: str
     speaks_anthropic: bool = False
+    is_local: bool = False
+    """Our own llama-server, whose address and key are known only once it runs."""
 
 
 def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
@@ -31,10 +35,20 @@ def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
     }
     if not settings.llm_model and (settings.llm_base_url or any(names.values())):
         raise DaywardError("LLM_MODEL is not set, though other LLM_ settings are. Name the model to use.")
+    if settings.llm_gguf and LOCAL not in names.values():
+        raise DaywardError(
+            f"LLM_GGUF is set, but LLM_MODEL names {settings.llm_model}. Remove LLM_MODEL to use the file, "
+            f"or set LLM_FALLBACK_MODEL or LLM_BACKGROUND_MODEL to {LOCAL} to use both."
+        )
     return {role: _endpoint(settings, name, is_main=role == "main") for role, name in names.items() if name}
 
 
 def _endpoint(settings: Settings, name: str, is_main: bool) -> Endpoint:
+    if name == LOCAL and settings.llm_gguf:
+        own_arguments(settings)
+        return Endpoint(name, name, "", SecretStr("none"), "LLAMA_SERVER_ARGS", is_local=True)
+    if name == LOCAL and not settings.llm_base_url:
+        raise DaywardError(f"The model {LOCAL} needs LLM_GGUF, the path of its file.")
     provider, _, model = name.partition("/") if "/" in name else ("", "", name)
     key_name = f"{provider or 'openai'}_api_key"
     key = getattr(settings, key_name, None) or (settings.google_api_key if provider == "gemini" else None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from assistant.gate import Gate
+from assistant.own_skills import is_own
 
 PLAYFUL = frozenset({"stickers", "garden", "paint", "timeout"})
 """Off until a persona turns them on."""
@@ -22,8 +23,11 @@ class Skills:
         return bool(self.are_on([name]))
 
     def prompt_lines(self) -> list[str]:
-        lines = (tool.prompt_line for tool in self._gate().available().values())
-        return [line for line in dict.fromkeys(lines) if line]
+        """Each skill's own line, and the names of those that a model would not think to search for."""
+        tools = self._gate().available().values()
+        unusual = {str(tool.skill) for tool in tools if tool.skill in PLAYFUL or is_own(tool)}
+        lines = [f"search_tools also finds: {', '.join(sorted(unusual))}."] if unusual else []
+        return lines + [line for line in dict.fromkeys(tool.prompt_line for tool in tools) if line]
 
     def round_cap(self, loaded_tool_names: Iterable[str], default: int) -> int:
         tools = self._gate().available()

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -78,6 +78,8 @@ class Plan:
     """Markdown that tells the owner all that the call will do. By default the arguments are listed."""
     choices: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Buttons in place of Approve: each one's label, and the arguments that it adds."""
+    can_wait: timedelta | None = None
+    """For a card that is not urgent: how long it stays valid. From a job, it also obeys quiet hours."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +122,8 @@ class Tool(Plugin):
     """
     declaration: Declaration | None = None
     """In place of the function's name, docstring and parameters. It is foreign text."""
+    silent: bool = False
+    """Sends no receipt, as it touches only the assistant's own scratch work."""
     skill: str | None = None
     """The name by which a persona switches it on or off. By default, that of its function's file."""
     prompt_line: str = ""

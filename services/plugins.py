@@ -44,6 +44,10 @@ class Provider:
     def __init__(self, root: object) -> None:
         self._root = root
 
+    def offers(self, name: str) -> bool:
+        """Without building the service."""
+        return name in dir(self._root)
+
     def call[R](self, function: Callable[..., R], *arguments: Any, **extras: Any) -> R:
         """Call the function; `extras` are values for this call alone, passed only if it asks for them."""
         wanted = {

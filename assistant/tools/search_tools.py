@@ -4,6 +4,7 @@ from contextlib import closing
 from itertools import pairwise
 
 from assistant.gate import Gate
+from assistant.own_skills import OwnSkills
 from assistant.tool import Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.mcp.servers import McpServers
@@ -56,12 +57,16 @@ def _choose(query: str, tools: dict[str, Tool]) -> list[str]:
     return [name for name, score in scores.items() if score > max(scores.values()) / 2][:MOST_LOADED]
 
 
-async def search_tools(query: str, *, gate: Gate, turn: Turn, mcp: McpServers) -> Outcome:
+async def search_tools(
+    query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills
+) -> Outcome:
     """Load tools for: web, shopping, calendar, reminders, messages, mail, Mac, vault, facts, food, medicine,
     charts, statistics, experiments, MCP. Say the task in a few English words."""
     await mcp.learn_tools()
-    tools = {name: tool for name, tool in gate.tools.items() if not tool.always_loaded}
-    if query.strip() in gate.tools.keys() - tools.keys():
+    await own_skills.refresh()
+    available = gate.available()
+    tools = {name: tool for name, tool in available.items() if not tool.always_loaded}
+    if query.strip() in available.keys() - tools.keys():
         return Outcome(f"You can already call {query.strip()}.")
     found = _choose(query, tools)
     turn.loaded_tools.update(found)

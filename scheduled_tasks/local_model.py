@@ -1,0 +1,29 @@
+import asyncio
+from datetime import timedelta
+
+from services.errors import Unavailable
+from services.llama_server import LlamaServer
+from services.outages import Outages
+from services.scheduler import Daemon
+
+SECONDS_BETWEEN_LOOKS, LONGEST_WAIT = 5, 3600
+
+
+async def keep_loaded(*, llama_server: LlamaServer, outages: Outages) -> None:
+    wait = SECONDS_BETWEEN_LOOKS
+    try:
+        while True:
+            try:
+                await llama_server.ready()
+            except Unavailable as error:
+                outages.report("llama-server", str(error), tell_after=timedelta(minutes=10))
+                wait = min(2 * wait, LONGEST_WAIT)
+            else:
+                outages.clear("llama-server")
+                wait = SECONDS_BETWEEN_LOOKS
+            await asyncio.sleep(wait)
+    finally:
+        llama_server.stop()
+
+
+LOCAL_MODEL = Daemon(name="local_model", run=keep_loaded, when=lambda settings: settings.llm_gguf)

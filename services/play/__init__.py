@@ -1,0 +1,1 @@
+"""The garden and the canvas."""

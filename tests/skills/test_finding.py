@@ -1,0 +1,29 @@
+"""Both sets are model-labelled. The keywords were tuned on the first, and never on the later one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import assistant.tools
+from assistant.tool import Tool
+from assistant.turn import Turn
+from services.plugins import declarations
+
+
+@pytest.mark.parametrize(("file", "share"), [("requests.tsv", 0.95), ("later_requests.tsv", 0.7)])
+async def test_everyday_wording_loads_the_right_skill(owner, switch, file, share):
+    gate, missed, loaded = owner.app.gate, {}, 0
+    gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    switch(**{tool.skill: "on" for tool in gate.tools.values()})
+    requests = [line.split("\t") for line in Path(__file__).with_name(file).read_text().splitlines()]
+    for skill, query in requests:
+        turn = Turn("test", owner.app.clock.now())
+        await gate.call(turn, "search_tools", json.dumps({"query": query}))
+        loaded += len(turn.loaded_tools)
+        if skill not in {gate.tools[name].skill for name in turn.loaded_tools}:
+            missed[query] = turn.loaded_tools
+    right = len(requests) - len(missed)
+    print(f"{file}: {right} of {len(requests)}, with {loaded / len(requests):.1f} tools loaded on average")
+    assert right >= share * len(requests), missed
+    assert loaded <= 3.5 * len(requests)
