@@ -8,6 +8,10 @@ from services.usage import estimate_tokens
 from tests.memory.samples import HEADER
 
 
+def known(model):
+    return model.requests[-1].messages[0]["content"].splitlines()[-1]
+
+
 async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, model, save):
     await save("Is allergic to walnuts", core=True)
     for statement in ("Sister Anna keeps bees", "Climbs at the Boulderhalle", "Banks with Erste"):
@@ -15,10 +19,8 @@ async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, m
     await owner.command("/new")
     calls = len(model.requests)
     await owner.say("hi")
-    assert model.requests[-1].last_user_text.splitlines()[1:] == [
-        "hi",
-        "[Known about the owner: Is allergic to walnuts]",
-    ]
+    assert model.requests[-1].last_user_text.splitlines()[1:] == ["hi"]
+    assert known(model) == "[Known about the owner: Is allergic to walnuts]"
     await owner.say(
         f"What should I give my sister Anna?\n\n{'Nothing of note. ' * 99}\n\nIs the Boulderhalle open?"
     )
@@ -28,14 +30,14 @@ async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, m
 
 
 async def test_recall_is_not_stored_and_two_turns_share_all_that_precedes_it(owner, model, save):
-    await save("Is allergic to walnuts", core=True)
+    await save("Sister Anna keeps bees")
     await owner.command("/new")
-    for text in ("one", "two", "three"):
+    for text in ("Anna, one", "Anna, two", "Anna, three"):
         await owner.say(text)
     first, second = (request.body for request in model.requests[-2:])
-    start = json.dumps(first["messages"]).partition("\\n[Known")[0]
+    start = json.dumps(first["messages"]).partition("\\n[Perhaps")[0]
     assert start.endswith("two") and json.dumps(second["messages"]).startswith(start)
-    assert first["tools"] == second["tools"] and json.dumps(second).count("walnuts") == 1
+    assert first["tools"] == second["tools"] and json.dumps(second).count("bees") == 1
 
 
 async def test_core_facts_beyond_the_budget_still_come_when_relevant(owner, model, save):
@@ -43,8 +45,8 @@ async def test_core_facts_beyond_the_budget_still_come_when_relevant(owner, mode
         await save(f"Takes medicine number {number} every single morning", core=True)
     await save("Must avoid ibuprofen, which upsets the stomach badly", core=True)
     await owner.say("hi")
-    assert CORE_TOKENS * 0.8 < estimate_tokens(model.requests[-1].last_user_text) < CORE_TOKENS * 1.3
-    assert "ibuprofen" not in model.requests[-1].last_user_text
+    assert CORE_TOKENS * 0.8 < estimate_tokens(known(model)) < CORE_TOKENS * 1.3
+    assert "ibuprofen" not in known(model)
     await owner.say("Ibuprofen for this?")
     assert "upsets the stomach" in model.requests[-1].last_user_text
 
@@ -59,14 +61,14 @@ async def test_a_file_without_grades_still_brings_its_allergies_and_health_facts
         + section("Projekty Osobiste", "Jest uczulony na sezam", "Builds a shed")
     )
     await owner.say("a recipe for dinner")
-    prompt = model.requests[-1].last_user_text
+    prompt = known(model)
     assert "owner: Is allergic to walnuts | Jest uczulony na sezam | Has type 1 diabetes |" in prompt
     assert "shed" not in prompt and estimate_tokens(prompt) < CORE_TOKENS * 1.3
     [found] = await owner.command("/memory sezam")
     await owner.tap(*await owner.tap(found, "1"), "Not core")
     await owner.command("/new")
     await owner.say("a recipe for dinner")
-    assert "sezam" not in model.requests[-1].last_user_text
+    assert "sezam" not in str(model.requests[-1].messages)
 
 
 async def test_bullets_and_prose_are_found_and_recalled_but_never_changed(owner, model, file, call):
