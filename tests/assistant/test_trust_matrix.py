@@ -32,7 +32,7 @@ KNOWN_SOURCES = {
     *("fetch_context", "semantic_search", "open_stub", "read_note", "search_vault", "list_vault"),
     *("list_food", "list_drugs", "list_reminders", "web_search", "image_search", "fetch_url"),
     *("search_mail", "search_apple_notes", "look_up_contact", "read_safari_page", "list_apple_reminders"),
-    "server_read",
+    *("view_garden", "server_read"),
 }
 BY_NAME = {
     "to": "Jane",
@@ -103,6 +103,7 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     mac.answer(eventkit_scripts.READ_EVENTS, {"status": 3, "result": [EVENT]})
     owner = Owner(tmp_path, driven_time, model)
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
+    owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))
     owner.app.db.execute("INSERT INTO messaged_contacts VALUES (?, ?)", *JANE)
     owner.app.search_engines = SimpleNamespace(pages=found, images=found)
     owner.app.pages = SimpleNamespace(read=page)
