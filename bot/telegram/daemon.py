@@ -19,6 +19,7 @@ from bot.telegram.router import Router
 from bot.telegram.secrets import SecretSender
 from bot.telegram.sender import Sender
 from bot.telegram.voice import Listener
+from bot.wiring.dashboard import PORT_OUTAGE
 from services.errors import DaywardError, explain
 from services.operations.restart import replace_process
 from services.plugins import discover
@@ -57,6 +58,7 @@ async def serve(app: App) -> None:
 
     app.restarter.announce_return()
     await app.recover()
+    warm = asyncio.Event()
     workers = asyncio.gather(
         Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
         router.bell.serve(router.route_next),
@@ -65,7 +67,8 @@ async def serve(app: App) -> None:
         app.outbox.bell.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),
         app.scheduler.serve(),
-        _warm_up(app),
+        _warm_up(app, warm),
+        _serve_dashboard(app, warm),
         _publish_menu(bot, app),
     )
     restart = spawn(app.restarter.until_due())
@@ -84,7 +87,7 @@ async def serve(app: App) -> None:
     log.info("Stopped")
 
 
-async def _warm_up(app: App) -> None:
+async def _warm_up(app: App, warm: asyncio.Event) -> None:
     if "main" in app.runner.endpoints:
         await app.runner.load(app.runner.endpoints["main"])
     # What is loaded by now stays for good, so the collector need never walk it.
@@ -92,9 +95,19 @@ async def _warm_up(app: App) -> None:
     gc.enable()
     # Messages that waited through the start are answered before any background work begins.
     await asyncio.sleep(HEAD_START_SECONDS)
+    warm.set()
     await asyncio.gather(
         *(_keep_running(app, daemon) for daemon in discover(scheduled_tasks, Daemon, app.settings))
     )
+
+
+async def _serve_dashboard(app: App, warm: asyncio.Event) -> None:
+    if port := app.settings.dashboard_port:
+        from bot.dashboard.port import keep_serving
+
+        await _keep_running(app, Daemon(name="Dashboard", run=partial(keep_serving, app, port, warm)))
+    else:
+        app.outages.clear(PORT_OUTAGE)
 
 
 async def _keep_running(app: App, daemon: Daemon) -> None:

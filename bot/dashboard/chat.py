@@ -1,0 +1,156 @@
+"""The dashboard as a channel: its own inbox and outbox, before the same assistant."""
+
+import asyncio
+import json
+import sqlite3
+from functools import cached_property
+from typing import Any
+
+from assistant.gate import Gate
+from assistant.tool import Tool
+from bot.app import App
+from bot.dispatch import COMMAND
+from bot.forms import Forms
+from services.errors import DaywardError
+from services.inbox import Inbox, Incoming, State
+from services.markdown import is_blank
+from services.outbox import Outbox
+from services.plugins import Provider
+from services.tasks import Bell, Foreground
+
+CHANNEL = "dashboard"
+COMMANDS = ("new", "retry", "cancel")
+"""Others can show settings, logs and private notes."""
+LONGEST_MESSAGE = 50_000
+KEPT_MESSAGES = 60
+_OWN = {"provider", "inbox", "outbox", "forms", "foreground", "gate", "runner", "dispatcher", "conversation"}
+
+
+class _SameTools(Gate):
+    """MCP servers and skills change the bot's tools at any time."""
+
+    def __init__(self, bots: Gate, *services: Any) -> None:
+        self._bots = bots
+        super().__init__([], *services)
+        self.switched_on = bots.switched_on
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return self._bots.tools
+
+    @tools.setter
+    def tools(self, _: dict[str, Tool]) -> None:
+        pass
+
+
+class Channel(App):
+    """The running application with other queues. The index, the models and all else stay one of a kind."""
+
+    def __init__(self, app: App) -> None:
+        self.__dict__["__app__"] = app
+        self.provider, self.foreground = Provider(self), Foreground()
+        self.inbox = Inbox(app.db, app.clock, app.history, CHANNEL)
+        self.outbox = Outbox(app.settings, app.db, app.clock, app.history, CHANNEL)
+        self.forms = Forms(app.db, app.clock, self.inbox, self.outbox)
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _OWN or name.startswith("__"):
+            return super().__getattribute__(name)
+        return getattr(self.__dict__["__app__"], name)
+
+    @cached_property
+    def gate(self) -> Gate:
+        bots = self.__dict__["__app__"].gate
+        return _SameTools(bots, self.db, self.clock, self.outbox, self.events, self.provider)
+
+
+class Chat:
+    def __init__(self, app: App) -> None:
+        self.channel, self._db, self._bell = Channel(app), app.db, Bell()
+        self.growing_reply: str | None = None
+
+    async def serve(self) -> None:
+        channel = self.channel
+        channel.dispatcher.recover()
+        await channel.gate.recover()
+        await asyncio.gather(
+            self._bell.serve(self._route),
+            channel.inbox.turn_bell.serve(lambda: channel.conversation.answer_next(self._show)),
+            channel.outbox.bell.serve(self._deliver),
+        )
+
+    def say(self, key: str, text: str) -> None:
+        """Stored before it is acknowledged. The same key again is a second delivery."""
+        text, dispatcher = text.replace("\r\n", "\n").strip(), self.channel.dispatcher
+        if is_blank(text):
+            raise DaywardError("Write something first.")
+        if len(text) > LONGEST_MESSAGE:
+            raise DaywardError(f"A message may have {LONGEST_MESSAGE:,} characters. Send it in parts.")
+        name = match[1].lower() if (match := COMMAND.fullmatch(text)) else ""
+        if dispatcher.holds_secret(text) or (name in dispatcher.commands and name not in COMMANDS):
+            raise DaywardError(f"Send that command in Telegram. Here there are /{', /'.join(COMMANDS)}.")
+        with self._db.transaction(durable=True):
+            if self._store(f"{CHANNEL}:{key}", text):
+                self._add(True, text)
+
+    def press(self, message_id: int, position: int) -> None:
+        """Only a button that the bot has drawn can be pressed."""
+        with self._db.transaction(durable=True):
+            stored = self._db.value("SELECT buttons FROM dashboard_chat WHERE id = ?", message_id)
+            if not (found := json.loads(stored or "[]")[position : position + 1]):
+                raise DaywardError("This button no longer works.")
+            _, action, argument = found[0]
+            self._store(None, [action, argument])
+            if (tap := self.channel.dispatcher.taps.get(action)) and tap.once:
+                self._db.execute("UPDATE dashboard_chat SET buttons = '[]' WHERE id = ?", message_id)
+
+    def messages(self) -> list[sqlite3.Row]:
+        return self._db.all("SELECT id, at, from_owner, text, buttons, file_name FROM dashboard_chat")
+
+    def file(self, message_id: int) -> sqlite3.Row | None:
+        return self._db.one(
+            "SELECT file_name, file FROM dashboard_chat WHERE id = ? AND file NOT NULL", message_id
+        )
+
+    def _show(self, reply: str | None) -> None:
+        self.growing_reply = reply
+
+    def _store(self, key: str | None, payload: str | list[str]) -> int | None:
+        self._bell.ring()
+        return self.channel.inbox.store(key, json.dumps(payload), self.channel.clock.now())
+
+    async def _route(self) -> bool:
+        channel = self.channel
+        waiting = channel.inbox.waiting(State.NEW)
+        for received in waiting:
+            await channel.forms.settled()
+            sent = json.loads(received.payload)
+            if isinstance(sent, list):
+                channel.dispatcher.tap(received.id, *sent)
+            elif not (channel.dispatcher.command(received.id, sent) or channel.forms.take(received, sent)):
+                channel.inbox.move(received.id, State.QUEUED, Incoming(sent))
+        return bool(waiting)
+
+    async def _deliver(self) -> bool:
+        if not (delivery := self.channel.outbox.next_due()):
+            return False
+        message = delivery.message
+        buttons = json.dumps([button for row in message.buttons for button in row])
+        with self._db.transaction():
+            self._add(False, message.text, buttons, *message.file or ())
+            self.channel.outbox.mark_sent(delivery)
+        return True
+
+    def _add(
+        self,
+        from_owner: bool,
+        text: str,
+        buttons: str = "[]",
+        name: str | None = None,
+        data: bytes | None = None,
+    ) -> None:
+        added = self._db.value(
+            "INSERT INTO dashboard_chat VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(self.channel.clock.now().timestamp(), from_owner, text, buttons, name, data),
+        )
+        self._db.execute("DELETE FROM dashboard_chat WHERE id <= ?", added - KEPT_MESSAGES)

@@ -1,0 +1,34 @@
+"""The dashboard without the bot, for the demo."""
+
+import asyncio
+import signal
+from contextlib import suppress
+
+from bot.app import App
+from bot.dashboard.port import listen
+from bot.dashboard.server import serve
+from bot.terminal import Terminal
+
+
+def show(app: App) -> None:
+    """Serve on a free port until Ctrl-C. Jobs that are run by hand print their messages here."""
+    terminal = Terminal(app)
+
+    async def run_jobs() -> bool:
+        await app.scheduler.run_wanted()
+        terminal.print_outbox()
+        return False
+
+    async def run() -> None:
+        with listen(0) as listening, suppress(asyncio.CancelledError):
+            work = asyncio.gather(serve(app, listening), app.outbox.bell.serve(run_jobs, 1))
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, work.cancel)
+            link = app.dashboard_keys.new_link(listening.getsockname()[1])
+            print(
+                f"Open the dashboard with this link, which works once. Ctrl-C ends the demo.\n{link}",
+                flush=True,
+            )
+            await work
+
+    asyncio.run(run())

@@ -1,0 +1,1 @@
+"""Pages that only read are plain functions, which FastAPI runs in a thread."""

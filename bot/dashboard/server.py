@@ -1,0 +1,98 @@
+"""The web server, in the bot's own event loop."""
+
+import asyncio
+import socket
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from bot.app import App
+from bot.dashboard.guard import Guard, cookie_name
+from bot.dashboard.keys import SESSION_LIFETIME
+from bot.dashboard.pages import chat, feed, health, memory, system, waiting
+from bot.dashboard.site import Here, Site
+from services.errors import DaywardError, explain
+from services.markdown import literal
+
+routes = APIRouter()
+
+
+def _locked_out(site: Site, reason: str = "This browser is not signed in.") -> Response:
+    return HTMLResponse(site.view.render("locked", reason=reason), 401, {"HX-Refresh": "true"})
+
+
+@routes.get("/login")
+def log_in(site: Here, request: Request, token: str = "") -> Response:
+    keys, response = site.app.dashboard_keys, RedirectResponse("/", 303)
+    if session := keys.redeem(token):
+        seconds = int(SESSION_LIFETIME.total_seconds())
+        # Lax, as the link is opened from another site. The Origin check guards whatever acts.
+        response.set_cookie(cookie_name(site.port), session, seconds, httponly=True, samesite="lax")
+    elif not keys.admits(request.state.session):
+        return _locked_out(site, "That link has been used, or has expired.")
+    return response
+
+
+@routes.post("/logout")
+def log_out(site: Here, request: Request) -> Response:
+    site.app.dashboard_keys.revoke(request.state.session)
+    return RedirectResponse("/", 303)
+
+
+def _web_app(site: Site) -> Guard:
+    def refuse(request: Request, error: Exception) -> Response:
+        if isinstance(error, HTTPException):
+            status, line = error.status_code, f"{error.detail}."
+        elif isinstance(error, RequestValidationError):
+            status, line = 400, "That address or form is not one of the dashboard's."
+        else:
+            status, line = 400 if isinstance(error, DaywardError) else 500, explain(error)
+        if "hx-request" in request.headers:
+            return site.notice(literal(line), status)
+        response = site.page("fault", line=line)
+        response.status_code = status
+        return response
+
+    web = FastAPI(openapi_url=None)
+    web.state.site = site
+    for kind in (HTTPException, RequestValidationError, DaywardError, Exception):
+        web.add_exception_handler(kind, refuse)
+    for router in (routes, *(page.routes for page in (feed, waiting, chat, health, memory, system))):
+        web.include_router(router)
+    web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    return Guard(web, site.app.dashboard_keys, site.port, lambda: _locked_out(site))
+
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()  # they are the bot's
+
+
+async def serve(app: App, listening: socket.socket) -> None:
+    site = Site(app, listening.getsockname()[1])
+    config = uvicorn.Config(
+        await asyncio.to_thread(_web_app, site),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,  # it would hold the links
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=1,
+    )
+    await asyncio.to_thread(config.load)
+    server, chatting = _Server(config), asyncio.create_task(site.chat.serve())
+    try:
+        await asyncio.gather(server.serve([listening]), chatting)
+    finally:
+        chatting.cancel()
+        site.closing = server.should_exit = True
+        if server.started:
+            await server.shutdown()
