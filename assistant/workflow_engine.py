@@ -88,6 +88,8 @@ class WorkflowEngine:
             "rejected": state.rejected,
         }.get(result.outcome)
         with self._db.transaction():
+            if run["status"] == "waiting" and result.outcome in ("done", "failed"):
+                self._runs.record(run, "approved")
             if target is None or run["step"] >= MOST_STEPS:
                 self._stop(run, result)
                 return True

@@ -1,10 +1,24 @@
 """Which parts of work are set up. Light enough to import when none is."""
 
+import re
+
 from config import Settings
+from services.errors import DaywardError
+
+JIRA_PROJECT = re.compile(r"[A-Z][A-Z0-9_]*")
+GITLAB_KEY = re.compile(r"(\w[\w./-]*?)([!#]|/pipelines/)([0-9]+)")
 
 
 def listed(setting: str | None) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in (setting or "").split(",") if part.strip()))
+
+
+def jira_projects(settings: Settings) -> list[str]:
+    keys = listed((settings.jira_projects or "").upper())
+    for key in keys:
+        if not JIRA_PROJECT.fullmatch(key):
+            raise DaywardError(f"JIRA_PROJECTS takes keys such as PAY, separated by commas, and not {key}.")
+    return keys
 
 
 def has_jira(settings: Settings) -> bool:
@@ -28,6 +42,10 @@ SERVICES = {"jira": has_jira, "gitlab": has_gitlab, "confluence": has_confluence
 
 def services_in(settings: Settings) -> list[str]:
     return [kind for kind, is_set_up in SERVICES.items() if is_set_up(settings)]
+
+
+def has_knowledge(settings: Settings) -> bool:
+    return bool(services_in(settings)) or has_code(settings)
 
 
 def has_events(settings: Settings) -> bool:

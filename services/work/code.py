@@ -1,0 +1,89 @@
+"""The files of the commit that is checked out in each of CODE_REPOSITORIES, keyed `repository/path`."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from config import Settings
+from services.errors import DaywardError
+from services.search.corpus import Document, Unread
+from services.work.configured import listed
+from services.work.secrets import is_secret_file, mask
+
+if TYPE_CHECKING:
+    from git import Repo
+
+LARGEST_FILE = 200_000
+_GENERATED = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|dist)/|(?:\.lock|-lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.map|\.svg)$"
+)
+
+
+def repositories(settings: Settings) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for entry in listed(settings.code_repositories):
+        path = (settings.dayward_home / Path(entry).expanduser()).resolve()
+        if found.setdefault(path.name, path) != path:
+            raise DaywardError(f"Two of CODE_REPOSITORIES are named {path.name}. Rename one of the folders.")
+    return found
+
+
+def files(settings: Settings) -> Iterator[Unread]:
+    """Each must be read before the next is taken. Git's name for its content is its stamp."""
+    from git import GitError, Repo
+
+    # A repository may hold the vault, whose notes are neither code nor for colleagues.
+    personal = [f"{folder.resolve()}/" for folder in (settings.vault_path, settings.dayward_home)]
+    for name, top in repositories(settings).items():
+        try:
+            with Repo(top, expand_vars=False) as repo:
+                for path, blob in _committed(repo):
+                    if not f"{top}/{path}".startswith(tuple(personal)):
+                        yield Unread(f"{name}/{path}", blob, partial(_read, settings, repo, name, path, blob))
+        except (GitError, OSError):
+            yield Unread(f"{name}/", "", partial(_unreadable, top))
+
+
+def read_file(settings: Settings, key: str) -> Document | None:
+    for file in files(settings):
+        if file.key == key or (file.key.endswith("/") and key.startswith(file.key)):
+            return file.read()
+    return None
+
+
+def check(settings: Settings) -> str:
+    count = 0
+    for count, file in enumerate(files(settings), 1):  # noqa: B007
+        if file.key.endswith("/"):
+            file.read()
+    return f"{count:,} files in {', '.join(repositories(settings))}"
+
+
+def _committed(repo: "Repo") -> Iterator[tuple[str, str]]:
+    def entries(*arguments: str) -> list[str]:
+        output: bytes = repo.git.execute(["git", *arguments, "-z"], stdout_as_string=False)  # type: ignore[call-overload]
+        return output.decode(errors="replace").split("\0")[:-1]
+
+    if not repo.git.rev_parse("--quiet", "--revs-only", "HEAD"):
+        return
+    ignored = set() if repo.bare else set(entries("ls-files", "--cached", "--ignored", "--exclude-standard"))
+    for entry in entries("ls-tree", "-r", "--long", "HEAD"):
+        details, _, path = entry.partition("\t")
+        mode, _, blob, size = details.split()
+        is_small_file = mode.startswith("100") and 0 < int(size) <= LARGEST_FILE
+        if is_small_file and not (path in ignored or is_secret_file(path) or _GENERATED.search(path)):
+            yield path, blob
+
+
+def _read(settings: Settings, repo: "Repo", name: str, path: str, blob: str) -> Document | None:
+    data = repo.git.get_object_data(blob)[3]
+    if b"\0" in data:
+        return None
+    text = mask(settings.redact(data.decode("utf-8-sig", errors="replace")))
+    return Document(f"{name}/{path}", text, names=(name, path), audience=f"code:{name}")
+
+
+def _unreadable(top: Path) -> None:
+    raise DaywardError(f"{top} is not the top of a git repository that I can read. Check CODE_REPOSITORIES.")

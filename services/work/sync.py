@@ -1,0 +1,133 @@
+"""Keeps the stored items in line with a service: list the stamps, then fetch what differs.
+
+Each item is stored as it comes, so a run that is cut short loses nothing, and the next one goes on.
+"""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from config import Settings
+from services.clock import Clock, describe_span, instant
+from services.database import Database
+from services.errors import Unavailable
+from services.events import EventLog
+from services.work.api import Api, RateLimited, Refused
+from services.work.confluence import Confluence
+from services.work.gitlab import GitLab
+from services.work.items import Item, WorkItems
+from services.work.jira import Jira
+from services.work.secrets import mask
+from services.workflows.runs import Workflows
+
+APIS: dict[str, type[Api]] = {"jira": Jira, "gitlab": GitLab, "confluence": Confluence}
+# Search indexes lag, and clocks differ.
+OVERLAP = timedelta(minutes=15)
+SWEEP_EVERY = timedelta(days=1)
+NEWS_FOR = timedelta(days=3)
+TIME_PER_RUN = timedelta(minutes=40)
+MOST_LOGGED = 50
+LONGEST_TEXT = 200_000
+
+
+class WorkSync:
+    def __init__(
+        self,
+        items: WorkItems,
+        workflows: Workflows,
+        settings: Settings,
+        db: Database,
+        clock: Clock,
+        events: EventLog,
+    ) -> None:
+        self._items, self._workflows, self._settings = items, workflows, settings
+        self._db, self._clock, self._events = db, clock, events
+
+    def name_of(self, kind: str) -> str:
+        return APIS[kind].name
+
+    async def check(self, kind: str) -> str:
+        async with APIS[kind](self._settings, self._clock) as api:
+            await api.listing(OVERLAP)
+        name = api.me.get("displayName") or api.me["name"]
+        return f"Signed in as {name}; {len(self._items.summaries(kind)):,} items are stored"
+
+    async def read(self, kind: str, key: str) -> Item | None:
+        """As it is now, whether or not it is followed."""
+        async with APIS[kind](self._settings, self._clock) as api:
+            return await self._fetch(api, key)
+
+    async def run(self, kind: str, *, sweep: bool = False) -> str:
+        """A sweep lists everything, and so finds what was deleted. There is one a day in any case."""
+        api, now = APIS[kind](self._settings, self._clock), self._clock.now()
+        if (pause := instant(self._items.progress(kind).get("paused_until", 0)) - now) > timedelta(0):
+            raise Unavailable(f"{api.name} has asked for a pause, which lasts {describe_span(pause)} more.")
+        try:
+            async with api:
+                return await self._run(kind, api, now, sweep)
+        except RateLimited as error:
+            self._items.note_progress(kind, paused_until=(self._clock.now() + error.pause).timestamp())
+            raise
+
+    async def _run(self, kind: str, api: Api, now: datetime, sweep: bool) -> str:
+        if self._items.progress(kind).get("scope") != (scope := [api.root, *sorted(api.followed)]):
+            self._items.note_progress(kind, scope=scope, followed_at=now.timestamp(), swept_at=0, synced_at=0)
+        progress = self._items.progress(kind)
+        sweep = sweep or now - instant(progress["swept_at"]) >= SWEEP_EVERY
+        listing = await api.listing(None if sweep else abs(now - instant(progress["synced_at"])) + OVERLAP)
+        stored = await asyncio.to_thread(self._items.summaries, kind)
+        unlisted = [key for key in stored if key not in listing]
+        with self._db.transaction():
+            removed = sum(self._items.remove(kind, key) for key in unlisted if sweep)
+        wanted = [key for key, stamp in listing.items() if key not in stored or stored[key]["stamp"] != stamp]
+        wanted += [key for key in unlisted if stored[key]["duty"] and not sweep]
+        old = (now - SWEEP_EVERY).timestamp()
+        rechecks = [
+            key for key, row in stored.items() if row["fetched_at"] <= old and (key in listing or not sweep)
+        ]
+        wanted = list(dict.fromkeys(wanted + rechecks[: api.rechecks]))
+
+        news_since, changed, logged = max(instant(progress["followed_at"]), now - NEWS_FOR), 0, 0
+        for done, key in enumerate(wanted):
+            if self._clock.now() - now > TIME_PER_RUN:
+                return f"{changed} new or changed, {removed} removed, {len(wanted) - done} left for later."
+            item = await self._fetch(api, key)
+            # A ticket that was moved answers under its new key.
+            if not item or item.key != key:
+                removed += self._items.remove(kind, key)
+            elif self._store(kind, item, news_since):
+                changed += 1
+                if item.updated >= news_since and (logged := logged + 1) <= MOST_LOGGED:
+                    self._events.record(
+                        "work_item", source=kind, key=key, title=item.title, status=item.status
+                    )
+        swept_at = now.timestamp() if sweep else progress["swept_at"]
+        self._items.note_progress(kind, synced_at=now.timestamp(), swept_at=swept_at)
+        return f"{changed} new or changed, {removed} removed."
+
+    def _store(self, kind: str, item: Item, news_since: datetime) -> bool:
+        fields = item.fields | {"item": item.key, "title": item.title, "url": item.url, "status": item.status}
+        with self._db.transaction():
+            events = self._items.put(kind, item)
+            for event in events or ():
+                if event.at >= news_since:
+                    self._workflows.emit(event.type, f"{item.key} {event.mark}".strip(), fields)
+        return events is not None
+
+    async def _fetch(self, api: Api, key: str) -> Item | None:
+        def clean(text: str) -> str:
+            return mask(self._settings.redact(text[:LONGEST_TEXT].encode(errors="replace").decode()))
+
+        try:
+            item = await api.fetch(key)
+        except Refused as error:
+            if error.is_gone:
+                return None
+            raise
+        if not item:
+            return None
+        fields = {
+            name: clean(value) if isinstance(value, str) else value for name, value in item.fields.items()
+        }
+        text = await asyncio.to_thread(clean, item.text)
+        return replace(item, title=clean(item.title), text=text, fields=fields)
