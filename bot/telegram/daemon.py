@@ -14,6 +14,7 @@ import scheduled_tasks
 from bot.app import App
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.drafts import Drafts
+from bot.telegram.opener import Opener
 from bot.telegram.poller import Poller
 from bot.telegram.router import Router
 from bot.telegram.secrets import SecretSender
@@ -38,8 +39,8 @@ async def serve(app: App) -> None:
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
-    router = Router(bot, app.inbox, app.outbox, app.dispatcher, app.forms)
-    sender = Sender(bot, owner_id, app.outbox)
+    router = Router(bot, app.inbox, app.outbox, app.dispatcher, app.forms, app.wants_sticker_pack)
+    sender = Sender(bot, owner_id, app.outbox, app.reads_aloud)
     listener = Listener(
         bot,
         app.settings.dayward_home / "recordings",
@@ -63,6 +64,7 @@ async def serve(app: App) -> None:
         Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
         router.bell.serve(router.route_next),
         app.inbox.recording_bell.serve(listener.hear_next),
+        app.inbox.file_bell.serve(Opener(bot, app, Drafts(bot, owner_id).show).open_next),
         app.inbox.turn_bell.serve(answer_next),
         app.outbox.bell.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),

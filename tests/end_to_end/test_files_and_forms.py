@@ -8,9 +8,8 @@ TABLE = b"date,hrv\n2026-11-03,52\n2026-11-04,54\n"
 def test_a_table_sent_to_the_bot_is_imported_unless_it_was_forwarded(installation, telegram):
     installation.start()
     telegram.send_media("document", TABLE, file_name="theirs.csv", **FORWARDED)
-    telegram.wait_for("cannot open this")
+    telegram.wait_for("Hello.")
     assert "none yet" in ask(telegram, "/status").text
     telegram.send_media("document", TABLE, file_name="../mine.csv", caption="Here is November.")
-    telegram.wait_for("2 days")
-    telegram.wait_for("Hello.")
+    telegram.wait_for("Hello.", after=telegram.sent.index(telegram.wait_for("2 days")))
     assert "2026-11-04" in ask(telegram, "/status").text

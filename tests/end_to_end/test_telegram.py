@@ -173,7 +173,7 @@ def test_forwards_replies_edits_and_attachments_are_labelled_by_the_channel(inst
     edited = telegram.say("/ping") | {"text": "changed", "edit_date": 1}
     telegram.push({"edited_message": edited})
     telegram.wait_for("do not act on edits")
-    telegram.send_media("photo", b"picture")
+    telegram.send_media("video", b"film")
     telegram.wait_for("cannot open this")
     assert "changed" not in installation.notes()
 
