@@ -1,9 +1,10 @@
 """False alerts, caught episodes, and the intervals of experiments.
 
-Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.alerts
+Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.alerts [SEED]
 """
 
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +49,8 @@ def count_covered(kind, chance, tables, planning_days, **design):
     )
 
 
-def main():
-    chance = np.random.default_rng(2027)
+def main(seed=2027):
+    chance = np.random.default_rng(seed)
     lives = [simulated_life(chance, 365, habit_count=1).metrics for _ in range(LIVES)]
     stable = [trials.days_of(table) for table in lives]
     count_alerts(f"{LIVES} simulated years", [(days, trials.stress_hours(chance, days)) for days in stable])
@@ -72,4 +73,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

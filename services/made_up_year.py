@@ -1,4 +1,4 @@
-"""A made-up person's year, for the demo: notes, a calendar, and health figures that follow from their habits."""
+"""A made-up year, for the demo: notes, a calendar, and health figures that follow from the habits."""
 
 import csv
 import json

@@ -96,7 +96,7 @@ async def analyse_event_response(
             f" {count} occurrences): {verdict(found.p, 2)}."
             if found
             else f"- {title}: {count} occurrences have readings and a like day without the event to compare"
-            f" with; {FEWEST_OCCASIONS - count} more are needed."
+            f" with (working days serve working days); {FEWEST_OCCASIONS - count} more are needed."
         )
     if len({clock.local(start).weekday() for start, _ in spans}) == 1:
         lines.append("It always falls on one weekday, so whatever else sets that day apart is included.")

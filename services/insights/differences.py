@@ -56,8 +56,10 @@ def _between(days: Array, values: Array, inside: Array) -> Difference:
     white = noise.whiten(days, np.column_stack([columns, values]))
     left = white[:, -1] - white[:, :-1] @ np.linalg.lstsq(white[:, :-1], white[:, -1])[0]
     freedom = len(days) - columns.shape[1]
-    covariance = noise.covariance(np.arange(np.ptp(days) + 1))[np.abs(days[:, None] - days)]
-    error = np.sqrt(weights @ covariance @ weights * (left @ left) / freedom)
+    # Summed by distance: for years of days, the whole covariance matrix would take hundreds of megabytes.
+    daily, span = np.bincount(days - days[0], weights), np.ptp(days)
+    variance = np.correlate(daily, daily, "full") @ noise.covariance(np.abs(np.arange(-span, span + 1)))
+    error = np.sqrt(variance * (left @ left) / freedom)
     return _difference(weights @ values, error, freedom)
 
 

@@ -29,6 +29,19 @@ async def test_the_briefing_has_a_chart_once_there_is_a_recent_week(owner, live)
     assert_fits_a_phone((await briefing_chart(owner.app.health, TODAY)).data)
 
 
+async def test_the_briefing_carries_its_chart_and_survives_without_it(owner, live, monkeypatch):
+    async def briefing():
+        await owner.app.scheduler.run_to_end("morning_briefing")
+        [message] = owner.delivered()
+        assert "HRV" in message.text
+        return message.file
+
+    live()
+    assert (await briefing()).name.endswith(".png")
+    monkeypatch.setenv("MPLBACKEND", "none such")  # matplotlib then refuses to load
+    assert await briefing() is None
+
+
 def test_the_band_is_the_briefings_usual_range(owner, live):
     live()
     [line] = trend_of(owner.app.health, ["hrv", "steps"], Period.ending(TODAY, 14)).lines

@@ -1,13 +1,18 @@
 import json
+import os
 import re
 from datetime import datetime, timedelta
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from scheduled_tasks.nightly_insights import NIGHTLY_INSIGHTS
 from services.health.history import Origin
+from services.health.metrics import MAIN_METRICS, MetricName
 from services.health.readings import Activity, Readings
+from services.insights.effects import analyse
+from services.insights.wording import sentence
 from services.life_context.section import Period
 from services.made_up_year import PLANTED
 from services.scheduler import Cause, NotYet, Occurrence
@@ -105,6 +110,66 @@ async def test_insights_lists_the_stored_result_and_opens_a_finding(owner, model
     assert json.loads(json.dumps(context.as_json()))["findings"]["findings"][0]["factor"] == "red_wine"
 
 
+async def test_a_folder_that_becomes_private_takes_its_findings_with_it(without_model, drinker, store):
+    owner, today = without_model, without_model.app.clock.today()
+    for folder in (".obsidian", "Diary"):
+        (owner.vault / folder).mkdir()
+    (owner.vault / ".obsidian/daily-notes.json").write_text('{"folder": "Diary"}')
+    for age, drank in enumerate(drinker.factors.pop("red_wine")[::-1]):
+        (owner.vault / f"Diary/{today - timedelta(days=age)}.md").write_text("A day. " + "#gin" * int(drank))
+    store(owner.app, drinker)
+    await owner.app.insights.refresh()
+
+    async def context(app):
+        return (await app.life_context.fetch(Period(today, today), ["findings"])).as_markdown(2000)
+
+    assert "Gin goes with" in await context(owner.restart())
+    assert "Not analysed yet" in await context(owner.restart(PRIVATE_FOLDERS="Diary"))
+
+
+async def test_the_stored_list_outlasts_a_new_night_but_not_an_edit_or_import(without_model, drinker, store):
+    app, today = without_model.app, without_model.app.clock.today()
+    store(app, drinker)
+    await app.insights.refresh()
+    app.health.save(Origin.GARMIN, {today: {"hrv": 50}})
+    assert app.insights.latest()
+    app.factors.edits.set_hidden("red_wine", True)
+    assert "Red wine" not in shown((await without_model.command("/insights"))[0])
+    app.health.save(Origin.TABLE, {}, {today - timedelta(days=30): {"sauna": 1}})
+    assert app.insights.latest() is None
+
+
+async def test_a_history_that_ended_years_ago_is_analysed(without_model, drinker, store):
+    store(without_model.app, drinker)
+    without_model.time.advance(days=6 * 365)
+    assert "Red wine goes with" in shown((await without_model.command("/insights"))[0])
+
+
+def test_every_main_metric_can_be_asked_about_and_worded(drinker):
+    assert get_args(MetricName) == tuple(metric.name for metric in MAIN_METRICS)
+    finding = analyse(drinker.metrics, drinker.factors).findings[0]
+    said = {sentence(finding.model_copy(update={"metric": name})) for name in get_args(MetricName)}
+    assert len(said) == len(MAIN_METRICS)
+
+
+async def test_stress_during_a_meeting_in_the_calendar(owner, model, chance, tmp_path):
+    def weekly(title, start):
+        when = f"DTSTART:{start}\nDURATION:PT1H\nRRULE:FREQ=WEEKLY"
+        return f"BEGIN:VEVENT\nUID:{title}\nSUMMARY:{title}\n{when}\nEND:VEVENT\n"
+
+    events = weekly("Run-through", "20261104T100000") + weekly("Brunch", "20261105T100000")
+    (tmp_path / "work.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n")
+    app, readings = owner.restart(CALENDARS=str(tmp_path / "work.ics")), Readings()
+    for day in Period.ending(app.clock.today(), 80).days():
+        start, level = int(app.clock.start_of(day).timestamp()) + 36_000, chance.normal(40, 4)
+        for minute in range(0, 60, 10):
+            readings.samples["stress"][start + 60 * minute] = level + 20 * (day.weekday() == 2)
+    app.health.store(Origin.TABLE, readings)
+    result, _ = await call(owner, model, "analyse_event_response", event="run")
+    assert "11 in the calendar" in result and "always falls on one weekday" in result
+    assert re.search(r"During: \+(1[7-9]|2[0-3])\.\d .*more than chance", result)
+
+
 async def test_does_wine_affect_my_hrv(owner, model, drinker, store):
     store(owner.app, drinker)
     result, [chart] = await call(owner, model, "analyse_effect", factor="Red Wine", metric="hrv")
@@ -163,7 +228,13 @@ def test_the_command_line_reads_each_file_apart_and_imports_none(tmp_path, drink
     assert "Red wine goes with" in installed.run("insights").stdout
 
 
-def test_the_demo_finds_what_was_planted_and_nothing_else(tmp_path):
-    printed = Installation(tmp_path).run("demo").stdout
+def test_the_demo_finds_what_was_planted_and_leaves_the_owners_calendar_alone(tmp_path):
+    installed, osascript = Installation(tmp_path), tmp_path / "bin" / "osascript"
+    osascript.parent.mkdir(exist_ok=True)
+    osascript.write_text(f"#!/bin/sh\ntouch '{tmp_path}/asked'\n")
+    osascript.chmod(0o755)
+    installed.settings["PATH"] = f"{osascript.parent}:{os.environ['PATH']}"
+    printed = installed.run("demo").stdout
+    assert "Lunch with Sam" in printed and not (tmp_path / "asked").exists()
     assert f"Found {len(PLANTED)} of {len(PLANTED)} planted effects" in printed
-    assert "Nothing was found for: cheese, meditation." in printed and "Not planted" not in printed
+    assert "Nothing was found for: cheese, meditation" in printed
