@@ -2,8 +2,11 @@
 
 import re
 import secrets
+from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 from assistant.turn import Turn
 from services.clock import Clock, describe_span
@@ -13,10 +16,37 @@ from services.trust import Trust
 
 MESSAGE_LIMIT = 4096
 STUB_TOOL = "open_stub"
+FILING_TOOL = "file_attachment"
+PICTURES = "pictures"
+"""The key under which a user item names JPEG files. They are read only as a request leaves."""
 
 
 def user_item(text: str) -> Item:
     return {"role": "user", "content": text}
+
+
+def with_pictures(item: Item, paths: Iterable[str]) -> Item:
+    shown = [path for path in paths if path and Path(path).exists()]
+    return item | {PICTURES: shown} if shown else item
+
+
+def for_request(items: list[Item]) -> list[Item]:
+    """For a request: the pictures themselves in place of their paths."""
+
+    def filled(item: Item) -> Item:
+        encoded = (b64encode(Path(path).read_bytes()).decode() for path in item[PICTURES])
+        parts = [{"type": "input_image", "image_url": f"data:image/jpeg;base64,{each}"} for each in encoded]
+        return {"role": "user", "content": [*parts, {"type": "input_text", "text": item["content"]}]}
+
+    return [filled(item) if PICTURES in item else item for item in items]
+
+
+def show_attachments(item: Item, messages: list[Received], turn: Turn) -> Item:
+    """The item with the messages' pictures. The tools for what was sent are loaded."""
+    attachments = [each for received in messages for each in received.message.attachments]
+    for attached in attachments:
+        turn.loaded_tools |= {FILING_TOOL, "look_at_picture" if attached.picture else "read_document"}
+    return with_pictures(item, (attached.picture for attached in attachments))
 
 
 def assistant_item(text: str) -> Item:
@@ -45,8 +75,10 @@ def rejoin_parts(turn: list[Received]) -> list[Received]:
             whole.append(received)
             continue
         cut_mid_word = len(before.message.text.encode("utf-16-le", "replace")) >= 2 * MESSAGE_LIMIT
-        text = whole[-1].message.text + ("" if cut_mid_word else "\n") + received.message.text
-        whole[-1] = replace(whole[-1], message=replace(whole[-1].message, text=text))
+        first, more = whole[-1].message, received.message
+        text = ("" if cut_mid_word else "\n").join(filter(None, [first.text, more.text]))
+        joined = replace(first, text=text, attachments=first.attachments + more.attachments)
+        whole[-1] = replace(whole[-1], message=joined)
     return whole
 
 
@@ -64,6 +96,7 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
         hints.append("transcribed speech, so words may be misheard")
     if message.unseen_attachment:
         hints.append("the caption of an attachment that you cannot see")
+    hints += [f"with {attached.summary}" for attached in message.attachments]
     lines = [f"[{'; '.join(hints)}]"]
     if message.quote and not owner_part_only:
         quote = mark_foreign("quote", message.quote) if message.quote_is_foreign else message.quote
@@ -72,6 +105,8 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
         lines.append(message.text)
     elif not owner_part_only:
         lines.append(mark_foreign(message.foreign_source, message.text))
+    if not owner_part_only:
+        lines += [mark_foreign(f"file {each.ref}", each.text) for each in message.attachments if each.text]
     return "\n".join(lines)
 
 

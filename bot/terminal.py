@@ -32,7 +32,7 @@ class Terminal:
                     span.start,
                     span.end,
                 )
-            if file := delivery.message.file:
+            if (file := delivery.message.file) and not file.is_sticker:
                 text.append(f"\nSaved: {self._keep(file)}", "dim")
             choices = []
             for row in delivery.message.buttons:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from services.clock import Clock, instant
 from services.database import Database
@@ -24,10 +25,24 @@ class State(StrEnum):
     """A command or tap that is being carried out."""
     RECORDING = "recording"
     """Audio that waits to be transcribed. Later messages wait behind it."""
+    UNOPENED = "unopened"
+    """A file or picture that waits to be fetched and read. Later messages wait behind it."""
     HELD = "held"
     """Audio that waits for the owner's tap."""
     QUEUED = "queued"
     DONE = "done"
+
+
+class Attached(NamedTuple):
+    """A kept file, as a message shows it to the model."""
+
+    ref: int
+    summary: str
+    """In code's words alone, such as "picture 7"."""
+    text: str = ""
+    """Its name, and its text or the start of that. Foreign, whoever sent it."""
+    picture: str = ""
+    """The path of its copy for a model that can see."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +59,16 @@ class Incoming:
     may_continue: bool = False
     """It is near the length limit or in an album, so that a further part may follow."""
     unseen_attachment: bool = False
+    attachments: tuple[Attached, ...] = ()
 
     @property
     def trust(self) -> Trust:
         return Trust.FOREIGN if self.foreign_source else Trust.OWNER
+
+    @property
+    def whole_trust(self) -> Trust:
+        """Of the text with its quote and attachments."""
+        return Trust.FOREIGN if self.quote_is_foreign or self.attachments else self.trust
 
 
 @dataclass(frozen=True)
@@ -77,7 +98,7 @@ class Received:
 class Inbox:
     def __init__(self, db: Database, clock: Clock, history: History, channel: str) -> None:
         self._db, self._clock, self._history, self._channel = db, clock, history, channel
-        self.turn_bell, self.recording_bell = Bell(), Bell()
+        self.turn_bell, self.recording_bell, self.file_bell = Bell(), Bell(), Bell()
 
     def store(self, key: str | None, payload: str, sent_at: datetime) -> int | None:
         """The new row's id. A key that is already stored is a second delivery, and changes nothing."""
@@ -119,6 +140,8 @@ class Inbox:
         self.turn_bell.ring()
         if state is State.RECORDING:
             self.recording_bell.ring()
+        if state is State.UNOPENED:
+            self.file_bell.ring()
 
     def erase(self, inbox_id: int) -> None:
         """Wipe a secret from the row, from the page it stood on, and from the write-ahead log."""
@@ -131,13 +154,15 @@ class Inbox:
 
     def next_turn(self) -> list[Received]:
         """The messages of the next turn. Once begun, a turn keeps the same ones when it is replayed."""
-        waiting = self.waiting(State.RECORDING, State.QUEUED)
-        if not waiting or waiting[0].state is State.RECORDING:
+        waiting = self.waiting(State.RECORDING, State.UNOPENED, State.QUEUED)
+        if not waiting or waiting[0].state is not State.QUEUED:
             return []
         if waiting[0].turn:
             return [received for received in waiting if received.turn == waiting[0].turn]
         joined = waiting[:1]
         for earlier, later in pairwise(waiting):
+            if later.state is State.UNOPENED and later.continues(earlier):
+                return []  # an album is answered once, when all of it is here
             if not self._belong_together(earlier, later):
                 break
             joined.append(later)
@@ -197,6 +222,12 @@ class Inbox:
         return same_day and not earlier.delayed and not later.delayed
 
 
+def _incoming(stored: str) -> Incoming:
+    fields = json.loads(stored)
+    attachments = tuple(Attached(*each) for each in fields.pop("attachments", ()))
+    return Incoming(**fields, attachments=attachments)
+
+
 def _received(row: sqlite3.Row) -> Received:
     return Received(
         id=row["id"],
@@ -204,7 +235,7 @@ def _received(row: sqlite3.Row) -> Received:
         state=State(row["state"]),
         sent_at=instant(row["sent_at"]),
         received_at=instant(row["received_at"]),
-        message=Incoming(**json.loads(row["message"])) if row["message"] else Incoming(""),
+        message=_incoming(row["message"]) if row["message"] else Incoming(""),
         conversation=row["conversation"],
         turn=row["turn"],
         attempts=row["attempts"],

@@ -2,7 +2,7 @@
 
 import html
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
@@ -37,6 +37,23 @@ class File(NamedTuple):
     name: str
     data: bytes
 
+    @classmethod
+    def voice(cls, opus: bytes, at: datetime) -> "File":
+        return cls(f"voice-{at:%Y%m%d-%H%M%S}.ogg", opus)
+
+    @classmethod
+    def sticker(cls, file_id: str) -> "File":
+        return cls("a.sticker", file_id.encode())
+
+    @property
+    def is_voice(self) -> bool:
+        return self.name.endswith(".ogg")
+
+    @property
+    def is_sticker(self) -> bool:
+        """Then `data` is Telegram's id for it, which is of no use elsewhere."""
+        return self.name.endswith(".sticker")
+
 
 @dataclass(frozen=True)
 class Message:
@@ -51,7 +68,10 @@ class Message:
     topic: str | None = None
     """Groups messages for cooldowns and /resend."""
     file: File | None = None
-    """Sent before the text: a .png as a photo, anything else as a document."""
+    """Sent before the text: a .png as a photo, anything else as a document.
+
+    The text beside a voice message or sticker stands in for it, where that cannot be sent.
+    """
 
 
 @dataclass(frozen=True)
@@ -114,7 +134,7 @@ class Outbox:
         )
         if not row:
             return None
-        message = _message(row["message"], row["file"])
+        message = replace(_message(row["message"], row["file"]), topic=row["topic"])
         return Delivery(row["id"], message, row["parts_sent"], bool(row["in_flight"]))
 
     def mark_in_flight(self, delivery: Delivery, in_flight: bool) -> None:
@@ -153,6 +173,10 @@ class Outbox:
 
     def latest(self, topic: str) -> Message | None:
         stored = self._db.value("SELECT message FROM outbox WHERE topic = ? ORDER BY id DESC LIMIT 1", topic)
+        return _message(stored) if stored else None
+
+    def get(self, delivery_id: int) -> Message | None:
+        stored = self._db.value("SELECT message FROM outbox WHERE id = ?", delivery_id)
         return _message(stored) if stored else None
 
     def sent_as(self, message_id: int) -> Message | None:

@@ -1,7 +1,6 @@
-"""Fetching the files that the owner sends, and importing those that are exports."""
+"""Fetching the files that the owner sends."""
 
 import asyncio
-import tempfile
 from pathlib import Path
 
 import telegram
@@ -9,12 +8,12 @@ from telegram.error import BadRequest, TelegramError
 
 from bot.telegram.client import pause_after
 from services.errors import DaywardError
-from services.importing.importer import Importer
-from services.markdown import literal
 
 ATTEMPTS = 6
 
-type Attachment = telegram.Voice | telegram.Audio | telegram.VideoNote | telegram.Document
+type Attachment = (
+    telegram.Voice | telegram.Audio | telegram.VideoNote | telegram.Document | telegram.PhotoSize
+)
 
 
 async def download(attachment: Attachment, path: Path) -> None:
@@ -28,15 +27,8 @@ async def download(attachment: Attachment, path: Path) -> None:
             return
         except TelegramError as error:
             if "too big" in error.message:
-                advice = "Use `dayward import` or `dayward transcribe` on the Mac for this one."
+                advice = "Send it in parts or, on the Mac, use `dayward import` or `dayward transcribe`."
                 raise DaywardError(f"Telegram gives bots only files up to 20 MB. {advice}") from None
             if isinstance(error, BadRequest) or attempt == ATTEMPTS:
                 raise DaywardError("Telegram did not hand over the file.") from None
             await asyncio.sleep(pause_after(error, attempt))
-
-
-async def import_document(document: telegram.Document, *, importer: Importer) -> str:
-    name = Path(document.file_name or "").name.lstrip(".")[-60:] or "file"
-    with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-        await download(document, Path(folder, name))
-        return literal(await asyncio.to_thread(importer.import_path, Path(folder, name), lambda stage: None))

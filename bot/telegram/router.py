@@ -1,7 +1,8 @@
-"""Sorts stored updates into commands, taps, recordings and messages, and labels whose words they are."""
+"""Sorts stored updates into commands, taps, recordings, files and messages, and labels whose they are."""
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -12,19 +13,19 @@ from telegram.error import TelegramError
 
 from bot.dispatch import Dispatcher
 from bot.forms import Forms
-from bot.telegram.files import Attachment, import_document
+from bot.telegram.files import Attachment
 from bot.telegram.secrets import is_reveal, read_text_file
 from services.errors import explain
 from services.inbox import Inbox, Incoming, Received, State
 from services.markdown import is_blank, literal
-from services.outbox import Message, Outbox
+from services.outbox import Button, Message, Outbox
 from services.tasks import Bell, spawn
 from services.trust import Trust
 
 # Apps split long text at a paragraph or word, which can be well short of the limit of 4,096.
 NEAR_LIMIT = 3_000
 LONGEST_QUOTE = 4_096
-CANNOT_OPEN = "I take text, audio, and exports that you send yourself, but I cannot open this."
+CANNOT_OPEN = "I take text, audio, photos and files, but I cannot open this."
 
 
 def read_update(received: Received, bot: telegram.Bot) -> telegram.Update:
@@ -35,6 +36,11 @@ def recording_in(message: telegram.Message) -> Attachment | None:
     document = message.document
     audio_file = document if document and (document.mime_type or "").startswith("audio/") else None
     return message.voice or message.video_note or message.audio or audio_file
+
+
+def file_in(message: telegram.Message) -> Attachment | None:
+    """A photo comes in several sizes, the largest last. A GIF comes with a document too."""
+    return message.photo[-1] if message.photo else None if message.animation else message.document
 
 
 def _foreign_source(message: telegram.Message) -> str | None:
@@ -48,14 +54,21 @@ def _foreign_source(message: telegram.Message) -> str | None:
 def _written_text(message: telegram.Message) -> str:
     """The text or caption, with the addresses that its links would otherwise lose."""
     links = [entity.url for entity in (*message.entities, *message.caption_entities) if entity.url]
-    return "\n".join([message.text or message.caption or "", *links])
+    emoji = message.sticker.emoji if message.sticker else None
+    return "\n".join([message.text or message.caption or emoji or "", *links])
 
 
 class Router:
     def __init__(
-        self, bot: telegram.Bot, inbox: Inbox, outbox: Outbox, dispatcher: Dispatcher, forms: Forms
+        self,
+        bot: telegram.Bot,
+        inbox: Inbox,
+        outbox: Outbox,
+        dispatcher: Dispatcher,
+        forms: Forms,
+        wants_sticker_pack: Callable[[str], bool] = lambda name: False,
     ) -> None:
-        self._forms = forms
+        self._forms, self._wants_sticker_pack = forms, wants_sticker_pack
         self._bot, self._inbox, self._outbox, self._dispatcher = bot, inbox, outbox, dispatcher
         self.bell = Bell()
 
@@ -138,14 +151,14 @@ class Router:
         incoming = Incoming(text, source, False, quote[:LONGEST_QUOTE], quote_is_foreign, may_continue)
         if recording_in(message):
             self._inbox.move(received.id, State.RECORDING, incoming)
-        elif message.document and not source and not message.animation:
-            if text.strip() and (
-                caption := self._inbox.store(f"caption:{received.id}", "", received.sent_at)
-            ):
-                self._inbox.move(caption, State.QUEUED, incoming)
-            self._dispatcher.start(received.id, import_document, message.document)
+        elif file_in(message):
+            self._inbox.move(received.id, State.UNOPENED, incoming)
+        elif message.sticker and (pack := message.sticker.set_name) and self._wants_sticker_pack(pack):
+            # A pack's name can be longer than a button's data may be.
+            add = Button("Add the pack", "add_stickers", str(received.id))
+            self._dispatcher.answer(received.id, Message("I do not have this sticker's pack.", ((add,),)))
         else:
-            unseen = bool(message.effective_attachment)
+            unseen = bool(message.effective_attachment) and not (message.sticker and text)
             if unseen:
                 # An album is many messages, and gets one answer.
                 topic = f"attachment:{message.media_group_id or received.id}"

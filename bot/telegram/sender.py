@@ -3,27 +3,39 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
+from typing import Any
 
 import httpx
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest, NetworkError, TelegramError
 
+from assistant.conversation import REPLY_TOPIC
 from bot.telegram.client import NO_PREVIEW, pause_after
 from bot.telegram.splitting import Part, render
-from services.outbox import Delivery, File, Message, Outbox
+from services.markdown import literal
+from services.outbox import Button, Delivery, File, Outbox
+from services.speech.speaker import MOST_CHARACTERS
 
 log = logging.getLogger(__name__)
 
 BURST = 5
 LONG_TEXT = 10_000
+WORTH_HEARING = range(80, MOST_CHARACTERS)
 REPEAT_MARK = "↻ Sent again, as it may not have arrived:"
 
 
-def _keyboard(message: Message) -> InlineKeyboardMarkup | None:
+def _seconds(opus: bytes) -> int:
+    """The last Ogg page counts the samples. Without a length, Telegram may show 0:00."""
+    page = opus.rfind(b"OggS")
+    return -(-int.from_bytes(opus[page + 6 : page + 14], "little") // 48_000)
+
+
+def _keyboard(buttons: tuple[tuple[Button, ...], ...]) -> InlineKeyboardMarkup | None:
     rows = [
         [InlineKeyboardButton(label, callback_data=f"{action}:{argument}") for label, action, argument in row]
-        for row in message.buttons
+        for row in buttons
     ]
     return InlineKeyboardMarkup(rows) if rows else None
 
@@ -48,8 +60,10 @@ def _may_have_arrived(error: TelegramError) -> bool:
 
 
 class Sender:
-    def __init__(self, bot: Bot, owner_id: int, outbox: Outbox) -> None:
-        self._bot, self._owner_id, self._outbox = bot, owner_id, outbox
+    def __init__(
+        self, bot: Bot, owner_id: int, outbox: Outbox, reads_aloud: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._bot, self._owner_id, self._outbox, self._reads_aloud = bot, owner_id, outbox, reads_aloud
         self._failures = 0
         self._backlog_until = 0.0
 
@@ -77,17 +91,20 @@ class Sender:
 
     async def _deliver(self, delivery: Delivery) -> None:
         text, maybe_sent = delivery.message.text, delivery.maybe_sent
-        parts: list[Part | File] = [delivery.message.file] if delivery.message.file else []
+        file, stand_in = delivery.message.file, ""
+        if file and (file.is_voice or file.is_sticker):
+            text, stand_in = "", text
+        parts: list[Part | File] = [file] if file else []
         parts += render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
         for position in range(delivery.parts_sent, len(parts)):
             *marks, part = _marked_as_repeat(parts[position]) if maybe_sent else [parts[position]]
-            keyboard = _keyboard(delivery.message) if position == len(parts) - 1 else None
+            keyboard = _keyboard(self._buttons(delivery)) if position == len(parts) - 1 else None
             await self._pace()
             self._outbox.mark_in_flight(delivery, True)
             try:
                 for mark in marks:
                     await self._send(mark, None)
-                message_id = await self._send(part, keyboard)
+                message_id = await self._send(part, keyboard, stand_in)
             except TelegramError as error:
                 self._outbox.mark_in_flight(delivery, maybe_sent or _may_have_arrived(error))
                 raise
@@ -95,9 +112,19 @@ class Sender:
             maybe_sent = False
         self._outbox.mark_sent(delivery)
 
-    async def _send(self, part: Part | File, keyboard: InlineKeyboardMarkup | None) -> int:
+    def _buttons(self, delivery: Delivery) -> tuple[tuple[Button, ...], ...]:
+        """Replies and briefings that have no buttons of their own can be read aloud."""
+        message = delivery.message
+        is_prose = (message.topic == REPLY_TOPIC or message.label) and not (message.buttons or message.file)
+        if is_prose and len(message.text) in WORTH_HEARING and self._reads_aloud():
+            return ((Button("🔊 Read aloud", "read_aloud", str(delivery.id)),),)
+        return message.buttons
+
+    async def _send(
+        self, part: Part | File, keyboard: InlineKeyboardMarkup | None, stand_in: str = ""
+    ) -> int:
         if isinstance(part, File):
-            return await self._send_file(part, keyboard)
+            return await self._send_file(part, keyboard, stand_in)
         try:
             sent = await self._bot.send_message(
                 self._owner_id,
@@ -112,17 +139,23 @@ class Sender:
             return await self._send(Part(part.text, ()), keyboard)
         return sent.message_id
 
-    async def _send_file(self, file: File, keyboard: InlineKeyboardMarkup | None) -> int:
-        send = self._bot.send_photo if file.name.endswith(".png") else self._bot.send_document
+    async def _send_file(self, file: File, keyboard: InlineKeyboardMarkup | None, stand_in: str) -> int:
+        bot, chat = self._bot, self._owner_id
+        upload: dict[str, Any] = {"filename": file.name, "reply_markup": keyboard, "write_timeout": 300}
         try:
-            sent = await send(
-                self._owner_id, file.data, filename=file.name, reply_markup=keyboard, write_timeout=300
-            )
+            if file.is_sticker:
+                sent = await bot.send_sticker(chat, file.data.decode(), reply_markup=keyboard)
+            elif file.is_voice:
+                sent = await bot.send_voice(chat, file.data, _seconds(file.data), **upload)
+            else:
+                send = bot.send_photo if file.name.endswith(".png") else bot.send_document
+                sent = await send(chat, file.data, **upload)
         except TelegramError as error:
             if not isinstance(error, BadRequest) and "too large" not in error.message.lower():
                 raise
             # The text that follows must not be parked along with its file.
-            return await self._send(Part(f"⚠️ Telegram refused {file.name}: {error.message}", ()), keyboard)
+            refusal = f"⚠️ Telegram refused {'the sticker' if file.is_sticker else file.name}: {error.message}"
+            return await self._send(render(f"{literal(refusal)}\n\n{stand_in}")[0], keyboard)
         return sent.message_id
 
     async def _pace(self) -> None:

@@ -1,6 +1,7 @@
 """A scripted language model that speaks Chat Completions and Anthropic's streamed Messages."""
 
 import asyncio
+import base64
 import contextlib
 import itertools
 import json
@@ -63,6 +64,18 @@ class ModelRequest:
         """The text of each result since the last user message."""
         turn = itertools.takewhile(lambda message: message["role"] != "user", reversed(self.messages))
         return [message["content"] for message in turn if message["role"] == "tool"][::-1]
+
+    @property
+    def pictures(self):
+        """The bytes of each JPEG in the prompt."""
+        contents = (message.get("content") for message in self.body["messages"])
+        blocks = [block for content in contents if isinstance(content, list) for block in content]
+        if self.is_anthropic:
+            sources = [block["source"] for block in blocks if block["type"] == "image"]
+            urls = [f"data:{source['media_type']};{source['type']},{source['data']}" for source in sources]
+        else:
+            urls = [block["image_url"]["url"] for block in blocks if block["type"] == "image_url"]
+        return [base64.b64decode(url.removeprefix("data:image/jpeg;base64,"), validate=True) for url in urls]
 
     @property
     def tool_names(self):

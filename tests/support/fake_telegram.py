@@ -28,6 +28,8 @@ MEDIA_DETAILS = {
     "video_note": {"duration": 3, "length": 240},
     "document": {"file_name": "document.bin"},
     "photo": {"width": 640, "height": 480},
+    "video": {"duration": 3, "width": 640, "height": 480},
+    "sticker": {"width": 512, "height": 512, "type": "regular", "is_animated": False, "is_video": False},
 }
 CONFLICT = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"
 STALL, DROP = "stall", "drop"
@@ -89,7 +91,7 @@ class FakeTelegram(LoopbackServer):
         self.unconfirmed = []
         self.on_call = None
         self._faults = defaultdict(deque)
-        self._files = {}
+        self._files, self._sticker_sets = {}, {}
         self._incoming_ids = set()
         self._poller = None
         self._update_ids, self._message_ids, self._other_ids = (itertools.count(n) for n in (1000, 1, 1))
@@ -100,6 +102,8 @@ class FakeTelegram(LoopbackServer):
             "sendPhoto": self._send_file,
             "sendDocument": self._send_file,
             "sendVoice": self._send_file,
+            "sendSticker": self._send_sticker,
+            "getStickerSet": self._get_sticker_set,
             "sendChatAction": lambda call: True,
             "editMessageText": self._edit,
             "editMessageReplyMarkup": self._edit,
@@ -134,6 +138,20 @@ class FakeTelegram(LoopbackServer):
         of_file = ("duration", "file_name", "file_size", "mime_type", "width", "height", "length")
         details = {name: fields.pop(name) for name in of_file if name in fields}
         return self._push_message(**self._store_file(field, data, details), **fields)
+
+    def publish_stickers(self, name, emojis, preview):
+        """A pack's stickers, one for each emoji. The owner sends one with `send_sticker`."""
+        stickers = []
+        for emoji in emojis:
+            [thumbnail] = self._store_file("photo", preview, {})["photo"]
+            details = {"emoji": emoji, "set_name": name, "thumbnail": thumbnail}
+            stickers.append(self._store_file("sticker", preview, details)["sticker"])
+        pack = {"name": name, "title": name.title(), "sticker_type": "regular", "stickers": stickers}
+        self._sticker_sets[name.lower()] = pack
+        return stickers
+
+    def send_sticker(self, sticker, **fields):
+        return self._push_message(sticker=sticker, **fields)
 
     def tap(self, message, button_label, *, user_id=None):
         """Press a button. Keep a `copy.copy` of the message to press one that an edit has since removed."""
@@ -279,6 +297,15 @@ class FakeTelegram(LoopbackServer):
         require(kind != "photo" or len(data) <= 10 * MEGABYTE, "file is too big for a photo")
         rules.check_caption(call.params.get("caption", ""), call.params.get("caption_entities", []))
         return self._record(call, self._store_file(kind, data, {}))
+
+    def _send_sticker(self, call):
+        file, _ = self._files.get(call.params.get("sticker"), (None, None))
+        require(file, "wrong file identifier/HTTP URL specified")
+        return self._record(call, {"sticker": file})
+
+    def _get_sticker_set(self, call):
+        require(pack := self._sticker_sets.get(call.params.get("name", "").lower()), "STICKERSET_INVALID")
+        return pack
 
     def _record(self, call, media):
         message = Sent(call.method, next(self._message_ids), call.params, media=media)

@@ -1,0 +1,90 @@
+"""The files and pictures that the owner has sent."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from assistant.looking import look
+from assistant.runner import TurnRunner
+from assistant.tool import Action, Effect, Outcome, Tool
+from assistant.transcript import mark_foreign
+from assistant.turn import Turn
+from services.attachments.filing import Filing
+from services.attachments.store import PART_CHARACTERS, PICTURE, Attachments
+from services.clock import Clock
+from services.markdown import literal
+from services.search.index import Index
+from services.search.scope import Scope
+from services.trust import Trust
+
+LISTED = 30
+MOST_PASSAGES = 6
+
+
+async def list_documents(skip: int = 0, *, attachments: Attachments, clock: Clock) -> Outcome:
+    """List the documents, files and pictures that the owner has sent in chat, 30 at a time, newest first."""
+    lines = [
+        f"{clock.local(kept.at):%Y-%m-%d %H:%M} {kept.summary}: {kept.name}"
+        for kept in attachments.newest(LISTED, min(skip, 10**9))
+    ]
+    return Outcome("\n".join(lines), Trust.FOREIGN) if lines else Outcome("There are none.")
+
+
+async def read_document(
+    ref: int, part: int = 1, find: str = "", *, attachments: Attachments, index: Index
+) -> Outcome:
+    """Read one part of a document that the owner sent. With `find`, get the passages of the whole document
+    that best match those words instead."""
+    kept = attachments.get(ref)
+    if not find:
+        text = mark_foreign(f"file {ref}", await asyncio.to_thread(kept.part, part))
+        return Outcome(f"Part {part} of {kept.parts}:\n{text}", Trust.FOREIGN)
+    hits = [hit for hit in await index.find(find, 200, Scope(("document",))) if hit.key == str(ref)]
+    whole = await asyncio.to_thread(kept.text)
+    passages = (
+        f"[In part {max(0, whole.find(hit.text)) // PART_CHARACTERS + 1}]\n{hit.text}"
+        for hit in hits[:MOST_PASSAGES]
+    )
+    return Outcome(mark_foreign(f"file {ref}", "\n\n".join(passages) or "Nothing matches."), Trust.FOREIGN)
+
+
+async def look_at_picture(
+    ref: int, question: str, *, attachments: Attachments, runner: TurnRunner, turn: Turn
+) -> Outcome:
+    """Get an answer about a picture from an earlier message, which you no longer see."""
+    seen = await look(runner, turn, attachments.get(ref).folder / PICTURE, question)
+    return Outcome(mark_foreign(f"picture {ref}", seen), Trust.FOREIGN)
+
+
+async def file_attachment(ref: int, folder: str = "", *, filing: Filing, action: Action) -> Outcome:
+    """Save a picture or document that the owner sent into the vault, linked from the daily note. Give a
+    folder only if the owner names one."""
+    path = await asyncio.to_thread(filing.file, ref, folder, action.key)
+    undo = {"ref": ref, "path": path, "key": action.key}
+    return Outcome("Filed.", Trust.FOREIGN, f"📎 Filed as {literal(path)}, linked from the daily note", undo)
+
+
+async def unfile(filed: dict[str, Any], *, filing: Filing) -> str:
+    await asyncio.to_thread(filing.undo, **filed)
+    return f"Removed {literal(filed['path'])} and its link."
+
+
+_tool = partial(Tool, skill="documents", effect=Effect.READ)
+
+LIST_DOCUMENTS = _tool(
+    run=list_documents, activity="Listing your files", keywords="pdf photo upload uploaded attachment sent"
+)
+READ_DOCUMENT = _tool(
+    run=read_document,
+    activity="Reading the document",
+    keywords="pdf file upload uploaded attachment page section chapter contract report",
+)
+LOOK_AT_PICTURE = _tool(run=look_at_picture, activity="Looking", keywords="photo image screenshot see sent")
+FILE_ATTACHMENT = _tool(
+    run=file_attachment,
+    effect=Effect.ADD,
+    activity="Filing it in the vault",
+    keywords="photo image pdf keep store obsidian",
+    undo=unfile,
+    resumable=True,
+)

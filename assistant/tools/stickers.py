@@ -1,0 +1,66 @@
+import asyncio
+import tempfile
+from pathlib import Path
+
+from assistant.looking import look
+from assistant.runner import TurnRunner
+from assistant.tool import Effect, Outcome, Tool
+from assistant.transcript import mark_foreign
+from assistant.turn import Turn
+from services.attachments.reading import read_content
+from services.errors import DaywardError
+from services.markdown import literal
+from services.outbox import File
+from services.search.index import Index
+from services.search.scope import Scope
+from services.stickers import KIND, Sticker, Stickers, mood_words
+from services.trust import Trust
+
+LEAST_SIMILARITY = 0.3
+
+
+async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, Path]:
+    known = await asyncio.to_thread(stickers.all)
+    if not known:
+        raise DaywardError("There are no stickers yet. The owner can add a pack with /stickers.")
+    index.changed(KIND)  # Nothing watches the packs' files.
+    for hit in await index.find(mood_words(mood), 5, Scope((KIND,))):
+        if hit.key in known and (hit.overlap or (hit.similarity or 0) >= LEAST_SIMILARITY):
+            return known[hit.key]
+    raise DaywardError("No sticker fits that. Try a plainer mood, or do without.")
+
+
+async def send_sticker(mood: str, *, stickers: Stickers, index: Index) -> Outcome:
+    """Send the owner the sticker that best fits a mood, given as a few English words or an emoji."""
+    sticker, _ = await _best(mood, stickers, index)
+    stand_in = literal(sticker.emoji or f"(A sticker: {mood})")
+    return Outcome("Sent.", receipt=stand_in, file=File.sticker(sticker.file_id))
+
+
+async def preview_sticker(
+    mood: str, *, stickers: Stickers, index: Index, runner: TurnRunner, turn: Turn
+) -> Outcome:
+    """See which sticker send_sticker would choose for a mood, without sending it."""
+    sticker, image = await _best(mood, stickers, index)
+    lines = [sticker.words]
+    if image.is_file():
+        with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+            try:
+                (copy := Path(folder, "sticker.jpg")).write_bytes((await read_content(image)).picture)
+                lines.append(await look(runner, turn, copy, "What does this sticker show, in what mood?"))
+            except DaywardError:
+                lines.append("(Its picture could not be looked at.)")
+    return Outcome(mark_foreign("sticker", "\n".join(lines)), Trust.FOREIGN)
+
+
+SEND_STICKER = Tool(
+    run=send_sticker,
+    effect=Effect.ADD,
+    skill="stickers",
+    activity="Choosing a sticker",
+    keywords="react reaction cute funny",
+    resumable=True,
+)
+PREVIEW_STICKER = Tool(
+    run=preview_sticker, effect=Effect.READ, skill="stickers", activity="Looking at a sticker"
+)

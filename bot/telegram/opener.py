@@ -1,0 +1,104 @@
+"""Fetches the inbox's files and photos. An export is imported, and the rest is kept for the assistant."""
+
+import asyncio
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from telegram import Bot
+
+from bot.app import App
+from bot.telegram.files import download
+from bot.telegram.router import file_in, read_update
+from services.attachments.reading import Content, read_content
+from services.errors import DaywardError, NotAnExport, explain
+from services.inbox import Received, State
+from services.markdown import is_blank, literal
+from services.outbox import Button, Message
+from services.tasks import Interrupted
+from services.trust import Trust
+
+MOST_ATTEMPTS = 3
+EXPORT_SUFFIXES = (".csv", ".tsv", ".json", ".xml", ".zip", ".db")
+"""Of such a file the owner is told why it was not imported. Prose and code only look like a table."""
+
+
+def _safe_name(sent: str) -> str:
+    name = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", " ", Path(sent).name).strip(" .")
+    return name if len(name) <= 60 else f"{name[:48]}…{name[-11:]}"
+
+
+class Opener:
+    def __init__(self, bot: Bot, app: App, show: Callable[[str | None], None]) -> None:
+        self._bot, self._app, self._show = bot, app, show
+
+    async def open_next(self) -> bool:
+        waiting = self._app.inbox.waiting(State.UNOPENED, limit=1)
+        if not waiting:
+            return False
+        self._app.inbox.count_attempt(waiting[0].id)
+        self._show("_Opening the file…_")
+        try:
+            with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+                await self._app.foreground.run(self._open(waiting[0], Path(folder)))
+        except Exception as error:
+            cause = "Stopped." if isinstance(error, Interrupted) else f"⚠️ {literal(explain(error))}"
+            self._pass_caption(waiting[0], cause)
+        finally:
+            self._show(None)
+        return True
+
+    async def _open(self, received: Received, folder: Path) -> None:
+        if received.attempts >= MOST_ATTEMPTS:
+            raise DaywardError("I was stopped several times while opening this file.")
+        message = read_update(received, self._bot).message
+        file = message and file_in(message)
+        assert message and file
+        sent_name = "photo.jpg" if message.photo else getattr(file, "file_name", None) or ""
+        if re.search(r"(?i)\.env$|^\.env\b", sent_name):
+            raise DaywardError(
+                "That may hold secrets, so I have not opened it. /set_env_file takes such files."
+            )
+        await download(file, path := folder / (_safe_name(sent_name) or "file"))
+        remark = ""
+        if message.document and not received.message.foreign_source:
+            try:
+                report = await asyncio.to_thread(self._app.importer.import_path, path)
+                return self._pass_caption(received, literal(report))
+            except NotAnExport:
+                pass
+            except DaywardError as error:
+                if path.suffix.lower() in EXPORT_SUFFIXES:
+                    remark = f"⚠️ Not imported. {literal(str(error))}"
+        return await self._keep(received, path, remark)
+
+    async def _keep(self, received: Received, path: Path, remark: str) -> None:
+        app = self._app
+        if not app.skills.is_on("documents"):
+            return self._pass_caption(
+                received, remark or "The documents skill is off, so I cannot open this."
+            )
+        try:
+            content, unreadable = await read_content(path), ""
+        except DaywardError as error:
+            content, unreadable = Content(), literal(f"I cannot read {path.name}. {error}")
+        content = await asyncio.to_thread(app.attachments.stage, path, content)
+        with app.db.transaction(durable=True):
+            attached = app.attachments.keep(path.name, content, received.sent_at)
+            if unreadable:
+                filing = Button("File it in the vault", "file_attachment", str(attached.ref))
+                app.outbox.put(Message(remark or f"⚠️ {unreadable}", ((filing,),), Trust.FOREIGN))
+            elif remark:
+                app.outbox.put(Message(remark, trust=Trust.FOREIGN))
+            state = State.DONE if unreadable and is_blank(received.message.text) else State.QUEUED
+            app.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
+        return None
+
+    def _pass_caption(self, received: Received, notice: str) -> None:
+        """Be done with the file. The words that came with it still reach the assistant."""
+        state = State.DONE if is_blank(received.message.text) else State.QUEUED
+        with self._app.db.transaction(durable=True):
+            self._app.outbox.put(Message(notice, trust=Trust.FOREIGN))
+            self._app.inbox.move(received.id, state, replace(received.message, unseen_attachment=True))

@@ -1,0 +1,114 @@
+"""Text to voice messages: by Piper in a child process that ends when idle, or by a speech server."""
+
+import asyncio
+import os
+import re
+import tempfile
+import unicodedata
+from importlib.util import find_spec
+from pathlib import Path
+
+from config import Settings
+from services.child import Progress, Worker, ignore_progress
+from services.errors import DaywardError, Unavailable
+from services.local_models import LocalModel
+
+MOST_CHARACTERS = 4_000
+_CHILD = "services.speech.synthesis"
+_SERVER_SECONDS = 180
+
+
+def can_speak(settings: Settings) -> bool:
+    return bool(settings.speech_base_url or find_spec("piper"))
+
+
+def sayable(text: str) -> str:
+    """Without addresses, emoji and markup, which a voice would spell out."""
+    text = re.sub(r"https?://\S+|[*`#|•\ufe0f\u200d]", "", text).replace("_", " ")
+    text = "".join(
+        each for each in text if each == "°" or unicodedata.category(each) not in ("So", "Sk", "Cs")
+    )
+    lines = [" ".join(line.split()) for line in text.splitlines() if re.search(r"\w", line)]
+    # A heading or list item has no full stop, and would run into the next line.
+    return " ".join(f"{line}." if line[-1].isalnum() else line for line in lines)
+
+
+class Speaker:
+    def __init__(self, settings: Settings, *, idle_seconds: float = 120) -> None:
+        self._settings, self._idle_seconds = settings, idle_seconds
+        self._worker = Worker()
+        self._one_at_a_time = asyncio.Lock()
+        self._release: asyncio.TimerHandle | None = None
+
+    async def say(self, text: str, progress: Progress = ignore_progress) -> bytes:
+        """Opus in Ogg."""
+        if len(text) > MOST_CHARACTERS:
+            raise DaywardError(f"I read aloud up to {MOST_CHARACTERS:,} characters at a time.")
+        if not (words := sayable(self._settings.redact(text))):
+            raise DaywardError("There are no words in that to say.")
+        async with self._one_at_a_time:
+            if self._release:
+                self._release.cancel()
+            try:
+                with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+                    await self._record(words, target := Path(folder, "speech.ogg"), progress)
+                    return target.read_bytes()
+            finally:
+                self._release = asyncio.get_running_loop().call_later(self._idle_seconds, self.close)
+
+    async def check(self) -> str:
+        if self._settings.speech_base_url:
+            await self.say("Hello.")
+            self.close()
+            return f"{self._settings.speech_model} spoke as {self._settings.speech_voice}"
+        voice = self._voice()
+        ready = isinstance(voice, Path) or voice.prepared
+        return f"{self._settings.piper_voice} {'is ready' if ready else 'will be downloaded on first use'}"
+
+    def close(self) -> None:
+        self._worker.stop()
+
+    async def _record(self, words: str, target: Path, progress: Progress) -> None:
+        if self._settings.speech_base_url:
+            (source := target.with_name("answer")).write_bytes(await self._ask_server(words))
+            await self._worker.call(f"{_CHILD}:transcode", str(source), str(target))
+            return
+        if isinstance(voice := self._voice(), LocalModel):
+            await voice.prepare(progress)
+            voice = voice.folder / "voice.onnx"
+        await self._worker.call(f"{_CHILD}:say", str(voice), words, str(target))
+
+    def _voice(self) -> Path | LocalModel:
+        name = self._settings.piper_voice
+        if re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-\w+", name):
+            return LocalModel(self._settings.dayward_cache, name, f"{_CHILD}:fetch_voice")
+        file = self._settings.dayward_env_file.parent / os.path.expanduser(name)  # noqa: PTH111 - never raises
+        if not os.path.isfile(file):  # noqa: PTH113 - never raises
+            raise DaywardError(
+                f"PIPER_VOICE is wrong: {name!r} is not a file, or a voice such as en_US-ljspeech-medium."
+            )
+        return file
+
+    async def _ask_server(self, words: str) -> bytes:
+        import httpx
+
+        settings, key = self._settings, self._settings.speech_api_key
+        # WAV is the one format that every such server makes.
+        body = {"model": settings.speech_model, "voice": settings.speech_voice, "response_format": "wav"}
+        if settings.speech_instructions:
+            body["instructions"] = settings.speech_instructions
+        headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
+        try:
+            async with httpx.AsyncClient(timeout=_SERVER_SECONDS, headers=headers) as client:
+                answer = await client.post(
+                    f"{settings.speech_base_url}/audio/speech", json=body | {"input": words}
+                )
+        except httpx.HTTPError:
+            raise Unavailable("The speech server does not answer. Check SPEECH_BASE_URL.") from None
+        if answer.status_code in (401, 403):
+            raise DaywardError("The speech server refuses the key. Check SPEECH_API_KEY.")
+        if not answer.is_success:
+            raise Unavailable(
+                f"The speech server refused (HTTP {answer.status_code}). Check SPEECH_MODEL and SPEECH_VOICE."
+            )
+        return answer.content
