@@ -20,7 +20,7 @@ from services.outbox import Button, Message, Outbox, Urgency
 from services.trust import Trust
 from services.workflows.definition import END, State, Workflow, fill
 from services.workflows.runs import Workflows
-from services.workflows.shelf import Shelf, read_shelf
+from services.workflows.shelf import Shelf, is_off, read_shelf
 
 MOST_STEPS = 20
 LONGEST_QUOTE = 1500
@@ -67,7 +67,7 @@ class WorkflowEngine:
             else:
                 self._outages.clear("workflows")
             self._runs.start_matching(shelf.workflows)
-        for run in self._runs.under_way():
+        for run in self._runs.under_way(lambda name: is_off(self._settings, name)):
             moved |= await self._step(run)
         return moved
 

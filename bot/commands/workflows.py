@@ -31,7 +31,7 @@ async def list_workflows(
     lines += [f"\n⚠️ {literal(fault)}" for fault in shelf.faults]
     lines.append("\n**Latest runs**" if runs else "\nNone has run yet.")
     for run in runs:
-        where = "" if run["status"] in ("done", "queued") else f" at {run['state']}"
+        where = "" if run["status"] in ("done", "queued", "cancelled") else f" at {run['state']}"
         about = literal(f"Run {run['id']}, {run['workflow']}: {run['status']}{where}")
         lines.append(f"- {about} ({describe_moment(instant(run['at']), clock)})")
     buttons = (Button(f"Run {run['id']}", "workflow_run", str(run["id"])) for run in runs)

@@ -54,11 +54,11 @@ def read_file(settings: Settings, key: str) -> Document | None:
 
 
 def check(settings: Settings) -> str:
-    count = 0
-    for count, file in enumerate(files(settings), 1):  # noqa: B007
+    found = list(files(settings))
+    for file in found:
         if file.key.endswith("/"):
             file.read()
-    return f"{count:,} files in {', '.join(repositories(settings))}"
+    return f"Files in {', '.join(repositories(settings))}: {len(found):,}"
 
 
 def _committed(repo: "Repo") -> Iterator[tuple[str, str]]:

@@ -77,8 +77,7 @@ class WorkSync:
         listing = await api.listing(None if sweep else abs(now - instant(progress["synced_at"])) + OVERLAP)
         stored = await asyncio.to_thread(self._items.summaries, kind)
         unlisted = [key for key in stored if key not in listing]
-        with self._db.transaction():
-            removed = sum(self._items.remove(kind, key) for key in unlisted if sweep)
+        removed = await asyncio.to_thread(sum, (self._items.remove(kind, key) for key in unlisted if sweep))
         wanted = [key for key, stamp in listing.items() if key not in stored or stored[key]["stamp"] != stamp]
         wanted += [key for key in unlisted if stored[key]["duty"] and not sweep]
         old = (now - SWEEP_EVERY).timestamp()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,7 @@ CAN_RETRY = ("failed", "expired")
 
 
 class Workflows:
-    """A run is queued, running or waiting, and ends as done, rejected, expired or failed."""
+    """A run is queued, running or waiting, and ends as done, rejected, expired, failed or cancelled."""
 
     def __init__(self, settings: Settings, db: Database, clock: Clock, events: EventLog) -> None:
         self._settings, self._db, self._clock, self._events = settings, db, clock, events
@@ -51,16 +51,18 @@ class Workflows:
                         self._start(name, workflow, key, stored)
                 self._db.execute("DELETE FROM workflow_events WHERE type = ? AND key = ?", event_type, key)
 
-    def under_way(self) -> list[sqlite3.Row]:
-        """Queued runs join them, oldest first, as far as there is room."""
+    def under_way(self, is_off: Callable[[str], bool]) -> list[sqlite3.Row]:
+        """Queued runs join them, oldest first, as far as there is room and their workflow is still on."""
         live = "SELECT * FROM workflow_runs WHERE status IN ('running', 'waiting')"
         for (name,) in self._db.all("SELECT DISTINCT workflow FROM workflow_runs WHERE status = 'queued'"):
             if (room := MOST_AT_ONCE - len(self._db.all(f"{live} AND workflow = ?", name))) > 0:
+                off = is_off(name)
                 self._db.execute(
-                    """UPDATE workflow_runs SET status = 'running' WHERE id IN (SELECT id FROM workflow_runs
+                    """UPDATE workflow_runs SET status = ? WHERE id IN (SELECT id FROM workflow_runs
                        WHERE status = 'queued' AND workflow = ? ORDER BY id LIMIT ?)""",
+                    "cancelled" if off else "running",
                     name,
-                    room,
+                    -1 if off else room,
                 )
         return self._db.all(f"{live} ORDER BY id")
 

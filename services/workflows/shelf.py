@@ -21,8 +21,7 @@ class Shelf:
 
 
 def read_shelf(settings: Settings, tools: Mapping[str, Any]) -> Shelf:
-    shelf, folder = Shelf(), settings.dayward_home / "workflows"
-    own = sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml", ".json"))
+    shelf, own = Shelf(), _own_files(settings)
     names = [path.stem for path in own]
     sources = services_in(settings) + (["chat"] if settings.matrix_url else [])
     for path in sorted(SHIPPED.glob("*.yaml")):
@@ -39,3 +38,17 @@ def read_shelf(settings: Settings, tools: Mapping[str, Any]) -> Shelf:
         except DaywardError as error:
             shelf.faults.append(str(error))
     return shelf
+
+
+def is_off(settings: Settings, name: str) -> bool:
+    """Switched off or deleted. A file with a fault is neither."""
+    paths = [path for path in (*_own_files(settings), *SHIPPED.glob("*.yaml")) if path.stem == name]
+    try:
+        return not paths or not read_yaml(paths[0], Switch).enabled
+    except DaywardError:
+        return False
+
+
+def _own_files(settings: Settings) -> list[Path]:
+    paths = (settings.dayward_home / "workflows").glob("[!.]*")
+    return sorted(path for path in paths if path.suffix.lower() in (".yaml", ".yml", ".json"))

@@ -1,0 +1,34 @@
+"""The shipped workflow, from a message on a real homeserver to the answer in its thread."""
+
+from tests.support.fake_work import FakeJira
+from tests.support.in_process import shown
+from tests.support.synapse import running_synapse
+from tests.twin.office import Office, twin_model
+from tests.work.conftest import Worker
+
+
+async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_factory, driven_time, model):
+    with running_synapse(tmp_path_factory.mktemp("synapse")) as url, FakeJira(driven_time) as jira:
+        office = Office(url, tmp_path, driven_time, model, **jira.settings)
+        del office.app.workflows  # The real one, in place of the office's recorder.
+        room = await office.room()
+        model.respond = lambda request: twin_model(request, {"intent": "request"})
+        office.ana.say(room, "Please send me the slides")
+        await office.settle()
+        assert await Worker.settle(office) == []
+
+        report = office.ana.say(room, "Checkout is broken, please have a look")
+        await office.settle()
+        [card] = await Worker.settle(office)
+        assert "Ana wrote in" in shown(card)
+        await office.tap(card, "Approve")
+        [card] = await Worker.settle(office)
+        assert office.replies(room) == []
+        await office.tap(card, "Approve")
+        assert await Worker.settle(office) == []
+
+        [ticket], [reply] = jira.created, office.replies(room)
+        assert ticket["summary"] == "Checkout is broken, please have a look"
+        assert reply["body"] == f"Filed as PAY-101: {jira.origin}/browse/PAY-101"
+        assert reply["m.relates_to"]["event_id"] == report
+        assert (await Worker.trail(office)).startswith("Run 1, chat-to-jira: done")
