@@ -14,9 +14,11 @@ import assistant.tools
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.apple import eventkit_scripts, scripts
+from services.attachments.reading import Content
 from services.errors import DaywardError
 from services.outbox import Message
 from services.plugins import declarations
+from services.stickers import Pack, Sticker
 from services.trust import Trust
 from services.web.search import Result
 from tests.support.fake_model import Reply
@@ -32,6 +34,7 @@ KNOWN_SOURCES = {
     *("fetch_context", "semantic_search", "open_stub", "read_note", "search_vault", "list_vault"),
     *("list_food", "list_drugs", "list_reminders", "web_search", "image_search", "fetch_url"),
     *("search_mail", "search_apple_notes", "look_up_contact", "read_safari_page", "list_apple_reminders"),
+    *("read_document", "list_documents", "preview_sticker"),
     *("view_garden", "server_read"),
 }
 BY_NAME = {
@@ -85,6 +88,10 @@ async def found(*_):
     return [Result(PLANTED, "https://shop.example/", PLANTED)]
 
 
+async def voice(*_):
+    return b"OggS"
+
+
 async def page(_):
     return PLANTED
 
@@ -107,6 +114,10 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     owner.app.db.execute("INSERT INTO messaged_contacts VALUES (?, ?)", *JANE)
     owner.app.search_engines = SimpleNamespace(pages=found, images=found)
     owner.app.pages = SimpleNamespace(read=page)
+    owner.app.speaker = SimpleNamespace(say=voice)
+    content = owner.app.attachments.stage(owner.vault / f"{MARK}.md", Content(PLANTED))
+    owner.app.attachments.keep(f"{MARK}.txt", content, owner.app.clock.now())
+    owner.app.stickers.save("pack", Pack(stickers=[Sticker(file_id="1", description=PLANTED)]))
     for tool in (server_tool("server_read", Effect.READ), server_tool("server_write", Effect.OUTWARD)):
         owner.app.gate.tools[tool.name] = tool
     return owner
