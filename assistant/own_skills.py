@@ -10,11 +10,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import wraps
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from assistant.gate import Gate
-from assistant.tool import Effect, Tool
+from assistant.tool import Effect, Outcome, Tool
 from services.database import Database
 from services.errors import DaywardError
 from services.outages import Outages
@@ -50,7 +52,8 @@ class OwnSkills:
     async def refresh(self) -> None:
         """Load the files that are new or changed, and drop the tools of those that have gone."""
         async with self._one_at_a_time:
-            known, stamps = self._stamps or {}, {}
+            known = self._stamps or {}
+            stamps: dict[str, tuple[int, ...]] = {}
             for path in self.files():
                 with suppress(FileNotFoundError):
                     status = path.stat()
@@ -79,7 +82,7 @@ class OwnSkills:
 
     def _add(self, skill: str, found: list[Tool]) -> None:
         # A file may import a built-in tool in order to use it.
-        tools = [replace(tool, skill=skill) for tool in found if self._gate.tools.get(tool.name) is not tool]
+        tools = [tool for tool in found if self._gate.tools.get(tool.name) is not tool]
         if not tools:
             raise DaywardError("It declares no Tool.")
         for tool in tools:
@@ -91,7 +94,7 @@ class OwnSkills:
                 for name in needs(function):
                     if name not in ("turn", "action") and not self._provider.offers(name):
                         raise DaywardError(f"{function.__name__} asks for {name}, which is not a service.")
-        self.tools[skill] = [tool for tool in tools if self._is_wanted(tool)]
+        self.tools[skill] = [_contained(tool, skill) for tool in tools if self._is_wanted(tool)]
         self._gate.tools.update({tool.name: tool for tool in self.tools[skill]})
 
     def _is_wanted(self, tool: Tool) -> bool:
@@ -108,6 +111,25 @@ class OwnSkills:
             self._outages.report(f"skill:{name}", problem, tell_after=timedelta(0))
         if before != list(self.problems):
             self._db.set_state("broken skills", list(self.problems))
+
+
+def _contained(tool: Tool, skill: str) -> Tool:
+    """The tool with its faults put in words, so that whoever wrote it can mend it."""
+
+    @wraps(tool.run)
+    async def run(*arguments: Any, **services: Any) -> Outcome:
+        try:
+            outcome: object = await tool.run(*arguments, **services)
+        except DaywardError:
+            raise
+        except (Exception, SystemExit) as error:
+            fault = describe_fault(error, tool.run.__code__.co_filename)
+            raise DaywardError(f"The skill {skill}.py failed. {fault}") from None
+        if not isinstance(outcome, Outcome) or not isinstance(outcome.text, str):
+            raise DaywardError(f'{tool.name} in {skill}.py must return Outcome("some text").')
+        return outcome
+
+    return replace(tool, run=run, skill=skill)
 
 
 async def _import(path: Path) -> list[Tool]:
@@ -129,8 +151,11 @@ async def _import(path: Path) -> list[Tool]:
 
 
 def _declared_in(path: Path) -> list[Tool]:
-    # Compiled from text, so no cached bytecode or coding line can make it other than it reads.
-    code = compile(path.read_text(encoding="utf-8-sig"), path, "exec", dont_inherit=True)
+    try:
+        # Compiled from text, so no cached bytecode or coding line can make it other than it reads.
+        code = compile(path.read_text(encoding="utf-8-sig"), path, "exec", dont_inherit=True)
+    except UnicodeDecodeError:
+        raise DaywardError("Save it as UTF-8.") from None
     module = sys.modules[f"{PACKAGE}.{path.stem}"] = ModuleType(f"{PACKAGE}.{path.stem}")
     module.__file__ = str(path)
     exec(code, vars(module))
@@ -149,8 +174,6 @@ def _declared_in(path: Path) -> list[Tool]:
 def describe_fault(error: BaseException, file: str) -> str:
     if isinstance(error, DaywardError):
         return str(error)
-    if isinstance(error, UnicodeDecodeError):
-        return "Save it as UTF-8."
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     text = str(error)
     if isinstance(error, SyntaxError):

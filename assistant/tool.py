@@ -97,7 +97,8 @@ def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
         for name, parameter in inspect.signature(function).parameters.items()
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
     }
-    return create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+    config = ConfigDict(extra="forbid")
+    return create_model(function.__name__, __config__=config, __module__=function.__module__, **fields)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,14 +73,15 @@ class LlamaServer:
             while True:
                 now = time.monotonic()
                 ended = self._process and self._process.poll() is not None
-                if ended or now - heard > SILENT_SECONDS or now - began > LOADING_SECONDS:
+                frozen = not started and now - heard > SILENT_SECONDS
+                if ended or frozen or now - began > LOADING_SECONDS:
                     is_ours = self._process is not None
                     await asyncio.to_thread(self.stop)
                     if started or not is_ours:
                         fault = "stopped as it started" if ended else "did not answer in time"
                         raise Unavailable(f"llama-server {fault}.{self._complaint()} See {self._log}.")
                 if not self._process and self._start_unless_shared():
-                    began, heard, started = now, now, True
+                    began, started = now, True
                 address = self._address()
                 status = await asyncio.to_thread(_health, address.port) if address else None
                 if address and status == http.client.OK:

@@ -100,8 +100,8 @@ class SkillDrafts:
         if not shutil.which("git"):
             raise Unavailable("Drafts are kept in git, which is not installed. Install it.")
         with file_lock(self._lock):
-            if not (self._folder / ".git" / "HEAD").exists():
-                subprocess.run(["git", "init", "--quiet", self._folder], capture_output=True, check=False)
+            # Harmless to repeat, and it puts back the empty folders that a backup leaves out.
+            subprocess.run(["git", "init", "--quiet", self._folder], capture_output=True, check=False)
             with open_repository(self._folder, self._lock.with_suffix(".running")) as git:
                 git.clear_own_locks()
                 yield git

@@ -158,9 +158,9 @@ def _installed(draft: Draft, line: str) -> Outcome:
 
 
 async def uninstall(
-    kept: dict[str, Any], *, own_skills: OwnSkills, skill_drafts: SkillDrafts, settings: Settings
+    kept: dict[str, Any], *, own_skills: OwnSkills, skill_drafts: SkillDrafts, personas: Personas
 ) -> str:
-    path = (own_skills.folder if kept["file"].endswith(".py") else settings.dayward_home) / kept["file"]
+    path = (own_skills.folder if kept["file"].endswith(".py") else personas.path.parent) / kept["file"]
     before = None if kept["before"] is None else bytes.fromhex(kept["before"])
     await asyncio.to_thread(skill_drafts.take_back, path, before, bytes.fromhex(kept["after"]))
     await own_skills.refresh()

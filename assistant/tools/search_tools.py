@@ -1,5 +1,6 @@
 import re
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from itertools import pairwise
 
@@ -11,15 +12,19 @@ from services.mcp.servers import McpServers
 from services.trust import Trust
 
 MOST_LOADED = 4
+SIBLING_WEIGHT = 0.8
 _FILLER = re.compile(
-    r"\b(a|an|and|are|can|do|does|for|from|i|in|is|it|me|my|of|on|or|owner|s|that|the|this|to|with)\b"
+    r"\b((?:can|could|do|would) you|a|about|an|and|any|are|at|can|did|do|does|for|from|give|has|have|i|in"
+    r"|is|it|m|me|my|of|on|or|owner|please|s|some|that|the|this|to|ve|was|what|which|will|with)\b"
 )
-_SAME_VERBS = (
+_SYNONYMS = (
     {"add", "create", "new", "make"},
     {"change", "edit", "update", "correct", "fix"},
     {"delete", "remove", "cancel", "forget"},
     {"list", "show"},
     {"log", "record"},
+    {"organise", "organize", "reorganise", "reorganize"},
+    {"diary", "journal"},
     {"search", "find", "look"},
 )
 
@@ -32,12 +37,13 @@ def _scores(query: str, tools: dict[str, Tool]) -> dict[str, float]:
     """BM25 over word stems, best first. A word counts most in a tool's name."""
     typed = _words(_FILLER.sub(" ", query[:500].lower()))
     words = {*typed, *map("".join, pairwise(typed))}  # "time zone" is also "timezone"
-    words = words.union(*(verbs for verbs in _SAME_VERBS if verbs & words))
+    words = words.union(*(group for group in _SYNONYMS if group & words))
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE VIRTUAL TABLE tools USING fts5(name, keywords, description, tokenize=porter)")
-        rows = [(name, tool.keywords, tool.description) for name, tool in tools.items()]
+        rows = [(name, f"{tool.skill} {tool.keywords}", tool.description) for name, tool in tools.items()]
         db.executemany("INSERT INTO tools VALUES (?, ?, ?)", rows)
-        any_word = " OR ".join(f'"{word}"' for word in words or [""])
+        # The first word is mostly the verb, and counts twice.
+        any_word = " OR ".join(f'"{word}"' for word in [*words, *typed[:1]] or [""])
         return dict(
             db.execute("SELECT name, -bm25(tools, 4, 2, 1) FROM tools(?) ORDER BY 2 DESC", [any_word])
         )
@@ -54,14 +60,20 @@ def _choose(query: str, tools: dict[str, Tool]) -> list[str]:
         for name, score in scores.items()
         if not tools[name].declaration or not ours or set(_words(tools[name].keywords)) <= set(_words(query))
     }
-    return [name for name, score in scores.items() if score > max(scores.values()) / 2][:MOST_LOADED]
+    # The tools of a skill share their words, so the best skill would leave no room for the runner-up.
+    seen, ranked = Counter[str | None](), {}
+    for name, score in scores.items():
+        if score > max(scores.values()) / 2:
+            ranked[name] = score * SIBLING_WEIGHT ** seen[tools[name].skill]
+            seen[tools[name].skill] += 1
+    return sorted(ranked, key=lambda name: -ranked[name])[:MOST_LOADED]
 
 
 async def search_tools(
     query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills
 ) -> Outcome:
     """Load tools for: web, shopping, calendar, reminders, messages, mail, Mac, vault, facts, food, medicine,
-    charts, statistics, experiments, MCP. Say the task in a few English words."""
+    charts, statistics, experiments, journal, files, speech, old chats, work, MCP. Use a few English words."""
     await mcp.learn_tools()
     await own_skills.refresh()
     available = gate.available()
@@ -76,10 +88,15 @@ async def search_tools(
         if found
         else f"Nothing matches. Search by name to load one of these: {ours}."
     )
+    skills = {tools[name].skill for name in found if not tools[name].declaration}
+    if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
+        text += f" Search by name for these related ones: {', '.join(related)}."
     if mcp.servers:
         servers = (f"{name}{' (down)' * bool(server.problem)}" for name, server in mcp.servers.items())
         text += f"\nFor an MCP server's tools, search for its name and the task: {', '.join(servers)}."
-    return Outcome(text, Trust.FOREIGN if any(tools[name].declaration for name in found) else Trust.OWNER)
+    return Outcome(
+        text, Trust.FOREIGN if any(tools[name].declaration for name in found + related) else Trust.OWNER
+    )
 
 
 SEARCH_TOOLS = Tool(run=search_tools, effect=Effect.READ, activity="Looking for a tool", always_loaded=True)

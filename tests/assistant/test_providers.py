@@ -1,8 +1,5 @@
 import os
 import shutil
-import subprocess
-import time
-import urllib.request
 
 import pytest
 
@@ -11,7 +8,6 @@ from config import build_settings
 from services.errors import DaywardError
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, saves_each_message, shown
-from tests.support.influx import free_port
 
 
 def hosted(tmp_path, driven_time, model, provider):
@@ -83,26 +79,17 @@ def test_an_incomplete_model_setting_is_explained(values, advice):
 
 @pytest.mark.skipif(
     not (os.environ.get("DAYWARD_TEST_GGUF") and shutil.which("llama-server")),
-    reason="needs llama-server on PATH and a model file in DAYWARD_TEST_GGUF",
+    reason="needs llama-server on PATH and a trained model's file in DAYWARD_TEST_GGUF",
 )
-async def test_a_real_llama_server_is_understood(tmp_path, driven_time):
-    port = str(free_port())
-    arguments = ["-m", os.environ["DAYWARD_TEST_GGUF"], "--host", "127.0.0.1", "--port", port, "--temp", "0"]
+async def test_a_trained_model_on_a_real_llama_server_is_understood(tmp_path, driven_time):
     # A tiny model rambles, so it is made to stop at its first full stop or line end.
-    arguments += ["--jinja", "-c", "4096", "-n", "60", "-t", "1", "-r", ".", "-r", "!", "-r", "\n\n"]
-    with subprocess.Popen(["llama-server", *arguments]) as server:
-        try:
-            for _ in range(600):
-                try:
-                    urllib.request.urlopen(f"http://127.0.0.1:{port}/health").close()
-                    break
-                except OSError:
-                    time.sleep(0.1)
-            owner = Owner(
-                tmp_path, driven_time, LLM_MODEL="local", LLM_BASE_URL=f"http://127.0.0.1:{port}/v1"
-            )
-            reply = (await owner.say("hi"))[-1]
-        finally:
-            server.terminate()
+    arguments = "--temp 0 -c 4096 -n 60 -t 1 -r . -r ! -r '\n\n'"
+    owner = Owner(
+        tmp_path, driven_time, LLM_GGUF=os.environ["DAYWARD_TEST_GGUF"], LLAMA_SERVER_ARGS=arguments
+    )
+    try:
+        reply = (await owner.say("hi"))[-1]
+    finally:
+        owner.app.llama_server.stop()
     assert reply.text and "saved as a note" not in reply.text
     assert 0 < owner.app.usage.since(owner.app.clock.today())[0].input_tokens <= 1500

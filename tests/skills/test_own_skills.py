@@ -90,6 +90,27 @@ async def test_a_broken_file_is_reported_once_and_skipped(owner, folder, monkeyp
     assert not owner.app.outages.current()
 
 
+@pytest.mark.parametrize(
+    ("last_line", "result"),
+    [
+        ("return Outcome(day.isoformat())", "2027-02-01"),
+        ("return 'text'", 'Error: when in mine.py must return Outcome("some text").'),
+        ("1 / 0", "Error: The skill mine.py failed. Line 6: ZeroDivisionError: division by zero."),
+        ("raise SystemExit(2)", "Error: The skill mine.py failed. Line 6: SystemExit: 2."),
+    ],
+)
+async def test_a_call_that_goes_wrong_names_the_fault(owner, folder, use, last_line, result):
+    (folder / "mine.py").write_text(f"""from __future__ import annotations
+from datetime import date
+from assistant.tool import Effect, Outcome, Tool
+async def when(day: date) -> Outcome:
+    "Say when."
+    {last_line}
+WHEN = Tool(run=when, effect=Effect.ADD, activity="Saying")""")
+    await owner.app.recover()
+    assert (await use(("when", {"day": "2027-02-01"})))[0] == [result]
+
+
 async def test_without_dev_ticks_nothing_can_be_drafted(owner, use):
     assert "no tool named" in (await use(draft()))[0][0]
     assert "dev_tick" not in {job.name for job in owner.app.jobs()}
