@@ -70,6 +70,8 @@ class WorkChat:
     def find_rooms(self, name: str) -> list[Room]:
         """By id, or else all that the name fits: a room's title, or the person in a room without one."""
         rooms, wanted = self.rooms(), name.strip().casefold()
+        if wanted.startswith("!"):  # so that no room can stand in for another by taking its id as a name
+            rooms = [room for room in rooms if room.id == name.strip()]
         found = (
             [room for room in rooms if room.id == name.strip()]
             or [room for room in rooms if not room.title and name.strip() in room.members]

@@ -72,8 +72,9 @@ class Draft:
 
 
 def _draft(row: sqlite3.Row) -> Draft:
-    lists = {name: tuple(json.loads(row[name])) for name in ("evidence", "events")}
-    return Draft(**{name: row[name] for name in Draft.__dataclass_fields__} | lists)
+    values = {name: row[name] for name in Draft.__dataclass_fields__}
+    values |= {name: tuple(json.loads(row[name])) for name in ("evidence", "events")}
+    return Draft(**values)
 
 
 class Drafts:

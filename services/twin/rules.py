@@ -60,16 +60,16 @@ class RoomRules(_Section):
 
 
 class Rules(_Section):
-    persona: str = Field("", max_length=4000)
+    persona: str = Field(default="", max_length=4000)
     also_me: tuple[UserId, ...] = ()
     bots: tuple[UserId, ...] = ()
     cautious_senders: tuple[UserId, ...] = ()
     deadline_words: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     threshold: Threshold = 0.75
     modifiers: Modifiers = Modifiers()
-    auto_per_minute: int = Field(5, ge=0)
-    auto_per_hour: int = Field(20, ge=0)
-    settle_seconds: float = Field(5, ge=0, le=300)
+    auto_per_minute: int = Field(default=5, ge=0)
+    auto_per_hour: int = Field(default=20, ge=0)
+    settle_seconds: float = Field(default=5, ge=0, le=300)
     rooms: dict[RoomId, RoomRules] = {}
 
     def room(self, room_id: str) -> RoomRules:

@@ -151,3 +151,17 @@ print([name for name in sys.modules if name.startswith(("nio", "services.twin", 
         [sys.executable, "-c", code, tmp_path], capture_output=True, text=True, check=True
     )
     assert printed.stdout.split() == ["[]", "[]"]
+
+
+async def test_malformed_events_hold_up_nothing(office):
+    room = office.ana.open_room(office.me)
+    await office.settle()
+    kinds = ("m.text", "m.image", "m.file", "m.location", "m.notice", "unheard.of")
+    keys = ("format", "url", "file", "info", "m.relates_to", "m.new_content")
+    for kind in kinds:
+        office.ana.say(room, "Odd.", msgtype=kind, format="org.matrix.custom.html")
+        for value in (7, [], {"key": 1, "rel_type": [], "thumbnail_file": 3}):
+            office.ana.say(room, "Odd.", msgtype=kind, **dict.fromkeys(keys, value))
+    office.ana.say(room, "Last.")
+    await office.settle()
+    assert (len(texts(office)), texts(office)[-1]) == (25, "Last.")
