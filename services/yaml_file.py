@@ -17,6 +17,12 @@ LARGEST_FILE = 1_000_000
 MOST_VALUES = 200_000
 DEEPEST = 50
 QUOTE_IT = "Put text in quotes if it holds `: ` or begins with a sign such as ! @ * or {."
+_ADVICE = {
+    r"\A\s*```": "Remove the lines of backticks.",
+    r"^ *\xa0|:\xa0": "Replace the no-break spaces, which come with pasted text, by plain ones.",
+    r"^ *//": "Begin a comment with #.",
+    r"^ *\t": "Indent with spaces, evenly.",
+}
 # JSON writes an emoji as two escapes, which YAML refuses.
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
 
@@ -89,7 +95,7 @@ class _Reader:
         except yaml.MarkedYAMLError as error:
             unclosed = "expected ':'" in str(error.problem) or "end of stream" in str(error.problem)
             mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
-            advice = "Indent with spaces, evenly." if re.search(r"^ *\t", text, re.MULTILINE) else QUOTE_IT
+            advice = next((tip for sign, tip in _ADVICE.items() if re.search(sign, text, re.M)), QUOTE_IT)
             raise self.fault(mark.line + 1 if mark else 1, f"{error.problem}. {advice}") from None
         except yaml.reader.ReaderError as error:
             line = data.count(b"\n", 0, error.position) + 1

@@ -63,7 +63,7 @@ def check(settings: Settings) -> str:
 
 def _committed(repo: "Repo") -> Iterator[tuple[str, str]]:
     def entries(*arguments: str) -> list[str]:
-        output: bytes = repo.git.execute(["git", *arguments, "-z"], stdout_as_string=False)  # type: ignore[call-overload]
+        output: bytes = repo.git.execute(["git", *arguments, "-z"], stdout_as_string=False)
         return output.decode(errors="replace").split("\0")[:-1]
 
     if not repo.git.rev_parse("--quiet", "--revs-only", "HEAD"):

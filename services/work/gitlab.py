@@ -51,7 +51,7 @@ class GitLab(Api):
             ),
             *await self._all("/merge_requests", scope="assigned_to_me", state="opened"),
         ]
-        stamps = {}
+        stamps: dict[str, str] = {}
         for name in self.followed:
             try:
                 project = await self.get(_path(name))

@@ -18,7 +18,7 @@ _CREDENTIAL = re.compile(
     | (?<=Bearer\ ) [\w.~+/=-]{16,}
     | (?<=://) [^\s/@:]{0,100} : [^\s/@]{1,200} (?=@)
     | (?P<name> (?i:password|passwd|secret|secret_?key|token|api_?key|access_?key) ["']?[ ]?[:=][ ]?["']? )
-      (?= [^\s"'()]{0,100} \d ) [^\s"'()]{8,}+ (?!\()
+      (?= [^\s"'()]{0,100} \d ) [^\s"'()]{8,100}+ (?!\() [^\s"'()]*+
     """,
     re.VERBOSE,
 )

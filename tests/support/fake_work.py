@@ -258,7 +258,11 @@ class FakeConfluence(FakeService):
     def put(self, key, title, body="", at=None, **fields):
         number = self.pages[key]["version"]["number"] + 1 if key in self.pages else 1
         self.pages[key] = {
-            "id": key, "title": title, "status": "current", "spaceId": "9", "parentId": None,
+            "id": key,
+            "title": title,
+            "status": "current",
+            "spaceId": "9",
+            "parentId": None,
             "version": {"number": number, "createdAt": (at or self.ago()).strftime("%Y-%m-%dT%H:%M:%S.000Z")},
             "body": {"storage": {"value": body}},
             "_links": {"webui": f"/spaces/ENG/pages/{key}"},

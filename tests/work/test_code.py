@@ -59,6 +59,7 @@ async def test_a_missing_repository_keeps_its_files_and_stops_no_other(worker, r
         ('"api_key": "abcd1234efgh"', '"api_key": "[secret]"'),
         (f"export T=glpat-{'a' * 20}", "export T=[secret]"),
         ("a\n-----BEGIN RSA PRIVATE KEY-----\nxx\n-----END RSA PRIVATE KEY-----\nb", "a\n[secret]\nb"),
+        (f"secret={'a1' * 200} next", "secret=[secret] next"),
         ("token = read_token_v2(path)", None),
         ("password: str = form.password", None),
         ("https://example.org:8080/a@b and task-based-scheduling-of-work", None),

@@ -176,7 +176,8 @@ async def test_a_loop_ends_and_a_servers_tool_gets_numbers(worker, jira):
     declaration = Declaration("count", "Counts.", schema)
     worker.app.gate.tools["count"] = Tool(run=run, effect=Effect.READ, activity="", declaration=declaration)
     worker.write_workflow(
-        "trigger: {event: jira.created}\nstates: [{name: a, tool: count, arguments: {count: 7, code: 007}, next: a}]"
+        "trigger: {event: jira.created}\n"
+        "states: [{name: a, tool: count, arguments: {count: 7, code: 007}, next: a}]"
     )
     worker.app.workflows.emit("jira.created", "PAY-1", {})
     [notice] = await worker.settle()

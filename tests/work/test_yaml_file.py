@@ -58,6 +58,8 @@ def test_files_as_editors_save_them(tmp_path, text, encoding):
         ("words:\n\t- a", "line 2: .* Indent with spaces"),
         ("words: []\n---\nrooms: []", "line 3: a second document"),
         ("\nwords: [\x07]", "line 2: .*control character"),
+        ("```yaml\nwords: []\n```", "line 1: .* backticks"),
+        ("words:\xa0[]\nrooms: []", "line 2: .* no-break spaces"),
         ("just a sentence", "line 1: the file should hold"),
         ("[" * 200_000, "line 1: .*depth"),
         ("[" * 900 + "]" * 900, "line 1: .*(too many|depth)"),
