@@ -91,7 +91,7 @@ class Personas:
         return parse_yaml(text, self.path.name, Persona) if text else Persona()
 
     def _files(self) -> list[Path]:
-        return [path for name in FILE_NAMES if (path := self._folder / name).exists()]
+        return sorted(path for path in self._folder.iterdir() if path.name.lower() in FILE_NAMES)
 
     def _read(self) -> str:
         if not (files := self._files()):

@@ -29,9 +29,9 @@ class Timeout:
         return Pause(mode, self._clock.local(until), reason)
 
     def clear(self) -> None:
-        self._db.set_state("timeout", None)
+        self._db.execute("DELETE FROM state WHERE key = 'timeout'")
 
     def current(self) -> Pause | None:
-        mode, until, reason = self._db.get_state("timeout") or ("soft", 0, "")
+        mode, until, reason = self._db.get_state("timeout", ["soft", 0, ""])
         is_running = until > self._clock.now().timestamp()
         return Pause(mode, self._clock.local(instant(until)), reason) if is_running else None

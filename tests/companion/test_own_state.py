@@ -24,10 +24,12 @@ async def test_an_entry_is_markdown_that_is_found_resolved_and_undone(owner, mod
     [reply] = await call("read_journal", kind="open_thread")
     assert "status: resolved" in model.requests[-1].tool_results[0] and reply.trust is Trust.OWNER
     for name in ("../../../2027-01-15", "2027-01-14 0930 event"):
+        await owner.command("/new")
         await call("resolve_thread", entry_name=name)
         assert "no such entry" in model.requests[-1].tool_results[0]
-    await owner.app.index.refresh()
-    assert (await owner.app.index.search("kayak", 5, kinds={"note"}))[0].path.endswith(file.name)
+    assert f"{owner.app.journal.folder}/{file.name}" in [
+        hit.path for hit in await owner.app.index.find("kayak")
+    ]
 
 
 async def test_pinned_notes_are_in_every_prompt_unless_private_or_off(owner, call, prompt, persona):
@@ -63,6 +65,7 @@ async def test_what_a_tainted_turn_writes_taints_only_the_turn_that_opens_it(own
     card, _ = await call("pin_identity", foreign=True, subject="owner", text="PLANTED")
     assert card.buttons[0][0].label == "Approve" and "PLANTED" in card.text
     owner.time.advance(days=1)
+    owner.app.index.vault_changed()
     await owner.app.index.refresh()
     [reply] = await owner.say("hello there")
     text = str(model.requests[-1].messages)

@@ -40,12 +40,12 @@ async def test_an_edit_applies_to_the_next_message_and_a_broken_one_changes_noth
 
 def test_pulses_json_and_a_file_from_windows_are_read(owner, persona):
     pulse = {"name": "No", "system_prompt": "{name} 🙂 {other}", "relationship_context": "Old friends."}
-    persona(json.dumps(pulse, indent="\t"), "persona.json")
+    persona(json.dumps(pulse, indent="\t"), "Persona.JSON")
     assert "No 🙂 {other}\nRelationship: Old friends." in owner.app.personas.current().introduction
     persona("\ufeff" + NOVA.replace("\n", "\r\n"))
     with pytest.raises(DaywardError, match="Keep one"):
         owner.app.personas.check()
-    (owner.app.settings.dayward_home / "persona.json").unlink()
+    (owner.app.settings.dayward_home / "Persona.JSON").unlink()
     assert owner.app.personas.current() == owner.app.personas.parse(NOVA)
 
 

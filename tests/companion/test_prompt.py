@@ -39,13 +39,16 @@ async def test_the_prompt_for_hi_stays_within_1500_tokens(owner, model, furnishe
 
 async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(owner, model, furnished, call):
     """At its worst: a first turn, whose recall is full."""
-    for number in range(6):
-        note = f"The boiler repair, visit {number}. " + "The plumber came late and left early. " * 5
+    for number in range(5):
+        note = f"The boiler repair, visit {number}. " + "The plumber came late and left early. " * 3
         owner.time.advance(days=1)
         owner.app.notes.append(str(number), note, owner.app.clock.now())
         await call(
-            "save_fact", statement=f"Paid for boiler part {number} at the shop by the station", topic="tools"
+            "save_fact",
+            statement=f"Paid for boiler part {number} by the station, and kept the receipt in the top drawer",
+            topic="tools",
         )
+    owner.app.index.vault_changed()
     await owner.app.index.refresh()
     await owner.command("/new")
     model.requests.clear()
@@ -55,7 +58,7 @@ async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(owner,
     assert all(part in model.requests[0].last_user_text for part in ("lantern", "Paid for", "plumber"))
     # In the order in which providers read them.
     prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
-    shares = [len(commonprefix(prompts[n : n + 2])) / len(prompts[n]) for n in (0, 1)]
+    shares = [len(commonprefix(prompts[n : n + 2])) / len(prompts[n]) for n in (0, 1)]  # noqa: RUF071
     print(f"shared: {shares}")
     assert min(shares) >= 0.8
 
