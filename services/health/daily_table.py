@@ -76,7 +76,8 @@ class _Column:
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
         bare = texts if metric else without_unit(texts)
-        cells = {line: meanings(text, metric) for line, text in bare.items() if not is_missing(text)}
+        meant = {text: meanings(text, metric) for text in set(bare.values()) if not is_missing(text)}
+        cells = {line: meant[text] for line, text in bare.items() if text in meant}
         return cls(name, metric, texts, cells)
 
     def is_text(self) -> bool:
@@ -89,9 +90,9 @@ class _Column:
         for line, cell in self.cells.items():
             if self.metric:
                 cell = {mark: value for mark, value in cell.items() if self.metric.plausible(value)} or cell
-            if len(set(cell.values())) > 1 and own_mark:
+            if own_mark and len(set(cell.values())) > 1:
                 cell = {own_mark: cell[own_mark]}
-            elif len(set(cell.values())) > 1 and self.name == "steps":
+            elif self.name == "steps" and len(set(cell.values())) > 1:
                 cell = dict([max(cell.items(), key=lambda meaning: meaning[1])])  # 8.000 is never 8 steps
             narrowed[line] = cell
         return narrowed

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import re
 from datetime import datetime, timedelta
 from typing import get_args
@@ -11,6 +12,8 @@ from scheduled_tasks.nightly_insights import NIGHTLY_INSIGHTS
 from services.health.history import Origin
 from services.health.metrics import MAIN_METRICS, MetricName
 from services.health.readings import Activity, Readings
+from services.insights import work
+from services.insights.differences import mean_response
 from services.insights.effects import analyse
 from services.insights.wording import sentence
 from services.life_context.section import Period
@@ -143,6 +146,19 @@ async def test_a_history_that_ended_years_ago_is_analysed(without_model, drinker
     store(without_model.app, drinker)
     without_model.time.advance(days=6 * 365)
     assert "Red wine goes with" in shown((await without_model.command("/insights"))[0])
+
+
+def test_no_result_would_load_numpy_into_the_bot(without_model, drinker, store):
+    drinker.metrics.iloc[-1, 0] = 8
+    store(without_model.app, drinker)
+    (metrics, factors), today = without_model.app.insights.tables(), without_model.app.clock.today()
+    results = [
+        work.nightly(metrics, factors, today),
+        work.estimates(metrics, factors, "red_wine", "hrv"),
+        work.compare_periods(metrics, Period.ending(today, 10), Period.ending(today - timedelta(50), 10)),
+        mean_response([1, 2, 3, 4, 5]),
+    ]
+    assert all(results) and results[0].unusual and b"numpy" not in pickle.dumps(results)
 
 
 def test_every_main_metric_can_be_asked_about_and_worded(drinker):
