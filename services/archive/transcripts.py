@@ -42,7 +42,7 @@ def _tidied(text: str) -> tuple[str, str]:
     return (found[1], text[found.end() :]) if (found := FRONTMATTER.match(text)) else ("", text)
 
 
-def is_transcript(head: str, *, is_whole: bool) -> bool:
+def is_transcript(head: str) -> bool:
     """It must open with the talk. A document that quotes a dialogue, or has a heading "User", does not."""
     text = _tidied(head)[1]
     labels = list(_labels(text))
@@ -51,7 +51,7 @@ def is_transcript(head: str, *, is_whole: bool) -> bool:
     turns = sum(bool(one["owner"]) != bool(two["owner"]) for one, two in pairwise(labels))
     if turns == 1 and (heading := labels[0]["heading"]):
         return len(re.findall(f"^{heading}", text[labels[0].start() :], re.MULTILINE)) == len(labels)
-    return turns > 0 or not is_whole
+    return turns > 0
 
 
 def read_transcript(name: str, whole: str) -> Conversation:

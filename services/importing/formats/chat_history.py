@@ -10,6 +10,7 @@ from services.importing.importer import Format, Progress
 from services.importing.upload import MOST_BYTES, Member, open_upload, parsing
 
 LARGEST_TRANSCRIPT = 20 * 10**6
+_TRANSCRIPT_HEAD = 200_000  # The first message may be a pasted document.
 
 
 def _is_part(member: Member, head: bytes) -> bool:
@@ -41,8 +42,8 @@ def import_export(members: list[Member], progress: Progress, *, archive: Archive
 def holds_transcript(member: Member) -> bool:
     if not member.name.lower().endswith((".md", ".markdown", ".txt")):
         return False
-    head = member.head
-    return is_transcript(head.decode("utf-8-sig", errors="replace"), is_whole=len(head) == member.size)
+    with member.open(MOST_BYTES) as file:
+        return is_transcript(file.read(_TRANSCRIPT_HEAD).decode("utf-8-sig", errors="replace"))
 
 
 def _transcript(member: Member) -> Conversation:
