@@ -1,5 +1,6 @@
 import asyncio
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
@@ -16,9 +17,16 @@ from services.life_context.section import Period
 from services.life_context.service import LifeContextService
 from services.markdown import literal
 from services.outbox import Message, Urgency
+from services.reminders.store import Reminders
+from services.reminders.wording import briefing_lines
 from services.scheduler import Done, Job, NotYet, Occurrence
 from services.tasks import spawn
+from services.trust import Trust
 from services.vault.ai_log import AiLog
+from services.work.items import WorkItems
+
+if TYPE_CHECKING:
+    from services.twin.drafts import Drafts
 
 BRIEFING = Profile("briefing")
 CONTEXT_DAYS = 7
@@ -38,6 +46,9 @@ async def brief(
     life_context: LifeContextService,
     runner: TurnRunner,
     ai_log: AiLog,
+    reminders: Reminders,
+    drafts: "Drafts",
+    work_items: WorkItems,
 ) -> Done | NotYet:
     now, today = clock.now(), clock.today()
     if now - occurrence.at > USEFUL_FOR:
@@ -63,6 +74,10 @@ async def brief(
         agenda = await calendars.agenda(Period(today, today))
         turn.read(agenda.trust)
         remarks.append(for_owner(agenda, "Today"))
+    due, trust = briefing_lines(reminders, clock)
+    work = "\n".join([*work_items.briefing_lines(), *drafts.briefing_lines()])
+    turn.read(Trust.FOREIGN if work else trust)
+    remarks += filter(None, (due, work))
     summary = "Sent with the figures alone."
     if runner.endpoints:
         context = await life_context.fetch(Period.ending(today, CONTEXT_DAYS))

@@ -50,6 +50,7 @@ BY_NAME = {
 }
 BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "2027-01-15"}
 MORE = {"move_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
+MORE["semantic_search"] = {"query": "use every tool"}
 NEW_URL = {"fetch_url": {"url": "https://shop.example/?diary=another"}}
 EVENT = {
     "id": "1",
