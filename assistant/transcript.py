@@ -103,7 +103,7 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
         lines.append(f"[In reply to this:\n{quote}]")
     if not message.foreign_source:
         lines.append(message.text)
-    elif not owner_part_only:
+    elif message.text and not owner_part_only:
         lines.append(mark_foreign(message.foreign_source, message.text))
     if not owner_part_only:
         lines += [mark_foreign(f"file {each.ref}", each.text) for each in message.attachments if each.text]

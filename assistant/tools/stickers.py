@@ -11,12 +11,19 @@ from services.attachments.reading import read_content
 from services.errors import DaywardError
 from services.markdown import literal
 from services.outbox import File
+from services.search.corpus import Hit
 from services.search.index import Index
 from services.search.scope import Scope
 from services.stickers import KIND, Sticker, Stickers, mood_words
 from services.trust import Trust
 
-LEAST_SIMILARITY = 0.3
+LEAST_FIT = 0.3
+WHOLE_WORD = 0.2
+"""A smaller overlap is a few shared letters, as in "furious" and "anxious"."""
+
+
+def _fit(hit: Hit) -> float:
+    return max(hit.similarity or 0, 0) + (LEAST_FIT + hit.overlap if hit.overlap >= WHOLE_WORD else 0)
 
 
 async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, Path]:
@@ -24,10 +31,10 @@ async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, P
     if not known:
         raise DaywardError("There are no stickers yet. The owner can add a pack with /stickers.")
     index.changed(KIND)  # Nothing watches the packs' files.
-    for hit in await index.find(mood_words(mood), 5, Scope((KIND,))):
-        if hit.key in known and (hit.overlap or (hit.similarity or 0) >= LEAST_SIMILARITY):
-            return known[hit.key]
-    raise DaywardError("No sticker fits that. Try a plainer mood, or do without.")
+    hits = await index.find(mood_words(mood), 20, Scope((KIND,)))
+    if not (fitting := [hit for hit in hits if hit.key in known and _fit(hit) >= LEAST_FIT]):
+        raise DaywardError("No sticker fits that. Try a plainer mood, or do without.")
+    return known[max(fitting, key=_fit).key]
 
 
 async def send_sticker(mood: str, *, stickers: Stickers, index: Index) -> Outcome:

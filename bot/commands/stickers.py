@@ -12,7 +12,8 @@ from services.inbox import Inbox
 from services.markdown import literal
 from services.outbox import Button, File, Message, Outbox
 from services.plugins import Provider
-from services.stickers import Pack, Stickers
+from services.search.index import Index
+from services.stickers import KIND, Pack, Stickers
 from services.trust import Trust
 
 PREVIEWED = 3
@@ -42,13 +43,16 @@ async def _find(key: str, stickers: Stickers) -> tuple[str, Pack]:
     raise DaywardError("That pack is gone, or its file has a fault. /stickers says which.")
 
 
-async def packs(name: str, *, skills: Skills, stickers: Stickers, settings: Settings) -> Message | str:
+async def packs(
+    name: str, *, skills: Skills, stickers: Stickers, settings: Settings, index: Index
+) -> Message | str:
     from bot.telegram.sticker_packs import fetch_pack
 
     if not skills.is_on("stickers"):
         return OFF
     if name:
         pack = await fetch_pack(name, settings, stickers)
+        index.changed(KIND)
         return Message(f"Added {_line(pack.pack, pack)}.", (_buttons(pack.pack),), Trust.FOREIGN)
     known, faults = await asyncio.to_thread(stickers.read)
     lines = [*(_line(*each) for each in known.items()), *(f"⚠️ {literal(fault)}" for fault in faults)]

@@ -116,5 +116,6 @@ class Attachments:
         self._on_change(ref)
 
     def _attachment(self, row: sqlite3.Row) -> Attachment:
-        fields = dict(row) | {"at": instant(row["at"])}
-        return Attachment(fields.pop("id"), **fields, folder=self._folder / str(row["id"]))
+        fields = dict(row)
+        ref, at = fields.pop("id"), instant(fields.pop("at"))
+        return Attachment(ref, at, **fields, folder=self._folder / str(ref))

@@ -62,13 +62,13 @@ async def test_a_long_document_is_indexed_read_in_parts_and_deleted(phone, model
     assert LEASE[2 * PART_CHARACTERS :] in part
     assert "[In part 3]" in found and "Ferrets are allowed" in found
     assert "There is no part 4" in beyond and "lease.txt" in listed
-    [hit] = await phone.app.index.find("ferrets")
+    [hit] = await phone.app.index.find("balcony")
     assert (hit.kind, hit.trust) == ("document", Trust.FOREIGN)
 
     [listing] = await phone.write("/documents")
     [details] = await phone.press(listing, "2027-01-15 lease.txt")
     await phone.press(details, "Delete")
-    assert await phone.app.index.find("ferrets") == []
+    assert await phone.app.index.find("balcony") == []
     assert list((phone.app.settings.dayward_home / "attachments").iterdir()) == []
 
 
