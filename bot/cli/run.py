@@ -20,20 +20,23 @@ def start() -> None:
 @cli.command("run")
 def run() -> None:
     """Run the bot."""
-    import uvloop
-
-    from bot.telegram.daemon import serve
+    from bot.app import App
+    from bot.telegram.full_disk import serve_despite_full_disk
     from services.operations.backup import is_staged, put_in_place
 
     settings = load_settings()
     settings.dayward_home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
+
+    def open_bot() -> App:
         if restored := is_staged(settings):
             put_in_place(settings)
         app = open_app(channel="telegram")
         if restored:
             app.restarter.request("I am back, with the state of the backup that you restored.")
-        uvloop.run(serve(app))
+        return app
+
+    with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
+        serve_despite_full_disk(settings, open_bot)
 
 
 @cli.command("self-check", hidden=True)
