@@ -100,9 +100,7 @@ class Chat:
             if not (found := json.loads(stored or "[]")[position : position + 1]):
                 raise DaywardError("This button no longer works.")
             _, action, argument = found[0]
-            self._store(None, [action, argument])
-            if (tap := self.channel.dispatcher.taps.get(action)) and tap.once:
-                self._db.execute("UPDATE dashboard_chat SET buttons = '[]' WHERE id = ?", message_id)
+            self._store(None, [message_id, action, argument])
 
     def messages(self) -> list[sqlite3.Row]:
         return self._db.all("SELECT id, at, from_owner, text, buttons, file_name FROM dashboard_chat")
@@ -115,7 +113,7 @@ class Chat:
     def _show(self, reply: str | None) -> None:
         self.growing_reply = reply
 
-    def _store(self, key: str | None, payload: str | list[str]) -> int | None:
+    def _store(self, key: str | None, payload: str | list[object]) -> int | None:
         self._bell.ring()
         return self.channel.inbox.store(key, json.dumps(payload), self.channel.clock.now())
 
@@ -126,10 +124,18 @@ class Chat:
             await channel.forms.settled()
             sent = json.loads(received.payload)
             if isinstance(sent, list):
-                channel.dispatcher.tap(received.id, *sent)
+                self._tap(received.id, *sent)
             elif not (channel.dispatcher.command(received.id, sent) or channel.forms.take(received, sent)):
                 channel.inbox.move(received.id, State.QUEUED, Incoming(sent))
         return bool(waiting)
+
+    def _tap(self, inbox_id: int, message_id: int, action: str, argument: str) -> None:
+        def drop_buttons(worked: asyncio.Future[bool]) -> None:
+            if tap and tap.once and not worked.cancelled() and worked.result():
+                self._db.execute("UPDATE dashboard_chat SET buttons = '[]' WHERE id = ?", message_id)
+
+        tap = self.channel.dispatcher.taps.get(action)
+        self.channel.dispatcher.tap(inbox_id, action, argument).add_done_callback(drop_buttons)
 
     async def _deliver(self) -> bool:
         if not (delivery := self.channel.outbox.next_due()):
@@ -137,7 +143,8 @@ class Chat:
         message = delivery.message
         buttons = json.dumps([button for row in message.buttons for button in row])
         with self._db.transaction():
-            self._add(False, message.text, buttons, *message.file or ())
+            file = message.file if message.file and not message.file.is_sticker else ()
+            self._add(False, message.text, buttons, *file)
             self.channel.outbox.mark_sent(delivery)
         return True
 

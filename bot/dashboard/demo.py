@@ -8,11 +8,20 @@ from bot.app import App
 from bot.dashboard.port import listen
 from bot.dashboard.server import serve
 from bot.terminal import Terminal
+from services.memory.fact import Importance, Topic, new_fact
+
+MADE_UP_FACTS: list[tuple[str, Topic, Importance]] = [
+    ("Is allergic to penicillin", "health", "core"),
+    ("Wants to run a half marathon", "hobbies", "normal"),
+    ("Has a sister who lives by the sea", "people", "normal"),
+]
 
 
 def show(app: App) -> None:
     """Serve on a free port until Ctrl-C. Jobs that are run by hand print their messages here."""
     terminal = Terminal(app)
+    facts = [new_fact(*fact, app.clock.today(), "demo") for fact in MADE_UP_FACTS]
+    app.memory.edit(lambda edit: list(map(edit.add, facts)), for_model=False)
 
     async def run_jobs() -> bool:
         await app.scheduler.run_wanted()

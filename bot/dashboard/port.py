@@ -15,17 +15,20 @@ from services.locks import Busy, file_lock
 if TYPE_CHECKING:
     from bot.app import App
 
-RETRY_SECONDS = 10
+RETRY_SECONDS = 5
 
 
 def listen(port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listening = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise Unavailable(
             f"The dashboard cannot use port {port}: {os.strerror(error.errno or 0).lower()}. "
             "Free it, or change DASHBOARD_PORT."
         ) from None
+    # Or a page's body waits 40 ms for its headers to be acknowledged.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
 
 
 def is_served(settings: Settings) -> bool:

@@ -49,7 +49,7 @@ def _web_app(site: Site) -> Guard:
     def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
             status, line = error.status_code, f"{error.detail}."
-        elif isinstance(error, RequestValidationError):
+        elif isinstance(error, RequestValidationError | OverflowError):
             status, line = 400, "That address or form is not one of the dashboard's."
         else:
             status, line = 400 if isinstance(error, DaywardError) else 500, explain(error)
@@ -61,7 +61,7 @@ def _web_app(site: Site) -> Guard:
 
     web = FastAPI(openapi_url=None)
     web.state.site = site
-    for kind in (HTTPException, RequestValidationError, DaywardError, Exception):
+    for kind in (HTTPException, RequestValidationError, OverflowError, DaywardError, Exception):
         web.add_exception_handler(kind, refuse)
     for router in (routes, *(page.routes for page in (feed, waiting, chat, health, memory, system))):
         web.include_router(router)

@@ -16,7 +16,7 @@ from services.life_context.section import Period
 routes = APIRouter()
 
 RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years"}
-SMOOTHED_FROM, SMOOTHED_OVER = 60, 7
+SMOOTHED_FROM, FEWEST_IN_WEEK = 60, 4
 
 
 class Panel:
@@ -40,8 +40,8 @@ class Panel:
         if self._span < SMOOTHED_FROM:
             return ""
         known = self._values
-        weeks = {n: [known[m] for m in range(n - SMOOTHED_OVER + 1, n + 1) if m in known] for n in known}
-        return self._path({n: fmean(week) for n, week in weeks.items()})
+        weeks = ((n, [known[m] for m in range(n - 3, n + 4) if m in known]) for n in range(self._span + 1))
+        return self._path({n: fmean(week) for n, week in weeks if len(week) >= FEWEST_IN_WEEK})
 
     def _path(self, values: dict[int, float]) -> str:
         """A missing day is a gap, and a day between two gaps a dot."""

@@ -22,7 +22,7 @@ async def decide(
     site: Here, action_id: int, verdict: Literal["approve", "reject"], choice: int | None = None
 ) -> Response:
     query = "SELECT channel, choices, state, result FROM actions WHERE id = ?"
-    row = site.app.db.one(query, str(action_id))
+    row = site.app.db.one(query, action_id)
     if not row or not (gate := site.gates.get(row["channel"])):
         raise DaywardError("This button is too old to use.")
     if verdict == "reject":

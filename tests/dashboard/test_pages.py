@@ -1,0 +1,75 @@
+from datetime import date
+
+import pytest
+
+from bot.dashboard.pages.health import Panel
+from bot.dashboard.view import to_html
+from services.charts.kinds import Line
+from services.life_context.section import Period
+from services.memory.fact import new_fact
+
+PAGES = ["/", "/waiting", "/chat", "/health", "/memory", "/jobs", "/usage", "/connections"]
+SECRET = "sk_live<&>_1234567890"
+
+
+def remember(app, statement):
+    fact = new_fact(statement, "health", "normal", app.clock.today(), "test")
+    app.memory.edit(lambda edit: edit.add(fact), for_model=False)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("**a _b_** `<c>`", "<b>a <i>b</i></b> <code>&lt;c&gt;</code>"),
+        ("<script>x</script>", "&lt;script&gt;x&lt;/script&gt;"),
+        ("[go](javascript:x)", "go (javascript:x)"),
+        (
+            "[bank](https://other.example/)",
+            '<a href="https://other.example/" target="_blank" rel="noreferrer">bank</a> (other.example)',
+        ),
+    ],
+)
+def test_markdown_becomes_only_the_tags_that_we_write(markdown, html):
+    assert to_html(markdown, str) == html
+
+
+def test_a_missing_day_is_a_gap_in_the_line():
+    values = {date(2027, 1, day): value for day, value in [(1, 40), (2, 60), (5, 50)]}
+    panel = Panel(Line("hrv", values, None), Period(date(2027, 1, 1), date(2027, 1, 5)))
+    assert panel.daily == "M0.00 100.0h0L25.00 0.0M100.00 50.0h0"
+
+
+async def test_secrets_and_private_folders_do_not_show(served, owner):
+    (owner.vault / "Diary").mkdir()
+    await served.restart(LLM_API_KEY=SECRET, PRIVATE_FOLDERS="Diary")
+    remember(owner.app, f"My key is {SECRET}")
+    fault = f"Diary/Therapy notes.md could not be read with {SECRET}"
+    owner.app.outages.report("vault", fault, None)
+    owner.app.events.record("job", name="vault_sync", failed=True, by_hand=False, result=fault)
+    await served.say(f"Is {SECRET} safe?")
+    everything = "".join([await served.text(path) for path in PAGES])
+    assert "[private] could not be read with [secret]" in everything and "My key is [secret]" in everything
+    assert "1234567890" not in everything and "Therapy" not in everything
+
+    await served.restart(MEMORY_FOLDER="Diary")
+    remember(owner.app, "Sees a therapist")
+    assert "therapist" not in await served.text("/memory")
+
+
+async def test_the_feed_leaves_out_only_the_routine_runs_of_frequent_jobs(served, owner):
+    owner.app.scheduler.statuses()
+    for name, result, failed in [
+        ("morning_briefing", "daily run", False),
+        ("vault_sync", "routine run", False),
+        ("vault_sync", "broken run", True),
+    ]:
+        owner.app.events.record("job", name=name, failed=failed, by_hand=False, result=result)
+    feed = await served.text("/")
+    assert "daily run" in feed and "broken run" in feed and "routine run" not in feed
+    assert "routine run" in await served.text("/?show=jobs")
+
+
+async def test_a_job_is_run_by_the_bot(served, owner):
+    await served.http.post("/jobs/run?name=housekeeping")
+    await owner.app.scheduler.run_wanted()
+    assert "Ran today at 09:30" in await served.text("/jobs")
