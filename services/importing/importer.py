@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from services.errors import DaywardError
+from services.errors import NotAnExport
 from services.importing.upload import Member, open_upload
 from services.plugins import Plugin, Provider
 
@@ -42,4 +42,4 @@ class Importer:
                 if reports:
                     return "\n\n".join(reports)
         titles = "; ".join(kind.title for kind in self._formats)
-        raise DaywardError(f"{path.name} is nothing that I can import. I read: {titles}.")
+        raise NotAnExport(f"{path.name} is nothing that I can import. I read: {titles}.")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 
 from config import Settings
@@ -161,8 +162,10 @@ class Index:
         hits = await self._search(query, limit, scope, 5)
         for corpus in self.corpora.values():
             if corpus.search and scope.takes_all_of(corpus.kind):
-                asked = _clean(query), min(limit, MOST_HITS), scope.period
-                hits = blend(hits, await asyncio.to_thread(self._provider.call, corpus.search, *asked), limit)
+                ask = partial(
+                    self._provider.call, corpus.search, _clean(query), min(limit, MOST_HITS), scope.period
+                )
+                hits = blend(hits, await asyncio.to_thread(ask), limit)
         return hits
 
     async def _search(self, query: str, limit: int, scope: Scope, patience: float) -> list[Hit]:

@@ -13,6 +13,9 @@ from services.locks import Busy, file_lock
 from services.search.embedder import Vector
 from services.search.store import Store
 
+# The graph stays in memory and only proposes, so a part of each vector will do. Ranking reads all of it.
+_DIMENSIONS = 192
+
 
 def unpack(blobs: list[bytes]) -> Vector:
     return np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)
@@ -40,7 +43,8 @@ class Neighbours:
                 return False
         rows = self._mislisted(batch)
         if new := [row for row in rows if not row["listed"]]:
-            self._graph.upsert([str(row["id"]) for row in new], unpack([row["vector"] for row in new]))
+            vectors = unpack([row["vector"] for row in new])[:, :_DIMENSIONS]
+            self._graph.upsert([str(row["id"]) for row in new], vectors)
         if old := [str(row["id"]) for row in rows if row["listed"]]:
             self._graph.delete(old)
         if rows:
@@ -55,9 +59,8 @@ class Neighbours:
         return bool(self._mislisted(1)) if self.complete else self._open or not self._held_elsewhere
 
     def nearest(self, vector: Vector, count: int) -> list[int]:
-        return [
-            int(found) for found in self._graph.query(vector[None], n_results=count, include=[])["ids"][0]
-        ]
+        found = self._graph.query(vector[None, :_DIMENSIONS], n_results=count, include=[])
+        return [*map(int, found["ids"][0])]
 
     def _mislisted(self, count: int) -> list[sqlite3.Row]:
         return self._store.all(
@@ -76,7 +79,7 @@ class Neighbours:
         settings = chromadb.config.Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
         self._graph = chromadb.PersistentClient(folder, settings).get_or_create_collection(
             "passages",
-            configuration={"hnsw": {"space": "ip", "ef_search": 200, "max_neighbors": 24}},
+            configuration={"hnsw": {"space": "cosine", "ef_search": 200, "max_neighbors": 24}},
             embedding_function=None,
         )
         self._open = True

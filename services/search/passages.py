@@ -11,6 +11,8 @@ from services.vault.markup import FOREIGN_LABEL, trust_of
 
 # About 100 tokens. Chinese, Japanese and Korean characters count three times.
 SIZE = 400
+_JOINED = 250
+"""Whole paragraphs share a passage up to this size."""
 
 FRONTMATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _LANDMARK = re.compile(
@@ -76,7 +78,7 @@ def _cut(text: str, depth: int = 0) -> list[str]:
     for start, end in pairwise(ends):
         first, *rest = _cut(text[start:end], depth + 1)
         # A short piece, such as a heading, stays with what follows it even if that overshoots.
-        if _size(pieces[-1] + first) <= SIZE or _size(pieces[-1]) < SIZE // 8:
+        if _size(pieces[-1] + first) <= (SIZE if depth else _JOINED) or _size(pieces[-1]) < SIZE // 8:
             pieces[-1] += first
         else:
             pieces.append(first)

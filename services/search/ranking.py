@@ -18,17 +18,34 @@ from services.trust import Trust
 
 CANDIDATES = 40
 _POSTINGS_READ = 6000
-# What a passage's score is made of. Its own share of the query's wording counts 1.
-_BEFORE, _AFTER, _DOCUMENT, _MEANING, _PERIOD = 0.15, 0.3, 0.5, 0.12, 0.4
-_OUTSIDE = 1.8  # A little less than a note with the same words gets.
+# What a passage's score is made of: the query's wording in it, around it and in its document, and so on.
+_OWN, _AROUND, _DOCUMENT, _MEANING, _PERIOD, _BREVITY = 0.35, 0.7, 0.2, 0.12, 0.35, 0.08
+_NEAR = range(-2, 3)
+_BRIEF = 200
+_OUTSIDE = 1.1  # A little less than a note with the same words gets.
 
 
 @dataclass(frozen=True)
 class Wording:
     """How much of the query's wording each passage and each document holds, from 0 to 1."""
 
+    shares: list[float]
+    """Of each term."""
+    terms: dict[int, int]
+    """For each passage, a bit for each term that it holds."""
     passages: dict[int, float]
     documents: dict[int, float]
+
+    def score(self, passage: int) -> float:
+        """An answer often stands beside the words that it answers."""
+        held, around = 0, 0.0
+        for step in _NEAR:
+            held |= self.terms.get(passage + step, 0)
+        while held:
+            around += self.shares[place := held.bit_length() - 1]
+            held ^= 1 << place
+        own, document = self.passages.get(passage, 0), self.documents.get(passage >> 20, 0)
+        return _OWN * own + _AROUND * around + _DOCUMENT * document
 
 
 @dataclass(frozen=True)
@@ -73,10 +90,13 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         json.dumps(chosen, ensure_ascii=False),
     )
     whole = sum(worth.values())
-    wording = Wording(defaultdict(float), defaultdict(float))
+    wording = Wording([], defaultdict(int), defaultdict(float), defaultdict(float))
     for term, listed in postings:
         share, ids = worth[term] / whole, json.loads(listed)
+        bit = 1 << len(wording.shares)
+        wording.shares.append(share)
         for passage in ids:
+            wording.terms[passage] |= bit
             wording.passages[passage] += share
         for document in {passage >> 20 for passage in ids}:
             wording.documents[document] += share
@@ -96,14 +116,21 @@ def rank(
     """The best first; more than `limit`, if there are."""
     by_words = wording.passages
     leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
-    candidates = {*leading, *(meaning.nearest if meaning else ())}
+    # A passage with none of the words is a hit only if the model has a say.
+    beside = {passage + step for passage in leading for step in _NEAR} if meaning else leading
+    scores = {passage: wording.score(passage) for passage in beside}
+    scores = {
+        passage: scores[passage]
+        for passage in heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
+    }
+    scores |= {passage: wording.score(passage) for passage in (meaning.nearest if meaning else ())}
     condition, values = scope.condition()
     rows = store.all(
         f"""SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
            FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
            CROSS JOIN documents ON documents.id = passages.id >> 20
            LEFT JOIN vectors ON vectors.id = vector_id WHERE {condition}""",
-        json.dumps([*candidates | {passage + 1 for passage in candidates if meaning}]),
+        json.dumps([*scores]),
         *values,
     )
     cosines = {
@@ -111,26 +138,15 @@ def rank(
         for row in rows
         if meaning and row["vector"]
     }
-    rows, scores = [row for row in rows if row["id"] in candidates], {}
     for row in rows:
         passage = row["id"]
-        score = (
-            by_words.get(passage, 0) / (0.9 + len(row["text"]) / 3000)
-            + _BEFORE * by_words.get(passage - 1, 0)
-            + _AFTER * by_words.get(passage + 1, 0)
-            + _DOCUMENT * wording.documents.get(passage >> 20, 0)
-        )
+        # A passing remark in a longer text says little, however well it matches.
+        if passage % (1 << 20):
+            scores[passage] += _BREVITY * math.log(min(len(row["text"].encode()), _BRIEF) / _BRIEF)
         if meaning:
-            after = meaning.standing(cosines[passage + 1]) if passage + 1 in cosines else 0
-            score += _MEANING * (meaning.standing(cosines.get(passage)) + _AFTER * after)
+            scores[passage] += _MEANING * meaning.standing(cosines.get(passage))
         if favoured and str(favoured.first) <= (row["day"] or "") <= str(favoured.last):
-            score += _PERIOD
-        scores[passage] = score
-    # A document's best passage stands for all of it, and the rest leave room for other documents.
-    for document, passage in {
-        passage >> 20: passage for passage in sorted(scores, key=scores.__getitem__)
-    }.items():
-        scores[passage] += _DOCUMENT * wording.documents.get(document, 0)
+            scores[passage] += _PERIOD
     rows.sort(key=lambda row: (scores[row["id"]], row["day"] or ""), reverse=True)
     for passage, key, kind, path, written, trust, text, _ in rows:
         day = date.fromisoformat(written) if written else None

@@ -82,7 +82,7 @@ def _whole(word: str) -> str:
 
 
 def _plain(word: str) -> str:
-    return _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
+    return str(_OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word))).translate(_PLAIN_LETTERS)
 
 
 def _runs(text: str, length: int) -> list[str]:

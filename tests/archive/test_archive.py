@@ -195,3 +195,12 @@ async def test_summaries_are_optional_limited_and_searchable(owner, model, bring
     assert ["Plums?" in str(request.messages) for request in model.requests] == [True, False]
     [hit] = await app.index.find("orchards")
     assert (hit.key, hit.trust) == ("conversation 2, summary", Trust.FOREIGN)
+
+
+def test_an_export_sent_to_the_bot_is_found_from_the_terminal(installation, telegram):
+    installation.start()
+    export = zipped({"conversations.json": json.dumps([claude("a", "Jam", "Quinces?")])})
+    telegram.send_media("document", export, file_name="export.zip")
+    telegram.wait_for("Messages: 1 (1 new)")
+    [result] = json.loads(installation.run("search", "--json", "quince").stdout)["results"]
+    assert (result["kind"], result["text"]) == ("archive", "Quinces?")

@@ -158,8 +158,9 @@ def test_the_running_bot_follows_edits_and_shares_the_index(installation, telegr
 
     installation.settings["EMBEDDING_MODEL"] = MODEL
     installation.start()
-    telegram.wait_polling()
-    time.sleep(2)
+    telegram.say("hi")
+    telegram.wait_for("")
+    time.sleep(3)
     assert not psutil.Process(installation.process.pid).children()
     write_notes(installation.vault, NOTES)
     bot_finds("toothache", "teeth")

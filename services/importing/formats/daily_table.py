@@ -10,6 +10,8 @@ def recognises(member: Member) -> bool:
     """Generous, because the table's reader can say what is wrong with one."""
     if member.name.lower().endswith((".csv", ".tsv")):
         return True
+    if member.name.lower().endswith((".md", ".markdown")):
+        return False
     head = member.head.lower()
     return b"date" in head and b"\0" not in head and not head.lstrip().startswith((b"<", b"{", b"[", b"%pdf"))
 
