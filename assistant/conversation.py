@@ -24,7 +24,7 @@ from config import Settings
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError, explain
-from services.history import History, Item
+from services.history import SILENCE, History, Item
 from services.inbox import Inbox, Received
 from services.markdown import literal
 from services.outbox import Message, Outbox
@@ -126,14 +126,17 @@ class Conversation:
         return [*self._runner.effects_so_far(turn), assistant_item(remark)], reply
 
     async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:
-        past = replay(self._history.window(messages[0].conversation, turn.key), turn, self._clock)
-        profile = CHAT
+        window = self._history.window(messages[0].conversation, turn.key)
+        past, profile = replay(window, turn, self._clock), CHAT
+        if not window or self._clock.now() - window[-1].at >= SILENCE:
+            self._recall.let_go()
         if self._runner.endpoints:
             known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
             profile = await self._companion.dress(CHAT, known)
             # Last in the prompt and never stored, so that all before it is the same in the next turn.
-            passing = [*self._companion.state(), *recalled]
-            asked = user_item("\n".join([asked["content"], *map(self._settings.redact, passing)]))
+            redact = self._settings.redact
+            *past, asked = self._recall.attach(asked["content"], [*map(redact, recalled)], past)
+            asked = user_item("\n".join([asked["content"], *map(redact, self._companion.state())]))
         return await self._runner.run(profile, turn, [*past, show_attachments(asked, messages, turn)])
 
     async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> str:

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from assistant.transcript import user_item
 from services.errors import DaywardError, explain
+from services.history import Item
 from services.memory.fact import Fact, by_ref, stems
 from services.memory.store import Memory, Withheld
 from services.search.corpus import Hit
@@ -17,8 +19,9 @@ from services.usage import estimate_tokens
 
 log = logging.getLogger(__name__)
 
-CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 230
-"""Passages get what facts leave of the last. It is never cached, so it stays a small part of a prompt."""
+CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 400
+"""Passages get what facts leave of the last."""
+SHORTEST_PROMPT_TOKENS = 800
 MOST_PARAGRAPHS = 4
 SHORTEST_PARAGRAPH = 6
 """In bytes. "hi" and "ok" are about nothing."""
@@ -33,6 +36,29 @@ WORD_SCORE, LEAST_SCORE = 0.3, 0.05
 class Recall:
     def __init__(self, memory: Memory, index: Index) -> None:
         self._memory, self._index = memory, index
+        self._statements: set[str] = set()
+        self._kept: dict[str, str] = {}
+        """For a message as it is stored, the message with the recall that stays in the prompt."""
+
+    def attach(self, message: str, lines: list[str], past: list[Item]) -> list[Item]:
+        """The history, and the message with these lines.
+
+        Recall normally leaves the next prompt. While it is over a fifth of the prompt it stays, as taking
+        it out would leave a provider too little to reuse. That ends by itself, as the prompt grows.
+        """
+        kept = dict(self._kept)
+        past = [
+            user_item(kept.pop(item["content"], item["content"])) if item.get("role") == "user" else item
+            for item in past
+        ]
+        whole = "\n".join([message, *lines])
+        before = SHORTEST_PROMPT_TOKENS + sum(estimate_tokens(item.get("content", "")) for item in past)
+        if 4 * sum(map(estimate_tokens, lines)) > before:
+            self._kept.setdefault(message, whole)
+        return [*past, user_item(whole)]
+
+    def let_go(self) -> None:
+        self._kept.clear()
 
     async def lines(self, message: str) -> tuple[list[str], list[str]]:
         """Those for every message, and those for this one.
@@ -44,6 +70,10 @@ class Recall:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 facts = await self._facts(lines)
+                statements = {fact.dated for fact in facts}
+                if self._statements - statements:
+                    self.let_go()
+                self._statements = statements
                 core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
                 known += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):

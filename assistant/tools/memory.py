@@ -1,9 +1,10 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
-from assistant.tool import Action, Effect, Outcome, Tool
+from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from services.clock import Clock
 from services.memory.edits import Edit, Step
 from services.memory.fact import Fact, Importance, Topic, new_fact
@@ -15,8 +16,10 @@ from services.search.scope import Scope
 LIST_CHARACTERS = 8_000
 MOST_FOUND = 10
 
+type Change = Callable[[Edit], object]
 
-async def _edit(memory: Memory, change: Callable[[Edit], object]) -> Outcome:
+
+async def _edit(memory: Memory, change: Change) -> Outcome:
     steps = await asyncio.to_thread(memory.edit, change, for_model=True)
     undo = [[fact and asdict(fact) for fact in step] for step in steps]
     return Outcome(
@@ -28,6 +31,47 @@ async def undo_edit(stored: list[list[dict[str, Any] | None]], *, memory: Memory
     steps = [Step(*(Fact(**fact) if fact else None for fact in step)) for step in stored]
     await asyncio.to_thread(memory.edit, lambda edit: edit.undo(steps), for_model=False)
     return "Memory is as it was."
+
+
+async def _plan(memory: Memory, change: Change, **arguments: object) -> Plan:
+    """Tried on a copy first, so that the owner is never asked to approve what cannot be done."""
+    await asyncio.to_thread(memory.rehearse, change)
+    return Plan({name: value for name, value in arguments.items() if value not in (None, False)})
+
+
+def _saving(day: date, statement: str, topic: Topic, core: bool, replaces: str | None) -> Change:
+    fact = new_fact(statement, topic, "core" if core else "normal", day, f"chat {day}")
+    return lambda edit: edit.save(fact, day, edit.named(replaces)[0] if replaces else None)
+
+
+async def _try_saving(
+    statement: str,
+    topic: Topic,
+    core: bool = False,
+    replaces: str | None = None,
+    *,
+    memory: Memory,
+    clock: Clock,
+) -> Plan:
+    change = _saving(clock.today(), statement, topic, core, replaces)
+    return await _plan(memory, change, statement=statement, topic=topic, core=core, replaces=replaces)
+
+
+async def _try_updating(
+    statement: str,
+    corrected: str | None = None,
+    importance: Importance | None = None,
+    topic: Topic | None = None,
+    ended: bool = False,
+    *,
+    memory: Memory,
+) -> Plan:
+    asked = {"corrected": corrected, "importance": importance, "topic": topic, "ended": ended}
+    return await _plan(memory, lambda edit: edit.correct(statement, corrected), statement=statement, **asked)
+
+
+async def _try_forgetting(statement: str, *, memory: Memory) -> Plan:
+    return await _plan(memory, lambda edit: edit.forget(statement), statement=statement)
 
 
 # A fact is named by its words, not by an id, so that an approval card shows what it is about.
@@ -43,11 +87,7 @@ async def save_fact(
 ) -> Outcome:
     """Remember a lasting fact that the owner stated, in one short sentence. core: always needed, like an
     allergy. replaces: the known fact it makes untrue."""
-    day = clock.local(action.at).date()
-    fact = new_fact(statement, topic, "core" if core else "normal", day, f"chat {day}")
-    return await _edit(
-        memory, lambda edit: edit.save(fact, day, edit.named(replaces)[0] if replaces else None)
-    )
+    return await _edit(memory, _saving(clock.local(action.at).date(), statement, topic, core, replaces))
 
 
 async def update_fact(
@@ -98,6 +138,7 @@ async def search_facts(query: str, *, memory: Memory, index: Index) -> Outcome:
 
 SAVE_FACT = Tool(
     run=save_fact,
+    prepare=_try_saving,
     effect=Effect.CHANGE,
     activity="Remembering a fact",
     always_loaded=True,
@@ -106,6 +147,7 @@ SAVE_FACT = Tool(
 )
 UPDATE_FACT = Tool(
     run=update_fact,
+    prepare=_try_updating,
     effect=Effect.CHANGE,
     activity="Updating a fact",
     keywords="memory remembered wrong edit fix outdated longer",
@@ -113,6 +155,7 @@ UPDATE_FACT = Tool(
 )
 FORGET_FACT = Tool(
     run=forget_fact,
+    prepare=_try_forgetting,
     effect=Effect.CHANGE,
     activity="Forgetting a fact",
     keywords="memory remembered remove erase",

@@ -9,16 +9,16 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal
 from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, Fact, by_ref, tidy_statement
+from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_ref, tidy_statement
 from services.memory.store import Memory
 from services.memory.wording import by_weight, describe_steps
 from services.outbox import Button, Message
 
-PAGE = 10
+PAGE, LONGEST_SHOWN = 10, 600
 
 
 async def browse(words: str, *, memory: Memory) -> Message | str:
-    facts = await asyncio.to_thread(memory.facts, for_model=False)
+    facts = await asyncio.to_thread(memory.shown)
     if words.strip():
         found = most_alike(facts, words)
         return _numbered("Closest facts", found[:PAGE]) if found else "No fact holds any of those words."
@@ -28,7 +28,7 @@ async def browse(words: str, *, memory: Memory) -> Message | str:
     buttons = [
         Button(f"{HEADINGS[topic][0]} ({n})", "facts", f"{topic} 0") for topic, n in counts.items() if n
     ]
-    core = [f"- {literal(fact.statement)}" for fact in facts if fact.is_core]
+    core = [f"- {_short(fact)}" for fact in facts if fact.is_core]
     lines = ["🧠 **Memory**", f"Choose a section, search with /memory WORDS, or edit {literal(memory.path)}."]
     lines += ["", "⭐ **Core facts**", *core] if core else []
     return Message("\n".join(lines), tuple((button,) for button in buttons))
@@ -36,7 +36,7 @@ async def browse(words: str, *, memory: Memory) -> Message | str:
 
 async def show_section(argument: str, *, memory: Memory) -> Message | str:
     name, start = argument.split()
-    facts = await asyncio.to_thread(memory.facts, for_model=False)
+    facts = await asyncio.to_thread(memory.shown)
     rest = [fact for fact in by_weight(facts) if fact.topic == name][int(start) :]
     if not rest:
         return "There are no more facts in that section."
@@ -46,14 +46,19 @@ async def show_section(argument: str, *, memory: Memory) -> Message | str:
     return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], more)
 
 
+def _short(fact: Fact) -> str:
+    """A line written by hand may be of any length."""
+    return literal(fact.dated[:LONGEST_SHOWN] + "…" * (len(fact.dated) > LONGEST_SHOWN))
+
+
 def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> Message:
-    lines = [f"{n}. {'⭐ ' * fact.is_core}{literal(fact.dated)}" for n, fact in enumerate(facts, 1)]
+    lines = [f"{n}. {'⭐ ' * fact.is_core}{_short(fact)}" for n, fact in enumerate(facts, 1)]
     rows = batched((Button(str(n), "fact", fact.ref) for n, fact in enumerate(facts, 1)), 5, strict=False)
     return Message("\n".join([f"**{title}**", "", *lines]), tuple(filter(None, [*rows, more])))
 
 
 async def _fact(ref: str, memory: Memory) -> Fact:
-    if fact := by_ref(await asyncio.to_thread(memory.facts, for_model=False)).get(ref):
+    if fact := by_ref(reversed(await asyncio.to_thread(memory.shown))).get(ref):
         return fact
     raise DaywardError("That fact has been changed or deleted since. /memory shows what I know now.")
 
@@ -71,6 +76,8 @@ async def show_fact(ref: str, *, memory: Memory) -> Message:
         f"**{literal(fact.dated)}**",
         *(f"{name}: {literal(text)}" for name, text in details.items() if text),
     ]
+    if fact.sources == OUTSIDE_TABLES:
+        return Message("\n".join([*lines, f"To change it, edit {literal(memory.path)}."]))
     grade = Button("Not core", "fact_normal", ref) if fact.is_core else Button("Make core", "fact_core", ref)
     rows = [(Button("Correct", "fact_correct", ref), Button("Forget", "fact_forget", ref))]
     rows += [(grade, Button("No longer true", "fact_ended", ref))] if fact.is_current else []

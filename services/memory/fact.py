@@ -29,6 +29,7 @@ HEADINGS: dict[Topic, tuple[str, str]] = {
 }
 DEFAULT_TOPIC: Topic = "projects"
 LONGEST_STATEMENT = 500
+OUTSIDE_TABLES = "a line written by hand"
 
 _PAST = re.compile(
     r"(?i)\W*(superseded|ended|archived|inactive|outdated|obsolete|deprecated|removed|deleted"
@@ -135,12 +136,13 @@ def stems(text: str) -> set[str]:
     return {pair or word[:5] for pair, word in _TERM.findall(statement_key(text)) if word not in _FILLERS}
 
 
-def restates(statement: str, other: str) -> bool:
-    """Whether one holds all the words of the other. A single word in common is not enough."""
-    fewer, more = sorted((stems(statement), stems(other)), key=len)
-    if len(fewer) > 1:
-        return fewer <= more
-    return statement_key(statement) == statement_key(other)
+def restates(statement: str, older: str) -> bool:
+    """Whether it holds all the words of the older one. A single word in common is not enough.
+
+    Fewer words say less: "Works at Erste" may be true though "Sister works at Erste" was deleted.
+    """
+    words = stems(older)
+    return words <= stems(statement) if len(words) > 1 else statement_key(statement) == statement_key(older)
 
 
 def _sha1(text: str) -> str:

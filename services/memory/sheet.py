@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field, fields, replace
 
 from services.memory import cells
-from services.memory.fact import DEFAULT_TOPIC, HEADINGS, Fact, Topic, statement_key
+from services.memory.fact import DEFAULT_TOPIC, HEADINGS, OUTSIDE_TABLES, Fact, Topic, statement_key
 
 FILE_NAME = "persistent_memory.md"
 COLUMNS = tuple(column.name for column in fields(Fact) if column.name != "topic")
@@ -134,7 +134,7 @@ class Sheet:
                     table.rows[number] = fact
             elif re.search(r"\w", line):
                 text = cells.decode(_BULLET.sub("", line))
-                self.prose.append(Fact(topic=topic or DEFAULT_TOPIC, statement=text, sources="by hand"))
+                self.prose.append(Fact(topic=topic or DEFAULT_TOPIC, statement=text, sources=OUTSIDE_TABLES))
 
 
 def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:

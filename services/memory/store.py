@@ -52,6 +52,16 @@ class Memory:
         rows = by_ref(reading.facts)
         return rows | {line.ref: line for line in reading.prose if line.ref not in rows}
 
+    def shown(self) -> list[Fact]:
+        """For the owner: the facts, and then the lines that they wrote outside the tables."""
+        reading = self._read()
+        return [*reading.facts, *reading.prose]
+
+    def rehearse(self, change: Callable[[Edit], object]) -> None:
+        """Raise what a model's edit would, and write nothing."""
+        self._read_for_model()
+        change(Edit(Sheet(self._content()), []))
+
     def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[Step]:
         """Make the change to a fresh read of the file. Its steps are written together or not at all."""
         with self._vault.lock():

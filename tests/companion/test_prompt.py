@@ -1,12 +1,14 @@
 """The size of the chat prompt, and how much of it a provider can cache."""
 
 import json
+from itertools import pairwise
 from os.path import commonprefix
 
 import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
+from services.trust import Trust
 from tests.companion.conftest import NOVA
 from tests.support import fake_model
 from tests.support.fake_model import Reply
@@ -37,30 +39,55 @@ async def test_the_prompt_for_hi_stays_within_1500_tokens(owner, model, furnishe
     assert tokens <= 1500
 
 
-async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(owner, model, furnished, call):
-    """At its worst: a first turn, whose recall is full."""
-    for number in range(5):
-        note = f"The boiler repair, visit {number}. " + "The plumber came late and left early. " * 3
-        owner.time.advance(days=1)
-        owner.app.notes.append(str(number), note, owner.app.clock.now())
-        await call(
-            "save_fact",
-            statement=f"Paid for boiler part {number} by the station, and kept the receipt in the top drawer",
-            topic="tools",
-        )
-    owner.app.index.vault_changed()
-    await owner.app.index.refresh()
-    await owner.command("/new")
+@pytest.fixture
+def remember(owner, call):
+    async def fill(count):
+        for number in range(count):
+            note = f"The boiler repair, visit {number}. " + "The plumber came late and left early. " * 6
+            owner.time.advance(days=1)
+            owner.app.notes.append(str(number), note, owner.app.clock.now())
+            fact = f"Paid for boiler part {number} by the station, and kept the receipt in the top drawer"
+            await call("save_fact", statement=fact, topic="tools")
+        owner.app.index.vault_changed()
+        await owner.app.index.refresh()
+        await owner.command("/new")
+
+    return fill
+
+
+@pytest.mark.parametrize("lantern", ["", "the sore knee, " * 12])
+@pytest.mark.parametrize("count", [1, 2, 3, 6])
+async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(
+    owner, model, call, remember, count, lantern
+):
+    """At its worst: the shortest system prompt, short messages, and recall up to its limit."""
+    await remember(count)
+    owner.app.lantern.set("key", lantern, Trust.OWNER)
     model.requests.clear()
-    for text in ("boiler repair", "And the boiler part?", "Thanks"):
-        await owner.say(text)
+    for _ in range(12):
+        await owner.say("boiler repair")
         owner.time.advance(minutes=2)
-    assert all(part in model.requests[0].last_user_text for part in ("lantern", "Paid for", "plumber"))
+    assert model.requests[0].last_user_text.count("The boiler repair, visit") == min(count, 3)
     # In the order in which providers read them.
     prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
-    shares = [len(commonprefix(prompts[n : n + 2])) / len(prompts[n]) for n in (0, 1)]  # noqa: RUF071
-    print(f"shared: {shares}")
-    assert min(shares) >= 0.8
+    shares = [len(commonprefix(pair)) / len(pair[0]) for pair in pairwise(prompts)]  # noqa: RUF071
+    print(f"shared: at least {min(shares):.3f}; {len(prompts[0])} to {len(prompts[-1])} bytes")
+    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") <= 4
+
+
+@pytest.mark.parametrize("why", ["a fact is deleted", "a silence"])
+async def test_recall_that_was_kept_for_the_cache_leaves_the_prompt(owner, model, remember, why):
+    await remember(6)
+    await owner.say("boiler repair")
+    await owner.say("hi")
+    assert "part 3" in str(model.requests[-1].messages)
+    if why == "a silence":
+        owner.time.advance(minutes=30)
+    else:
+        file = owner.vault / owner.app.memory.path
+        file.write_text("".join(line for line in file.read_text().splitlines(True) if "part 3" not in line))
+    await owner.say("hi")
+    assert "part 3" not in str(model.requests[-1].messages)
 
 
 async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model, monkeypatch):

@@ -149,7 +149,7 @@ def test_the_example_vault_of_mnemosyne_core_opens_as_it_is(test_data):
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "same"),
+    ("older", "newer", "same"),
     [
         ("Is allergic to walnuts", "Has a severe walnut allergy.", True),
         ("Ma alergię na orzechy", "Alergia na orzechy włoskie", True),
@@ -157,7 +157,8 @@ def test_the_example_vault_of_mnemosyne_core_opens_as_it_is(test_data):
         ("Lives in Porto", "Lives in Graz", False),
         ("Takes 50 mg of iron", "Takes 20 mg of iron", False),
         ("Has a dog", "Is afraid of the neighbour's dog", False),
+        ("Sister works at Erste", "Works at Erste", False),
     ],
 )
-def test_a_rewording_is_told_from_another_fact(one, other, same):
-    assert restates(one, other) is same
+def test_a_rewording_is_told_from_another_fact(older, newer, same):
+    assert restates(newer, older) is same

@@ -65,15 +65,18 @@ async def test_forgetting_deletes_one_line_and_undo_brings_the_fact_back(owner, 
     [
         ("forget_fact", {"statement": "walnut allergy"}, 'The nearest: "Is allergic to walnuts"'),
         ("save_fact", {"statement": "x", "topic": "work", "replaces": "Is tall"}, "No fact reads"),
+        ("update_fact", {"statement": "Is tall", "ended": True}, "No fact reads"),
+        ("update_fact", {"statement": "Is allergic to walnuts", "corrected": "x" * 501}, "500 characters"),
         ("save_fact", {"statement": " . ", "topic": "work"}, "empty"),
         ("save_fact", {"statement": "x" * 501, "topic": "work"}, "500 characters"),
     ],
 )
-async def test_a_wrong_call_changes_nothing_and_says_how_to_mend_it(
-    model, save, call, known, tool, arguments, hint
+@pytest.mark.parametrize("labels", [{}, FORWARDED])
+async def test_a_wrong_call_changes_nothing_shows_no_card_and_says_how_to_mend_it(
+    model, save, call, known, tool, arguments, hint, labels
 ):
     await save("Is allergic to walnuts")
-    await call(tool, **arguments)
+    assert [sent.text for sent in await call(tool, labels, **arguments)] == ["Fine."]
     assert hint in model.requests[-1].tool_results[0] and known() == ["Is allergic to walnuts"]
 
 
@@ -151,6 +154,15 @@ async def test_memory_is_browsed_and_corrected_without_a_model(owner, model, sav
     [question] = await owner.tap(card, "Forget")
     await owner.tap(question, "Yes, forget it")
     assert len(known()) == 11 and len(model.requests) == calls
+
+
+async def test_memory_lists_the_lines_written_by_hand_and_points_to_the_file(owner, file):
+    file.write_text(f"## Travel\n- Passport runs out in May\n- {'Long. ' * 9999}\n")
+    [sections] = await owner.command("/memory")
+    [page] = await owner.tap(sections, "Travel (2)")
+    assert "1. Passport runs out in May" in shown(page) and len(page.text) < 1000
+    [card] = await owner.tap(*await owner.command("/memory passport"), "1")
+    assert "persistent_memory.md" in shown(card) and not card.buttons
 
 
 async def test_a_file_that_cannot_be_read_is_never_replaced_and_stops_no_reply(owner, model, save, file):
