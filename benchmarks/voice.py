@@ -17,7 +17,8 @@ import jiwer
 import psutil
 
 from config import build_settings
-from services.local_models import NO_TELEMETRY, LocalModel
+from services.child import NO_TELEMETRY
+from services.local_models import LocalModel
 from services.speech import conversion
 from services.speech.transcriber import Transcriber
 

@@ -29,6 +29,8 @@ def start_logging(settings: Settings, *, to_console: bool) -> None:
     handlers: list[logging.Handler] = [file, console] if to_console else [file]
     for handler in handlers:
         handler.setFormatter(_Redacting(settings))
+    # A line that cannot be written would go to the console instead, with its secrets unmasked.
+    logging.raiseExceptions = False
     # Below WARNING, libraries log addresses that hold the bot's token.
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     for package in OUR_PACKAGES:

@@ -3,16 +3,18 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from services.errors import DaywardError
+from services.errors import DaywardError, is_disk_full
 from services.locks import file_lock
 
 DATABASE = "dayward.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
+LOG_BYTES_KEPT = 8_000_000
+"""Without a limit, the write-ahead log stays as large as the largest import made it."""
 
 
 class Database:
@@ -21,19 +23,31 @@ class Database:
     def __init__(self, path: Path, called: str = "") -> None:
         self.path, self._called = path, called or str(path)
         self._per_thread = threading.local()
+        self.when_full: Callable[[], object] | None = None
+        """If set, the first write that finds no room calls it, and is the last: what is stored stays as a
+        kill would have left it, and no error handler records half of the story."""
+        self.stopped = False
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with file_lock(path.with_name("migration.lock")):
             self._migrate()
 
     def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
-        return self._connection.execute(sql, values)
+        try:
+            return self._connection.execute(sql, values)
+        except sqlite3.Error as error:
+            self._stop_if_full(error)
+            raise
 
     def execute_many(self, sql: str, rows: Iterable[Iterable[Any]]) -> None:
         with self.transaction():
             self._connection.executemany(sql, map(tuple, rows))
 
     def all(self, sql: str, *values: Any) -> list[sqlite3.Row]:
-        return self.execute(sql, *values).fetchall()
+        try:
+            return self.execute(sql, *values).fetchall()
+        except sqlite3.Error as error:  # With RETURNING, the commit comes after the last row.
+            self._stop_if_full(error)
+            raise
 
     def one(self, sql: str, *values: Any) -> sqlite3.Row | None:
         return next(iter(self.all(sql, *values)), None)
@@ -69,9 +83,17 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield
+        except sqlite3.Error as error:
+            self._stop_if_full(error)
+            raise
         finally:
             if durable:
                 connection.execute("PRAGMA synchronous = NORMAL")
+
+    def _stop_if_full(self, error: sqlite3.Error) -> None:
+        if self.when_full and not self.stopped and is_disk_full(error):
+            self.stopped = True
+            self.when_full()
 
     @property
     def _connection(self) -> sqlite3.Connection:
@@ -81,9 +103,12 @@ class Database:
             connection.row_factory = sqlite3.Row
             # Rows move between pages, and a message that held a secret must leave no copy where it stood.
             connection.executescript(
-                "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+                "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
+                f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}"
             )
             self._per_thread.connection = connection
+        if self.stopped:
+            connection.execute("PRAGMA query_only = ON")
         return connection
 
     def _migrate(self) -> None:

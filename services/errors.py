@@ -1,6 +1,19 @@
 """Failures whose message is written for the owner."""
 
+import errno
 import logging
+import sqlite3
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# A full disk is SQLITE_FULL only where a plain write meets it.
+_CANNOT_WRITE = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR_WRITE,
+    sqlite3.SQLITE_IOERR_FSYNC,
+    sqlite3.SQLITE_IOERR_TRUNCATE,
+    sqlite3.SQLITE_IOERR_SHMOPEN,
+    sqlite3.SQLITE_IOERR_SHMSIZE,
+)
 
 
 class DaywardError(Exception):
@@ -15,9 +28,15 @@ class NotAnExport(DaywardError):
     """No format reads the file, as opposed to an export with a fault in it."""
 
 
+def is_disk_full(error: BaseException) -> bool:
+    return getattr(error, "errno", 0) in _NO_ROOM or getattr(error, "sqlite_errorcode", 0) in _CANNOT_WRITE
+
+
 def explain(error: Exception) -> str:
     """One line for the owner. A fault of ours is logged, and its text is not passed on."""
     if isinstance(error, DaywardError):
         return str(error)
+    if is_disk_full(error):
+        return "The disk is full. Free some space on it."
     logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
     return f"Something went wrong ({type(error).__name__}); the log has the details."

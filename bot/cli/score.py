@@ -66,9 +66,8 @@ async def _score(app: "App", as_json: bool) -> None:
             typer.echo(f"FAIL {request.say}\n     {'; '.join(faults)}" if faults else f"ok   {request.say}")
     tokens = app.db.value("SELECT total(input_tokens + output_tokens) FROM usage")
     seconds = (time.monotonic() - started) / len(requests)
-    progress(
-        f"\n{app.settings.llm_model}: {passed} of {len(requests)}, {tokens:,.0f} tokens, {seconds:.1f} s each."
-    )
+    cost = f"{tokens:,.0f} tokens, {seconds:.1f} s each"
+    progress(f"\n{app.settings.llm_model}: {passed} of {len(requests)}, {cost}.")
 
 
 def _last_sent(app: "App") -> str:

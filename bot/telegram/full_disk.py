@@ -1,0 +1,101 @@
+"""A full disk is met like a kill: all work stops, and the bot starts anew once there is room."""
+
+import asyncio
+import logging
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import uvloop
+from telegram.error import TelegramError
+
+from bot.app import App
+from bot.telegram.client import make_bot, pause_after
+from bot.telegram.daemon import serve
+from config import Settings
+from services.database import DATABASE
+from services.errors import is_disk_full
+from services.operations.restart import replace_process
+from services.tasks import spawn
+
+log = logging.getLogger(__name__)
+
+NOTICE = (
+    "⚠️ My disk is full, so I have paused: no answers, reminders or briefings. Free some space, and I will go "
+    "on by myself. Nothing that I have taken is lost, but Telegram keeps new messages for only 24 hours."
+)
+ROOM_TO_GO_ON = 50_000_000
+LOOK_SECONDS, RELAPSE_SECONDS = 2, 60
+OVER_AFTER = timedelta(minutes=10)
+TOLD = "disk-full"
+"""An empty file, as that needs no room. It outlasts restarts until the bot has worked for a while."""
+
+
+def serve_despite_full_disk(settings: Settings, start: Callable[[], App]) -> None:
+    told, app = settings.dayward_home / TOLD, None
+    try:
+        app = start()
+        uvloop.run(_serve_until_full(app, told))
+        if not app.db.stopped:
+            return
+    except (sqlite3.Error, OSError, asyncio.CancelledError) as error:
+        if not (is_disk_full(error) or (app and app.db.stopped)):
+            raise
+    log.error("The disk is full. Everything waits until there is room.")
+    uvloop.run(_wait_for_room(settings, told, is_relapse=bool(app) and told.exists()))
+
+
+async def _serve_until_full(app: App, told: Path) -> None:
+    serving = asyncio.create_task(serve(app))
+    app.db.when_full = partial(asyncio.get_running_loop().call_soon_threadsafe, serving.cancel)
+    if told.exists():
+        spawn(_forget_once_over(app, told))
+    await serving
+
+
+async def _forget_once_over(app: App, told: Path) -> None:
+    while app.clock.now() - app.started_at < OVER_AFTER:
+        await asyncio.sleep(1)
+    told.unlink(missing_ok=True)
+
+
+async def _wait_for_room(settings: Settings, told: Path, is_relapse: bool) -> None:
+    if not told.exists():
+        spawn(_tell(settings, told))
+    # Work that needs more room than there is would otherwise have the bot start over and over.
+    await asyncio.sleep(RELAPSE_SECONDS if is_relapse else LOOK_SECONDS)
+    while not _has_room(settings.dayward_home):
+        await asyncio.sleep(LOOK_SECONDS)
+    await replace_process()
+
+
+async def _tell(settings: Settings, told: Path) -> None:
+    """Past the outbox, which cannot store it."""
+    bot, failures = make_bot(settings), 0
+    while True:
+        try:
+            await bot.send_message(settings.my_telegram_user_id or 0, NOTICE)
+            break
+        except TelegramError as error:
+            failures += 1
+            await asyncio.sleep(pause_after(error, failures))
+    with suppress(OSError):
+        told.touch()
+
+
+def _has_room(home: Path) -> bool:
+    """Free space alone says nothing of a quota, or of a limit on a file's size."""
+    with suppress(OSError):
+        if shutil.disk_usage(home).free >= ROOM_TO_GO_ON:
+            with tempfile.TemporaryFile(dir=home) as file:
+                largest = max((path.stat().st_size for path in home.glob(f"{DATABASE}*")), default=0)
+                os.pwrite(file.fileno(), b"x", largest + ROOM_TO_GO_ON)
+                os.fsync(file.fileno())
+            return True
+    return False
