@@ -281,6 +281,12 @@ class Settings(BaseModel):
     def lock_path(self, name: str) -> Path:
         return self.dayward_home / "locks" / name
 
+    @property
+    def base_home(self) -> Path:
+        """The data folder that holds all personas. They may share a vault, so its locks are here."""
+        is_persona = self.dayward_base_env_file and self.dayward_home.parent.name == "personas"
+        return self.dayward_home.parent.parent if is_persona else self.dayward_home
+
     def redact(self, text: str) -> str:
         """The text with every configured secret masked."""
         for secret in _secrets_of(self):

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import open_app, progress
+from bot.cli.common import progress
 from bot.cli.table import cli
+from config import load_settings
 from services.clock import Clock
 from services.errors import DaywardError
 
@@ -22,7 +23,11 @@ def note(
     """Append to that day's note."""
     if option := next((word for word in text if re.fullmatch(r"--[a-z-]+(=\S*)?", word)), None):
         raise DaywardError(f"There is no option {option}. To save it as text, put the whole note in quotes.")
-    app = open_app()
+    from bot.logs import start_logging
+    from bot.wiring.notebook import Notebook
+
+    app = Notebook(load_settings())
+    start_logging(app.settings, to_console=False)
     moment = parse_moment(at, app.clock) if at else app.clock.now()
     entry = app.notes.append(f"command:{uuid.uuid4()}", " ".join(text), moment)
     if entry.waiting:

@@ -15,9 +15,8 @@ from bot.checks import Check, core_checks
 from bot.command import Command, Tap
 from bot.dispatch import Dispatcher
 from bot.forms import Forms
+from bot.wiring.notebook import Notebook
 from config import Settings
-from services.clock import Clock
-from services.database import DATABASE, Database
 from services.events import EventLog
 from services.health.history import HealthHistory
 from services.history import History
@@ -32,20 +31,17 @@ from services.speech.transcriber import Transcriber
 from services.tasks import Foreground
 from services.usage import Usage
 from services.vault.ai_log import AiLog
-from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault
 
 
-class Core:
+class Core(Notebook):
     """Cheap services are built at once, and those that load plug-ins on first use."""
 
     def __init__(
         self, settings: Settings, channel: str, time_source: Callable[[], float] = time.time
     ) -> None:
-        self.settings = settings
+        super().__init__(settings, time_source)
         self.provider = Provider(self)
-        self.db = db = Database(settings.dayward_home / DATABASE)
-        self.clock = clock = Clock(db, settings.timezone, time_source)
+        db, clock = self.db, self.clock
         if channel == "telegram":
             clock.remember_zone()
         self.started_at = clock.now()
@@ -57,8 +53,6 @@ class Core:
         self.outages = Outages(settings, db, clock, self.outbox)
         self.forms = Forms(db, clock, self.inbox, self.outbox)
         self.foreground = Foreground()
-        self.vault = Vault(settings)
-        self.notes = DailyNotes(self.vault, db, clock)
         self.ai_log = AiLog(self.vault, db, clock)
         self.health = HealthHistory(db, clock)
         self.transcriber = Transcriber(settings)

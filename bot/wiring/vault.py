@@ -7,16 +7,11 @@ from bot.checks import Check, in_thread
 from bot.wiring.core import Core
 from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
-from services.vault.git import VaultGit
 from services.vault.shelf import Shelf
 from services.vault.sync import VaultSync
 
 
 class VaultWiring(Core):
-    @cached_property
-    def vault_git(self) -> VaultGit:
-        return VaultGit(self.vault, self.db)
-
     @cached_property
     def vault_sync(self) -> VaultSync:
         return VaultSync(self.vault, self.vault_git, self.notes, Conflicts(self.db, self.clock, self.outbox))

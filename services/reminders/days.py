@@ -46,10 +46,11 @@ def coming(weekday: int, earliest: date) -> date:
 
 
 def later_by(span: str, day: date) -> date:
-    counts: dict[str, Any] = amounts(span)
+    counts = amounts(span)
     if any(count % 1 for count in counts.values()):
         raise DaywardError(f'Give "{span}" as whole days or in hours.')
-    later: date = day + relativedelta(**{name: int(count) for name, count in counts.items()})
+    whole: dict[str, Any] = {name: int(count) for name, count in counts.items()}
+    later: date = day + relativedelta(**whole)
     return later
 
 

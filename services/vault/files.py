@@ -68,7 +68,7 @@ class Vault:
 
     def lock(self) -> AbstractContextManager[None]:
         """Held around every change, by every thread and process. Not re-entrant."""
-        return file_lock(self.settings.dayward_home / "vault.lock")
+        return file_lock(self.settings.base_home / "vault.lock")
 
     def reach(self) -> Path:
         """The root's real place, or Unavailable."""

@@ -73,7 +73,7 @@ class VaultGit:
     @contextmanager
     def changing(self, repository: Repository) -> Iterator[None]:
         """Held around whatever changes the index or the branch. Take it before the vault's lock."""
-        with file_lock(self._vault.settings.dayward_home / "git.lock"):
+        with file_lock(self._vault.settings.base_home / "git.lock"):
             repository.clear_own_locks()
             yield
 

@@ -1,6 +1,7 @@
 """The real application inside the test's own loop, on a driven clock, with its outbox read directly."""
 
 import asyncio
+import json
 
 from bot.app import App
 from bot.telegram.markdown import lay_out
@@ -15,6 +16,16 @@ def saves_each_message(request):
     left = lines[len(request.tool_results) :]
     calls = [("log_daily_note", {"note_content": line, "tags": ["diary"]}) for line in left]
     return Reply(calls=calls) if calls else Reply(f"Noted: {' '.join(lines)}")
+
+
+def says_the_least(request):
+    """A model that gives any job the emptiest answer that fits its schema."""
+    schema = request.body.get("response_format", {}).get("json_schema", {}).get("schema")
+    if not schema:
+        return Reply("Hello.")
+    empty = {"array": [], "string": "", "boolean": False, "integer": 0}
+    fields = {name: schema["properties"][name] for name in schema.get("required", ())}
+    return Reply(json.dumps({n: f.get("enum", [empty.get(f.get("type"))])[0] for n, f in fields.items()}))
 
 
 def shown(message):
