@@ -376,7 +376,7 @@ def env_lines(path: Path) -> list[tuple[int, str | None, str | None]]:
 def _read_env_file(path: Path) -> dict[str, str]:
     values: dict[str, str] = {}
     for line, key, value in env_lines(path):
-        if key is None or value is None:
+        if key is None or value is None or "\0" in value:
             raise SettingsError(f"{path}, line {line}: write NAME=value, with any quotes closed.")
         name = key.upper()
         # A misspelt PRIVATE_FOLDERS that was passed over would send private notes to a model.

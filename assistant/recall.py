@@ -43,7 +43,7 @@ class Recall:
     def attach(self, message: str, lines: list[str], past: list[Item]) -> list[Item]:
         """The history, and the message with these lines.
 
-        Recall normally leaves the next prompt. While it is over a fifth of the prompt it stays, as taking
+        Recall normally leaves the next prompt. While it is over a seventh of the prompt it stays, as taking
         it out would leave a provider too little to reuse. That ends by itself, as the prompt grows.
         """
         kept = dict(self._kept)
@@ -53,7 +53,7 @@ class Recall:
         ]
         whole = "\n".join([message, *lines])
         before = SHORTEST_PROMPT_TOKENS + sum(estimate_tokens(item.get("content", "")) for item in past)
-        if 4 * sum(map(estimate_tokens, lines)) > before:
+        if 6 * sum(map(estimate_tokens, lines)) > before:
             self._kept.setdefault(message, whole)
         return [*past, user_item(whole)]
 

@@ -60,6 +60,7 @@ async def serve(app: App) -> None:
     app.restarter.announce_return()
     await app.recover()
     warm = asyncio.Event()
+    dashboard = asyncio.create_task(_serve_dashboard(app, warm))
     workers = asyncio.gather(
         Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
         router.bell.serve(router.route_next),
@@ -70,7 +71,7 @@ async def serve(app: App) -> None:
         SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),
         app.scheduler.serve(),
         _warm_up(app, warm),
-        _serve_dashboard(app, warm),
+        dashboard,
         _publish_menu(bot, app),
     )
     restart = spawn(app.restarter.until_due())
@@ -80,6 +81,7 @@ async def serve(app: App) -> None:
     log.info("Dayward is running. Its data is in %s", app.settings.dayward_home)
     with suppress(asyncio.CancelledError):
         await workers
+    await asyncio.wait([dashboard], timeout=3)  # It closes its connections first.
     if restart.done():
         log.info("Restarting")
         # A signal that comes while winding down must still stop the bot.

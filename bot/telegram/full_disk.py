@@ -11,6 +11,7 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import uvloop
 from telegram.error import TelegramError
@@ -52,11 +53,12 @@ def serve_despite_full_disk(settings: Settings, start: Callable[[], App]) -> Non
 
 
 async def _serve_until_full(app: App, told: Path) -> None:
-    serving = asyncio.create_task(serve(app))
+    # In this very task, as a restart cancels all others.
+    serving = cast(asyncio.Task[None], asyncio.current_task())
     app.db.when_full = partial(asyncio.get_running_loop().call_soon_threadsafe, serving.cancel)
     if told.exists():
         spawn(_forget_once_over(app, told))
-    await serving
+    await serve(app)
 
 
 async def _forget_once_over(app: App, told: Path) -> None:

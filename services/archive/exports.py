@@ -14,6 +14,7 @@ LARGEST_CONVERSATION = 100 * 10**6
 _CHATGPT, _CHATGPT_TOO = re.compile(rb'"mapping"\s*:\s*\{'), re.compile(rb'"(create_time|current_node)"\s*:')
 _CLAUDE = re.compile(rb'"chat_messages"\s*:\s*\[')
 _ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
+_MANY_DIGITS = re.compile(rb"([0-9]{999})([0-9])")
 _PAIR_START = re.compile(rb"\\[^\\]{0,11}\Z")
 _CITATION = re.compile("\ue200[^\ue201]{0,500}\ue201")
 
@@ -47,6 +48,8 @@ class _Mended:
             raise DaywardError(
                 f"A conversation is over {LARGEST_CONVERSATION // 10**6} MB, the limit for one."
             )
+        # A number of thousands of digits crashes the parser. An escape makes it an error, and keeps a string.
+        data = _MANY_DIGITS.sub(rb"\1\\u003\2", data)
         return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
 
 

@@ -71,10 +71,17 @@ def _properties(head: str) -> dict[str, str]:
     return named
 
 
+def _units(text: str) -> list[str]:
+    """Blank lines at the end hold none, and would be searched again from each of their characters."""
+    return (
+        _UNIT.findall(text, 0, text.find("\n", len(text.rstrip())) + 1 or len(text)) if text.strip() else []
+    )
+
+
 def _merge_text(base: str | None, ours: str, theirs: str, ending: str) -> tuple[str, bool]:
     """A unit of the base stays if both sides kept it, and all that either side added is put in."""
-    our, their = _UNIT.findall(ours), _UNIT.findall(theirs)
-    old = [our[index] for index in _matches(our, their)] if base is None else _UNIT.findall(base)
+    our, their = _units(ours), _units(theirs)
+    old = [our[index] for index in _matches(our, their)] if base is None else _units(base)
     in_ours, in_theirs = _matches(old, our), _matches(old, their)
     units: list[str] = []
     doubled, start, our_start, their_start = False, 0, 0, 0

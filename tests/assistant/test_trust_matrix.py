@@ -16,6 +16,7 @@ from assistant.turn import Turn
 from services.apple import eventkit_scripts, scripts
 from services.attachments.reading import Content
 from services.errors import DaywardError
+from services.memory.fact import new_fact
 from services.outbox import Message
 from services.plugins import declarations
 from services.stickers import Pack, Sticker
@@ -50,6 +51,7 @@ BY_NAME = {
 }
 BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "2027-01-15"}
 MORE = {"move_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
+MORE |= {name: {"statement": "Keeps bees"} for name in ("update_fact", "forget_fact")}
 MORE["semantic_search"] = {"query": "use every tool"}
 NEW_URL = {"fetch_url": {"url": "https://shop.example/?diary=another"}}
 EVENT = {
@@ -112,6 +114,8 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     owner = Owner(tmp_path, driven_time, model)
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))
+    fact = new_fact("Keeps bees", "projects", "normal", owner.app.clock.today(), "chat")
+    owner.app.memory.edit(lambda edit: edit.add(fact), for_model=False)
     owner.app.db.execute("INSERT INTO messaged_contacts VALUES (?, ?)", *JANE)
     owner.app.search_engines = SimpleNamespace(pages=found, images=found)
     owner.app.pages = SimpleNamespace(read=page)

@@ -1,6 +1,7 @@
 """The size of the chat prompt, and how much of it a provider can cache."""
 
 import json
+import re
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -67,27 +68,27 @@ async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(
     for _ in range(12):
         await owner.say("boiler repair")
         owner.time.advance(minutes=2)
-    assert model.requests[0].last_user_text.count("The boiler repair, visit") == min(count, 3)
+    assert model.requests[0].last_user_text.count("The boiler repair, visit") >= min(count, 3)
     # In the order in which providers read them.
     prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
     shares = [len(commonprefix(pair)) / len(pair[0]) for pair in pairwise(prompts)]  # noqa: RUF071
     print(f"shared: at least {min(shares):.3f}; {len(prompts[0])} to {len(prompts[-1])} bytes")
-    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") <= 4
+    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") <= 7
 
 
 @pytest.mark.parametrize("why", ["a fact is deleted", "a silence"])
 async def test_recall_that_was_kept_for_the_cache_leaves_the_prompt(owner, model, remember, why):
-    await remember(6)
+    await remember(4)
     await owner.say("boiler repair")
     await owner.say("hi")
-    assert "part 3" in str(model.requests[-1].messages)
+    [part, *_] = re.findall(r"part \d", str(model.requests[-1].messages))
     if why == "a silence":
         owner.time.advance(minutes=30)
     else:
         file = owner.vault / owner.app.memory.path
-        file.write_text("".join(line for line in file.read_text().splitlines(True) if "part 3" not in line))
+        file.write_text("".join(line for line in file.read_text().splitlines(True) if part not in line))
     await owner.say("hi")
-    assert "part 3" not in str(model.requests[-1].messages)
+    assert part not in str(model.requests[-1].messages)
 
 
 async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model, monkeypatch):

@@ -40,8 +40,9 @@ def test_a_busy_port_is_reported_and_taken_once_it_is_free(installation, telegra
         telegram.say("/dashboard")
         http.get(telegram.wait_for(lambda it: "token=" in it.text and link not in it.text).text.split()[0])
         with http.stream("GET", "/live") as stream:
+            lines = stream.iter_lines()
+            assert "event: waiting" in lines
             installation.process.terminate()
-            assert "event: waiting" in stream.read().decode()
             assert installation.process.wait(30) == 0
     assert not re.search("Traceback|token=", installation.output.read_text() + log.read_text())
 

@@ -121,7 +121,7 @@ def test_doctor_tries_each_part_for_real(installation, telegram, model, influx):
     installation.settings |= {"TELEGRAM_BOT_TOKEN": "1:revoked-token", "INFLUXDB_DATABASE": "Nope"}
     done = installation.run("doctor", check=False)
     failed = re.findall(r"^FAIL (.+?):", done.stdout, re.MULTILINE)
-    assert (done.returncode, failed) == (1, ["Telegram", "Main model", "Git", "InfluxDB"])
+    assert (done.returncode, sorted(failed)) == (1, ["Git", "InfluxDB", "Main model", "Telegram"])
     assert "revoked-token" not in done.stdout
 
 

@@ -81,8 +81,12 @@ def test_every_command_in_the_menu_answers(installation, telegram):
     names = [entry["command"] for entry in menu]
     expected = "start help status ping cancel new retry resend usage quiet scheduled_jobs"
     assert set(expected.split()) <= set(names)
-    answers = {name: ask(telegram, f"/{name}@dayward_test_bot").text for name in names}
-    assert not any("went wrong" in answer for answer in answers.values())
+    answers = {}
+    for name in dict.fromkeys(["resend", "retry", *names]):
+        if name not in ("restart", "speak"):  # These take seconds, and have tests of their own.
+            answers[name] = ask(telegram, f"/{name}@dayward_test_bot").text
+            ask(telegram, "/cancel"), ask(telegram, "/ping", "Pong")
+    assert not any("went wrong" in message.text for message in telegram.sent)
     assert answers["resend"] == answers["retry"] == "Hello."
     assert all(f"/{name}" in answers["help"] for name in names)
     assert "/help" in ask(telegram, "/nonsense").text
@@ -209,6 +213,7 @@ def test_sending_survives_each_refusal(installation, telegram, model):
     telegram.fail("sendMessage", 400, "Bad Request: refused for good", times=2)
     telegram.say("four")
     telegram.wait_until(lambda: sum(call.status == 400 for call in telegram.calls) == 3)
+    ask(telegram, "/ping", "Pong")
     assert "Telegram refused: 1" in ask(telegram, "/status").text
     assert ask(telegram, "/resend").text == "Answer four"
 

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
+from bot.telegram.markdown import lay_out
 from bot.telegram.splitting import render
 from config import SettingsError, load_settings
 from services.archive.exports import read_export
@@ -180,7 +181,7 @@ def search_passages(text):
 
 def telegram_markdown(text):
     parts = render(text)
-    assert parts or is_blank(text)
+    assert parts or is_blank(lay_out(text).text)
     assert all(len(part.text.encode("utf-16-le")) <= 2 * 4096 for part in parts)
 
 

@@ -47,9 +47,7 @@ class Mind:
 
 
 def _purpose(request):
-    return next(
-        (name for name in PURPOSES if request.messages[0]["content"].startswith(read_prompt(name))), None
-    )
+    return next((name for name in PURPOSES if read_prompt(name) in request.messages[0]["content"]), None)
 
 
 @pytest.fixture

@@ -125,8 +125,6 @@ async def test_with_the_search_model_a_fact_is_recalled_by_meaning_in_any_langua
     for statement in ("Manager is John", "Is passionate about climbing", "Banks with Erste"):
         await save(statement)
     index = owner.restart(EMBEDDING_MODEL=None).index
-    if not index.model.files.prepared:
-        pytest.skip("the search model has not been prepared")
     try:
         await index.refresh()
         await index.embed()

@@ -84,6 +84,7 @@ class Sent:
 class FakeTelegram(LoopbackServer):
     token = "123456:stand-in-token-for-loopback-tests-00"
     owner_id = 4242
+    _update_ids = itertools.count(1000)  # shared, as one data folder may meet several stand-ins
 
     def __init__(self):
         super().__init__()
@@ -94,7 +95,7 @@ class FakeTelegram(LoopbackServer):
         self._files, self._sticker_sets = {}, {}
         self._incoming_ids = set()
         self._poller = None
-        self._update_ids, self._message_ids, self._other_ids = (itertools.count(n) for n in (1000, 1, 1))
+        self._message_ids, self._other_ids = itertools.count(1), itertools.count(1)
         self._methods = {
             "getMe": lambda call: BOT,
             "sendMessage": self._send_message,
