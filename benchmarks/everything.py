@@ -172,7 +172,7 @@ def time_all(folder, data, factor):
         memory = sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
         timer.files(data), timer.command_line()
     print(
-        f"{factor}x: {memory:.0f} MiB after all of it; slowest /ping in the first indexing {max(pings):.0f} ms"
+        f"{factor}x: {memory:.0f} MiB after all of it; slowest /ping while first indexing {max(pings):.0f} ms"
     )
     return timer.rows
 

@@ -11,7 +11,8 @@ from services.outbox import Message, Outbox, Urgency
 from services.scheduler import Daemon, Done, Job, Occurrence
 from services.search.index import Index
 from services.search.model import uses_model
-from services.vault.files import Vault
+from services.vault.files import Vault, nfc
+from services.vault.shelf import is_note
 
 # Network shares report no changes, and iCloud does not always report a file's return.
 _SECONDS_BETWEEN_LOOKS = 300
@@ -47,8 +48,11 @@ async def watch_vault(*, index: Index, vault: Vault) -> None:
                 async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
                     async for changed in changes:
                         # The first round covers whatever happened before the watch began.
-                        if changed or not index.watched:
+                        paths = {nfc(os.path.relpath(path, root)) for _, path in changed}
+                        if not index.watched or not all(map(is_note, paths)):
                             index.vault_changed()
+                        elif paths:
+                            index.vault_changed(*paths)
                         index.watched = True
         finally:
             index.watched = False

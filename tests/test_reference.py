@@ -1,6 +1,7 @@
 """The references are generated from the code. `python -m tests.test_reference` writes them again."""
 
 import inspect
+import re
 import tempfile
 from pathlib import Path
 
@@ -102,6 +103,17 @@ GENERATED = {".env.example": env_example, "docs/reference.md": reference}
 @pytest.mark.parametrize("name", GENERATED)
 def test_the_generated_file_is_current(name):
     assert (ROOT / name).read_text() == GENERATED[name](), "run: python -m tests.test_reference"
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    broken = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w/.-]+\.(?:md|png))(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / path
+            heading = rf"(?im)^#+ {anchor.replace('-', '[ -]')}$"
+            if not target.exists() or (anchor and not re.search(heading, target.read_text())):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
 
 
 async def test_every_declaration_asks_only_for_services_that_exist(tmp_path):

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -57,6 +58,8 @@ async def serve(app: App) -> None:
         router.bell.ring()
         sender.owner_wrote()
 
+    # A reply gives up the interpreter's lock dozens of times, and each time waits this long for a thread.
+    sys.setswitchinterval(0.001)
     app.restarter.announce_return()
     await app.recover()
     warm = asyncio.Event()

@@ -65,7 +65,7 @@ class Opener:
         remark = ""
         if message.document and not received.message.foreign_source:
             try:
-                report = await asyncio.to_thread(self._app.importer.import_path, path)
+                report = await asyncio.to_thread(self._app.importer.import_path, path, asked=False)
                 return self._pass_caption(received, literal(report))
             except NotAnExport:
                 pass

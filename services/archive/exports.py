@@ -59,7 +59,8 @@ def read_export(file: IO[bytes], head: bytes) -> Iterator[Conversation]:
 
     stream = _Mended(file)
     try:
-        for item in ijson.items(stream, "item" if _opening(head) == b"[" else ""):
+        # The parser reads an unfinished string again with each piece, so small pieces make a long one slow.
+        for item in ijson.items(stream, "item" if _opening(head) == b"[" else "", buf_size=2**20):
             stream.unparsed = 1
             yield _claude(item) if "chat_messages" in item else _chatgpt(item)
     except ijson.JSONError as error:

@@ -35,9 +35,14 @@ def read_daily_table(path: Path) -> DailyTable:
         raise type(error)(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
 
 
-def import_daily_table(path: Path, history: HealthHistory) -> str:
+def import_daily_table(path: Path, history: HealthHistory, asked: bool = True) -> str:
     """Store the whole table or nothing, and say what was found. Blocking."""
     table, today = read_daily_table(path), history.clock.today()
+    # A bank statement has dates and numbers too.
+    if not (asked or table.days):
+        raise DaywardError(
+            f"{path.name} has no health figure, such as hrv or steps. For habits alone, use `dayward import`."
+        )
     # Rows prepared in advance hold unticked boxes and formulas' zeros, which would pass for records.
     days = {day: values for day, values in table.days.items() if day <= today}
     factors = {day: values for day, values in table.factors.items() if day <= today}

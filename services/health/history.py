@@ -1,6 +1,7 @@
 """One local history of daily health figures, whichever source they came from."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, timedelta
@@ -165,6 +166,10 @@ class HealthHistory:
             )
             with self._db.transaction():
                 changed += sum(self._db.execute(statement, *row).rowcount for row in batch)
+            if len(batch) == _ROWS_AT_ONCE:
+                time.sleep(
+                    0.002
+                )  # SQLite's writers do not queue, so a message could wait for the last batch.
         return changed
 
     def _read(self, rows_where: str, period: Period) -> Days:

@@ -30,12 +30,15 @@ class Importer:
     def __init__(self, formats: list[Format], provider: Provider) -> None:
         self._formats, self._provider = formats, provider
 
-    def import_path(self, path: Path, progress: Progress = lambda line: None) -> str:
-        """Import a file, zip or folder, and say in plain text what was found. Blocking."""
+    def import_path(self, path: Path, progress: Progress = lambda line: None, *, asked: bool = True) -> str:
+        """Import a file, zip or folder, and say in plain text what was found. Blocking.
+
+        A file that was merely sent was not `asked` to be imported, which a format may take into account.
+        """
         with open_upload(path) as upload:
             for last_resort in (False, True):
                 reports = [
-                    self._provider.call(kind.run, members, progress)
+                    self._provider.call(kind.run, members, progress, asked=asked)
                     for kind in self._formats
                     if kind.last_resort == last_resort and (members := list(filter(kind.recognises, upload)))
                 ]

@@ -27,7 +27,14 @@ class Embedder:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx",
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=[
+                "SkipLayerNormFusion"
+            ],  # The fused step is several times slower than its parts.
+        )
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def query(self, text: str) -> Vector:

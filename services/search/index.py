@@ -79,8 +79,10 @@ class Index:
         elif (known := self._stale.get(kind, set())) is not None:
             self._stale[kind] = known | set(keys)
 
-    def vault_changed(self) -> None:
-        self._stale |= {kind: None for kind, corpus in self.corpora.items() if corpus.in_vault}
+    def vault_changed(self, *notes: str) -> None:
+        """These notes, or any file."""
+        for kind in (kind for kind, corpus in self.corpora.items() if corpus.in_vault):
+            self.changed(kind, *notes if kind == "note" else ())
 
     async def refresh(self, *kinds: str, reread: bool = False) -> Tally:
         """Make what has changed, in these kinds or in all, searchable by its words."""

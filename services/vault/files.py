@@ -115,12 +115,16 @@ class Vault:
 
     def walk(self) -> Iterator[str]:
         """Every file's path in NFC, evicted ones included. Dot-folders and symbolic links are left out."""
-        root = self.reach()
-        for folder, subfolders, names in root.walk():
-            subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-            for name in {_STUB.sub(r"\1", name) for name in names}:
-                if not name.startswith(".") and not (folder / name).is_symlink():
-                    yield nfc(str((folder / name).relative_to(root)))
+        folders = [(str(self.reach()), "")]
+        for place, prefix in folders:
+            names = set()
+            with suppress(OSError), os.scandir(place) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        folders += [] if entry.name[0] == "." else [(entry.path, f"{prefix}{entry.name}/")]
+                    elif not entry.is_symlink():
+                        names.add(_STUB.sub(r"\1", entry.name) if entry.name[0] == "." else entry.name)
+            yield from (nfc(prefix + name) for name in names if name[0] != ".")
 
     def status(self, relative: str) -> os.stat_result:
         with _explained(relative, "opened"):

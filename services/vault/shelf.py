@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from services.errors import DaywardError, Unavailable
@@ -78,10 +78,12 @@ class Shelf:
         return [path for path in self.paths if folded(path).startswith(prefix)]
 
     def texts(self, folder: str = "") -> Iterator[tuple[str, str]]:
+        readers = cache(self.vault.readers)
         for path in filter(is_note, self.under(folder)):
+            parent, _, name = path.rpartition("/")
             try:
-                yield path, self.vault.read_text(path) or ""
-            except DaywardError:
+                yield path, readers(parent)[name]() or ""
+            except (DaywardError, KeyError):
                 self.unreadable += 1
 
     def backlinks(self, path: str) -> list[str]:

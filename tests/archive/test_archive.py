@@ -113,7 +113,7 @@ def test_only_the_branch_that_was_kept_is_read(owner, bring):
     st.integers(0, 30),
 )
 def test_half_a_character_costs_nothing_else(pieces, shift):
-    text = f"{'x' * (65_300 + shift)}{''.join(pieces)}."
+    text = f"{'x' * (2**20 - 236 + shift)}{''.join(pieces)}."
     data = b"\xef\xbb\xbf" + json.dumps([chatgpt("a", "A", text)]).encode()
     [conversation] = exports.read_export(io.BytesIO(data), data)
     assert conversation.messages[0].text == text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -51,6 +51,12 @@ async def test_an_export_is_imported_and_a_faulty_one_is_explained_and_still_rea
     assert "soon 1,54" in model.requests[-1].last_user_text
 
 
+async def test_a_bank_statement_is_read_and_not_taken_for_health_data(phone, model):
+    remark, _ = await phone.upload("bank.csv", b"date,amount\n2026-11-03,52\n2026-11-04,54\n")
+    assert "no health figure" in remark.text and "2026-11-04,54" in model.requests[-1].last_user_text
+    assert phone.app.factors.all() == {}
+
+
 async def test_a_long_document_is_indexed_read_in_parts_and_deleted(phone, model):
     calls = [{"ref": 1, "part": 3}, {"ref": 1, "find": "ferrets"}, {"ref": 1, "part": 4}]
     model.script(Reply(calls=[*(("read_document", each) for each in calls), ("list_documents", {})]))

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from assistant.recall import CORE_TOKENS
 from services.trust import Trust
 from services.usage import estimate_tokens

@@ -16,7 +16,7 @@ def recognises(member: Member) -> bool:
     return b"date" in head and b"\0" not in head and not head.lstrip().startswith((b"<", b"{", b"[", b"%pdf"))
 
 
-def run(members: list[Member], _: Progress, *, health: HealthHistory) -> str:
+def run(members: list[Member], _: Progress, *, health: HealthHistory, asked: bool) -> str:
     tables = [member for member in members if member.name.lower().endswith((".csv", ".tsv"))] or members
     if len(tables) > 1:
         raise DaywardError(
@@ -24,7 +24,7 @@ def run(members: list[Member], _: Progress, *, health: HealthHistory) -> str:
             " Import one at a time."
         )
     with tables[0].on_disk(MOST_BYTES) as path:
-        return import_daily_table(path, health)
+        return import_daily_table(path, health, asked)
 
 
 DAILY_TABLE = Format(

@@ -48,7 +48,8 @@ def documents(keys: Collection[str] | None, *, vault: Vault) -> Iterator[Unread]
                     yield from walk(entry.path, inner)
             elif name := _NOTE_NAME.fullmatch(entry.name):
                 path = folder + nfc(name[1] or name[2])
-                if path != memory_file and not (is_excluded(path) or is_private(path)):
+                is_wanted = path != memory_file and (keys is None or path in keys)
+                if is_wanted and not (is_excluded(path) or is_private(path)):
                     size, stamp = 0, ""
                     with suppress(OSError):  # Reading it will tell why.
                         status = entry.stat()

@@ -1,0 +1,59 @@
+"""What a release stored opens whole. The files in released/ are never changed; each release adds its own."""
+
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from assistant.turn import Turn
+from tests.support.bot_process import Installation
+from tests.support.in_process import Owner, shown
+
+RELEASED = Path(__file__).parent / "released" / "0.1.0"
+COMMANDS = {
+    "/reminders": "Pay taxes",
+    "/tasks": "Mend the shelf",
+    "/list_food": "Żurek",
+    "/list_drugs": "Magnesium",
+    "/memory": "Is allergic to walnuts",
+    "/timezone": "Asia/Tokyo",
+    "/factors": "wine",
+}
+TOOLS = [
+    ("fetch_context", '{"date_from": "2027-01-14", "date_to": "2027-01-15"}', ["47", "Swam in the lake."]),
+    ("search_archive", '{"query": "starter"}', ["How wet should a starter be?"]),
+    ("read_document", '{"ref": 1}', ["The rent is 900."]),
+    ("list_documents", "{}", ["lease.txt"]),
+    ("view_garden", "{}", ["The first swim"]),
+    ("read_lantern", "{}", ["calm"]),
+]
+
+
+@pytest.mark.parametrize("way", ["as a data folder", "as a backup"])
+async def test_the_first_release_opens_whole(tmp_path, driven_time, model, way):
+    shutil.copytree(RELEASED / "vault", tmp_path / "vault")
+    if way == "as a backup":
+        Installation(tmp_path).run("restore", RELEASED / "data.zip")
+    else:
+        zipfile.ZipFile(RELEASED / "data.zip").extractall(tmp_path / "home")
+    owner = Owner(tmp_path, driven_time, model)
+    for command, stored in COMMANDS.items():
+        assert stored in shown((await owner.command(command))[0])
+    for tool, arguments, stored in TOOLS:
+        outcome = await owner.app.gate.call(Turn(tool, owner.app.clock.now(), by_owner=True), tool, arguments)
+        assert all(text in outcome.text for text in stored), outcome.text
+    await owner.say("hi")
+    assert all(text in str(model.requests[-1].messages) for text in ("Nova", "freezing", "goosebumps"))
+
+
+def test_a_data_folder_of_a_newer_release_is_refused_and_left_alone(tmp_path):
+    installation = Installation(tmp_path)
+    zipfile.ZipFile(RELEASED / "data.zip").extractall(installation.home)
+    with closing(sqlite3.connect(database := installation.home / "dayward.db")) as db:
+        db.execute("PRAGMA user_version = 9999")
+    before = database.read_bytes()
+    assert "written by a newer Dayward" in installation.run("note", "Tea.", check=False).stderr
+    assert (database.read_bytes(), installation.notes()) == (before, "")
