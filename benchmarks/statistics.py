@@ -110,7 +110,7 @@ def nightly(bench):
     """A year of nightly runs with no true effect"""
     for name, make in bench.sources.items():
         told, listed, unusual = [], [], []
-        for chance in bench.chances(f"nightly {name}", 10):
+        for chance in bench.chances(f"nightly {name}", 100):
             life, seen, days = make(chance, 365), [], FEWEST_DAYS
             while days <= 365:
                 so_far = life.first(days)

@@ -21,7 +21,7 @@ MOST_BYTES = 20 * 10**9
 """Of all files together, once unpacked. Each format has a lower limit for the files that it reads."""
 _HEAD_BYTES = 16_384
 _MOST_COPIED = 2 * 10**9
-_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, csv.Error, ExpatError)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, csv.Error, ExpatError)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import heapq
 import json
 import math
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,34 +19,49 @@ from services.trust import Trust
 
 CANDIDATES = 40
 _POSTINGS_READ = 6000
-# What a passage's score is made of: the query's wording in it, around it and in its document, and so on.
-_OWN, _AROUND, _DOCUMENT, _MEANING, _PERIOD, _BREVITY = 0.35, 0.7, 0.2, 0.12, 0.35, 0.08
+# The query's wording counts in a passage, in it with the one before, and in it with all its neighbours.
+_OWN, _WITH_PREVIOUS, _AROUND = 0.35, 0.18, 0.77
+# So does its meaning, in the passage and in its document's closest one.
+_MEANING, _DOCUMENT = 0.12, 0.06
+_PERIOD, _LABEL, _LATENESS = 0.35, 0.12, 0.05
 _NEAR = range(-2, 3)
-_BRIEF = 200
+_LATEST_PLACE = 20
+_FIRST_WORDS = re.compile(r"(?m)^\W{0,4}(\w+)")
 _OUTSIDE = 1.1  # A little less than a note with the same words gets.
 
 
 @dataclass(frozen=True)
 class Wording:
-    """How much of the query's wording each passage and each document holds, from 0 to 1."""
+    """How much of the query's wording each passage holds, from 0 to 1."""
 
+    words: set[str]
     shares: list[float]
     """Of each term."""
     terms: dict[int, int]
     """For each passage, a bit for each term that it holds."""
     passages: dict[int, float]
-    documents: dict[int, float]
 
     def score(self, passage: int) -> float:
-        """An answer often stands beside the words that it answers."""
-        held, around = 0, 0.0
+        """An answer often stands beside the words that it answers, and most often just after them."""
+        own, previous, near = self.terms.get(passage, 0), self.terms.get(passage - 1, 0), 0
         for step in _NEAR:
-            held |= self.terms.get(passage + step, 0)
+            near |= self.terms.get(passage + step, 0)
+        return (
+            (_OWN + _WITH_PREVIOUS + _AROUND) * self.passages.get(passage, 0)
+            + (_WITH_PREVIOUS + _AROUND) * self._share(previous & ~own)
+            + _AROUND * self._share(near & ~(own | previous))
+        )
+
+    def labels(self, text: str) -> bool:
+        """Whether a line opens with one of the words, as it does with its speaker, key or subject."""
+        return not self.words.isdisjoint(_FIRST_WORDS.findall(text.casefold()))
+
+    def _share(self, held: int) -> float:
+        share = 0.0
         while held:
-            around += self.shares[place := held.bit_length() - 1]
+            share += self.shares[place := held.bit_length() - 1]
             held ^= 1 << place
-        own, document = self.passages.get(passage, 0), self.documents.get(passage >> 20, 0)
-        return _OWN * own + _AROUND * around + _DOCUMENT * document
+        return share
 
 
 @dataclass(frozen=True)
@@ -90,7 +106,7 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         json.dumps(chosen, ensure_ascii=False),
     )
     whole = sum(worth.values())
-    wording = Wording([], defaultdict(int), defaultdict(float), defaultdict(float))
+    wording = Wording(set(re.findall(r"\w+", query.casefold())), [], defaultdict(int), defaultdict(float))
     for term, listed in postings:
         share, ids = worth[term] / whole, json.loads(listed)
         bit = 1 << len(wording.shares)
@@ -98,8 +114,6 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         for passage in ids:
             wording.terms[passage] |= bit
             wording.passages[passage] += share
-        for document in {passage >> 20 for passage in ids}:
-            wording.documents[document] += share
     return wording
 
 
@@ -138,13 +152,15 @@ def rank(
         for row in rows
         if meaning and row["vector"]
     }
+    closest = {passage >> 20: cosines[passage] for passage in sorted(cosines, key=cosines.__getitem__)}
     for row in rows:
         passage = row["id"]
-        # A passing remark in a longer text says little, however well it matches.
-        if passage % (1 << 20):
-            scores[passage] += _BREVITY * math.log(min(len(row["text"].encode()), _BRIEF) / _BRIEF)
+        # A text tends to name its subject early.
+        scores[passage] -= _LATENESS * math.log1p(min(passage % (1 << 20), _LATEST_PLACE))
+        scores[passage] += _LABEL * wording.labels(row["text"])
         if meaning:
             scores[passage] += _MEANING * meaning.standing(cosines.get(passage))
+            scores[passage] += _DOCUMENT * meaning.standing(closest.get(passage >> 20))
         if favoured and str(favoured.first) <= (row["day"] or "") <= str(favoured.last):
             scores[passage] += _PERIOD
     rows.sort(key=lambda row: (scores[row["id"]], row["day"] or ""), reverse=True)

@@ -12,6 +12,8 @@ def test_a_parser_reads_or_refuses_any_text(parser, pieces):
 
 
 @pytest.mark.parametrize("parser", PARSERS, ids=lambda parser: parser.__name__)
-@pytest.mark.parametrize("text", ["9" * 20_000, " " * 20_000, "~\0"], ids=["digits", "spaces", "nul"])
+@pytest.mark.parametrize(
+    "text", ["9" * 20_000, " " * 20_000, "~\0", "1e" + "9" * 30], ids=["digits", "spaces", "nul", "exponent"]
+)
 def test_what_fuzzing_found(parser, text):
     attempt(parser, text)
