@@ -20,6 +20,8 @@ type Progress = Callable[[str], None]
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 _QUIET = {"HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error", "TRANSFORMERS_VERBOSITY": "error"}
+# Our matrices are small, and OpenBLAS's idle threads would spin on the core that the bot needs.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 # In a wheel, `services` is importable only from the folder that holds it.
 _BOOT = (
     f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r}); "
@@ -58,7 +60,7 @@ class Worker:
                 [sys.executable, "-P", "-c", _BOOT],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | NO_TELEMETRY | _QUIET,
+                env=os.environ | NO_TELEMETRY | _QUIET | _ONE_THREAD,
                 process_group=0,  # Ctrl-C is for the parent to handle.
             )
         requests, replies = self._process.stdin, self._process.stdout

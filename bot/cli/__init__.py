@@ -7,8 +7,9 @@ import sys
 
 
 def run_command_line() -> None:
-    # Imports make many objects and no garbage. Commands that run for long turn the collector back on.
+    # Imports and tables make many objects and no garbage. Long commands turn the collector back on.
     gc.disable()
+    gc.set_threshold(50_000)
     from bot.cli.persona import take_persona
     from bot.cli.table import load_commands
     from config import SettingsError

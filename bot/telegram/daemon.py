@@ -37,6 +37,9 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 async def serve(app: App) -> None:
     """Run until a signal or a restart. Stopping needs no care, as everything unfinished is stored."""
+    # Begun first, so that it overlaps with reading the certificates.
+    loading = spawn(_load_model(app))
+    await asyncio.sleep(0)
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
@@ -73,7 +76,7 @@ async def serve(app: App) -> None:
         app.outbox.bell.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),
         app.scheduler.serve(),
-        _warm_up(app, warm),
+        _warm_up(app, loading, warm),
         dashboard,
         _publish_menu(bot, app),
     )
@@ -94,9 +97,13 @@ async def serve(app: App) -> None:
     log.info("Stopped")
 
 
-async def _warm_up(app: App, warm: asyncio.Event) -> None:
+async def _load_model(app: App) -> None:
     if "main" in app.runner.endpoints:
         await app.runner.load(app.runner.endpoints["main"])
+
+
+async def _warm_up(app: App, loading: asyncio.Task[None], warm: asyncio.Event) -> None:
+    await loading
     # What is loaded by now stays for good, so the collector need never walk it.
     gc.freeze()
     gc.enable()
