@@ -17,7 +17,7 @@ from tests.support.fake_model import FakeModel, Reply
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import saves_each_message
 
-STARTS, TURNS = 7, 150
+STARTS, TURNS = 21, 150
 
 
 def seconds_to_import(installation):
@@ -40,6 +40,18 @@ def start_to_first_reply(folder):
                 ours.append(telegram.wait_for("Hello.").at - started)
     ours, baseline = median(ours[1:]), median(baseline[1:])
     print(f"Start to first reply: {ours:.2f} s; the imports alone: {baseline:.2f} s; {ours / baseline:.2f}x")
+
+
+def start_of_commands(folder):
+    installation = Installation(folder)
+    subprocess.run(["git", "init", "-q", installation.vault], check=True)
+    for arguments in (["--help"], ["note", "Tea."]):
+        ratios = []
+        for _ in range(STARTS):
+            started = time.perf_counter()
+            installation.run(*arguments)
+            ratios.append((time.perf_counter() - started) / seconds_to_import(installation))
+        print(f"dayward {arguments[0]}: {median(ratios):.2f} of the time of the imports")
 
 
 def time_turns(name, telegram, say, last_reply):
@@ -87,4 +99,5 @@ def turns(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         start_to_first_reply(Path(scratch))
+        start_of_commands(Path(scratch, "commands"))
         turns(Path(scratch, "turns"))

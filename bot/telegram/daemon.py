@@ -75,7 +75,6 @@ async def serve(app: App) -> None:
         app.inbox.turn_bell.serve(answer_next),
         app.outbox.bell.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.reveals).serve(),
-        app.scheduler.serve(),
         _warm_up(app, loading, warm),
         dashboard,
         _publish_menu(bot, app),
@@ -111,7 +110,8 @@ async def _warm_up(app: App, loading: asyncio.Task[None], warm: asyncio.Event) -
     await asyncio.sleep(HEAD_START_SECONDS)
     warm.set()
     await asyncio.gather(
-        *(_keep_running(app, daemon) for daemon in discover(scheduled_tasks, Daemon, app.settings))
+        app.scheduler.serve(),
+        *(_keep_running(app, daemon) for daemon in discover(scheduled_tasks, Daemon, app.settings)),
     )
 
 

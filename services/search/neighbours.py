@@ -79,7 +79,7 @@ class Neighbours:
         settings = chromadb.config.Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
         self._graph = chromadb.PersistentClient(folder, settings).get_or_create_collection(
             "passages",
-            configuration={"hnsw": {"space": "cosine", "ef_search": 200, "max_neighbors": 24}},
+            configuration={"hnsw": {"space": "cosine", "ef_search": 100, "max_neighbors": 24}},
             embedding_function=None,
         )
         self._open = True

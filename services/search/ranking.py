@@ -4,7 +4,6 @@ import heapq
 import json
 import math
 import re
-import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -72,6 +71,13 @@ class Meaning:
     mean: float
     spread: float
     """With `mean`, describes the query's cosines to the index at large, which differ between models."""
+
+    def cosines(self, stored: dict[int, bytes]) -> dict[int, float]:
+        import numpy as np  # Not before the model is loaded, for its memory.
+
+        vectors = np.frombuffer(b"".join(stored.values()), np.float16).reshape(-1, len(self.vector))
+        cosines = (vectors * np.array(self.vector, np.float32)).sum(axis=1)
+        return dict(zip(stored, cosines.tolist(), strict=True))
 
     def standing(self, cosine: float | None) -> float:
         """In standard deviations, capped so that an exact match wins. Without a vector, a fair guess."""
@@ -147,11 +153,7 @@ def rank(
         json.dumps([*scores]),
         *values,
     )
-    cosines = {
-        row["id"]: math.sumprod(meaning.vector, struct.unpack(f"{len(meaning.vector)}e", row["vector"]))
-        for row in rows
-        if meaning and row["vector"]
-    }
+    cosines = meaning.cosines({row["id"]: row["vector"] for row in rows if row["vector"]}) if meaning else {}
     closest = {passage >> 20: cosines[passage] for passage in sorted(cosines, key=cosines.__getitem__)}
     for row in rows:
         passage = row["id"]
