@@ -1,13 +1,14 @@
 """A simulated month with faults, on the real process. Needs influxd and DAYWARD_TEST_DATA."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 from tests.support.influx import GarminDatabase, running_influxd
 from tests.support.month import live
 
-DAYS = 30
+DAYS = int(sys.argv[1]) if sys.argv[1:] else 30
 
 if __name__ == "__main__":
     recording = Path(os.environ["DAYWARD_TEST_DATA"], "speech", "fleurs-en-001.ogg").read_bytes()
