@@ -36,6 +36,7 @@ class _Part(EventAdapter):
         super().__init__(event)
         self.event, self._calendar = event, calendar
         self.cancelled = str(event.get("STATUS", "")).strip().upper() == "CANCELLED"
+        self.invitees = "ATTENDEE" in event
         self.recurs = any(name in event for name in ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"))
 
     @cached_property
@@ -44,7 +45,7 @@ class _Part(EventAdapter):
             *("", "", _text(self.event, "SUMMARY") or "(no title)", str(self.uid)),
             location=_text(self.event, "LOCATION"),
             calendar=self._calendar,
-            invitees="ATTENDEE" in self.event,
+            invitees=self.invitees,
             busy=_text(self.event, "TRANSP").upper() != "TRANSPARENT",
         )
 
@@ -151,6 +152,10 @@ def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Entry]:
         if _day(whole.start) < end and _day(whole.end) >= first:
             yield whole.entry(whole.start, whole.end)
         return
+    # A series is written as one, so a change to any of it may reach the guests of another occurrence.
+    invitees = any(part.invitees for part in parts)
+    for part in parts:
+        part.invitees = invitees
     series = _Series(parts)
     for year in years:
         with _time_limit():

@@ -123,6 +123,19 @@ async def test_invitees_need_a_tap_and_an_approval_holds_only_for_what_it_showed
     assert server.get("review.ics").is_success
 
 
+@pytest.mark.parametrize("guests_on", [0, 1], ids=["the series", "one occurrence"])
+async def test_invitees_anywhere_in_a_series_need_a_tap(owner, model, server, guests_on):
+    parts = [
+        [warsaw("20270112T0800", "0900"), "RRULE:FREQ=WEEKLY;COUNT=3"],
+        [warsaw("20270126T0800", "0900"), "RECURRENCE-ID;TZID=Europe/Warsaw:20270126T080000"],
+    ]
+    parts[guests_on].append("ATTENDEE:mailto:jane@example.org")
+    put(server, "gym", *(event("Gym", *lines) for lines in parts))
+    without_guests = ["2027-01-26", "2027-01-19"][guests_on]
+    messages = await call(owner, model, "cancel_event", title="Gym", day=without_guests, whole_series=True)
+    assert "invitees" in shown(with_button(messages, "Approve")) and server.get("gym.ics").is_success
+
+
 async def test_inviting_needs_a_tap(owner, model, server):
     messages = await call(
         owner, model, "create_event", title="Hike", day="2027-01-23", days=2, invitees=["jane@example.org"]
