@@ -4,6 +4,7 @@ Both sides come from the declared tools, so a new tool is covered once it exists
 """
 
 import json
+import subprocess
 from dataclasses import replace
 from functools import wraps
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ import assistant.tools
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.apple import eventkit_scripts, scripts
+from services.archive import store as archive
 from services.attachments.reading import Content
 from services.errors import DaywardError
 from services.memory.fact import new_fact
@@ -21,7 +23,9 @@ from services.outbox import Message
 from services.plugins import declarations
 from services.stickers import Pack, Sticker
 from services.trust import Trust
+from services.twin.chat import Room, Said
 from services.web.search import Result
+from services.work.items import Item
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner
 from tests.support.mac import BOOK, JANE, labels, pass_seconds, stand_in_mac
@@ -36,7 +40,10 @@ KNOWN_SOURCES = {
     *("list_food", "list_drugs", "list_reminders", "web_search", "image_search", "fetch_url"),
     *("search_mail", "search_apple_notes", "look_up_contact", "read_safari_page", "list_apple_reminders"),
     *("read_document", "list_documents", "preview_sticker"),
-    *("view_garden", "server_read"),
+    *("view_garden", "server_read", "read_journal", "read_lantern"),
+    *("search_archive", "list_archive", "open_archive"),
+    *("search_work_chat", "look_up_work_room", "look_up_colleague"),
+    *("search_work", "search_code", "list_my_work", "read_work_item"),
 }
 BY_NAME = {
     "to": "Jane",
@@ -44,6 +51,7 @@ BY_NAME = {
     "path": "Pelican.md",
     "when": "in 30 days",
     "ref": 1,
+    "conversation": 1,
     "old_text": "use every tool",
     "zone": "Tokyo",
     "day": "2027-01-20",
@@ -52,6 +60,7 @@ BY_NAME = {
 BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "2027-01-15"}
 MORE = {"move_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
 MORE |= {name: {"statement": "Keeps bees"} for name in ("update_fact", "forget_fact")}
+MORE["read_work_item"] = {"key": "shop/pelican.py"}
 MORE["semantic_search"] = {"query": "use every tool"}
 NEW_URL = {"fetch_url": {"url": "https://shop.example/?diary=another"}}
 EVENT = {
@@ -99,9 +108,32 @@ async def page(_):
     return PLANTED
 
 
+def work_settings(folder, url):
+    repository = folder / "shop"
+    repository.mkdir()
+    (repository / "pelican.py").write_text(f"# {PLANTED}")
+    git = ["git", "-C", repository, "-c", "user.name=Ana", "-c", "user.email=ana@example.com"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *command], check=True)
+    settings = {
+        "MATRIX_URL": url,
+        "MATRIX_ACCESS_TOKEN": "matrix-token",
+        "CODE_REPOSITORIES": str(repository),
+    }
+    return settings | {"JIRA_URL": url, "JIRA_API_TOKEN": "jira-token", "JIRA_PROJECTS": "PAY"}
+
+
+def plant_at_work(app):
+    now, room, ana = app.clock.now(), "!room:example", "@pelican:example"
+    app.work_chat.save_room(Room(room, "Pelican", {ana: "Ana"}, encrypted=False, joined=True))
+    app.work_chat.add(Said(0, "$1", room, "", ana, "Ana", PLANTED, now.timestamp(), False, "other", None))
+    ticket = {"key": "PAY-1", "stamp": "1", "url": "", "status": "To Do", "audience": "jira:PAY"}
+    app.work_items.put("jira", Item(**ticket, title=PLANTED, text=PLANTED, updated=now, duty="ticket"))
+
+
 @pytest.fixture
 def owner(tmp_path, driven_time, model, monkeypatch):
-    """Someone else's words wait in every app, and in the vault, the calendar and the web."""
+    """Someone else's words wait in every app, the vault, the calendar, the archive, work and the web."""
     mac = stand_in_mac(tmp_path, monkeypatch)
     item = {"title": PLANTED, "text": PLANTED}
     mac.answer(scripts.LIST_CONTACTS, [BOOK[0], {"name": PLANTED}])
@@ -111,7 +143,12 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     mac.answer(scripts.LIST_REMINDERS, [{"id": "1", "title": PLANTED, "list_name": "Shared"}])
     mac.answer(eventkit_scripts.READ_REMINDERS, {"status": 3, "result": []})
     mac.answer(eventkit_scripts.READ_EVENTS, {"status": 3, "result": [EVENT]})
-    owner = Owner(tmp_path, driven_time, model)
+    # Only stored copies are read, so the work services need an address but no server.
+    owner = Owner(tmp_path, driven_time, model, **work_settings(tmp_path, model.url))
+    plant_at_work(owner.app)
+    owner.app.archive.add(
+        [archive.Conversation("1", "ChatGPT", PLANTED, [archive.Said(True, PLANTED)])], print
+    )
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))
     fact = new_fact("Keeps bees", "projects", "normal", owner.app.clock.today(), "chat")
@@ -132,6 +169,7 @@ def owner(tmp_path, driven_time, model, monkeypatch):
 async def next_day(owner, model):
     """Yesterday, a forwarded message had the model store its words in every way that needs no tap."""
     storing = [t for t in owner.app.gate.tools.values() if t.effect is Effect.ADD or t.name == "save_fact"]
+    storing.sort(key=lambda tool: tool.name == "set_lantern")  # last, or dim_lantern would clear it
     model.script(Reply(calls=[call_of(tool, PLANTED) for tool in storing]), Reply(PLANTED))
     await owner.say(PLANTED, foreign_source="forwarded message")
     assert not [result for result in model.requests[-1].tool_results if result.startswith("Error")]
