@@ -9,6 +9,8 @@ from services.errors import Unavailable
 from services.health.history import Origin
 from services.outbox import Message, Urgency
 from services.scheduler import Done, Job, Scheduler
+from services.trust import Trust
+from services.work.items import Item
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 
@@ -129,6 +131,30 @@ async def test_the_briefing_falls_back_to_its_figures_when_the_model_fails(owner
     model.respond = lambda request: Reply(status=429)
     [briefing] = await morning(owner, "07:00")
     assert "HRV 41 ms" in shown(briefing) and "No reading today" in briefing.text
+
+
+@pytest.mark.parametrize("waiting", ["nothing", "ticket", "draft"])
+async def test_the_briefing_carries_todays_reminders_and_what_waits_at_work(owner, model, waiting):
+    app = owner.restart(JIRA_URL=model.url, JIRA_API_TOKEN="jira-token", LLM_MODEL=None, LLM_BASE_URL=None)
+    for typed in ("/remind tomorrow 14:00 dentist", "/remind 10 April tyres", "/tasks milk"):
+        await owner.command(typed)
+    if waiting == "ticket":
+        ticket = {"key": "PAY-1", "stamp": "1", "url": "", "status": "To Do", "text": "", "audience": ""}
+        app.work_items.put("jira", Item(**ticket, title="Refunds", updated=app.clock.now(), duty="ticket"))
+    if waiting == "draft":
+        app.db.execute(
+            """INSERT INTO work_drafts VALUES (1, 'key', '!room', 'Ana', 'Ana', 'Is it out?', 'Yes.', '[]',
+               0.5, '', '', '[]', 0, ?, 'waiting', 0, 0)""",
+            app.clock.now().timestamp(),
+        )
+    owner.time.set(f"{TODAY}T07:00+01:00")
+    await app.scheduler.run_to_end("morning_briefing")
+    [briefing] = owner.delivered()
+    text = shown(briefing)
+    assert "Today: 14:00 dentist" in text and "Tasks: milk" in text and "tyres" not in text
+    assert ("PAY-1 Refunds (To Do)" in text) == (waiting == "ticket")
+    assert ("Draft for Ana: Is it out?" in text) == (waiting == "draft")
+    assert briefing.trust is (Trust.OWNER if waiting == "nothing" else Trust.FOREIGN)
 
 
 async def test_a_briefing_set_inside_quiet_hours_comes_then_and_quiet_holds_it_back(tmp_path, driven_time):

@@ -234,6 +234,13 @@ async def test_a_prompt_runs_as_a_job_and_falls_back_to_its_text(owner, model):
     assert shown(fallback).startswith("⏰ Sum up my day\n\nI could not carry this out.")
 
 
+async def test_a_plain_reminder_comes_as_stored_while_the_model_refuses(owner, model):
+    await use(owner, model, "set_reminder", text="take the pill", when="tomorrow 06:55")
+    asked, model.respond = len(model.requests), lambda request: Reply(status=429)
+    [message] = await due(owner, "2027-01-16T06:55+01:00")
+    assert (shown(message), len(model.requests)) == ("⏰ take the pill", asked)
+
+
 async def test_a_slow_prompt_delays_no_plain_reminder(owner, model):
     await use(owner, model, "set_reminder", text="Think", when="in 1 minute", as_prompt=True)
     await owner.command("/remind in 2 minutes tea")
@@ -272,6 +279,13 @@ async def test_a_journey_is_seen_by_other_processes_and_yields_to_a_new_setting(
     assert alone.restart().clock.zone().key == "Asia/Tokyo"
     assert alone.restart(TIMEZONE="Europe/Lisbon").clock.zone().key == "Europe/Lisbon"
     assert alone.restart().clock.zone().key == "Europe/Lisbon"
+
+
+async def test_a_place_in_passing_leaves_the_zone_alone(owner, model):
+    model.script(Reply(calls=[("suggest_timezone", {"zone": "Lisbon"})]), Reply("Lovely."))
+    card, _ = await owner.say("My cousin loved Lisbon")
+    await owner.tap(card, "Reject")
+    assert owner.restart().clock.zone().key == "Europe/Warsaw"
 
 
 async def test_a_suggested_zone_needs_a_tap_even_in_a_clean_turn(owner, model):
