@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import json
 import os
 import sys
@@ -10,7 +11,9 @@ from assistant.turn import Turn
 from bot.app import App
 from config import build_settings
 from services.apple import scripts
+from services.apple.osascript import PYTHON
 from services.errors import DaywardError, Unavailable
+from services.locks import file_lock
 from services.trust import Trust
 from tests.support.in_process import shown
 from tests.support.mac import labels
@@ -175,3 +178,17 @@ async def test_doctor_has_the_running_bot_probe_its_own_permissions(installation
     with pytest.raises(DaywardError, match=r"control Mail.*Automation"):
         await probes.check("Mail")
     assert {each.parent_pid for each in mac.calls_with(scripts.COUNT)} == {installation.process.pid}
+
+
+async def test_a_denied_vault_is_probed_in_the_bot_and_names_the_program_and_the_setting(owner, monkeypatch):
+    def denied(*_):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr("services.vault.files.disk.swap", denied)
+    with file_lock(owner.app.settings.lock_path("bot")):
+        asking = asyncio.ensure_future(owner.app.probes.check("Vault access"))
+        await asyncio.sleep(0)
+        owner.app.probes.take_up()
+        with pytest.raises(DaywardError, match=r"Files and Folders.*inside the running bot") as raised:
+            await asking
+    assert str(PYTHON) in str(raised.value)
