@@ -26,15 +26,18 @@ WHICH_KEY = (
     " 10 minutes. I will delete your message."
 )
 GAVE_UP = "Garmin refused three times, so nothing has changed. To try again, send /connect_garmin first."
+NOT_KEPT = "I have neither used nor kept what followed the command, as it may be a secret.\n\n"
+
+
+def holds_secret(argument: str) -> bool:
+    return argument.casefold() not in ROUTES
 
 
 async def connect(
     argument: str, *, ask: Ask, health_sync: HealthSync, scheduler: Scheduler, outbox: Outbox
 ) -> str:
     account, route = health_sync.garmin, ROUTES.get(argument.strip().casefold())
-    warning = ""
-    if argument and not route:
-        warning = "⚠️ If that message holds a secret, delete it and change the secret: it was stored.\n\n"
+    warning = NOT_KEPT if argument and not route else ""
     while not route:
         # Secret, in case the key is pasted right here.
         route = ROUTES.get((await ask(warning + WHICH_ROUTE, ("Key", "Login"), secret=True)).casefold())
@@ -122,7 +125,12 @@ async def export_health(
     return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
 
 
-CONNECT = Command(name="connect_garmin", description="Connect Garmin, by key or login", run=connect)
+CONNECT = Command(
+    name="connect_garmin",
+    description="Connect Garmin, by key or login",
+    run=connect,
+    holds_secret=holds_secret,
+)
 STATUS = Command(name="garmin_status", description="Whether health data is arriving", run=status)
 DISCONNECT = Command(name="disconnect_garmin", description="Delete the Garmin key or login", run=disconnect)
 EXPORT = Command(name="garmin_export", description="Your health data as a file", run=export_health)

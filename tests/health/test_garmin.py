@@ -343,3 +343,12 @@ async def test_the_model_sees_an_activitys_kind_but_not_its_name(me, exported):
     assert "Activity 2026-11-16 08:00 CET: running, minutes 30" in text
     assert "Further figures 2026-11-16: body_battery_lowest 20, distance_km 7" in text
     assert "Hills" not in text
+
+
+@pytest.mark.parametrize("typed", ["/connect_garmin {}", "/connect_garmin key {}", "/conect_garmin {}"])
+async def test_a_secret_typed_after_the_command_is_erased(me, garmin, typed):
+    [answer] = await me.command(typed.format(KEY))
+    assert "kept" in answer.text
+    assert me.app.dispatcher.holds_secret(typed.format(KEY))
+    assert not me.app.dispatcher.holds_secret("/connect_garmin Login")
+    assert where_secrets_are(me, garmin) == set()
