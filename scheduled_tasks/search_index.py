@@ -1,6 +1,7 @@
 """Keeps the index current: within seconds while the bot runs, and by content every night."""
 
 import asyncio
+import logging
 import os
 from contextlib import aclosing, suppress
 from datetime import timedelta
@@ -14,6 +15,8 @@ from services.search.model import uses_model
 from services.vault.files import Vault, nfc
 from services.vault.shelf import is_note
 
+log = logging.getLogger(__name__)
+
 # Network shares report no changes, and iCloud does not always report a file's return.
 _SECONDS_BETWEEN_LOOKS = 300
 _WORTH_TELLING = 2000
@@ -22,11 +25,17 @@ _WORTH_TELLING = 2000
 def _matters(relative: str) -> bool:
     if relative.startswith(".obsidian/"):
         return Path(relative).name in ("app.json", "daily-notes.json", "data.json")
-    return relative.endswith(".icloud") or "/." not in f"/{relative}"
+    return relative == "." or relative.endswith(".icloud") or "/." not in f"/{relative}"
+
+
+def _are_notes(paths: set[str]) -> bool:
+    """A folder can be named like a note, and what is gone may have been one."""
+    return all(is_note(path) and os.path.isfile(path) for path in paths)  # noqa: PTH113 - never raises
 
 
 async def watch_vault(*, index: Index, vault: Vault) -> None:
     from watchfiles import awatch
+    from watchfiles._rust_notify import WatchfilesRustInternalError
 
     while True:
         try:
@@ -47,13 +56,19 @@ async def watch_vault(*, index: Index, vault: Vault) -> None:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
                     async for changed in changes:
+                        paths = {path for _, path in changed}
+                        names = {nfc(os.path.relpath(path, root)) for path in paths}
+                        if "." in names:  # The folder that is watched may no longer be the vault.
+                            break
                         # The first round covers whatever happened before the watch began.
-                        paths = {nfc(os.path.relpath(path, root)) for _, path in changed}
-                        if not index.watched or not all(map(is_note, paths)):
+                        if not index.watched or (paths and not await asyncio.to_thread(_are_notes, paths)):
                             index.vault_changed()
-                        elif paths:
-                            index.vault_changed(*paths)
+                        elif names:
+                            index.vault_changed(*names)
                         index.watched = True
+        except* WatchfilesRustInternalError as errors:  # As for a file name that is not UTF-8.
+            log.info("The watch on the vault starts again: %r", errors)
+            await asyncio.sleep(1)
         finally:
             index.watched = False
 

@@ -7,7 +7,7 @@ from services.errors import DaywardError
 from services.markdown import literal
 from services.outbox import Button, File, Message
 from services.search.corpus import Hit
-from services.search.index import Index
+from services.search.index import MOST_HITS, Index
 from services.search.passages import FRONTMATTER
 from services.search.scope import Scope
 from services.trust import Trust
@@ -27,9 +27,14 @@ async def search_obsidian(query: str, *, index: Index) -> Message | str:
         return "Say what to find: `/search_obsidian dentist last March`. `#tag` or `folder:Name` narrows it."
     in_vault = tuple(kind for kind, corpus in index.corpora.items() if corpus.in_vault)
     best: dict[str, Hit] = {}
-    for hit in await index.find(query, 8 * SHOWN_NOTES, Scope(in_vault)):
-        if hit.path and len(best) < SHOWN_NOTES:
-            best.setdefault(hit.path, hit)
+    # The passages of one long note can fill the first search.
+    for limit in (8 * SHOWN_NOTES, MOST_HITS):
+        hits = await index.find(query, limit, Scope(in_vault))
+        for hit in hits:
+            if hit.path and len(best) < SHOWN_NOTES:
+                best.setdefault(hit.path, hit)
+        if len(best) == SHOWN_NOTES or len(hits) < limit:
+            break
     parts = [
         f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
         for number, hit in enumerate(best.values(), 1)

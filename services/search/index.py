@@ -184,11 +184,15 @@ class Index:
         def best(store: Store) -> list[Hit]:
             is_private = self._vault.privacy_test()
             hits = rank(store, scope, wording, meaning, favoured, limit)
-            apart = {kind for kind, each in self.corpora.items() if each.apart and scope.kinds != (kind,)}
-            shown = (hit for hit in hits if hit.kind not in apart and not (hit.path and is_private(hit.path)))
-            return list(islice(shown, limit))
+            return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
 
-        return await self._use(best)
+        hits = await self._use(best)
+        apart = {kind for kind, each in self.corpora.items() if each.apart and scope.kinds != (kind,)}
+        # Leaving kinds out makes a search slower, so it is done only where they take places.
+        if any(hit.kind in apart for hit in hits):
+            others = tuple(kind for kind in scope.kinds or self.corpora if kind not in apart)
+            return await self._search(query, limit, replace(scope, kinds=others), patience)
+        return hits
 
     async def audit(self, *, rebuild: bool = False) -> Tally:
         """Check the index for damage and every document by its content, and drop what is no longer used."""

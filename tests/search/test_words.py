@@ -6,10 +6,12 @@ import json
 import os
 import threading
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from scheduled_tasks.search_index import watch_vault
 from services.search.corpus import Corpus, Document
 from services.trust import Trust
 from tests.support.fake_model import Reply
@@ -213,3 +215,50 @@ async def test_search_obsidian_has_buttons_that_show_the_note(owner, write):
     (owner.vault / "Long.md").unlink()
     [gone] = await owner.tap(results, buttons["Long"].label)
     assert "moved or deleted" in gone.text
+
+
+async def test_a_long_note_leaves_the_others_their_places_in_the_list(owner, write):
+    visits = "".join(f"# Visit {number}\nThe dentist looked at tooth {number}.\n\n" for number in range(120))
+    write({f"{name}.md": "Call the dentist." for name in "abc"} | {"teeth.md": visits})
+    [results] = await owner.command("/search_obsidian dentist")
+    assert {button.label[3:] for [button] in results.buttons} == {"a", "b", "c", "teeth"}
+
+
+async def test_a_kind_that_is_kept_apart_takes_no_places(owner, write, found):
+    moods = [Document(str(number), "Happy birthday") for number in range(200)]
+    index = owner.app.index
+    index.corpora["mood"] = Corpus(kind="mood", documents=lambda keys: moods, apart=True)
+    index.changed("mood")
+    write({"Ada.md": "Her birthday is in May."})
+    assert await found("happy birthday") == ["Ada.md"]
+    assert [hit.path for hit in await index.search("happy birthday", kinds=["note", "mood"])] == ["Ada.md"]
+    assert len(await index.search("happy birthday", kinds=["mood"])) == 10
+
+
+async def test_the_watcher_follows_folders_odd_names_and_a_replaced_vault(owner, write, tmp_path):
+    index, vault = owner.app.index, owner.vault
+
+    async def comes_to_hold(*paths):
+        async with asyncio.timeout(20):
+            while not (index.watched and set(await index.paths()) == set(paths)):
+                await index.refresh("note")
+                await asyncio.sleep(0.05)
+
+    write({"Node.md/a.md": "Plums."})
+    watching = asyncio.create_task(watch_vault(index=index, vault=owner.app.vault))
+    try:
+        await comes_to_hold("Node.md/a.md")
+        (vault / "Node.md").rename(vault / "Żółć.md")
+        await comes_to_hold("Żółć.md/a.md")
+        with suppress(OSError):  # macOS refuses the name.
+            (vault / os.fsdecode(b"caf\xe9.txt")).touch()
+        write({unicodedata.normalize("NFD", "crème.md"): "Figs."})
+        await comes_to_hold("Żółć.md/a.md", "crème.md")
+        vault.rename(tmp_path / "old")
+        write({"b.md": "Pears."})
+        await comes_to_hold("b.md")
+        write({"c.md": "Limes."})
+        await comes_to_hold("b.md", "c.md")
+    finally:
+        watching.cancel()
+        await asyncio.wait([watching])
