@@ -14,10 +14,12 @@ _CREDENTIAL = re.compile(
     r"""
     -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY [\s\S]*? (?: -----END[A-Z ]{0,40}----- | \Z )
     | \b(?: AKIA[0-9A-Z]{16} | (?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|AIza|ATATT|eyJ)
-        [\w.=-]{20,} )
+        [\w.=-]{20,} | xox[cde][.-][\w.%+/=-]{20,} )
     | (?<=Bearer\ ) [\w.~+/=-]{16,}
+    | (?<=[Aa]uthorization:\ Basic\ ) [\w+/=]{8,}
     | (?<=://) [^\s/@:]{0,100} : [^\s/@]{1,200} (?=@)
-    | (?P<name> (?i:password|passwd|secret|secret_?key|token|api_?key|access_?key) ["']?[ ]?[:=][ ]?["']? )
+    | (?P<name> (?i:password|passwd|secret|secret_?key|token|api_?key|access_?key)
+        ["']? [ \t]{0,30} (?: := | => | [:=] ) [ \t]{0,30} ["']? )
       (?= [^\s"'()]{0,100} \d ) [^\s"'()]{8,100}+ (?!\() [^\s"'()]*+
     """,
     re.VERBOSE,
