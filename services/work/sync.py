@@ -27,6 +27,7 @@ SWEEP_EVERY = timedelta(days=1)
 NEWS_FOR = timedelta(days=3)
 TIME_PER_RUN = timedelta(minutes=40)
 MOST_LOGGED = 50
+MOST_FAILURES = 10
 LONGEST_TEXT = 200_000
 
 
@@ -87,10 +88,20 @@ class WorkSync:
         wanted = list(dict.fromkeys(wanted + rechecks[: api.rechecks]))
 
         news_since, changed, logged = max(instant(progress["followed_at"]), now - NEWS_FOR), 0, 0
+        failures: list[str] = []
         for done, key in enumerate(wanted):
             if self._clock.now() - now > TIME_PER_RUN:
                 return f"{changed} new or changed, {removed} removed, {len(wanted) - done} left for later."
-            item = await self._fetch(api, key)
+            try:
+                item = await self._fetch(api, key)
+            except RateLimited:
+                raise
+            except (Unavailable, Refused) as error:
+                # An item that fails every time must not hide all that are listed after it.
+                failures.append(f"{key} could not be fetched. {error}")
+                if len(failures) == MOST_FAILURES:
+                    break
+                continue
             # A ticket that was moved answers under its new key.
             if not item or item.key != key:
                 removed += self._items.remove(kind, key)
@@ -100,6 +111,8 @@ class WorkSync:
                     self._events.record(
                         "work_item", source=kind, key=key, title=item.title, status=item.status
                     )
+        if failures:
+            raise Unavailable(failures[0])
         swept_at = now.timestamp() if sweep else progress["swept_at"]
         self._items.note_progress(kind, synced_at=now.timestamp(), swept_at=swept_at)
         return f"{changed} new or changed, {removed} removed."

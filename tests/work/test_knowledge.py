@@ -172,6 +172,17 @@ async def test_a_failure_is_explained_and_deletes_nothing(worker, jira, settings
     assert len(await worker.visible_to("jira:PAY", "refund")) == 2
 
 
+async def test_an_item_that_the_service_cannot_give_holds_up_no_other(worker, jira):
+    for number in (1, 2, 3):
+        jira.put(f"PAY-{number}", "Refund")
+    jira.interfere = lambda request: answer({}, 500) if request.path.endswith("/PAY-1") else None
+    result = await worker.job("jira_sync")
+    assert await worker.visible_to("jira:PAY", "refund") == {"PAY-2", "PAY-3"}
+    assert "PAY-1" in result and "status 500" in result
+    jira.interfere = lambda request: None
+    assert await worker.sync("jira", minutes=60) == "1 new or changed, 0 removed."
+
+
 async def test_a_cursor_that_never_ends_is_given_up(worker, jira, monkeypatch):
     monkeypatch.setattr("services.work.api.MOST_PAGES", 5)
     jira.interfere = lambda request: answer({"issues": [], "nextPageToken": "again"})
