@@ -19,9 +19,10 @@ _QUESTION = re.compile(
 )
 _DEADLINE = re.compile(
     r"""\b(?: deadlines? | eta | due(?!\ to) | timeline | estimate | how\ (?:long|soon) | by\ when
-      | when\ (?:will|can|could|would|do|does|is|are|should)
+      | when\ (?:will|can|could|would|do|does|is|are|should) | when['\u2019]?(?:s|ll)
+      | (?:idea|know|me|us|say)\ when | (?:release|delivery|launch|target|ship)\ date
       | (?:by|before|until)\ (?:the\ )?
-        (?:today|tonight|tomorrow|noon|eod|eow|end\ of|next|\d+\w*
+        (?:today|tonight|tomorrow|noon|eod|eow|cob|end\ of|next|\d+\w*
           | (?:mon|tues|wednes|thurs|fri|satur|sun)day)
       | (?:done|ready|finish(?:ed)?|ship|deliver)\ (?:\w+\ )?(?:today|tomorrow|this|next|on) )\b""",
     re.I | re.X,
