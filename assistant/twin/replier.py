@@ -65,9 +65,9 @@ class Replier:
         run = self._chat.next_settled(rules.settle_seconds)
         if not isinstance(run, list):
             return run or IDLE_SECONDS
-        room, text = self._chat.room(run[0].room), "\n".join(said.text for said in run if said.text)
+        room, text = self._chat.room(run[0].room), self._chat.text_of(tuple(said.event_id for said in run))
         if room and text and not rules.room(room.id).ignore:
-            await self._handle(room, run, shorten(text, LONGEST_MESSAGE), rules)
+            await self._handle(room, run, text, rules)
         else:
             self._chat.mark_done(run)
         return 0
@@ -103,7 +103,10 @@ class Replier:
             except Exception as error:  # The owner must still hear of it, and the queue must move.
                 ruling = Ruling("draft", f"I could not write a reply. {explain(error)}")
         with self._db.transaction():
-            # The room and the rules may have changed while the model wrote.
+            # The message, the room and the rules may have changed while the model wrote.
+            if self._chat.text_of(draft.events) not in (text, ""):
+                self._chat.reopen(draft.events)
+                return
             ruling = self._overtaken(run) or ruling
             if ruling.action == "reply":
                 ruling = self._demote(draft, run, situation) or ruling
@@ -143,7 +146,7 @@ class Replier:
         room, events = self._chat.room(run[0].room), tuple(said.event_id for said in run)
         if not room or not room.joined or room.encrypted:
             return Ruling("skip", "I cannot write in this room.")
-        if self._chat.is_deleted(events):
+        if not self._chat.text_of(events):
             return Ruling("skip", "The message was deleted.")
         if self._chat.is_answered(room.id, run[0].thread, events):
             return Ruling("skip", "You have answered.")

@@ -8,6 +8,7 @@ from services.clock import Clock, instant
 from services.database import Database
 from services.errors import DaywardError
 from services.tasks import Bell
+from services.twin.matrix import LONGEST_MESSAGE
 
 OWN_WORDS = ("owner", "edit")
 """The authors whose messages are examples of the owner's voice."""
@@ -124,8 +125,15 @@ class WorkChat:
             )
         )
 
-    def is_deleted(self, events: tuple[str, ...]) -> bool:
-        return not any(said.text for said in map(self.get, events) if said)
+    def text_of(self, events: tuple[str, ...]) -> str:
+        """These messages as one, as they stand now. Empty if all are deleted."""
+        return "\n".join(said.text for said in map(self.get, events) if said and said.text)[:LONGEST_MESSAGE]
+
+    def reopen(self, events: tuple[str, ...]) -> None:
+        now = self._clock.now().timestamp()
+        self._db.execute_many(
+            "UPDATE work_messages SET waiting_since = ? WHERE event_id = ?", [(now, each) for each in events]
+        )
 
     def next_settled(self, seconds: float) -> list[Said] | float | None:
         """The oldest run of one sender's messages that has come to rest, or else how long until one has."""

@@ -117,9 +117,11 @@ class Drafts:
 
     def add(self, draft: Draft, automatic: bool) -> None:
         """An automatic one goes with the next `send_due`."""
+        stem = f"dayward-draft-{sha256(draft.events[0].encode()).hexdigest()[:32]}"
+        earlier = self._db.value("SELECT count(*) FROM work_drafts WHERE transaction_id GLOB ?", f"{stem}*")
         values = vars(draft) | {
             "id": None,
-            "transaction_id": f"dayward-draft-{sha256(draft.events[0].encode()).hexdigest()[:32]}",
+            "transaction_id": f"{stem}-{earlier}",
             "evidence": json.dumps(draft.evidence),
             "events": json.dumps(draft.events),
             "at": self._clock.now().timestamp(),

@@ -18,6 +18,7 @@ from services.twin.chat import Room, Said, WorkChat
 from services.twin.drafts import Drafts
 from services.twin.matrix import answer
 from services.twin.rules import Rules, RulesFile
+from services.work.secrets import mask
 
 HISTORY = 500
 """How many earlier events are read in a room that is new to us."""
@@ -208,7 +209,7 @@ class Listener:
                 thread=related if relation == "m.thread" else "",
                 sender=sender,
                 sender_name=room.members.get(sender, sender),
-                text=text,
+                text=mask(text),
                 at=at,
                 mentions_owner=any(user in pills for user in me),
                 author=author,
@@ -220,15 +221,20 @@ class Listener:
     def _rewrite(self, room: Room, original: Said | None, text: str) -> str | None:
         if not original or original.room != room.id:
             return None
-        self._chat.rewrite(original.event_id, text)
+        self._chat.rewrite(original.event_id, mask(text))
         return original.event_id
 
     def _withdraw_overtaken(self, room: Room) -> None:
         drafts = self._drafts.open_in(room.id)
         answered = [draft for draft in drafts if self._chat.is_answered(room.id, draft.thread, draft.events)]
         self._drafts.withdraw(answered, "you have answered")
-        deleted = [draft for draft in drafts if draft not in answered and self._chat.is_deleted(draft.events)]
-        self._drafts.withdraw(deleted, "the message was deleted")
+        texts = {draft: self._chat.text_of(draft.events) for draft in drafts if draft not in answered}
+        self._drafts.withdraw([draft for draft, text in texts.items() if not text], "the message was deleted")
+        # A "yes" that was written for one question must not stand under another.
+        changed = [draft for draft, text in texts.items() if text not in (draft.message, "")]
+        self._drafts.withdraw(changed, "the message was changed")
+        for draft in changed:
+            self._chat.reopen(draft.events)
 
     def _apply(self, rules: Rules) -> None:
         """Bring what is stored in line with rules that have changed."""
@@ -236,6 +242,8 @@ class Listener:
             return
         ignored = [room_id for room_id, room in rules.rooms.items() if room.ignore]
         with self._db.transaction():
+            for room_id in ignored:
+                self._drafts.withdraw(self._drafts.open_in(room_id), "you ignore the room")
             self._db.execute(
                 "DELETE FROM work_messages WHERE room IN (SELECT value FROM json_each(?))",
                 json.dumps(ignored),

@@ -1,11 +1,14 @@
 import asyncio
 import threading
+from dataclasses import replace
 
 import pytest
 
 from services.errors import Unavailable
 from services.trust import Trust
 from services.twin import matrix
+from tests.support.fake_model import Reply
+from tests.support.fake_work import FakeJira
 from tests.support.in_process import shown
 from tests.twin.office import ANSWER, twin_model
 
@@ -141,3 +144,56 @@ async def test_an_automatic_reply_that_the_server_refuses_becomes_a_draft(office
 async def test_without_the_twin_there_are_no_drafts(owner):
     assert (owner.app.drafts.waiting(), owner.app.drafts.briefing_lines()) == ([], [])
     assert await owner.app.drafts.approve(7) == "There is no such draft."
+
+
+def change(office, room, event_id, text):
+    edit = {"m.relates_to": {"rel_type": "m.replace", "event_id": event_id}, "m.new_content": {"body": text}}
+    office.ana.say(room, f"* {text}", **edit)
+
+
+async def test_a_changed_message_gets_a_new_draft_and_the_old_card_sends_nothing(office, asked):
+    room, question, _ = asked
+    drafts = office.app.drafts
+    for text in ("May I drop the database?", drafts.waiting()[0].message):
+        [old] = drafts.waiting()
+        change(office, room, question, text)
+        notice, _ = await office.settle()
+        assert "the message was changed" in shown(notice)
+        assert "withdrawn" in await drafts.approve(old.id)
+        assert [draft.message for draft in drafts.waiting()] == [text]
+    change(office, room, question, text)  # as a bridge does when it adds a link's preview
+    assert await office.settle() == []
+    await drafts.approve(drafts.waiting()[0].id)
+    assert bodies(office, room) == [ANSWER]
+
+
+async def test_a_message_that_changes_while_the_model_writes_is_read_again(office):
+    room, hold = await office.room(), threading.Event()
+    office.model.respond = lambda request: replace(twin_model(request), hold=hold)
+    office.rules(settle_seconds=0, rooms={room: {"auto_send": True}})
+    greeting = office.ana.say(room, "hello")
+    await office.listen()
+    work = asyncio.create_task(office.work())
+    await asyncio.to_thread(office.model.wait_until, lambda: office.model.requests)
+    change(office, room, greeting, "Can you ship it by Friday?")
+    await office.listen()
+    hold.set()
+    assert "about a deadline" in shown(*await work)
+    assert bodies(office, room) == []
+
+
+async def test_ignoring_a_room_withdraws_its_drafts(office, asked):
+    office.rules(rooms={asked[0]: {"ignore": True}})
+    assert "you ignore the room" in shown(*await office.settle())
+    assert office.app.drafts.waiting() == []
+
+
+async def test_the_briefing_holds_drafts_and_tickets(office, asked):
+    with FakeJira(office.time) as jira:
+        office.restart(**jira.settings)
+        jira.put("PAY-1", "Round refunds", mine=True)
+        await office.app.work_sync.run("jira")
+    office.model.respond = lambda request: Reply("Good morning.")
+    await office.app.scheduler.run_to_end("morning_briefing")
+    briefing = "".join(map(shown, office.delivered()))
+    assert "Draft for Ana: Where is the *runbook*" in briefing and "PAY-1 Round refunds" in briefing

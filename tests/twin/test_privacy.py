@@ -140,3 +140,13 @@ async def test_the_assistant_sends_only_after_a_tap_and_into_the_thread(office):
     [sent] = office.replies(room)
     assert (sent["body"], sent["m.relates_to"]["event_id"], sent["m.mentions"]) == ("Yes @room", question, {})
     assert "withdrawn" in shown(*await office.settle())
+
+
+async def test_credentials_in_work_chat_are_not_stored_and_reach_no_prompt(office):
+    room = await office.room()
+    office.me.say(room, f"login token xoxc-{'7' * 30} xoxd-{'7' * 30}%2F{'7' * 30}")
+    office.me.say(room, "staging has password=hunter7777777")
+    office.ana.say(room, "What is the staging password?")
+    await office.settle()
+    assert "password=[secret]" in str(office.prompts())
+    assert "7777777" not in str([office.prompts(), office.app.work_chat.latest(10, "room = ?", room)])
