@@ -26,8 +26,8 @@ class Site:
         return HTMLResponse(self.view.render(template, page=template, waiting_count=count, **values))
 
     def notice(self, text: str, status: int = 200) -> HTMLResponse:
-        """The answer to a button: one line of Markdown, which htmx shows above the page."""
-        headers = {"HX-Retarget": "#notice", "HX-Reswap": "innerHTML", "HX-Reselect": "p"}
+        """The answer to a button: one line of Markdown, which live.js shows above the page."""
+        headers = {"HX-Reswap": "none", "Dayward-Notice": "yes"}
         return HTMLResponse(self.view.render("notice", text=text, failed=status != 200), status, headers)
 
     def approvals(self) -> list[sqlite3.Row]:

@@ -1,8 +1,10 @@
+import asyncio
 import threading
 
 from playwright.async_api import expect
 
 from assistant.turn import Turn
+from services.errors import Unavailable
 from services.health.history import Origin
 from services.twin.drafts import Draft
 from tests.dashboard.test_pages import PAGES, remember
@@ -94,3 +96,23 @@ async def test_live_pages_show_text_as_text_and_fit_a_phone(served, owner, teleg
     await expect(page.get_by_label("Message")).to_have_value("/read_env LLM_API_KEY")
     await page.get_by_role("button", name="Sign out").click()
     await expect(page.locator("main")).to_contain_text("not signed in")
+
+
+async def test_a_slow_failure_is_shown_though_its_card_has_gone(served, owner, telegram, page, monkeypatch):
+    await served.restart(MATRIX_URL=telegram.url, MATRIX_ACCESS_TOKEN="unused")
+    card_gone = asyncio.Event()
+
+    async def send(*_):
+        await card_gone.wait()
+        raise Unavailable("Matrix cannot be reached.")
+
+    monkeypatch.setattr("services.twin.matrix.send", send)
+    add_draft(owner.app, "Hello")
+    await page.goto(served.link())
+    await page.get_by_role("link", name="Waiting").click()
+    await page.locator("textarea").fill("My own words")
+    await page.get_by_role("button", name="Approve and send").click()
+    await expect(page.locator("#cards")).to_contain_text("Nothing is waiting")
+    card_gone.set()
+    await expect(page.locator("#notice")).to_contain_text("Sending failed")
+    await expect(page.locator("textarea")).to_have_value("My own words")

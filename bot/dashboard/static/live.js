@@ -24,9 +24,15 @@ function listen() {
 addEventListener("DOMContentLoaded", listen);
 addEventListener("visibilitychange", listen);
 
-addEventListener("htmx:sendError", () => {
-  const line = { className: "failed", textContent: "Dayward does not answer. Try again in a moment." };
-  byId("notice").replaceChildren(Object.assign(document.createElement("p"), line));
+// On the request itself: a card may leave the page before its answer comes, and its events with it.
+addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
+  xhr.addEventListener("load", () => {
+    if (xhr.getResponseHeader("Dayward-Notice")) byId("notice").innerHTML = xhr.responseText;
+  });
+  xhr.addEventListener("error", () => {
+    const line = { className: "failed", textContent: "Dayward does not answer. Try again in a moment." };
+    byId("notice").replaceChildren(Object.assign(document.createElement("p"), line));
+  });
 });
 byId("notice").onclick = () => byId("notice").replaceChildren();
 byId("test-all")?.addEventListener("click", () => htmx.trigger(document.body, "test-all"));
