@@ -11,7 +11,7 @@ import typer
 from bot.cli import demo
 from bot.cli.common import open_app
 from bot.cli.table import cli
-from config import Settings, SettingsError, build_settings, load_settings
+from config import Settings, SettingsError, build_settings, env_lines, load_settings
 from services.errors import DaywardError
 from services.locks import file_lock
 from services.operations.env_file import save_settings
@@ -20,8 +20,9 @@ from services.operations.env_file import save_settings
 @cli.command("init")
 def init() -> None:
     """Set up the bot: its token, pairing with you, the vault and the model."""
-    if set_up(load_settings()):
-        typer.echo("Start the bot with ./run-bot.sh, or `dayward run`.")
+    if set_up(settings := load_settings()):
+        persona = f" --persona {settings.dayward_home.name}" if settings.dayward_base_env_file else ""
+        typer.echo(f"Start the bot with ./run-bot.sh{persona}, or `dayward{persona} run`.")
 
 
 def set_up(settings: Settings) -> bool:
@@ -74,12 +75,25 @@ def _token(settings: Settings) -> str | None:
     typer.echo("In Telegram, send /newbot to @BotFather. It answers with a token.")
     if not (token := _ask("Bot token (Enter if you have none)", secret=True)):
         return None
+    if token in _tokens_in_use(settings):
+        raise DaywardError("Another persona has that bot. Make one for this persona with /newbot.")
     answer = {"TELEGRAM_BOT_TOKEN": token}
     username = asyncio.run(
         bot_username(build_settings(answer | {"TELEGRAM_API_URL": settings.telegram_api_url}))
     )
     save_settings(settings, answer)
     return username
+
+
+def _written(env_file: Path) -> dict[str, str | None]:
+    return {key.upper(): value for _, key, value in env_lines(env_file) if key}
+
+
+def _tokens_in_use(settings: Settings) -> set[str | None]:
+    """By the other personas. Two processes on one bot would take each other's messages."""
+    files = {*settings.base_home.glob("personas/*/.env"), settings.dayward_base_env_file}
+    others = files - {settings.dayward_env_file}
+    return {_written(Path(file)).get("TELEGRAM_BOT_TOKEN") for file in others if file}
 
 
 def _pair(username: str) -> None:
@@ -110,20 +124,31 @@ def _vault(settings: Settings) -> None:
 
 
 def _model(settings: Settings) -> None:
-    from assistant.providers import PROVIDERS, configured_endpoints
+    from assistant.providers import LOCAL, PROVIDERS, configured_endpoints
 
     typer.echo(f"\nName a model as provider/name ({', '.join(PROVIDERS)}), or as your own server knows it.")
     model = _ask(f"Model (Enter for {settings.llm_model or 'none: messages are then saved as notes'})")
     if not model:
         return
     answers, provider = {"LLM_MODEL": model, "LLM_BASE_URL": ""}, model.partition("/")[0]
+    if settings.llm_gguf and model == LOCAL:
+        save_settings(settings, answers)
+        return
     key_name = f"{provider.upper()}_API_KEY"
     if provider not in PROVIDERS:
         key_name = "LLM_API_KEY"
         answers["LLM_BASE_URL"] = _ask("The server's address, such as http://localhost:11434/v1")
     known = getattr(settings, key_name.lower())
+    is_inherited = settings.dayward_base_env_file and key_name not in _written(settings.dayward_env_file)
+    if is_inherited and key_name == "LLM_API_KEY":
+        known = None  # It stays with the base's server.
     typed = _ask(f"{key_name} (Enter for {'the one that is set' if known else 'none'})", secret=True)
     answers |= {key_name: typed} if typed else {}
     trial = answers | ({key_name: known.get_secret_value()} if known and not typed else {})
     configured_endpoints(build_settings({name: value for name, value in trial.items() if value}))
+    roles = (settings.llm_fallback_model, settings.llm_background_model, settings.llm_vision_model)
+    if settings.llm_gguf and LOCAL not in roles:
+        # The bot would refuse to start with a model file that nothing uses.
+        answers |= {"LLM_GGUF": "", "LLM_GGUF_PROJECTOR": ""}
+        typer.echo(f"{model} takes the place of {settings.llm_gguf}.")
     save_settings(settings, answers)

@@ -1,6 +1,7 @@
 import json
 import plistlib
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from services.errors import DaywardError
 from tests.companion.conftest import NOVA
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.fake_telegram import FakeTelegram
+from tests.support.in_process import saves_each_message
 
 BASE = """TELEGRAM_BOT_TOKEN=1:base
 MY_TELEGRAM_USER_ID=7
@@ -116,3 +118,40 @@ def test_each_persona_gets_its_own_launch_agent(tmp_path):
     assert mac.run("remove", "--persona", command=script, check=False).returncode == 1
     mac.run("remove", "--persona=nova", command=script)
     assert [path.name for path in agents.iterdir()] == ["app.dayward.bot.plist"]
+
+
+def test_init_refuses_a_bot_in_use_and_leaves_a_persona_that_starts(tmp_path, telegram, model):
+    own = Installation(tmp_path, TELEGRAM_API_URL=telegram.url)
+    (own.home / "personas/vega").mkdir(parents=True)
+    (own.home / "personas/vega/.env").write_text("TELEGRAM_BOT_TOKEN=2:vega")
+    (own.home / ".env").write_text(BASE + "LLM_GGUF=base.gguf")
+    for token in ("1:base", "2:vega"):
+        refused = own.run("--persona", "nova", "init", typed=f"{token}\n", check=False)
+        assert "Another persona has that bot" in refused.stderr
+    said = own.run("--persona", "nova", "init", typed=f"{telegram.token}\n\nnovas\n{model.url}\n\n").stdout
+    assert "LLM_API_KEY (Enter for none)" in said and "./run-bot.sh --persona nova" in said
+    assert "Hello." in own.run("--persona", "nova", "chat", typed="hi\n").stdout
+    assert model.requests[0].model == "novas"
+
+
+def test_two_personas_share_a_vault_and_its_repository(installation, telegram, model, tmp_path):
+    (folder := installation.home / "personas/nova").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", installation.vault], check=True)
+    model.respond, texts = saves_each_message, []
+    with FakeTelegram() as second, Installation(tmp_path, telegram, model) as nova:
+        own = f"TELEGRAM_BOT_TOKEN={second.token}\nTELEGRAM_API_URL={second.url}\nVAULT_PATH={nova.vault}\n"
+        (folder / ".env").write_text(own)
+        installation.start()
+        nova.start("--persona=nova")
+        for number in range(8):
+            texts += [f"First {number}.", f"Second {number}."]
+            telegram.say(texts[-2])
+            second.say(texts[-1])
+            telegram.wait_for(f"Noted: {texts[-2]}")
+            second.wait_for(f"Noted: {texts[-1]}")
+        nova.run("jobs", "vault_sync", "--persona=nova")
+        installation.run("jobs", "vault_sync")
+    assert [installation.notes().count(text) for text in texts] == [1] * len(texts)
+    assert not subprocess.check_output(["git", "-C", installation.vault, "status", "--porcelain", "*.md"])
+    for lock in ("vault.lock", "git.lock"):
+        assert (installation.home / lock).exists() and not (folder / lock).exists()
