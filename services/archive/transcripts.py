@@ -15,7 +15,7 @@ _OWNER = "user|human|you|me|prompt"
 _ASSISTANT = "assistant|chatgpt|gpt|claude|gemini|grok|copilot|ai|bot|response"
 _TIME = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d[\d:.Z+]{0,20})?"
 _LANDMARK = re.compile(
-    rf"""^(?:(?P<fence>```|~~~)|(?P<heading>\#{{1,6}}[ ])?[^\w\s>|-]{{0,6}}[ ]?
+    rf"""^(?:(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+)|(?P<heading>\#{{1,6}}[ ])?[^\w\s>|-]{{0,6}}[ ]?
     (?:(?P<before>{_TIME})\]?[ ][*_]{{0,2}})?
     (?:(?P<owner>{_OWNER})|{_ASSISTANT})(?:[ ]said)?[*_]{{0,2}}
     (?:[ ]+[-—–(\[*_ ]{{0,4}}(?P<after>{_TIME})[)\]*_]{{0,3}})?
@@ -28,12 +28,16 @@ _SHORT_OPENING = 200
 
 
 def _labels(text: str) -> Iterator[re.Match[str]]:
-    fenced = False
+    fence, fenced = "", list[re.Match[str]]()
     for mark in _LANDMARK.finditer(text):
         if mark["fence"]:
-            fenced = not fenced
-        elif not fenced:
+            if mark["fence"].startswith(fence):
+                fence, fenced = "" if fence else mark["fence"], []
+        elif fence:
+            fenced.append(mark)
+        else:
             yield mark
+    yield from fenced  # A block that is never closed, as in an answer that was cut short, hides nothing.
 
 
 def _tidied(text: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from services.archive import exports
+from services.archive.transcripts import read_transcript
 from services.errors import DaywardError, NotAnExport
 from services.trust import Trust
 from tests.support.chat_exports import chatgpt, claude
@@ -204,3 +205,11 @@ def test_an_export_sent_to_the_bot_is_found_from_the_terminal(installation, tele
     telegram.wait_for("Messages: 1 (1 new)")
     [result] = json.loads(installation.run("search", "--json", "quince").stdout)["results"]
     assert (result["kind"], result["text"]) == ("archive", "Quinces?")
+
+
+@pytest.mark.parametrize(
+    "code", ["```x``` inline", "````md\n```py\n````", "```\n~~~\nUser: x\n```", "```py\ncut"]
+)
+def test_code_in_a_transcript_swallows_no_later_message(code):
+    talk = read_transcript("a.md", f"User: a\n\nAssistant: use\n{code}\n\nUser: b\n\nAssistant: c")
+    assert [said.text for said in talk.messages] == ["a", f"use\n{code}", "b", "c"]
