@@ -24,7 +24,10 @@ def can_speak(settings: Settings) -> bool:
 
 def sayable(text: str) -> str:
     """Without addresses, emoji and markup, which a voice would spell out."""
-    text = re.sub(r"https?://\S+|[*`#|•\ufe0f\u200d]", "", text).replace("_", " ")
+    text = re.sub(r"\[([^\[\]]*)\]\(https?://[^\s)]*\)", r"\1", text)
+    # Merely dropped, these signs would turn 2*3 or 2|3 into twenty-three.
+    text = re.sub(r"(?<=\d) ?\* ?(?=\d)", " \N{MULTIPLICATION SIGN} ", text)
+    text = re.sub(r"[_|•^]", " ", re.sub(r"https?://\S+|~~|[*`#\ufe0f\u200d]", "", text))
     text = "".join(
         each for each in text if each == "°" or unicodedata.category(each) not in ("So", "Sk", "Cs")
     )

@@ -127,3 +127,8 @@ async def test_bad_input_is_refused_before_any_work(text, voice, advice):
 
 def test_signs_that_a_voice_would_spell_out_are_left_out():
     assert sayable("**Today** 👍🏽\n• 5 °C at https://example.org/a_b\n---") == "Today. 5 °C at."
+
+
+def test_dropping_markup_joins_no_numbers_and_keeps_a_links_words():
+    assert sayable("**2*3**, 7|8 and 2^4") == "2 \N{MULTIPLICATION SIGN} 3, 7 8 and 2 4."
+    assert sayable("See [the guide](https://example.org/a). Then rest.") == "See the guide. Then rest."
