@@ -1,4 +1,6 @@
 import json
+import threading
+from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
@@ -8,7 +10,7 @@ from config import SettingsError, build_settings
 from services.health.history import Origin
 from services.trust import Trust
 from tests.support.fake_model import Reply
-from tests.support.in_process import Owner
+from tests.support.in_process import Owner, says_the_least
 
 OFFER = "Shall I move your run?"
 
@@ -180,3 +182,39 @@ async def test_its_journal_entry_is_labelled_and_wakes_nothing(owner, model, wai
     assert (
         "%%foreign%%\n\nLena runs again." in next(owner.vault.rglob("2027-01-15 1000 event.md")).read_text()
     )
+
+
+async def test_a_silent_beat_and_a_summary_both_count_toward_the_limit(owner, model, wait):
+    model.respond = says_the_least
+    for day in ("Monday", "Tuesday", "Friday"):
+        await owner.say(f"On {day} I ran by the river, and my knee held up well. " * 10)
+    await owner.command("/new")
+    await wait(30, jobs=("heartbeat", "conversation_summaries"))
+    usage = owner.app.usage
+    spent = usage.since(owner.app.clock.today())
+    assert {each.purpose for each in spent} >= {"chat", "heartbeat", "conversation_summary"}, spent
+    assert sum(each.calls for each in spent) == len(model.requests)
+    owner.restart(DAILY_TOKEN_LIMIT=str(usage.tokens_today()), HEARTBEAT_FREE_THINKING="true")
+    model.requests.clear()
+    await wait(60)
+    assert model.requests == []
+
+
+def test_a_kill_while_it_thinks_loses_no_news(installation, telegram, model):
+    installation.settings |= {"HEARTBEAT_MINUTES": "30", "HEARTBEAT_AT_START": "true"}
+    installation.run("note", "Ran by the river.")
+    held = threading.Event()
+
+    def respond(request):
+        if "Open to you" not in request.last_user_text:
+            return says_the_least(request)
+        return replace(choice("message"), hold=held)
+
+    model.respond = respond
+    installation.start()
+    model.wait_until(lambda: any("Open to you" in r.last_user_text for r in model.requests), 60, "a beat")
+    installation.kill()
+    held.set()
+    installation.start()
+    telegram.wait_for(OFFER, 60)
+    assert sum(OFFER in message.text for message in telegram.sent) == 1
