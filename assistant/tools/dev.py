@@ -187,7 +187,7 @@ DRAFT_SKILL = Tool(
     undo=uninstall,
     effect=Effect.OUTWARD,
     activity="Drafting a skill",
-    keywords="write program code build tool ability yourself",
+    keywords="write program code build tool plugin ability yourself",
     when=_is_on,
 )
 DRAFT_PERSONA = Tool(
@@ -196,6 +196,6 @@ DRAFT_PERSONA = Tool(
     undo=uninstall,
     effect=Effect.OUTWARD,
     activity="Drafting a persona",
-    keywords="personality character tone traits yourself",
+    keywords="personality character tone traits style behave yourself",
     when=_is_on,
 )

@@ -77,9 +77,12 @@ LIST_DOCUMENTS = _tool(
 READ_DOCUMENT = _tool(
     run=read_document,
     activity="Reading the document",
-    keywords="pdf file upload uploaded attachment page section chapter contract report",
+    keywords="pdf file upload uploaded attachment page section chapter contract report"
+    " attached forwarded paper invoice lease manual csv",
 )
-LOOK_AT_PICTURE = _tool(run=look_at_picture, activity="Looking", keywords="photo image screenshot see sent")
+LOOK_AT_PICTURE = _tool(
+    run=look_at_picture, activity="Looking", keywords="photo photograph pic image screenshot receipt see sent"
+)
 FILE_ATTACHMENT = _tool(
     run=file_attachment,
     effect=Effect.ADD,

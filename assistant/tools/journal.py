@@ -54,7 +54,7 @@ WRITE_JOURNAL = Tool(
     run=write_journal,
     effect=Effect.ADD,
     activity="Writing in my journal",
-    keywords="reflect reflection thoughts impression companion",
+    keywords="entry reflect reflection thoughts impression companion",
     undo=undo_change,
     resumable=True,
 )

@@ -19,6 +19,6 @@ SPEAK = Tool(
     skill="speech",
     when=can_speak,
     activity="Recording a voice message",
-    keywords="speech audio read out loud hear listen tts talk pronounce",
+    keywords="speech audio read out loud hear listen tts talk pronounce spoken narrate",
     resumable=True,
 )

@@ -1,4 +1,4 @@
-"""Both sets are model-labelled. The keywords were tuned on the first, and never on the later one."""
+"""All sets are model-labelled. The keywords were tuned on all but the later one."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,9 @@ from assistant.turn import Turn
 from services.plugins import declarations
 
 
-@pytest.mark.parametrize(("file", "share"), [("requests.tsv", 0.95), ("later_requests.tsv", 0.7)])
+@pytest.mark.parametrize(
+    ("file", "share"), [("requests.tsv", 0.95), ("everyday_requests.tsv", 0.8), ("later_requests.tsv", 0.7)]
+)
 async def test_everyday_wording_loads_the_right_skill(owner, switch, file, share):
     gate, missed, loaded = owner.app.gate, {}, 0
     gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
