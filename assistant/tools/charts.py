@@ -4,6 +4,7 @@ from statistics import fmean
 
 from assistant.tool import Effect, Outcome, Tool
 from services.charts.drawing import draw
+from services.charts.kinds import Trend
 from services.charts.trends import BRIEFING_DAYS, trend_of
 from services.clock import Clock
 from services.errors import DaywardError
@@ -31,6 +32,8 @@ async def trend_chart(
     chart = await asyncio.to_thread(trend_of, health, names, period)
     if not chart.lines:
         raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
+    # Years from before the first figure would squeeze the rest into a corner.
+    chart = Trend(chart.lines, min(min(line.values) for line in chart.lines), chart.last)
     facts: dict[str, str] = dict.fromkeys(names, "no figures")
     for line in chart.lines:
         show, values = METRICS[line.metric].format, line.values.values()
@@ -38,9 +41,7 @@ async def trend_chart(
             f"{len(values)} days, average {show(fmean(values))}, {show(min(values))} to {show(max(values))}"
         )
     summary = "; ".join(f"{name}: {fact}" for name, fact in facts.items())
-    return Outcome(
-        f"The chart of {period.first} to {period.last} is sent. {summary}.", file=await draw(chart)
-    )
+    return Outcome(f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await draw(chart))
 
 
 TREND_CHART = Tool(

@@ -54,6 +54,7 @@ async def test_the_tool_sends_a_chart_and_tells_the_model_what_is_missing(owner,
     model.script(Reply(calls=[("search_tools", {"query": "plot HRV"})]), Reply(calls=[call]), Reply("Here."))
     picture, _ = await owner.say("Plot my HRV and steps")
     assert_fits_a_phone(picture.file.data)
+    assert f"of {Period.ending(TODAY, 60).first} to {TODAY}" in model.requests[-1].tool_results[-1]
     assert "hrv: 60 days" in model.requests[-1].tool_results[-1]
     assert "steps: no figures" in model.requests[-1].tool_results[-1]
 
