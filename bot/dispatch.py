@@ -59,7 +59,7 @@ class Dispatcher:
             return None
         if command and match[2] and next(iter(inspect.signature(command.run).parameters)) == "_":
             self._outbox.put(Message(UNUSED_TEXT))
-        unknown = f"There is no /{literal(match[1])}. /help lists the commands."
+        unknown = f"There is no /{literal(match[1])}, or its feature is not set up. /help lists the commands."
         return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "", not secret)
 
     def holds_secret(self, text: str) -> bool:

@@ -9,9 +9,10 @@ from assistant.own_skills import OwnSkills
 from assistant.tool import Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.mcp.servers import McpServers
+from services.search.index import Index
 from services.trust import Trust
 
-MOST_LOADED = 4
+MOST_LOADED, BY_MEANING = 4, 2
 SIBLING_WEIGHT = 0.8
 _FILLER = re.compile(
     r"\b((?:can|could|do|would) you|a|about|an|and|any|are|at|can|did|do|does|for|from|give|has|have|i|in"
@@ -50,8 +51,6 @@ def _scores(query: str, tools: dict[str, Tool]) -> dict[str, float]:
 
 
 def _choose(query: str, tools: dict[str, Tool]) -> list[str]:
-    if named := [name for name in dict.fromkeys(re.findall(r"[\w-]+", query)) if name in tools]:
-        return named
     scores = _scores(query, tools)
     # Loading a server's tool taints the turn, so beside a match of ours the query must name the server.
     ours = max((score for name, score in scores.items() if not tools[name].declaration), default=0)
@@ -69,8 +68,18 @@ def _choose(query: str, tools: dict[str, Tool]) -> list[str]:
     return sorted(ranked, key=lambda name: -ranked[name])[:MOST_LOADED]
 
 
+async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[str]:
+    """For wording that no keyword foresaw. Never a server's tool, which would taint the turn."""
+    gists = {
+        name: f"{tool.activity}. {tool.description.partition('. ')[0]} {tool.keywords}"
+        for name, tool in tools.items()
+        if not tool.declaration
+    }
+    return (await index.model.closest(query[:500], gists))[:BY_MEANING] if index.model else []
+
+
 async def search_tools(
-    query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills
+    query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills, index: Index
 ) -> Outcome:
     """Load tools for: web, shopping, calendar, reminders, messages, mail, Mac, vault, facts, food, medicine,
     charts, statistics, experiments, journal, files, speech, old chats, work, MCP. Use a few English words."""
@@ -80,7 +89,8 @@ async def search_tools(
     tools = {name: tool for name, tool in available.items() if not tool.always_loaded}
     if query.strip() in available.keys() - tools.keys():
         return Outcome(f"You can already call {query.strip()}.")
-    found = _choose(query, tools)
+    named = [name for name in re.findall(r"[\w-]+", query) if name in tools]
+    found = list(dict.fromkeys(named or _choose(query, tools) + await _by_meaning(query, tools, index)))
     turn.loaded_tools.update(found)
     ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
     text = (

@@ -23,7 +23,7 @@ def backup(file: BackupFile) -> None:
     settings = load_settings()
     Database(settings.dayward_home / DATABASE)
     count = back_up(settings, file)
-    typer.echo(f"Saved {count} files to {file}. It holds your keys, and not your vault.")
+    typer.echo(f"Saved {count} file{'s' * (count != 1)} to {file}. It holds your keys, and not your vault.")
 
 
 @cli.command("restore")

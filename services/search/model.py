@@ -97,11 +97,18 @@ class Model:
 
     async def meaning(self, query: str, count: int, scope: Scope, patience: float) -> Meaning | None:
         """None if there is no answer within that many seconds."""
+        fields = await self._ask(patience, "nearest", query, count, *scope.condition())
+        return Meaning(*fields) if fields else None
 
-        async def ask() -> Meaning | None:
+    async def closest(self, query: str, texts: dict[str, str]) -> list[str]:
+        """The keys of these few texts, the closest in meaning first. Empty unless the model is loaded."""
+        return await self._ask(2, "closest", query, texts) or [] if self.loaded else []
+
+    async def _ask(self, patience: float, function: str, *arguments: object) -> Any:
+        async def ask() -> Any:
             try:
                 if self._serving:
-                    return Meaning(*await self._call("nearest", query, count, *scope.condition()))
+                    return await self._call(function, *arguments)
             except DaywardError:
                 pass
             finally:

@@ -86,7 +86,8 @@ def take_operators(query: str, scope: Scope) -> tuple[str, Scope]:
             scope = replace(scope, tags=(*scope.tags, hashtag or quoted or bare))
         else:
             scope = replace(scope, folders=(*scope.folders, quoted or bare))
-    return _OPERATOR.sub("", query).strip(), scope
+    rest = _OPERATOR.sub("", query).strip()
+    return rest if rest.strip(" .,;:!?") else "", scope
 
 
 def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:

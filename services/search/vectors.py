@@ -32,6 +32,7 @@ class _Vectors:
         self._store, self._batch = store, batch
         self._embedder, self._pool = Embedder(model), ThreadPoolExecutor(threads)
         self._embed_query = lru_cache(64)(self._embedder.query)
+        self._embed_text = lru_cache(256)(self._embedder.passage)
         self._neighbours = Neighbours(store, distrust)
         self._sample: list[bytes] = []
         self._wanted = threading.Event()
@@ -91,6 +92,10 @@ class _Vectors:
             max(float(cosines.std()), _LEAST_SPREAD),
         ]
 
+    def closest(self, query: str, texts: dict[str, str]) -> list[str]:
+        vector = self._embed_query(query)
+        return sorted(texts, key=lambda key: -float(self._embed_text(texts[key]) @ vector))
+
     def _is_large(self, condition: str, values: list[str]) -> bool:
         beyond = f"SELECT 1 FROM {_PASSAGES} WHERE {condition} LIMIT 1 OFFSET {_READ_WHOLE}"
         return bool(self._store.one(beyond, *values))
@@ -140,6 +145,10 @@ def start(model: str, folder: str, threads: int, batch: int, distrust: bool) -> 
 
 def is_done() -> bool:
     return _vectors.is_done()
+
+
+def closest(query: str, texts: dict[str, str]) -> list[str]:
+    return _vectors.closest(query, texts)
 
 
 def nearest(query: str, count: int, condition: str, values: list[str]) -> list[object]:

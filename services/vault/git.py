@@ -68,7 +68,7 @@ class VaultGit:
         return real
 
     def open(self, top: Path) -> AbstractContextManager[Repository]:
-        return open_repository(top, self._vault.settings.dayward_home / "git.running")
+        return open_repository(top, self._vault.settings.base_home / "git.running")
 
     @contextmanager
     def changing(self, repository: Repository) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """One service's REST API, with its failures put in the owner's terms."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -35,7 +36,7 @@ class RateLimited(Unavailable):
         self.pause = timedelta(seconds=seconds)
 
 
-class Api:
+class Api(ABC):
     name: ClassVar[str]
     token_advice: ClassVar[str]
     rechecks: ClassVar[int] = 0
@@ -62,16 +63,16 @@ class Api:
     async def __aexit__(self, *_: object) -> None:
         await self._client.aclose()
 
-    async def who_am_i(self) -> dict[str, Any]:
-        raise NotImplementedError
+    @abstractmethod
+    async def who_am_i(self) -> dict[str, Any]: ...
 
+    @abstractmethod
     async def listing(self, changed_within: timedelta | None) -> dict[str, str]:
         """Keys with their stamps: all, or those changed lately together with all of the owner's duties."""
-        raise NotImplementedError
 
+    @abstractmethod
     async def fetch(self, key: str) -> Item | None:
         """None if it is no longer what was listed. Raises Refused if it is deleted or hidden."""
-        raise NotImplementedError
 
     async def get(self, path: str, **query: Any) -> Any:
         return (await self.ask("GET", path, params=query))[0]

@@ -148,6 +148,7 @@ def test_the_launch_agent_is_installed_restarted_and_removed(tmp_path):
     [plist] = (tmp_path / "Library" / "LaunchAgents").iterdir()
     assert plistlib.loads(plist.read_bytes())["ProgramArguments"] == [str(checkout / "run-bot.sh"), "run"]
     assert b"secret" not in plist.read_bytes()
+    assert plistlib.loads(plist.read_bytes())["ThrottleInterval"] == 60
     mac.run("restart", command=script)
     mac.run("remove", command=script)
     verbs = [line.split()[0] for line in calls.read_text().splitlines()]

@@ -13,6 +13,7 @@ import pytest
 
 from scheduled_tasks.search_index import watch_vault
 from services.search.corpus import Corpus, Document
+from services.search.scope import Scope, take_operators
 from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -262,3 +263,7 @@ async def test_the_watcher_follows_folders_odd_names_and_a_replaced_vault(owner,
     finally:
         watching.cancel()
         await asyncio.wait([watching])
+
+
+def test_punctuation_after_a_lone_tag_is_no_wording():
+    assert take_operators("#health.", Scope()) == ("", Scope(tags=("health",)))

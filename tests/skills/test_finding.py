@@ -11,10 +11,26 @@ from assistant.turn import Turn
 from services.plugins import declarations
 
 
+@pytest.fixture
+async def by_meaning(request, owner):
+    index = owner.restart(EMBEDDING_MODEL=None if request.param else "off").index
+    await index.load_model()
+    yield request.param
+    index.close()
+
+
 @pytest.mark.parametrize(
-    ("file", "share"), [("requests.tsv", 0.95), ("everyday_requests.tsv", 0.8), ("later_requests.tsv", 0.7)]
+    ("file", "by_meaning", "share"),
+    [
+        ("requests.tsv", False, 0.95),
+        ("everyday_requests.tsv", False, 0.8),
+        ("later_requests.tsv", False, 0.7),
+        ("everyday_requests.tsv", True, 0.85),
+        ("later_requests.tsv", True, 0.9),
+    ],
+    indirect=["by_meaning"],
 )
-async def test_everyday_wording_loads_the_right_skill(owner, switch, file, share):
+async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch, file, share):
     gate, missed, loaded = owner.app.gate, {}, 0
     gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
     switch(**{tool.skill: "on" for tool in gate.tools.values()})
@@ -28,4 +44,4 @@ async def test_everyday_wording_loads_the_right_skill(owner, switch, file, share
     right = len(requests) - len(missed)
     print(f"{file}: {right} of {len(requests)}, with {loaded / len(requests):.1f} tools loaded on average")
     assert right >= share * len(requests), missed
-    assert loaded <= 3.5 * len(requests)
+    assert loaded <= (5 if by_meaning else 3.5) * len(requests)
