@@ -60,10 +60,14 @@ class CalendarPatterns:
 
 def _marks(event: Event, adopted: set[str]) -> Iterator[Mark]:
     day = event.first_day if event.all_day else waking_day(event.start)
+    is_late = (event.end.hour >= LATE_HOUR or event.end.date() > day) and _takes_time(event)
+    names = ["travel"] * bool(TRAVEL.search(event.title))
+    names += adopted & {factor_name(event.title)} if adopted else ()
+    if not (is_late or names):
+        return
     evidence = "In your calendar" + f", {event.start:%H:%M}–{event.end:%H:%M}" * (not event.all_day)
-    if _takes_time(event) and (event.end.hour >= LATE_HOUR or event.end.date() > day):
+    if is_late:
         yield Mark(day, "late_event", 1, evidence)
-    names = ["travel"] * bool(TRAVEL.search(event.title)) + [*adopted & {factor_name(event.title)}]
     for name in names:
         for offset in range((event.last_day - day).days + 1 if event.length > LONGEST_MEETING * 2 else 1):
             yield Mark(day + timedelta(days=offset), name, 1, evidence)
