@@ -90,14 +90,14 @@ async def search_tools(
     if query.strip() in available.keys() - tools.keys():
         return Outcome(f"You can already call {query.strip()}.")
     named = [name for name in re.findall(r"[\w-]+", query) if name in tools]
-    found = list(dict.fromkeys(named or _choose(query, tools) + await _by_meaning(query, tools, index)))
+    matched = named or _choose(query, tools)
+    found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, index)))
     turn.loaded_tools.update(found)
     ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
-    text = (
-        f"You can now call: {', '.join(found)}."
-        if found
-        else f"Nothing matches. Search by name to load one of these: {ours}."
-    )
+    text = f"You can now call: {', '.join(found)}." if found else "Nothing matches."
+    # Some tool is always the closest in meaning, however far off.
+    if not matched:
+        text += f" Search by name to load one of these: {ours}."
     skills = {tools[name].skill for name in found if not tools[name].declaration}
     if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
         text += f" Search by name for these related ones: {', '.join(related)}."

@@ -45,3 +45,11 @@ async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch,
     print(f"{file}: {right} of {len(requests)}, with {loaded / len(requests):.1f} tools loaded on average")
     assert right >= share * len(requests), missed
     assert loaded <= (5 if by_meaning else 3.5) * len(requests)
+
+
+@pytest.mark.parametrize("by_meaning", [False, True], indirect=True)
+async def test_when_no_word_matches_every_tool_is_named(owner, by_meaning):
+    outcome = await owner.app.gate.call(
+        Turn("test", owner.app.clock.now()), "search_tools", '{"query": "qzx"}'
+    )
+    assert "load one of these" in outcome.text and "move_note" in outcome.text and "log_food" in outcome.text
