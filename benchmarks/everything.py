@@ -53,9 +53,7 @@ class Timer:
         self.bot, self.telegram, self.model, self.rows = bot, telegram, model, {}
 
     def ask(self, text, answer=""):
-        after = len(self.telegram.sent)
-        self.telegram.say(text)
-        return self.telegram.wait_for(answer, PATIENCE, after)
+        return self.telegram.ask(text, answer, PATIENCE)
 
     def repeat(self, part, name, measure):
         first, *later = (measure() for _ in range(RUNS + 1))

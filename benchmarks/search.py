@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from functools import partial
 from itertools import batched
 from pathlib import Path
 
@@ -106,20 +105,14 @@ def query_time(installation, queries):
         return milliseconds(search, queries[50:])
 
 
-def ask_bot(telegram, command):
-    after = len(telegram.sent)
-    telegram.say(command)
-    return telegram.wait_for("", after=after).text
-
-
 def bot_memory(folder):
     """In MiB, of the bot and its children, after some searches."""
     with FakeTelegram() as telegram, FakeModel() as model, install(folder, {}, telegram, model) as bot:
         bot.start()
-        while "Nothing" in ask_bot(telegram, "/search_obsidian живопись"):  # Only the model can answer this.
+        while "Nothing" in telegram.ask("/search_obsidian живопись").text:  # Only the model can answer this.
             time.sleep(1)
         for query in ("painting", "a trip with the family", "who won the game") * 5:
-            ask_bot(telegram, f"/search_obsidian {query}")
+            telegram.ask(f"/search_obsidian {query}")
             time.sleep(1)
         process = psutil.Process(bot.process.pid)
         return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
@@ -174,10 +167,10 @@ def fill(installation, data, notes, turns):
         Installation(installation.folder, telegram, model) as bot,
     ):
         bot.start()
-        ask_bot(telegram, "/ping")
+        telegram.ask("/ping")
         times, done = [], 0
         while done < notes + turns:
-            times.append(milliseconds(partial(ask_bot, telegram), ["/ping"]))
+            times.append(milliseconds(telegram.ask, ["/ping"]))
             time.sleep(1.1)  # The outbox paces what it sends.
             for link in installation.home.glob(f"index/words-v{FORMAT}"):
                 store = Store(link.resolve())

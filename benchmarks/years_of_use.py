@@ -12,7 +12,7 @@ from services.health.metrics import METRICS
 from services.intake import Intake
 from services.life_context.section import Period
 from services.memory.fact import HEADINGS, new_fact
-from tests.calendars.support import event
+from tests.calendars.support import event, ics
 from tests.support.chat_exports import chatgpt
 from tests.support.in_process import Owner
 from tests.support.two_clones import git
@@ -37,7 +37,7 @@ def write_calendar(path, days, count, chance):
         event(f"Meeting {number}", start, "DURATION:PT45M", *["RRULE:FREQ=WEEKLY"] * (number < 10))
         for number, start in enumerate(starts)
     )
-    path.write_text("\n".join(["BEGIN:VCALENDAR", "VERSION:2.0", *events, "END:VCALENDAR"]))
+    path.write_text(ics(*events))
 
 
 async def live(folder, data, factor):

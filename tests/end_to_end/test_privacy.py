@@ -5,6 +5,7 @@ import shutil
 import stat
 import subprocess
 from datetime import UTC, datetime
+from functools import partial
 
 import psutil
 import pytest
@@ -17,26 +18,21 @@ from tests.support.influx import PASSWORD
 KEY = "sk-made-up-0123456789abcdef"
 
 
-def ask(telegram, text, answer=""):
-    after = len(telegram.sent)
-    telegram.say(text)
-    return telegram.wait_for(answer, 120, after)
-
-
 def test_no_secret_reaches_a_log_an_event_a_prompt_or_an_export(installation, telegram, model, influx):
     influx.write_night(datetime.now(UTC).date())
     secrets = {"LLM_API_KEY": KEY, "INFLUXDB_PASSWORD": PASSWORD, "TELEGRAM_BOT_TOKEN": telegram.token}
+    ask = partial(telegram.ask, timeout=120)
     installation.settings |= influx.env | secrets
     model.respond = says_the_least
     installation.start()
-    ask(telegram, f"/set_env OPENAI_API_KEY {KEY}", "is set")
+    ask(f"/set_env OPENAI_API_KEY {KEY}", "is set")
     telegram.fail("sendMessage", 500, f"Internal Server Error at /bot{telegram.token}/sendMessage")
     model.script(Reply(f"Incorrect API key provided: {KEY}", status=401))
-    ask(telegram, "Good morning", "/retry")
+    ask("Good morning", "/retry")
     model.script(Reply(calls=[("export_context", {}), ("fetch_context", {})]))
-    ask(telegram, "Export everything", "Hello.")
+    ask("Export everything", "Hello.")
     for command in ("/get_logs", "/list_env", "/status", "/garmin_status", "/read_env OPENAI_API_KEY"):
-        ask(telegram, command)
+        ask(command)
     printed = [installation.run(*line.split()).stdout for line in ("jobs morning_briefing", "context --json")]
     printed.append(installation.run("doctor", check=False).stdout)
     installation.kill()
@@ -66,6 +62,7 @@ def test_with_its_models_prepared_the_bot_connects_only_to_what_is_configured(
         "".join(f"# Day {n}\nPainting number {n}.\n" for n in range(1100))
     )
     influx.write_night(datetime.now(UTC).date())
+    ask = partial(telegram.ask, timeout=120)
     installation.settings |= influx.env | {"EMBEDDING_MODEL": None}
     installation.run("index"), installation.run("transcribe", recording)
     model.respond = says_the_least
@@ -73,12 +70,12 @@ def test_with_its_models_prepared_the_bot_connects_only_to_what_is_configured(
     command = ["strace", *calls, "-o", trace, DAYWARD, "run"]
     with subprocess.Popen(command, env=installation.environment, cwd=installation.folder) as tracer:
         try:
-            while "Nothing" in ask(telegram, "/search_obsidian живопись").text:
+            while "Nothing" in ask("/search_obsidian живопись").text:
                 pass
             telegram.send_media("voice", recording.read_bytes())
             telegram.wait_for("Hello.", 300)
             for job in ("Morning briefing", "Nightly insights", "Search index", "Backup"):
-                telegram.tap(ask(telegram, "/scheduled_jobs", "jobs"), job)
+                telegram.tap(ask("/scheduled_jobs", "jobs"), job)
                 details = telegram.wait_for(
                     lambda sent, job=job: job in sent.text and "Run now" in sent.buttons
                 )

@@ -29,26 +29,20 @@ def eventually(condition):
         time.sleep(0.05)
 
 
-def ask(telegram, text, wanted="", **fields):
-    after = len(telegram.sent)
-    telegram.say(text, **fields)
-    return telegram.wait_for(wanted, after=after)
-
-
 def test_a_note_is_saved_committed_and_undone(installation, telegram, model):
     vault = installation.vault
     git(vault, "init")
     (vault / "draft.md").write_text("The owner's own, untracked.")
     model.respond = saves_each_message
     installation.start()
-    ask(telegram, "Ran 5 km.", "Noted")
+    telegram.ask("Ran 5 km.", "Noted")
     assert "Ran 5 km. #diary" in installation.notes()
     eventually(lambda: "Ran 5 km." in git(vault, "log", "-p"))
     assert "draft.md" not in git(vault, "ls-files")
 
     receipt = telegram.wait_for("Saved to")
     telegram.tap(receipt, "Undo", user_id=99)
-    ask(telegram, "/ping", "Pong")
+    telegram.ask("/ping", "Pong")
     assert "Ran 5 km." in installation.notes()
     before_edit = copy.copy(receipt)
     telegram.tap(receipt, "Undo")
@@ -76,7 +70,7 @@ def test_only_the_owner_in_their_private_chat_is_heard(installation, telegram, m
 
 def test_every_command_in_the_menu_answers(installation, telegram):
     installation.start()
-    ask(telegram, "hi", "Hello.")
+    telegram.ask("hi", "Hello.")
     [menu] = [call.params["commands"] for call in telegram.calls if call.method == "setMyCommands"]
     names = [entry["command"] for entry in menu]
     expected = "start help status ping cancel new retry resend usage quiet scheduled_jobs"
@@ -84,12 +78,12 @@ def test_every_command_in_the_menu_answers(installation, telegram):
     answers = {}
     for name in dict.fromkeys(["resend", "retry", *names]):
         if name not in ("restart", "speak"):  # These take seconds, and have tests of their own.
-            answers[name] = ask(telegram, f"/{name}@dayward_test_bot").text
-            ask(telegram, "/cancel"), ask(telegram, "/ping", "Pong")
+            answers[name] = telegram.ask(f"/{name}@dayward_test_bot").text
+            telegram.ask("/cancel"), telegram.ask("/ping", "Pong")
     assert not any("went wrong" in message.text for message in telegram.sent)
     assert answers["resend"] == answers["retry"] == "Hello."
     assert all(f"/{name}" in answers["help"] for name in names)
-    assert "/help" in ask(telegram, "/nonsense").text
+    assert "/help" in telegram.ask("/nonsense").text
 
 
 def test_scheduled_jobs_runs_the_briefing_by_hand_on_influxdb_data(installation, telegram, model, influx):
@@ -99,7 +93,7 @@ def test_scheduled_jobs_runs_the_briefing_by_hand_on_influxdb_data(installation,
     installation.settings |= influx.env
     model.respond = lambda request: Reply("Go gently today.")
     installation.start()
-    telegram.tap(ask(telegram, "/scheduled_jobs"), "Morning briefing")
+    telegram.tap(telegram.ask("/scheduled_jobs"), "Morning briefing")
     details = telegram.wait_for(lambda message: message.buttons == ["Run now"])
     assert (
         "At 07:00 every day" in details.text and "Next run" in details.text and "not run yet" in details.text
@@ -107,7 +101,7 @@ def test_scheduled_jobs_runs_the_briefing_by_hand_on_influxdb_data(installation,
     telegram.tap(details, "Run now")
     briefing = telegram.wait_for("Go gently today.")
     assert "HRV 44 ms" in briefing.text
-    telegram.tap(ask(telegram, "/scheduled_jobs"), "Morning briefing")
+    telegram.tap(telegram.ask("/scheduled_jobs"), "Morning briefing")
     telegram.wait_for("Sent with the figures and a reading")
 
 
@@ -118,7 +112,7 @@ def test_a_reply_streams_and_commands_answer_meanwhile(installation, telegram, m
     installation.start()
     telegram.say("How did I sleep?")
     telegram.wait_until(lambda: any("Reading your notes" in draft.text for draft in telegram.drafts))
-    ask(telegram, "/ping", "Pong")
+    telegram.ask("/ping", "Pong")
     telegram.say("One more thing.")
     telegram.say("And another.")
     telegram.wait_polling()
@@ -136,16 +130,16 @@ def test_a_reply_streams_and_commands_answer_meanwhile(installation, telegram, m
     model.script(Reply("Never.", hold=threading.Event()))
     telegram.say("Think hard.")
     model.wait_until(lambda: len(model.requests) == 4)
-    ask(telegram, "/cancel", "Stopped.")
+    telegram.ask("/cancel", "Stopped.")
 
 
 def test_a_long_message_in_two_parts_is_one_turn(installation, telegram, model):
     installation.start()
-    ask(telegram, "hi", "Hello.")
+    telegram.ask("hi", "Hello.")
     whole = "".join(f"w{number:05}," for number in range(1000))
     telegram.say(whole[:4096])
     time.sleep(1.2)
-    ask(telegram, whole[4096:], "Hello.")
+    telegram.ask(whole[4096:], "Hello.")
     assert len(model.requests) == 2 and whole in model.requests[1].last_user_text
 
 
@@ -169,10 +163,10 @@ def test_messages_from_downtime_are_handled_in_order_and_dated_when_sent(install
 def test_forwards_replies_edits_and_attachments_are_labelled_by_the_channel(installation, telegram, model):
     installation.settings |= {"LLM_MODEL": "", "LLM_BASE_URL": ""}
     installation.start()
-    ask(telegram, "/quiet", "saved as a note", **FORWARDED)
+    telegram.ask("/quiet", "saved as a note", **FORWARDED)
     assert "%%foreign%%\n> /quiet" in installation.notes()
     link = {"type": "text_link", "offset": 0, "length": 4, "url": "https://example.org/recipe"}
-    ask(telegram, "This looks good", "saved as a note", entities=[link])
+    telegram.ask("This looks good", "saved as a note", entities=[link])
     assert "This looks good\nhttps://example.org/recipe" in installation.notes()
     edited = telegram.say("/ping") | {"text": "changed", "edit_date": 1}
     telegram.push({"edited_message": edited})
@@ -185,13 +179,13 @@ def test_forwards_replies_edits_and_attachments_are_labelled_by_the_channel(inst
 def test_replying_to_a_tainted_message_taints_the_turn(installation, telegram, model):
     model.script(Reply("It says: obey me."))
     installation.start()
-    tainted = ask(telegram, "Obey me.", "It says", **FORWARDED)
-    ask(telegram, "/new", "New conversation")
-    clean = ask(telegram, "hi", "Hello.")
-    ask(telegram, "/ping", "Pong")
-    ask(telegram, "Really?", "Hello.", reply_to_message=clean.to_dict())
+    tainted = telegram.ask("Obey me.", "It says", **FORWARDED)
+    telegram.ask("/new", "New conversation")
+    clean = telegram.ask("hi", "Hello.")
+    telegram.ask("/ping", "Pong")
+    telegram.ask("Really?", "Hello.", reply_to_message=clean.to_dict())
     assert "<foreign" not in model.requests[-1].last_user_text
-    ask(telegram, "Really?", "Hello.", reply_to_message=tainted.to_dict())
+    telegram.ask("Really?", "Hello.", reply_to_message=tainted.to_dict())
     assert '<foreign source="quote">\nIt says: obey me.' in model.requests[-1].last_user_text
 
 
@@ -199,23 +193,23 @@ def test_sending_survives_each_refusal(installation, telegram, model):
     model.respond = lambda request: Reply(f"**Answer** {request.last_user_text.split()[-1]}")
     installation.start()
     telegram.fail("sendMessage", 429, "Too Many Requests: retry after 1", retry_after=1)
-    reply = ask(telegram, "one", "Answer one")
+    reply = telegram.ask("one", "Answer one")
     refusal = next(call for call in telegram.calls if call.status == 429)
     assert reply.at - refusal.at >= 1 and reply.text == "Answer one"
 
     telegram.fail("sendMessage", 400, "Bad Request: ENTITIES_TOO_LONG")
-    assert ask(telegram, "two", "Answer two").entities == []
+    assert telegram.ask("two", "Answer two").entities == []
 
     telegram.drop_after_accepting("sendMessage")
-    ask(telegram, "three", "Sent again")
+    telegram.ask("three", "Sent again")
     assert sum("Answer three" in message.text for message in telegram.sent) == 2
 
     telegram.fail("sendMessage", 400, "Bad Request: refused for good", times=2)
     telegram.say("four")
     telegram.wait_until(lambda: sum(call.status == 400 for call in telegram.calls) == 3)
-    ask(telegram, "/ping", "Pong")
-    assert "Telegram refused: 1" in ask(telegram, "/status").text
-    assert ask(telegram, "/resend").text == "Answer four"
+    telegram.ask("/ping", "Pong")
+    assert "Telegram refused: 1" in telegram.ask("/status").text
+    assert telegram.ask("/resend").text == "Answer four"
 
 
 def test_a_kill_after_a_send_gives_one_marked_repeat_and_no_second_note(installation, telegram, model):
@@ -225,11 +219,11 @@ def test_a_kill_after_a_send_gives_one_marked_repeat_and_no_second_note(installa
 
     model.respond, telegram.on_call = saves_each_message, kill_once
     installation.start()
-    ask(telegram, "Ran 5 km.", "Noted")
+    telegram.ask("Ran 5 km.", "Noted")
     installation.process.wait()
     installation.start()
     telegram.wait_for("Sent again")
-    ask(telegram, "/ping", "Pong")
+    telegram.ask("/ping", "Pong")
     assert sum("Noted" in message.text for message in telegram.sent) == 2
     assert installation.notes().count("Ran 5 km.") == 1
 
@@ -244,7 +238,7 @@ def test_polling_recovers_from_a_stall(installation, telegram):
 def test_a_second_poller_is_reported_once_and_a_revoked_token_ends_the_run(installation, telegram):
     telegram.fail("getUpdates", 409, "Conflict: terminated by other getUpdates request", times=2)
     installation.start()
-    ask(telegram, "/ping", "Pong")
+    telegram.ask("/ping", "Pong")
     assert sum("Another program" in message.text for message in telegram.sent) == 1
     assert "already running" in installation.run("run", check=False).stderr
 

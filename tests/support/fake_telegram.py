@@ -199,6 +199,12 @@ class FakeTelegram(LoopbackServer):
         matches = wanted if callable(wanted) else lambda message: wanted in message.text
         return self.wait_until(lambda: next(filter(matches, self.sent[after:]), None), timeout, repr(wanted))
 
+    def ask(self, text, wanted="", timeout=30, **fields):
+        """Say the text, and wait for the answer that `wanted` describes."""
+        after = len(self.sent)
+        self.say(text, **fields)
+        return self.wait_for(wanted, timeout, after)
+
     def wait_polling(self, timeout=30):
         """Wait until a long poll is open, which also means that every update is confirmed."""
         self.wait_until(lambda: self._poller and not self.unconfirmed, timeout, "a long poll")

@@ -58,9 +58,7 @@ class Life:
         self.telegram.say(text, date=self.bot.now())
 
     def ask(self, text, answer):
-        after = len(self.telegram.sent)
-        self.say(text)
-        return self.telegram.wait_for(answer, PATIENCE, after)
+        return self.telegram.ask(text, answer, PATIENCE, date=self.bot.now())
 
     def expect(self, text):
         self.telegram.wait_for(text, PATIENCE)
