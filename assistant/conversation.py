@@ -133,7 +133,7 @@ class Conversation:
         if self._runner.endpoints:
             known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
             profile = await self._companion.dress(CHAT, known)
-            # Last in the prompt and never stored, so that all before it is the same in the next turn.
+            # Recall and state come last and are never stored, so that the next prompt begins alike.
             redact = self._settings.redact
             *past, asked = self._recall.attach(asked["content"], [*map(redact, recalled)], past)
             asked = user_item("\n".join([asked["content"], *map(redact, self._companion.state())]))

@@ -21,7 +21,7 @@ from services.clock import Clock, instant
 from services.database import Database
 from services.errors import DaywardError, explain
 from services.events import EventLog
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.outbox import Button, Message, Outbox, Urgency
 from services.plugins import Provider
 from services.tasks import spawn
@@ -34,7 +34,7 @@ REJECTED = "The owner rejected this. Nothing was done."
 
 def _excerpt(text: str, *, settings: Settings) -> str:
     text = settings.redact(text)
-    return literal(text if len(text) <= RESULT_CHARACTERS else f"{text[:RESULT_CHARACTERS]}…")
+    return literal(shorten(text, RESULT_CHARACTERS))
 
 
 class Gate:

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from assistant.transcript import user_item
 from services.errors import DaywardError, explain
 from services.history import Item
+from services.markdown import shorten
 from services.memory.fact import Fact, by_ref, stems
 from services.memory.store import Memory, Withheld
 from services.search.corpus import Hit
@@ -101,7 +102,11 @@ class Recall:
             asyncio.gather(*(self._passages_about(paragraph) for paragraph in paragraphs)),
         )
         statements, hits = (fact.dated for fact in _in_turns(found_facts)), _in_turns(found_hits)
-        own = (f"{_stub(hit)}: {_clipped(hit.text)}" for hit in hits if hit.trust is Trust.OWNER)
+        own = (
+            f"{_stub(hit)}: {shorten(hit.text, PASSAGE_CHARACTERS)}"
+            for hit in hits
+            if hit.trust is Trust.OWNER
+        )
         stubs = list(dict.fromkeys(_stub(hit) for hit in hits if hit.trust is Trust.FOREIGN))
         kept = _within(FACT_TOKENS, statements)
         room = RELEVANT_TOKENS - sum(map(estimate_tokens, kept))
@@ -171,7 +176,3 @@ def _line(title: str, texts: list[str]) -> list[str]:
 def _stub(hit: Hit) -> str:
     """In code's words alone: even a file's name may be someone else's."""
     return f"a {hit.kind}" + (f" of {hit.day}" if hit.day else "")
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= PASSAGE_CHARACTERS else f"{text[:PASSAGE_CHARACTERS]}…"

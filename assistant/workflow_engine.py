@@ -14,7 +14,7 @@ from config import Settings
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError, explain
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.outages import Outages
 from services.outbox import Button, Message, Outbox, Urgency
 from services.trust import Trust
@@ -154,7 +154,7 @@ class WorkflowEngine:
 
     def _quote(self, text: str) -> str:
         text = self._settings.redact(text)
-        return literal(text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…")
+        return literal(shorten(text, LONGEST_QUOTE))
 
     def _tell(self, text: str, buttons: tuple[tuple[Button, ...], ...] = ()) -> None:
         expires_at = self._clock.now() + NOTICE_LIFETIME

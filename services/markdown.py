@@ -30,6 +30,10 @@ def literal(text: str) -> str:
     return _MARKUP.sub(lambda match: match["wikilink"] or f"&#{ord(match[0])};", text)
 
 
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def is_blank(text: str) -> bool:
     """Whether it holds nothing but white space and invisible characters."""
     return all(unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp", "Zs") for character in text)

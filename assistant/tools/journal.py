@@ -6,7 +6,7 @@ from datetime import date
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.tools.vault_writing import undo_change
 from services.companion.journal import CompanionJournal, Kind, Subject, checked_pin
-from services.markdown import literal
+from services.markdown import literal, shorten
 
 MOST_READ = 8
 RECEIPT_CHARACTERS = 300
@@ -19,7 +19,7 @@ async def write_journal(
     path = await asyncio.to_thread(
         journal.write, action.key, kind, text, why_it_mattered, action.at, action.trust
     )
-    shown = text[:RECEIPT_CHARACTERS] + "…" * (len(text) > RECEIPT_CHARACTERS)
+    shown = shorten(text, RECEIPT_CHARACTERS)
     return Outcome("Written.", receipt=f"📓 Wrote {literal(path)}\n> {literal(shown)}", undo=action.key)
 
 

@@ -2,7 +2,7 @@ import asyncio
 
 from assistant.tool import Action, Effect, Outcome, Tool
 from services.errors import DaywardError
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry
@@ -11,7 +11,7 @@ RECEIPT_CHARACTERS = 300
 
 
 def _receipt(verb: str, entry: Entry) -> str:
-    shown = entry.text if len(entry.text) <= RECEIPT_CHARACTERS else f"{entry.text[:RECEIPT_CHARACTERS]}…"
+    shown = shorten(entry.text, RECEIPT_CHARACTERS)
     tagged = " ".join([shown, *(f"#{tag}" for tag in entry.tags)])
     lines = [f"📝 {verb} {literal(entry.path)} at {entry.label}", f"> {literal(tagged)}"]
     if entry.waiting:

@@ -6,7 +6,7 @@ from functools import partial
 
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.trust import Trust
 from services.vault import edits
 from services.vault.changes import Changes, Step
@@ -26,7 +26,7 @@ def _done(action: Action, *receipt: str) -> Outcome:
 
 
 def _quoted(heading: str, text: str) -> str:
-    shown = text.strip()[:RECEIPT_CHARACTERS] + "…" * (len(text.strip()) > RECEIPT_CHARACTERS)
+    shown = shorten(text.strip(), RECEIPT_CHARACTERS)
     return shown and f"{heading}\n> {literal(shown)}"
 
 

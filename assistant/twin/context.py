@@ -8,10 +8,10 @@ import asyncio
 import json
 from dataclasses import dataclass
 
+from services.markdown import shorten
 from services.search.corpus import Hit
 from services.search.index import Index
 from services.twin.chat import OWN_WORDS, Said, WorkChat
-from services.twin.drafts import shorten
 from services.twin.rules import KNOWLEDGE, Rules
 
 EXAMPLES, SOURCES, EARLIER = 6, 5, 8

@@ -13,12 +13,12 @@ from services.clock import Clock, instant
 from services.database import Database
 from services.errors import DaywardError, explain
 from services.events import EventLog
-from services.markdown import is_blank
+from services.markdown import is_blank, shorten
 from services.search.index import Index
 from services.trust import Trust
 from services.twin.chat import Room, Said, WorkChat
 from services.twin.decision import Ruling, Situation, apply_hard_rules, score
-from services.twin.drafts import Draft, Drafts, shorten
+from services.twin.drafts import Draft, Drafts
 from services.twin.matrix import LONGEST_MESSAGE
 from services.twin.reading import Reading, is_greeting, read_by_rules
 from services.twin.rules import Rules, RulesFile

@@ -3,7 +3,7 @@ import asyncio
 from assistant.skills import Skills
 from bot.command import Command, Reply, Tap
 from services.errors import DaywardError
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.outbox import Button, File, Message
 from services.play import garden_picture
 from services.play.garden import Garden
@@ -28,17 +28,13 @@ async def show_garden(number: str, *, garden: Garden, skills: Skills) -> Reply:
         return Message(text, trust=plant.trust)
     if not (plants := garden.plants()):
         return "Nothing is planted yet. Ask me to plant a memory."
-    lines = (f"{plant.caption}: {literal(_shortened(plant.memory))}" for plant in plants)
+    lines = (f"{plant.caption}: {literal(shorten(plant.memory, SHOWN_CHARACTERS))}" for plant in plants)
     return Message(
         "\n".join(lines),
         ((Button("Water all", "water"),),),
         Trust.of(*(plant.trust for plant in plants)),
         file=File("garden.png", await asyncio.to_thread(garden_picture.draw, plants)),
     )
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"
 
 
 def water(_: str, *, garden: Garden, skills: Skills) -> str:

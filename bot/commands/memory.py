@@ -7,7 +7,7 @@ from itertools import batched
 from bot.command import Ask, Command, Tap
 from services.clock import Clock
 from services.errors import DaywardError
-from services.markdown import literal
+from services.markdown import literal, shorten
 from services.memory.edits import Edit, most_alike
 from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_ref, tidy_statement
 from services.memory.store import Memory
@@ -48,7 +48,7 @@ async def show_section(argument: str, *, memory: Memory) -> Message | str:
 
 def _short(fact: Fact) -> str:
     """A line written by hand may be of any length."""
-    return literal(fact.dated[:LONGEST_SHOWN] + "…" * (len(fact.dated) > LONGEST_SHOWN))
+    return literal(shorten(fact.dated, LONGEST_SHOWN))
 
 
 def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> Message:

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from services.clock import Clock
 from services.errors import DaywardError
+from services.markdown import shorten
 from services.trust import Trust
 from services.vault.changes import Changes, Step
 from services.vault.files import Vault
@@ -76,7 +77,7 @@ class CompanionJournal:
             note = (read() or "") if (read := readers.get(f"{subject}.md")) else ""
             text = " ".join(note[head.end() if (head := FRONTMATTER.match(note)) else 0 :].split())
             if text and trust_of(note) is Trust.OWNER:
-                lines.append(f"{subject}: {text[:LONGEST_PIN]}{'…' * (len(text) > LONGEST_PIN)}")
+                lines.append(f"{subject}: {shorten(text, LONGEST_PIN)}")
         return [f"[Pinned in your journal: {' | '.join(lines)}]"] if lines else []
 
     def latest(self, most: int, kind: Kind | None = None, until: date | None = None) -> tuple[str, Trust]:

@@ -6,7 +6,7 @@ from datetime import date
 from services.factors.service import Factor
 from services.factors.source import spoken
 from services.health.readings import BEDTIME
-from services.markdown import literal
+from services.markdown import literal, shorten
 
 MOST_LISTED, LATEST_DAYS, LONGEST_QUOTE = 40, 6, 200
 NONE_YET = (
@@ -83,7 +83,7 @@ def _value(factor: Factor, value: float | None) -> str:
 def _grounds(factor: Factor, day: date) -> str:
     value = _value(factor, factor.values.get(day))
     found = dict.fromkeys(mark.evidence for mark in factor.marks if mark.day == day and mark.evidence)
-    quotes = [literal(text[:LONGEST_QUOTE] + "…" * (len(text) > LONGEST_QUOTE)) for text in found]
+    quotes = [literal(shorten(text, LONGEST_QUOTE)) for text in found]
     if not quotes and day in factor.values:
         return f"{value}, as you were tracking it and recorded none"
     return " · ".join([value, *(f"_{quote}_" for quote in quotes)])

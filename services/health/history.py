@@ -166,10 +166,9 @@ class HealthHistory:
             )
             with self._db.transaction():
                 changed += sum(self._db.execute(statement, *row).rowcount for row in batch)
+            # SQLite's writers do not queue, so a message could wait for the last batch.
             if len(batch) == _ROWS_AT_ONCE:
-                time.sleep(
-                    0.002
-                )  # SQLite's writers do not queue, so a message could wait for the last batch.
+                time.sleep(0.002)
         return changed
 
     def _read(self, rows_where: str, period: Period) -> Days:

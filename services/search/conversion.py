@@ -110,7 +110,7 @@ def _save_network(model: Any, target: Path) -> None:
             return self.model(features)["sentence_embedding"]
 
     network, given = model[0].auto_model, Given()
-    # The default exports checks for padding, which cost a tenth of the time although no text has any.
+    # The default exports checks for padding, which no text has.
     network.set_attn_implementation("eager")
     sample, table = torch.tensor([model.tokenizer(_PROBES[0]).input_ids]), network.get_input_embeddings()
     rows = table(torch.arange(table.num_embeddings)).detach()

@@ -27,13 +27,12 @@ class Embedder:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
         options.log_severity_level = 3
+        # The fused step is several times slower than its parts.
         self._session = onnxruntime.InferenceSession(
             folder / "model.onnx",
             options,
             ["CPUExecutionProvider"],
-            disabled_optimizers=[
-                "SkipLayerNormFusion"
-            ],  # The fused step is several times slower than its parts.
+            disabled_optimizers=["SkipLayerNormFusion"],
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 

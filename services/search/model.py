@@ -102,7 +102,9 @@ class Model:
 
     async def closest(self, query: str, texts: dict[str, str]) -> list[str]:
         """The keys of these few texts, the closest in meaning first. Empty unless the model is loaded."""
-        return await self._ask(2, "closest", query, texts) or [] if self.loaded else []
+        if not self.loaded:
+            return []
+        return await self._ask(2, "closest", query, texts) or []
 
     async def _ask(self, patience: float, function: str, *arguments: object) -> Any:
         async def ask() -> Any:

@@ -11,7 +11,7 @@ from services.clock import Clock
 from services.database import Database
 from services.errors import explain
 from services.events import EventLog
-from services.markdown import is_blank, literal
+from services.markdown import is_blank, literal, shorten
 from services.outbox import Button, Message, Outbox, Urgency
 from services.trust import Trust
 from services.twin import matrix
@@ -24,10 +24,6 @@ CLOSED = {
     "rejected": "That draft was rejected. Nothing was sent.",
     "withdrawn": "That draft was withdrawn. Nothing was sent.",
 }
-
-
-def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}…"
 
 
 @dataclass(frozen=True, kw_only=True)
