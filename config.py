@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from datetime import time
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -155,6 +155,12 @@ class Settings(BaseModel):
     llm_gguf: Path | None = _setting(None, "A GGUF file to serve with llama-server, as the model `local`.")
     llm_gguf_projector: Path | None = _setting(None, "That model's projector file, for pictures.")
     llama_server_args: str | None = _setting(None, "Further arguments for llama-server.")
+    llm_tool_calls: Annotated[Literal["native", "guided"], BeforeValidator(str.lower)] | None = _setting(
+        None, "`native`, or `guided` for a small model. By default `native`, but `guided` for LLM_GGUF."
+    )
+    llm_context_tokens: Annotated[int, Field(ge=1024)] | None = _setting(
+        None, "The size of the model's context; by default llama.cpp and Ollama are asked for it."
+    )
     llm_timeout_seconds: Annotated[float, Field(gt=0)] = _setting(120, "How long a model may stay silent.")
     daily_token_limit: Annotated[int, Field(ge=0)] = _setting(
         500_000, "Tokens a day, over all model calls. 0 removes the limit."

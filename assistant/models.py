@@ -87,6 +87,10 @@ def refuses_key(error: Exception) -> bool:
     return getattr(_original(error), "status_code", None) in (401, 403)
 
 
+def context_overflow(error: Exception) -> bool:
+    return "exceeds the available context size" in str(error)
+
+
 def describe_failure(endpoint: Endpoint, error: Exception) -> str:
     error = _original(error)
     status, kind = getattr(error, "status_code", None), type(error).__name__

@@ -1,6 +1,6 @@
 """Which server, name and key a model setting stands for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import SecretStr
 
@@ -20,9 +20,20 @@ class Endpoint:
     base_url: str
     key: SecretStr
     key_name: str
-    speaks_anthropic: bool = False
+    provider: str | None = None
+    """One of PROVIDERS, or None for the owner's own server."""
     is_local: bool = False
     """Our own llama-server, whose address and key are known only once it runs."""
+    guided: bool = False
+    """It picks a tool, then its arguments, under JSON schemas, instead of calling tools natively."""
+
+    @property
+    def is_own_server(self) -> bool:
+        return self.provider is None
+
+    @property
+    def speaks_anthropic(self) -> bool:
+        return self.provider == "anthropic"
 
 
 def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
@@ -44,6 +55,12 @@ def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
 
 
 def _endpoint(settings: Settings, name: str, is_main: bool) -> Endpoint:
+    endpoint = _locate(settings, name, is_main)
+    way = settings.llm_tool_calls or ("guided" if endpoint.is_local else "native")
+    return replace(endpoint, guided=way == "guided" and (is_main or endpoint.is_own_server))
+
+
+def _locate(settings: Settings, name: str, is_main: bool) -> Endpoint:
     if name == LOCAL and settings.llm_gguf:
         own_arguments(settings)
         return Endpoint(name, name, "", SecretStr("none"), "LLAMA_SERVER_ARGS", is_local=True)
@@ -64,4 +81,4 @@ def _endpoint(settings: Settings, name: str, is_main: bool) -> Endpoint:
     if not key:
         raise DaywardError(f"The model {name} needs {key_name.upper()}, which is not set.")
     base_url = getattr(settings, f"{provider}_base_url")
-    return Endpoint(name, model, base_url, key, key_name.upper(), speaks_anthropic=provider == "anthropic")
+    return Endpoint(name, model, base_url, key, key_name.upper(), provider)

@@ -93,3 +93,21 @@ async def test_a_trained_model_on_a_real_llama_server_is_understood(tmp_path, dr
         owner.app.llama_server.stop()
     assert reply.text and "saved as a note" not in reply.text
     assert 0 < owner.app.usage.since(owner.app.clock.today())[0].input_tokens <= 1500
+
+
+@pytest.mark.parametrize(
+    ("values", "guided"),
+    [
+        ({"LLM_GGUF": "a.gguf"}, [True, False]),
+        ({"LLM_GGUF": "a.gguf", "LLM_TOOL_CALLS": "Native"}, [False, False]),
+        ({"LLM_BASE_URL": "http://127.0.0.1:1/v1", "LLM_MODEL": "a"}, [False, False]),
+        (
+            {"LLM_BASE_URL": "http://127.0.0.1:1/v1", "LLM_MODEL": "a", "LLM_TOOL_CALLS": "guided"},
+            [True, False],
+        ),
+        ({"LLM_MODEL": "openai/a", "LLM_TOOL_CALLS": "guided"}, [True, False]),
+    ],
+)
+def test_guided_calls_are_for_the_main_model_and_never_for_a_hosted_fallback(values, guided):
+    settings = build_settings(values | {"LLM_FALLBACK_MODEL": "openai/big", "OPENAI_API_KEY": "k"})
+    assert [endpoint.guided for endpoint in configured_endpoints(settings).values()] == guided

@@ -37,6 +37,7 @@ class ModelRequest:
     at: float = field(default_factory=time.perf_counter)
     answered_at: float | None = None  # just before the answer's last bytes were written
     status: int | None = None
+    tokens: int = 0  # of the prompt, as the server reports them
 
     @property
     def is_anthropic(self):
@@ -87,6 +88,7 @@ class FakeModel(LoopbackServer):
         super().__init__()
         self.requests = []
         self.respond = lambda request: Reply("Hello.")
+        self.server, self.context = None, None
         self._script = deque()
         self._call_ids = itertools.count(1)
 
@@ -98,15 +100,32 @@ class FakeModel(LoopbackServer):
         """Queue replies, which are used before `respond` is asked."""
         self._script.extend(replies)
 
+    def act_as(self, server, context):
+        """Be "llama.cpp", which refuses a prompt beyond its context, or "ollama", which cuts it silently."""
+        self.server, self.context = server, context
+
     def describe(self):
         return f"The model was asked: {[(r.last_user_text, r.status) for r in self.requests]}."
 
     async def handle(self, http):
+        if (self.server, http.path) == ("llama.cpp", "/props"):
+            return web.json_response({"default_generation_settings": {"n_ctx": self.context}})
+        if (self.server, http.path) == ("ollama", "/api/ps"):
+            names = {request.model for request in self.requests}  # a model is loaded by its first request
+            names = {name if ":" in name else f"{name}:latest" for name in names}
+            loaded = [{"name": name, "model": name, "context_length": self.context} for name in names]
+            return web.json_response({"models": loaded})
         if http.path not in ("/v1/chat/completions", "/v1/messages"):
             return _error(404, f"Unknown path {http.path}")
         headers = {name.lower(): value for name, value in http.headers.items()}
         request = ModelRequest(http.path, await http.json(), headers)
-        if fault := _fault_in(request):
+        request.tokens = len(json.dumps(request.body)) // 4
+        if self.server == "ollama":
+            request.tokens = min(request.tokens, self.context)
+        if self.server == "llama.cpp" and request.tokens >= self.context:
+            sizes = f"({request.tokens} tokens) exceeds the available context size ({self.context} tokens)"
+            reply = Reply(f"request {sizes}, try increasing it", status=400)
+        elif fault := _fault_in(request):
             reply = Reply(fault, status=400)
         else:
             reply = self._script.popleft() if self._script else self.respond(request)
@@ -211,7 +230,7 @@ def _pieces(text):
 
 def _token_counts(request, reply):
     """Four characters to a token: enough to see that usage is counted, no measure of a prompt."""
-    return len(json.dumps(request.body)) // 4, len(reply.text) // 4 + 10 * len(reply.calls) + 1
+    return request.tokens, len(reply.text) // 4 + 10 * len(reply.calls) + 1
 
 
 def _tool_call(call_id, name, arguments):

@@ -1,0 +1,39 @@
+"""Asks the owner's own model server how many tokens its context holds."""
+
+from contextlib import suppress
+
+import httpx2
+
+from assistant.providers import Endpoint
+
+ASKING_SECONDS = 2
+OLLAMA_DEFAULT = 4096
+
+
+async def context_tokens(endpoint: Endpoint) -> int | None:
+    """None for a hosted model, and for a server that is down or is neither llama.cpp nor Ollama."""
+    if not endpoint.is_own_server or not endpoint.base_url:
+        return None
+    root = endpoint.base_url.removesuffix("/v1")
+    headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"}
+    for ask in (_ask_llama_cpp, _ask_ollama):
+        with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError):
+            async with httpx2.AsyncClient(base_url=root, headers=headers, timeout=ASKING_SECONDS) as client:
+                return await ask(client, endpoint.model) or None
+    return None
+
+
+async def _ask_llama_cpp(client: httpx2.AsyncClient, model: str) -> int:
+    props = (await client.get("/props", params={"model": model})).json()
+    return int(props["default_generation_settings"]["n_ctx"])
+
+
+async def _ask_ollama(client: httpx2.AsyncClient, model: str) -> int:
+    """It says so only while the model is loaded, which is for some minutes after a request."""
+    for loaded in (await client.get("/api/ps")).json()["models"]:
+        if (
+            loaded["name"].lower() in (model.lower(), f"{model.lower()}:latest")
+            and "context_length" in loaded
+        ):
+            return int(loaded["context_length"])
+    return OLLAMA_DEFAULT

@@ -1,0 +1,19 @@
+import pytest
+
+from assistant.context_size import context_tokens
+from tests.support.in_process import Owner
+
+
+@pytest.mark.parametrize(
+    ("server", "before", "after"), [("llama.cpp", 32768, 32768), ("ollama", 4096, 32768), (None, None, None)]
+)
+async def test_a_server_is_asked_for_its_context(tmp_path, driven_time, model, server, before, after):
+    model.act_as(server, 32768)
+    owner = Owner(tmp_path, driven_time, model)
+    endpoint = owner.app.runner.endpoints["main"]
+    assert await context_tokens(endpoint) == before
+    assert not model.requests
+    await owner.say("hi")
+    assert await context_tokens(endpoint) == after
+    model.stop()
+    assert await context_tokens(endpoint) is None
