@@ -3,12 +3,13 @@
 import re
 import uuid
 from collections.abc import Callable
-from datetime import date, time, timedelta
-from typing import Annotated, Any, NamedTuple
+from datetime import date, timedelta
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import PLAIN_INTEGER, LocalTime
 from services.calendar.event import DAY, Draft, Event, Times, one_line
 from services.calendar.service import has_writable_calendar
 from services.calendar.wording import hours, when
@@ -17,7 +18,7 @@ from services.errors import DaywardError
 from services.markdown import literal
 from services.trust import Trust
 
-Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60)]
+Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60), PLAIN_INTEGER]
 MOST_CHOICES = 6
 TOLD = "It has invitees, who may be told."
 
@@ -25,9 +26,9 @@ TOLD = "It has invitees, who may be told."
 async def plan_creation(
     title: str,
     day: date,
-    at: time | None = None,
+    at: LocalTime | None = None,
     minutes: Minutes = 60,
-    days: Annotated[int, Field(ge=1, le=366)] = 1,
+    days: Annotated[int, Field(ge=1, le=366), PLAIN_INTEGER] = 1,
     location: str = "",
     calendar: str = "",
     invitees: list[str] | None = None,
@@ -45,8 +46,7 @@ async def plan_creation(
 
 
 async def create_event(draft: Draft, times: Times, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Add an event to the owner's calendar. `at` is HH:MM on the owner's clock; without it the event takes
-    whole `days`. Give `calendar` and `invitees` (email addresses) only if the owner did."""
+    """Add a calendar event. at: HH:MM; without it, it takes whole days. invitees: emails."""
     event, undo = await calendar_writer.create(draft, times)
     return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
 
@@ -57,18 +57,20 @@ def _drafted(draft: Draft, event: Event) -> str:
     return "\n".join([f"**{literal(draft.title)}**", when(event), *lines])
 
 
-async def plan_move(
+async def plan_change(
+    action: Literal["move", "cancel"],
     title: str,
     day: date,
-    at: time | None = None,
     new_day: date | None = None,
-    new_at: time | None = None,
+    new_at: LocalTime | None = None,
     new_minutes: Minutes | None = None,
     whole_series: bool = False,
     *,
     calendar_writer: CalendarWriter,
 ) -> Plan:
-    def target(event: Event) -> Times:
+    def target(event: Event) -> Times | None:
+        if action == "cancel":
+            return None
         start = event.start.time() if new_at is None and not event.all_day else new_at
         length = timedelta(hours=1) if event.all_day and new_at is not None else event.length
         length = timedelta(minutes=new_minutes) if new_minutes else length
@@ -77,19 +79,7 @@ async def plan_move(
             raise DaywardError("It is at that time already. Give new_day, new_at or new_minutes.")
         return times
 
-    return _plan(await calendar_writer.find(title, day, at), title, whole_series, target, calendar_writer)
-
-
-async def plan_cancelling(
-    title: str,
-    day: date,
-    at: time | None = None,
-    whole_series: bool = False,
-    *,
-    calendar_writer: CalendarWriter,
-) -> Plan:
-    events = await calendar_writer.find(title, day, at)
-    return _plan(events, title, whole_series, lambda event: None, calendar_writer)
+    return _plan(await calendar_writer.find(title, day), title, whole_series, target, calendar_writer)
 
 
 class Change(NamedTuple):
@@ -111,7 +101,7 @@ def _plan(
     writer: CalendarWriter,
 ) -> Plan:
     if len(events) > MOST_CHOICES:
-        raise DaywardError(f"{len(events)} events fit. Give `at`, the time at which it starts now.")
+        raise DaywardError(f"{len(events)} events fit. Add its starting time to the title, as HH:MM.")
     changes = [
         Change(
             event.source,
@@ -147,25 +137,15 @@ def _changed(event: Event, change: Change, writer: CalendarWriter, *, done: bool
     return "\n".join([f"{verb} **{literal(event.title)}**{scope}", times, *[TOLD] * event.entry.invitees])
 
 
-async def move_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Move a calendar event, or one occurrence, or change its length. It is found by words of its `title`,
-    its `day` and, if several fit, `at`, so do not read the calendar first. Times are local HH:MM."""
-    return await _apply(change, calendar_writer)
-
-
-async def cancel_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Cancel a calendar event, or one occurrence. It is found by words of its `title`, its `day` and, if
-    several fit, `at` (HH:MM), so do not read the calendar first. `whole_series` only if asked for."""
-    return await _apply(change, calendar_writer)
-
-
-async def _apply(change: Change, writer: CalendarWriter) -> Outcome:
-    event = await writer.get(change.source, change.day, change.event_id)
-    undo = await writer.change(event, change.times, change.whole_series)
-    result = f"Moved to {when(writer.preview(change.times))}" if change.times else f"Cancelled: {when(event)}"
+async def change_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
+    """Move or cancel a calendar event, found by words of its title and its present day. new_at: HH:MM."""
+    event = await calendar_writer.get(change.source, change.day, change.event_id)
+    undo = await calendar_writer.change(event, change.times, change.whole_series)
+    moved = change.times and calendar_writer.preview(change.times)
+    result = f"Moved to {when(moved)}" if moved else f"Cancelled: {when(event)}"
     # The receipt shows the real title, which is new text unless the call had named all of it.
     trust = Trust.OWNER if event.title.casefold() == one_line(change.words).casefold() else Trust.FOREIGN
-    return Outcome(f"{result}.", trust, f"📅 {_changed(event, change, writer, done=True)}", undo)
+    return Outcome(f"{result}.", trust, f"📅 {_changed(event, change, calendar_writer, done=True)}", undo)
 
 
 async def restore_calendar(undo: list[Any], *, calendar_writer: CalendarWriter) -> str:
@@ -179,6 +159,7 @@ def _tool(run: Any, prepare: Any, activity: str, keywords: str) -> Tool:
         prepare=prepare,
         effect=Effect.CHANGE,
         activity=activity,
+        always_loaded=True,
         keywords=f"calendar appointment meeting {keywords}",
         undo=restore_calendar,
         when=has_writable_calendar,
@@ -186,9 +167,6 @@ def _tool(run: Any, prepare: Any, activity: str, keywords: str) -> Tool:
 
 
 CREATE_EVENT = _tool(create_event, plan_creation, "Adding the event", "new schedule book put block invite")
-MOVE_EVENT = _tool(
-    move_event, plan_move, "Moving the event", "reschedule postpone shift earlier later extend"
-)
-CANCEL_EVENT = _tool(
-    cancel_event, plan_cancelling, "Cancelling the event", "delete remove skip drop call off"
+CHANGE_EVENT = _tool(
+    change_event, plan_change, "Changing the event", "reschedule postpone extend delete skip"
 )

@@ -23,7 +23,7 @@ async def trend_chart(
     health: HealthHistory,
     clock: Clock,
 ) -> Outcome:
-    """Send the owner a chart of up to four metrics over their usual range; by default the last four weeks."""
+    """Send a chart of 1-4 health metrics; by default the last four weeks."""
     names = list(dict.fromkeys(metrics))
     if not 0 < len(names) <= MOST_PANELS:
         raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")
@@ -48,5 +48,6 @@ TREND_CHART = Tool(
     run=trend_chart,
     effect=Effect.READ,
     activity="Drawing a chart",
+    always_loaded=True,
     keywords="plot graph picture draw show visualise health heart rate over time",
 )

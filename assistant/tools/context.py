@@ -1,20 +1,23 @@
 from datetime import date
+from typing import Literal
 
 from assistant.tool import Effect, Outcome, Tool
 from services.life_context.service import LifeContextService
 
-BUDGET_CHARACTERS = 12_000
+BUDGET_CHARACTERS = 6_000
+
+Part = Literal["health", "notes", "calendar", "reminders", "intake", "findings", "memory"]
 
 
 async def fetch_context(
     date_from: date | None = None,
     date_to: date | None = None,
-    include: list[str] | None = None,
+    include: list[Part] | None = None,
     *,
     life_context: LifeContextService,
 ) -> Outcome:
-    """Read the owner's days, both ends included; by default the last 7. A night carries the date of waking.
-    `include` narrows it: health, notes, calendar, reminders, intake, findings, memory."""
+    """Read the owner's sleep and health, diary, calendar, food and medication (intake) for some days; by
+    default the last 7. Last night is today's date."""
     context = await life_context.fetch(life_context.period(date_from, date_to), include or ())
     return Outcome(context.as_markdown(BUDGET_CHARACTERS), context.trust)
 

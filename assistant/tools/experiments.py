@@ -16,10 +16,8 @@ async def start_experiment(
     experiments: Experiments,
     action: Action,
 ) -> Outcome:
-    """Start a randomised self-experiment, from tomorrow. `change` is the day's instruction in the owner's
-    words, such as "no coffee after noon"; never a change to prescribed medication. `outcome` is the one
-    figure that it should move. Raise `block_days` (2) up to 7 if the change takes days to act or wear off.
-    Give `smallest_effect`, in the outcome's unit, only if the owner named one."""
+    """Start a self-experiment. change: a daily rule, like "no coffee after noon"; never prescribed
+    medication. block_days: up to 7 if it acts slowly."""
     experiment = await experiments.start(
         action.key, change, METRICS[outcome], action.trust, block_days, smallest_effect
     )
@@ -47,6 +45,7 @@ START_EXPERIMENT = Tool(
     run=start_experiment,
     effect=Effect.CHANGE,
     activity="Planning an experiment",
+    always_loaded=True,
     keywords="test try trial habit whether helps works",
     undo=call_off,
     resumable=True,

@@ -25,8 +25,7 @@ async def analyse_effect(
     *,
     insights: Insights,
 ) -> Outcome:
-    """Answer "does X affect Y?" from the owner's whole history: how a daily health figure differs after a
-    habit such as wine. An unknown factor gets the list of factors. Report the verdict and the interval."""
+    """Test whether a habit, like wine, affects a health metric in the owner's history."""
     estimates = await insights.estimates(factor, metric)
     if not estimates:
         return Outcome(
@@ -37,35 +36,32 @@ async def analyse_effect(
     lines = [
         f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}." for one in estimates
     ]
-    advice = "Where it could be chance, an effect within the interval is still possible."
+    advice = "Report the verdict and the interval. Where it could be chance, an effect within it is possible."
     chart = await try_to_draw(await asyncio.to_thread(insights.chart, best))
     return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
 
 
 async def compare_periods(
-    first_name: str,
     first_from: date,
     first_to: date,
-    second_name: str,
     second_from: date,
     second_to: date,
     *,
     insights: Insights,
 ) -> Outcome:
-    """Compare the health figures of two ranges of days, ends included, and send a chart. For periods such
-    as "my yoga retreat", find the dates with semantic_search first, and tell the owner which you used.
-    A night carries the date of waking."""
+    """Compare health in two ranges of days. Find the dates of a trip with semantic_search first."""
     comparisons = await insights.compare(Period(first_from, first_to), Period(second_from, second_to))
     if not comparisons:
         raise DaywardError("No health figure was recorded in both periods. Check the dates.")
+    names = (f"{first_from} to {first_to}", f"{second_from} to {second_to}")
     lines = [
-        f"{first_name} ({first_from} to {first_to}) against {second_name} ({second_from} to {second_to}):",
+        f"{' against '.join(names)} (tell the owner these dates):",
         *(comparison_line(comparison, len(comparisons)) for comparison in comparisons),
         "Two periods differ in many ways, so a difference does not show what caused it.",
     ]
     clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
     values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
-    return Outcome("\n".join(lines), file=await try_to_draw(Periods((first_name, second_name), values)))
+    return Outcome("\n".join(lines), file=await try_to_draw(Periods(names, values)))
 
 
 async def analyse_event_response(
@@ -107,12 +103,14 @@ ANALYSE_EFFECT = Tool(
     run=analyse_effect,
     effect=Effect.READ,
     activity="Testing it against your history",
+    always_loaded=True,
     keywords="correlation impact influence cause statistics insight pattern alcohol coffee sleep hrv",
 )
 COMPARE_PERIODS = Tool(
     run=compare_periods,
     effect=Effect.READ,
     activity="Comparing the periods",
+    always_loaded=True,
     keywords="versus against difference trip holiday vacation week month before after better worse sleep",
 )
 ANALYSE_EVENT_RESPONSE = Tool(

@@ -1,5 +1,7 @@
 """Writing to other people. Code finds the recipient, so nothing from Contacts reaches the model."""
 
+from typing import Literal
+
 from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from services.apple.contacts import Recipient, called, named_in, resolve, words
@@ -22,11 +24,25 @@ def _plan(kind: str, found: list[Recipient], content: dict[str, str], effect: Ef
     # Listed on the card too, as a phone cuts long buttons short.
     choices = {f"{number}. {each}": each._asdict() for number, each in enumerate(found, start=1)}
     listed = "\n".join(map(literal, choices))
-    return Plan(content, card=f"**{kind} to which of these?**\n{listed}\n\n{quoted}", choices=choices)
+    return Plan(
+        content, Effect.OUTWARD, card=f"**{kind} to which of these?**\n{listed}\n\n{quoted}", choices=choices
+    )
 
 
-async def address_message(to: str, text: str, *, mac: Mac, turn: Turn) -> Plan:
+async def address_message(
+    to: str,
+    text: str,
+    by: Literal["message", "email"] | None = None,
+    subject: str = "",
+    *,
+    mac: Mac,
+    turn: Turn,
+) -> Plan:
     book = await mac.contacts()
+    if by == "email" or (subject and not by):
+        return _plan(
+            "E-mail", resolve(to, book, by_mail=True), {"subject": subject, "text": text}, Effect.OUTWARD
+        )
     found, contacts = resolve(to, book), called(words(to), book)
     familiar = [recipient for recipient in found if mac.has_messaged(recipient)]
     if len(contacts) != 1 or len(familiar) != 1:
@@ -35,25 +51,19 @@ async def address_message(to: str, text: str, *, mac: Mac, turn: Turn) -> Plan:
     return _plan("Message", familiar, {"text": text}, None if named else Effect.OUTWARD)
 
 
-async def send_message(name: str, address: str, text: str, *, mac: Mac) -> Outcome:
-    """Send an iMessage as the owner. `to` is the person's name as the owner said it: do not look it up."""
+async def send_message(
+    name: str, address: str, text: str, subject: str | None = None, *, mac: Mac
+) -> Outcome:
+    """Send an iMessage or email as the owner. to: the name as they said it, or an address."""
     recipient = Recipient(name, address)
+    if subject is not None:
+        await mac.send_mail(address, subject, text)
+        return Outcome(
+            "Sent.", receipt=f"✉️ Handed to Mail for {literal(str(recipient))}\n> {literal(subject)}"
+        )
     await mac.send_message(recipient, text)
     # The name is not foreign here: the owner has approved it on a card, now or earlier.
     return Outcome("Sent.", receipt=f"💬 Handed to Messages for {literal(str(recipient))}\n> {literal(text)}")
-
-
-async def address_mail(to: str, subject: str, body: str, *, mac: Mac) -> Plan:
-    return _plan(
-        "E-mail", resolve(to, await mac.contacts(), by_mail=True), {"subject": subject, "body": body}
-    )
-
-
-async def send_mail(name: str, address: str, subject: str, body: str, *, mac: Mac) -> Outcome:
-    """Send an e-mail as the owner. `to` is one person's name as the owner said it, or an address."""
-    await mac.send_mail(address, subject, body)
-    recipient = literal(str(Recipient(name, address)))
-    return Outcome("Sent.", receipt=f"✉️ Handed to Mail for {recipient}\n> {literal(subject)}")
 
 
 SEND_MESSAGE = Tool(
@@ -61,14 +71,7 @@ SEND_MESSAGE = Tool(
     prepare=address_message,
     effect=Effect.MESSAGE,
     activity="Writing a message",
-    keywords="message text sms tell write contact friend someone",
-    when=on_a_mac,
-)
-SEND_MAIL = Tool(
-    run=send_mail,
-    prepare=address_mail,
-    effect=Effect.OUTWARD,
-    activity="Writing an e-mail",
-    keywords="email mail write letter",
+    always_loaded=True,
+    keywords="mail letter message text sms tell write contact friend someone",
     when=on_a_mac,
 )

@@ -1,34 +1,44 @@
+import re
 from dataclasses import replace
-from datetime import timedelta
-from itertools import islice
-from typing import Any
+from datetime import date, timedelta
+from itertools import accumulate, islice
+from typing import Annotated, Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
-from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal
+from services.matching import share_found
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.resolve import Unclear, resolve, usual_offers
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
-from services.reminders.wording import describe, in_full, line, moment_in_short, trust_of
+from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
+from services.trust import Trust
 
-MOST_LISTED = 100
+LIST_CHARACTERS = 6_000
 PROMPTS_APART = timedelta(hours=1)
 
 
-def _timed_plan(plan: Plan, when: str, turn: Turn, clock: Clock, is_prompt: bool) -> Plan:
-    """The plan with its schedule, or with a button for each time that may have been meant."""
+def _timed_plan(
+    plan: Plan, when: str, turn: Turn, clock: Clock, is_prompt: bool, day: date | None = None
+) -> Plan:
+    """The plan with its schedule, or with a button for each time that may have been meant.
+
+    A time of day alone falls on `day`, if there is one.
+    """
     zone = clock.zone(turn.at)
     try:
         if not when.strip():
             raise Unclear("No time was given.", usual_offers(clock.local()))
         if not (phrase := read_phrase(when)):
             raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
+        if day and phrase.keys() <= {"time", "part", "zone"}:
+            phrase |= read_phrase(day.isoformat()) or {}
         why, offers = None, [resolve(phrase, turn.at, zone).moved_to(clock.zone())]
     except Unclear as unclear:
         why, offers = str(unclear), unclear.offers
@@ -55,91 +65,165 @@ def _outcome(symbol: str, reminder: Reminder, clock: Clock, undo: object) -> Out
 
 
 async def plan_reminder(
-    text: str, when: str, priority: Priority = "normal", as_prompt: bool = False, *, turn: Turn, clock: Clock
+    text: str,
+    when: str | None = None,
+    priority: Priority = "normal",
+    as_prompt: bool = False,
+    *,
+    turn: Turn,
+    clock: Clock,
 ) -> Plan:
     arguments = {"text": checked_text(text), "priority": priority, "as_prompt": as_prompt}
-    card = f"**{'Carry out later' if as_prompt else 'Set a reminder'}**\n> {literal(text.strip())}"
+    title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
+    card = f"**{title}**\n> {literal(text.strip())}"
     # Someone else's text, or a job, must not be able to leave instructions for a later turn.
     plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card)
-    return _timed_plan(plan, when, turn, clock, as_prompt)
+    return plan if when is None and not as_prompt else _timed_plan(plan, when or "", turn, clock, as_prompt)
 
 
 async def set_reminder(
     text: str,
-    priority: Priority,
-    as_prompt: bool,
+    priority: Priority = "normal",
+    as_prompt: bool = False,
     schedule: str | None = None,
     *,
     reminders: Reminders,
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """when: as they said it, in English: in 3 hours, Friday 9am, every weekday 08:00.
-    as_prompt: text is a job for you to do then."""
+    """Set a reminder, or without `when` add a to-do task. when: in English, as said: in 3 hours, Friday
+    9am, every day 08:00. as_prompt: a job for you to do then."""
     timing = Schedule.from_json(schedule) if schedule else None
     reminder = reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
     return _outcome("⏰" if timing else "📋", reminder, clock, reminder.id)
-
-
-async def add_task(
-    text: str, priority: Priority = "normal", *, reminders: Reminders, clock: Clock, action: Action
-) -> Outcome:
-    """Add a task with no time to the owner's to-do list. With a time or a deadline, use set_reminder."""
-    task = reminders.add(action.key, text, None, action.trust, priority)
-    return _outcome("📋", task, clock, task.id)
 
 
 async def take_back(number: int, *, reminders: Reminders) -> str:
     return f"Removed: {literal(reminders.close(number, 'deleted').text)}"
 
 
+def _numbered(reminder: Reminder, clock: Clock) -> str:
+    return f"{reminder.id}. {'Task: ' * (not reminder.schedule)}{line(reminder, clock, 300)}"
+
+
 async def list_reminders(*, reminders: Reminders, clock: Clock) -> Outcome:
-    """List the owner's open reminders and tasks, with the numbers by which to change them."""
+    """List open reminders and tasks."""
     found = reminders.timed() + reminders.tasks()
-    shown = found[:MOST_LISTED]
-    lines = [f"{each.id}. {'Task: ' * (not each.schedule)}{line(each, clock, 300)}" for each in shown]
-    lines += [f"And {len(found) - len(shown)} more."] * (len(found) > len(shown))
-    return Outcome("\n".join(lines) or "There are no open reminders or tasks.", trust_of(shown))
+    lines = [_numbered(each, clock) for each in found]
+    count = sum(total <= LIST_CHARACTERS for total in accumulate(len(each) + 1 for each in lines))
+    if count < len(found):
+        lines[count:] = [
+            f"And {len(found) - count} more, left out for length. /reminders and /tasks show them."
+        ]
+    return Outcome("\n".join(lines) or "There are no open reminders or tasks.", trust_of(found[:count]))
+
+
+def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder], bool]:
+    """Those that fit best, and whether they hold all of the words."""
+    if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder |task )?(\d+)\.?\s*", which):
+        return [reminders.get_open(int(number[1]))], True
+    waiting = reminders.timed() + reminders.tasks()
+    if exact := [each for each in waiting if each.text.casefold() == which.strip().casefold()]:
+        return exact, True
+    words = re.sub(r"(?i)\b(reminder|task)\b", "", which)
+    shares = {each: share_found(words, each.text) for each in waiting}
+    if best := max(shares.values(), default=0):
+        return [each for each in waiting if shares[each] == best], best == 1
+    # Someone else's words stay out of the prompt.
+    own = [_numbered(each, clock) for each in waiting if each.trust is Trust.OWNER][:MOST_CHOICES]
+    rest = [f"list_reminders shows all {len(waiting)}."] * (len(own) < len(waiting))
+    listed = "\n".join(["Open are:", *own, *rest]) if waiting else "None is open."
+    raise DaywardError(f"No reminder or task has those words. {listed}")
+
+
+def _plan_edit(
+    reminder: Reminder,
+    when: str | None,
+    text: str | None,
+    priority: Priority | None,
+    turn: Turn,
+    clock: Clock,
+) -> Plan:
+    if not (text or when or priority):
+        raise DaywardError("Give the new text, time or priority.")
+    news = [
+        f"\n\n_New {name}:_ {literal(new)}" for name, new in [("text", text), ("priority", priority)] if new
+    ]
+    plan = Plan(
+        {"number": reminder.id, "text": text and checked_text(text), "priority": priority},
+        card=f"**Change this?** {describe(reminder, clock)}{''.join(news)}",
+    )
+    if not when:
+        return plan
+    if reminder.repeats and "repeat" not in (read_phrase(when) or {"repeat": {}}):
+        assert reminder.schedule
+        raise DaywardError(f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it.")
+    day = reminder.due and max(clock.local(reminder.due).date(), clock.local(turn.at).date())
+    return _timed_plan(plan, when, turn, clock, reminder.is_prompt, day)
+
+
+def _plan_closing(reminder: Reminder, done: bool, clock: Clock) -> Plan:
+    card = f"**{'Mark this as done?' if done else 'Delete this?'}** {describe(reminder, clock)}"
+    return Plan({"number": reminder.id, "close": "done" if done else "deleted"}, card=card)
 
 
 async def plan_change(
-    number: int,
-    text: str | None = None,
+    which: Annotated[str, Field(coerce_numbers_to_str=True)],
+    action: Literal["change", "done", "delete"] = "change",
     when: str | None = None,
+    text: str | None = None,
     priority: Priority | None = None,
     *,
     reminders: Reminders,
     turn: Turn,
     clock: Clock,
 ) -> Plan:
-    if not (text or when or priority):
-        raise DaywardError("Give the new text, time or priority.")
-    reminder = reminders.get_open(number)
-    news = [
-        f"\n\n_New {name}:_ {literal(new)}" for name, new in [("text", text), ("priority", priority)] if new
-    ]
-    plan = Plan(
-        {"number": number, "text": text and checked_text(text), "priority": priority},
-        card=f"**Change this?** {describe(reminder, clock)}{''.join(news)}",
-    )
-    if when and reminder.repeats and "repeat" not in (read_phrase(when) or {"repeat": {}}):
-        assert reminder.schedule
-        raise DaywardError(f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it.")
-    return _timed_plan(plan, when, turn, clock, reminder.is_prompt) if when else plan
+    found, sure = _find(which, reminders, clock)
+    if len(found) > MOST_CHOICES:
+        raise DaywardError(f"{len(found)} fit. Give more of its words, or its number from list_reminders.")
+    plans, refusals = [], []
+    for reminder in found:
+        try:
+            plans.append(
+                _plan_edit(reminder, when, text, priority, turn, clock)
+                if action == "change"
+                else _plan_closing(reminder, action == "done", clock)
+            )
+        except DaywardError as refusal:
+            refusals.append(refusal)
+    if not plans:
+        raise refusals[0]
+    if sure and len(found) == 1:
+        return plans[0]
+    cards = [f"({place}) {plan.card}" for place, plan in enumerate(plans, 1)]
+    choices = {
+        f"{place}: {label}": plan.arguments | timing
+        for place, plan in enumerate(plans, 1)
+        for label, timing in (
+            plan.choices or {shortened(reminders.get(plan.arguments["number"]).text, 30): {}}
+        ).items()
+    }
+    return Plan({}, card="\n\n".join(["Which one do you mean?", *cards]), choices=choices)
 
 
 async def change_reminder(
     number: int,
-    text: str | None,
-    priority: Priority | None,
+    text: str | None = None,
+    priority: Priority | None = None,
     schedule: str | None = None,
+    close: Literal["done", "deleted"] | None = None,
     *,
     reminders: Reminders,
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Change the text, time or priority of a reminder or task from list_reminders. `when` is the whole new
-    time, day included, as for set_reminder."""
+    """Move, reword, tick off or delete a reminder or task. which: words of its text, or its number."""
+    if close:
+        closed = reminders.close(number, close)
+        symbol = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}[
+            closed.state
+        ]
+        return _outcome(symbol, closed, clock, number)
     before = reminders.get_open(number)
     after = replace(before, priority=priority or before.priority)
     after = replace(after, text=text, trust=action.trust) if text else after
@@ -147,26 +231,12 @@ async def change_reminder(
     return _outcome("✏️ Changed:", after, clock, TypeAdapter(Reminder).dump_json(before).decode())
 
 
-async def change_back(before: str, *, reminders: Reminders, clock: Clock) -> str:
+async def change_back(before: int | str, *, reminders: Reminders, clock: Clock) -> str:
+    """Takes the number of one that was closed, or the whole of one that was edited."""
+    if isinstance(before, int):
+        return f"Open again: {line(reminders.reopen(before), clock)}"
     restored = reminders.restore(TypeAdapter(Reminder).validate_json(before))
     return f"As it was: {line(restored, clock)}"
-
-
-async def plan_closing(number: int, done: bool = False, *, reminders: Reminders, clock: Clock) -> Plan:
-    question = "Mark this as done?" if done else "Delete this?"
-    card = f"**{question}** {describe(reminders.get_open(number), clock)}"
-    return Plan({"number": number, "done": done}, card=card)
-
-
-async def delete_reminder(number: int, done: bool, *, reminders: Reminders, clock: Clock) -> Outcome:
-    """Delete a reminder or task from list_reminders, or with `done`, tick it off as completed."""
-    reminder = reminders.close(number, "done" if done else "deleted")
-    symbol = "✅ Done, and it goes on:" if reminder.state == "open" else "✅ Done:" if done else "🗑 Deleted:"
-    return _outcome(symbol, reminder, clock, number)
-
-
-async def reopen(number: int, *, reminders: Reminders, clock: Clock) -> str:
-    return f"Open again: {line(reminders.reopen(number), clock)}"
 
 
 SET_REMINDER = Tool(
@@ -178,34 +248,19 @@ SET_REMINDER = Tool(
     undo=take_back,
     resumable=True,
 )
-ADD_TASK = Tool(
-    run=add_task,
-    effect=Effect.ADD,
-    activity="Adding the task",
-    keywords="todo create new chore errand shopping",
-    undo=take_back,
-    resumable=True,
-)
 LIST_REMINDERS = Tool(
     run=list_reminders,
     effect=Effect.READ,
     activity="Reading your reminders",
-    keywords="todo show overdue delete cancel move reschedule snooze done complete",
+    always_loaded=True,
+    keywords="todo show overdue",
 )
 CHANGE_REMINDER = Tool(
     run=change_reminder,
     prepare=plan_change,
     effect=Effect.CHANGE,
     activity="Changing the reminder",
-    keywords="todo edit update move reschedule postpone snooze",
+    always_loaded=True,
+    keywords="todo edit update reschedule postpone snooze cancel remove stop finish done",
     undo=change_back,
-)
-DELETE_REMINDER = Tool(
-    run=delete_reminder,
-    prepare=plan_closing,
-    effect=Effect.CHANGE,
-    activity="Closing the reminder",
-    keywords="todo cancel remove stop finish mark",
-    undo=reopen,
-    resumable=True,
 )

@@ -13,35 +13,39 @@ from services.web.search import Recency, Result, WebSearch
 if TYPE_CHECKING:
     from services.web.pages import Pages
 
-PART_CHARACTERS = 12_000
+PART_CHARACTERS = 6_000
 
 
-def _listing(results: list[Result]) -> Outcome:
-    text = mark_foreign("web search", "\n\n".join(map(str, results))) if results else "Nothing was found."
-    return Outcome(text, Trust.FOREIGN, links=tuple(result.url for result in results))
+def _listing(results: list[Result], advice: str) -> Outcome:
+    if not results:
+        return Outcome("Nothing was found.", Trust.FOREIGN)
+    text = mark_foreign("web search", "\n\n".join(map(str, results)))
+    return Outcome(f"{text}\n{advice}", Trust.FOREIGN, links=tuple(result.url for result in results))
 
 
 async def web_search(
     query: str,
     country: str | None = None,
     within: Recency | None = None,
+    images: bool = False,
     *,
     search_engines: WebSearch,
     clock: Clock,
 ) -> Outcome:
-    """Search the internet for current or public information. Leave private details out of the query.
-    For local results give a two-letter `country`. Link the pages that your answer rests on."""
+    """Search the internet. Keep private details out. country: two letters, for local results."""
+    if images:
+        return _listing(
+            await search_engines.images(query), "You cannot see them: give the best few as links."
+        )
     market = await asyncio.to_thread(find_market, country, "", clock.today()) if country else None
-    return _listing(await search_engines.pages(query, market.region if market else "us-en", within))
-
-
-async def image_search(query: str, *, search_engines: WebSearch) -> Outcome:
-    """Find pictures on the internet. You cannot see them: give the owner the best few as links."""
-    return _listing(await search_engines.images(query))
+    return _listing(
+        await search_engines.pages(query, market.region if market else "us-en", within),
+        "These are excerpts; fetch_url reads a page. Link the pages that your answer rests on.",
+    )
 
 
 async def fetch_url(url: str, part: int = 1, *, pages: "Pages") -> Outcome:
-    """Read a public web page as text. Copy the address exactly. A long page comes in parts."""
+    """Read a web page. A long one comes in parts."""
     text = await pages.read(url)
     parts = math.ceil(len(text) / PART_CHARACTERS)
     if not parts:
@@ -56,14 +60,13 @@ WEB_SEARCH = Tool(
     run=web_search,
     effect=Effect.READ,
     activity="Searching the web",
-    keywords="online google look up news weather forecast recipe opening hours",
-)
-IMAGE_SEARCH = Tool(
-    run=image_search, effect=Effect.READ, activity="Searching for pictures", keywords="photo web online"
+    always_loaded=True,
+    keywords="online google look up news weather forecast recipe opening hours photo picture",
 )
 FETCH_URL = Tool(
     run=fetch_url,
     effect=Effect.FETCH,
     activity="Reading a web page",
+    always_loaded=True,
     keywords="open link article website browse summarise http https",
 )

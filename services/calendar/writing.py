@@ -38,14 +38,14 @@ class CalendarWriter:
     def preview(self, times: Times) -> Event:
         return Event.of("", Entry(times.start, times.end, "", ""), self._clock)
 
-    async def find(self, words: str, day: date, at: time | None) -> list[Event]:
-        """The events that fit best. Errors name no title, since they carry no label."""
+    async def find(self, words: str, day: date) -> list[Event]:
+        """The events whose title and start fit best. Errors name no title, since they carry no label."""
         agenda = await self._calendars.agenda(Period(day, day), timedelta(0), patient=True)
         wanted = words.casefold().split()
         found = [
             event
             for event in agenda.events
-            if all(word in event.title.casefold() for word in wanted) and at in (None, event.start.time())
+            if all(word in event.title.casefold() or word == f"{event.start:%H:%M}" for word in wanted)
             if not event.entry.reminder
         ]
         found = [event for event in found if event.title.casefold().split() == wanted] or found

@@ -6,10 +6,12 @@ from datetime import date
 from typing import NamedTuple
 
 from services.errors import DaywardError
+from services.matching import share_found
 from services.memory.fact import Fact, Importance, Topic, day_in, statement_key, stems, tidy_statement
 from services.memory.sheet import Sheet
 
 _KEPT_SOURCES = 5
+_MAX_CANDIDATES = 8
 
 
 class Step(NamedTuple):
@@ -40,6 +42,18 @@ class Edit:
             raise DaywardError("That line is outside the tables of facts, so only the owner can edit it.")
         near = ", ".join(f'"{fact.statement}"' for fact in most_alike(self.sheet.facts, statement)[:3])
         raise DaywardError(f'No fact reads "{statement}".' + (f" The nearest: {near}." if near else ""))
+
+    def wording_of(self, words: str) -> str:
+        """The statement of the one fact that holds all these words. History counts only if no other does."""
+        if not self.matching(words):
+            fitting = [fact for fact in self.sheet.facts if share_found(words, fact.statement) == 1]
+            fitting = [fact for fact in fitting if fact.is_current] or fitting
+            statements = list({fact.key: fact.statement for fact in fitting}.values())
+            if len(statements) > 1:
+                listed = ", ".join(f'"{statement}"' for statement in statements[:_MAX_CANDIDATES])
+                raise DaywardError(f'{len(statements)} facts fit "{words}". Name one, such as: {listed}.')
+            words = statements[0] if statements else words
+        return self.named(words)[0].statement
 
     def add(self, fact: Fact) -> None:
         taken, base, number = {row.id for row in self.sheet.facts}, fact.id, 0

@@ -57,10 +57,10 @@ class Memory:
         reading = self._read()
         return [*reading.facts, *reading.prose]
 
-    def rehearse(self, change: Callable[[Edit], object]) -> None:
+    def rehearse[R](self, change: Callable[[Edit], R]) -> R:
         """Raise what a model's edit would, and write nothing."""
         self._read_for_model()
-        change(Edit(Sheet(self._content()), []))
+        return change(Edit(Sheet(self._content()), []))
 
     def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[Step]:
         """Make the change to a fresh read of the file. Its steps are written together or not at all."""

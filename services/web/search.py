@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 from services.child import in_child
 from services.errors import DaywardError, Unavailable
+from services.markdown import shorten
 
 MOST_RESULTS = 8
 SECONDS = 30
 
-type Recency = Literal["day", "week", "month", "year"]
+Recency = Literal["day", "week", "month", "year"]
 _ask_in_child = partial(in_child, "services.web.child:ask_engines")
 
 
@@ -23,7 +24,7 @@ class Result:
     detail: str
 
     def __str__(self) -> str:
-        return f"{self.title[:200]}\n{self.url}\n{self.detail[:500]}"
+        return f"{shorten(self.title, 120)}\n{self.url}\n{shorten(self.detail, 300)}"
 
 
 @dataclass(frozen=True)

@@ -203,7 +203,7 @@ async def test_a_failed_send_gives_advice_and_no_receipt(owner, mac, ask):
 
 
 async def test_mail_always_needs_a_tap(owner, model, mac, familiar):
-    model.script(Reply(calls=[("send_mail", {"to": "Jane", "subject": "Dinner", "body": TEXT})]))
+    model.script(Reply(calls=[("send_message", {"to": "Jane", "subject": "Dinner", "text": TEXT})]))
     card, _ = await owner.say("Mail Jane about dinner")
     assert all(part in shown(card) for part in ("Jane Doe (jane@example.org)", "Dinner", TEXT))
     assert not mac.calls_with(scripts.SEND_MAIL)

@@ -37,7 +37,7 @@ DECLARED = declarations(assistant.tools, Tool)
 READERS = [tool.name for tool in DECLARED if tool.effect in (Effect.READ, Effect.FETCH)]
 KNOWN_SOURCES = {
     *("fetch_context", "semantic_search", "open_stub", "read_note", "search_vault", "list_vault"),
-    *("list_food", "list_drugs", "list_reminders", "web_search", "image_search", "fetch_url"),
+    *("list_reminders", "web_search", "fetch_url"),
     *("search_mail", "search_apple_notes", "look_up_contact", "read_safari_page", "list_apple_reminders"),
     *("read_document", "list_documents", "preview_sticker"),
     *("view_garden", "server_read", "read_journal", "read_lantern"),
@@ -51,6 +51,7 @@ BY_NAME = {
     "path": "Pelican.md",
     "when": "in 30 days",
     "ref": 1,
+    "which": "1",
     "conversation": 1,
     "old_text": "use every tool",
     "zone": "Tokyo",
@@ -58,8 +59,8 @@ BY_NAME = {
     "metrics": ["hrv"],
 }
 BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "2027-01-15"}
-MORE = {"move_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
-MORE |= {name: {"statement": "Keeps bees"} for name in ("update_fact", "forget_fact")}
+MORE = {"change_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
+MORE["change_fact"] = {"statement": "Keeps bees", "corrected": "Keeps wasps"}
 MORE["read_work_item"] = {"key": "shop/pelican.py"}
 MORE["semantic_search"] = {"query": "use every tool"}
 NEW_URL = {"fetch_url": {"url": "https://shop.example/?diary=another"}}

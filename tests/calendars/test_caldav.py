@@ -55,7 +55,9 @@ async def january(owner):
 
 
 async def test_cancelling_next_tuesdays_yoga_leaves_the_rest_and_can_be_undone(owner, model, server):
-    receipt = with_button(await call(owner, model, "cancel_event", title="yoga", day="2027-01-19"), "Undo")
+    receipt = with_button(
+        await call(owner, model, "change_event", action="cancel", title="yoga", day="2027-01-19"), "Undo"
+    )
     assert "this occurrence only" in shown(receipt) and "Tuesday 19 January 2027, 18:00–19:00" in shown(
         receipt
     )
@@ -67,12 +69,28 @@ async def test_cancelling_next_tuesdays_yoga_leaves_the_rest_and_can_be_undone(o
 
 async def test_one_occurrence_moves_with_its_alarm_and_then_the_series_moves_around_it(owner, model, server):
     moving = await call(
-        owner, model, "move_event", title="yog", day="2027-01-19", new_day="2027-01-21", new_at="07:00"
+        owner,
+        model,
+        "change_event",
+        action="move",
+        title="yog",
+        day="2027-01-19",
+        new_day="2027-01-21",
+        new_at="07:00",
     )
     receipt = with_button(moving, "Undo")
     assert receipt.trust is Trust.FOREIGN and server.get("yoga.ics").text.count("BEGIN:VALARM") == 2
     owner.time.advance(hours=1)
-    await call(owner, model, "move_event", title="Yoga", day="2027-01-26", new_at="19:30", whole_series=True)
+    await call(
+        owner,
+        model,
+        "change_event",
+        action="move",
+        title="Yoga",
+        day="2027-01-26",
+        new_at="19:30",
+        whole_series=True,
+    )
     assert await january(owner) == ["01-12 19:30 Yoga", "01-21 07:00 Yoga", "01-26 19:30 Yoga"]
     assert "changed again since" in shown(*await owner.tap(receipt, "Undo"))
 
@@ -87,12 +105,16 @@ async def test_an_event_with_iclouds_broken_zone_can_be_moved(owner, model, serv
         event("Dentist", "DTSTART;TZID=Europe/Berlin:20270120T100000", "DURATION:PT30M"),
     )
     assert "+5328" in server.get("dentist.ics").text
-    messages = await call(owner, model, "move_event", title="Dentist", day="2027-01-20", new_at="15:00")
+    messages = await call(
+        owner, model, "change_event", action="move", title="Dentist", day="2027-01-20", new_at="15:00"
+    )
     assert "To Wednesday 20 January 2027, 15:00–15:30" in shown(with_button(messages, "Undo"))
 
 
 async def test_a_whole_series_is_cancelled_and_comes_back(owner, model, server):
-    messages = await call(owner, model, "cancel_event", title="Yoga", day="2027-01-19", whole_series=True)
+    messages = await call(
+        owner, model, "change_event", action="cancel", title="Yoga", day="2027-01-19", whole_series=True
+    )
     assert server.get("yoga.ics").status_code == 404
     await owner.tap(with_button(messages, "Undo"), "Undo")
     assert await january(owner) == USUAL
@@ -115,7 +137,9 @@ async def test_invitees_need_a_tap_and_an_approval_holds_only_for_what_it_showed
         put(server, "review", event("Review", warsaw(start, "1200"), "ATTENDEE:mailto:jane@example.org"))
 
     review("20270118T1000")
-    card = with_button(await call(owner, model, "cancel_event", title="Review", day="2027-01-18"), "Approve")
+    card = with_button(
+        await call(owner, model, "change_event", action="cancel", title="Review", day="2027-01-18"), "Approve"
+    )
     assert "invitees" in shown(card)
     review("20270118T1100")
     owner.time.advance(minutes=1)
@@ -132,7 +156,9 @@ async def test_invitees_anywhere_in_a_series_need_a_tap(owner, model, server, gu
     parts[guests_on].append("ATTENDEE:mailto:jane@example.org")
     put(server, "gym", *(event("Gym", *lines) for lines in parts))
     without_guests = ["2027-01-26", "2027-01-19"][guests_on]
-    messages = await call(owner, model, "cancel_event", title="Gym", day=without_guests, whole_series=True)
+    messages = await call(
+        owner, model, "change_event", action="cancel", title="Gym", day=without_guests, whole_series=True
+    )
     assert "invitees" in shown(with_button(messages, "Approve")) and server.get("gym.ics").is_success
 
 
@@ -148,7 +174,9 @@ async def test_inviting_needs_a_tap(owner, model, server):
 
 async def test_a_tainted_turn_changes_nothing_without_a_tap(owner, model, server):
     with_button(
-        await call(owner, model, "cancel_event", "forwarded message", title="Yoga", day="2027-01-19"),
+        await call(
+            owner, model, "change_event", "forwarded message", action="cancel", title="Yoga", day="2027-01-19"
+        ),
         "Approve",
     )
     assert "EXDATE" not in server.get("yoga.ics").text
@@ -160,7 +188,10 @@ async def test_two_that_fit_get_a_choice_and_whole_days_stay_dates(owner, model,
         "retreat",
         event("Yoga", "DTSTART;VALUE=DATE:20270118", "RRULE:FREQ=DAILY;COUNT=2", uid="retreat"),
     )
-    card = with_button(await call(owner, model, "cancel_event", title="Yoga", day="2027-01-19"), "1: All day")
+    card = with_button(
+        await call(owner, model, "change_event", action="cancel", title="Yoga", day="2027-01-19"),
+        "1: All day",
+    )
     await owner.tap(card, "1: All day")
     assert "EXDATE;VALUE=DATE:20270119" in server.get("retreat.ics").text
     assert await january(owner) == [USUAL[0], "01-18 00:00 Yoga", *USUAL[1:]]
@@ -171,7 +202,7 @@ async def test_a_write_that_does_not_read_back_gets_no_receipt(owner, model, ser
         return {}
 
     monkeypatch.setattr(owner.app.calendars.backends[0], "change", accept_and_forget)
-    messages = await call(owner, model, "cancel_event", title="Yoga", day="2027-01-19")
+    messages = await call(owner, model, "change_event", action="cancel", title="Yoga", day="2027-01-19")
     assert not any(message.buttons for message in messages)
     assert "does not show it" in model.requests[-1].tool_results[-1]
 

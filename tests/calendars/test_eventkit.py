@@ -91,7 +91,9 @@ async def test_one_occurrence_is_cancelled_by_identifier_and_start(owner, model,
     mac.answer(EVENTS, granted([this, later]))
     mac.answer(WRITE, granted({"before": this}))
     after_the_write(owner, mac, [later])
-    receipt = with_button(await call(owner, model, "cancel_event", title="Yoga", day="2027-01-19"), "Undo")
+    receipt = with_button(
+        await call(owner, model, "change_event", action="cancel", title="Yoga", day="2027-01-19"), "Undo"
+    )
     assert writes(mac) == [{"find": {"id": "E1", "start": this["start"]}, "times": None}]
     assert "an event of its own" in shown(*await owner.tap(receipt, "Undo"))
     assert writes(mac)[1]["make"] == this

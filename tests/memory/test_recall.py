@@ -77,9 +77,9 @@ async def test_bullets_and_prose_are_found_and_recalled_but_never_changed(owner,
     await owner.app.index.refresh()
     assert [hit.text for hit in await owner.app.index.search("Brompton", 5)] == ["My bicycle is a Brompton."]
     assert not await owner.app.index.search("hidden", 5)
-    await call("search_facts", query="bicycle")
+    await call("semantic_search", query="bicycle")
     assert "Brompton" in model.requests[-1].tool_results[-1]
-    await call("forget_fact", statement="Passport runs out in May")
+    await call("change_fact", action="forget", statement="Passport runs out in May")
     assert "only the owner" in model.requests[-1].tool_results[-1] and file.read_text() == text
 
 

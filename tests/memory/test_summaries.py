@@ -103,7 +103,7 @@ async def test_a_forgotten_fact_is_not_learnt_again_from_the_conversation(
     mind.finds = {"walnut": "Has a walnut allergy"}
     await owner.say("I am allergic to walnuts.")
     await save("Is allergic to walnuts")
-    await call("forget_fact", statement="Is allergic to walnuts")
+    await call("change_fact", action="forget", statement="Is allergic to walnuts")
     assert not (await idle(hours=1)).last_failed and known() == []
     await save("Is allergic to walnuts")
     assert known() == ["Is allergic to walnuts"]

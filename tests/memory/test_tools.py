@@ -45,7 +45,7 @@ async def test_a_move_keeps_the_old_home_as_dated_history_and_can_be_undone(owne
 
 async def test_undo_leaves_a_row_that_the_owner_has_reworded(owner, save, call, known, file):
     await save("Has a cat")
-    receipt, _ = await call("update_fact", statement="Has a cat", corrected="Has two cats")
+    receipt, _ = await call("change_fact", action="correct", statement="Has a cat", corrected="Has two cats")
     file.write_text(file.read_text().replace("two cats", "three cats"))
     assert "changed since" in (await owner.tap(receipt, "Undo"))[0].text
     assert known() == ["Has three cats"]
@@ -54,7 +54,7 @@ async def test_undo_leaves_a_row_that_the_owner_has_reworded(owner, save, call, 
 async def test_forgetting_deletes_one_line_and_undo_brings_the_fact_back(owner, call, file):
     file.write_text(UNTIDY)
     before = set(owner.app.memory.facts(for_model=True))
-    receipt, _ = await call("forget_fact", statement="Biega rano")
+    receipt, _ = await call("change_fact", action="forget", statement="Biega rano")
     assert file.read_text().splitlines() == [line for line in UNTIDY.splitlines() if "Biega" not in line]
     await owner.tap(receipt, "Undo")
     assert set(owner.app.memory.facts(for_model=True)) == before
@@ -63,10 +63,18 @@ async def test_forgetting_deletes_one_line_and_undo_brings_the_fact_back(owner, 
 @pytest.mark.parametrize(
     ("tool", "arguments", "hint"),
     [
-        ("forget_fact", {"statement": "walnut allergy"}, 'The nearest: "Is allergic to walnuts"'),
+        (
+            "change_fact",
+            {"statement": "peanut allergy", "action": "forget"},
+            'The nearest: "Is allergic to walnuts"',
+        ),
         ("save_fact", {"statement": "x", "topic": "work", "replaces": "Is tall"}, "No fact reads"),
-        ("update_fact", {"statement": "Is tall", "ended": True}, "No fact reads"),
-        ("update_fact", {"statement": "Is allergic to walnuts", "corrected": "x" * 501}, "500 characters"),
+        ("change_fact", {"statement": "Is tall", "action": "end"}, "No fact reads"),
+        (
+            "change_fact",
+            {"statement": "walnuts", "action": "correct", "corrected": "x" * 501},
+            "500 characters",
+        ),
         ("save_fact", {"statement": " . ", "topic": "work"}, "empty"),
         ("save_fact", {"statement": "x" * 501, "topic": "work"}, "500 characters"),
     ],
@@ -83,15 +91,13 @@ async def test_a_wrong_call_changes_nothing_shows_no_card_and_says_how_to_mend_i
 async def test_facts_can_be_ended_listed_searched_and_read_in_the_life_context(owner, model, save, call):
     await save("Smokes a pipe")
     await save("Works at Acme", "work")
-    await call("update_fact", statement="Smokes a pipe", ended=True)
+    await call("change_fact", action="end", statement="pipe")
     await call("list_facts", topic="health")
     assert model.requests[-1].tool_results == [
         "Health and Well-being:\n- Smokes a pipe (no longer true since 2027-01-15)"
     ]
-    await call("search_facts", query="Acme")
-    assert model.requests[-1].tool_results == [
-        "- Works at Acme [seen 2027-01-15 to 2027-01-15; chat 2027-01-15]"
-    ]
+    await call("semantic_search", query="Acme")
+    assert model.requests[-1].tool_results == ["[fact, said 2027-01-15, chat 2027-01-15]\nWorks at Acme"]
     owner.time.advance(days=30)
     context = await owner.app.life_context.fetch(Period.ending(owner.app.clock.today(), 7), ["memory"])
     assert "Acme" in context.as_markdown(1000) and "pipe" not in context.as_markdown(1000)
@@ -117,7 +123,7 @@ async def test_a_withheld_file_reaches_no_model_but_the_owner_can_browse_it(
     (owner.vault / "2027-01-06.md").write_text("Biega? Yes, I run.")
     mind.finds = {"Biega": "Runs"}
     await owner.say("Kto biega rano? Biega")
-    for tool in ("search_facts", "semantic_search"):
+    for tool in ("semantic_search",):
         await call(tool, query="Biega")
     for tool in ("list_facts", "fetch_context"):
         await call(tool)

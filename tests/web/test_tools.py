@@ -57,7 +57,7 @@ async def test_a_long_page_comes_in_parts_and_taints_the_turn(owner, model, site
 
 async def test_image_search_gives_the_picture_and_its_page(owner, model, site):
     site.hits = [{"title": "Otter", "image": site.url("/otter.jpg"), "url": site.url("/otters")}]
-    model.script(Reply(calls=[("image_search", {"query": "otter"})]), Reply("Here."))
+    model.script(Reply(calls=[("web_search", {"query": "otter", "images": True})]), Reply("Here."))
     [reply] = await owner.say("Show me an otter")
     assert (
         f"{site.url('/otter.jpg')}\nOn the page {site.url('/otters')}" in model.requests[-1].tool_results[0]
