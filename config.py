@@ -143,7 +143,7 @@ class Settings(BaseModel):
     )
 
     llm_model: str | None = _setting(
-        None, "The model, after `openai/`, `anthropic/`, `gemini/` or `openrouter/`. Unset: notes only."
+        None, "The model, as `provider/name`; see docs/models.md. Unset: notes only."
     )
     llm_base_url: Url | None = _setting(
         None, "Any Chat Completions server (Ollama, llama.cpp). LLM_MODEL is then passed as it is."
@@ -170,6 +170,8 @@ class Settings(BaseModel):
     gemini_api_key: SecretStr | None = _setting(None, "The key for `gemini/` models.")
     google_api_key: SecretStr | None = _setting(None, "Used when GEMINI_API_KEY is unset.")
     openrouter_api_key: SecretStr | None = _setting(None, "The key for `openrouter/` models.")
+    deepseek_api_key: SecretStr | None = _setting(None, "The key for `deepseek/` models.")
+    mistral_api_key: SecretStr | None = _setting(None, "The key for `mistral/` models.")
     openai_base_url: Url = _setting("https://api.openai.com/v1", "Where `openai/` models are reached.")
     anthropic_base_url: Url = _setting("https://api.anthropic.com", "Where `anthropic/` models are reached.")
     gemini_base_url: Url = _setting(
@@ -178,6 +180,8 @@ class Settings(BaseModel):
     openrouter_base_url: Url = _setting(
         "https://openrouter.ai/api/v1", "Where `openrouter/` models are reached."
     )
+    deepseek_base_url: Url = _setting("https://api.deepseek.com", "Where `deepseek/` models are reached.")
+    mistral_base_url: Url = _setting("https://api.mistral.ai/v1", "Where `mistral/` models are reached.")
 
     vault_path: Path = Field(
         default_factory=lambda settings: settings["dayward_home"] / "vault",
@@ -267,7 +271,7 @@ class Settings(BaseModel):
     piper_voice: str = _setting("en_US-ljspeech-medium", "The Piper voice that reads aloud, or its file.")
     speech_base_url: Url | None = _setting(None, "An OpenAI-compatible speech endpoint, in place of Piper.")
     speech_api_key: SecretStr | None = _setting(None, "Its key, if it needs one.")
-    speech_model: str = _setting("gpt-4o-mini-tts", "Its model.")
+    speech_model: str | None = _setting(None, "Its model; by default the server chooses.")
     speech_voice: str = _setting("alloy", "Its voice, which may be one that you cloned there.")
     speech_instructions: str | None = _setting(None, "A description of the voice, for that endpoint.")
 

@@ -8,7 +8,7 @@ from config import Settings
 from services.errors import DaywardError
 from services.llama_server import own_arguments
 
-PROVIDERS = ("openai", "anthropic", "gemini", "openrouter")
+PROVIDERS = ("openai", "anthropic", "gemini", "openrouter", "deepseek", "mistral")
 LOCAL = "local"
 
 
@@ -30,6 +30,19 @@ class Endpoint:
     @property
     def is_own_server(self) -> bool:
         return self.provider is None
+
+    @property
+    def address_name(self) -> str:
+        """The setting that decides where it is reached."""
+        return "LLAMA_SERVER_ARGS" if self.is_local else f"{self.provider or 'llm'}_base_url".upper()
+
+    @property
+    def context_advice(self) -> str:
+        if self.is_local:
+            return "raise --ctx-size in LLAMA_SERVER_ARGS"
+        if self.is_own_server:
+            return "raise OLLAMA_CONTEXT_LENGTH for Ollama, or --ctx-size for llama-server"
+        return "/new starts a shorter conversation"
 
     @property
     def speaks_anthropic(self) -> bool:

@@ -16,7 +16,17 @@ if TYPE_CHECKING:
     from bot.app import App
 
 # Nothing else is taken over, so that the demo cannot touch the owner's data.
-MODEL_SETTINGS = ("llm_", "llama_", "openai_", "anthropic_", "gemini_", "google_", "openrouter_")
+MODEL_SETTINGS = (
+    "llm_",
+    "llama_",
+    "openai_",
+    "anthropic_",
+    "gemini_",
+    "google_",
+    "openrouter_",
+    "deepseek_",
+    "mistral_",
+)
 
 
 @cli.command("demo")

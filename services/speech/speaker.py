@@ -63,7 +63,9 @@ class Speaker:
         if self._settings.speech_base_url:
             await self.say("Hello.")
             self.close()
-            return f"{self._settings.speech_model} spoke as {self._settings.speech_voice}"
+            return (
+                f"{self._settings.speech_model or 'The speech server'} spoke as {self._settings.speech_voice}"
+            )
         voice = self._voice()
         ready = isinstance(voice, Path) or voice.prepared
         return f"{self._settings.piper_voice} {'is ready' if ready else 'will be downloaded on first use'}"
@@ -97,7 +99,9 @@ class Speaker:
 
         settings, key = self._settings, self._settings.speech_api_key
         # WAV is the one format that every such server makes.
-        body = {"model": settings.speech_model, "voice": settings.speech_voice, "response_format": "wav"}
+        body = {"voice": settings.speech_voice, "response_format": "wav"}
+        if settings.speech_model:
+            body["model"] = settings.speech_model
         if settings.speech_instructions:
             body["instructions"] = settings.speech_instructions
         headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}

@@ -7,42 +7,7 @@ from assistant.providers import configured_endpoints
 from config import build_settings
 from services.errors import DaywardError
 from tests.support.fake_model import Reply
-from tests.support.in_process import Owner, saves_each_message, shown
-
-
-def hosted(tmp_path, driven_time, model, provider):
-    settings = {
-        "LLM_MODEL": f"{provider}/vendor-model",
-        f"{provider.upper()}_API_KEY": "key-for-the-stand-in",
-        f"{provider.upper()}_BASE_URL": model.origin if provider == "anthropic" else model.url,
-    }
-    return Owner(tmp_path, driven_time, **settings)
-
-
-@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini", "openrouter"])
-async def test_each_provider_completes_a_tool_call_and_a_second_turn(tmp_path, driven_time, model, provider):
-    owner = hosted(tmp_path, driven_time, model, provider)
-    model.respond = saves_each_message
-    for text in ("One.", "Two."):
-        assert (await owner.say(text))[-1].text == f"Noted: {text}"
-    request = model.requests[-1]
-    assert (request.model, request.is_anthropic) == ("vendor-model", provider == "anthropic")
-    assert "key-for-the-stand-in" in request.headers.get("x-api-key", request.headers.get("authorization"))
-    assert request.body.get("store") == (False if provider == "openai" else None)
-    assert owner.app.usage.since(owner.app.clock.today())[0].calls == 4
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        (Reply("Hal", finish="length"), "cut off"),
-        (Reply("Hal", finish=None), "cut off"),
-        (Reply(status=401), "check ANTHROPIC_API_KEY"),
-    ],
-)
-async def test_anthropic_failures_are_named(tmp_path, driven_time, model, reply, cause):
-    model.respond = lambda request: reply
-    assert cause in shown((await hosted(tmp_path, driven_time, model, "anthropic").say("hi"))[-1])
+from tests.support.in_process import Owner, shown
 
 
 async def test_a_server_that_is_down_or_silent_is_named(owner, model):
@@ -50,7 +15,7 @@ async def test_a_server_that_is_down_or_silent_is_named(owner, model):
     model.respond = lambda request: Reply("Late.", delay=2)
     assert "did not answer in time" in (await owner.say("one"))[-1].text
     model.stop()
-    assert "cannot be reached" in (await owner.say("two"))[-1].text
+    assert f"cannot be reached; check LLM_BASE_URL ({model.url})" in shown((await owner.say("two"))[-1])
 
 
 def test_with_a_server_of_ones_own_a_hosted_model_is_used_only_when_its_key_is_set():

@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 
 from services.trust import Trust
 from tests.companion.conftest import NOVA
-from tests.support import fake_model
 from tests.support.fake_model import Reply
 
 
@@ -91,16 +90,12 @@ async def test_recall_that_was_kept_for_the_cache_leaves_the_prompt(owner, model
     assert part not in str(model.requests[-1].messages)
 
 
-async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model, monkeypatch):
+async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model):
     def marks(request):
         parts = [request.body["system"], *(message["content"] for message in request.body["messages"])]
         return [n for n, part in enumerate(parts) if isinstance(part, list) and "cache_control" in part[-1]]
 
-    def with_cache_reads(*arguments, events=fake_model._anthropic_events):
-        cached = '"cache_read_input_tokens": 1000, "input_tokens"'
-        return (event.replace('"input_tokens"', cached) for event in events(*arguments))
-
-    monkeypatch.setattr(fake_model, "_anthropic_events", with_cache_reads)
+    model.cached_tokens = 1000
     owner.restart(
         LLM_MODEL="anthropic/claude",
         LLM_BASE_URL="",

@@ -65,10 +65,11 @@ async def test_whisper_understands_what_piper_reads_aloud(phone, model, tmp_path
 
 async def test_a_server_gets_the_voice_and_its_description(phone, model, server):
     phone.restart(SPEECH_API_KEY="key-123456", SPEECH_VOICE="my-clone", SPEECH_INSTRUCTIONS="Warm and slow")
+    phone.restart(SPEECH_MODEL="my-model")
     model.script(Reply(calls=[("speak", {"text": "Good night."})]), Reply(status=400))
     voice, *_ = await phone.write("Say good night")
     assert codec(voice.params["voice"]) == ("ogg", "opus") and voice.params["duration"] in ("2", "3")
-    body = {"model": "gpt-4o-mini-tts", "voice": "my-clone", "instructions": "Warm and slow"}
+    body = {"model": "my-model", "voice": "my-clone", "instructions": "Warm and slow"}
     body |= {"input": "Good night.", "response_format": "wav"}
     assert server.asked == [("/v1/audio/speech", "Bearer key-123456", body)]
     model.script(Reply(calls=[("speak", {"text": "Good night."})]))
