@@ -1,20 +1,15 @@
 """The checks of `dayward doctor`. Each returns what it found, or raises DaywardError with advice."""
 
 import asyncio
-import uuid
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from assistant.providers import Endpoint, configured_endpoints
-from assistant.transcript import user_item
-from assistant.turn import Profile, Turn
 from services.errors import DaywardError
 
 if TYPE_CHECKING:
     from bot.wiring.core import Core
-
-TOOL_CALL = Profile("check", tools=("search_tools",), max_rounds=4)
 
 
 class Check(NamedTuple):
@@ -41,7 +36,7 @@ def core_checks(app: "Core") -> Iterator[Check]:
         endpoints = {}  # the check of the settings says why
     for role, endpoint in endpoints.items():
         yield Check(
-            f"{role.title()} model", partial(_tool_call, app, endpoint), 4 * settings.llm_timeout_seconds
+            f"{role.title()} model", partial(_model, app, endpoint), 12 * settings.llm_timeout_seconds
         )
     yield Check("Vault", in_thread(app.vault.check))
     yield Check("Daily notes", in_thread(app.notes.check))
@@ -69,15 +64,20 @@ def _database(app: "Core") -> str:
     return f"the database in {app.settings.dayward_home} is sound"
 
 
-async def _tool_call(app: "Core", endpoint: Endpoint) -> str:
-    turn = Turn(f"check:{uuid.uuid4()}", app.clock.now())
-    items = await app.runner.attempt(TOOL_CALL, endpoint, turn, [user_item("Run the test now.")])
-    if not any(item.get("type") == "function_call" for item in items):
-        raise DaywardError(
-            f"{endpoint.setting} answers, but made no tool call, so it could not save or read notes. "
-            "Choose a model that can call tools; llama-server also needs --jinja."
-        )
-    return f"{endpoint.setting} made a tool call"
+async def _model(app: "Core", endpoint: Endpoint) -> str:
+    from bot.model_trial import context_fault, try_both_ways
+
+    own, best = await try_both_ways(app, endpoint)
+    faults = [await context_fault(app, endpoint)]
+    try:
+        best.require_a_call()
+    except DaywardError as error:
+        faults.append(str(error))
+    if best.passed > own.passed:
+        faults.append(f"{best.summary}, but for {own.passed} as it is set up. Set LLM_TOOL_CALLS={best.way}.")
+    if any(faults):
+        raise DaywardError(" ".join(filter(None, faults)))
+    return own.summary + ("" if best is own else f"; LLM_TOOL_CALLS={best.way} works too, and is quicker")
 
 
 def _speech(app: "Core") -> str:

@@ -110,45 +110,24 @@ def _pair(username: str) -> None:
     typer.echo(f"Paired with {owner.full_name}. Nobody else can reach the bot.")
 
 
+def _as_path(typed: str) -> Path:
+    path = Path(typed).expanduser()
+    with suppress(ValueError):
+        # What is dragged into Terminal arrives quoted or escaped for the shell.
+        path = path if path.exists() else Path(" ".join(shlex.split(typed))).expanduser()
+    return path
+
+
 def _vault(settings: Settings) -> None:
     typed = _ask(f"\nYour Obsidian vault's folder (Enter for {settings.vault_path})")
     if not typed:
         return
-    folder = Path(typed).expanduser()
-    with suppress(ValueError):
-        # A folder dragged into Terminal arrives quoted or escaped for the shell.
-        folder = folder if folder.is_dir() else Path(" ".join(shlex.split(typed))).expanduser()
-    if not folder.is_dir():
+    if not (folder := _as_path(typed)).is_dir():
         raise DaywardError(f"{folder} is not a folder.")
     save_settings(settings, {"VAULT_PATH": str(folder.absolute())})
 
 
 def _model(settings: Settings) -> None:
-    from assistant.providers import LOCAL, PROVIDERS, configured_endpoints
+    from bot.cli.init_model import choose_model
 
-    typer.echo(f"\nName a model as provider/name ({', '.join(PROVIDERS)}), or as your own server knows it.")
-    model = _ask(f"Model (Enter for {settings.llm_model or 'none: messages are then saved as notes'})")
-    if not model:
-        return
-    answers, provider = {"LLM_MODEL": model, "LLM_BASE_URL": ""}, model.partition("/")[0]
-    if settings.llm_gguf and model == LOCAL:
-        save_settings(settings, answers)
-        return
-    key_name = f"{provider.upper()}_API_KEY"
-    if provider not in PROVIDERS:
-        key_name = "LLM_API_KEY"
-        answers["LLM_BASE_URL"] = _ask("The server's address, such as http://localhost:11434/v1")
-    known = getattr(settings, key_name.lower())
-    is_inherited = settings.dayward_base_env_file and key_name not in _written(settings.dayward_env_file)
-    if is_inherited and key_name == "LLM_API_KEY":
-        known = None  # It stays with the base's server.
-    typed = _ask(f"{key_name} (Enter for {'the one that is set' if known else 'none'})", secret=True)
-    answers |= {key_name: typed} if typed else {}
-    trial = answers | ({key_name: known.get_secret_value()} if known and not typed else {})
-    configured_endpoints(build_settings({name: value for name, value in trial.items() if value}))
-    roles = (settings.llm_fallback_model, settings.llm_background_model, settings.llm_vision_model)
-    if settings.llm_gguf and LOCAL not in roles:
-        # The bot would refuse to start with a model file that nothing uses.
-        answers |= {"LLM_GGUF": "", "LLM_GGUF_PROJECTOR": ""}
-        typer.echo(f"{model} takes the place of {settings.llm_gguf}.")
-    save_settings(settings, answers)
+    choose_model(settings, _ask, _as_path)

@@ -11,6 +11,7 @@ from config import SettingsError, load_settings
 from services.errors import DaywardError
 from tests.companion.conftest import NOVA
 from tests.support.bot_process import DAYWARD, Installation
+from tests.support.everyday_model import calls_tools
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import saves_each_message
 
@@ -128,6 +129,7 @@ def test_init_refuses_a_bot_in_use_and_leaves_a_persona_that_starts(tmp_path, te
     for token in ("1:base", "2:vega"):
         refused = own.run("--persona", "nova", "init", typed=f"{token}\n", check=False)
         assert "Another persona has that bot" in refused.stderr
+    model.respond = calls_tools
     said = own.run("--persona", "nova", "init", typed=f"{telegram.token}\n\nnovas\n{model.url}\n\n").stdout
     assert "LLM_API_KEY (Enter for none)" in said and "./run-bot.sh --persona nova" in said
     assert "Hello." in own.run("--persona", "nova", "chat", typed="hi\n").stdout

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.bot_process import DAYWARD, Installation
+from tests.support.everyday_model import calls_tools
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message
 
@@ -90,6 +91,7 @@ def test_transcribe_prints_json(bare, test_data):
 
 
 def test_init_pairs_by_code_saves_the_answers_and_loses_no_message(tmp_path, telegram, model):
+    model.respond = calls_tools
     with Installation(tmp_path, TELEGRAM_API_URL=telegram.url, VAULT_PATH="") as installation:
         process = installation.start("init", stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True).process
         process.stdin.write(f"{telegram.token}\n{installation.vault}\nstand-in\n{model.url}\n\n")
@@ -112,8 +114,9 @@ def test_doctor_tries_each_part_for_real(installation, telegram, model, influx):
     influx.write_night(date(2026, 12, 1))
     installation.settings |= influx.env
     subprocess.run(["git", "init", "-q", installation.vault], check=True)
-    model.script(Reply(calls=[("search_tools", {"query": "test"})]), Reply("OK"))
-    assert "stand-in made a tool call" in installation.run("doctor").stdout
+    model.respond = calls_tools
+    assert "stand-in made the right tool call for 3 of 3" in installation.run("doctor").stdout
+    model.respond = lambda request: Reply("Saved!")
 
     subprocess.run(
         ["git", "-C", installation.vault, "remote", "add", "origin", installation.folder / "gone"], check=True
