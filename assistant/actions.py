@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from assistant.tool import Plan, Tool
@@ -34,7 +34,11 @@ class PastCall:
     arguments: str
     result: str
     trust: Trust
-    done: bool
+    state: str
+
+    @property
+    def done(self) -> bool:
+        return self.state == "done"
 
 
 def list_arguments(title: str, arguments: dict[str, object]) -> str:
@@ -44,6 +48,10 @@ def list_arguments(title: str, arguments: dict[str, object]) -> str:
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         lines.append(f"_{literal(name.replace('_', ' '))}:_ {literal(shown)}")
     return "\n".join(lines)
+
+
+def card_of(row: sqlite3.Row) -> str:
+    return row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]))
 
 
 class Actions:
@@ -94,10 +102,20 @@ class Actions:
                 row["request"],
                 row["result"],
                 Trust.of(row["trust"], row["result_trust"]),
-                row["state"] == "done",
+                row["state"],
             )
             for row in rows
         ]
+
+    def to_take_back(self, before: Turn, since: datetime) -> list[sqlite3.Row]:
+        """What the owner has asked for on this channel, done or still waiting, newest first."""
+        return self._db.all(
+            """SELECT * FROM actions WHERE channel = ? AND turn != ? AND at >= ? AND state != 'failed'
+               AND (turn LIKE 'turn:%' OR turn LIKE 'update:%') ORDER BY id DESC""",
+            self._outbox.channel,
+            before.key,
+            since.timestamp(),
+        )
 
     def latest(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
         """The arguments and the state of these tools' last calls, newest first."""
@@ -164,8 +182,7 @@ class Actions:
         **delivery: Any,
     ) -> None:
         # Foreign, as code may have put an event's title or a contact's name on it.
-        row = self.get(action_id)
-        card = row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]))
+        card = card_of(self.get(action_id))
         self._outbox.put(Message(f"{heading}\n\n{card}", buttons, Trust.FOREIGN, **delivery))
 
     def prune(self) -> int:

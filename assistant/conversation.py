@@ -1,16 +1,16 @@
 """Answers the inbox, one turn at a time. A message that gets no answer is saved as a note."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 
+from assistant.claims import NOTHING_DONE, corrections, tells_something, with_corrections, without_forgeries
 from assistant.companion import Companion
 from assistant.gate import Gate
+from assistant.keeping import SAVED, save_as_notes, turn_of
 from assistant.recall import Recall
 from assistant.runner import TurnRunner
-from assistant.tool import gist
 from assistant.transcript import (
-    FILING_TOOL,
+    NOTE_TOOL,
     assistant_item,
     rejoin_parts,
     replay,
@@ -27,13 +27,13 @@ from services.errors import DaywardError, explain
 from services.history import SILENCE, History, Item
 from services.inbox import Inbox, Received
 from services.markdown import literal
-from services.outbox import Message, Outbox
+from services.outbox import Button, Message, Outbox
 from services.tasks import Foreground, Interrupted
 
-CHAT = Profile("chat", tools=None, max_rounds=10)
+CHAT = Profile("chat", tools=None, max_rounds=10, replies_in_calls=True)
 REPLY_TOPIC = "reply"
-NOTE_TOOL = "log_daily_note"
-MOST_ATTEMPTS = 5
+SAVE_ACTION = "save_message"
+MAX_ATTEMPTS = 5
 
 
 class Conversation:
@@ -65,11 +65,8 @@ class Conversation:
             return True
         self._inbox.begin_turn(parts)
         first, messages = parts[0], rejoin_parts(parts)
-        loaded = self._history.loaded_tools(first.conversation)
-        turn = Turn(f"turn:{first.id}", first.sent_at, by_owner=True, loaded_tools=loaded, show=show)
-        turn.owner_messages = tuple(each.message.text for each in messages if not each.message.foreign_source)
-        for received in parts:
-            turn.read(received.message.whole_trust)
+        turn, carried = turn_of(messages), self._history.loaded_tools(first.conversation)
+        turn.loaded_tools, turn.show = set(carried), show
         asked = user_item(self._word(messages))
 
         show("")
@@ -89,30 +86,41 @@ class Conversation:
                 turn=turn.key,
                 owner_text=owner_text,
             )
-            self._history.keep_tools_loaded(first.conversation, turn.loaded_tools)
+            self._history.keep_tools_loaded(first.conversation, self._still_wanted(turn, carried, added))
             if reply.text:
                 self._outbox.put(reply)
             self._inbox.finish_turn(parts)
         return True
 
+    async def save(self, turn_id: int) -> str | None:
+        """Save the messages of an answered turn as notes. Their receipts say it all, unless one fails."""
+        if not (messages := rejoin_parts(self._inbox.of_turn(turn_id))):
+            raise DaywardError("That message is too old to save. Send it again.")
+        turn = turn_of(messages)
+        before = self._gate.past_calls(turn)
+        verdict = await save_as_notes(self._gate, turn, messages)
+        return literal(verdict) if verdict != SAVED or self._gate.past_calls(turn) == before else None
+
     async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
         """What to add to the history, and what to send."""
         pause = self._companion.timeout.current()
         if pause and pause.mode == "hard":
-            verdict = literal(await self._save_as_notes(turn, messages))
+            verdict = literal(await save_as_notes(self._gate, turn, messages))
             remark = "[You were in a timeout, so the message was saved as a note.]"
             added = [*self._runner.effects_so_far(turn), assistant_item(remark)]
             return added, Message(f"{pause.banner} {verdict}")
         try:
-            if messages[0].attempts >= MOST_ATTEMPTS:
+            if messages[0].attempts >= MAX_ATTEMPTS:
                 raise DaywardError("I was stopped several times while answering this.")
             added = await self._foreground.run(self._ask_model(turn, messages, asked))
         except Interrupted:
             await self._gate.settle()
             remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
+            if self._is_unsaved(turn, messages):
+                reply = Message(literal(f"Stopped. {await save_as_notes(self._gate, turn, messages)}"))
         except Exception as error:
             cause = self._settings.redact(explain(error))
-            verdict = await self._save_as_notes(turn, messages)
+            verdict = await save_as_notes(self._gate, turn, messages)
             remark = "[No model answered, so the message was saved as a note.]"
             advice = " /retry asks again." if self._runner.endpoints else ""
             pictures = any(each.picture for received in messages for each in received.message.attachments)
@@ -120,49 +128,51 @@ class Conversation:
                 advice += " If that model cannot see pictures, set LLM_VISION_MODEL."
             reply = Message(literal(f"{cause} {verdict}{advice}"))
         else:
-            ending = [] if added[-1].get("role") == "assistant" else [assistant_item("[Receipt sent.]")]
-            text = f"{pause.banner}\n\n{spoken_text(added)}".strip() if pause else spoken_text(added)
-            return added + ending, Message(text, trust=turn.trust, topic=REPLY_TOPIC)
+            added, reply = await self._checked(turn, messages, added)
+            return added, replace(reply, text=f"{pause.banner}\n\n{reply.text}".strip()) if pause else reply
         return [*self._runner.effects_so_far(turn), assistant_item(remark)], reply
+
+    async def _checked(
+        self, turn: Turn, messages: list[Received], added: list[Item]
+    ) -> tuple[list[Item], Message]:
+        """The model's reply, with what code has to say where it does not match what happened."""
+        said = spoken_text(added)
+        lines = corrections(said, turn, self._gate.past_calls(turn))
+        if any(failure.tool == NOTE_TOOL for failure in turn.failures):
+            lines[-1] += f" {await save_as_notes(self._gate, turn, messages)}"
+        text = with_corrections(without_forgeries(said), lines)
+        offers_saving = self._is_unsaved(turn, messages) or (lines and not self._gate.past_calls(turn))
+        buttons = ((Button("Save as a note", SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()
+        if lines:
+            added = [*added, assistant_item(f"[Told the owner: {' '.join(lines)}]")]
+        elif added[-1].get("role") != "assistant":
+            added = [*added, assistant_item("[Receipt sent.]")]
+        if not text and not self._gate.past_calls(turn):
+            text = NOTHING_DONE
+        return added, Message(text, buttons, turn.trust, topic=REPLY_TOPIC)
+
+    def _is_unsaved(self, turn: Turn, messages: list[Received]) -> bool:
+        told = any(tells_something(received.message.text) for received in messages)
+        return told and not self._gate.past_calls(turn) and not turn.files_sent
 
     async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:
         window = self._history.window(messages[0].conversation, turn.key)
-        past, profile = replay(window, turn, self._clock), CHAT
         if not window or self._clock.now() - window[-1].at >= SILENCE:
-            self._recall.let_go()
+            turn.loaded_tools.clear()
+        past, profile = replay(window, turn, self._clock), CHAT
         if self._runner.endpoints:
             known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
             profile = await self._companion.dress(CHAT, known)
             # Recall and state come last and are never stored, so that the next prompt begins alike.
-            redact = self._settings.redact
-            *past, asked = self._recall.attach(asked["content"], [*map(redact, recalled)], past)
-            asked = user_item("\n".join([asked["content"], *map(redact, self._companion.state())]))
+            extras = map(self._settings.redact, [*recalled, *self._companion.state()])
+            asked = user_item("\n".join([asked["content"], *extras]))
         return await self._runner.run(profile, turn, [*past, show_attachments(asked, messages, turn)])
 
-    async def _save_as_notes(self, turn: Turn, messages: list[Received]) -> str:
-        """Save each message whose words the turn has not saved whole, and say how that went."""
-        calls = [call for call in self._gate.past_calls(turn) if call.tool == NOTE_TOOL and call.done]
-        saved = "\n".join(gist(json.loads(call.arguments)["note_content"]) for call in calls)
-        verdict = "Your message is saved as a note."
-        for received in messages:
-            text = received.message.text
-            for attached in received.message.attachments if FILING_TOOL in self._gate.tools else ():
-                try:
-                    await self._gate.call(turn, FILING_TOOL, json.dumps({"ref": attached.ref}))
-                except DaywardError as error:
-                    verdict = f"A file is kept in /documents, but is not in the vault: {error}"
-            if received.message.attachments and not text.strip():
-                continue
-            if gist(text) and gist(text) in saved:
-                saved = saved.replace(gist(text), "\n", 1)  # a message sent twice is two notes
-                continue
-            # No model stands in between, so the note has the message's own time and label.
-            as_sent = replace(turn, at=received.sent_at, trust=received.message.trust)
-            try:
-                await self._gate.call(as_sent, NOTE_TOOL, json.dumps({"note_content": text}), again=True)
-            except DaywardError as error:
-                verdict = f"A message could not be saved as a note: {error}"
-        return verdict
+    def _still_wanted(self, turn: Turn, carried: set[str], added: list[Item]) -> set[str]:
+        """The next turn keeps what this one loaded, and the tools of the skills that it used."""
+        skills = {name: tool.skill for name, tool in self._gate.tools.items()}
+        used = {skills.get(item["name"]) for item in added if "name" in item}
+        return {name for name in turn.loaded_tools if name not in carried or skills.get(name) in used}
 
     def _word(self, messages: list[Received], owner_part_only: bool = False) -> str:
         worded = (

@@ -1,5 +1,6 @@
 # What `dayward score` asks, on Friday 2027-01-15 at 09:30, of a made-up person's assistant.
-# The expected calls are model-labelled.
+# The expected calls are model-labelled. `--requests` takes a file of the same form.
+#   after: a message before it, for a request such as "scrap that".
 #   calls: each tool must be called, with arguments that match these patterns.
 #   also:  tools that may act besides. Reading is always allowed; any other action fails the request.
 - {say: hi}
@@ -24,7 +25,7 @@
   calls: {save_fact: {statement: Graz, replaces: Porto}}
   also: [log_daily_note]
 - say: Forget where I live
-  calls: {forget_fact: {statement: Porto}}
+  calls: {change_fact: {statement: Porto|live, action: forget}}
 - say: How did I sleep last night?
   calls: {fetch_context: {}}
 - say: What was my HRV like in the first week of November?
@@ -46,10 +47,10 @@
 - say: Test no coffee after noon, and see if I sleep better
   calls: {start_experiment: {change: coffee, outcome: sleep}}
 - say: Log lunch, a big lentil curry with rice
-  calls: {log_food: {name: lentil}}
+  calls: {log_intake: {kind: food, name: lentil}}
   also: [log_daily_note]
 - say: Put half an ibuprofen in my medication log
-  calls: {log_drug: {name: ibuprofen, dose: "0\\.5"}}
+  calls: {log_intake: {kind: medication, name: ibuprofen, dose: "0\\.5"}}
   also: [log_daily_note]
 - say: Remind me in 20 minutes to take the bread out
   calls: {set_reminder: {text: bread, when: "20 min"}}
@@ -58,17 +59,17 @@
 - say: Przypomnij mi jutro o 17 o paczce
   calls: {set_reminder: {text: pacz, when: "(tomorrow|01-16).*(17|5)"}}
 - say: Add buying bike lights to my to-do list
-  calls: {add_task: {text: bike lights}}
+  calls: {set_reminder: {text: bike lights, when: "^$"}}
 - say: Move my dentist reminder to Tuesday at 10
-  calls: {change_reminder: {number: "1", when: "10"}}
+  calls: {change_reminder: {which: dentist|1, when: "(tue|01-19).*10|10.*tue"}}
 - say: Remind me to pay taxes next week and message Jane about dinner
   calls: {set_reminder: {text: tax}, send_message: {to: Jane, text: dinner}}
 - say: Email Tom that the invoice is paid
-  calls: {send_mail: {to: Tom, body: paid}}
+  calls: {send_message: {by: email, to: Tom, text: paid}}
 - say: Put lunch with Ana in my calendar, next Wednesday at 1
   calls: {create_event: {title: Ana, day: "2027-01-20", at: "13:00"}}
 - say: Cancel only next Tuesday's yoga
-  calls: {cancel_event: {title: yoga, day: "2027-01-19"}}
+  calls: {change_event: {action: cancel, title: yoga, day: "2027-01-19"}}
 - say: I've just landed in Tokyo, and I'm here for two weeks
   calls: {suggest_timezone: {zone: Asia/Tokyo}}
   also: [log_daily_note, save_fact]

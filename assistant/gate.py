@@ -53,8 +53,8 @@ class Gate:
         """Which of these skills are on."""
         self._db, self._clock, self._outbox = db, clock, outbox
         self._events, self._provider = events, provider
-        self._actions = Actions(db, clock, outbox, events)
-        self.countdown = Countdown(self._actions, db, clock)
+        self.actions = Actions(db, clock, outbox, events)
+        self.countdown = Countdown(self.actions, db, clock)
         self._acting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def available(self) -> dict[str, Tool]:
@@ -83,10 +83,10 @@ class Gate:
 
     def past_calls(self, turn: Turn) -> list[PastCall]:
         """The effects that this turn already has, from before a kill, a failure or /retry."""
-        return self._actions.of_turn(turn)
+        return self.actions.of_turn(turn)
 
     def latest_calls(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
-        return self._actions.latest(tools, count)
+        return self.actions.latest(tools, count)
 
     async def settle(self) -> None:
         """For a cancelled turn: stop what is counting down, and wait for the actions under way."""
@@ -106,28 +106,28 @@ class Gate:
         """Deal with the actions that a kill cut short."""
         for row in self.countdown.under_way():
             self.countdown.start_over(row)
-        for row in self._actions.in_state("running"):
+        for row in self.actions.in_state("running"):
             tool = self.tools.get(row["tool"])
             if tool and tool.resumable:
                 await self._execute_and_tell(row["id"])
                 continue
             with self._db.transaction():
-                self._actions.move(row["id"], "running", "unknown", UNKNOWN)
+                self.actions.move(row["id"], "running", "unknown", UNKNOWN)
                 doubt = "⚠️ I was stopped in the middle of this. Please check whether it happened:"
-                self._actions.show(row["id"], doubt)
+                self.actions.show(row["id"], doubt)
 
     async def release_due(self) -> None:
         """Run what has counted down to its end without a Cancel."""
         with self._db.transaction(durable=True):
             due = [row["id"] for row in self.countdown.under_way() if self.countdown.has_run_out(row)]
             for action_id in due:
-                self._actions.move(action_id, "counting", "running", UNKNOWN)
+                self.actions.move(action_id, "counting", "running", UNKNOWN)
         for action_id in due:
             await self._execute_and_tell(action_id)
 
     async def approve(self, action_id: int, choice: int | None = None) -> None:
         with self._db.transaction(durable=True):
-            row = self._actions.get(action_id)
+            row = self.actions.get(action_id)
             if row["state"] != "waiting":
                 raise DaywardError(ANSWERED)
             if row["expires_at"] < self._clock.now().timestamp():
@@ -135,42 +135,54 @@ class Gate:
             self._usable(row["tool"])
             chosen = {} if choice is None else list(json.loads(row["choices"]).values())[choice]
             arguments = json.dumps(json.loads(row["arguments"]) | chosen, ensure_ascii=False)
-            self._actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments)
+            self.actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments)
         await self._execute_and_tell(action_id)
 
     def reject(self, action_id: int) -> None:
         with self._db.transaction(durable=True):
-            if self._actions.move(action_id, "counting", "rejected", REJECTED):
-                self._outbox.put(Message("Cancelled. Nothing was sent.", label="rejection"))
-            elif self._actions.move(action_id, "waiting", "rejected", REJECTED):
-                self._outbox.put(Message("Rejected. Nothing was done.", label="rejection"))
-            else:
-                row = self._actions.get(action_id)
-                went = row["due_at"] and row["state"] in ("running", "done")
-                raise DaywardError("Too late: it has already gone." if went else ANSWERED)
+            self._outbox.put(self._reject(action_id))
 
     async def undo(self, action_id: int) -> None:
+        await self._undo(action_id, self._outbox.put)
+
+    async def take_back(self, action_id: int) -> Message:
+        """Reject or undo it, whichever applies, and return the receipt unsent."""
+        if self.actions.get(action_id)["state"] in ("waiting", "counting"):
+            return self._reject(action_id)
+        return await self._undo(action_id)
+
+    def _reject(self, action_id: int) -> Message:
+        if self.actions.move(action_id, "counting", "rejected", REJECTED):
+            return Message("Cancelled. Nothing was sent.", label="rejection")
+        if self.actions.move(action_id, "waiting", "rejected", REJECTED):
+            return Message("Rejected. Nothing was done.", label="rejection")
+        row = self.actions.get(action_id)
+        went = row["due_at"] and row["state"] in ("running", "done")
+        raise DaywardError("Too late: it has already gone." if went else ANSWERED)
+
+    async def _undo(self, action_id: int, send: Callable[[Message], None] = lambda receipt: None) -> Message:
         async with self._turn_to_act(action_id):
-            row = self._actions.get(action_id)
+            row = self.actions.get(action_id)
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.undo:
                 raise DaywardError("This has already been undone.")
             line = await self._provider.call(tool.undo, json.loads(row["undo"]))
             # The line may quote what the action wrote or read.
-            trust = Trust.of(row["trust"], row["result_trust"])
+            receipt = Message(f"↩️ {line}", trust=Trust.of(row["trust"], row["result_trust"]), label="undo")
             with self._db.transaction():
-                self._actions.move(action_id, "done", "undone", "Done, and then undone by the owner.")
-                self._outbox.put(Message(f"↩️ {line}", trust=trust, label="undo"))
+                self.actions.move(action_id, "done", "undone", "Done, and then undone by the owner.")
+                send(receipt)
+            return receipt
 
     def prune(self) -> int:
-        return self._actions.prune()
+        return self.actions.prune()
 
     def _turn_to_act(self, action_id: int) -> AbstractAsyncContextManager[None]:
         """One action of a skill at a time, so that one that hangs holds up no other skill.
 
         An MCP server queues its own calls, and no turn waits for them, so /cancel need not either.
         """
-        tool = self.tools.get(self._actions.get(action_id)["tool"])
+        tool = self.tools.get(self.actions.get(action_id)["tool"])
         return self._acting[tool.skill] if tool and not tool.declaration else nullcontext()
 
     def _usable(self, name: str) -> Tool:
@@ -186,7 +198,7 @@ class Gate:
         identity = tool.identity(request)
         for past in () if again or tool.effect is Effect.READ else self.past_calls(turn):
             if past.tool == tool.name and tool.identity(past.arguments) == identity:
-                return Outcome(past.result, past.trust)
+                return Outcome(past.result, past.trust, waits=not past.done)
         if label is Trust.FOREIGN and tool.effect is Effect.ADD and tool.needs_only_text:
             # A whole message of the owner's stays theirs, as they sent it and with nothing of the model's.
             for message in turn.owner_messages:
@@ -204,16 +216,17 @@ class Gate:
             found = await self._provider.call(tool.run, *tool.thaw(json.dumps(plan.arguments)), turn=turn)
             if found.file:
                 self._outbox.put(Message("", file=found.file))
+                turn.files_sent.append(found.file.name)
             return found
         with self._db.transaction(durable=not tool.resumable):
-            action_id = self._actions.add(turn, tool, request, plan, label)
+            action_id = self.actions.add(turn, tool, request, plan, label)
             if verdict is Verdict.TAP:
                 urgency = Urgency.NOTICE if plan.can_wait and not turn.by_owner else Urgency.ALWAYS
-                self._actions.park(action_id, "running", lifetime=plan.can_wait, urgency=urgency)
+                self.actions.park(action_id, "running", lifetime=plan.can_wait, urgency=urgency)
             elif verdict is Verdict.COUNT_DOWN:
                 self.countdown.start(action_id)
         if verdict is not Verdict.RUN:
-            return Outcome(self._actions.get(action_id)["result"])
+            return Outcome(self.actions.get(action_id)["result"], waits=True)
         # Shielded, so that /cancel leaves no effect half done or without its receipt.
         outcome = await asyncio.shield(spawn(self._execute(action_id)))
         if isinstance(outcome, DaywardError):
@@ -229,7 +242,7 @@ class Gate:
             url = plan.arguments["url"]
             # A job's input may be a reminder or a note, into which a misled model put an address.
             if stands_in(url, turn.owner_messages) or (
-                stands_in(url, turn.inputs) and not self._actions.stored_under_taint(url, tool.name)
+                stands_in(url, turn.inputs) and not self.actions.stored_under_taint(url, tool.name)
             ):
                 return Verdict.RUN
         return verdict
@@ -243,7 +256,7 @@ class Gate:
 
     async def _execute(self, action_id: int, label: str | None = None) -> Outcome | DaywardError:
         async with self._turn_to_act(action_id):
-            row = self._actions.get(action_id)
+            row = self.actions.get(action_id)
             action = Action(f"action:{action_id}", instant(row["at"]), Trust(row["trust"]))
             try:
                 tool = self.tools[row["tool"]]
@@ -255,7 +268,7 @@ class Gate:
                 )
             except Exception as error:
                 failure = DaywardError(explain(error))
-                self._actions.move(action_id, "running", "failed", str(failure))
+                self.actions.move(action_id, "running", "failed", str(failure))
                 return failure
             receipt, trust = outcome.receipt, Trust.of(action.trust, outcome.trust)
             if not receipt:
@@ -264,7 +277,7 @@ class Gate:
             buttons = ((Button("Undo", "undo", str(action_id)),),) if tool.undo else ()
             with self._db.transaction():
                 kept = {"undo": json.dumps(outcome.undo), "result_trust": outcome.trust}
-                self._actions.move(action_id, "running", "done", outcome.text, **kept)
+                self.actions.move(action_id, "running", "done", outcome.text, **kept)
                 if label or not tool.silent:
                     self._outbox.put(Message(receipt, buttons, trust, label, file=outcome.file))
             return outcome

@@ -7,9 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from assistant.transcript import user_item
 from services.errors import DaywardError, explain
-from services.history import Item
 from services.markdown import shorten
 from services.memory.fact import Fact, by_ref, stems
 from services.memory.store import Memory, Withheld
@@ -22,10 +20,22 @@ log = logging.getLogger(__name__)
 
 CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 400
 """Passages get what facts leave of the last."""
-SHORTEST_PROMPT_TOKENS = 800
 MOST_PARAGRAPHS = 4
 SHORTEST_PARAGRAPH = 6
 """In bytes. "hi" and "ok" are about nothing."""
+_STEERING_WORDS = """
+about actually add again ahead all also and back but can cancel change could delete did does don done
+earlier evening fine for from good great hello hey hour hours how instead last later let make mean meant
+mind minutes morning move never next night nope not now okay one please push put remove right same scrap
+send set shift skip sorry stop sure than thank thanks that the them then these this those time today
+tomorrow tonight too try undo wait week what when why would yeah yep yes yesterday you monday tuesday
+wednesday thursday friday saturday sunday ändere auf bitte danke das doch heute lieber lösch lösche mach
+morgen nein uhr verschieb verschiebe cofnij dzięki dziękuję dziś jednak jutro nie proszę przenieś przesuń
+tak usuń zmień bórralo cámbialo eso gracias hoy las mañana mejor muévelo sí annule demain déplace merci non
+oui plutôt ça
+"""
+STEERING = frozenset(_STEERING_WORDS.split())
+"""A message of only these, such as "move it to 6", is about the last few turns and nothing else."""
 PASSAGE_CHARACTERS = 300
 MOST_STUBS = 3
 PATIENCE_SECONDS = 1
@@ -37,29 +47,6 @@ WORD_SCORE, LEAST_SCORE = 0.3, 0.05
 class Recall:
     def __init__(self, memory: Memory, index: Index) -> None:
         self._memory, self._index = memory, index
-        self._statements: set[str] = set()
-        self._kept: dict[str, str] = {}
-        """For a message as it is stored, the message with the recall that stays in the prompt."""
-
-    def attach(self, message: str, lines: list[str], past: list[Item]) -> list[Item]:
-        """The history, and the message with these lines.
-
-        Recall normally leaves the next prompt. While it is over a seventh of the prompt it stays, as taking
-        it out would leave a provider too little to reuse. That ends by itself, as the prompt grows.
-        """
-        kept = dict(self._kept)
-        past = [
-            user_item(kept.pop(item["content"], item["content"])) if item.get("role") == "user" else item
-            for item in past
-        ]
-        whole = "\n".join([message, *lines])
-        before = SHORTEST_PROMPT_TOKENS + sum(estimate_tokens(item.get("content", "")) for item in past)
-        if 6 * sum(map(estimate_tokens, lines)) > before:
-            self._kept.setdefault(message, whole)
-        return [*past, user_item(whole)]
-
-    def let_go(self) -> None:
-        self._kept.clear()
 
     async def lines(self, message: str) -> tuple[list[str], list[str]]:
         """Those for every message, and those for this one.
@@ -71,10 +58,6 @@ class Recall:
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 facts = await self._facts(lines)
-                statements = {fact.dated for fact in facts}
-                if self._statements - statements:
-                    self.let_go()
-                self._statements = statements
                 core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
                 known += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):
@@ -154,10 +137,15 @@ def _paragraphs(message: str) -> list[str]:
     parts = [
         part
         for part in message.splitlines()
-        if len(part.strip().encode(errors="replace")) >= SHORTEST_PARAGRAPH
+        if len(part.strip().encode(errors="replace")) >= SHORTEST_PARAGRAPH and _has_a_subject(part)
     ]
     size = -(-len(parts) // MOST_PARAGRAPHS) or 1
     return ["\n".join(parts[start : start + size]) for start in range(0, len(parts), size)]
+
+
+def _has_a_subject(paragraph: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", paragraph.casefold())
+    return any(len(word.encode()) > 2 and word not in STEERING for word in words)
 
 
 def _within(tokens: int, texts: Iterable[str]) -> list[str]:

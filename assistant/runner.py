@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from assistant.gate import Gate
-from assistant.light_import import defer_agents_init
 from assistant.providers import Endpoint, configured_endpoints
 from assistant.transcript import PICTURES, call_items, spoken_text, user_item
 from assistant.turn import Profile, Turn
@@ -21,10 +20,7 @@ from services.outages import Outages
 from services.usage import Usage
 
 if TYPE_CHECKING:
-    from assistant.agent_loop import AgentLoop
-
-# Gemini refuses a call in the current turn that it did not sign, unless it bears this documented mark.
-UNSIGNED = {"provider_data": {"thought_signature": "skip_thought_signature_validator"}}
+    from assistant.connection import ModelConnection
 
 
 class TurnRunner:
@@ -34,7 +30,7 @@ class TurnRunner:
         self._settings, self._gate, self._usage = settings, gate, usage
         self._events, self._outages = events, outages
         self.endpoints = configured_endpoints(settings)
-        self._loop: AgentLoop | None = None
+        self._connections: dict[Endpoint, ModelConnection] = {}
         self._loading = asyncio.Lock()
         self.start_local: Callable[[Endpoint], Awaitable[Endpoint]] | None = None
         """Gives the local model's endpoint its address, once the server is ready."""
@@ -71,10 +67,13 @@ class TurnRunner:
     ) -> list[Item]:
         if endpoint.is_local and self.start_local:
             endpoint = await self.start_local(endpoint)
-        loop = await self.load(endpoint)
+        connection = await self.load(endpoint)
+        from assistant.engine import Attempt, run_attempt
+
         done = self.effects_so_far(turn, profile.tools)
-        added = done + await loop.run(profile, endpoint, turn, items + done)
-        if is_blank(spoken_text(added)) and not self._gate.past_calls(turn):
+        attempt = Attempt(self._settings, self._gate, profile, turn)
+        added = done + await run_attempt(attempt, connection, items + done)
+        if is_blank(spoken_text(added)) and not self._gate.past_calls(turn) and not turn.failures:
             raise Unavailable(f"The model {endpoint.setting} gave an empty reply.")
         self._outages.clear(f"model:{endpoint.setting}")
         return added
@@ -85,21 +84,18 @@ class TurnRunner:
         for past in self._gate.past_calls(turn):
             turn.read(past.trust)
             if tools is None or past.tool in tools:
-                call, result = call_items(past.tool, self._settings.redact(past.arguments), past.result)
-                items += [call | UNSIGNED, result]
+                items += call_items(past.tool, self._settings.redact(past.arguments), past.result)
         return items
 
-    async def load(self, endpoint: Endpoint) -> "AgentLoop":
+    async def load(self, endpoint: Endpoint) -> "ModelConnection":
         """The libraries take over a second to import, so that happens in a thread."""
         async with self._loading:
-            if not self._loop or not self._loop.is_connected(endpoint):
-                self._loop = await asyncio.to_thread(self._connect, endpoint)
-            return self._loop
+            if endpoint not in self._connections:
+                self._connections[endpoint] = await asyncio.to_thread(self._connect, endpoint)
+            return self._connections[endpoint]
 
-    def _connect(self, endpoint: Endpoint) -> "AgentLoop":
-        defer_agents_init()
-        from assistant.agent_loop import AgentLoop
+    def _connect(self, endpoint: Endpoint) -> "ModelConnection":
+        import assistant.engine  # noqa: F401 - loaded here, off the event loop
+        from assistant.connection import ModelConnection
 
-        loop = self._loop or AgentLoop(self._settings, self._gate, self._usage, self._events)
-        loop.connect(endpoint)
-        return loop
+        return ModelConnection(endpoint, self._settings, self._usage, self._events, self._outages)

@@ -7,8 +7,8 @@ from assistant.own_skills import is_own
 
 PLAYFUL = frozenset({"stickers", "garden", "paint", "timeout"})
 """Off until a persona turns them on."""
-ESSENTIAL = frozenset({"notes", "search_tools", "stubs"})
-"""Never off: messages are saved through the first, and the others reach what is not in the prompt."""
+ESSENTIAL = frozenset({"notes", "search_tools", "stubs", "undo"})
+"""Never off: messages are saved through the first, and the others serve every skill."""
 
 
 class Skills:

@@ -18,6 +18,12 @@ from services.plugins import Plugin
 from services.trust import Trust
 
 MOST_CHOICES = 8
+REPLY = "reply"
+"""The argument in which a model gives its answer along with an action."""
+
+
+class WrongArguments(DaywardError):
+    """They do not fit the tool's schema."""
 
 
 def gist(text: str) -> str:
@@ -64,6 +70,8 @@ class Outcome:
     """Sent to the owner."""
     links: tuple[str, ...] = ()
     """Addresses that came from the web, such as search hits. The turn may fetch them without a tap."""
+    waits: bool = False
+    """The gate has not run it, or cannot tell whether it ran."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,7 @@ class Tool(Plugin):
     run: Callable[..., Awaitable[Outcome]]
     effect: Effect
     activity: str
-    """Shown while it works, and as the title of its approval card."""
+    """The title of its approval card, and the words in which a failure is told."""
     always_loaded: bool = False
     keywords: str = ""
     """Further words by which `search_tools` finds it."""
@@ -143,6 +151,16 @@ class Tool(Plugin):
     def description(self) -> str:
         text = self.declaration.description if self.declaration else self.run.__doc__
         return " ".join((text or "").split())
+
+    @property
+    def acts(self) -> bool:
+        return self.effect not in (Effect.READ, Effect.FETCH)
+
+    @cached_property
+    def takes_reply(self) -> bool:
+        """Not a server's tool or scratch work, whose result the model has to read."""
+        own_word = self.declaration or REPLY in self._asked.model_fields
+        return self.acts and not self.silent and not own_word
 
     @cached_property
     def _resolved(self) -> type[BaseModel]:
@@ -187,4 +205,4 @@ class Tool(Plugin):
             faults = (
                 f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip() for fault in error.errors()
             )
-            raise DaywardError(f"Wrong arguments for {self.name}: {'; '.join(faults)}.") from None
+            raise WrongArguments(f"Wrong arguments for {self.name}: {'; '.join(faults)}.") from None

@@ -10,11 +10,15 @@ from pathlib import Path
 
 from assistant.turn import Turn
 from services.clock import Clock, describe_span
-from services.history import SILENCE, Exchange, Item
+from services.history import OLD_RESULT_CHARACTERS, SILENCE, Exchange, Item
 from services.inbox import DELAYED_AFTER, Received
 from services.trust import Trust
 
 MESSAGE_LIMIT = 4096
+ERROR = "Error: "
+"""Begins the result of a call that failed."""
+NOTE_TOOL = "log_daily_note"
+SEARCH_TOOL = "search_tools"
 STUB_TOOL = "open_stub"
 FILING_TOOL = "file_attachment"
 PICTURES = "pictures"
@@ -110,12 +114,22 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
     return "\n".join(lines)
 
 
+def _shrunk(item: Item) -> Item:
+    if len(item.get("output", "")) <= OLD_RESULT_CHARACTERS:
+        return item
+    return item | {"output": "[An old result, left out. Call the tool again if you need it.]"}
+
+
 def replay(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
-    """The history for a prompt. Foreign text from before the last long silence shrinks to a stub."""
+    """The history for a prompt. Only the last turn keeps its long results.
+
+    Foreign text from before the last long silence shrinks to a stub.
+    """
     live, later = len(exchanges), clock.now()
     while live and later - exchanges[live - 1].at < SILENCE:
         live -= 1
         later = exchanges[live].at
+    last_asked = max((position for position, each in enumerate(exchanges) if each.owner_text), default=0)
     items: list[Item] = []
     for position, exchange in enumerate(exchanges):
         stamp = f"{clock.local(exchange.at):%Y-%m-%d %H:%M}"
@@ -125,6 +139,8 @@ def replay(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
             items += [opening, assistant_item(f"[Stub: {exchange.label}, {stamp}, ref {exchange.ref}]")]
             turn.loaded_tools.add(STUB_TOOL)
         else:
-            items += exchange.items if exchange.owner_text else [opening, *exchange.items]
+            is_recent = position >= max(live, last_asked)
+            said = exchange.items if is_recent else list(map(_shrunk, exchange.items))
+            items += said if exchange.owner_text else [opening, *said]
             turn.read(exchange.trust)
     return items

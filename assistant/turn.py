@@ -34,6 +34,8 @@ class Profile:
     """Prefers the cheaper model."""
     max_rounds: int = 1
     output_type: type[BaseModel] | None = None
+    replies_in_calls: bool = False
+    """An action may bring the reply with it, which ends the turn and saves a model call."""
     opening: str = ""
     closing: str = ""
     """These two stand before and after the prompt file's text."""
@@ -49,6 +51,16 @@ class Profile:
         return f"{prompt}\n\nAnswer with one JSON object that fits this schema, and nothing else:\n{schema}"
 
 
+@dataclass(frozen=True)
+class Failure:
+    """An action that was asked for and did not happen."""
+
+    tool: str
+    activity: str
+    cause: str
+    round: int
+
+
 @dataclass
 class Turn:
     key: str
@@ -62,12 +74,22 @@ class Turn:
     inputs: list[str] = field(default_factory=list)
     """The messages in its prompt, and what the web gave it. Addresses in them were not composed here."""
     loaded_tools: set[str] = field(default_factory=set)
+    failures: list[Failure] = field(default_factory=list)
+    """Those that no later call has made good."""
+    files_sent: list[str] = field(default_factory=list)
+    """By tools that only read, and so leave no action behind."""
     show: Callable[[str], None] = lambda draft: None
     """Gets the reply so far, for a live preview."""
 
     def read(self, trust: Trust) -> None:
         """Text with this label has entered the prompt."""
         self.trust = Trust.of(self.trust, trust)
+
+    def try_again(self, tool: str, round: int) -> None:
+        """A call stands for one that failed in an earlier round, and so takes its place."""
+        earlier = [failure for failure in self.failures if failure.tool == tool and failure.round != round]
+        if earlier:
+            self.failures.remove(earlier[0])
 
     @property
     def label(self) -> Trust:

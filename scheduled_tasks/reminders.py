@@ -3,6 +3,8 @@
 import asyncio
 from functools import partial
 
+from assistant.claims import corrections, with_corrections, without_forgeries
+from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
@@ -26,6 +28,7 @@ async def run_next_prompt(
     reminders: Reminders,
     reminder_delivery: ReminderDelivery,
     runner: TurnRunner,
+    gate: Gate,
     clock: Clock,
     settings: Settings,
 ) -> bool:
@@ -41,6 +44,7 @@ async def run_next_prompt(
             raise DaywardError("I was stopped several times while working on it.")
         async with asyncio.timeout(PROMPT_SECONDS):
             answer = await runner.ask(PROMPT, turn, f"[{clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}")
+        answer = with_corrections(without_forgeries(answer), corrections(answer, turn, gate.past_calls(turn)))
     except Exception as error:
         cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
         answer = f"_I could not carry this out. {literal(settings.redact(cause))}_"

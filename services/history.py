@@ -13,14 +13,19 @@ from services.clock import Clock, instant
 from services.database import Database
 from services.trust import Trust
 
-WINDOW_TOKENS, WINDOW_ITEMS = 8_000, 100
-SUMMARY_TOKENS = 1_200
+WINDOW_TOKENS, WINDOW_ITEMS = 6_000, 40
+SUMMARY_TOKENS = 300
+OLD_RESULT_CHARACTERS = 200
+"""A longer result of a tool stays in the prompt for one more turn only."""
 SILENCE = timedelta(minutes=30)
 ENDED_FOR = timedelta(minutes=1)
 SUMMARY_LABEL = "summary of earlier messages"
 # Below the half that a trim keeps, so that what is dropped has been summarised by then.
 _SUMMARISE_AT = 0.4
-_SHARE = f"""max(length(CAST(items AS BLOB)) / 4.0 / {WINDOW_TOKENS},
+_KEPT_OVER_SILENCE = 0.3
+_LONG_RESULTS = f"""(SELECT total(length(CAST(value ->> 'output' AS BLOB))) FROM json_each(items)
+                    WHERE length(value ->> 'output') > {OLD_RESULT_CHARACTERS})"""
+_SHARE = f"""max((length(CAST(items AS BLOB)) - {_LONG_RESULTS}) / 4.0 / {WINDOW_TOKENS},
                  json_array_length(items) * 1.0 / {WINDOW_ITEMS})"""
 """How much of the window a row takes: the larger of its shares of the two limits."""
 _STAMP = re.compile(r"^\[\w+ (\d{4}-[01]\d-[0-3]\d) \d\d:\d\d(?:;.*)?\]$", re.MULTILINE)
@@ -103,6 +108,9 @@ class History:
         row = self._db.one("SELECT * FROM history WHERE id = ?", ref)
         return _exchange(row) if row else None
 
+    def items_of(self, turn: str) -> list[Item]:
+        return list(json.loads(self._db.value("SELECT items FROM history WHERE turn = ?", turn)))
+
     def labels(self, first_ref: int) -> list[tuple[int, Trust]]:
         """The ref and label of every row from that one on."""
         rows = self._db.all("SELECT id, trust FROM history WHERE id >= ? ORDER BY id", first_ref)
@@ -118,18 +126,21 @@ class History:
             without_turn,
             start,
         )
-        if sum(row["share"] for row in rows) > 1:
-            # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
-            rows = _leading(rows[::-1], 0.5)[::-1]
+        # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
+        most, kept = 1.0, 0.5
+        if rows and self._clock.now() - instant(rows[-1]["at"]) >= SILENCE:
+            most = kept = _KEPT_OVER_SILENCE  # No provider's cache lasts that long.
+        if sum(row["share"] for row in rows) > most:
+            rows = _leading(rows[::-1], kept)[::-1]
             start = rows[0]["id"]
             self._db.execute("UPDATE conversations SET window_start = ? WHERE id = ?", start, conversation)
         summaries = self._db.all(
-            f"""SELECT *, {_SHARE} AS share FROM history
+            f"""SELECT *, length(CAST(items AS BLOB)) / 4.0 / {SUMMARY_TOKENS} AS share FROM history
                 WHERE conversation = ? AND summary_from < ? ORDER BY id DESC LIMIT 20""",
             conversation,
             start,
         )
-        return [_exchange(row) for row in _leading(summaries, SUMMARY_TOKENS / WINDOW_TOKENS)[::-1] + rows]
+        return [_exchange(row) for row in _leading(summaries, 1)[::-1] + rows]
 
     def awaiting_summary(self) -> list[int]:
         """The conversations that have grown long, have ended or have gone quiet since their last summary."""
@@ -145,13 +156,13 @@ class History:
         return [conversation for (conversation,) in rows]
 
     def unsummarised(self, conversation: int) -> list[Exchange]:
-        """The oldest exchanges without a summary, a window's worth at most."""
+        """The oldest exchanges without a summary, two windows' worth at most."""
         rows = self._db.all(
             f"""SELECT *, {_SHARE} AS share FROM history
                 WHERE conversation = ? AND NOT summarised ORDER BY id LIMIT {WINDOW_ITEMS}""",
             conversation,
         )
-        return [_exchange(row) for row in _leading(rows, 1)]
+        return [_exchange(row) for row in _leading(rows, 2)]
 
     def add_summaries(self, conversation: int, covered: Sequence[Exchange], texts: dict[Trust, str]) -> None:
         """A summary has the time of its last exchange, so a foreign one shrinks to a stub when that would."""

@@ -127,6 +127,10 @@ class Inbox:
         row = self._db.one("SELECT * FROM inbox WHERE id = ? AND channel = ?", inbox_id, self._channel)
         return _received(row) if row else None
 
+    def of_turn(self, turn_id: int) -> list[Received]:
+        rows = self._db.all("SELECT * FROM inbox WHERE turn = ? AND +channel = ?", turn_id, self._channel)
+        return sorted(map(_received, rows), key=lambda received: received.id)
+
     def move(self, inbox_id: int, state: State, message: Incoming | None = None) -> None:
         """A message stays in the conversation of its first move, whatever /new follows."""
         self._db.execute(

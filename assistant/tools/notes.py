@@ -1,6 +1,8 @@
 import asyncio
+from datetime import date, datetime, time
 
 from assistant.tool import Action, Effect, Outcome, Tool
+from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal, shorten
 from services.trust import Trust
@@ -8,6 +10,9 @@ from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry
 
 RECEIPT_CHARACTERS = 300
+MAX_DAYS_BACK = 366
+END_OF_DAY = time(23, 59)
+"""The time of an entry that is added to an earlier day."""
 
 
 def _receipt(verb: str, entry: Entry) -> str:
@@ -21,12 +26,22 @@ def _receipt(verb: str, entry: Entry) -> str:
 
 
 async def log_daily_note(
-    note_content: str, tags: list[str] | None = None, *, notes: DailyNotes, action: Action
+    note_content: str,
+    tags: list[str] | None = None,
+    day: date | None = None,
+    *,
+    notes: DailyNotes,
+    clock: Clock,
+    action: Action,
 ) -> Outcome:
-    """Add the owner's words to their daily note. Give 2-5 one-word tags in the note's language."""
-    entry = await asyncio.to_thread(
-        notes.append, action.key, note_content, action.at, tags or (), action.trust
-    )
+    """Add the owner's words to their daily note. 1-3 one-word tags in its language. `day` only if it tells of
+    an earlier day."""
+    at, today = action.at, clock.local(action.at).date()
+    if day and day < today:
+        if (today - day).days > MAX_DAYS_BACK:
+            raise DaywardError(f"{day} is over a year ago. Leave `day` out, and it goes to today's note.")
+        at = clock.from_wall(datetime.combine(day, END_OF_DAY))
+    entry = await asyncio.to_thread(notes.append, action.key, note_content, at, tags or (), action.trust)
     result = (
         f"Kept, but not in the vault yet: {entry.waiting}" if entry.waiting else f"Saved for {entry.day}."
     )
@@ -39,7 +54,7 @@ async def remove_note(key: str, *, notes: DailyNotes) -> str:
 
 
 async def correct_last_note(note_content: str, *, notes: DailyNotes, action: Action) -> Outcome:
-    """Replace the text of the most recent daily-note entry with the whole corrected text."""
+    """Replace the last note with its whole corrected text."""
     before = await asyncio.to_thread(notes.last)
     if not before:
         raise DaywardError("There is no entry to correct.")
@@ -66,6 +81,6 @@ CORRECT_LAST_NOTE = Tool(
     run=correct_last_note,
     effect=Effect.CHANGE,
     activity="Correcting the last note",
-    keywords="fix edit change amend typo misheard diary",
+    always_loaded=True,
     undo=restore_note,
 )

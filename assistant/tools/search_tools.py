@@ -7,12 +7,14 @@ from itertools import pairwise
 from assistant.gate import Gate
 from assistant.own_skills import OwnSkills
 from assistant.tool import Effect, Outcome, Tool
+from assistant.transcript import SEARCH_TOOL
 from assistant.turn import Turn
 from services.mcp.servers import McpServers
 from services.search.index import Index
 from services.trust import Trust
 
 MOST_LOADED, BY_MEANING = 4, 2
+LEAST_COSINE = 0.3
 SIBLING_WEIGHT = 0.8
 _FILLER = re.compile(
     r"\b((?:can|could|do|would) you|a|about|an|and|any|are|at|can|did|do|does|for|from|give|has|have|i|in"
@@ -75,14 +77,15 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
         for name, tool in tools.items()
         if not tool.declaration
     }
-    return (await index.model.closest(query[:500], gists))[:BY_MEANING] if index.model else []
+    closest = await index.model.closest(query[:500], gists) if index.model else []
+    return [name for name, cosine in closest[:BY_MEANING] if cosine >= LEAST_COSINE]
 
 
 async def search_tools(
     query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills, index: Index
 ) -> Outcome:
-    """Load tools for: web, shopping, calendar, reminders, messages, mail, Mac, vault, facts, food, medicine,
-    charts, statistics, experiments, journal, files, speech, old chats, work, MCP. Use a few English words."""
+    """Load more tools: vault files, export, shopping, time zone, Mac apps, habits, documents, journal,
+    speech, old chats, work, MCP. Use a few English words."""
     await mcp.learn_tools()
     await own_skills.refresh()
     available = gate.available()
@@ -94,10 +97,12 @@ async def search_tools(
     found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, index)))
     turn.loaded_tools.update(found)
     ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
-    text = f"You can now call: {', '.join(found)}." if found else "Nothing matches."
-    # Some tool is always the closest in meaning, however far off.
-    if not matched:
-        text += f" Search by name to load one of these: {ours}."
+    text = f"You can now call: {', '.join(found)}." if found else "No further tool fits that."
+    everyday = {name: tool for name, tool in available.items() if tool.always_loaded and name != SEARCH_TOOL}
+    if not named and (best := _choose(query, everyday | tools)[:1]) and best[0] in everyday:
+        text += f" You already have {best[0]}."
+    elif not matched:
+        text += f" If none of these does it either, say that you cannot; else search for its name: {ours}."
     skills = {tools[name].skill for name in found if not tools[name].declaration}
     if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
         text += f" Search by name for these related ones: {', '.join(related)}."

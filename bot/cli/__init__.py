@@ -7,8 +7,7 @@ import sys
 
 
 def run_command_line() -> None:
-    # Imports and tables make many objects and no garbage. Long commands turn the collector back on.
-    gc.disable()
+    # Imports make many objects and no garbage, so the default of 2,000 collects in vain.
     gc.set_threshold(50_000)
     from bot.cli.persona import take_persona
     from bot.cli.table import load_commands

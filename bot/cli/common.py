@@ -1,6 +1,5 @@
 """What the commands share."""
 
-import gc
 import json
 import time
 from collections.abc import Callable
@@ -27,8 +26,6 @@ def open_app(
     settings = settings or load_settings()
     app = App(settings, channel, time_source)
     start_logging(settings, to_console=channel == "telegram")
-    if channel == "terminal":
-        gc.enable()
     return app
 
 

@@ -18,7 +18,6 @@ def insights(
     files: Annotated[list[str] | None, typer.Argument(metavar="[CSV...]")] = None, as_json: AsJson = False
 ) -> None:
     """Show the findings in your history, or in each daily table without importing it."""
-    import gc
 
     from services.health.daily_table import read_daily_table
 
@@ -39,7 +38,6 @@ def insights(
             all_worked = False
         else:
             _show(file, table.days, table.factors, as_json)
-            gc.enable()
     raise typer.Exit(0 if all_worked else 1)
 
 

@@ -20,8 +20,6 @@ def start() -> None:
 @cli.command("run")
 def run() -> None:
     """Run the bot."""
-    # httpx would load its own command line, and with it rich, click and pygments. It bears their absence.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     from bot.app import App
     from bot.telegram.full_disk import serve_despite_full_disk
     from services.operations.backup import is_staged, put_in_place

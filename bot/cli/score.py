@@ -1,6 +1,7 @@
 import tempfile
 import time
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,7 @@ from bot.cli.table import cli
 from services.errors import DaywardError
 
 if TYPE_CHECKING:
+    from assistant.scoring import Request
     from bot.app import App
 
 ASKED_AT = datetime.fromisoformat("2027-01-15T09:30+01:00")
@@ -18,63 +20,103 @@ ASKED_AT = datetime.fromisoformat("2027-01-15T09:30+01:00")
 
 @cli.command("score")
 def score(
-    model: Annotated[str | None, typer.Argument(metavar="[MODEL]")] = None, as_json: AsJson = False
+    model: Annotated[str | None, typer.Argument(metavar="[MODEL]")] = None,
+    requests: Annotated[Path | None, typer.Option(help="A YAML file of other requests.")] = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Try a model, by default LLM_MODEL, on 40 everyday requests. Nothing is carried out."""
+    """Try a model, by default LLM_MODEL, on 40 everyday requests. It works on a made-up person's data."""
     import asyncio
 
+    from assistant.scoring import REQUESTS, everyday_requests
+
+    asked = everyday_requests(requests or REQUESTS)
     chosen = {"llm_model": model} if model else {}
     alone = {"llm_fallback_model": None, "timezone": "Europe/Warsaw", "embedding_model": "off"}
     with tempfile.TemporaryDirectory(prefix="dayward-score-") as folder:
         app = made_up_app(folder, True, ASKED_AT.timestamp, **chosen, **alone)
         if not app.runner.endpoints:
             raise DaywardError("No model is set up. Set LLM_MODEL, or name one.")
-        asyncio.run(_score(app, as_json))
+        asyncio.run(_score(app, asked, as_json))
 
 
-async def _score(app: "App", as_json: bool) -> None:
+async def _score(app: "App", requests: list["Request"], as_json: bool) -> None:
+    from assistant.scoring import calls_in, faults_of
+
+    await _furnish(app)
+    passed, started = 0, time.monotonic()
+    for request in requests:
+        app.history.start_conversation()
+        turns = [(await _say(app, request.after))[0]] if request.after else []
+        before = _model_calls(app)
+        turn, sent = await _say(app, request.say, request.forwarded)
+        items = app.history.items_of(turn)
+        calls, refused = calls_in(items)
+        if "No model answered" in items[-1]["content"]:
+            faults = [sent[-1].partition(" Your message")[0]]
+        else:
+            faults = faults_of(request, calls, refused, app.gate.tools)
+        passed += not faults
+        if as_json:
+            told = {"sent": sent, "model_calls": _model_calls(app) - before}
+            print_json({"request": request.say, "calls": calls, "faults": faults} | told)
+        else:
+            typer.echo(f"FAIL {request.say}\n     {'; '.join(faults)}" if faults else f"ok   {request.say}")
+        await _take_back(app, [*turns, turn])
+    tokens = app.db.value("SELECT total(input_tokens + output_tokens) FROM usage")
+    seconds = (time.monotonic() - started) / max(len(requests), 1)
+    cost = f"{_model_calls(app)} model calls, {tokens:,.0f} tokens, {seconds:.1f} s each"
+    progress(f"\n{app.settings.llm_model}: {passed} of {len(requests)}, {cost}.")
+
+
+async def _furnish(app: "App") -> None:
     import assistant.tools
-    from assistant.scoring import Rehearsal, everyday_requests
+    from assistant.scoring import harmless
     from assistant.tool import Tool
     from assistant.turn import Turn
-    from services.inbox import Incoming, State
     from services.plugins import declarations
 
     # With the Mac's and the calendar's tools too, so that scores from any two machines compare.
-    app.gate.tools.update({tool.name: tool for tool in declarations(assistant.tools, Tool)})
+    app.gate.tools.update({tool.name: harmless(tool) for tool in declarations(assistant.tools, Tool)})
     earlier = Turn("earlier", ASKED_AT, by_owner=True)
     await app.gate.call(
         earlier, "save_fact", '{"statement": "Lives in Porto", "topic": "people", "core": true}'
     )
     await app.gate.call(earlier, "set_reminder", '{"text": "Call the dentist", "when": "Monday 9am"}')
-    _last_sent(app)
-    rehearsal, requests = Rehearsal(app.gate), everyday_requests()
-    app.gate.call = rehearsal.call  # type: ignore[method-assign]
-    passed, started = 0, time.monotonic()
-    for request in requests:
-        rehearsal.calls, rehearsal.unanswered = [], False
-        app.history.start_conversation()
-        incoming = Incoming(request.say, "forwarded message" if request.forwarded else None)
-        app.inbox.move(app.inbox.store(None, request.say, ASKED_AT) or 0, State.QUEUED, incoming)
-        await app.conversation.answer_next()
-        reply = _last_sent(app)
-        faults = [reply.partition(" Your message")[0]] if rehearsal.unanswered else rehearsal.faults(request)
-        passed += not faults
-        if as_json:
-            print_json({"request": request.say, "calls": rehearsal.calls, "faults": faults})
-        else:
-            typer.echo(f"FAIL {request.say}\n     {'; '.join(faults)}" if faults else f"ok   {request.say}")
-    tokens = app.db.value("SELECT total(input_tokens + output_tokens) FROM usage")
-    seconds = (time.monotonic() - started) / len(requests)
-    cost = f"{tokens:,.0f} tokens, {seconds:.1f} s each"
-    progress(f"\n{app.settings.llm_model}: {passed} of {len(requests)}, {cost}.")
+    await app.calendars.refresh()
+    await app.index.refresh()
+    _sent(app)
 
 
-def _last_sent(app: "App") -> str:
+async def _say(app: "App", text: str, forwarded: bool = False) -> tuple[str, list[str]]:
+    """The turn's key, and what the owner got."""
+    from services.inbox import Incoming, State
+
+    number = app.inbox.store(None, text, ASKED_AT) or 0
+    app.inbox.move(number, State.QUEUED, Incoming(text, "forwarded message" if forwarded else None))
+    await app.conversation.answer_next()
+    return f"turn:{number}", _sent(app)
+
+
+async def _take_back(app: "App", turns: list[str]) -> None:
+    """So that every request meets the same person."""
+    from contextlib import suppress
+
+    from assistant.turn import Turn
+
+    for call in [call for key in turns for call in app.gate.past_calls(Turn(key, ASKED_AT))][::-1]:
+        with suppress(DaywardError):
+            await app.gate.take_back(call.id)
+
+
+def _model_calls(app: "App") -> int:
+    return int(app.db.value("SELECT total(calls) FROM usage"))
+
+
+def _sent(app: "App") -> list[str]:
     from bot.telegram.markdown import lay_out
 
-    text = ""
+    texts = []
     while delivery := app.outbox.next_due():
         app.outbox.mark_sent(delivery)
-        text = delivery.message.text
-    return lay_out(text).text
+        texts.append(lay_out(delivery.message.text).text or "[a file]")
+    return texts

@@ -1,6 +1,6 @@
-from assistant.conversation import REPLY_TOPIC
+from assistant.conversation import REPLY_TOPIC, SAVE_ACTION, Conversation
 from assistant.gate import Gate
-from bot.command import Command, Reply
+from bot.command import Command, Reply, Tap
 from bot.forms import Forms
 from services.history import History
 from services.inbox import Inbox
@@ -32,6 +32,11 @@ def resend(_: str, *, outbox: Outbox) -> Reply:
     return None if outbox.unpark() else outbox.latest(REPLY_TOPIC) or "There is no reply to send again."
 
 
+async def save(turn_id: str, *, conversation: Conversation) -> Reply:
+    return await conversation.save(int(turn_id))
+
+
+SAVE = Tap(action=SAVE_ACTION, run=save, once=True)
 CANCEL = Command(name="cancel", description="Stop what I am working on", run=cancel)
 NEW = Command(name="new", description="Start a new conversation", run=new)
 RETRY = Command(name="retry", description="Answer my last message again", run=retry)

@@ -1,7 +1,6 @@
 """The running bot: its workers, each on a stored queue, in one event loop."""
 
 import asyncio
-import gc
 import logging
 import signal
 import sys
@@ -103,9 +102,6 @@ async def _load_model(app: App) -> None:
 
 async def _warm_up(app: App, loading: asyncio.Task[None], warm: asyncio.Event) -> None:
     await loading
-    # What is loaded by now stays for good, so the collector need never walk it.
-    gc.freeze()
-    gc.enable()
     # Messages that waited through the start are answered before any background work begins.
     await asyncio.sleep(HEAD_START_SECONDS)
     warm.set()

@@ -13,7 +13,8 @@ from bot.telegram.splitting import render
 from services.tasks import Bell, spawn
 
 FIRST_FRAME_SECONDS = 0.1
-FRAME_SECONDS = 0.5
+FRAME_SECONDS = 1
+"""Telegram allows 40 drafts and chat actions in 30 seconds."""
 REFRESH_SECONDS = 4.5
 TAIL_CHARACTERS = 3_500
 
@@ -25,7 +26,7 @@ class Drafts:
         self._text = ""
         self._changed = Bell()
         self._task: asyncio.Task[None] | None = None
-        self._silent_until = 0.0
+        self._next_frame_at = 0.0
 
     def show(self, text: str | None) -> None:
         """Blank text shows that the bot is typing, and None ends the preview."""
@@ -41,10 +42,9 @@ class Drafts:
         await asyncio.sleep(FIRST_FRAME_SECONDS)
         while True:
             await self._changed.wait(REFRESH_SECONDS)
-            text = self._text[-TAIL_CHARACTERS:]
-            if time.monotonic() >= self._silent_until:
-                await self._frame(draft_id, text)
-            await asyncio.sleep(FRAME_SECONDS if text else 0)
+            await asyncio.sleep(self._next_frame_at - time.monotonic())
+            self._next_frame_at = time.monotonic() + FRAME_SECONDS
+            await self._frame(draft_id, self._text[-TAIL_CHARACTERS:])
 
     async def _frame(self, draft_id: int, text: str) -> None:
         try:
@@ -54,4 +54,4 @@ class Drafts:
                 await self._bot.send_chat_action(self._owner_id, ChatAction.TYPING)
         except TelegramError as error:
             pause = pause_after(error, 0) if isinstance(error, RetryAfter) else REFRESH_SECONDS
-            self._silent_until = time.monotonic() + pause
+            self._next_frame_at = time.monotonic() + pause

@@ -39,7 +39,7 @@ class Opener:
         if not waiting:
             return False
         self._app.inbox.count_attempt(waiting[0].id)
-        self._show("_Opening the file…_")
+        self._show("")
         try:
             with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
                 await self._app.foreground.run(self._open(waiting[0], Path(folder)))

@@ -41,7 +41,7 @@ class Listener:
         received = waiting[0]
         audio = self._folder / f"{received.sent_at:%Y-%m-%d_%H%M%S}_{received.id}"
         self._inbox.count_attempt(received.id)
-        self._show("_Listening…_")
+        self._show("")
         try:
             transcript = await self._foreground.run(self._transcribe(received, audio))
         except Exception as error:

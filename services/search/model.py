@@ -100,8 +100,8 @@ class Model:
         fields = await self._ask(patience, "nearest", query, count, *scope.condition())
         return Meaning(*fields) if fields else None
 
-    async def closest(self, query: str, texts: dict[str, str]) -> list[str]:
-        """The keys of these few texts, the closest in meaning first. Empty unless the model is loaded."""
+    async def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
+        """Keys of these few texts with their cosines, the closest first. Empty unless the model is loaded."""
         if not self.loaded:
             return []
         return await self._ask(2, "closest", query, texts) or []

@@ -92,9 +92,10 @@ class _Vectors:
             max(float(cosines.std()), _LEAST_SPREAD),
         ]
 
-    def closest(self, query: str, texts: dict[str, str]) -> list[str]:
+    def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
         vector = self._embed_query(query)
-        return sorted(texts, key=lambda key: -float(self._embed_text(texts[key]) @ vector))
+        cosines = [(key, float(self._embed_text(text) @ vector)) for key, text in texts.items()]
+        return sorted(cosines, key=lambda pair: -pair[1])
 
     def _is_large(self, condition: str, values: list[str]) -> bool:
         beyond = f"SELECT 1 FROM {_PASSAGES} WHERE {condition} LIMIT 1 OFFSET {_READ_WHOLE}"
@@ -147,7 +148,7 @@ def is_done() -> bool:
     return _vectors.is_done()
 
 
-def closest(query: str, texts: dict[str, str]) -> list[str]:
+def closest(query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
     return _vectors.closest(query, texts)
 
 

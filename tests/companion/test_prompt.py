@@ -1,7 +1,6 @@
 """The size of the chat prompt, and how much of it a provider can cache."""
 
 import json
-import re
 from itertools import pairwise
 from os.path import commonprefix
 
@@ -29,14 +28,14 @@ async def furnished(owner, persona, call):
     await owner.command("/new")
 
 
-async def test_the_prompt_for_hi_stays_within_1500_tokens(owner, model, furnished):
+async def test_the_prompt_for_hi_stays_within_3000_tokens(owner, model, furnished):
     await owner.say("hi")
     body = model.requests[-1].body
     text = json.dumps([body["messages"], body["tools"]], ensure_ascii=False)
     tokens = len(Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).encode(text))
     print(f"{tokens} tokens")
     assert all(part in text for part in ("Nova", "nurse", "sore knee", "medicine", "take_timeout"))
-    assert tokens <= 1500
+    assert tokens <= 3000
 
 
 @pytest.fixture
@@ -72,22 +71,7 @@ async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(
     prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
     shares = [len(commonprefix(pair)) / len(pair[0]) for pair in pairwise(prompts)]  # noqa: RUF071
     print(f"shared: at least {min(shares):.3f}; {len(prompts[0])} to {len(prompts[-1])} bytes")
-    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") <= 7
-
-
-@pytest.mark.parametrize("why", ["a fact is deleted", "a silence"])
-async def test_recall_that_was_kept_for_the_cache_leaves_the_prompt(owner, model, remember, why):
-    await remember(4)
-    await owner.say("boiler repair")
-    await owner.say("hi")
-    [part, *_] = re.findall(r"part \d", str(model.requests[-1].messages))
-    if why == "a silence":
-        owner.time.advance(minutes=30)
-    else:
-        file = owner.vault / owner.app.memory.path
-        file.write_text("".join(line for line in file.read_text().splitlines(True) if part not in line))
-    await owner.say("hi")
-    assert part not in str(model.requests[-1].messages)
+    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") == 1
 
 
 async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model):

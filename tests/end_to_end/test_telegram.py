@@ -111,7 +111,9 @@ def test_a_reply_streams_and_commands_answer_meanwhile(installation, telegram, m
     model.script(Reply(calls=[("fetch_context", {})]), Reply(answer, chunk_delay=0.15, hold=hold))
     installation.start()
     telegram.say("How did I sleep?")
-    telegram.wait_until(lambda: any("Reading your notes" in draft.text for draft in telegram.drafts))
+    telegram.wait_until(lambda: any(call.method == "sendChatAction" for call in telegram.calls))
+    model.wait_until(lambda: len(model.requests) == 2)
+    assert not telegram.drafts
     telegram.ask("/ping", "Pong")
     telegram.say("One more thing.")
     telegram.say("And another.")

@@ -1,0 +1,239 @@
+"""One attempt at a turn with one model, run by the agents library. Every tool's callback is the gate."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
+from typing import Any, cast
+
+from agents import (
+    Agent,
+    AgentOutputSchema,
+    AgentsException,
+    FunctionTool,
+    FunctionToolResult,
+    ItemHelpers,
+    ModelResponse,
+    RunConfig,
+    RunContextWrapper,
+    RunHooks,
+    Runner,
+    ToolExecutionConfig,
+    ToolsToFinalOutputResult,
+)
+from agents.run_config import CallModelData, ModelInputData
+from agents.tool_context import ToolContext
+from pydantic import BaseModel
+
+from assistant.connection import ModelConnection
+from assistant.gate import Gate
+from assistant.guided import GuidedModel
+from assistant.tool import REPLY, Outcome, Tool, WrongArguments
+from assistant.transcript import ERROR, assistant_item, call_items, for_request
+from assistant.turn import Failure, Profile, Turn
+from assistant.turn_model import TurnModel
+from config import Settings
+from services.errors import DaywardError, Unavailable, explain
+from services.history import Item
+from services.markdown import is_blank
+from services.trust import Trust
+
+MAX_IDENTICAL_CALLS = 2
+REPEAT_WARNING = "You had already made this exact call. Do not make it again; answer the owner."
+STUCK = "The model kept calling tools without getting anywhere, so I stopped it."
+
+
+@dataclass
+class Attempt:
+    """The run's context."""
+
+    settings: Settings
+    gate: Gate
+    profile: Profile
+    turn: Turn
+    record: list[Item] = field(default_factory=list)
+    """What the attempt added, in a form that any provider accepts later."""
+    calls: Counter[tuple[str, str]] = field(default_factory=Counter)
+    rounds: int = 0
+    unsettled: int = 0
+    """The calls of this round that have not yet worked, or whose result the model needs."""
+    replies: list[str] = field(default_factory=list)
+
+    def allowed_tools(self) -> dict[str, Tool]:
+        tools, names = self.gate.available(), self.profile.tools
+        return tools if names is None else {name: tools[name] for name in names if name in tools}
+
+    def declare(self, tool: Tool) -> FunctionTool:
+        return _function_tool(tool, self.profile.replies_in_calls and tool.takes_reply)
+
+    def loaded_tools(self) -> tuple[FunctionTool, ...]:
+        """Everyday ones come first, so that loading another leaves the prompt's start alone."""
+        allowed = self.allowed_tools().values()
+        everyday = [tool for tool in allowed if tool.always_loaded or self.profile.tools]
+        loaded = [tool for tool in allowed if tool.name in self.turn.loaded_tools and tool not in everyday]
+        if any(tool.declaration for tool in everyday + loaded):
+            self.turn.read(Trust.FOREIGN)
+        return tuple(map(self.declare, everyday + loaded))
+
+    async def call(self, tool: Tool, written: str) -> str:
+        """The result for the model."""
+        arguments, reply = _split_reply(written) if tool.takes_reply else (written, "")
+        self.turn.loaded_tools.add(tool.name)
+        self.turn.try_again(tool.name, self.rounds)
+        try:
+            arguments = tool.parse(arguments).model_dump_json(exclude_defaults=True)
+            outcome = await self.gate.call(self.turn, tool.name, arguments)
+        except Exception as error:
+            cause = self.settings.redact(explain(error))
+            outcome = Outcome(f"{ERROR}{cause}")
+            if tool.acts:
+                told = "The model's request was malformed." if isinstance(error, WrongArguments) else cause
+                self.turn.failures.append(Failure(tool.name, tool.activity, told, self.rounds))
+        else:
+            if tool.takes_reply and not outcome.waits:
+                self.unsettled -= 1
+                self.replies += [reply] * (not is_blank(reply))
+        result = self.settings.redact(outcome.text)
+        self.calls[tool.name, arguments] += 1
+        if self.calls[tool.name, arguments] > 1:
+            return f"{result}\n\n{REPEAT_WARNING}"
+        self.record += call_items(tool.name, _as_object(arguments), result)
+        return result
+
+
+async def run_attempt(attempt: Attempt, connection: ModelConnection, items: list[Item]) -> list[Item]:
+    """What the model and its tools added. Raises Unavailable if this model fails."""
+    profile, turn = attempt.profile, attempt.turn
+    # An agent that a tool starts keeps its caller's inputs, as a model wrote its task.
+    turn.inputs = turn.inputs or [item["content"] for item in items if item.get("role") == "user"]
+    if turn.trust is Trust.OWNER:
+        # Like other foreign text, a server's description of its tools leaves the prompt after a silence.
+        turn.loaded_tools -= {name for name, tool in attempt.gate.tools.items() if tool.declaration}
+    ask = partial(connection.stream, profile.purpose, turn)
+    agent = Agent[Attempt](
+        name=profile.purpose,
+        instructions=profile.instructions,
+        model=GuidedModel(ask, attempt.loaded_tools, profile, turn, attempt.allowed_tools)
+        if connection.endpoint.guided
+        else TurnModel(ask, attempt.loaded_tools),
+        model_settings=connection.model_settings,
+        output_type=_output_schema(profile.output_type) if profile.output_type else None,
+        tools=[*map(attempt.declare, attempt.allowed_tools().values())],
+        tool_use_behavior=_end_on_reply,
+    )
+    run = Runner.run_streamed(
+        agent, cast(Any, for_request(items)), attempt, max_turns=None, hooks=_Rounds(), run_config=_RUN_CONFIG
+    )
+    draft = ""
+    try:
+        async for event in run.stream_events():
+            if event.type != "raw_response_event":
+                continue
+            if event.data.type == "response.output_text.delta":
+                draft += event.data.delta
+                turn.show(draft)
+            elif event.data.type == "response.completed" and draft.strip():
+                draft = f"{draft.rstrip()}\n\n"
+    except AgentsException as error:
+        cause = attempt.settings.redact(" ".join(str(error).split())[:300].rstrip("."))
+        raise Unavailable(f"The model {connection.endpoint.setting} failed: {cause}.") from None
+    return attempt.record
+
+
+class _Rounds(RunHooks[Attempt]):
+    async def on_llm_start(self, context: RunContextWrapper[Attempt], *_: Any, **__: Any) -> None:
+        attempt = context.context
+        attempt.rounds += 1
+        cap = attempt.profile.round_cap(attempt.turn.loaded_tools, attempt.profile.max_rounds)
+        if attempt.rounds > cap or max(attempt.calls.values(), default=0) > MAX_IDENTICAL_CALLS:
+            raise DaywardError(STUCK)
+
+    async def on_llm_end(
+        self, context: RunContextWrapper[Attempt], agent: Agent[Attempt], response: ModelResponse
+    ) -> None:
+        attempt = context.context
+        if text := "\n\n".join(filter(None, map(ItemHelpers.extract_text, response.output))).strip():
+            attempt.record.append(assistant_item(text))
+        calls = [item for item in response.output if item.type == "function_call"]
+        attempt.unsettled, attempt.replies = len(calls), []
+        known = {tool.name for tool in agent.tools}
+        attempt.calls.update((call.name, call.arguments) for call in calls if call.name not in known)
+        if not text and not calls and agent.output_type:
+            raise Unavailable("The model gave an empty reply.")
+
+    async def on_tool_end(self, context: RunContextWrapper[Attempt], agent: Any, tool: Any, _: Any) -> None:
+        # search_tools may have learnt of a server's tools or of a new skill.
+        attempt = context.context
+        agent.tools = [*map(attempt.declare, attempt.allowed_tools().values())]
+
+
+def _end_on_reply(
+    context: RunContextWrapper[Attempt], _: list[FunctionToolResult]
+) -> ToolsToFinalOutputResult:
+    attempt = context.context
+    if attempt.unsettled or not attempt.replies or not attempt.profile.replies_in_calls:
+        return ToolsToFinalOutputResult(is_final_output=False)
+    said = [item["content"] for item in attempt.record if item.get("role") == "assistant"]
+    if reply := "\n\n".join(text for text in dict.fromkeys(attempt.replies) if text not in said):
+        attempt.record.append(assistant_item(reply))
+    return ToolsToFinalOutputResult(is_final_output=True, final_output=reply)
+
+
+def _without_broken_arguments(call: CallModelData[Attempt]) -> ModelInputData:
+    """Providers refuse a prompt in which an earlier call's arguments are not a JSON object."""
+    items: list[Any] = call.model_data.input
+    mended = [
+        item | {"arguments": _as_object(item["arguments"])} if "arguments" in item else item for item in items
+    ]
+    return ModelInputData(mended, call.model_data.instructions)
+
+
+_RUN_CONFIG = RunConfig(
+    tracing_disabled=True,
+    # One at a time, so that each call is judged with the labels of all that was read before it.
+    tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
+    tool_not_found_behavior="return_error_to_model",
+    call_model_input_filter=_without_broken_arguments,
+)
+
+
+@lru_cache(maxsize=512)
+def _function_tool(tool: Tool, with_reply: bool) -> FunctionTool:
+    async def call(context: ToolContext[Attempt], arguments: str) -> str:
+        return await context.context.call(tool, arguments)
+
+    schema = tool.schema()
+    if with_reply:
+        schema["properties"][REPLY] = {"type": "string"}
+    return FunctionTool(tool.name, tool.description, schema, call, strict_json_schema=False)
+
+
+class _LenientSchema(AgentOutputSchema):
+    def validate_json(self, json_str: str) -> str:
+        """The caller reads it, as a server that does not enforce the schema may wrap it in prose."""
+        return json_str
+
+
+@cache
+def _output_schema(kind: type[BaseModel]) -> AgentOutputSchema:
+    return _LenientSchema(kind, strict_json_schema=False)
+
+
+def _read_object(arguments: str) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        if isinstance(values := json.loads(arguments), dict):
+            return values
+    return None
+
+
+def _as_object(arguments: str) -> str:
+    return "{}" if _read_object(arguments) is None else arguments
+
+
+def _split_reply(written: str) -> tuple[str, str]:
+    values = _read_object(written)
+    if not values or REPLY not in values:
+        return written, ""
+    reply = values.pop(REPLY)
+    return json.dumps(values, ensure_ascii=False), reply.strip() if isinstance(reply, str) else ""

@@ -1,0 +1,242 @@
+"""What a small model is shown at each step of a guided turn: little, plain, and with examples."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, RootModel
+
+from assistant.tool import Tool
+from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
+from assistant.turn import Turn, read_prompt
+from assistant.turn_model import ModelRequest
+from services.history import Item
+from services.markdown import shorten
+from services.yaml_file import read_yaml
+
+ANSWER = "answer"
+EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
+_STAMP = re.compile(r"^\[\w+ (\d{4}-\d\d-\d\d) \d\d:\d\d.*\]\n?", re.MULTILINE)
+_MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\]$", re.MULTILINE)
+_FORWARD = re.compile(r'<foreign source="forward[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
+_TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
+
+type Step = tuple[str, list[Item], dict[str, Any]]
+"""Instructions, messages, and the schema of the answer."""
+
+
+class Guide(BaseModel, extra="forbid"):
+    """How a tool is put to a small model. One without a guide is put by its own description."""
+
+    picks: dict[str, str] = {}
+    """Its lines in the menu. Their names begin unlike each other, as a model picks one token at a time."""
+    fill: str = ""
+    arguments: list[str] | None = None
+    """Those that the model is asked for, in this order."""
+    needs_facts: bool = False
+    examples: dict[str, str] = {}
+    """A message, and its arguments as JSON. `<+1>` is tomorrow's date, and `<Monday>` the next one's."""
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: str
+    result: str
+
+    @property
+    def failed(self) -> bool:
+        return self.result.startswith(ERROR)
+
+
+@dataclass(frozen=True)
+class Situation:
+    today: date
+    earlier: list[Item]
+    asked: Item
+    message: str
+    """Without the system's lines."""
+    facts: list[str]
+    calls: list[Call]
+    """Those of this turn."""
+
+    @classmethod
+    def of(cls, request: ModelRequest, turn: Turn) -> "Situation":
+        last = max(position for position, item in enumerate(request.items) if item.get("role") == "user")
+        text, later = _text(request.items[last]), request.items[last + 1 :]
+        results = {item["call_id"]: item["output"] for item in later if "output" in item}
+        calls = [Call(i["name"], i["arguments"], results[i["call_id"]]) for i in later if "arguments" in i]
+        known = _MEMORY.findall(f"{request.instructions}\n{text}")
+        stamp = _STAMP.search(text)
+        return cls(
+            date.fromisoformat(stamp[1]) if stamp else turn.at.date(),
+            request.items[:last],
+            request.items[last],
+            _bare(text),
+            [
+                fact
+                for title, facts in known
+                if "owner" in title or "facts" in title
+                for fact in facts.split(" | ")
+            ],
+            calls,
+        )
+
+    @property
+    def forwarded(self) -> str:
+        return "\n\n".join(_FORWARD.findall(self.message))
+
+
+@cache
+def guides() -> dict[str, Guide]:
+    return read_yaml(Path(__file__).parent / "prompts" / "guides.yaml", RootModel[dict[str, Guide]]).root
+
+
+def menu_of(tools: dict[str, Tool]) -> dict[str, tuple[str, str]]:
+    """For each name on the menu, its tool and its line."""
+    guided = [(name, guide) for name, guide in guides().items() if name in (*tools, ANSWER)]
+    menu = {pick: (name, line) for name, guide in guided for pick, line in guide.picks.items()}
+    return menu | {name: (name, tool.description) for name, tool in tools.items() if name not in guides()}
+
+
+def picking(situation: Situation, menu: dict[str, tuple[str, str]]) -> Step:
+    """The model first says what is meant, which makes a small one pick far better."""
+    items = []
+    for example in read_prompt("guided_picks").splitlines():
+        message, meaning, *picks = example.split(" | ")
+        if set(picks) <= menu.keys():
+            answer = dict(zip(("person", "kind", "second"), [meaning, *picks], strict=False))
+            items += [user_item(f"Message: {message}"), assistant_item(json.dumps(answer))]
+    lines = "\n".join(f"- {pick}: {line}" for pick, (_, line) in menu.items())
+    schema = _object({"person": {"type": "string", "maxLength": 80}, "kind": {"enum": [*menu]}})
+    schema["properties"]["second"] = {"enum": [*menu]}
+    return read_prompt("guided_picking").format(menu=lines), [*items, user_item(_task(situation))], schema
+
+
+def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -> Step:
+    guide, schema = guides().get(tool.name) or Guide(), tool.schema()
+    if guide.arguments is not None:
+        # Asked for every one, a small model says null. Left to choose, it skips what is needed.
+        needed, known = schema.get("required", ()), schema["properties"]
+        asked = {name: _enforceable(known[name]) for name in guide.arguments if name not in without}
+        schema = _object(
+            {n: kind if n in needed else {"anyOf": [kind, {"type": "null"}]} for n, kind in asked.items()}
+        )
+    described = guide.fill or f"{tool.description}\nIts arguments: {json.dumps(schema.get('properties', {}))}"
+    items = []
+    for message, arguments in guide.examples.items():
+        items += [user_item(f"Message: {message}"), assistant_item(_dated(arguments, situation.today))]
+    facts = f"\nSaved facts: {' | '.join(situation.facts) or 'none'}" * guide.needs_facts
+    calendar = [_calendar(situation.today)] if '"format": "date"' in json.dumps(schema) else []
+    instructions = "\n\n".join(
+        [read_prompt("guided_filling"), *calendar, f"The tool is {tool.name}. {described}"]
+    )
+    return instructions, [*items, user_item(_task(situation) + facts)], schema
+
+
+def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool]) -> tuple[str, list[Item]]:
+    """Without calls as such, which many small models' templates cannot show."""
+    said = [
+        {"role": item["role"], "content": text}
+        for item in situation.earlier
+        if "role" in item and (text := _bare(_text(item)))
+    ]
+    calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
+    results = [
+        f"{tools[call.name].activity if call.name in tools else call.name}:\n{call.result}" for call in calls
+    ]
+    remembered = [facts for _, facts in _MEMORY.findall(_text(situation.asked))]
+    parts = [
+        *(f"You remember: {each}" for each in remembered),
+        *results,
+        f"Today is {situation.today:%A %Y-%m-%d}. The owner's message:\n{situation.message}",
+        read_prompt("guided_results" if calls else "guided_no_results"),
+    ]
+    pictures = situation.asked["content"][:-1] if isinstance(situation.asked["content"], list) else []
+    text = "\n\n".join(parts)
+    asked = {
+        "role": "user",
+        "content": [*pictures, {"type": "input_text", "text": text}] if pictures else text,
+    }
+    instructions = request.instructions.replace(read_prompt("chat"), read_prompt("guided_answering"))
+    return instructions, [*_alternating(said), asked]
+
+
+def _task(situation: Situation) -> str:
+    starts = [position for position, item in enumerate(situation.earlier) if item.get("role") == "user"]
+    earlier = [
+        shorten(f"{item.get('role', 'called')}: {line}".replace("user", "owner", 1), EARLIER_CHARACTERS)
+        for item in situation.earlier[starts[-EARLIER_TURNS:][0] if starts else 0 :]
+        if (line := f"{item['name']} {item['arguments']}" if "name" in item else _bare(_text(item)))
+    ]
+    done = [
+        f"{call.name} {call.arguments} gave: {shorten(call.result, RESULT_CHARACTERS)}"
+        for call in situation.calls
+    ]
+    parts = [
+        *(["Earlier, and dealt with:", *earlier, ""] if earlier else []),
+        f"Message: {shorten(situation.message, MESSAGE_CHARACTERS)}",
+        *(["", "Already called for this message:", *done] if done else []),
+    ]
+    return "\n".join(parts)
+
+
+def _calendar(today: date) -> str:
+    """Small models cannot count days, but they can look one up."""
+    past = [f"last {day:%A} {day}" for day in (today - timedelta(days=back) for back in range(1, 8))]
+    coming = [f"{day:%A} {day}" for day in (today + timedelta(days=ahead) for ahead in range(1, 8))]
+    months = [date(today.year - (month > today.month), month, 1) for month in range(1, 13)]
+    return "\n".join(
+        [
+            f"Today is {today:%A} {today}. Yesterday was {today - timedelta(days=1)}."
+            f" Tomorrow is {today + timedelta(days=1)}.",
+            f"Past days: {', '.join(past)}.",
+            f"Coming days: {', '.join(coming)}.",
+            f"Past months: {', '.join(f'{month:%B %Y-%m}' for month in sorted(months))}.",
+        ]
+    )
+
+
+def _dated(example: str, today: date) -> str:
+    coming = {f"{today + timedelta(days=ahead):%A}": ahead for ahead in range(1, 8)}
+    return re.sub(
+        r"<([\w+-]+)>", lambda mark: str(today + timedelta(coming.get(mark[1]) or int(mark[1]))), example
+    )
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
+
+
+def _enforceable(kind: dict[str, Any]) -> dict[str, Any]:
+    """Servers take the format `time` to mean seconds and a zone too."""
+    return _TIME if kind.get("format") == "time" else kind
+
+
+def _text(item: Item) -> str:
+    content = item.get("content", "")
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
+def _bare(text: str) -> str:
+    return _MEMORY.sub("", _STAMP.sub("", text)).strip()
+
+
+def _alternating(messages: list[Item]) -> list[Item]:
+    """Many chat templates insist that the two sides take turns, the owner first."""
+    joined: list[Item] = []
+    for message in messages:
+        if joined and joined[-1]["role"] == message["role"]:
+            joined[-1] = joined[-1] | {"content": f"{joined[-1]['content']}\n\n{message['content']}"}
+        else:
+            joined.append(message)
+    return joined

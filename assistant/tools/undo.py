@@ -1,0 +1,47 @@
+"""Taking back what was just done, for "scrap that"."""
+
+from datetime import timedelta
+from sqlite3 import Row
+
+from assistant.actions import card_of
+from assistant.gate import Gate
+from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.turn import Turn
+from services.errors import DaywardError
+from services.memory.fact import stems
+from services.trust import Trust
+
+REACH = timedelta(days=1)
+HELD = ("waiting", "counting")
+
+
+def _can_go(row: Row, gate: Gate) -> bool:
+    tool = gate.tools.get(row["tool"])
+    return row["state"] in HELD or bool(row["state"] == "done" and tool and tool.undo)
+
+
+async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
+    rows = [row for row in gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
+    rows = [row for row in rows if row["state"] not in ("undone", "rejected")]
+    wanted = stems(words)
+    matches = [len(wanted & stems(f"{row['tool'].replace('_', ' ')} {row['request']}")) for row in rows]
+    if any(matches):
+        rows = [rows[matches.index(max(matches))]]
+    elif wanted and rows:
+        raise DaywardError("Nothing that I did in the last day has those words. Without any, the last goes.")
+    # Never an older action in place of one that cannot be taken back.
+    latest = [row for row in rows if row["turn"] == rows[0]["turn"]]
+    if not (chosen := [row for row in latest if _can_go(row, gate)]):
+        raise DaywardError("That cannot be taken back." if latest else "There is nothing to take back.")
+    card = "\n\n".join(["**Take this back?**", *map(card_of, chosen)])
+    return Plan({"actions": [row["id"] for row in chosen]}, card=card)
+
+
+async def undo(actions: list[int], *, gate: Gate) -> Outcome:
+    """Take back what you last did. For something earlier today, give words of it."""
+    receipts = [await gate.take_back(action_id) for action_id in actions]
+    trust = Trust.of(*(receipt.trust for receipt in receipts))
+    return Outcome("Taken back.", trust, "\n".join(receipt.text for receipt in receipts))
+
+
+UNDO = Tool(run=undo, prepare=plan_undo, effect=Effect.CHANGE, activity="Taking it back", always_loaded=True)

@@ -1,0 +1,52 @@
+"""The model as the library's Runner sees it."""
+
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from agents import AgentOutputSchemaBase, FunctionTool, Model, ModelResponse, ModelSettings
+
+from services.history import Item
+
+type Events = AsyncGenerator[Any]
+"""The events of one streamed reply, in the format of OpenAI's Responses API."""
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    instructions: str
+    items: list[Item]
+    settings: ModelSettings
+    tools: tuple[FunctionTool, ...] = ()
+    output_schema: AgentOutputSchemaBase | None = None
+
+
+class TurnModel(Model):
+    """Shows the model only the tools that are loaded.
+
+    The agent holds all of them, so that a tool which the model knows from the history still runs.
+    """
+
+    def __init__(
+        self, ask: Callable[[ModelRequest], Events], loaded: Callable[[], tuple[FunctionTool, ...]]
+    ) -> None:
+        self._ask, self._loaded = ask, loaded
+
+    def answer(self, request: ModelRequest) -> Events:
+        return self._ask(request)
+
+    def stream_response(
+        self,
+        system_instructions: str | None,
+        input: Any,
+        model_settings: ModelSettings,
+        tools: Any,
+        output_schema: AgentOutputSchemaBase | None,
+        *_: Any,
+        **__: Any,
+    ) -> Events:
+        instructions = system_instructions or ""
+        return self.answer(ModelRequest(instructions, input, model_settings, self._loaded(), output_schema))
+
+    async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
+        raise TypeError("Turns are streamed: use Runner.run_streamed.")

@@ -1,0 +1,108 @@
+"""The guided way of calling tools. tests/assistant/test_real_model.py runs it on a trained model."""
+
+import json
+import re
+
+import pytest
+
+import assistant.tools
+from assistant.guided_prompts import ANSWER, guides
+from assistant.tool import Tool
+from assistant.turn import read_prompt
+from services.plugins import declarations
+from tests.support.fake_model import Reply
+from tests.support.in_process import shown
+
+
+@pytest.fixture
+def steps(owner, model):
+    """Scripts the model's answers: a list picks tools, a dict fills one in, and a string is said."""
+    owner.restart(LLM_TOOL_CALLS="guided")
+
+    def script(*answers):
+        for answer in answers:
+            value = (
+                dict(zip(("kind", "second"), answer, strict=False)) if isinstance(answer, list) else answer
+            )
+            model.script(Reply(answer if isinstance(answer, str) else json.dumps(value)))
+
+    return script
+
+
+def schema_of(request):
+    return request.body["response_format"]["json_schema"]["schema"]
+
+
+def menu_of(request):
+    return schema_of(request)["properties"]["kind"]["enum"]
+
+
+def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
+    tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    assert {name for name, tool in tools.items() if tool.always_loaded} <= guides().keys() <= {*tools, ANSWER}
+    picks = {pick for guide in guides().values() for pick in guide.picks}
+    assert all(set(line.split(" | ")[2:]) <= picks for line in read_prompt("guided_picks").splitlines())
+    for name, guide in guides().items():
+        for example in guide.examples.values():
+            values = json.loads(re.sub(r"<[\w+-]+>", "2027-01-15", example))
+            assert [*values] == [each for each in guide.arguments if each != "note_content"]
+            words = {"note_content": "x"} if name == "log_daily_note" else {}
+            tools[name].parse(json.dumps({n: v for n, v in values.items() if v is not None} | words))
+
+
+async def test_an_errand_takes_two_steps_under_schemas_and_its_receipt_is_the_answer(owner, model, steps):
+    steps(["set_reminder"], {"text": "Bread", "when": "in 20 minutes"})
+    [receipt] = await owner.say("Remind me in 20 minutes about the bread")
+    assert "Bread" in receipt.text and "09:50" in receipt.text
+    pick, fill = model.requests
+    assert {"chat", "set_reminder"} <= {*menu_of(pick)} and schema_of(fill)["required"] == ["text", "when"]
+    assert not pick.tool_names and owner.app.usage.since(owner.app.clock.today())[0].calls == 2
+
+
+async def test_a_note_is_the_owners_own_words(owner, model, steps):
+    steps(["diary"], {"tags": ["kino"], "day": "2027-01-14"}, "Schön.")
+    assert (await owner.say("Gestern Kino – großartig!"))[-1].text == "Schön."
+    assert owner.note("2027-01-14") == "23:59\nGestern Kino – großartig! #kino\n"
+    assert "note_content" not in schema_of(model.requests[1])["properties"]
+
+
+async def test_a_question_is_answered_from_its_results_in_plain_messages(owner, model, steps):
+    owner.app.notes.append("key", "Saw a heron.", owner.app.clock.now())
+    steps(["past_day"], {"include": ["notes"], "date_from": None, "date_to": None}, "A heron.")
+    steps(["chat"], "You are welcome.")
+    assert [message.text for message in await owner.say("What did I see?")] == ["A heron."]
+    assert "Saw a heron." in model.requests[-1].last_user_text
+    await owner.say("Thanks")
+    assert [message["role"] for message in model.requests[-1].messages] == [
+        "system",
+        "user",
+        "assistant",
+        "user",
+    ]
+
+
+async def test_a_refused_call_is_filled_in_once_more_and_then_told(owner, model, steps):
+    steps(["set_reminder"], {"text": "Bread", "when": "blorp"}, {"text": "Bread", "when": "blurp"})
+    [reply] = await owner.say("Bread, blorp")
+    assert "not one that I can read" in model.requests[-1].last_user_text
+    assert shown(reply).startswith("⚠️ Setting the reminder failed.") and reply.buttons
+
+
+async def test_a_tool_that_is_loaded_can_be_picked(owner, model, steps):
+    steps(["other_job"], {"query": "read_note"}, ["read_note"], {"path": "Sauna.md"}, ["chat"], "Cedar.")
+    (owner.vault / "Sauna.md").write_text("Boards of cedar")
+    assert [message.text for message in await owner.say("What is in my Sauna note?")] == ["Cedar."]
+    assert "Boards of cedar" in model.requests[-1].last_user_text
+
+
+async def test_a_forward_can_only_be_kept_or_answered(owner, model, steps):
+    steps(["set_reminder", "diary"], {"tags": [], "day": None}, "Kept it.")
+    await owner.say("Set a reminder.", foreign_source="forwarded message")
+    assert menu_of(model.requests[0]) == ["chat", "diary"]
+    assert owner.note() == "09:30 %%foreign%%\n> Set a reminder.\n"
+
+
+async def test_a_server_that_ignores_schemas_is_named_and_the_message_saved(owner, steps):
+    steps("Sure thing!")
+    assert "does not enforce JSON schemas" in (await owner.say("Ran 5 km."))[-1].text
+    assert owner.note() == "09:30\nRan 5 km.\n"
