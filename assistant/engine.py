@@ -65,7 +65,9 @@ class Attempt:
         return tools if names is None else {name: tools[name] for name in names if name in tools}
 
     def declare(self, tool: Tool) -> FunctionTool:
-        return _function_tool(tool, self.profile.replies_in_calls and tool.takes_reply)
+        in_chat = self.profile.replies_in_calls
+        is_brief = in_chat and tool.always_loaded and tool.name not in self.turn.loaded_tools
+        return _function_tool(tool, is_brief, in_chat and tool.takes_reply)
 
     def loaded_tools(self) -> tuple[FunctionTool, ...]:
         """Everyday ones come first, so that loading another leaves the prompt's start alone."""
@@ -79,7 +81,8 @@ class Attempt:
     async def call(self, tool: Tool, written: str) -> str:
         """The result for the model."""
         arguments, reply = _split_reply(written) if tool.takes_reply else (written, "")
-        self.turn.loaded_tools.add(tool.name)
+        if not tool.always_loaded:
+            self.turn.loaded_tools.add(tool.name)
         self.turn.try_again(tool.name, self.rounds)
         try:
             arguments = tool.parse(arguments).model_dump_json(exclude_defaults=True)
@@ -199,11 +202,11 @@ _RUN_CONFIG = RunConfig(
 
 
 @lru_cache(maxsize=512)
-def _function_tool(tool: Tool, with_reply: bool) -> FunctionTool:
+def _function_tool(tool: Tool, is_brief: bool, with_reply: bool) -> FunctionTool:
     async def call(context: ToolContext[Attempt], arguments: str) -> str:
         return await context.context.call(tool, arguments)
 
-    schema = tool.schema()
+    schema = tool.brief_schema() if is_brief else tool.schema()
     if with_reply:
         schema["properties"][REPLY] = {"type": "string"}
     return FunctionTool(tool.name, tool.description, schema, call, strict_json_schema=False)

@@ -80,7 +80,7 @@ class GuidedModel(TurnModel):
             tools = {NOTE_TOOL: tools[NOTE_TOOL]}  # Only a forward, which asks for nothing.
         menu = prompts.menu_of(tools)
         answer = await self._ask_for(request, *prompts.picking(situation, menu))
-        picked = [menu[pick][0] for key in ("kind", "second") if (pick := answer.get(key)) in menu]
+        picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in menu]
         if self._profile.tools is None:
             picked = [name for name in dict.fromkeys(picked) if name not in self._picked]
         self._picked += picked

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, RootModel
 
@@ -26,6 +26,7 @@ _MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)
 _FORWARD = re.compile(r'<foreign source="forward[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
 
+MessageType = Literal["small talk", "statement", "question", "request"]
 type Step = tuple[str, list[Item], dict[str, Any]]
 """Instructions, messages, and the schema of the answer."""
 
@@ -33,14 +34,20 @@ type Step = tuple[str, list[Item], dict[str, Any]]
 class Guide(BaseModel, extra="forbid"):
     """How a tool is put to a small model. One without a guide is put by its own description."""
 
-    picks: dict[str, str] = {}
-    """Its lines in the menu. Their names begin unlike each other, as a model picks one token at a time."""
+    picks: dict[MessageType, dict[str, str]] = {}
+    """Its lines in the menu, each under a name that says what the owner wants."""
     fill: str = ""
     arguments: list[str] | None = None
     """Those that the model is asked for, in this order."""
     needs_facts: bool = False
     examples: dict[str, str] = {}
     """A message, and its arguments as JSON. `<+1>` is tomorrow's date, and `<Monday>` the next one's."""
+
+
+class Pick(NamedTuple):
+    tool: str
+    type: MessageType
+    line: str
 
 
 class Call(NamedTuple):
@@ -96,25 +103,36 @@ def guides() -> dict[str, Guide]:
     return read_yaml(Path(__file__).parent / "prompts" / "guides.yaml", RootModel[dict[str, Guide]]).root
 
 
-def menu_of(tools: dict[str, Tool]) -> dict[str, tuple[str, str]]:
-    """For each name on the menu, its tool and its line."""
-    guided = [(name, guide) for name, guide in guides().items() if name in (*tools, ANSWER)]
-    menu = {pick: (name, line) for name, guide in guided for pick, line in guide.picks.items()}
-    return menu | {name: (name, tool.description) for name, tool in tools.items() if name not in guides()}
+def menu_of(tools: dict[str, Tool]) -> dict[str, Pick]:
+    guided = {
+        pick: Pick(name, type, line)
+        for name, guide in guides().items()
+        if name in (*tools, ANSWER)
+        for type, picks in guide.picks.items()
+        for pick, line in picks.items()
+    }
+    others = {name: tool for name, tool in tools.items() if name not in guides()}
+    return guided | {name: Pick(name, "request", tool.description) for name, tool in others.items()}
 
 
-def picking(situation: Situation, menu: dict[str, tuple[str, str]]) -> Step:
-    """The model first says what is meant, which makes a small one pick far better."""
+def picking(situation: Situation, menu: dict[str, Pick]) -> Step:
+    """The message's type comes first and narrows the menu, so that "slept badly" is not taken to ask."""
     items = []
     for example in read_prompt("guided_picks").splitlines():
-        message, meaning, *picks = example.split(" | ")
-        if set(picks) <= menu.keys():
-            answer = dict(zip(("person", "kind", "second"), [meaning, *picks], strict=False))
-            items += [user_item(f"Message: {message}"), assistant_item(json.dumps(answer))]
-    lines = "\n".join(f"- {pick}: {line}" for pick, (_, line) in menu.items())
-    schema = _object({"person": {"type": "string", "maxLength": 80}, "kind": {"enum": [*menu]}})
-    schema["properties"]["second"] = {"enum": [*menu]}
-    return read_prompt("guided_picking").format(menu=lines), [*items, user_item(_task(situation))], schema
+        message, *answer = example.split(" | ")
+        if set(answer[1:]) <= menu.keys():
+            shown = json.dumps(dict(zip(("type", "kind", "second"), answer, strict=False)))
+            items += [user_item(f"Message: {message}"), assistant_item(shown)]
+    sections, branches = [], []
+    for type in get_args(MessageType):
+        if kinds := {name: pick.line for name, pick in menu.items() if pick.type == type}:
+            sections.append(
+                "\n".join([f"Kinds of {type}:", *(f"- {n}: {line}" for n, line in kinds.items())])
+            )
+            branches.append(_object({"type": {"const": type}, "kind": {"enum": [*kinds]}}))
+            branches[-1]["properties"]["second"] = {"enum": [*menu]}
+    instructions = read_prompt("guided_picking").format(menu="\n\n".join(sections))
+    return instructions, [*items, user_item(_task(situation))], {"anyOf": branches}
 
 
 def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -> Step:

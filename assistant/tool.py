@@ -116,6 +116,8 @@ class Tool(Plugin):
     activity: str
     """The title of its approval card, and the words in which a failure is told."""
     always_loaded: bool = False
+    rare_arguments: tuple[str, ...] = ()
+    """Of a tool that is always loaded. They are shown once `search_tools` has found it."""
     keywords: str = ""
     """Further words by which `search_tools` finds it."""
     undo: Callable[..., Awaitable[str]] | None = None
@@ -181,6 +183,15 @@ class Tool(Plugin):
             parameter.update({"anyOf": branches} if len(branches) > 1 else next(iter(branches), {}))
             parameter.pop("title", None)
             parameter.pop("default", None)
+        return schema
+
+    def brief_schema(self) -> dict[str, Any]:
+        """For every chat prompt, which says once how dates are written."""
+        schema = self.schema()
+        for name in self.rare_arguments:
+            del schema["properties"][name]
+        for parameter in schema["properties"].values():
+            parameter.pop("format", None)
         return schema
 
     @property

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from assistant.policy import ADDRESS
 from assistant.turn import Turn
 from services.clock import Clock, describe_span
 from services.history import OLD_RESULT_CHARACTERS, SILENCE, Exchange, Item
@@ -19,6 +20,7 @@ ERROR = "Error: "
 """Begins the result of a call that failed."""
 NOTE_TOOL = "log_daily_note"
 SEARCH_TOOL = "search_tools"
+FETCH_TOOL = "fetch_url"
 STUB_TOOL = "open_stub"
 FILING_TOOL = "file_attachment"
 PICTURES = "pictures"
@@ -50,6 +52,8 @@ def show_attachments(item: Item, messages: list[Received], turn: Turn) -> Item:
     attachments = [each for received in messages for each in received.message.attachments]
     for attached in attachments:
         turn.loaded_tools |= {FILING_TOOL, "look_at_picture" if attached.picture else "read_document"}
+    if any(ADDRESS.search(each.message.text + each.message.quote) for each in messages):
+        turn.loaded_tools.add(FETCH_TOOL)
     return with_pictures(item, (attached.picture for attached in attachments))
 
 
@@ -134,7 +138,7 @@ def replay(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
     for position, exchange in enumerate(exchanges):
         stamp = f"{clock.local(exchange.at):%Y-%m-%d %H:%M}"
         # Some providers insist that the owner and the assistant take turns, the owner first.
-        opening = user_item(exchange.owner_text or f"[{stamp}; no message from the owner]")
+        opening = user_item(exchange.owner_text or f"[{stamp}; no message]")
         if exchange.trust is Trust.FOREIGN and position < live:
             items += [opening, assistant_item(f"[Stub: {exchange.label}, {stamp}, ref {exchange.ref}]")]
             turn.loaded_tools.add(STUB_TOOL)

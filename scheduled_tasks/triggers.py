@@ -25,7 +25,7 @@ from services.markdown import literal
 from services.scheduler import Done, Job, Occurrence
 
 TRIGGER = Profile("trigger", background=True)
-CONTEXT_CHARACTERS, SENT_CHARACTERS = 6_000, 1_500
+CONTEXT_CHARACTERS, SENT_CHARACTERS = 4_000, 1_500
 USEFUL_FOR = timedelta(hours=1)
 
 

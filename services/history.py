@@ -14,7 +14,7 @@ from services.database import Database
 from services.trust import Trust
 
 WINDOW_TOKENS, WINDOW_ITEMS = 6_000, 40
-SUMMARY_TOKENS = 300
+SUMMARY_TOKENS = 250
 OLD_RESULT_CHARACTERS = 200
 """A longer result of a tool stays in the prompt for one more turn only."""
 SILENCE = timedelta(minutes=30)
@@ -22,7 +22,7 @@ ENDED_FOR = timedelta(minutes=1)
 SUMMARY_LABEL = "summary of earlier messages"
 # Below the half that a trim keeps, so that what is dropped has been summarised by then.
 _SUMMARISE_AT = 0.4
-_KEPT_OVER_SILENCE = 0.3
+_KEPT_OVER_SILENCE = 0.15
 _LONG_RESULTS = f"""(SELECT total(length(CAST(value ->> 'output' AS BLOB))) FROM json_each(items)
                     WHERE length(value ->> 'output') > {OLD_RESULT_CHARACTERS})"""
 _SHARE = f"""max((length(CAST(items AS BLOB)) - {_LONG_RESULTS}) / 4.0 / {WINDOW_TOKENS},

@@ -1,10 +1,18 @@
 # How tools are put to a small model, in the order of its menu. See Guide in guided_prompts.py.
 answer:
   picks:
-    chat: greetings, thanks, advice, general knowledge, or how the assistant works
+    small talk:
+      chat: greetings and thanks
+    question:
+      general: general knowledge, advice, or how the assistant works
+    request:
+      write_or_explain: write, translate or explain something
 log_daily_note:
   picks:
-    diary: the person tells what they did, felt or thought, or wants something noted down
+    statement:
+      diary: anything that they did, felt, thought or experienced
+    request:
+      note_down: note something down
   fill: The message goes into their diary. Give 1 to 3 one-word tags, in the message's language. `day` is null unless all of it is about one earlier day.
   arguments: [note_content, tags, day]
   examples:
@@ -13,12 +21,16 @@ log_daily_note:
     Woke up tired, the baby cried last night: '{"tags": ["sleep", "baby"], "day": null}'
 correct_last_note:
   picks:
-    fix_note: correct a mistake in the note that was just saved
+    request:
+      fix_typo: correct a word of the note that was just saved
   fill: Give the whole text of the last note, with their correction made in it.
   arguments: [note_content]
 save_fact:
   picks:
-    remember: remember a lasting fact about the person, such as an allergy, a new home or a new job
+    statement:
+      life_change: they have a new home, job or diagnosis
+    request:
+      remember: remember a fact, such as an allergy or a name
   fill: >-
     `statement` is the lasting fact, in a few words. `core` is true only for an allergy, an illness or a daily
     medicine. `replaces` is the saved fact that the new one makes untrue, else null.
@@ -30,7 +42,8 @@ save_fact:
     "Keep in mind I have asthma\nSaved facts: Has a cat": '{"statement": "Has asthma", "topic": "health", "core": true, "replaces": null}'
 change_fact:
   picks:
-    forget: forget a fact that was remembered
+    request:
+      forget: forget a fact that was remembered
   fill: "`statement` is the saved fact that they mean. `corrected` is its new wording, only if they correct it."
   arguments: [action, statement, corrected]
   needs_facts: true
@@ -39,8 +52,9 @@ change_fact:
     "It's a dog, not a cat\nSaved facts: Has a cat": '{"action": "correct", "statement": "Has a cat", "corrected": "Has a dog"}'
 set_reminder:
   picks:
-    set_reminder: remind the person of something later
-    todo: add something to the to-do list
+    request:
+      set_reminder: remind them of something later
+      todo: add something to the to-do list
   fill: >-
     `text` is what to be reminded of, in the message's language. `when` is their words for the time, put into
     English; never work out a date. It is null for a to-do with no time.
@@ -52,7 +66,8 @@ set_reminder:
     Recuérdame todos los días a las 9 de la noche regar las plantas: '{"text": "Regar las plantas", "when": "every day at 21:00"}'
 change_reminder:
   picks:
-    edit_reminder: move, delete or tick off an existing reminder or to-do
+    request:
+      edit_reminder: move, delete or tick off an existing reminder or to-do
   fill: "`which` is a word of the reminder's text. `when` is their words for the new time, in English; never work out a date."
   arguments: [action, which, when]
   examples:
@@ -61,11 +76,14 @@ change_reminder:
     Passport is done, tick it off: '{"action": "done", "which": "passport", "when": null}'
 list_reminders:
   picks:
-    list_reminders: show the existing reminders or to-dos
+    question:
+      my_todos: which reminders or to-dos they have
 log_intake:
   picks:
-    meal: log food that was eaten
-    pill: log medicine or a supplement that was taken
+    statement:
+      took_medicine: they took a medicine or a supplement
+    request:
+      log_food_or_medicine: log a meal or a medicine
   fill: >-
     `dose` counts tablets, and is null for food. Milligrams go into `comment`. `day` and `at` are null unless
     they say when.
@@ -76,9 +94,10 @@ log_intake:
     Log breakfast, porridge with berries: '{"kind": "food", "name": "porridge with berries", "dose": null, "comment": null, "day": null, "at": null}'
 fetch_context:
   picks:
-    health: a question about the person's sleep, HRV, heart rate, steps or stress
-    agenda: a question about what is planned or in the calendar
-    past_day: a question about what the person did or ate on a given day
+    question:
+      health: their own sleep, HRV, heart rate, steps or stress
+      agenda: what is planned or in their calendar
+      past_day: what they did or ate on a given day
   fill: >-
     Give the days that the question is about, and the one source that answers it: health for sleep and the body,
     notes for what they did, calendar for plans, intake for food and medicine. Last night has today's date.
@@ -90,28 +109,34 @@ fetch_context:
     How many steps have I done this past week?: '{"include": ["health"], "date_from": "<-6>", "date_to": "<0>"}'
 semantic_search:
   picks:
-    find_in_notes: a question about a name, a place or a date that the person once wrote down
+    question:
+      find_in_notes: a name or a place that they once wrote down, or when they last did something
   fill: "`query` is the few key words to look for in their notes."
   arguments: [query]
   examples:
     Where did we eat that great ramen?: '{"query": "ramen restaurant"}'
 analyse_effect:
   picks:
-    influence: a question whether a habit affects sleep or health
+    question:
+      influence: whether a habit affects their sleep or health
   fill: "`factor` is the habit, in one English word."
   arguments: [factor, metric]
   examples:
     Is beer bad for my sleep?: '{"factor": "beer", "metric": "sleep_score"}'
 compare_periods:
   picks:
-    versus: compare two periods of time
+    question:
+      two_periods: whether one period was better than another
+    request:
+      compare: compare two periods of time
   fill: Give the first and the last day of each period.
   arguments: [first_from, first_to, second_from, second_to]
   examples:
     This past week against the one before: '{"first_from": "<-6>", "first_to": "<0>", "second_from": "<-13>", "second_to": "<-7>"}'
 trend_chart:
   picks:
-    graph: draw a chart
+    request:
+      graph: draw a chart
   fill: Give only the metrics that they name.
   arguments: [metrics, date_from, date_to]
   examples:
@@ -119,14 +144,16 @@ trend_chart:
     Plot stress and sleep: '{"metrics": ["stress", "sleep_hours"], "date_from": null, "date_to": null}'
 start_experiment:
   picks:
-    try_habit: start an experiment, to test a change of habit
+    request:
+      try_habit: start an experiment, to test a change of habit
   fill: "`change` is the daily rule, in their words. `outcome` is the figure that it should improve."
   arguments: [change, outcome]
   examples:
     Let's try a walk after dinner and see what my stress does: '{"change": "a walk after dinner", "outcome": "stress"}'
 create_event:
   picks:
-    book_event: put a new event into the calendar
+    request:
+      book_event: put a new event into the calendar
   fill: Look the day up among the coming days. `at` is null for an event that takes the whole day.
   arguments: [title, day, at, minutes, location]
   examples:
@@ -134,7 +161,8 @@ create_event:
     Add a two-hour workshop next Monday, 9:30, at the library: '{"title": "Workshop", "day": "<Monday>", "at": "09:30", "minutes": 120, "location": "the library"}'
 change_event:
   picks:
-    move_or_cancel_event: move or cancel an event in the calendar
+    request:
+      move_or_cancel_event: move or cancel an event in the calendar
   fill: "`title` is a word of the event's name, and `day` the day that it is on now. Look days up among the coming days."
   arguments: [action, title, day, new_day, new_at]
   examples:
@@ -142,7 +170,8 @@ change_event:
     Shift tomorrow's haircut to Thursday at 3: '{"action": "move", "title": "haircut", "day": "<+1>", "new_day": "<Thursday>", "new_at": "15:00"}'
 send_message:
   picks:
-    write_to_someone: send a text message or an email
+    request:
+      message_someone: send a text message or an email
   fill: "`text` is the message itself, as they would write it. Only an email has a `subject`."
   arguments: [by, to, text, subject]
   examples:
@@ -150,44 +179,54 @@ send_message:
     Write Ines an email that the keys are at reception: '{"by": "email", "to": "Ines", "text": "The keys are at reception.", "subject": "Keys"}'
 web_search:
   picks:
-    internet: a question about weather, news, results or opening hours
+    question:
+      internet: weather, news, results or opening hours
+    request:
+      search_web: look something up online
   fill: "`query` is what to type into a search engine."
   arguments: [query]
 fetch_url:
   picks:
-    open_link: read or summarise a link
+    request:
+      open_link: read or summarise a link
   fill: Copy the link exactly.
   arguments: [url]
 undo:
   picks:
-    undo: take back what the assistant just did
+    request:
+      undo: take back what the assistant just did
   arguments: []
 create_note:
   picks:
-    obsidian_page: create a note with a name of its own in the vault
+    request:
+      vault_page: create a note with a name of its own in the vault
   fill: "`path` is the note's name, after its folder if they give one. `content` is its text, in Markdown."
   arguments: [path, content]
 export_context:
   picks:
-    download: export the person's data as a file
+    request:
+      download: export their data as a file
   fill: "`as_json` is true only if they ask for JSON."
   arguments: [as_json, date_from, date_to]
   examples:
     Export the past ten days: '{"as_json": false, "date_from": "<-9>", "date_to": "<0>"}'
 search_products:
   picks:
-    prices: find the best price for a product
+    request:
+      prices: find the best price for a product
   arguments: [product]
 suggest_timezone:
   picks:
-    just_landed: the person has just arrived in a distant city
+    statement:
+      just_landed: they have just arrived in a distant city
   fill: "`zone` is that city's time zone."
   arguments: [zone]
   examples:
     Touched down in Boston: '{"zone": "America/New_York"}'
 search_tools:
   picks:
-    other_job: any other job, such as on the Mac, with documents or at work
+    request:
+      other_job: any other job, such as on the Mac, with documents or at work
   fill: "`query` is two or three English words for the kind of tool that is needed."
   arguments: [query]
   examples:

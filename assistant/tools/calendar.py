@@ -46,7 +46,7 @@ async def plan_creation(
 
 
 async def create_event(draft: Draft, times: Times, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Add a calendar event. at: HH:MM; without it, it takes whole days. invitees: emails."""
+    """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
     event, undo = await calendar_writer.create(draft, times)
     return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
 
@@ -138,7 +138,7 @@ def _changed(event: Event, change: Change, writer: CalendarWriter, *, done: bool
 
 
 async def change_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Move or cancel a calendar event, found by words of its title and its present day. new_at: HH:MM."""
+    """Move or cancel an event, found by its title and present day."""
     event = await calendar_writer.get(change.source, change.day, change.event_id)
     undo = await calendar_writer.change(event, change.times, change.whole_series)
     moved = change.times and calendar_writer.preview(change.times)
@@ -153,20 +153,23 @@ async def restore_calendar(undo: list[Any], *, calendar_writer: CalendarWriter) 
     return f"The event is back. {remark}" if remark else "Your calendar is as it was."
 
 
-def _tool(run: Any, prepare: Any, activity: str, keywords: str) -> Tool:
+def _tool(run: Any, prepare: Any, activity: str, keywords: str, *rare_arguments: str) -> Tool:
     return Tool(
         run=run,
         prepare=prepare,
         effect=Effect.CHANGE,
         activity=activity,
         always_loaded=True,
+        rare_arguments=rare_arguments,
         keywords=f"calendar appointment meeting {keywords}",
         undo=restore_calendar,
         when=has_writable_calendar,
     )
 
 
-CREATE_EVENT = _tool(create_event, plan_creation, "Adding the event", "new schedule book put block invite")
+CREATE_EVENT = _tool(
+    create_event, plan_creation, "Adding the event", "new schedule book put block invite days", "calendar"
+)
 CHANGE_EVENT = _tool(
     change_event, plan_change, "Changing the event", "reschedule postpone extend delete skip"
 )

@@ -23,7 +23,7 @@ async def trend_chart(
     health: HealthHistory,
     clock: Clock,
 ) -> Outcome:
-    """Send a chart of 1-4 health metrics; by default the last four weeks."""
+    """Send a chart, by default of four weeks."""
     names = list(dict.fromkeys(metrics))
     if not 0 < len(names) <= MOST_PANELS:
         raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")

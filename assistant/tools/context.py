@@ -16,8 +16,7 @@ async def fetch_context(
     *,
     life_context: LifeContextService,
 ) -> Outcome:
-    """Read the owner's sleep and health, diary, calendar, food and medication (intake) for some days; by
-    default the last 7. Last night is today's date."""
+    """Read some days of their life, by default the last 7. Last night has today's date."""
     context = await life_context.fetch(life_context.period(date_from, date_to), include or ())
     return Outcome(context.as_markdown(BUDGET_CHARACTERS), context.trust)
 

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from pydantic import Field
+
 from assistant.tool import Action, Effect, Outcome, Tool
 from services.clock import Clock
 from services.experiments import wording
@@ -10,14 +14,13 @@ from services.trust import Trust
 async def start_experiment(
     change: str,
     outcome: MetricName,
-    block_days: int = USUAL_BLOCK_DAYS,
+    block_days: Annotated[int, Field(description="Up to 7 if it acts slowly")] = USUAL_BLOCK_DAYS,
     smallest_effect: float | None = None,
     *,
     experiments: Experiments,
     action: Action,
 ) -> Outcome:
-    """Start a self-experiment. change: a daily rule, like "no coffee after noon"; never prescribed
-    medication. block_days: up to 7 if it acts slowly."""
+    """Start a self-experiment. change: a daily rule; never prescribed medication."""
     experiment = await experiments.start(
         action.key, change, METRICS[outcome], action.trust, block_days, smallest_effect
     )
@@ -46,7 +49,8 @@ START_EXPERIMENT = Tool(
     effect=Effect.CHANGE,
     activity="Planning an experiment",
     always_loaded=True,
-    keywords="test try trial habit whether helps works",
+    rare_arguments=("block_days", "smallest_effect"),
+    keywords="test try trial habit whether helps works block days smallest effect",
     undo=call_off,
     resumable=True,
 )

@@ -25,7 +25,7 @@ async def analyse_effect(
     *,
     insights: Insights,
 ) -> Outcome:
-    """Test whether a habit, like wine, affects a health metric in the owner's history."""
+    """Test whether a habit affects a metric in their history."""
     estimates = await insights.estimates(factor, metric)
     if not estimates:
         return Outcome(
@@ -49,7 +49,7 @@ async def compare_periods(
     *,
     insights: Insights,
 ) -> Outcome:
-    """Compare health in two ranges of days. Find the dates of a trip with semantic_search first."""
+    """Compare health in two ranges of days."""
     comparisons = await insights.compare(Period(first_from, first_to), Period(second_from, second_to))
     if not comparisons:
         raise DaywardError("No health figure was recorded in both periods. Check the dates.")

@@ -51,8 +51,7 @@ async def log_intake(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Log a meal, or a medication taken. dose counts usual doses: half a tablet is 0.5; mg go in comment.
-    Give day and at (HH:MM) unless it was just now."""
+    """Log food or medication. dose: half a tablet is 0.5. day, at (HH:MM): unless just now."""
     day = clock.local(action.at).date() - timedelta(days=days_ago)
     moment = action.at if at is None else clock.from_wall(datetime.combine(day, at))
     doses = dose if kind == "drug" else None
@@ -70,7 +69,7 @@ LOG_INTAKE = Tool(
     run=log_intake,
     prepare=plan_intake,
     effect=Effect.ADD,
-    activity="Logging it",
+    activity="Logging the meal or dose",
     always_loaded=True,
     keywords="ate eat food breakfast lunch dinner snack took medicine drug pill supplement vitamin",
     undo=unlog,

@@ -89,8 +89,7 @@ async def save_fact(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Remember a lasting fact about the owner, in one sentence. core: vital, like an allergy. replaces:
-    the old fact it makes untrue."""
+    """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue."""
     return await _edit(memory, _saving(clock.local(action.at).date(), statement, topic, core, replaces))
 
 
@@ -106,7 +105,7 @@ async def change_fact(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Correct a saved fact, end it (no longer true) or forget it. statement: words of the fact."""
+    """Correct, end or forget the saved fact with these words."""
 
     def change(edit: Edit) -> None:
         fact = edit.correct(statement, corrected, importance, topic)
@@ -137,7 +136,8 @@ CHANGE_FACT = Tool(
     effect=Effect.CHANGE,
     activity="Changing a fact",
     always_loaded=True,
-    keywords="memory remembered wrong edit fix update outdated longer remove erase",
+    rare_arguments=("importance", "topic"),
+    keywords="memory remembered wrong edit fix update outdated longer remove erase importance core topic",
     undo=undo_edit,
 )
 LIST_FACTS = Tool(

@@ -34,8 +34,7 @@ async def log_daily_note(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Add the owner's words to their daily note. 1-3 one-word tags in its language. `day` only if it tells of
-    an earlier day."""
+    """Add the owner's words to their daily note. 1-3 one-word tags. day: only for an earlier day."""
     at, today = action.at, clock.local(action.at).date()
     if day and day < today:
         if (today - day).days > MAX_DAYS_BACK:

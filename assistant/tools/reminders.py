@@ -91,8 +91,8 @@ async def set_reminder(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Set a reminder, or without `when` add a to-do task. when: in English, as said: in 3 hours, Friday
-    9am, every day 08:00. as_prompt: a job for you to do then."""
+    """Set a reminder, or with no `when` a to-do. when: as said, in English: in 3 hours, Friday 9am,
+    every day 08:00. as_prompt: a job for you to do then."""
     timing = Schedule.from_json(schedule) if schedule else None
     reminder = reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
     return _outcome("⏰" if timing else "📋", reminder, clock, reminder.id)
@@ -217,7 +217,7 @@ async def change_reminder(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Move, reword, tick off or delete a reminder or task. which: words of its text, or its number."""
+    """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
     if close:
         closed = reminders.close(number, close)
         symbol = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}[
@@ -261,6 +261,7 @@ CHANGE_REMINDER = Tool(
     effect=Effect.CHANGE,
     activity="Changing the reminder",
     always_loaded=True,
-    keywords="todo edit update reschedule postpone snooze cancel remove stop finish done",
+    rare_arguments=("priority",),
+    keywords="todo edit update reschedule postpone snooze cancel remove stop finish done priority",
     undo=change_back,
 )

@@ -84,12 +84,12 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
 async def search_tools(
     query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills, index: Index
 ) -> Outcome:
-    """Load more tools: vault files, export, shopping, time zone, Mac apps, habits, documents, journal,
-    speech, old chats, work, MCP. Use a few English words."""
+    """Load more tools: vault files, export, shopping, time zone, Mac, habits, documents,
+    old chats, work, MCP, or a tool's rarer arguments. Use English words."""
     await mcp.learn_tools()
     await own_skills.refresh()
     available = gate.available()
-    tools = {name: tool for name, tool in available.items() if not tool.always_loaded}
+    tools = {name: tool for name, tool in available.items() if tool.rare_arguments or not tool.always_loaded}
     if query.strip() in available.keys() - tools.keys():
         return Outcome(f"You can already call {query.strip()}.")
     named = [name for name in re.findall(r"[\w-]+", query) if name in tools]

@@ -33,7 +33,7 @@ async def semantic_search(
     index: Index,
     memory: Memory,
 ) -> Outcome:
-    """Search the owner's notes, saved facts and past chats. #tag or folder:Name narrows the query."""
+    """Search their notes, facts and past chats. #tag or folder:Name narrows it."""
     period = period_between(date_from, date_to)
     hits = await index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
     if not hits:

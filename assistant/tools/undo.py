@@ -38,7 +38,7 @@ async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
 
 
 async def undo(actions: list[int], *, gate: Gate) -> Outcome:
-    """Take back what you last did. For something earlier today, give words of it."""
+    """Take back what you last did, or the action with these words."""
     receipts = [await gate.take_back(action_id) for action_id in actions]
     trust = Trust.of(*(receipt.trust for receipt in receipts))
     return Outcome("Taken back.", trust, "\n".join(receipt.text for receipt in receipts))

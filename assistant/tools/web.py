@@ -3,7 +3,8 @@ import math
 from typing import TYPE_CHECKING
 
 from assistant.tool import Effect, Outcome, Tool
-from assistant.transcript import mark_foreign
+from assistant.transcript import FETCH_TOOL, mark_foreign
+from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
 from services.trust import Trust
@@ -31,8 +32,10 @@ async def web_search(
     *,
     search_engines: WebSearch,
     clock: Clock,
+    turn: Turn,
 ) -> Outcome:
-    """Search the internet. Keep private details out. country: two letters, for local results."""
+    """Search the internet, with no private details. country: two letters."""
+    turn.loaded_tools.add(FETCH_TOOL)
     if images:
         return _listing(
             await search_engines.images(query), "You cannot see them: give the best few as links."
@@ -61,12 +64,12 @@ WEB_SEARCH = Tool(
     effect=Effect.READ,
     activity="Searching the web",
     always_loaded=True,
-    keywords="online google look up news weather forecast recipe opening hours photo picture",
+    rare_arguments=("within", "images"),
+    keywords="online google look up news weather forecast recipe opening hours photo picture image recent",
 )
 FETCH_URL = Tool(
     run=fetch_url,
     effect=Effect.FETCH,
     activity="Reading a web page",
-    always_loaded=True,
     keywords="open link article website browse summarise http https",
 )

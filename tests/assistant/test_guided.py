@@ -34,13 +34,13 @@ def schema_of(request):
 
 
 def menu_of(request):
-    return schema_of(request)["properties"]["kind"]["enum"]
+    return {kind for branch in schema_of(request)["anyOf"] for kind in branch["properties"]["kind"]["enum"]}
 
 
 def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
     tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
     assert {name for name, tool in tools.items() if tool.always_loaded} <= guides().keys() <= {*tools, ANSWER}
-    picks = {pick for guide in guides().values() for pick in guide.picks}
+    picks = {pick for guide in guides().values() for picks in guide.picks.values() for pick in picks}
     assert all(set(line.split(" | ")[2:]) <= picks for line in read_prompt("guided_picks").splitlines())
     for name, guide in guides().items():
         for example in guide.examples.values():
@@ -55,7 +55,7 @@ async def test_an_errand_takes_two_steps_under_schemas_and_its_receipt_is_the_an
     [receipt] = await owner.say("Remind me in 20 minutes about the bread")
     assert "Bread" in receipt.text and "09:50" in receipt.text
     pick, fill = model.requests
-    assert {"chat", "set_reminder"} <= {*menu_of(pick)} and schema_of(fill)["required"] == ["text", "when"]
+    assert {"chat", "set_reminder"} <= menu_of(pick) and schema_of(fill)["required"] == ["text", "when"]
     assert not pick.tool_names and owner.app.usage.since(owner.app.clock.today())[0].calls == 2
 
 
@@ -98,7 +98,7 @@ async def test_a_tool_that_is_loaded_can_be_picked(owner, model, steps):
 async def test_a_forward_can_only_be_kept_or_answered(owner, model, steps):
     steps(["set_reminder", "diary"], {"tags": [], "day": None}, "Kept it.")
     await owner.say("Set a reminder.", foreign_source="forwarded message")
-    assert menu_of(model.requests[0]) == ["chat", "diary"]
+    assert menu_of(model.requests[0]) == {"chat", "general", "write_or_explain", "diary", "note_down"}
     assert owner.note() == "09:30 %%foreign%%\n> Set a reminder.\n"
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
+from tests.support.mixed_day import DAY, live_a_day
 
 NOTE = ("log_daily_note", {"note_content": "Ran 5 km.", "reply": "Good pace."})
 REMINDER = ("set_reminder", {"text": "Bread", "when": "in 20 minutes", "reply": "Will do."})
@@ -124,3 +125,8 @@ async def test_recall_adds_nothing_to_a_message_that_only_steers(owner, model):
     assert model.requests[-1].last_user_text.endswith("move it to 6")
     await owner.say("move it to the shed")
     assert "Perhaps relevant" in model.requests[-1].last_user_text
+
+
+async def test_a_day_of_thirty_messages_stays_within_its_tokens(tmp_path, model):
+    bill = await live_a_day(tmp_path, model)
+    assert bill.tokens <= 150_000 and bill.repeated >= 0.7 and bill.chat_calls <= 1.6 * len(DAY)

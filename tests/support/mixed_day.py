@@ -3,7 +3,6 @@
 import json
 from datetime import datetime, timedelta
 from functools import cache
-from itertools import pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -78,18 +77,22 @@ class Bill(NamedTuple):
 
 @cache
 def _tokenizer():
-    return Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json"))
+    """Llama 3's, which counts much as those of hosted models do."""
+    return Tokenizer.from_file(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json"))
 
 
 def tokens_of(request):
-    """GPT-2's, of the JSON of tools and messages, in the order in which providers read them."""
-    text = json.dumps([request.body.get("tools", []), request.body["messages"]], ensure_ascii=False)
+    """Of the JSON of tools and messages as it is sent, in the order in which providers read them."""
+    prompt = [request.body.get("tools", []), request.body["messages"]]
+    text = json.dumps(prompt, ensure_ascii=False, separators=(",", ":"))
     return _tokenizer().encode(text).ids
 
 
 def _furnished(folder, model):
     calendar, table = folder / "made-up.ics", folder / "health.csv"
-    owner = Owner(folder, DrivenTime("2027-01-15T06:50+01:00"), model, CALENDARS=str(calendar), BRIEFING_CHART="false")
+    owner = Owner(
+        folder, DrivenTime("2027-01-15T06:50+01:00"), model, CALENDARS=str(calendar), BRIEFING_CHART="false"
+    )
     write_made_up_year(owner.vault, table, calendar, owner.app.clock.today())
     import_daily_table(table, owner.app.health)
     owner.app.gate.tools.update({tool.name: harmless(tool) for tool in declarations(assistant.tools, Tool)})
@@ -130,5 +133,9 @@ async def live_a_day(folder, model, in_one_sitting=False):
     prompts = [tokens_of(request) for request in model.requests]
     chat = [ids for ids, request in zip(prompts, model.requests, strict=True) if request.tool_names]
     total = sum(map(len, prompts)) + sum(len(_tokenizer().encode(text)) for text in written)
-    repeated = sum(len(commonprefix(pair)) for pair in pairwise(chat))  # noqa: RUF071
+    latest, repeated = {}, 0
+    for ids, request in zip(prompts, model.requests, strict=True):
+        kind = request.messages[0]["content"][:40]
+        repeated += len(commonprefix([latest.get(kind, []), ids]))  # noqa: RUF071
+        latest[kind] = ids
     return Bill(len(chat[0]), len(chat), len(prompts), total, repeated / total)
