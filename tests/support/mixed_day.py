@@ -42,28 +42,49 @@ DAY = [
     ("09:15", *note("Ran 6 km along the canal, knee fine, cold enough for gloves")),
     ("09:17", "Is my HRV recovering this week?", ("fetch_context", {"include": ["health"]})),
     ("11:05", "Put printer ink on my list", ("set_reminder", {"text": "Printer ink"})),
-    ("11:06", "Remember that my new manager is Ruth", ("save_fact", {"statement": "Manager is Ruth", "topic": "work"})),
+    (
+        "11:06",
+        "Remember that my new manager is Ruth",
+        ("save_fact", {"statement": "Manager is Ruth", "topic": "work"}),
+    ),
     ("12:40", "Log lunch: lentil soup and bread", ("log_intake", {"kind": "food", "name": "lentil soup"})),
     ("12:45", *note("The review went better than I feared. Ruth wants me to lead the spring project")),
     ("12:47", "Any tips for leading a first project?"),
     ("12:50", "thanks"),
     ("14:30", "When did I last write about yoga?", ("semantic_search", {"query": "yoga"})),
-    ("14:33", "Yoga on Sunday at 10 into the calendar", ("create_event", {"title": "Yoga", "day": "2027-01-17", "at": "10:00"})),
+    (
+        "14:33",
+        "Yoga on Sunday at 10 into the calendar",
+        ("create_event", {"title": "Yoga", "day": "2027-01-17", "at": "10:00"}),
+    ),
     ("16:10", *note("Slump after three, had a second coffee")),
-    ("16:11", "Does late coffee hurt my sleep?", ("analyse_effect", {"factor": "coffee", "metric": "sleep_score"})),
+    (
+        "16:11",
+        "Does late coffee hurt my sleep?",
+        ("analyse_effect", {"factor": "coffee", "metric": "sleep_score"}),
+    ),
     ("16:15", "Chart my resting heart rate", ("trend_chart", {"metrics": ["resting_hr"]})),
     ("18:20", *note("Bike is back, new chain, 45 euros")),
     ("18:21", "scrap that", ("undo", {})),
     ("18:22", *note("Bike is back with a new chain and brake pads, 65 euros")),
     ("18:25", "Text Anna that I'm on my way", ("send_message", {"to": "Anna", "text": "On my way"})),
-    ("20:30", "Start a note Trips/Alps", ("search_tools", {"query": "create note"}), ("create_note", {"path": "Trips/Alps.md", "content": "Huts"})),
+    (
+        "20:30",
+        "Start a note Trips/Alps",
+        ("search_tools", {"query": "create note"}),
+        ("create_note", {"path": "Trips/Alps.md", "content": "Huts"}),
+    ),
     ("20:35", "What's still on my list?", ("list_reminders", {})),
     ("20:36", "Ink is done", ("change_reminder", {"which": "ink", "action": "done"})),
     ("22:00", *note("Dinner with Anna, two glasses of wine, we talked about walking in the Alps in July")),
     ("22:03", "How was my week, all in all?", ("fetch_context", {})),
-    ("22:08", "Remind me tomorrow at 9 to call mum", ("set_reminder", {"text": "Call mum", "when": "tomorrow 9am"})),
+    (
+        "22:08",
+        "Remind me tomorrow at 9 to call mum",
+        ("set_reminder", {"text": "Call mum", "when": "tomorrow 9am"}),
+    ),
     ("22:09", "Good night"),
-]  # fmt: skip
+]
 
 
 class Bill(NamedTuple):
