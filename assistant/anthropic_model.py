@@ -37,6 +37,7 @@ class AnthropicModel(ProviderModel):
             base_url=endpoint.base_url,
             timeout=anthropic.Timeout(silence_seconds, connect=CONNECT_SECONDS),
             max_retries=RETRIES,
+            http_client=anthropic.DefaultAsyncHttpxClient(),
         ).messages
 
     async def reply(self, request: Request) -> AsyncGenerator[str | Response]:

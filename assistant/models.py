@@ -33,6 +33,8 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[Model, ModelSet
         api_key=endpoint.key.get_secret_value(),
         timeout=openai.Timeout(silence_seconds, connect=CONNECT_SECONDS),
         max_retries=RETRIES,
+        # The built-in one closes itself in whichever event loop runs when it is collected, and fails there.
+        http_client=openai.DefaultAsyncHttpxClient(),
     )
     if endpoint.provider == "openai" or client.base_url.host == "api.openai.com":
         # With nothing stored there, reasoning has to travel with each request.

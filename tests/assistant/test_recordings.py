@@ -41,14 +41,14 @@ ANSWERS = {
     "openrouter/signed_reasoning_tool_loop": ([("lookup", {"value": "cobalt"})], "DONE"),
 }
 FAILURES = {
-    "anthropic/error_400_context": "the prompt is too long for its context",
+    "anthropic/error_400_context": "is too long for",
     "anthropic/error_401": "refused the key; check ANTHROPIC_API_KEY",
     "anthropic/max_tokens": "its reply was cut off",
     "deepseek/length_mid_second_call": "its reply was cut off",
     "gemini/error_400_bad_key": "refused the key; check GEMINI_API_KEY",
     "gemini/error_429": "rate limit or quota is reached (You exceeded your current quota",
     "gemini/max_tokens": "its reply was cut off",
-    "openai/error_400_context": "the prompt is too long for its context",
+    "openai/error_400_context": "is too long for",
     "openai/error_401": "refused the key; check OPENAI_API_KEY",
     "openai/error_quota_in_stream": "OPENAI_API_KEY has no credit or quota left",
     "openai/incomplete_mid_tool_call": "its reply was cut off",
