@@ -10,7 +10,7 @@ from assistant.context_size import context_tokens
 from assistant.conversation import CHAT
 from assistant.providers import Endpoint
 from assistant.runner import TurnRunner
-from assistant.transcript import user_item
+from assistant.transcript import ERROR, user_item
 from assistant.turn import KeyRefused, Turn
 from config import build_settings
 from services.errors import DaywardError, Unavailable
@@ -110,7 +110,7 @@ async def _try(app: "Core", endpoint: Endpoint) -> Trial:
                         break
                 else:
                     passed += any(
-                        call.get("name") == tool and not result["output"].startswith("Error: ")
+                        call.get("name") == tool and not result["output"].startswith(ERROR)
                         for call, result in pairwise(items)
                     )
     return Trial(endpoint, passed, failure)

@@ -7,7 +7,7 @@ import pytest
 from bot.cli.init_model import CHOICES, OWN_SERVER, choose_model
 from config import load_settings
 from services.errors import DaywardError
-from tests.support.everyday_model import calls_tools
+from tests.support.everyday_model import calls_tools, needs_guiding
 from tests.support.fake_model import HOSTED, FakeModel, Reply
 
 
@@ -99,3 +99,22 @@ async def test_doctor_finds_a_context_that_is_too_small(owner, model, server, co
     model.context = 8192
     owner.restart(LLM_CONTEXT_TOKENS="")
     assert "3 of 3" in await doctor(owner)
+
+
+@pytest.mark.parametrize("refusal", [None, Reply("small does not support tools", status=400)])
+def test_init_stores_guided_calls_for_a_model_that_needs_them(choose, model, refusal):
+    model.respond = lambda request: refusal if refusal and request.tool_names else needs_guiding(request)
+    assert choose("small", model.url).llm_tool_calls == "guided"
+
+
+async def test_doctor_says_which_way_does_better(owner, model):
+    model.respond = needs_guiding
+    with pytest.raises(DaywardError, match="Set LLM_TOOL_CALLS=guided"):
+        await doctor(owner)
+    owner.restart(LLM_TOOL_CALLS="guided")
+    assert (await doctor(owner)).endswith("3 of 3 everyday messages (guided calls)")
+    model.respond = lambda request: (calls_tools if request.tool_names else needs_guiding)(request)
+    assert "LLM_TOOL_CALLS=native works too" in await doctor(owner)
+    model.respond = calls_tools
+    with pytest.raises(DaywardError, match="Set LLM_TOOL_CALLS=native"):
+        await doctor(owner)
