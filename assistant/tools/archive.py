@@ -17,7 +17,7 @@ from services.trust import Trust
 MOST_FOUND, LISTED = 8, 25
 SHOWN_CHARACTERS, NEIGHBOUR_CHARACTERS, NEIGHBOURS = 6000, 1200, 3
 
-type Number = Annotated[int, Field(ge=1, le=10**9)]
+Number = Annotated[int, Field(ge=1, le=10**9)]
 
 
 def _outcome(parts: list[str], joint: str = "\n\n") -> Outcome:
@@ -31,18 +31,12 @@ def _described(row: sqlite3.Row) -> str:
     return f"conversation {row['id']}: {row['title']} ({details}) {row['summary'] or ''}".strip()
 
 
-async def search_archive(
-    query: str, date_from: date | None = None, date_to: date | None = None, *, index: Index
-) -> Outcome:
-    """Search the conversations that the owner imported from ChatGPT, Claude or transcripts."""
+async def _search(query: str, date_from: date | None, date_to: date | None, index: Index) -> Outcome:
     hits = await index.find(query, MOST_FOUND, Scope((KIND,), period=period_between(date_from, date_to)))
     return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
 
 
-async def list_archive(
-    date_from: date | None = None, date_to: date | None = None, page: Number = 1, *, archive: Archive
-) -> Outcome:
-    """List the imported conversations, the newest first."""
+async def _list(date_from: date | None, date_to: date | None, page: Number, archive: Archive) -> Outcome:
     period = period_between(date_from, date_to)
     rows = await asyncio.to_thread(archive.newest, period, LISTED + 1, LISTED * (page - 1))
     return _outcome(
@@ -50,10 +44,7 @@ async def list_archive(
     )
 
 
-async def open_archive(
-    conversation: Number, message: Number = 1, page: Number = 1, *, archive: Archive
-) -> Outcome:
-    """Read a message of an imported conversation, and those around it. A long message has pages."""
+async def _open(conversation: Number, message: Number, page: Number, archive: Archive) -> Outcome:
     row = await asyncio.to_thread(archive.conversation, conversation)
     message, parts = min(message, row["size"]), [_described(row)]
     for each in await asyncio.to_thread(
@@ -69,17 +60,29 @@ async def open_archive(
     return _outcome(parts)
 
 
-_KEYWORDS = "history legacy old earlier past chats export gpt discussed talked asked"
+async def search_archive(
+    query: str = "",
+    date_from: date | None = None,
+    date_to: date | None = None,
+    conversation: Number | None = None,
+    message: Number = 1,
+    page: Number = 1,
+    *,
+    index: Index,
+    archive: Archive,
+) -> Outcome:
+    """Search the conversations that the owner imported from ChatGPT, Claude or transcripts. Without a query,
+    list the newest. With `conversation`, read its `message` and those around it."""
+    if conversation:
+        return await _open(conversation, message, page, archive)
+    if query.strip():
+        return await _search(query, date_from, date_to, index)
+    return await _list(date_from, date_to, page, archive)
+
+
 SEARCH_ARCHIVE = Tool(
     run=search_archive,
     effect=Effect.READ,
-    activity="Searching old chats",
-    keywords=_KEYWORDS,
-    skill="archive",
-)
-LIST_ARCHIVE = Tool(
-    run=list_archive, effect=Effect.READ, activity="Listing old chats", keywords=_KEYWORDS, skill="archive"
-)
-OPEN_ARCHIVE = Tool(
-    run=open_archive, effect=Effect.READ, activity="Reading an old chat", keywords=_KEYWORDS, skill="archive"
+    activity="Looking through old chats",
+    keywords="history legacy old earlier past chats export gpt discussed talked asked open",
 )

@@ -5,11 +5,20 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, WithJsonSchema
 
+from services.errors import DaywardError
+
 PLAIN_INTEGER = WithJsonSchema({"type": "integer"})
 
 # JSON Schema's own "time" format demands an offset from UTC, which a model would make up.
 LocalTime = Annotated[
     time,
-    BeforeValidator(lambda given: given.zfill(5) if isinstance(given, str) else given),
+    BeforeValidator(lambda said: said.zfill(5) if isinstance(said, str) else said),
     WithJsonSchema({"type": "string"}),
 ]
+
+
+def given[T](value: T | None, name: str) -> T:
+    """For an argument that only some of a tool's actions need, which its schema cannot demand."""
+    if value is None:
+        raise DaywardError(f"This action needs `{name}`.")
+    return value

@@ -5,12 +5,13 @@ import asyncio
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from assistant.actions import HIDDEN
 from assistant.gate import Gate
 from assistant.own_skills import OwnSkills, describe_fault
 from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import given
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn, read_prompt
 from config import Settings
@@ -21,7 +22,7 @@ from services.markdown import literal
 from services.skill_drafts import Draft, SkillDrafts, branch_of, content_of
 from services.trust import Trust
 
-DRAFTING = ("draft_skill", "draft_persona")
+DRAFTING = ("draft_change",)
 LONGEST_DRAFT, LONGEST_LINE = 12_000, 500
 LESSONS, LESSON_CHARACTERS = "lessons.md", 4000
 CARD_LIFETIME = timedelta(days=7)
@@ -74,19 +75,26 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())[:LONGEST_LINE]
 
 
-async def plan_skill(
-    name: str,
+async def plan_draft(
+    kind: Literal["skill", "persona"],
     source: str,
     reason: str,
+    name: str | None = None,
     *,
     own_skills: OwnSkills,
+    personas: Personas,
     skill_drafts: SkillDrafts,
     gate: Gate,
     turn: Turn,
 ) -> Plan:
-    await own_skills.refresh()
-    own_skills.check_name(name := name.removesuffix(".py"))
     source = _showable(source)
+    if kind == "persona":
+        personas.parse(source)
+        return await _propose(
+            personas.path, source, reason, "**Change my persona?**", skill_drafts, gate, turn
+        )
+    await own_skills.refresh()
+    own_skills.check_name(name := given(name, "name").removesuffix(".py"))
     try:
         compile(tree := ast.parse(source), name, "exec", dont_inherit=True)  # which runs nothing
     except (SyntaxError, RecursionError, MemoryError) as error:
@@ -95,13 +103,6 @@ async def plan_skill(
         raise DaywardError("It declares no Tool. read_own_skills shows how.")
     heading = "**Install this skill?** It will run as you, with your files and keys. It has not been tested."
     return await _propose(own_skills.folder / f"{name}.py", source, reason, heading, skill_drafts, gate, turn)
-
-
-async def plan_persona(
-    text: str, reason: str, *, personas: Personas, skill_drafts: SkillDrafts, gate: Gate, turn: Turn
-) -> Plan:
-    personas.parse(text := _showable(text))
-    return await _propose(personas.path, text, reason, "**Change my persona?**", skill_drafts, gate, turn)
 
 
 def _showable(text: str) -> str:
@@ -133,22 +134,23 @@ async def _propose(
     )
 
 
-async def draft_skill(
-    file: str, digest: str, reason: str, *, own_skills: OwnSkills, skill_drafts: SkillDrafts
+async def draft_change(
+    file: str,
+    digest: str,
+    reason: str,
+    *,
+    own_skills: OwnSkills,
+    personas: Personas,
+    skill_drafts: SkillDrafts,
 ) -> Outcome:
-    """Offer the owner a new or changed skill of your own, as a whole Python file. Call read_own_skills
-    first."""
+    """Offer the owner a new or changed skill of your own (a Python file, with its `name`), or a changed
+    persona. `source` is the whole file. Call read_own_skills first."""
+    if not file.endswith(".py"):
+        draft = await asyncio.to_thread(skill_drafts.install, personas.path, digest)
+        return _installed(draft, "The persona is changed.")
     draft = await asyncio.to_thread(skill_drafts.install, own_skills.folder / file, digest)
     await own_skills.refresh()
     return _installed(draft, own_skills.problems.get(draft.path.stem, f"The skill {file} is installed."))
-
-
-async def draft_persona(
-    file: str, digest: str, reason: str, *, personas: Personas, skill_drafts: SkillDrafts
-) -> Outcome:
-    """Offer the owner a changed persona, as the whole file. Read it first with read_own_skills."""
-    draft = await asyncio.to_thread(skill_drafts.install, personas.path, digest)
-    return _installed(draft, "The persona is changed.")
 
 
 def _installed(draft: Draft, line: str) -> Outcome:
@@ -181,21 +183,12 @@ READ_OWN_SKILLS = Tool(
 NOTE_LESSON = Tool(
     run=note_lesson, effect=Effect.ADD, activity="Noting a lesson", silent=True, keywords="dev", when=_is_on
 )
-DRAFT_SKILL = Tool(
-    run=draft_skill,
-    prepare=plan_skill,
+DRAFT_CHANGE = Tool(
+    run=draft_change,
+    prepare=plan_draft,
     undo=uninstall,
     effect=Effect.OUTWARD,
-    activity="Drafting a skill",
-    keywords="write program code build tool plugin ability yourself",
-    when=_is_on,
-)
-DRAFT_PERSONA = Tool(
-    run=draft_persona,
-    prepare=plan_persona,
-    undo=uninstall,
-    effect=Effect.OUTWARD,
-    activity="Drafting a persona",
-    keywords="personality character tone traits style behave yourself",
+    activity="Drafting a change",
+    keywords="write program code build tool plugin ability yourself personality character tone traits behave",
     when=_is_on,
 )

@@ -2,7 +2,9 @@
 
 import asyncio
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from assistant.looking import look
 from assistant.runner import TurnRunner
@@ -21,20 +23,27 @@ LISTED = 30
 MOST_PASSAGES = 6
 
 
-async def list_documents(skip: int = 0, *, attachments: Attachments, clock: Clock) -> Outcome:
-    """List the documents, files and pictures that the owner has sent in chat, 30 at a time, newest first."""
+def _list(skip: int, attachments: Attachments, clock: Clock) -> Outcome:
     lines = [
         f"{clock.local(kept.at):%Y-%m-%d %H:%M} {kept.summary}: {kept.name}"
-        for kept in attachments.newest(LISTED, min(skip, 10**9))
+        for kept in attachments.newest(LISTED, skip)
     ]
     return Outcome("\n".join(lines), Trust.FOREIGN) if lines else Outcome("There are none.")
 
 
 async def read_document(
-    ref: int, part: int = 1, find: str = "", *, attachments: Attachments, index: Index
+    ref: int | None = None,
+    part: Annotated[int, Field(le=10**6)] = 1,
+    find: str = "",
+    *,
+    attachments: Attachments,
+    index: Index,
+    clock: Clock,
 ) -> Outcome:
-    """Read one part of a document that the owner sent. With `find`, get the passages of the whole document
-    that best match those words instead."""
+    """Read one part of a document that the owner sent or, with `find`, its passages that best match those
+    words. Without `ref`, list the files and pictures sent, newest first, 30 a part."""
+    if ref is None:
+        return _list(LISTED * max(part - 1, 0), attachments, clock)
     kept = attachments.get(ref)
     if not find:
         text = mark_foreign(f"file {ref}", await asyncio.to_thread(kept.part, part))
@@ -71,14 +80,11 @@ async def unfile(filed: dict[str, Any], *, filing: Filing) -> str:
 
 _tool = partial(Tool, skill="documents", effect=Effect.READ)
 
-LIST_DOCUMENTS = _tool(
-    run=list_documents, activity="Listing your files", keywords="pdf photo upload uploaded attachment sent"
-)
 READ_DOCUMENT = _tool(
     run=read_document,
     activity="Reading the document",
     keywords="pdf file upload uploaded attachment page section chapter contract report"
-    " attached forwarded paper invoice lease manual csv",
+    " attached forwarded paper invoice lease manual csv sent documents",
 )
 LOOK_AT_PICTURE = _tool(
     run=look_at_picture, activity="Looking", keywords="photo photograph pic image screenshot receipt see sent"

@@ -3,9 +3,12 @@ import html
 from datetime import date
 from typing import Any, Literal
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import given
 from services.factors import report
 from services.factors.service import Factors
+
+Value = float | Literal["unknown"]
 
 
 async def list_factors(factor: str | None = None, day: date | None = None, *, factors: Factors) -> Outcome:
@@ -17,33 +20,18 @@ async def list_factors(factor: str | None = None, day: date | None = None, *, fa
     return Outcome(html.unescape(report.recorded_on(known, day) if day else report.overview(known)))
 
 
-async def merge_factors(factor: str, into: str, *, factors: Factors) -> Outcome:
-    """Count one factor as another from now on and in the past, such as beer as alcohol. `into` may be new."""
+async def _merge(factor: str, into: str, factors: Factors) -> Outcome:
     name, target = await asyncio.to_thread(factors.merge, factor, into)
     return Outcome("Merged.", receipt=report.merged(name, target), undo=name)
 
 
-async def unmerge(name: str, *, factors: Factors) -> str:
-    factors.edits.unmerge(name)
-    return f"{report.title(name)} is a factor of its own again."
-
-
-async def hide_factor(factor: str, hidden: bool = True, *, factors: Factors) -> Outcome:
-    """Leave a factor out of the statistics or, with hidden=false, take it back in."""
+async def _hide(factor: str, hidden: bool, factors: Factors) -> Outcome:
     [found] = await asyncio.to_thread(factors.find, factor)
     factors.edits.set_hidden(found.name, hidden)
     return Outcome("Done.", receipt=report.hiding(found.name, hidden), undo=[found.name, found.hidden])
 
 
-async def restore_hiding(before: tuple[str, bool], *, factors: Factors) -> str:
-    factors.edits.set_hidden(*before)
-    return report.hiding(*before)
-
-
-async def correct_factor(
-    factor: str, day: date, value: float | Literal["unknown"], *, factors: Factors
-) -> Outcome:
-    """Set a factor's value on one day: 1 for yes, 0 for no, an amount, or "unknown"."""
+async def _correct(factor: str, day: date, value: Value, factors: Factors) -> Outcome:
     [found] = await asyncio.to_thread(factors.find, factor)
     earlier, before = factors.edits.corrections(), {"name": found.name, "day": str(day)}
     factors.correct(found, day, number := None if value == "unknown" else value)
@@ -51,7 +39,45 @@ async def correct_factor(
     return Outcome("Corrected.", receipt=report.corrected(found, day, number), undo=undo)
 
 
-async def restore_day(before: dict[str, Any], *, factors: Factors) -> str:
+async def plan_change(
+    factor: str,
+    action: Literal["correct", "merge", "hide", "show"],
+    day: date | None = None,
+    value: Value | None = None,
+    into: str | None = None,
+) -> Plan:
+    if action == "correct":
+        return Plan({"factor": factor, "day": given(day, "day"), "value": given(value, "value")})
+    if action == "merge":
+        return Plan({"factor": factor, "into": given(into, "into")})
+    return Plan({"factor": factor, "hidden": action == "hide"})
+
+
+async def change_factor(
+    factor: str,
+    day: date | None = None,
+    value: Value = "unknown",
+    into: str | None = None,
+    hidden: bool = True,
+    *,
+    factors: Factors,
+) -> Outcome:
+    """Change a habit that the statistics use. correct: set its `value` on a `day` to 1 for yes, 0 for no, an
+    amount or "unknown". merge: always count it as `into`, which may be new, such as beer as alcohol. hide or
+    show: leave it out, or take it back in."""
+    if day:
+        return await _correct(factor, day, value, factors)
+    return await (_hide(factor, hidden, factors) if into is None else _merge(factor, into, factors))
+
+
+async def change_back(before: str | list[Any] | dict[str, Any], *, factors: Factors) -> str:
+    """Takes the name that was merged, a name and whether it was hidden, or a day's earlier value."""
+    if isinstance(before, str):
+        factors.edits.unmerge(before)
+        return f"{report.title(before)} is a factor of its own again."
+    if isinstance(before, list):
+        factors.edits.set_hidden(*before)
+        return report.hiding(*before)
     name, day = before["name"], date.fromisoformat(before["day"])
     if "value" in before:
         factors.edits.correct(name, day, before["value"])
@@ -66,24 +92,11 @@ LIST_FACTORS = Tool(
     activity="Looking at your habits",
     keywords="habit tracked how often last time quote evidence",
 )
-MERGE_FACTORS = Tool(
-    run=merge_factors,
+CHANGE_FACTOR = Tool(
+    run=change_factor,
+    prepare=plan_change,
     effect=Effect.CHANGE,
-    activity="Merging two factors",
-    keywords="habit rename combine join same duplicate",
-    undo=unmerge,
-)
-HIDE_FACTOR = Tool(
-    run=hide_factor,
-    effect=Effect.CHANGE,
-    activity="Hiding or showing a factor",
-    keywords="habit ignore exclude unhide stop tracking",
-    undo=restore_hiding,
-)
-CORRECT_FACTOR = Tool(
-    run=correct_factor,
-    effect=Effect.CHANGE,
-    activity="Correcting a factor",
-    keywords="habit wrong fix mistake did not",
-    undo=restore_day,
+    activity="Changing a factor",
+    keywords="habit rename combine same duplicate ignore exclude unhide stop tracking wrong mistake did not",
+    undo=change_back,
 )

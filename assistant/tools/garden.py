@@ -1,6 +1,8 @@
 import asyncio
+from typing import Literal
 
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import given
 from assistant.transcript import mark_foreign
 from services.markdown import literal
 from services.memory.fact import Topic
@@ -15,24 +17,42 @@ def _line(plant: Plant) -> str:
     return f"{plant.caption}, planted {plant.planted_on}: {memory}"
 
 
-async def plant_memory(memory: str, topic: Topic, *, garden: Garden, action: Action) -> Outcome:
-    """Plant a memory, in one sentence, as a seedling in your garden. The topic decides its species."""
-    plant = garden.plant(memory, topic, action.trust)
-    return Outcome(_line(plant), plant.trust, receipt=f"{plant.caption}: {literal(plant.memory)}")
+async def plan_tending(
+    action: Literal["plant", "water", "recall"],
+    memory: str | None = None,
+    topic: Topic | None = None,
+    plants: list[int] | None = None,
+) -> Plan:
+    if action == "plant":
+        return Plan({"memory": given(memory, "memory"), "topic": given(topic, "topic")})
+    if action == "recall":
+        return Plan({"plants": given(plants or None, "plants"), "recall": True})
+    return Plan({"plants": plants})
 
 
-async def water_garden(plants: list[int] | None = None, *, garden: Garden) -> Outcome:
-    """Water the plants with these numbers, or all. They grow faster, and wilted ones recover."""
-    chosen = [garden.get(number) for number in set(plants)] if plants else garden.plants()
-    garden.tend(chosen, "watered")
-    line = f"Plants watered: {len(chosen)}."
-    return Outcome(line, receipt=f"💧 {line}")
-
-
-async def recall_plant(plant: int, *, garden: Garden) -> Outcome:
-    """Dwell on the memory of the garden's plant with this number, which helps it grow."""
-    garden.tend([garden.get(plant)], "recalled")
-    return Outcome(_line(found := garden.get(plant)), found.trust)
+async def tend_garden(
+    memory: str = "",
+    topic: Topic | None = None,
+    plants: list[int] | None = None,
+    recall: bool = False,
+    *,
+    garden: Garden,
+    action: Action,
+) -> Outcome:
+    """Tend your garden. plant: a `memory`, in one sentence, whose `topic` decides the species. water: the
+    `plants` with these numbers, or all; wilted ones recover. recall: dwell on their memories. Both help them
+    grow."""
+    if topic:
+        plant = garden.plant(memory, topic, action.trust)
+        return Outcome(_line(plant), plant.trust, receipt=f"{plant.caption}: {literal(plant.memory)}")
+    chosen = [garden.get(number) for number in dict.fromkeys(plants)] if plants else garden.plants()
+    garden.tend(chosen, "recalled" if recall else "watered")
+    if not recall:
+        line = f"Plants watered: {len(chosen)}."
+        return Outcome(line, receipt=f"💧 {line}")
+    grown = [garden.get(plant.id) for plant in chosen]
+    receipt = f"💭 Remembered: {'; '.join(plant.caption for plant in grown)}"
+    return Outcome("\n".join(map(_line, grown)), Trust.of(*(plant.trust for plant in grown)), receipt)
 
 
 async def view_garden(send_picture: bool = False, *, garden: Garden) -> Outcome:
@@ -59,9 +79,14 @@ async def replant(plant: int, *, garden: Garden) -> str:
     return f"Plant No. {plant} is back in the garden."
 
 
-PLANT_MEMORY = Tool(run=plant_memory, effect=Effect.ADD, activity="Planting", keywords="sow", resumable=True)
-WATER_GARDEN = Tool(run=water_garden, effect=Effect.ADD, activity="Watering", keywords="tend", resumable=True)
-RECALL_PLANT = Tool(run=recall_plant, effect=Effect.ADD, activity="Remembering", silent=True, resumable=True)
+TEND_GARDEN = Tool(
+    run=tend_garden,
+    prepare=plan_tending,
+    effect=Effect.ADD,
+    activity="Tending the garden",
+    keywords="sow seedling plant water",
+    resumable=True,
+)
 VIEW_GARDEN = Tool(
     run=view_garden, effect=Effect.READ, activity="Walking in the garden", keywords="flowers bloom growing"
 )

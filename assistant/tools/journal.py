@@ -2,8 +2,10 @@
 
 import asyncio
 from datetime import date
+from typing import Literal
 
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import given
 from assistant.tools.vault_writing import undo_change
 from services.companion.journal import CompanionJournal, Kind, Subject, checked_pin
 from services.markdown import literal, shorten
@@ -31,21 +33,34 @@ async def read_journal(
     return Outcome(text or "There are no such entries.", trust)
 
 
-async def _plan_pin(subject: Subject, text: str) -> Plan:
-    text = checked_pin(text)
+async def _plan_change(
+    action: Literal["pin", "resolve"],
+    subject: Subject | None = None,
+    text: str | None = None,
+    entry_name: str | None = None,
+) -> Plan:
+    if action == "resolve":
+        name = given(entry_name, "entry_name")
+        return Plan({"entry_name": name}, card=f"**Mark this thread as resolved**\n> {literal(name)}")
+    subject, text = given(subject, "subject"), checked_pin(given(text, "text"))
     card = f"**Pin this in every prompt, about: {subject}**\n> {literal(text)}"
     return Plan({"subject": subject, "text": text}, card=card)
 
 
-async def pin_identity(subject: Subject, text: str, *, journal: CompanionJournal, action: Action) -> Outcome:
-    """Replace a pinned note of your journal: who you are, who the owner is, or your relationship. You see
-    these in every prompt. At most 200 characters."""
-    await asyncio.to_thread(journal.pin, action.key, subject, text)
-    return Outcome("Pinned.", receipt=f"📌 Pinned about {subject}\n> {literal(text)}", undo=action.key)
-
-
-async def resolve_thread(entry_name: str, *, journal: CompanionJournal, action: Action) -> Outcome:
-    """Mark an open thread or follow-up in your own journal as resolved."""
+async def change_journal(
+    subject: Subject | None = None,
+    text: str = "",
+    entry_name: str = "",
+    *,
+    journal: CompanionJournal,
+    action: Action,
+) -> Outcome:
+    """Change your own journal. pin: replace the note that every prompt shows you on a `subject` (who you are,
+    the owner, or your relationship) with a `text` of up to 200 characters. resolve: close the open thread or
+    follow-up `entry_name`."""
+    if subject:
+        await asyncio.to_thread(journal.pin, action.key, subject, text)
+        return Outcome("Pinned.", receipt=f"📌 Pinned about {subject}\n> {literal(text)}", undo=action.key)
     await asyncio.to_thread(journal.resolve, action.key, entry_name)
     return Outcome("Resolved.", receipt=f"📓 Resolved {literal(entry_name)}", undo=action.key)
 
@@ -64,20 +79,12 @@ READ_JOURNAL = Tool(
     activity="Reading my journal",
     keywords="reflections thoughts wrote open threads companion",
 )
-PIN_IDENTITY = Tool(
-    run=pin_identity,
-    prepare=_plan_pin,
+CHANGE_JOURNAL = Tool(
+    run=change_journal,
+    prepare=_plan_change,
     effect=Effect.CHANGE,
-    activity="Pinning a note",
-    keywords="journal yourself self companion",
-    undo=undo_change,
-    resumable=True,
-)
-RESOLVE_THREAD = Tool(
-    run=resolve_thread,
-    effect=Effect.CHANGE,
-    activity="Resolving a thread",
-    keywords="journal close settled",
+    activity="Changing my journal",
+    keywords="pinned identity yourself self companion settled",
     undo=undo_change,
     resumable=True,
 )

@@ -6,14 +6,8 @@ from services.markdown import literal
 from services.trust import Trust
 
 
-def _set(text: str, lantern: Lantern, action: Action) -> Outcome:
-    lantern.set(action.key, text, action.trust)
-    aside = " Prompts will not show this, as outside text was read." * (action.trust is Trust.FOREIGN)
-    return Outcome(f"Done.{aside}", receipt=f"🏮 {literal(text) or 'Dimmed.'}", undo=action.key)
-
-
 async def set_lantern(
-    mood: str,
+    mood: str = "",
     mode: str = "",
     focus: str = "",
     note: str = "",
@@ -22,15 +16,13 @@ async def set_lantern(
     lantern: Lantern,
     action: Action,
 ) -> Outcome:
-    """Set your lantern, your own present state of mind, which later prompts show you. A few words each."""
+    """Set your lantern, your own present state of mind, which later prompts show you. A few words each.
+    With nothing given, it is dimmed."""
     parts = {"mode": mode, "mood": mood, "focus": focus, "note": note, "open thread": open_thread}
     text = "; ".join(f"{name}: {' '.join(part.split())}" for name, part in parts.items() if part.strip())
-    return _set(text, lantern, action)
-
-
-async def dim_lantern(*, lantern: Lantern, action: Action) -> Outcome:
-    """Clear your lantern, when it no longer holds."""
-    return _set("", lantern, action)
+    lantern.set(action.key, text, action.trust)
+    aside = " Prompts will not show this, as outside text was read." * (action.trust is Trust.FOREIGN)
+    return Outcome(f"Done.{aside}", receipt=f"🏮 {literal(text) or 'Dimmed.'}", undo=action.key)
 
 
 async def read_lantern(*, lantern: Lantern) -> Outcome:
@@ -48,16 +40,8 @@ SET_LANTERN = Tool(
     run=set_lantern,
     effect=Effect.ADD,
     activity="Setting my lantern",
-    keywords="light feeling companion",
+    keywords="light feeling companion dim clear off reset",
     prompt_line="You have a journal and a lantern (your mood) of your own.",
-    undo=take_back,
-    resumable=True,
-)
-DIM_LANTERN = Tool(
-    run=dim_lantern,
-    effect=Effect.ADD,
-    activity="Dimming my lantern",
-    keywords="off out reset",
     undo=take_back,
     resumable=True,
 )

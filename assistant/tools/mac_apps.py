@@ -1,8 +1,9 @@
 import asyncio
 import os
 from pathlib import Path
+from typing import Literal
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Plan, Tool
 from config import Settings
 from services.apple.contacts import called, words
 from services.apple.mac import Found, Mac
@@ -25,14 +26,17 @@ def _listed(found: Found, clock: Clock) -> Outcome:
     return Outcome("\n\n".join(parts), Trust.FOREIGN)
 
 
-async def search_mail(phrase: str = "", *, mac: Mac, clock: Clock) -> Outcome:
-    """Read the newest e-mails in Mail's inbox, or those with a phrase in their subject or sender."""
-    return _listed(await mac.search_mail(phrase), clock)
-
-
-async def search_apple_notes(phrase: str = "", *, mac: Mac, clock: Clock) -> Outcome:
-    """Read the newest notes in the Apple Notes app that hold a phrase."""
-    return _listed(await mac.search_notes(phrase), clock)
+async def read_mac_app(
+    app: Literal["mail", "notes", "contacts", "safari"], phrase: str = "", *, mac: Mac, clock: Clock
+) -> Outcome:
+    """Read an app on the Mac. mail: the newest e-mails in the inbox, or those with `phrase` in subject or
+    sender. notes: the newest in Apple Notes that hold it. contacts: the numbers and addresses of the person
+    it names, only if the owner wants to see them. safari: the open page."""
+    if app == "contacts":
+        return await _contact(phrase, mac)
+    if app == "safari":
+        return await _safari_page(mac)
+    return _listed(await (mac.search_mail if app == "mail" else mac.search_notes)(phrase), clock)
 
 
 async def add_apple_note(title: str, text: str, *, mac: Mac) -> Outcome:
@@ -46,22 +50,19 @@ async def remove_apple_note(note_id: str, *, mac: Mac) -> str:
     return "Removed it from Apple Notes."
 
 
-async def look_up_contact(name: str, *, mac: Mac) -> Outcome:
-    """Get a person's phone numbers and e-mail addresses, only when the owner wants to see them."""
+async def _contact(name: str, mac: Mac) -> Outcome:
     found = called(words(name), await mac.contacts())
     lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MOST_CONTACTS])
     return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
 
 
-async def read_safari_page(*, mac: Mac) -> Outcome:
-    """Read the page that is open in Safari on the Mac."""
+async def _safari_page(mac: Mac) -> Outcome:
     if page := await mac.safari_page():
         return Outcome(f"{page.title}\n{page.url}\n\n{page.text}", Trust.FOREIGN, links=(page.url,))
     return Outcome("No page is open in Safari.")
 
 
-async def reveal_in_finder(path: str, *, mac: Mac, settings: Settings) -> Outcome:
-    """Show a file or folder in Finder on the Mac. A relative path is in the vault."""
+async def _reveal(path: str, mac: Mac, settings: Settings) -> Outcome:
     target = settings.vault_path / (Path.home() / path[2:] if path[:2] in ("~", "~/") else path)
     if not await asyncio.to_thread(os.path.exists, target):
         raise DaywardError(f"There is nothing at {path}.")
@@ -69,8 +70,18 @@ async def reveal_in_finder(path: str, *, mac: Mac, settings: Settings) -> Outcom
     return Outcome("Shown.", receipt=f"📂 Shown in Finder: {literal(str(target))}")
 
 
-async def show_notification(text: str, *, mac: Mac) -> Outcome:
-    """Show a desktop notification on the Mac now."""
+async def plan_showing(text: str = "", path: str = "") -> Plan:
+    if bool(text) == bool(path):
+        raise DaywardError("Give either a text or a path.")
+    # Looking at a path can mount a network share.
+    return Plan({"path": path}, Effect.CHANGE) if path else Plan({"text": text})
+
+
+async def show_on_mac(text: str = "", path: str | None = None, *, mac: Mac, settings: Settings) -> Outcome:
+    """Show `text` as a desktop notification on the Mac now, or the file or folder `path` in Finder. A
+    relative path is in the vault."""
+    if path is not None:
+        return await _reveal(path, mac, settings)
     await mac.notify("Dayward", text)
     return Outcome("Shown.", receipt=f"🔔 Posted on the Mac\n> {literal(text)}")
 
@@ -81,11 +92,12 @@ async def execute_applescript(script: str, *, mac: Mac) -> Outcome:
     return Outcome(output[:SCRIPT_CHARACTERS] or "It ran, and returned nothing.", Trust.FOREIGN)
 
 
-SEARCH_MAIL = Tool(
-    run=search_mail, effect=Effect.READ, activity="Reading Mail", keywords="email unread check", when=on_a_mac
-)
-SEARCH_APPLE_NOTES = Tool(
-    run=search_apple_notes, effect=Effect.READ, activity="Reading Apple Notes", keywords="find", when=on_a_mac
+READ_MAC_APP = Tool(
+    run=read_mac_app,
+    effect=Effect.READ,
+    activity="Reading on the Mac",
+    keywords="email unread check search find address book phone browser tab current url",
+    when=on_a_mac,
 )
 ADD_APPLE_NOTE = Tool(
     run=add_apple_note,
@@ -94,25 +106,12 @@ ADD_APPLE_NOTE = Tool(
     undo=remove_apple_note,
     when=on_a_mac,
 )
-LOOK_UP_CONTACT = Tool(
-    run=look_up_contact, effect=Effect.READ, activity="Reading Contacts", keywords="find book", when=on_a_mac
-)
-READ_SAFARI_PAGE = Tool(
-    run=read_safari_page,
-    effect=Effect.READ,
-    activity="Reading Safari's page",
-    keywords="browser tab current url",
-    when=on_a_mac,
-)
-# Not ADD, as looking at a path can mount a network share.
-REVEAL_IN_FINDER = Tool(
-    run=reveal_in_finder, effect=Effect.CHANGE, activity="Showing in Finder", keywords="open", when=on_a_mac
-)
-SHOW_NOTIFICATION = Tool(
-    run=show_notification,
+SHOW_ON_MAC = Tool(
+    run=show_on_mac,
+    prepare=plan_showing,
     effect=Effect.ADD,
-    activity="Notifying",
-    keywords="notify banner screen",
+    activity="Showing on the Mac",
+    keywords="notify banner screen reveal open",
     when=on_a_mac,
 )
 EXECUTE_APPLESCRIPT = Tool(

@@ -1,5 +1,6 @@
 import re
 from datetime import date, datetime
+from typing import Literal
 
 from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Tool
 from services.apple.mac import Mac, Reminder
@@ -41,7 +42,7 @@ async def list_apple_reminders(list_name: str = "", *, mac: Mac, clock: Clock) -
     return Outcome("\n".join(lines), Trust.FOREIGN)
 
 
-async def plan_reminder(title: str, due: str = "", list_name: str = "", *, clock: Clock) -> Plan:
+def _plan_adding(title: str, due: str, list_name: str, clock: Clock) -> Plan:
     if is_blank(title):
         raise DaywardError("The reminder needs a title.")
     when = _parse(due, clock)
@@ -53,44 +54,77 @@ async def plan_reminder(title: str, due: str = "", list_name: str = "", *, clock
     return Plan(arguments, Effect.CHANGE if list_name else None, card)
 
 
-async def add_apple_reminder(title: str, due: str, list_name: str, *, mac: Mac, clock: Clock) -> Outcome:
-    """Add an item to the Apple Reminders app, only if the owner asks for that app or one of its lists.
-
-    `due` is YYYY-MM-DD, with THH:MM only if they gave a time.
-    """
+async def _add(title: str, due: str, list_name: str, mac: Mac, clock: Clock) -> Outcome:
     when = _parse(due, clock)
     reminder_id = await mac.add_reminder(title, list_name, when)
     added = title + _worded(when, clock)
     receipt = f"☑️ Added to {literal(list_name or 'your default list')} in Apple Reminders\n> {literal(added)}"
-    return Outcome(f"Added: {added}", receipt=receipt, undo=reminder_id)
+    return Outcome(f"Added: {added}", receipt=receipt, undo={"added": reminder_id})
 
 
-async def remove_reminder(reminder_id: str, *, mac: Mac) -> str:
-    await mac.delete_reminder(reminder_id)
-    return "Removed it from Apple Reminders."
-
-
-async def find_reminder(title: str, *, mac: Mac, clock: Clock) -> Plan:
+async def _plan_completing(title: str, mac: Mac, clock: Clock) -> Plan:
     found = [each for each in await mac.reminders() if title.strip().casefold() in each.title.casefold()]
     found = [each for each in found if each.title.casefold() == title.strip().casefold()] or found
     if not 0 < len(found) <= MOST_CHOICES or is_blank(title):
         raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
     options = [{"reminder_id": each.id, "shown": _line(each, clock)} for each in found]
     if len(options) == 1:
-        return Plan(options[0], card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}")
+        return Plan(
+            options[0],
+            Effect.CHANGE,
+            card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}",
+        )
     choices = {f"{number}. {option['shown']}": option for number, option in enumerate(options, start=1)}
-    return Plan({}, card="\n".join(["**Complete which of these?**", *map(literal, choices)]), choices=choices)
+    return Plan(
+        {},
+        Effect.CHANGE,
+        card="\n".join(["**Complete which of these?**", *map(literal, choices)]),
+        choices=choices,
+    )
 
 
-async def complete_apple_reminder(reminder_id: str, shown: str, *, mac: Mac) -> Outcome:
-    """Tick off an item in the Apple Reminders app."""
+async def _complete(reminder_id: str, shown: str, mac: Mac) -> Outcome:
     await mac.complete_reminder(reminder_id)
     receipt = f"☑️ Completed in Apple Reminders\n> {literal(shown)}"
-    return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo=reminder_id)
+    return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo={"completed": reminder_id})
 
 
-async def reopen_reminder(reminder_id: str, *, mac: Mac) -> str:
-    await mac.complete_reminder(reminder_id, completed=False)
+async def plan_change(
+    action: Literal["add", "complete"],
+    title: str,
+    due: str = "",
+    list_name: str = "",
+    *,
+    mac: Mac,
+    clock: Clock,
+) -> Plan:
+    if action == "add":
+        return _plan_adding(title, due, list_name, clock)
+    return await _plan_completing(title, mac, clock)
+
+
+async def change_apple_reminders(
+    title: str = "",
+    due: str = "",
+    list_name: str = "",
+    reminder_id: str = "",
+    shown: str = "",
+    *,
+    mac: Mac,
+    clock: Clock,
+) -> Outcome:
+    """Add an item to the Apple Reminders app or tick one off, only if the owner asks for that app or one of
+    its lists. `due` is YYYY-MM-DD, with THH:MM only if they gave a time."""
+    if reminder_id:
+        return await _complete(reminder_id, shown, mac)
+    return await _add(title, due, list_name, mac, clock)
+
+
+async def change_back(item: dict[str, str], *, mac: Mac) -> str:
+    if "added" in item:
+        await mac.delete_reminder(item["added"])
+        return "Removed it from Apple Reminders."
+    await mac.complete_reminder(item["completed"], completed=False)
     return "It is open again in Apple Reminders."
 
 
@@ -101,21 +135,12 @@ LIST_APPLE_REMINDERS = Tool(
     keywords="mac iphone shopping todo",
     when=on_a_mac,
 )
-ADD_APPLE_REMINDER = Tool(
-    run=add_apple_reminder,
-    prepare=plan_reminder,
+CHANGE_APPLE_REMINDERS = Tool(
+    run=change_apple_reminders,
+    prepare=plan_change,
     effect=Effect.ADD,
-    activity="Adding to Apple Reminders",
-    keywords="mac iphone shopping todo create",
-    undo=remove_reminder,
-    when=on_a_mac,
-)
-COMPLETE_APPLE_REMINDER = Tool(
-    run=complete_apple_reminder,
-    prepare=find_reminder,
-    effect=Effect.CHANGE,
-    activity="Completing in Apple Reminders",
-    keywords="mac iphone shopping todo done finish",
-    undo=reopen_reminder,
+    activity="Changing Apple Reminders",
+    keywords="mac iphone shopping todo create complete done finish",
+    undo=change_back,
     when=on_a_mac,
 )

@@ -15,25 +15,29 @@ ROUNDS = 30
 LONGEST_TITLE = 100
 
 
-async def start_painting(background: Colour = "white", *, db: Database) -> Outcome:
-    """Begin a 16 x 16 pixel painting in place of the last. Go on with paint_rows or paint_cells, and end
-    with finish_painting."""
-    canvas.start(db, background)
-    return Outcome(f"The canvas is {background}. The colours are {', '.join(canvas.PALETTE)}.")
-
-
-async def paint_rows(rows: list[str], first_row: int = 1, *, db: Database) -> Outcome:
-    """Paint whole rows of the canvas, or all 16. Each names its 16 colours, such as "sky*7 red red sky*7"."""
-    canvas.set_rows(db, rows, first_row)
-    return Outcome("Painted.")
-
-
-async def paint_cells(
-    colour: Colour, rows: list[int] | None = None, columns: list[int] | None = None, *, db: Database
+async def paint(
+    background: Colour | None = None,
+    lines: list[str] | None = None,
+    first_row: int = 1,
+    colour: Colour | None = None,
+    rows: list[int] | None = None,
+    columns: list[int] | None = None,
+    *,
+    db: Database,
 ) -> Outcome:
-    """Colour the canvas where these rows and columns cross, from 1 at the top left. Omit either for all."""
+    """Paint on a canvas of 16 x 16 pixels, counted from 1 at the top left, and end with finish_painting.
+    `background` begins a new painting. `lines` are whole rows from `first_row` on, each naming 16 colours, as
+    in "sky*7 red red sky*7". `colour` fills where `rows` and `columns` cross; omit either for all."""
+    if not (background or lines or colour):
+        raise DaywardError("Give a background, lines or a colour.")
     every = range(1, SIZE + 1)
-    canvas.fill(db, colour, rows or every, columns or every)
+    with db.transaction():
+        if background:
+            canvas.start(db, background)
+        if lines:
+            canvas.set_rows(db, lines, first_row)
+        if colour:
+            canvas.fill(db, colour, rows or every, columns or every)
     return Outcome("Painted.")
 
 
@@ -56,26 +60,14 @@ async def finish_painting(
     return Outcome("The picture is sent.", receipt=f"🎨 **{literal(title)}**", file=file)
 
 
-START_PAINTING = Tool(
-    run=start_painting,
+PAINT = Tool(
+    run=paint,
     effect=Effect.ADD,
-    activity="Setting up a canvas",
-    keywords="draw sketch doodle illustrate art picture image",
+    activity="Painting",
+    keywords="draw sketch doodle illustrate art picture image color",
     silent=True,
     resumable=True,
     max_rounds=ROUNDS,
-)
-PAINT_ROWS, PAINT_CELLS = (
-    Tool(
-        run=run,
-        effect=Effect.ADD,
-        activity="Painting",
-        keywords="draw pixel color",
-        silent=True,
-        resumable=True,
-        max_rounds=ROUNDS,
-    )
-    for run in (paint_rows, paint_cells)
 )
 VIEW_PAINTING = Tool(run=view_painting, effect=Effect.READ, activity="Looking at the canvas")
 FINISH_PAINTING = Tool(

@@ -6,9 +6,8 @@ from assistant.turn import Profile, Turn
 from services.clock import Clock
 from services.errors import DaywardError
 
-_READING = ("list_vault", "search_vault", "read_note", "list_backlinks", "file_details")
-_WRITING = ("create_note", "edit_note", "set_note_property", "move_note")
-VAULT_AGENT = Profile("vault_agent", tools=_READING + _WRITING, max_rounds=20)
+_TOOLS = ("search_vault", "read_note", "create_note", "change_note")
+VAULT_AGENT = Profile("vault_agent", tools=_TOOLS, max_rounds=20)
 
 
 async def ask_vault_agent(task: str, *, runner: TurnRunner, turn: Turn, clock: Clock) -> Outcome:

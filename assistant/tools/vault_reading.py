@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import PurePosixPath
+from typing import Literal
 
 from assistant.tool import Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
 from services.clock import Clock, instant
-from services.errors import DaywardError
 from services.trust import Trust
 from services.vault.files import folded
 from services.vault.links import links_in
@@ -47,18 +47,26 @@ def _listing(shelf: Shelf, found: Sequence[tuple[str, Trust]], most: int) -> Out
     return _outcome(text, *(trust for _, trust in found[:most]), remark=" ".join(remarks))
 
 
-@_reading("Reading the note", "open show file content")
-def read_note(path: str, offset: int = 0, *, shelf: Shelf) -> Outcome:
-    """Read a vault note, given its path or its name. `offset` continues a long one."""
+@_reading("Reading the note", "open show file content mention reference linked info metadata modified")
+def read_note(
+    path: str,
+    offset: int = 0,
+    show: Literal["text", "backlinks", "details"] = "text",
+    *,
+    shelf: Shelf,
+    clock: Clock,
+) -> Outcome:
+    """Read a vault note, given its path or its name; `offset` continues a long one. backlinks: the notes
+    that link to it. details: any file's size, time of last change, word count and outgoing links."""
+    if show != "text":
+        return _backlinks(path, shelf) if show == "backlinks" else _details(path, shelf, clock)
     found, start = shelf.find_note(path), max(offset, 0)
     text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
     remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
     return _outcome(f"{found}\n\n{text[start:end]}", shelf.trust(found, text), remark=remark)
 
 
-@_reading("Looking through the vault", "browse directory contents")
-def list_vault(folder: str = "", offset: int = 0, *, shelf: Shelf) -> Outcome:
-    """List the files and subfolders of a vault folder; by default the root. `offset` skips entries."""
+def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
     depth = len(PurePosixPath(shelf.place(folder)).parts)
     paths = [path.split("/") for path in shelf.under(folder)]
     folders = Counter("/".join(parts[: depth + 1]) for parts in paths if len(parts) > depth + 1)
@@ -68,30 +76,27 @@ def list_vault(folder: str = "", offset: int = 0, *, shelf: Shelf) -> Outcome:
     return _listing(shelf, found[max(offset, 0) :], MOST_LISTED)
 
 
-@_reading("Searching the vault", "grep exact literal phrase tag filename")
-def search_vault(text: str, folder: str = "", *, shelf: Shelf) -> Outcome:
-    """Find the vault notes whose path or lines hold this exact text, in any letter case."""
+@_reading("Searching the vault", "grep exact literal phrase tag filename browse directory contents")
+def search_vault(text: str = "", folder: str = "", offset: int = 0, *, shelf: Shelf) -> Outcome:
+    """Find the vault notes whose path or lines hold this exact text, in any letter case. Without a text,
+    list the files and subfolders of `folder`, by default the root. `offset` skips entries."""
     if not (wanted := folded(text.strip())):
-        raise DaywardError("Give some text to look for.")
+        return _contents(folder, offset, shelf)
     found = []
     for path, note in shelf.texts(folder):
         if wanted in folded(path) or wanted in folded(note):
             line = next((line for line in note.splitlines() if wanted in folded(line)), "")
             start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
             found.append((f"{path}: {line[start : start + HIT_CHARACTERS]}", shelf.trust(path, note)))
-    return _listing(shelf, found, MOST_HITS)
+    return _listing(shelf, found[max(offset, 0) :], MOST_HITS)
 
 
-@_reading("Following links", "mention reference linked")
-def list_backlinks(path: str, *, shelf: Shelf) -> Outcome:
-    """List the vault notes that link to a note or file."""
+def _backlinks(path: str, shelf: Shelf) -> Outcome:
     sources = shelf.backlinks(shelf.find(path))
     return _listing(shelf, [(source, shelf.trust(source)) for source in sources], MOST_LISTED)
 
 
-@_reading("Looking at the file", "info metadata modified")
-def file_details(path: str, *, shelf: Shelf, clock: Clock) -> Outcome:
-    """A vault file's size and time of last change, and a note's word count and outgoing links."""
+def _details(path: str, shelf: Shelf, clock: Clock) -> Outcome:
     found = shelf.find(path)
     text, status = shelf.vault.read_text(found) or "" if is_note(found) else "", shelf.vault.status(found)
     lines = [found, f"{status.st_size} bytes, changed {clock.local(instant(status.st_mtime)):%Y-%m-%d %H:%M}"]

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tools.arguments import given
 from assistant.turn import Turn
 from services.markdown import literal, shorten
 from services.trust import Trust
@@ -38,34 +40,50 @@ async def create_note(
     return _done(action, _quoted(f"📄 Created {literal(step.path)}", content))
 
 
-async def edit_note(
-    path: str, old_text: str, new_text: str, *, shelf: Shelf, vault_changes: Changes, action: Action
+async def _edit(
+    path: str, old_text: str, new_text: str, shelf: Shelf, vault_changes: Changes, action: Action
 ) -> Outcome:
-    """Replace `old_text`, which must stand in the vault note exactly once, with `new_text`. An empty
-    `old_text` appends to the note."""
     [step] = await _make(vault_changes, action, partial(edits.edit, shelf, path, old_text, new_text))
     verbs = ("Before:", "Now:") if old_text and new_text else ("Removed:", "Added:")
     return _done(action, f"✏️ Edited {literal(step.path)}", *map(_quoted, verbs, (old_text, new_text)))
 
 
-async def set_note_property(
-    path: str, name: str, value: Value, *, shelf: Shelf, vault_changes: Changes, action: Action
+async def _set_property(
+    path: str, name: str, value: Value, shelf: Shelf, vault_changes: Changes, action: Action
 ) -> Outcome:
-    """Set one frontmatter property of a vault note, such as mood, status or tags."""
     [step] = await _make(vault_changes, action, partial(edits.set_property, shelf, path, name, value))
     shown = ", ".join(value) if isinstance(value, list) else value
     return _done(action, _quoted(f"✏️ Set in {literal(step.path)}", f"{name}: {shown}"))
 
 
-async def move_note(
-    path: str, destination: str, *, shelf: Shelf, vault_changes: Changes, action: Action
-) -> Outcome:
-    """Move or rename one vault note or attachment, and update the links to it. `destination` is the new
-    path from the vault's root, or a folder ending in /."""
+async def _move(path: str, destination: str, shelf: Shelf, vault_changes: Changes, action: Action) -> Outcome:
     *relinked, step = await _make(vault_changes, action, partial(edits.move, shelf, path, destination))
     count = await asyncio.to_thread(lambda: sum(not shelf.is_private(each.path) for each in relinked))
     links = f"Links are updated in {count} note{'s' * (count != 1)}." if count else ""
     return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
+
+
+async def change_note(
+    path: str,
+    old_text: str = "",
+    new_text: str = "",
+    name: str | None = None,
+    value: Value = "",
+    destination: str | None = None,
+    *,
+    shelf: Shelf,
+    vault_changes: Changes,
+    action: Action,
+) -> Outcome:
+    """Change a vault note. edit: replace `old_text`, which must stand in it exactly once, with `new_text`;
+    without `old_text`, append. set_property: set the frontmatter property `name`, such as mood or tags, to
+    `value`. move: move or rename it, or an attachment, and update the links to it; `destination` is the new
+    path from the vault's root, or a folder ending in /."""
+    if destination is not None:
+        return await _move(path, destination, shelf, vault_changes, action)
+    if name is not None:
+        return await _set_property(path, name, value, shelf, vault_changes, action)
+    return await _edit(path, old_text, new_text, shelf, vault_changes, action)
 
 
 async def undo_change(key: str, *, vault_changes: Changes) -> str:
@@ -82,16 +100,24 @@ async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, *
     return Plan(arguments)
 
 
-async def _try_edit(path: str, old_text: str, new_text: str, *, shelf: Shelf, turn: Turn) -> Plan:
-    return await _rehearse(edits.edit, shelf, turn, path=path, old_text=old_text, new_text=new_text)
-
-
-async def _try_property(path: str, name: str, value: Value, *, shelf: Shelf, turn: Turn) -> Plan:
-    return await _rehearse(edits.set_property, shelf, turn, path=path, name=name, value=value)
-
-
-async def _try_move(path: str, destination: str, *, shelf: Shelf, turn: Turn) -> Plan:
-    return await _rehearse(edits.move, shelf, turn, path=path, destination=destination)
+async def _try_change(
+    action: Literal["edit", "set_property", "move"],
+    path: str,
+    old_text: str = "",
+    new_text: str | None = None,
+    name: str | None = None,
+    value: Value | None = None,
+    destination: str | None = None,
+    *,
+    shelf: Shelf,
+    turn: Turn,
+) -> Plan:
+    rehearse = partial(_rehearse, shelf=shelf, turn=turn, path=path)
+    if action == "move":
+        return await rehearse(edits.move, destination=given(destination, "destination"))
+    if action == "set_property":
+        return await rehearse(edits.set_property, name=given(name, "name"), value=given(value, "value"))
+    return await rehearse(edits.edit, old_text=old_text, new_text=given(new_text, "new_text"))
 
 
 _writing = partial(Tool, effect=Effect.CHANGE, undo=undo_change, resumable=True)
@@ -99,18 +125,9 @@ _writing = partial(Tool, effect=Effect.CHANGE, undo=undo_change, resumable=True)
 CREATE_NOTE = _writing(
     run=create_note, effect=Effect.ADD, activity="Creating a note", keywords="obsidian write file page"
 )
-EDIT_NOTE = _writing(
-    run=edit_note,
-    prepare=_try_edit,
-    activity="Editing a note",
-    keywords="obsidian edit add tick checkbox file",
-)
-SET_NOTE_PROPERTY = _writing(
-    run=set_note_property,
-    prepare=_try_property,
-    activity="Setting a note's property",
-    keywords="obsidian yaml metadata field",
-)
-MOVE_NOTE = _writing(
-    run=move_note, prepare=_try_move, activity="Moving a note", keywords="obsidian archive file"
+CHANGE_NOTE = _writing(
+    run=change_note,
+    prepare=_try_change,
+    activity="Changing a note",
+    keywords="obsidian edit add tick checkbox file yaml metadata field property move rename archive",
 )

@@ -1,7 +1,7 @@
 """The owner's view of their work chat, and writing in it as them."""
 
 from hashlib import sha256
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
 from config import Settings
@@ -29,8 +29,20 @@ def _found(parts: list[str]) -> Outcome:
     return Outcome("\n\n".join(parts), Trust.FOREIGN) if parts else Outcome("Nothing was found.")
 
 
-async def search_work_chat(query: str, *, index: Index, work_chat: "WorkChat") -> Outcome:
-    """Search the owner's work chat (Matrix, and Slack or Google Chat through it) by words and meaning."""
+async def search_work_chat(
+    query: str = "",
+    about: Literal["messages", "room", "colleague"] = "messages",
+    *,
+    index: Index,
+    work_chat: "WorkChat",
+) -> Outcome:
+    """Search the owner's work chat (Matrix, and Slack or Google Chat through it). messages: by words and
+    meaning. room: its members and latest messages, by its name or id. colleague: a person's rooms and
+    latest messages, by name or id. Without a query, lists the rooms."""
+    if about == "room" or not query.strip():
+        return _room(query, work_chat)
+    if about == "colleague":
+        return _colleague(query, work_chat)
     hits = await index.find(query, 10, Scope(kinds=("work_chat",)))
     messages = map(work_chat.get, dict.fromkeys(hit.key for hit in hits))
     return _found(
@@ -42,8 +54,7 @@ async def search_work_chat(query: str, *, index: Index, work_chat: "WorkChat") -
     )
 
 
-async def look_up_work_room(name: str = "", *, work_chat: "WorkChat") -> Outcome:
-    """A work chat room's members and latest messages, by its name or id. Without a name, lists the rooms."""
+def _room(name: str, work_chat: "WorkChat") -> Outcome:
     rooms = work_chat.find_rooms(name) if name.strip() else work_chat.rooms()
     if len(rooms) != 1:
         return _found([_label(room) for room in rooms[: 5 * MOST_LISTED]])
@@ -54,8 +65,7 @@ async def look_up_work_room(name: str = "", *, work_chat: "WorkChat") -> Outcome
     return _found([f"{_label(room)}: the owner, {members}", *locked, *lines])
 
 
-async def look_up_colleague(name: str, *, work_chat: "WorkChat") -> Outcome:
-    """A person in the owner's work chat, by name or user id: their rooms and latest messages."""
+def _colleague(name: str, work_chat: "WorkChat") -> Outcome:
     rooms, wanted = work_chat.rooms(), name.strip().casefold()
     people = {
         user: shown
@@ -127,20 +137,6 @@ SEARCH_WORK_CHAT = Tool(
     run=search_work_chat,
     effect=Effect.READ,
     activity="Searching work chat",
-    keywords=KEYWORDS,
-    when=_configured,
-)
-LOOK_UP_WORK_ROOM = Tool(
-    run=look_up_work_room,
-    effect=Effect.READ,
-    activity="Reading a work room",
-    keywords=KEYWORDS,
-    when=_configured,
-)
-LOOK_UP_COLLEAGUE = Tool(
-    run=look_up_colleague,
-    effect=Effect.READ,
-    activity="Looking up a colleague",
     keywords=f"{KEYWORDS} sender who",
     when=_configured,
 )

@@ -31,10 +31,14 @@ KEYS = {
 
 
 async def search_work(
-    query: str, limit: int = 6, *, index: Index, work_items: WorkItems, settings: Settings
+    query: str = "", limit: int = 6, *, index: Index, work_items: WorkItems, settings: Settings
 ) -> Outcome:
     """Search work knowledge: Jira tickets, GitLab merge requests, issues and failed pipelines, and
-    Confluence pages."""
+    Confluence pages. Without a query, list the open tickets assigned to the owner and the reviews that
+    wait for them."""
+    if not query.strip():
+        lines = html.unescape("\n".join(work_items.briefing_lines(most=50)))
+        return Outcome(lines or "No open ticket or waiting review is known.", Trust.FOREIGN)
     scope, found = Scope(tuple(configured.services_in(settings))), []
     for hit in await index.find(query, max(1, min(limit, MOST_RESULTS)), scope):
         if row := work_items.get(hit.kind, hit.key):
@@ -48,12 +52,6 @@ async def search_code(query: str, limit: int = 6, *, index: Index) -> Outcome:
     hits = await index.find(query, max(1, min(limit, MOST_RESULTS)), Scope(("code",)))
     found = "\n\n".join(f"[{hit.key}]\n{hit.text}" for hit in hits)
     return Outcome(found or "No code was found.", Trust.FOREIGN)
-
-
-async def list_my_work(*, work_items: WorkItems) -> Outcome:
-    """List the open Jira and GitLab tickets assigned to the owner, and the reviews that wait for them."""
-    lines = html.unescape("\n".join(work_items.briefing_lines(most=50)))
-    return Outcome(lines or "No open ticket or waiting review is known.", Trust.FOREIGN)
 
 
 async def read_work_item(
@@ -135,7 +133,7 @@ SEARCH_WORK = Tool(
     run=search_work,
     effect=Effect.READ,
     activity="Searching work knowledge",
-    keywords="wiki documentation runbook bug issue",
+    keywords="wiki documentation runbook bug issue standup sprint plate",
     when=configured.services_in,
 )
 SEARCH_CODE = Tool(
@@ -144,13 +142,6 @@ SEARCH_CODE = Tool(
     activity="Searching code",
     keywords="function class implementation repo codebase",
     when=configured.has_code,
-)
-LIST_MY_WORK = Tool(
-    run=list_my_work,
-    effect=Effect.READ,
-    activity="Listing your work",
-    keywords="merge requests standup sprint plate",
-    when=lambda settings: configured.has_jira(settings) or configured.has_gitlab(settings),
 )
 READ_WORK_ITEM = Tool(
     run=read_work_item,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
+from services.workflows.merged_tools import MERGED_INTO
 from services.yaml_file import Place, WrongValue
 
 END = "end"
@@ -114,10 +115,20 @@ class Workflow(Switch, extra="forbid"):
             used: list[tuple[str, Place]] = [(name, ("when", name)) for name in state.when]
             for name, place in [*used, *_slots({"say": state.say, "arguments": state.arguments}, ())]:
                 _require(name, [*fields, *names], "a field of this event, or a state", *here, *place)
+            if info.context is not None and state.tool in MERGED_INTO and state.tool not in info.context:
+                raise WrongValue(_say_merged(state.tool, info.context), *here, "tool")
             if info.context is not None and state.tool and (state.tool in info.context or not state.optional):
                 _require(state.tool, info.context, "a tool that is set up", *here, "tool")
                 _check_arguments(state, info.context[state.tool].schema(), here)
         return self
+
+
+def _say_merged(old: str, tools: Mapping[str, Any]) -> str:
+    new = MERGED_INTO[old]
+    arguments = (
+        f", whose arguments are {', '.join(tools[new].schema()['properties'])}" if new in tools else ""
+    )
+    return f"{old} is now part of {new}{arguments}"
 
 
 def _check_arguments(state: State, schema: dict[str, Any], here: Place) -> None:
