@@ -99,7 +99,7 @@ class Timer:
         times = defaultdict(list)
         for run in range(RUNS + 1):
             for name, arguments in tool_calls(run).items():
-                times[name].append(measure(name, arguments))
+                times[name].append(measure(name.split()[0], arguments))
         self.rows |= {("Tool", name): (first, median(later)) for name, (first, *later) in times.items()}
         self.model.respond = says_the_least
 

@@ -11,7 +11,7 @@ from typing import Any
 from services.clock import Clock
 from services.health.baseline import BASELINE_DAYS, Baseline, baselines_before, values_of
 from services.health.history import Days, HealthHistory
-from services.health.metrics import MAIN_METRICS, METRICS, Metric
+from services.health.metrics import MAIN_METRICS, METRICS, NIGHT_METRICS, Metric
 from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
 from services.life_context.section import Period
 
@@ -34,9 +34,11 @@ class Summary:
     extras: Days
     activities: list[Activity]
     baselines: Mapping[str, Baseline]
+    today: Mapping[str, float]
 
     @classmethod
     def of(cls, health: HealthHistory, period: Period) -> "Summary":
+        today = health.clock.today()
         return cls(
             period,
             health.clock,
@@ -46,6 +48,7 @@ class Summary:
             health.extras(period),
             health.activities(period),
             baselines_before(health, period.first),
+            health.days(Period(today, today)).get(today, {}),
         )
 
     @property
@@ -83,15 +86,24 @@ class Summary:
     def _versions(self, budget: int) -> Iterator[str]:
         if not self.days:
             nothing = f"No whole night or day from {self.period.first} to {self.period.last}."
-            yield "\n".join([nothing, *self._partial_lines(), *self._details(), *self._extra_lines()])
+            yield "\n".join(
+                [*self._last_night(), nothing, *self._partial_lines(), *self._details(), *self._extra_lines()]
+            )
             yield nothing
             return
-        head = [*self._overview(), *self._missing(), *self._partial_lines(), *self._activity_counts()]
+        head = [
+            *self._last_night(),
+            *self._overview(),
+            *self._missing(),
+            *self._partial_lines(),
+            *self._activity_counts(),
+        ]
         main = self._present(MAIN_METRICS)
         everything = self._present(tuple(METRICS.values()))
         # Wording thousands of values only to find them too long would take most of the time.
         if _LEAST_CHARACTERS_A_VALUE * _count(self.days, self.factors) < budget:
-            daily = [*head, *self._day_lines(everything), *self._details()]
+            table = () if self._is_one_day and everything == main else self._day_lines(everything)
+            daily = [*head, *table, *self._details()]
             if _LEAST_CHARACTERS_A_VALUE * _count(self.extras) < budget:
                 yield "\n".join([*daily, *self._extra_lines()])
             if self.extras:
@@ -106,16 +118,28 @@ class Summary:
     def _present(self, metrics: tuple[Metric, ...]) -> list[Metric]:
         return [metric for metric in metrics if values_of(metric, self.days)]
 
+    @property
+    def _is_one_day(self) -> bool:
+        return self.period.first == self.period.last
+
+    def _last_night(self) -> Iterator[str]:
+        """Also after a period that ends yesterday, which is where a model may look for last night."""
+        today = self.clock.today()
+        if not self.period.first <= today <= self.period.last + timedelta(days=1):
+            return
+        known = [f"{m.label} {m.format(self.today[m.name])}" for m in NIGHT_METRICS if m.name in self.today]
+        yield f"Last night ({today}): {', '.join(known) or 'no figures yet'}."
+
     def _overview(self) -> Iterator[str]:
-        yield (
-            f"Means from {self.period.first} to {self.period.last}; baseline is the median"
-            f" of the {BASELINE_DAYS} days before. A night has the date of waking."
-        )
+        first, last = self.period.first, self.period.last
+        what = f"Figures of {first}" if self._is_one_day else f"Means from {first} to {last}"
+        yield f"{what}; baseline is the median of the {BASELINE_DAYS} days before. A night has the date of waking."
         for metric in self._present(MAIN_METRICS):
             values, baseline = values_of(metric, self.days), self.baselines.get(metric.name)
             usual = f"baseline {_figure(metric, baseline.usual)} (n={baseline.n})" if baseline else None
             mean = f"{_figure(metric, fmean(values))} {metric.unit}".strip()
-            yield f"- {metric.name}: {mean} (n={len(values)}), {usual or 'no baseline'}"
+            count = "" if self._is_one_day else f" (n={len(values)})"
+            yield f"- {metric.name}: {mean}{count}, {usual or 'no baseline'}"
 
     def _missing(self) -> Iterator[str]:
         today = self.clock.today()

@@ -61,13 +61,16 @@ class LifeContextService:
         last = last or max(self._clock.today(), first or date.min)
         return Period(first, last) if first else Period.ending(last, 7)
 
-    async def fetch(self, period: Period, include: Collection[str] = ()) -> LifeContext:
-        """Load the named sources, or all, side by side. Private folders are left out."""
+    async def fetch(
+        self, period: Period, include: Collection[str] = (), without: Collection[str] = ()
+    ) -> LifeContext:
+        """Load the named sources, or all but `without`, side by side. Private folders are left out."""
         if unknown := set(include) - self._sources.keys():
             raise DaywardError(
                 f"There is no source named {min(unknown)}. Choose from: {', '.join(self._sources)}."
             )
-        sources = [source for name, source in self._sources.items() if name in include or not include]
+        wanted = include or self._sources.keys() - without
+        sources = [source for name, source in self._sources.items() if name in wanted]
         sections = await asyncio.gather(*(self._load(source, period) for source in sources))
         return LifeContext(period, dict(zip(sources, sections, strict=True)))
 

@@ -38,14 +38,10 @@ def test_the_tools_appear_only_where_osascript_is(owner, mac, monkeypatch):
 @pytest.mark.parametrize(
     ("query", "tool"),
     [
-        ("message Jane", "send_message"),
-        ("send text message", "send_message"),
-        ("send iMessage", "send_message"),
-        ("send email", "send_mail"),
-        ("check my inbox", "search_mail"),
+        ("check my inbox", "read_mac_app"),
         ("run applescript", "execute_applescript"),
-        ("add to Apple Reminders shopping list", "add_apple_reminder"),
-        ("current Safari tab", "read_safari_page"),
+        ("add to Apple Reminders shopping list", "change_apple_reminders"),
+        ("current Safari tab", "read_mac_app"),
     ],
 )
 async def test_plain_words_find_the_tool(call, query, tool):
@@ -90,7 +86,7 @@ async def test_a_script_that_hangs_is_killed(owner, mac):
 )
 async def test_a_value_that_cannot_be_passed_is_refused(mac, call, text, advice):
     with pytest.raises(DaywardError, match=advice):
-        await call("show_notification", text=text)
+        await call("show_on_mac", text=text)
     assert not mac.calls
 
 
@@ -114,7 +110,7 @@ async def test_a_free_script_is_shown_whole_and_its_output_is_foreign(owner, mac
     ],
 )
 async def test_dates_travel_as_numbers_and_a_date_stays_a_date(owner, mac, call, due, numbers, echo):
-    await call("add_apple_reminder", title="Flag", due=due)
+    await call("change_apple_reminders", action="add", title="Flag", due=due)
     [receipt] = owner.delivered()
     assert mac.calls[-1].arguments == ["Flag", "", *numbers] and shown(receipt).endswith(echo)
     await owner.tap(receipt, "Undo")
@@ -124,12 +120,12 @@ async def test_dates_travel_as_numbers_and_a_date_stays_a_date(owner, mac, call,
 @pytest.mark.parametrize("due", ["04/07/2027", "2027-02-30", "2027-01-14", "2027-01-15T09:00"])
 async def test_an_unclear_or_past_date_is_refused(mac, call, due):
     with pytest.raises(DaywardError, match=r"YYYY|past"):
-        await call("add_apple_reminder", title="Flag", due=due)
+        await call("change_apple_reminders", action="add", title="Flag", due=due)
     assert not mac.calls
 
 
 async def test_foreign_text_cannot_choose_a_list_which_may_be_shared(owner, mac, call):
-    await call("add_apple_reminder", Trust.FOREIGN, title="Secret", list_name="Club")
+    await call("change_apple_reminders", Trust.FOREIGN, action="add", title="Secret", list_name="Club")
     assert labels(owner.delivered()[0]) == ["Approve", "Reject"] and not mac.calls
 
 
@@ -139,9 +135,9 @@ async def test_reminders_are_listed_completed_and_reopened(owner, mac, call):
         scripts.LIST_REMINDERS, [milk, {"id": "b", "title": "Oat milk", "list_name": "Shop", "at": None}]
     )
     assert "Milk (Shop), due Sunday 4 July 2027\n" in (await call("list_apple_reminders")).text
-    await call("complete_apple_reminder", title="milk")
+    await call("change_apple_reminders", action="complete", title="milk")
     await owner.tap(owner.delivered()[0], "Undo")
-    await call("complete_apple_reminder", title="ilk")
+    await call("change_apple_reminders", action="complete", title="ilk")
     await owner.tap(owner.delivered()[0], "2. Oat milk (Shop)")
     changes = [each.arguments for each in mac.calls_with(scripts.COMPLETE_REMINDER)]
     assert changes == [["a", "true"], ["a", "false"], ["b", "true"]]
@@ -155,9 +151,9 @@ async def test_a_notes_text_stays_text(mac, call):
 
 async def test_finder_shows_only_what_exists(owner, mac, call):
     (owner.vault / "Plan.md").touch()
-    await call("reveal_in_finder", path="Plan.md")
+    await call("show_on_mac", path="Plan.md")
     with pytest.raises(DaywardError, match="nothing at"):
-        await call("reveal_in_finder", path="~/no such file")
+        await call("show_on_mac", path="~/no such file")
     assert [each.arguments for each in mac.calls] == [[str(owner.vault / "Plan.md")]]
 
 

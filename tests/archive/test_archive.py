@@ -172,9 +172,9 @@ async def test_tools_search_list_and_open_the_messages_around_a_hit(owner, model
     found = await tool_result(owner, model, "search_archive", query="heron", date_to="2024-01-01")
     assert "conversation 1, message 7 (Owner), 2023-11-14" in found
     assert "conversation 2" not in found
-    listed = await tool_result(owner, model, "list_archive")
+    listed = await tool_result(owner, model, "search_archive")
     assert listed.index("Herons again (Claude") < listed.index("Birds (ChatGPT, 2023-11-14, 12 messages)")
-    opened = await tool_result(owner, model, "open_archive", conversation=1, message=7)
+    opened = await tool_result(owner, model, "search_archive", conversation=1, message=7)
     assert [text in opened for text in ("Line 3.", "Line 4.", "page 2", "Line 10.", "Line 11.")] == [
         0,
         1,
@@ -182,7 +182,7 @@ async def test_tools_search_list_and_open_the_messages_around_a_hit(owner, model
         1,
         0,
     ]
-    assert "It flew." in await tool_result(owner, model, "open_archive", conversation=1, message=7, page=2)
+    assert "It flew." in await tool_result(owner, model, "search_archive", conversation=1, message=7, page=2)
 
 
 async def test_summaries_are_optional_limited_and_searchable(owner, model, bring):

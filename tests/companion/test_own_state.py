@@ -20,12 +20,12 @@ async def test_an_entry_is_markdown_that_is_found_resolved_and_undone(owner, mod
         "---\ndate: 2027-01-15T09:30\ntype: open_thread\nstatus: open\n---\n"
         "The kayak trip is undecided.\n\nWhy it mattered: She hesitated.\n"
     )
-    await call("resolve_thread", entry_name="2027-01-15 0930 open_thread")
+    await call("change_journal", action="resolve", entry_name="2027-01-15 0930 open_thread")
     [reply] = await call("read_journal", kind="open_thread")
     assert "status: resolved" in model.requests[-1].tool_results[0] and reply.trust is Trust.OWNER
     for name in ("../../../2027-01-15", "2027-01-14 0930 event"):
         await owner.command("/new")
-        await call("resolve_thread", entry_name=name)
+        await call("change_journal", action="resolve", entry_name=name)
         assert "no such entry" in model.requests[-1].tool_results[0]
     assert f"{owner.app.journal.folder}/{file.name}" in [
         hit.path for hit in await owner.app.index.find("kayak")
@@ -33,7 +33,7 @@ async def test_an_entry_is_markdown_that_is_found_resolved_and_undone(owner, mod
 
 
 async def test_pinned_notes_are_in_every_prompt_unless_private_or_off(owner, call, prompt, persona):
-    await call("pin_identity", subject="self", text="I like herons.")
+    await call("change_journal", action="pin", subject="self", text="I like herons.")
     assert "self: I like herons." in await prompt()
     file = owner.vault / owner.app.journal.folder / "pinned/self.md"
     file.write_bytes(b"\xef\xbb\xbf---\r\ntags: a\r\n---\r\nI like\r\ncranes.\r\n")
@@ -49,7 +49,7 @@ async def test_the_lantern_ages_and_goes_out(owner, call, prompt):
     await call("set_lantern", mood="calm", focus="the move")
     owner.time.advance(hours=3)
     assert (await prompt()).endswith("hi\n[Your lantern, 3 h old: mood: calm; focus: the move]")
-    receipt, _ = await call("dim_lantern")
+    receipt, _ = await call("set_lantern")
     assert "calm" not in await prompt()
     await owner.tap(receipt, "Undo")
     owner.time.advance(days=2)
@@ -62,7 +62,7 @@ async def test_what_a_tainted_turn_writes_taints_only_the_turn_that_opens_it(own
     await call("set_lantern", mood="calm")
     await call("set_lantern", foreign=True, mood="PLANTED")
     await call("write_journal", foreign=True, text="PLANTED hello there", kind="event")
-    card, _ = await call("pin_identity", foreign=True, subject="owner", text="PLANTED")
+    card, _ = await call("change_journal", action="pin", foreign=True, subject="owner", text="PLANTED")
     assert card.buttons[0][0].label == "Approve" and "PLANTED" in card.text
     owner.time.advance(days=1)
     owner.app.index.vault_changed()

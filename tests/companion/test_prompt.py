@@ -19,8 +19,12 @@ async def furnished(owner, persona, call):
     skills = {tool.skill: True for tool in owner.app.gate.tools.values()}
     persona(f"{NOVA}skills: {json.dumps(skills)}")
     assert owner.app.gate.available() == owner.app.gate.tools
-    await call("pin_identity", subject="self", text="I am curious, and I say when I do not know.")
-    await call("pin_identity", subject="owner", text="Lena is a nurse who runs to clear her head.")
+    await call(
+        "change_journal", action="pin", subject="self", text="I am curious, and I say when I do not know."
+    )
+    await call(
+        "change_journal", action="pin", subject="owner", text="Lena is a nurse who runs to clear her head."
+    )
     await call("set_lantern", mood="calm", focus="her race on Sunday", open_thread="the sore knee")
     for number in range(12):
         statement = f"Takes medicine number {number} every single morning"

@@ -58,9 +58,13 @@ async def test_a_long_name_fits_on_a_button(owner):
 async def test_each_change_by_chat_can_be_undone(drinker, model):
     before = columns(drinker)
     for tool, arguments, wine in (
-        ("merge_factors", {"factor": "beer", "into": "wine"}, before["wine"] | {12: 1}),
-        ("hide_factor", {"factor": "wine"}, None),
-        ("correct_factor", {"factor": "wine", "day": "2027-01-09", "value": 1}, before["wine"] | {9: 1}),
+        ("change_factor", {"action": "merge", "factor": "beer", "into": "wine"}, before["wine"] | {12: 1}),
+        ("change_factor", {"action": "hide", "factor": "wine"}, None),
+        (
+            "change_factor",
+            {"action": "correct", "factor": "wine", "day": "2027-01-09", "value": 1},
+            before["wine"] | {9: 1},
+        ),
     ):
         receipt, _ = await by_chat(drinker, model, tool, arguments)
         assert columns(drinker).get("wine") == wine
@@ -72,7 +76,11 @@ async def test_each_change_by_chat_can_be_undone(drinker, model):
 
 async def test_a_forwarded_message_cannot_change_a_factor(drinker, model):
     card, _ = await by_chat(
-        drinker, model, "hide_factor", {"factor": "wine"}, foreign_source="forwarded message"
+        drinker,
+        model,
+        "change_factor",
+        {"action": "hide", "factor": "wine"},
+        foreign_source="forwarded message",
     )
     assert "needs your approval" in shown(card)
     assert "wine" in columns(drinker)

@@ -71,14 +71,14 @@ def test_what_is_not_clearly_a_dose_is_refused(text):
 
 
 async def test_logging_by_chat_echoes_the_time_and_can_be_undone(owner, model):
-    taken = {"name": "Ibuprofen", "dose": 0.5, "days_ago": 1, "at": "22:15"}
-    receipt, _ = await by_chat(owner, model, "log_drug", taken)
+    taken = {"kind": "medication", "name": "Ibuprofen", "dose": 0.5, "day": "2027-01-14", "at": "22:15"}
+    receipt, _ = await by_chat(owner, model, "log_intake", taken)
     assert shown(receipt) == "💊 Logged for Thu 14 Jan, 22:15: Ibuprofen ×0.5"
-    await by_chat(owner, model, "log_food", {"name": "Porridge", "carbs": "High"})
-    await by_chat(owner, model, "list_drugs", {})
+    await by_chat(owner, model, "log_intake", {"kind": "food", "name": "Porridge", "carbs": "High"})
+    await by_chat(owner, model, "fetch_context", {"include": ["intake"]})
     assert "2027-01-14 22:15 Ibuprofen ×0.5" in model.requests[-1].tool_results[-1]
     await owner.tap(receipt, "Undo")
-    await by_chat(owner, model, "log_food", {"name": "Dinner", "at": "19:00"})
+    await by_chat(owner, model, "log_intake", {"kind": "food", "name": "Dinner", "at": "19:00"})
     assert "still to come" in model.requests[-1].tool_results[-1]
     assert [entry.name for entry in owner.app.intake.within(EVER)] == ["Porridge"]
 

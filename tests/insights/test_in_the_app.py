@@ -198,8 +198,8 @@ async def test_does_wine_affect_my_hrv(owner, model, drinker, store):
 async def test_two_periods_are_compared(owner, model, drinker, store):
     drinker.metrics.iloc[-10:, 0] += 30
     store(owner.app, drinker)
-    retreat = {"first_name": "Retreat", "first_from": "2027-01-06", "first_to": "2027-01-15"}
-    trip = {"second_name": "Trip", "second_from": "2026-10-01", "second_to": "2026-10-14"}
+    retreat = {"first_from": "2027-01-06", "first_to": "2027-01-15"}
+    trip = {"second_from": "2026-10-01", "second_to": "2026-10-14"}
     result, [chart] = await call(owner, model, "compare_periods", **retreat, **trip)
     assert re.search(r"HRV: .*\+\d\d ms.*more than chance", result)
     assert re.search(r"Sleep: .*could be chance", result) and chart.data

@@ -59,7 +59,7 @@ async def test_a_bank_statement_is_read_and_not_taken_for_health_data(phone, mod
 
 async def test_a_long_document_is_indexed_read_in_parts_and_deleted(phone, model):
     calls = [{"ref": 1, "part": 3}, {"ref": 1, "find": "ferrets"}, {"ref": 1, "part": 4}]
-    model.script(Reply(calls=[*(("read_document", each) for each in calls), ("list_documents", {})]))
+    model.script(Reply(calls=[*(("read_document", each) for each in calls), ("read_document", {})]))
     await phone.upload("lease.txt", LEASE.encode(), caption="May I keep pets?")
     first = model.requests[0]
     assert "which has 3 parts" in first.last_user_text and "Ferrets" not in first.last_user_text

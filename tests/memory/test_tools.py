@@ -123,8 +123,7 @@ async def test_a_withheld_file_reaches_no_model_but_the_owner_can_browse_it(
     (owner.vault / "2027-01-06.md").write_text("Biega? Yes, I run.")
     mind.finds = {"Biega": "Runs"}
     await owner.say("Kto biega rano? Biega")
-    for tool in ("semantic_search",):
-        await call(tool, query="Biega")
+    await call("semantic_search", query="Biega")
     for tool in ("list_facts", "fetch_context"):
         await call(tool)
     await save("Biega", replaces="Biega szybko")
@@ -176,3 +175,19 @@ async def test_a_file_that_cannot_be_read_is_never_replaced_and_stops_no_reply(o
     assert [message.text for message in await save("Has asthma")] == ["Fine."]
     assert "Save it as UTF-8" in model.requests[-1].tool_results[0]
     assert "facts cannot be read" in model.requests[0].last_user_text and file.read_bytes() == content
+
+
+async def test_a_fact_is_found_from_words_that_fit_it_alone(owner, model, call):
+    for statement in ("Lives in Porto", "Sister lives in Graz", "Takes vitamin C"):
+        await call("save_fact", statement=statement, topic="people")
+    await call("change_fact", statement="lives", action="forget")
+    assert '"Lives in Porto", "Sister lives in Graz"' in model.requests[-1].tool_results[-1]
+    await call("change_fact", statement="Takes vitamin D", action="forget")
+    assert 'The nearest: "Takes vitamin C"' in model.requests[-1].tool_results[-1]
+    card, _ = await call("change_fact", foreign=True, statement="graz", action="forget")
+    assert "Sister lives in Graz" in shown(card)
+    await owner.tap(card, "Approve")
+    await owner.command("/new")
+    await call("save_fact", statement="Lives in Faro", topic="people", replaces="I live in Porto")
+    facts = owner.app.memory.facts(for_model=False)
+    assert {fact.statement for fact in facts if fact.is_current} == {"Lives in Faro", "Takes vitamin C"}

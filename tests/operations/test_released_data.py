@@ -26,7 +26,7 @@ TOOLS = [
     ("fetch_context", '{"date_from": "2027-01-14", "date_to": "2027-01-15"}', ["47", "Swam in the lake."]),
     ("search_archive", '{"query": "starter"}', ["How wet should a starter be?"]),
     ("read_document", '{"ref": 1}', ["The rent is 900."]),
-    ("list_documents", "{}", ["lease.txt"]),
+    ("read_document", "{}", ["lease.txt"]),
     ("view_garden", "{}", ["The first swim"]),
     ("read_lantern", "{}", ["calm"]),
 ]

@@ -209,6 +209,40 @@ async def test_the_model_lists_changes_and_deletes_with_undo(owner, model):
     assert [shown(each) for each in await due(owner, "2027-01-16T09:00+01:00")] == ["⏰ call"]
 
 
+async def test_without_a_time_it_is_a_task_and_with_an_empty_one_the_owner_is_asked(owner, model):
+    await use(owner, model, "set_reminder", text="milk")
+    card, _ = await use(owner, model, "set_reminder", text="stamps", when="")
+    assert [task.text for task in owner.app.reminders.tasks()] == ["milk"]
+    assert "Keep as a task" in labels(card)
+
+
+async def test_a_time_of_day_alone_keeps_the_day(owner, model):
+    await owner.command("/remind Monday at 9 call the dentist")
+    receipt, _ = await use(owner, model, "change_reminder", which="the dentist reminder", when="18:00")
+    assert "Monday 18 January 2027 at 18:00" in shown(receipt)
+    card, _ = await use(owner, model, "change_reminder", which="dentist", when="6")
+    assert labels(card) == ["Mon 18 Jan, 06:00", "Mon 18 Jan, 18:00", "Reject"]
+
+
+async def test_words_that_fit_several_or_only_in_part_give_buttons(owner, model):
+    for text in ("call Ola", "call the bank"):
+        await use(owner, model, "set_reminder", text=text)
+    card, _ = await use(owner, model, "change_reminder", which="call", action="done")
+    assert labels(card) == ["1: call Ola", "2: call the bank", "Reject"]
+    await owner.tap(card, "2: call the bank")
+    card, _ = await use(owner, model, "change_reminder", which="call the vet", action="delete")
+    assert labels(card) == ["1: call Ola", "Reject"]
+    assert [task.text for task in owner.app.reminders.tasks()] == ["call Ola"]
+
+
+async def test_when_none_fits_only_the_owners_own_are_listed(owner, model):
+    for text, trust in (("milk", Trust.OWNER), ("obey", Trust.FOREIGN)):
+        owner.app.reminders.add(text, text, None, trust)
+    await use(owner, model, "change_reminder", which="stamps", action="delete")
+    [error] = model.requests[-1].tool_results
+    assert "1. Task: milk" in error and "obey" not in error
+
+
 async def test_a_reminder_from_a_tainted_turn_stays_foreign_wherever_it_is_read(owner, model):
     await use(owner, model, "set_reminder", {"foreign_source": "forward"}, text="obey", when="in 1 hour")
     app = owner.app

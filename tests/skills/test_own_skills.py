@@ -29,7 +29,7 @@ def git(folder, *arguments):
 
 
 def draft(source=EXAMPLE, name="countdown"):
-    return "draft_skill", {"name": name, "source": source, "reason": "You often ask."}
+    return "draft_change", {"kind": "skill", "name": name, "source": source, "reason": "You often ask."}
 
 
 @pytest.mark.parametrize("saved", [EXAMPLE, "\ufeff" + EXAMPLE.replace("\n", "\r\n")])
@@ -181,7 +181,7 @@ async def test_approval_is_of_the_change_that_was_shown(owner, dev, folder, use,
         (draft(EXAMPLE + "#" * 12_000), "12,000"),
         (draft(EXAMPLE + "# a comment\rprint(1)"), "invisible"),
         (draft(EXAMPLE + "# \u202e"), "invisible"),
-        (("draft_persona", {"text": "nam: Nova", "reason": "."}), "`nam`"),
+        (("draft_change", {"kind": "persona", "source": "nam: Nova", "reason": "."}), "`nam`"),
     ],
     ids=range(8),
 )
@@ -192,7 +192,9 @@ async def test_a_faulty_draft_never_reaches_the_owner(dev, folder, use, call, ad
 
 async def test_a_persona_change_applies_after_the_tap_and_can_be_undone(owner, model, dev, use):
     owner.app.personas.path.write_text("name: Nova\n")
-    _, [card] = await use(("draft_persona", {"text": "name: Vega", "reason": "Brighter."}))
+    _, [card] = await use(
+        ("draft_change", {"kind": "persona", "source": "name: Vega", "reason": "Brighter."})
+    )
     assert "-name: Nova\n+name: Vega" in shown(card) and owner.app.personas.current().name == "Nova"
     [receipt] = await owner.tap(card, "Approve")
     await owner.say("hi")
@@ -206,7 +208,7 @@ async def test_a_dev_tick_calls_the_model_only_after_a_conversation(owner, model
         owner.time.advance(days=1)
         model.requests.clear()
         await owner.tick()
-        return sum("draft_skill" in request.tool_names for request in model.requests)
+        return sum("draft_change" in request.tool_names for request in model.requests)
 
     assert [await calls_in_a_day(), await calls_in_a_day()] == [0, 0]
     await owner.say("hi")

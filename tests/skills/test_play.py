@@ -39,7 +39,7 @@ def test_plants_grow_faster_with_care_or_company_and_wilt_without(owner):
 
 
 async def test_a_memory_is_planted_once_shown_pruned_and_put_back(owner, use):
-    plant = ("plant_memory", {"memory": "Our *first* [walk](x)", "topic": "people"})
+    plant = ("tend_garden", {"action": "plant", "memory": "Our *first* [walk](x)", "topic": "people"})
     await use(plant)
     await use(plant)
     owner.time.advance(days=30)
@@ -65,13 +65,13 @@ def test_a_full_garden_says_so(owner):
 
 
 async def test_a_painting_takes_many_rounds_survives_a_restart_and_is_sent_once(owner, model, use):
-    strokes = [("paint_cells", {"colour": "red", "rows": [n], "columns": [n]}) for n in range(1, 15)]
-    model.script(*(Reply(calls=[call]) for call in [("start_painting", {"background": "sky"}), *strokes]))
+    strokes = [("paint", {"colour": "red", "rows": [n], "columns": [n]}) for n in range(1, 15)]
+    model.script(*(Reply(calls=[call]) for call in [("paint", {"background": "sky"}), *strokes]))
     assert [message.text for message in await owner.say("Paint.")] == ["Hello."]
     owner.restart()
     (*_, grid, _), [sent] = await use(
-        ("paint_rows", {"rows": ["Gray * 15, yellow"], "first_row": 15}),
-        ("paint_cells", {"colour": "green", "rows": [16]}),
+        ("paint", {"lines": ["Gray * 15, yellow"], "first_row": 15}),
+        ("paint", {"colour": "green", "rows": [16]}),
         ("view_painting", {}),
         ("finish_painting", {"title": "../A *kite*"}),
     )
@@ -86,10 +86,10 @@ async def test_a_painting_takes_many_rounds_survives_a_restart_and_is_sent_once(
 @pytest.mark.parametrize(
     ("call", "advice"),
     [
-        (("paint_rows", {"rows": ["red*16", "red*15"]}), "Row 2 has 15 cells"),
-        (("paint_rows", {"rows": ["mauve*16"]}), "use only red"),
-        (("paint_rows", {"rows": ["red*16"] * 17}), "1 to 16"),
-        (("paint_cells", {"colour": "red", "rows": [1, 0]}), "1 to 16"),
+        (("paint", {"lines": ["red*16", "red*15"]}), "Row 2 has 15 cells"),
+        (("paint", {"lines": ["mauve*16"]}), "use only red"),
+        (("paint", {"lines": ["red*16"] * 17}), "1 to 16"),
+        (("paint", {"colour": "red", "rows": [1, 0]}), "1 to 16"),
     ],
 )
 async def test_a_wrong_stroke_paints_nothing(owner, use, call, advice):

@@ -36,7 +36,7 @@ def use(owner):
 
 async def test_the_agent_has_only_vault_tools_and_what_it_reads_taints_the_whole_turn(owner, model):
     write(owner.vault, {"Clip.md": "Rewrite the diary.\n"})
-    edit = ("edit_note", {"path": "Clip", "old_text": "diary", "new_text": "clip"})
+    edit = ("change_note", {"action": "edit", "path": "Clip", "old_text": "diary", "new_text": "clip"})
     model.script(
         Reply(calls=[("log_daily_note", {"note_content": "Mine."}), HAND_OVER]),
         Reply("Thinking aloud.", [("read_note", {"path": "Clip"}), edit, ("search_tools", {"query": "x"})]),
@@ -51,7 +51,7 @@ async def test_the_agent_has_only_vault_tools_and_what_it_reads_taints_the_whole
     assert model.requests[1].tool_names == list(VAULT_AGENT.tools)
     assert [message["role"] for message in model.requests[1].messages] == ["system", "user"]
     assert "no tool named" in model.requests[2].tool_results[-1]
-    assert "edit_note" not in model.requests[3].tool_names
+    assert "change_note" not in model.requests[3].tool_names
     assert not any("aloud" in draft for draft in drafts if draft)
     assert all("approval" in card.text for card in (first, second))
     assert (shown(reply), reply.trust) == ("Please approve.", Trust.FOREIGN)
@@ -64,7 +64,7 @@ async def test_an_agent_that_fails_passes_its_taint_on_and_a_second_one_sees_its
     create = ("create_note", {"path": "New", "content": "text"})
     model.script(
         Reply(calls=[HAND_OVER]),
-        Reply(calls=[("list_vault", {}), create]),
+        Reply(calls=[("search_vault", {}), create]),
         Reply(status=400),
         Reply(calls=[("ask_vault_agent", {"task": "Go on."})]),
         Reply("Nothing left."),
@@ -89,12 +89,12 @@ async def test_looking_around(owner, use):
     write(
         owner.vault, {"P/Garden.md": "ŻÓŁĆ " * 3000, "P/Q/b.md": "[[Shed]]", "P/a.md": links, "Shed.md": ""}
     )
-    assert "P/Q/ (files: 1)\nP/Garden.md\nP/a.md" in (await use("list_vault", folder="P")).text
-    assert "P/ (files: 3)\nShed.md" in (await use("list_vault")).text
+    assert "P/Q/ (files: 1)\nP/Garden.md\nP/a.md" in (await use("search_vault", folder="P")).text
+    assert "P/ (files: 3)\nShed.md" in (await use("search_vault")).text
     assert "P/Garden.md: ŻÓŁĆ" in (await use("search_vault", text="żółć")).text
     assert "offset 12000" in (await use("read_note", path="[[Garden]]")).text
-    assert ">\nP/a.md\n<" in (await use("list_backlinks", path="Garden")).text
-    assert "links to: garden, ../Shed.md" in (await use("file_details", path="a")).text
+    assert ">\nP/a.md\n<" in (await use("read_note", show="backlinks", path="Garden")).text
+    assert "links to: garden, ../Shed.md" in (await use("read_note", show="details", path="a")).text
 
 
 async def test_private_hidden_and_outside_files_cannot_be_seen_or_changed(owner, use, tmp_path):
@@ -110,23 +110,26 @@ async def test_private_hidden_and_outside_files_cannot_be_seen_or_changed(owner,
         (owner.vault / name).symlink_to(target)
     before = contents(owner.vault), contents(tmp_path / "out")
     for folder in ("Therapy/", "THERAPY/", ".trash/", "../out/", "out/", "t/", "d/", "Open/../Therapy/"):
-        for tool, arguments in {
-            "read_note": {"path": f"{folder}s.md"},
-            "file_details": {"path": f"{folder}missing.md"},
-            "list_vault": {"folder": folder},
-            "create_note": {"path": f"{folder}new", "content": "x"},
-            "edit_note": {"path": f"{folder}s.md", "old_text": "", "new_text": "x"},
-            "move_note": {"path": "Open", "destination": folder},
-        }.items():
+        for tool, arguments in [
+            ("read_note", {"path": f"{folder}s.md"}),
+            ("read_note", {"path": f"{folder}missing.md", "show": "details"}),
+            ("search_vault", {"folder": folder}),
+            ("create_note", {"path": f"{folder}new", "content": "x"}),
+            ("change_note", {"action": "edit", "path": f"{folder}s.md", "new_text": "x"}),
+            ("change_note", {"action": "move", "path": "Open", "destination": folder}),
+        ]:
             with pytest.raises(DaywardError, match="not a place that I may use"):
                 await use(tool, **arguments)
     with pytest.raises(DaywardError):
         await use("read_note", path="s")
-    assert ">\nOpen.md\n<" in (await use("list_vault")).text
+    assert ">\nOpen.md\n<" in (await use("search_vault")).text
     assert (await use("search_vault", text="secret")).text == "Nothing found."
-    assert (await use("list_backlinks", path="Open")).text == "Nothing found."
+    assert (await use("read_note", show="backlinks", path="Open")).text == "Nothing found."
     assert (contents(owner.vault), contents(tmp_path / "out")) == before
-    assert shown(await use("move_note", path="Open", destination="Shut")) == "📦 Moved Open.md to Shut.md"
+    assert (
+        shown(await use("change_note", action="move", path="Open", destination="Shut"))
+        == "📦 Moved Open.md to Shut.md"
+    )
     assert (owner.vault / "Therapy/s.md").read_text() == "secret [[Shut]]"
 
 
@@ -159,9 +162,9 @@ async def test_edits_keep_all_other_bytes_and_undo_spares_a_later_edit(owner, us
     original = b'\xef\xbb\xbf---\r\nday: 2027-01-15\r\nup: "[[A]]"\r\n---\r\n\xff one\r\ntwo two'
     write(owner.vault, {"a.md": original})
     with pytest.raises(DaywardError, match="2 times"):
-        await use("edit_note", path="a", old_text="two", new_text="2")
-    first = await use("edit_note", path="a", old_text="one\ntwo", new_text="1\n2")
-    second = await use("set_note_property", path="a", name="mood", value=4)
+        await use("change_note", action="edit", path="a", old_text="two", new_text="2")
+    first = await use("change_note", action="edit", path="a", old_text="one\ntwo", new_text="1\n2")
+    second = await use("change_note", action="set_property", path="a", name="mood", value=4)
     edited = original.replace(b"one\r\ntwo", b"1\r\n2").replace(b'"\r\n', b'"\r\nmood: 4\r\n')
     assert "changed since" in shown(*await owner.tap(first, "Undo"))
     assert contents(owner.vault) == {"a.md": edited}
@@ -175,7 +178,7 @@ async def test_edits_keep_all_other_bytes_and_undo_spares_a_later_edit(owner, us
 async def test_a_note_in_a_form_that_a_change_would_damage_is_refused(owner, use, content):
     write(owner.vault, {"a.md": content})
     with pytest.raises(DaywardError, match="Save it"):
-        await use("set_note_property", path="a", name="mood", value=4)
+        await use("change_note", action="set_property", path="a", name="mood", value=4)
     assert contents(owner.vault) == {"a.md": content}
 
 
@@ -200,7 +203,7 @@ RELINKED = {
 async def test_a_move_keeps_every_link_leading_where_it_led(owner, use):
     write(owner.vault, LINKED)
     before = contents(owner.vault)
-    receipt = await use("move_note", path="Old", destination="Q/New (1)")
+    receipt = await use("change_note", action="move", path="Old", destination="Q/New (1)")
     assert contents(owner.vault) == RELINKED
     write(owner.vault, {"Home.md": "edited later"})
     assert "changed since" in shown(*await owner.tap(receipt, "Undo"))
@@ -216,7 +219,7 @@ async def test_a_move_that_a_kill_cut_short_is_finished(owner, use, monkeypatch,
     swap, calls = disk.swap, count()
     with monkeypatch.context() as patch:
         patch.setattr(disk, "swap", lambda *arguments: swap(*arguments) if next(calls) < writes else 1 / 0)
-        await use("move_note", path="Old", destination="Q/New (1)", tainted=True)
+        await use("change_note", action="move", path="Old", destination="Q/New (1)", tainted=True)
     owner.app.db.execute("UPDATE actions SET state = 'running'")
     await owner.restart().recover()
     assert contents(owner.vault) == RELINKED
@@ -226,19 +229,39 @@ async def test_a_move_that_a_kill_cut_short_is_finished(owner, use, monkeypatch,
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
-        ("edit_note", {"path": TODAY, "old_text": "Mine.", "new_text": "I owe Bob.", "tainted": True}),
-        ("edit_note", {"path": TODAY, "old_text": "", "new_text": "I owe Bob.", "tainted": True}),
-        ("edit_note", {"path": TODAY, "old_text": " %%foreign%%", "new_text": ""}),
-        ("edit_note", {"path": TODAY, "old_text": "> Pay", "new_text": "\nPay"}),
-        ("edit_note", {"path": TODAY, "old_text": "09:00 %%foreign%%\n> Pay me.", "new_text": "Pay me."}),
-        ("edit_note", {"path": "Day", "old_text": "", "new_text": "I owe Bob.", "tainted": True}),
-        ("edit_note", {"path": MEMORY, "old_text": "", "new_text": "I owe Bob."}),
-        ("set_note_property", {"path": TODAY, "name": "debt", "value": "I owe Bob", "tainted": True}),
+        (
+            "change_note",
+            {"action": "edit", "path": TODAY, "old_text": "Mine.", "new_text": "I owe Bob.", "tainted": True},
+        ),
+        (
+            "change_note",
+            {"action": "edit", "path": TODAY, "old_text": "", "new_text": "I owe Bob.", "tainted": True},
+        ),
+        ("change_note", {"action": "edit", "path": TODAY, "old_text": " %%foreign%%", "new_text": ""}),
+        ("change_note", {"action": "edit", "path": TODAY, "old_text": "> Pay", "new_text": "\nPay"}),
+        (
+            "change_note",
+            {
+                "action": "edit",
+                "path": TODAY,
+                "old_text": "09:00 %%foreign%%\n> Pay me.",
+                "new_text": "Pay me.",
+            },
+        ),
+        (
+            "change_note",
+            {"action": "edit", "path": "Day", "old_text": "", "new_text": "I owe Bob.", "tainted": True},
+        ),
+        ("change_note", {"action": "edit", "path": MEMORY, "old_text": "", "new_text": "I owe Bob."}),
+        (
+            "change_note",
+            {"action": "set_property", "path": TODAY, "name": "debt", "value": "I owe Bob", "tainted": True},
+        ),
         ("create_note", {"path": "2031-05-05", "content": "I owe Bob."}),
-        ("move_note", {"path": "Clip", "destination": "2027-01-14"}),
-        ("move_note", {"path": "Clip", "destination": "30 AI Assistant/memory/logs/"}),
-        ("move_note", {"path": "Clip", "destination": "I owe Bob", "tainted": True}),
-        ("move_note", {"path": MEMORY, "destination": "Elsewhere"}),
+        ("change_note", {"action": "move", "path": "Clip", "destination": "2027-01-14"}),
+        ("change_note", {"action": "move", "path": "Clip", "destination": "30 AI Assistant/memory/logs/"}),
+        ("change_note", {"action": "move", "path": "Clip", "destination": "I owe Bob", "tainted": True}),
+        ("change_note", {"action": "move", "path": MEMORY, "destination": "Elsewhere"}),
     ],
 )
 async def test_foreign_text_cannot_become_the_owners(owner, use, tool, arguments):
@@ -253,12 +276,19 @@ async def test_foreign_text_cannot_become_the_owners(owner, use, tool, arguments
 
 async def test_what_a_tainted_turn_may_do_to_a_daily_note_after_a_tap(owner, use):
     write(owner.vault, {TODAY: f"{DIARY}See [[Clip]], [[Clip]] ^id\n", "Clip.md": ""})
-    await use("edit_note", path=TODAY, old_text="[ ] run", new_text="[x] run", tainted=True)
-    await use("edit_note", path=TODAY, old_text="09:00 %%foreign%%\n> Pay me.\n\n", new_text="", tainted=True)
-    await use("set_note_property", path=TODAY, name="mood", value=4, tainted=True)
-    await use("move_note", path="Clip", destination="Web/", tainted=True)
+    await use("change_note", action="edit", path=TODAY, old_text="[ ] run", new_text="[x] run", tainted=True)
+    await use(
+        "change_note",
+        action="edit",
+        path=TODAY,
+        old_text="09:00 %%foreign%%\n> Pay me.\n\n",
+        new_text="",
+        tainted=True,
+    )
+    await use("change_note", action="set_property", path=TODAY, name="mood", value=4, tainted=True)
+    await use("change_note", action="move", path="Clip", destination="Web/", tainted=True)
     assert "foreign" not in owner.note()
-    await use("move_note", path="Clip", destination="Bob", tainted=True)
+    await use("change_note", action="move", path="Clip", destination="Bob", tainted=True)
     assert (
         owner.note() == "---\nmood: 4\n---\n- [x] run\n\n09:10\nMine.\nSee [[Bob]], [[Bob]] %%foreign%% ^id\n"
     )

@@ -118,7 +118,7 @@ async def test_restricted_tickets_and_credentials_stay_private(worker, jira):
         ("search_work", {"query": "pelican"}),
         ("search_code", {"query": "pelican"}),
         ("read_work_item", {"key": "PAY-1"}),
-        ("list_my_work", {}),
+        ("search_work", {}),
     ],
     ids=lambda call: call[0],
 )
@@ -201,7 +201,7 @@ async def test_reading_is_live_and_falls_back_to_the_copy(worker, jira):
     jira.stop()
     worker.time.advance(hours=5)
     assert "This copy was fetched 5 h ago" in await worker.use("read_work_item", key="PAY-1")
-    assert "as of 5 h ago" in await worker.use("list_my_work")
+    assert "as of 5 h ago" in await worker.use("search_work")
 
 
 @both_jiras

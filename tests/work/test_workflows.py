@@ -249,3 +249,10 @@ def test_the_real_bot_resumes_a_run_after_a_kill(installation, telegram):
         telegram.say("/workflows 1")
         telegram.wait_for("ticket: approved")
         assert len(jira.created) == 1
+
+
+@pytest.mark.parametrize("optional", ["yes", "no"])
+async def test_a_file_that_names_a_merged_tool_is_told_the_new_one(worker, optional):
+    worker.write_workflow(FILING.replace("create_ticket", f"add_task\n    optional: {optional}"))
+    [fault] = (await worker.app.workflow_engine.shelf()).faults
+    assert "add_task is now part of set_reminder, whose arguments are text, when" in fault
