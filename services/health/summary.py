@@ -133,7 +133,8 @@ class Summary:
     def _overview(self) -> Iterator[str]:
         first, last = self.period.first, self.period.last
         what = f"Figures of {first}" if self._is_one_day else f"Means from {first} to {last}"
-        yield f"{what}; baseline is the median of the {BASELINE_DAYS} days before. A night has the date of waking."
+        baseline_is = f"baseline is the median of the {BASELINE_DAYS} days before"
+        yield f"{what}; {baseline_is}. A night has the date of waking."
         for metric in self._present(MAIN_METRICS):
             values, baseline = values_of(metric, self.days), self.baselines.get(metric.name)
             usual = f"baseline {_figure(metric, baseline.usual)} (n={baseline.n})" if baseline else None

@@ -50,7 +50,7 @@ OTHER_VARIANTS = {
 }
 KNOWN_SOURCES = {
     *("semantic_search", "open_stub", "read_note text", "list_reminders", "fetch_url"),
-    *("list_apple_reminders", "preview_sticker", "view_garden", "server_read", "read_journal"),
+    *("list_apple_reminders", "preview_sticker", "view_garden", "server_read", "read_journal event"),
     *("read_lantern", "search_code", "read_work_item"),
     *(f"read_mac_app {app}" for app in ("mail", "notes", "contacts", "safari")),
     *(f"search_work_chat {about}" for about in ("messages", "room", "colleague")),

@@ -212,7 +212,7 @@ async def test_a_wrong_password_is_not_an_empty_calendar_and_a_file_is_not_writt
     found = await agenda(owner, "2027-01-19")
     assert brief(found) == [USUAL[1]] and "CALDAV_PASSWORD" in found.missing[0]
     with pytest.raises(DaywardError, match="only be read"):
-        await owner.app.calendar_writer.find("Yoga", found.period.first, None)
+        await owner.app.calendar_writer.find("Yoga", found.period.first)
 
 
 def test_a_time_that_the_clocks_skip_is_refused(owner):

@@ -184,7 +184,7 @@ async def test_a_fact_is_found_from_words_that_fit_it_alone(owner, model, call):
     assert '"Lives in Porto", "Sister lives in Graz"' in model.requests[-1].tool_results[-1]
     await call("change_fact", statement="Takes vitamin D", action="forget")
     assert 'The nearest: "Takes vitamin C"' in model.requests[-1].tool_results[-1]
-    card, _ = await call("change_fact", foreign=True, statement="graz", action="forget")
+    card, _ = await call("change_fact", {"foreign_source": "forward"}, statement="graz", action="forget")
     assert "Sister lives in Graz" in shown(card)
     await owner.tap(card, "Approve")
     await owner.command("/new")

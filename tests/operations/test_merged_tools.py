@@ -12,7 +12,6 @@ from services.apple import scripts
 from services.database import MIGRATIONS, Database
 from services.memory.fact import new_fact
 from services.plugins import declarations
-from services.trust import Trust
 from services.workflows.definition import Workflow
 from services.workflows.merged_tools import MERGED_INTO
 from tests.support.in_process import Owner, shown

@@ -47,7 +47,7 @@ async def test_a_hit_is_read_without_a_tap_but_a_composed_address_waits(owner, m
 
 
 async def test_a_long_page_comes_in_parts_and_taints_the_turn(owner, model, site):
-    site.routes["/a"] = text("a" * 12_000 + "The end.")
+    site.routes["/a"] = text("a" * 6_000 + "The end.")
     model.script(fetch(site.url("/a"), part=2), fetch(site.url("/a"), part=3), Reply("Read."))
     [reply] = await owner.say(f"Read {site.url('/a')}")
     second, third = model.requests[-1].tool_results
