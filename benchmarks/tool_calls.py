@@ -37,7 +37,7 @@ def tool_calls(run):
         "fetch_context intake": year | {"include": ["intake"]},
         "list_factors": {},
         "change_factor correct": {"action": "correct", "factor": "wine", "day": month_ago, "value": run % 2},
-        "change_factor hide": {"action": "hide", "factor": "yoga", "hidden": run % 2 == 0},
+        "change_factor hide": {"action": ("hide", "show")[run % 2], "factor": "yoga"},
         "analyse_effect": {"factor": "wine", "metric": "hrv"},
         "compare_periods": periods,
         "trend_chart": {"metrics": ["hrv"]} | year,
