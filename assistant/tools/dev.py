@@ -189,6 +189,7 @@ DRAFT_CHANGE = Tool(
     undo=uninstall,
     effect=Effect.OUTWARD,
     activity="Drafting a change",
-    keywords="write program code build tool plugin ability yourself personality character tone traits behave",
+    keywords="write program code build tool plugin ability yourself"
+    " personality character tone traits style behave",
     when=_is_on,
 )

@@ -214,6 +214,10 @@ async def next_day(owner, model):
     assert "written: 1" in (await owner.app.scheduler.run_to_end("conversation_summaries")).last_result
     owner.delivered()
     owner.time.advance(days=1)
+    # Something for `undo` to take back.
+    earlier = Turn("turn:0", owner.app.clock.now(), by_owner=True)
+    await owner.app.gate.call(earlier, "log_daily_note", '{"note_content": "Tea."}')
+    owner.delivered()
 
 
 def acting(owner):

@@ -84,7 +84,8 @@ async def test_a_wrong_call_changes_nothing_shows_no_card_and_says_how_to_mend_i
     model, save, call, known, tool, arguments, hint, labels
 ):
     await save("Is allergic to walnuts")
-    assert [sent.text for sent in await call(tool, labels, **arguments)] == ["Fine."]
+    [reply] = await call(tool, labels, **arguments)
+    assert "a fact failed" in reply.text
     assert hint in model.requests[-1].tool_results[0] and known() == ["Is allergic to walnuts"]
 
 
@@ -172,7 +173,8 @@ async def test_memory_lists_the_lines_written_by_hand_and_points_to_the_file(own
 
 async def test_a_file_that_cannot_be_read_is_never_replaced_and_stops_no_reply(owner, model, save, file):
     file.write_bytes(content := UNTIDY.encode("utf-16"))
-    assert [message.text for message in await save("Has asthma")] == ["Fine."]
+    [reply] = await save("Has asthma")
+    assert reply.text.startswith("Fine.") and "not UTF-8" in reply.text
     assert "Save it as UTF-8" in model.requests[-1].tool_results[0]
     assert "facts cannot be read" in model.requests[0].last_user_text and file.read_bytes() == content
 

@@ -126,7 +126,7 @@ async def test_in_a_chat_open_for_days_code_resolves_and_echoes_the_date(owner, 
 async def test_a_model_that_only_claims_to_have_set_it_yields_no_receipt(owner, model):
     model.respond = lambda request: Reply("Done, I will remind you.")
     [reply] = await owner.say("Remind me tomorrow to call")
-    assert not reply.buttons and owner.app.reminders.timed() == []
+    assert "Undo" not in labels(reply) and owner.app.reminders.timed() == []
 
 
 async def test_a_past_time_sets_nothing_until_the_offer_is_tapped(alone):

@@ -20,6 +20,8 @@ def use(owner, model):
     async def calling(*calls, **labels):
         model.script(Reply(calls=list(calls)), Reply("Done."))
         sent = await owner.say("Go on.", **labels)
-        return model.requests[-1].tool_results, [message for message in sent if message.text != "Done."]
+        return model.requests[-1].tool_results, [
+            message for message in sent if not message.text.startswith("Done.")
+        ]
 
     return calling

@@ -37,7 +37,8 @@ async def test_a_file_is_loaded_changed_switched_off_and_removed(owner, model, f
     find = ("search_tools", {"query": "countdown to a date"})
     (folder / "._countdown.py").write_bytes(b"\0\5")
     (folder / "countdown.py").write_text(saved)
-    (found, counted), sent = await use(find, COUNT)
+    [found], _ = await use(find)
+    [counted], sent = await use(COUNT)
     assert "days_until" in found and counted == "17 days" and not sent
 
     more = 'keywords="countdown", prompt_line="Count gladly.", max_rounds=25)'
@@ -49,7 +50,7 @@ async def test_a_file_is_loaded_changed_switched_off_and_removed(owner, model, f
     assert "Count gladly." in model.requests[-1].messages[0]["content"]
 
     switch(countdown="off")
-    assert "no tool named" in (await use(COUNT))[0][0]
+    assert "not found" in (await use(COUNT))[0][0]
     assert "Count gladly." not in model.requests[-1].messages[0]["content"]
     (folder / "countdown.py").unlink()
     await use(find)
@@ -112,7 +113,7 @@ WHEN = Tool(run=when, effect=Effect.ADD, activity="Saying")""")
 
 
 async def test_without_dev_ticks_nothing_can_be_drafted(owner, use):
-    assert "no tool named" in (await use(draft()))[0][0]
+    assert "not found" in (await use(draft()))[0][0]
     assert "dev_tick" not in {job.name for job in owner.app.jobs()}
 
 
@@ -132,7 +133,7 @@ async def test_a_draft_runs_only_once_its_diff_is_approved(owner, model, dev, fo
 
     await owner.restart().recover()
     assert "still waiting" in (await owner.app.scheduler.run_to_end("dev_tick")).last_result
-    assert "no tool named" in (await use(("search_tools", {"query": "days_until"}), COUNT))[0][1]
+    assert "not found" in (await use(("search_tools", {"query": "days_until"}), COUNT))[0][1]
     assert not (tmp_path / "ran").exists() and not list(folder.glob("*.py"))
 
     [receipt] = await owner.tap(card, "Approve")

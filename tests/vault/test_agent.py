@@ -50,7 +50,7 @@ async def test_the_agent_has_only_vault_tools_and_what_it_reads_taints_the_whole
     _, first, second, reply = owner.delivered()
     assert model.requests[1].tool_names == list(VAULT_AGENT.tools)
     assert [message["role"] for message in model.requests[1].messages] == ["system", "user"]
-    assert "no tool named" in model.requests[2].tool_results[-1]
+    assert "not found" in model.requests[2].tool_results[-1]
     assert "change_note" not in model.requests[3].tool_names
     assert not any("aloud" in draft for draft in drafts if draft)
     assert all("approval" in card.text for card in (first, second))
