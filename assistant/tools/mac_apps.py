@@ -96,7 +96,7 @@ READ_MAC_APP = Tool(
     run=read_mac_app,
     effect=Effect.READ,
     activity="Reading on the Mac",
-    keywords="email unread check search find address book phone browser tab current url",
+    keywords="email unread check search find address book phone safari page browser tab current url",
     when=on_a_mac,
 )
 ADD_APPLE_NOTE = Tool(
