@@ -65,7 +65,7 @@ CONVERSATION_SUMMARIES = Job(
     name="conversation_summaries",
     title="Conversation summaries",
     description="Saves the facts in a conversation that is long, ended or quiet, and then summarises it.",
-    cron=lambda settings: "*/5 * * * *",
+    cron=lambda settings: "7 * * * *",
     run=summarise,
     has_work=has_unsummarised,
     tell_after=timedelta(days=1),
