@@ -70,6 +70,8 @@ class Outcome:
     """Sent to the owner."""
     links: tuple[str, ...] = ()
     """Addresses that came from the web, such as search hits. The turn may fetch them without a tap."""
+    paths: tuple[str, ...] = ()
+    """The vault's files whose text it holds, so that it can be withdrawn if their folder becomes private."""
     waits: bool = False
     """The gate has not run it, or cannot tell whether it ran."""
 

@@ -40,6 +40,8 @@ class Section:
     render: Callable[[int], str] = lambda budget: ""
     """Markdown of about that many characters at most. Over budget it summarises, and says so."""
     trust: Trust = Trust.OWNER
+    paths: tuple[str, ...] = ()
+    """The vault's files whose text it holds."""
     stale: str | None = None
     """Why the data may be behind, with its age."""
     unavailable: str | None = None

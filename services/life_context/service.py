@@ -24,6 +24,10 @@ class LifeContext:
     def trust(self) -> Trust:
         return Trust.of(*(section.trust for section in self.sections.values()))
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(path for section in self.sections.values() for path in section.paths)
+
     def as_json(self) -> dict[str, Any]:
         joined: dict[str, Any] = {"from": self.period.first.isoformat(), "to": self.period.last.isoformat()}
         for source, section in self.sections.items():
