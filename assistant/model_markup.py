@@ -4,6 +4,7 @@ Thinking and tool calls go with their tags; other control tokens go alone. A tag
 """
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 _THOUGHT = r"think|thinking|thought|seed:think"
@@ -24,6 +25,7 @@ _ENDS = {
 }
 _UNFINISHED_TAG = re.compile(r"(?:<[^\s<>]{0,80}|\[/?[A-Z_]{0,10}|<\|channel\|>commentary t?o?)\Z")
 _MID_SENTENCE = re.compile(r"(?:\w,? |(?:^|\s)[\"'“‘„(])\Z")
+_OPENS_JSON = re.compile(r"(?:```(?:json)?\s*)?(?:\[\s*)?\{")
 
 
 class Cleaned(NamedTuple):
@@ -55,6 +57,16 @@ def without_markup(text: str, sources: str = "", *, is_json: bool = False, is_wh
         elif kind == "thought_end" and len(before) == tag.start():
             kept, began_thinking = "", True
     return Cleaned((kept + text[position:]).lstrip(), had_call, began_thinking)
+
+
+def opens_json(text: str) -> bool:
+    return bool(_OPENS_JSON.match(text))
+
+
+def is_bare_call(text: str, tools: Collection[str]) -> bool:
+    """What is left of a call when the server drops its tag without reading it, as with Granite 3.3."""
+    named = re.findall(r'"name":\s*"([\w.-]+)"', text) if opens_json(text) else []
+    return any(name in tools for name in named) and bool(re.search(r'"(arguments|parameters)":', text))
 
 
 def _is_quoted(tag: str, before: str, sources: str) -> bool:

@@ -18,7 +18,7 @@ from agents.tool import FunctionTool, Tool
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseTextDeltaEvent
 
 from assistant.model_errors import BadReply
-from assistant.model_markup import without_markup
+from assistant.model_markup import is_bare_call, opens_json, without_markup
 
 type Json = dict[str, Any]
 
@@ -69,8 +69,9 @@ class ProviderModel(Model):
                 if isinstance(piece, str):
                     written += piece
                     cleaned = without_markup(written, sources, is_json=bool(schema), is_whole=False)
-                    # Thinking without an opening tag looks like an answer until it ends.
-                    text = "" if self._begins_thinking and not cleaned.began_thinking else cleaned.text
+                    # Thinking without an opening tag, and a call without its tag, show only at their end.
+                    may_be_thinking = self._begins_thinking and not cleaned.began_thinking
+                    text = "" if may_be_thinking or (tools and opens_json(cleaned.text)) else cleaned.text
                 else:
                     response = self._cleaned(piece, request, sources)
                     text = response.output_text
@@ -84,7 +85,8 @@ class ProviderModel(Model):
         for part in (part for item in response.output if item.type == "message" for part in item.content):
             if part.type == "output_text":
                 cleaned = without_markup(part.text, sources, is_json=bool(request.schema))
-                if cleaned.had_call and request.tools and not has_calls:
+                names = [tool.name for tool in request.tools]
+                if names and not has_calls and (cleaned.had_call or is_bare_call(cleaned.text, names)):
                     raise BadReply(
                         "it wrote a tool call as text, so nothing ran; set LLM_TOOL_CALLS to guided"
                     )

@@ -44,10 +44,6 @@ class Endpoint:
             return "raise OLLAMA_CONTEXT_LENGTH for Ollama, or --ctx-size for llama-server"
         return "/new starts a shorter conversation"
 
-    @property
-    def speaks_anthropic(self) -> bool:
-        return self.provider == "anthropic"
-
 
 def configured_endpoints(settings: Settings) -> dict[str, Endpoint]:
     """By role: main, fallback, background and vision. Raises DaywardError if one is incomplete."""

@@ -71,7 +71,15 @@ async def test_thinking_reaches_neither_drafts_nor_the_history(owner, model):
     assert "Musing" not in json.dumps(model.requests[-1].body)
 
 
-async def test_a_call_written_as_text_is_a_failure_that_saves_the_message(owner, model):
-    model.script(Reply(f"Saved! {CALL}"))
+@pytest.mark.parametrize(
+    "written", [f"Saved! {CALL}", '[{"arguments": {"note_content": "Saved!"}, "name": "log_daily_note"}]']
+)
+async def test_a_call_written_as_text_is_a_failure_that_saves_the_message(owner, model, written):
+    model.script(Reply(written))
     text = shown((await owner.say("Ran by the river"))[-1])
     assert "LLM_TOOL_CALLS" in text and "Saved!" not in text and "Ran by the river" in owner.note()
+
+
+async def test_other_json_is_an_answer(owner, model):
+    model.script(Reply(text := '{"name": "Marta", "arguments": 3}'))
+    assert (await owner.say("As JSON, please"))[-1].text == text
