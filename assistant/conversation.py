@@ -6,18 +6,17 @@ from dataclasses import replace
 from assistant.claims import NOTHING_DONE, corrections, tells_something, with_corrections, without_forgeries
 from assistant.companion import Companion
 from assistant.gate import Gate
+from assistant.incoming import rejoin_parts, word_message
 from assistant.keeping import SAVED, save_as_notes, turn_of
 from assistant.recall import Recall
 from assistant.runner import TurnRunner
 from assistant.transcript import (
     NOTE_TOOL,
     assistant_item,
-    rejoin_parts,
     replay,
     show_attachments,
     spoken_text,
     user_item,
-    word_message,
 )
 from assistant.turn import Profile, Turn
 from config import Settings

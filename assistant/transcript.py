@@ -4,18 +4,15 @@ import re
 import secrets
 from base64 import b64encode
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 from assistant.policy import ADDRESS
 from assistant.turn import Turn
-from services.clock import Clock, describe_span
+from services.clock import Clock
 from services.history import OLD_RESULT_CHARACTERS, SILENCE, Exchange, Item
-from services.inbox import DELAYED_AFTER, Received
+from services.inbox import Received
 from services.trust import Trust
 
-MESSAGE_LIMIT = 4096
 ERROR = "Error: "
 """Begins the result of a call that failed."""
 NOTE_TOOL = "log_daily_note"
@@ -75,47 +72,9 @@ def spoken_text(items: list[Item]) -> str:
     return "\n\n".join(item["content"] for item in items if item.get("role") == "assistant")
 
 
-def rejoin_parts(turn: list[Received]) -> list[Received]:
-    """Put long messages that the sender's app split back together."""
-    whole = turn[:1]
-    for before, received in pairwise(turn):
-        if not received.continues(before):
-            whole.append(received)
-            continue
-        cut_mid_word = len(before.message.text.encode("utf-16-le", "replace")) >= 2 * MESSAGE_LIMIT
-        first, more = whole[-1].message, received.message
-        text = ("" if cut_mid_word else "\n").join(filter(None, [first.text, more.text]))
-        joined = replace(first, text=text, attachments=first.attachments + more.attachments)
-        whole[-1] = replace(whole[-1], message=joined)
-    return whole
-
-
 def mark_foreign(source: str, text: str) -> str:
     """A hint for the model. The gate, not this, is what keeps foreign text from acting."""
     return f'<foreign source="{source}">\n{re.sub(r"(?i)<(/?foreign)", r"‹\1", text)}\n</foreign>'
-
-
-def word_message(received: Received, clock: Clock, *, owner_part_only: bool = False) -> str:
-    message, waited = received.message, clock.now() - received.sent_at
-    hints = [f"{clock.local(received.sent_at):%A %Y-%m-%d %H:%M}"]
-    if waited > 10 * DELAYED_AFTER:
-        hints.append(f"sent {describe_span(waited)} ago")
-    if message.spoken:
-        hints.append("transcribed speech, so words may be misheard")
-    if message.unseen_attachment:
-        hints.append("the caption of an attachment that you cannot see")
-    hints += [f"with {attached.summary}" for attached in message.attachments]
-    lines = [f"[{'; '.join(hints)}]"]
-    if message.quote and not owner_part_only:
-        quote = mark_foreign("quote", message.quote) if message.quote_is_foreign else message.quote
-        lines.append(f"[In reply to this:\n{quote}]")
-    if not message.foreign_source:
-        lines.append(message.text)
-    elif message.text and not owner_part_only:
-        lines.append(mark_foreign(message.foreign_source, message.text))
-    if not owner_part_only:
-        lines += [mark_foreign(f"file {each.ref}", each.text) for each in message.attachments if each.text]
-    return "\n".join(lines)
 
 
 def _shrunk(item: Item) -> Item:

@@ -20,6 +20,8 @@ from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
 MISTYPED = "There is no such command. I have not kept that message, as it may hold a secret. See /help."
+ANSWERED = "That has already been answered, or has changed since."
+TOO_OLD = "That button is too old, or from before a restore, so I have done nothing."
 UNUSED_TEXT = "That command takes no text, so I have not used what followed it. Send it on its own."
 
 
@@ -36,6 +38,7 @@ class Dispatcher:
     ) -> None:
         self._forms = forms
         self._working: dict[int, asyncio.Task[bool]] = {}
+        self._pressing: set[int | str] = set()
         self.commands = {
             command.name: command for command in sorted(commands, key=lambda command: command.name)
         }
@@ -71,6 +74,33 @@ class Dispatcher:
         meant = difflib.get_close_matches(name, self.commands, 1, 0.8)
         tells = self.commands[meant[0]].holds_secret if meant else None
         return bool(tells and tells(argument.strip()))
+
+    def press(self, inbox_id: int, code: str) -> bool:
+        """Do what the stored message says of this button. False if it was answered or has changed."""
+        pressed = self._outbox.pressed(code)
+        if not pressed:
+            self.answer(inbox_id, TOO_OLD)
+            return True
+        message_id, button = pressed
+        if not button or self._pressing & {code, message_id}:
+            self.answer(inbox_id, None)
+            return False
+        tap = self.taps.get(button.action)
+        once = bool(tap and tap.once)
+
+        def finish(worked: asyncio.Future[bool]) -> None:
+            self._pressing.discard(message_id if once else code)
+            # Its handler may have given the message other buttons.
+            if once and not worked.cancelled() and worked.result() and self._outbox.pressed(code) == pressed:
+                self._outbox.set_buttons(message_id, ())
+
+        worked = self.tap(inbox_id, button.action, button.argument)
+        if worked.done():
+            finish(worked)
+        else:
+            self._pressing.add(message_id if once else code)
+            worked.add_done_callback(finish)
+        return True
 
     def tap(self, inbox_id: int, action: str, argument: str) -> asyncio.Future[bool]:
         tap = self.taps.get(action)

@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.app import App
+from bot.dispatch import ANSWERED
 from bot.telegram.markdown import lay_out
 from services.inbox import Incoming, State
-from services.outbox import Button, File
+from services.outbox import Change, File, Message
 
 STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
 # A model may repeat foreign text, which must not be able to steer the terminal.
@@ -20,10 +21,13 @@ class Terminal:
     def __init__(self, app: App) -> None:
         self._app = app
         self._console = Console(soft_wrap=True)
-        self._buttons: dict[str, Button] = {}
+        self._buttons: dict[str, str] = {}
 
     def print_outbox(self) -> None:
         while delivery := self._app.outbox.next_due():
+            if delivery.revises is Change.BUTTONS:
+                self._app.outbox.mark_sent(delivery)
+                continue
             page = lay_out(delivery.message.text)
             text = Text(CONTROLS.sub("\ufffd", page.text))
             for span in page.spans:
@@ -35,11 +39,11 @@ class Terminal:
             if (file := delivery.message.file) and not file.is_sticker:
                 text.append(f"\nSaved: {self._keep(file)}", "dim")
             choices = []
-            for row in delivery.message.buttons:
-                for button in row:
+            for row in delivery.keyboard:
+                for label, code in row:
                     key = f"/{len(self._buttons) + 1}"
-                    self._buttons[key] = button
-                    choices.append(f"{key} {button.label}")
+                    self._buttons[key] = code
+                    choices.append(f"{key} {label}")
             if choices:
                 text.append("\n" + "   ".join(choices), "cyan")
             self._console.print(text, end="\n\n")
@@ -65,8 +69,9 @@ class Terminal:
     async def _work(self) -> None:
         app = self._app
         for received in app.inbox.waiting(State.NEW):
-            if button := self._buttons.get(received.payload):
-                app.dispatcher.tap(received.id, button.action, button.argument)
+            if code := self._buttons.get(received.payload):
+                if not app.dispatcher.press(received.id, code):
+                    app.outbox.put(Message(ANSWERED))
             elif not (
                 app.dispatcher.command(received.id, received.payload)
                 or app.forms.take(received, received.payload)

@@ -2,9 +2,13 @@
 
 import html
 import json
+import secrets
+import sqlite3
+import zlib
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from enum import StrEnum
+from enum import IntEnum, StrEnum
+from itertools import batched
 from typing import NamedTuple
 
 from config import Settings
@@ -16,6 +20,10 @@ from services.trust import Trust
 
 DEFAULT_LIFETIME = timedelta(hours=12)
 KEPT_FOR = timedelta(days=90)
+BUTTONS_KEPT_FOR = timedelta(days=365)
+BACKLOG = 10
+"""With more messages waiting than this, short ones are joined."""
+MAX_JOINED, MAX_JOINED_CHARACTERS = 20, 3_000
 
 
 class Urgency(StrEnum):
@@ -31,6 +39,23 @@ class Button(NamedTuple):
     label: str
     action: str
     argument: str = ""
+
+
+type Buttons = tuple[tuple[Button, ...], ...]
+
+
+class Change(IntEnum):
+    """How a stored message differs from what its channel shows."""
+
+    NONE = 0
+    BUTTONS = 1
+    TEXT = 2
+
+
+class Pressed(NamedTuple):
+    message_id: int
+    button: Button | None
+    """None if the message has changed since the button was drawn."""
 
 
 class File(NamedTuple):
@@ -59,7 +84,7 @@ class File(NamedTuple):
 class Message:
     text: str
     """Markdown."""
-    buttons: tuple[tuple[Button, ...], ...] = ()
+    buttons: Buttons = ()
     trust: Trust = Trust.OWNER
     label: str | None = None
     """Once sent, a message with a label joins the history under it."""
@@ -72,6 +97,8 @@ class Message:
 
     The text beside a voice message or sticker stands in for it, where that cannot be sent.
     """
+    key: str | None = None
+    """Its name for `Outbox.revise`."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +108,12 @@ class Delivery:
     parts_sent: int
     maybe_sent: bool
     """The next part went out once without an answer, so it may have arrived."""
+    keyboard: tuple[tuple[tuple[str, str], ...], ...]
+    """Each button's label, and its code for `Dispatcher.press`."""
+    revises: Change
+    """If set, the delivery with this id has gone out before, and is to be changed in place."""
+    rows: list[sqlite3.Row]
+    """As they were stored when this was drawn. Several, if a backlog was joined."""
 
 
 class Outbox:
@@ -103,8 +136,8 @@ class Outbox:
         file_name, file_data = message.file or (None, None)
         expires = message.urgency is not Urgency.ALWAYS
         self._db.execute(
-            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at)
-               VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at, key, token)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             self.channel,
             json.dumps([message.text, message.buttons, message.trust, message.label, file_name]),
             file_data,
@@ -112,8 +145,46 @@ class Outbox:
             message.topic,
             now.timestamp(),
             (message.expires_at or now + DEFAULT_LIFETIME).timestamp() if expires else None,
+            message.key,
+            secrets.token_hex(8),
         )
         self.bell.ring()
+
+    def revise(self, key: str, text: str, buttons: Buttons = ()) -> bool:
+        """Change the latest message of that name in place, on whichever channel. False if there is none."""
+        self.bell.ring()
+        revised = self._db.execute(
+            """UPDATE outbox SET message = json_set(message, '$[0]', ?, '$[1]', json(?)), changed = ?
+               WHERE id = (SELECT max(id) FROM outbox WHERE key = ?)""",
+            text,
+            json.dumps(buttons),
+            Change.TEXT,
+            key,
+        )
+        return revised.rowcount > 0
+
+    def set_buttons(self, message_id: int, buttons: Buttons) -> None:
+        self.bell.ring()
+        self._db.execute(
+            """UPDATE outbox SET message = json_set(message, '$[1]', json(?)), changed = max(changed, ?)
+               WHERE id = ?""",
+            json.dumps(buttons),
+            Change.BUTTONS,
+            message_id,
+        )
+
+    def pressed(self, code: str) -> Pressed | None:
+        """What a button stands for. None if its message is not stored, as after a restore."""
+        row = self._db.one("SELECT * FROM outbox WHERE token = ?", code.partition(".")[0])
+        return Pressed(row["id"], _buttons_by_code(row).get(code)) if row else None
+
+    def code_on(self, sent_as: int, action: str, argument: str) -> str | None:
+        """The code of this button, if the stored message that went out under that id has it."""
+        for row in self._db.all("SELECT * FROM outbox WHERE last_message_id = ?", sent_as):
+            for code, button in _buttons_by_code(row).items():
+                if (button.action, button.argument) == (action, argument):
+                    return code
+        return None
 
     @property
     def quiet(self) -> bool:
@@ -123,19 +194,43 @@ class Outbox:
         self._db.set_state("quiet", quiet)
 
     def next_due(self) -> Delivery | None:
+        """Reminders go first, then changes to what is shown, and then the rest in order."""
+        due = self._due(limit=1)
+        if not (due and _message(due[0]["message"]).label == "reminder"):
+            changed = "SELECT * FROM outbox WHERE channel = ? AND changed > 0 AND +state = 'sent' LIMIT 1"
+            due = self._db.all(changed, self.channel) or due
+        if not due:
+            return None
+        lead = due[0]["joined_to"] or due[0]["id"]
+        return _delivery(
+            self._db.all("SELECT * FROM outbox WHERE id = ?1 OR joined_to = ?1 ORDER BY id", lead)
+        )
+
+    def join_backlog(self) -> None:
+        """Have the next receipts and short remarks go as one message, if many are waiting."""
+        due, joined, length = self._due(limit=MAX_JOINED), [], 0
+        for row in due if len(due) > BACKLOG else ():
+            length += len(_message(row["message"]).text)
+            if length > MAX_JOINED_CHARACTERS or not _can_be_joined(row):
+                break
+            joined.append(row["id"])
+        if len(joined) > 1:
+            self._db.execute_many(
+                "UPDATE outbox SET joined_to = ? WHERE id = ?", [(joined[0], each) for each in joined]
+            )
+
+    def _due(self, limit: int) -> list[sqlite3.Row]:
         quiet = self.quiet
-        row = self._db.one(
+        return self._db.all(
             """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting' AND coalesce(expires_at > ?, 1)
-               AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END ORDER BY id LIMIT 1""",
+               AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
+               ORDER BY json_extract(message, '$[3]') IS NOT 'reminder', id LIMIT ?""",
             self.channel,
             self._clock.now().timestamp(),
             not quiet,
             not quiet and not self._settings.quiet_hours.covers(self._clock.local().time()),
+            limit,
         )
-        if not row:
-            return None
-        message = replace(_message(row["message"], row["file"]), topic=row["topic"])
-        return Delivery(row["id"], message, row["parts_sent"], bool(row["in_flight"]))
 
     def mark_in_flight(self, delivery: Delivery, in_flight: bool) -> None:
         self._db.execute("UPDATE outbox SET in_flight = ? WHERE id = ?", in_flight, delivery.id)
@@ -143,22 +238,42 @@ class Outbox:
     def mark_part_sent(self, delivery: Delivery, message_id: int) -> None:
         self._db.execute(
             """UPDATE outbox SET parts_sent = parts_sent + 1, in_flight = 0,
-               first_message_id = coalesce(first_message_id, ?1), last_message_id = ?1 WHERE id = ?2""",
+               first_message_id = coalesce(first_message_id, ?1), last_message_id = ?1
+               WHERE id = ?2 OR joined_to = ?2""",
             message_id,
             delivery.id,
         )
 
     def mark_sent(self, delivery: Delivery) -> None:
-        message = delivery.message
         with self._db.transaction():
-            self._db.execute("UPDATE outbox SET state = 'sent', file = NULL WHERE id = ?", delivery.id)
-            if message.label and message.text:
-                item = {"role": "assistant", "content": html.unescape(message.text)}
-                self._history.add(self._history.current_conversation(), message.label, [item], message.trust)
+            for row in delivery.rows:
+                # What changed while this was on its way is still to be shown.
+                self._db.execute(
+                    """UPDATE outbox SET state = 'sent', file = NULL, changed = iif(message = ?, 0, changed)
+                       WHERE id = ?""",
+                    row["message"],
+                    row["id"],
+                )
+                message = _message(row["message"])
+                if message.label and message.text and not delivery.revises:
+                    item = {"role": "assistant", "content": html.unescape(message.text)}
+                    self._history.add(
+                        self._history.current_conversation(), message.label, [item], message.trust
+                    )
+
+    def send_anew(self, delivery: Delivery) -> None:
+        """For a change that cannot be made in place. It has joined the history, and so loses its label."""
+        self._db.execute(
+            """UPDATE outbox SET state = 'waiting', parts_sent = 0, first_message_id = NULL,
+               expires_at = NULL, message = json_set(message, '$[3]', NULL) WHERE id = ?1 OR joined_to = ?1""",
+            delivery.id,
+        )
 
     def park(self, delivery: Delivery) -> None:
         """Set aside a message that the channel refuses, so that later ones can go."""
-        self._db.execute("UPDATE outbox SET state = 'parked', in_flight = 0 WHERE id = ?", delivery.id)
+        self._db.execute(
+            "UPDATE outbox SET state = 'parked', in_flight = 0 WHERE id = ?1 OR joined_to = ?1", delivery.id
+        )
 
     def count_parked(self) -> int:
         return int(
@@ -183,16 +298,55 @@ class Outbox:
         """The message of which the channel's message is a part."""
         stored = self._db.value(
             """SELECT message FROM outbox WHERE ? BETWEEN first_message_id AND last_message_id
-               ORDER BY last_message_id - first_message_id, id DESC LIMIT 1""",
+               ORDER BY last_message_id - first_message_id, json_extract(message, '$[2]') != 'foreign',
+               id DESC LIMIT 1""",
             message_id,
         )
         return _message(stored) if stored else None
 
     def prune(self) -> int:
+        now = self._clock.now()
         return self._db.execute(
-            "DELETE FROM outbox WHERE queued_at < ? AND (state != 'waiting' OR expires_at IS NOT NULL)",
-            (self._clock.now() - KEPT_FOR).timestamp(),
+            """DELETE FROM outbox WHERE (state != 'waiting' OR expires_at IS NOT NULL)
+               AND queued_at < iif(joined_to OR json_array_length(message, '$[1]'), ?, ?)""",
+            (now - BUTTONS_KEPT_FOR).timestamp(),
+            (now - KEPT_FOR).timestamp(),
         ).rowcount
+
+
+def _buttons_by_code(row: sqlite3.Row) -> dict[str, Button]:
+    """A code names the message by its random token, which no restore reuses, and what it showed."""
+    message = _message(row["message"])
+    shown = zlib.crc32(json.dumps([message.text, message.buttons]).encode())
+    buttons = (button for line in message.buttons for button in line)
+    return {f"{row['token']}.{shown:x}.{position}": button for position, button in enumerate(buttons)}
+
+
+def _can_be_joined(row: sqlite3.Row) -> bool:
+    message = _message(row["message"])
+    labels = [button.label for line in message.buttons for button in line]
+    begun = row["joined_to"] or row["parts_sent"] or row["in_flight"]
+    # An open code block would swallow the messages after it.
+    plain = not (row["file"] or row["expires_at"] or "```" in message.text or "~~~" in message.text)
+    return plain and not begun and message.label != "reminder" and (not labels or "Undo" in labels)
+
+
+def _delivery(rows: list[sqlite3.Row]) -> Delivery:
+    lead = rows[0]
+    message = replace(_message(lead["message"], lead["file"]), topic=lead["topic"], key=lead["key"])
+    codes = iter(_buttons_by_code(lead))
+    keyboard = tuple(tuple((button.label, next(codes)) for button in line) for line in message.buttons)
+    if len(rows) > 1:
+        numbered = list(enumerate(rows, 1))
+        message = Message("\n\n".join(f"**{n}.** {_message(row['message']).text}" for n, row in numbered))
+        keys = [
+            (f"{button.label} {n}", code)
+            for n, row in numbered
+            for code, button in _buttons_by_code(row).items()
+        ]
+        keyboard = tuple(batched(keys, 4, strict=False))
+    revises = Change(max(row["changed"] for row in rows) if lead["state"] == "sent" else 0)
+    return Delivery(lead["id"], message, lead["parts_sent"], bool(lead["in_flight"]), keyboard, revises, rows)
 
 
 def _message(stored: str, file_data: bytes | None = None) -> Message:

@@ -1,6 +1,5 @@
 """Sorts stored updates into commands, taps, recordings, files and messages, and labels whose they are."""
 
-import asyncio
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Any
 import telegram
 from telegram.error import TelegramError
 
-from bot.dispatch import Dispatcher
+from bot.dispatch import ANSWERED, Dispatcher
 from bot.forms import Forms
 from bot.telegram.files import Attachment
 from bot.telegram.secrets import is_reveal, read_text_file
@@ -83,10 +82,11 @@ class Router:
         return bool(waiting)
 
     async def _route(self, received: Received, update: telegram.Update) -> None:
-        if update.callback_query:
-            action, _, argument = (update.callback_query.data or "").partition(":")
-            worked = self._dispatcher.tap(received.id, action, argument)
-            spawn(self._acknowledge(update.callback_query, action, worked))
+        if query := update.callback_query:
+            code = query.data or ""
+            if ":" in code and query.message:
+                code = self._outbox.code_on(query.message.message_id, *code.split(":", 1)) or code
+            spawn(self._acknowledge(query, self._dispatcher.press(received.id, code)))
         elif message := update.message:
             if is_reveal(message):
                 self._inbox.erase(received.id)
@@ -184,13 +184,7 @@ class Router:
         ours = self._outbox.sent_as(earlier.message_id)
         return text, not ours or ours.trust is Trust.FOREIGN
 
-    async def _acknowledge(
-        self, query: telegram.CallbackQuery, action: str, worked: asyncio.Future[bool]
-    ) -> None:
-        # Both are cosmetic, and Telegram refuses them for a tap that waited through downtime.
+    async def _acknowledge(self, query: telegram.CallbackQuery, taken: bool) -> None:
+        # Telegram refuses this for a tap that waited through downtime.
         with suppress(TelegramError):
-            await query.answer()
-        tap = self._dispatcher.taps.get(action)
-        if await worked and tap and tap.once and isinstance(query.message, telegram.Message):
-            with suppress(TelegramError):
-                await query.edit_message_reply_markup(None)
+            await query.answer(None if taken else ANSWERED)

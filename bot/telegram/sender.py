@@ -15,7 +15,7 @@ from assistant.conversation import REPLY_TOPIC
 from bot.telegram.client import NO_PREVIEW, pause_after
 from bot.telegram.splitting import Part, render
 from services.markdown import literal
-from services.outbox import Button, Delivery, File, Outbox
+from services.outbox import Button, Change, Delivery, File, Outbox
 from services.speech.speaker import MOST_CHARACTERS
 
 log = logging.getLogger(__name__)
@@ -32,10 +32,9 @@ def _seconds(opus: bytes) -> int:
     return -(-int.from_bytes(opus[page + 6 : page + 14], "little") // 48_000)
 
 
-def _keyboard(buttons: tuple[tuple[Button, ...], ...]) -> InlineKeyboardMarkup | None:
+def _keyboard(delivery: Delivery) -> InlineKeyboardMarkup | None:
     rows = [
-        [InlineKeyboardButton(label, callback_data=f"{action}:{argument}") for label, action, argument in row]
-        for row in buttons
+        [InlineKeyboardButton(label, callback_data=code) for label, code in row] for row in delivery.keyboard
     ]
     return InlineKeyboardMarkup(rows) if rows else None
 
@@ -72,11 +71,17 @@ class Sender:
         self._backlog_until = 0.0
 
     async def send_next(self) -> bool:
+        self._outbox.join_backlog()
         delivery = self._outbox.next_due()
         if not delivery:
             return False
+        if self._is_worth_hearing(delivery):
+            self._outbox.set_buttons(
+                delivery.id, ((Button("🔊 Read aloud", "read_aloud", str(delivery.id)),),)
+            )
+            return True
         try:
-            await self._deliver(delivery)
+            await (self._revise(delivery) if delivery.revises else self._deliver(delivery))
             self._failures = 0
         except TelegramError as error:
             if isinstance(error, BadRequest):
@@ -98,7 +103,7 @@ class Sender:
         parts += render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
         for position in range(delivery.parts_sent, len(parts)):
             *marks, part = _marked_as_repeat(parts[position]) if maybe_sent else [parts[position]]
-            keyboard = _keyboard(self._buttons(delivery)) if position == len(parts) - 1 else None
+            keyboard = _keyboard(delivery) if position == len(parts) - 1 else None
             await self._pace()
             self._outbox.mark_in_flight(delivery, True)
             try:
@@ -112,13 +117,37 @@ class Sender:
             maybe_sent = False
         self._outbox.mark_sent(delivery)
 
-    def _buttons(self, delivery: Delivery) -> tuple[tuple[Button, ...], ...]:
+    async def _revise(self, delivery: Delivery) -> None:
+        stored, bot, keyboard = delivery.rows[0], self._bot, _keyboard(delivery)
+        place = self._owner_id, stored["last_message_id"]
+        parts = render(delivery.message.text) if delivery.revises is Change.TEXT else []
+        in_place = len(parts) == 1 and stored["parts_sent"] == 1
+        await self._pace()
+        try:
+            if in_place:
+                await bot.edit_message_text(
+                    parts[0].text,
+                    *place,
+                    entities=parts[0].entities or None,
+                    reply_markup=keyboard,
+                    link_preview_options=NO_PREVIEW,
+                )
+            else:
+                await bot.edit_message_reply_markup(*place, reply_markup=None if parts else keyboard)
+        except BadRequest as error:  # such as for a message that the owner has deleted
+            in_place = in_place and "not modified" in error.message
+        if parts and not in_place:
+            self._outbox.send_anew(delivery)
+        else:
+            self._outbox.mark_sent(delivery)
+
+    def _is_worth_hearing(self, delivery: Delivery) -> bool:
         """Replies and briefings that have no buttons of their own can be read aloud."""
         message = delivery.message
         is_prose = (message.topic == REPLY_TOPIC or message.label) and not (message.buttons or message.file)
-        if is_prose and len(message.text) in WORTH_HEARING and self._reads_aloud():
-            return ((Button("🔊 Read aloud", "read_aloud", str(delivery.id)),),)
-        return message.buttons
+        return bool(
+            is_prose and not delivery.revises and len(message.text) in WORTH_HEARING and self._reads_aloud()
+        )
 
     async def _send(
         self, part: Part | File, keyboard: InlineKeyboardMarkup | None, stand_in: str = ""

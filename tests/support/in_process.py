@@ -37,6 +37,7 @@ class Owner:
         self.vault = folder / "vault"
         self.vault.mkdir(exist_ok=True)
         self.time = driven_time
+        self.revised = []  # messages that were changed in place, as they now read
         self.values = {"DAYWARD_HOME": str(folder / "home"), "VAULT_PATH": str(self.vault)}
         self.values |= {"TIMEZONE": "Europe/Warsaw", "EMBEDDING_MODEL": "off"}
         self.values |= {"LLM_MODEL": "stand-in", "LLM_BASE_URL": model.url} if model else {}
@@ -83,7 +84,7 @@ class Owner:
         messages = []
         while delivery := self.app.outbox.next_due():
             self.app.outbox.mark_sent(delivery)
-            messages.append(delivery.message)
+            (self.revised if delivery.revises else messages).append(delivery.message)
         return messages
 
     def note(self, day="2027-01-15"):
