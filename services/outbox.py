@@ -265,7 +265,8 @@ class Outbox:
         """For a change that cannot be made in place. It has joined the history, and so loses its label."""
         self._db.execute(
             """UPDATE outbox SET state = 'waiting', parts_sent = 0, first_message_id = NULL,
-               expires_at = NULL, message = json_set(message, '$[3]', NULL) WHERE id = ?1 OR joined_to = ?1""",
+               expires_at = NULL, message = json_set(message, '$[3]', NULL)
+               WHERE id = ?1 OR joined_to = ?1""",
             delivery.id,
         )
 
