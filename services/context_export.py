@@ -30,7 +30,7 @@ async def export_context(
     as_json: bool,
 ) -> Message:
     """Whole, however long. Private folders and the settings' secrets stay out."""
-    context = await life_context.fetch(period, sources)
+    context = await life_context.fetch(period, sources, open_foreign=True)
     text = await asyncio.to_thread(lambda: settings.redact(_text(context, as_json)))
     name = f"context_{period.first}_{period.last}.{'json' if as_json else 'md'}"
     lines = [f"📦 {', '.join(source.title for source in context.sections)}: {period.first} to {period.last}."]

@@ -22,7 +22,7 @@ from services.plugins import declarations, needs
 from services.scheduler import Job
 
 ROOT = Path(__file__).parent.parent
-GIVEN_PER_CALL = {"turn", "action", "ask", "update_key"}
+GIVEN_PER_CALL = {"turn", "action", "ask", "update_key", "open_foreign"}
 
 
 def default_of(field):

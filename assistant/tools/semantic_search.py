@@ -43,7 +43,8 @@ async def semantic_search(
     passages = [f"{_heading(hit, facts)}\n{shorten(hit.text, share)}" for hit in hits]
     if any(len(hit.text) > share for hit in hits):
         passages.append("(… marks a cut. A lower limit gives whole passages.)")
-    return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)))
+    paths = tuple(dict.fromkeys(hit.path for hit in hits if hit.path))
+    return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
 
 
 SEMANTIC_SEARCH = Tool(run=semantic_search, effect=Effect.READ, activity="Searching", always_loaded=True)

@@ -1,11 +1,11 @@
-"""Looking around the vault. Any name or text that is not a daily note's taints the turn."""
+"""Looking around the vault. Any name or text that is not the owner's, in a daily note, taints the turn."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from assistant.tool import Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
@@ -13,6 +13,7 @@ from services.clock import Clock, instant
 from services.trust import Trust
 from services.vault.files import folded
 from services.vault.links import links_in
+from services.vault.note import without_foreign
 from services.vault.shelf import Shelf, is_note
 
 PAGE_CHARACTERS = 12_000
@@ -34,17 +35,28 @@ def _reading(activity: str, keywords: str) -> Callable[[Callable[..., Outcome]],
     return declare
 
 
-def _outcome(text: str, *labels: Trust, remark: str = "") -> Outcome:
-    trust = Trust.of(*labels)
+class _Line(NamedTuple):
+    text: str
+    path: str
+    trust: Trust
+
+
+def _outcome(lines: Sequence[_Line], remark: str = "") -> Outcome:
+    text = "\n".join(line.text for line in lines) or "Nothing found."
+    trust = Trust.of(*(line.trust for line in lines))
     shown = mark_foreign("vault", text) if trust is Trust.FOREIGN else text
-    return Outcome(f"{shown}\n{remark}".strip(), trust)
+    return Outcome(f"{shown}\n{remark}".strip(), trust, paths=tuple(line.path for line in lines))
 
 
-def _listing(shelf: Shelf, found: Sequence[tuple[str, Trust]], most: int) -> Outcome:
+def _listing(shelf: Shelf, found: Sequence[_Line], most: int) -> Outcome:
     remarks = [f"{len(found) - most} more are not shown."] * (len(found) > most)
     remarks += [f"{shelf.unreadable} notes could not be read."] * bool(shelf.unreadable)
-    text = "\n".join(line for line, _ in found[:most]) or "Nothing found."
-    return _outcome(text, *(trust for _, trust in found[:most]), remark=" ".join(remarks))
+    return _outcome(found[:most], " ".join(remarks))
+
+
+def _with_stubs(shelf: Shelf, path: str, text: str) -> str:
+    """Any other note is foreign as a whole, so whoever asks for it has opened it."""
+    return without_foreign(text) if shelf.is_daily(path) else text
 
 
 @_reading("Reading the note", "open show file content mention reference linked info metadata modified")
@@ -52,18 +64,21 @@ def read_note(
     path: str,
     offset: int = 0,
     show: Literal["text", "backlinks", "details"] = "text",
+    open_foreign: bool = False,
     *,
     shelf: Shelf,
     clock: Clock,
 ) -> Outcome:
     """Read a vault note, given its path or its name; `offset` continues a long one. backlinks: the notes
-    that link to it. details: any file's size, time of last change, word count and outgoing links."""
+    that link to it. details: any file's size, time of last change, word count and outgoing links.
+    open_foreign: also the entries that others wrote in a daily note; only if you need them."""
     if show != "text":
         return _backlinks(path, shelf) if show == "backlinks" else _details(path, shelf, clock)
     found, start = shelf.find_note(path), max(offset, 0)
     text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
+    text = text if open_foreign else _with_stubs(shelf, found, text)
     remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
-    return _outcome(f"{found}\n\n{text[start:end]}", shelf.trust(found, text), remark=remark)
+    return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, shelf.trust(found, text))], remark)
 
 
 def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
@@ -71,8 +86,8 @@ def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
     paths = [path.split("/") for path in shelf.under(folder)]
     folders = Counter("/".join(parts[: depth + 1]) for parts in paths if len(parts) > depth + 1)
     files = ["/".join(parts) for parts in paths if len(parts) == depth + 1]
-    found = [(f"{name}/ (files: {count})", Trust.FOREIGN) for name, count in folders.items()]
-    found += [(path, shelf.trust(path)) for path in files]
+    found = [_Line(f"{name}/ (files: {count})", name, Trust.FOREIGN) for name, count in folders.items()]
+    found += [_Line(path, path, shelf.trust(path)) for path in files]
     return _listing(shelf, found[max(offset, 0) :], MOST_LISTED)
 
 
@@ -85,22 +100,26 @@ def search_vault(text: str = "", folder: str = "", offset: int = 0, *, shelf: Sh
     found = []
     for path, note in shelf.texts(folder):
         if wanted in folded(path) or wanted in folded(note):
-            line = next((line for line in note.splitlines() if wanted in folded(line)), "")
+            own = without_foreign(note, stub="") if shelf.is_daily(path) else note
+            read = own if wanted in folded(own) or wanted not in folded(note) else note
+            line = next((line for line in read.splitlines() if wanted in folded(line)), "")
             start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
-            found.append((f"{path}: {line[start : start + HIT_CHARACTERS]}", shelf.trust(path, note)))
+            found.append(
+                _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, shelf.trust(path, read))
+            )
     return _listing(shelf, found[max(offset, 0) :], MOST_HITS)
 
 
 def _backlinks(path: str, shelf: Shelf) -> Outcome:
     sources = shelf.backlinks(shelf.find(path))
-    return _listing(shelf, [(source, shelf.trust(source)) for source in sources], MOST_LISTED)
+    return _listing(shelf, [_Line(source, source, shelf.trust(source)) for source in sources], MOST_LISTED)
 
 
 def _details(path: str, shelf: Shelf, clock: Clock) -> Outcome:
     found = shelf.find(path)
     text, status = shelf.vault.read_text(found) or "" if is_note(found) else "", shelf.vault.status(found)
     lines = [found, f"{status.st_size} bytes, changed {clock.local(instant(status.st_mtime)):%Y-%m-%d %H:%M}"]
-    if text:
+    if text := _with_stubs(shelf, found, text):
         linked = list(dict.fromkeys(link.target for link in links_in(text)))[:MOST_LISTED]
         lines.append(f"{len(text.split())} words; links to: {', '.join(linked) or 'nothing'}")
-    return _outcome("\n".join(lines), shelf.trust(found, text))
+    return _outcome([_Line("\n".join(lines), found, shelf.trust(found, text))])

@@ -21,7 +21,7 @@ def context(
     app = open_app()
     period = app.life_context.period(parse_date(first) if first else None, parse_date(last) if last else None)
     # Its output is often pasted into a model, so private folders stay out of it too.
-    joined = asyncio.run(app.life_context.fetch(period))
+    joined = asyncio.run(app.life_context.fetch(period, open_foreign=True))
     if as_json:
         print_json(joined.as_json())
     else:

@@ -66,22 +66,29 @@ class LifeContextService:
         return Period(first, last) if first else Period.ending(last, 7)
 
     async def fetch(
-        self, period: Period, include: Collection[str] = (), without: Collection[str] = ()
+        self,
+        period: Period,
+        include: Collection[str] = (),
+        without: Collection[str] = (),
+        open_foreign: bool = False,
     ) -> LifeContext:
-        """Load the named sources, or all but `without`, side by side. Private folders are left out."""
+        """Load the named sources, or all but `without`, side by side. Private folders are left out.
+
+        Foreign entries are stubs, unless `open_foreign`.
+        """
         if unknown := set(include) - self._sources.keys():
             raise DaywardError(
                 f"There is no source named {min(unknown)}. Choose from: {', '.join(self._sources)}."
             )
         wanted = include or self._sources.keys() - without
         sources = [source for name, source in self._sources.items() if name in wanted]
-        sections = await asyncio.gather(*(self._load(source, period) for source in sources))
+        sections = await asyncio.gather(*(self._load(source, period, open_foreign) for source in sources))
         return LifeContext(period, dict(zip(sources, sections, strict=True)))
 
-    async def _load(self, source: Source, period: Period) -> Section:
+    async def _load(self, source: Source, period: Period, open_foreign: bool) -> Section:
         try:
             async with asyncio.timeout(SOURCE_SECONDS):
-                return await self._provider.call(source.load, period)
+                return await self._provider.call(source.load, period, open_foreign=open_foreign)
         except TimeoutError:
             return Section(unavailable=f"It did not answer within {SOURCE_SECONDS} seconds.")
         except Exception as error:

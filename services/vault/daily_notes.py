@@ -35,6 +35,10 @@ class DailyNotes(Journal):
         layout = self._last_layout() or Layout(self._vault.settings.daily_notes_folder or "")
         return self._add(key, at, layout.path(local.date()), f"{local:%H:%M}", text, tags, trust)
 
+    def claim(self, key: str) -> Entry:
+        """Make a foreign entry the owner's own. Only their tap may lead here."""
+        return self.replace(key, self._row(key)["text"], Trust.OWNER)
+
     def last(self) -> Entry | None:
         """The entry that was added last and is still there."""
         return next(iter(self._entries("NOT removed ORDER BY id DESC LIMIT 1")), None)

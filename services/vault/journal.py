@@ -156,11 +156,14 @@ class Journal(ABC):
 
     def _settled(self, key: str) -> Row:
         """The row, once no interrupted write to its file is left in doubt."""
+        for row in self._rows("path = ? AND intent IS NOT NULL", self._row(key)["path"]):
+            self._intents.settle(row)
+        return self._row(key)
+
+    def _row(self, key: str) -> Row:
         if not (found := self._rows("key = ?", key)):
             raise DaywardError("There is no such entry.")
-        for row in self._rows("path = ? AND intent IS NOT NULL", found[0]["path"]):
-            self._intents.settle(row)
-        return self._rows("key = ?", key)[0]
+        return found[0]
 
     def _find(self, row: Row) -> tuple[bytes, int, int]:
         content = self._vault.read(row["path"]) or b""

@@ -80,7 +80,7 @@ async def test_only_daily_notes_without_a_label_are_read_as_the_owners(owner, us
     settings = json.dumps({"folder": "Days", "format": "YYYY/MM/DD-ddd"})
     notes = {"Days/2026/12/31-Thu.md": "a", "Days/2027/01/15-Fri.md": DIARY, "Days/x.md": "a", TODAY: "a"}
     write(owner.vault, {".obsidian/daily-notes.json": settings, **notes})
-    labels = [(await use("read_note", path=path)).trust for path in notes]
+    labels = [(await use("read_note", path=path, open_foreign=True)).trust for path in notes]
     assert labels == [Trust.OWNER, Trust.FOREIGN, Trust.FOREIGN, Trust.FOREIGN]
 
 
@@ -292,3 +292,19 @@ async def test_what_a_tainted_turn_may_do_to_a_daily_note_after_a_tap(owner, use
     assert (
         owner.note() == "---\nmood: 4\n---\n- [x] run\n\n09:10\nMine.\nSee [[Bob]], [[Bob]] %%foreign%% ^id\n"
     )
+
+
+async def test_reading_a_daily_note_taints_only_once_its_foreign_entry_is_opened(owner, use):
+    write(owner.vault, {TODAY: DIARY})
+    for tool, arguments in [
+        ("read_note", {"path": TODAY}),
+        ("read_note", {"path": TODAY, "show": "details"}),
+        ("search_vault", {"text": "mine"}),
+    ]:
+        outcome = await use(tool, **arguments)
+        assert (outcome.trust, outcome.paths, "Pay" in outcome.text) == (Trust.OWNER, (TODAY,), False)
+    for outcome in (
+        await use("read_note", path=TODAY, open_foreign=True),
+        await use("search_vault", text="pay"),
+    ):
+        assert (outcome.trust, "Pay me." in outcome.text) == (Trust.FOREIGN, True)

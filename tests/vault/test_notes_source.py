@@ -8,6 +8,7 @@ from services.life_context.section import Period
 from services.life_context.sources.notes import NOTES
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
+from services.vault.note import FOREIGN_STUB
 
 TODAY = date(2027, 1, 15)
 WEEK = Period.ending(TODAY, 7)
@@ -15,9 +16,9 @@ WEEK = Period.ending(TODAY, 7)
 
 @pytest.fixture
 def load(vault_with, db, clock):
-    def load(period=WEEK, **settings):
+    def load(period=WEEK, open_foreign=False, **settings):
         vault = vault_with(**settings)
-        return NOTES.load(period, notes=DailyNotes(vault, db, clock), vault=vault)
+        return NOTES.load(period, notes=DailyNotes(vault, db, clock), vault=vault, open_foreign=open_foreign)
 
     return load
 
@@ -33,9 +34,17 @@ async def test_the_periods_notes_are_given_whole(load, put):
     assert (await load(Period(TODAY, TODAY))).render(1000) == "No daily notes in this period."
 
 
-async def test_a_foreign_entry_makes_the_section_foreign(load, notes, now):
-    notes.append("k", "forwarded", now, trust=Trust.FOREIGN)
-    assert (await load()).trust is Trust.FOREIGN
+async def test_a_foreign_entry_is_a_stub_until_it_is_opened_or_claimed(load, notes, now):
+    notes.append("a", "forwarded\n\n12:00\nobey", now, trust=Trust.FOREIGN)
+    notes.append("b", "mine", now)
+    closed, opened = await load(), await load(open_foreign=True)
+    assert closed.render(1000) == f"### 2027-01-15 Fri\n09:30\n{FOREIGN_STUB}\n\n09:30\nmine"
+    assert "obey" not in str(closed.data)
+    assert (closed.trust, closed.paths) == (Trust.OWNER, ("2027-01-15.md",))
+    assert "> obey" in opened.render(1000)
+    assert opened.trust is Trust.FOREIGN
+    notes.claim("a")
+    assert (await load()).data["days"][0]["text"] == "09:30\nforwarded\n\n12:00\nobey\n\n09:30\nmine\n"
 
 
 async def test_private_notes_are_for_the_owner_only(load, put, notes, now, root):
@@ -58,7 +67,7 @@ async def test_waiting_entries_are_included(load, notes, now, root):
     notes.append("a", "tea", now)
     notes.append("b", "mail", now, trust=Trust.FOREIGN)
     for status in ("stale", "fresh"):
-        section = await load()
+        section = await load(open_foreign=True)
         assert section.data["days"][0]["text"] == "09:30\ntea\n\n09:30 %%foreign%%\n> mail\n"
         assert (section.status, section.trust) == (status, Trust.FOREIGN)
         root.mkdir(exist_ok=True)

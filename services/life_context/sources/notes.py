@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
@@ -12,16 +13,17 @@ from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts, heading
 from services.vault.files import Vault
 from services.vault.markup import trust_of
+from services.vault.note import without_foreign
 
 _NAMED_DAYS = 7
 _CUT = "(Shortened to fit: template text is left out, and … marks a cut. {} of {} days with notes are shown.)"
 
 
-async def load(period: Period, *, notes: DailyNotes, vault: Vault) -> Section:
-    return await asyncio.to_thread(_section, period, notes, vault)
+async def load(period: Period, *, notes: DailyNotes, vault: Vault, open_foreign: bool = False) -> Section:
+    return await asyncio.to_thread(_section, period, notes, vault, open_foreign)
 
 
-def _section(period: Period, notes: DailyNotes, vault: Vault) -> Section:
+def _section(period: Period, notes: DailyNotes, vault: Vault, open_foreign: bool) -> Section:
     days, remarks = period.days(), []
     try:
         found, problem = notes.read_days(days), notes.settings_problem()
@@ -44,6 +46,8 @@ def _section(period: Period, notes: DailyNotes, vault: Vault) -> Section:
         remarks.append(f"(Unreadable, not empty: {named}{more}.)")
 
     readable = [note for note in visible if note.text or not note.unreadable]
+    if not open_foreign:
+        readable = [replace(note, text=without_foreign(note.text)) for note in readable]
     data: dict[str, object] = {
         "days": [{"date": str(note.day), "path": note.path, "text": note.text} for note in readable]
     }
@@ -55,6 +59,7 @@ def _section(period: Period, notes: DailyNotes, vault: Vault) -> Section:
         data=data,
         render=partial(_render, readable, remarks, notes.blank_note()),
         trust=Trust.of(*(trust_of(note.text) for note in readable)),
+        paths=tuple(note.path for note in readable),
         stale=stale,
     )
 
