@@ -110,7 +110,7 @@ async def change_fact(
     def change(edit: Edit) -> None:
         fact = edit.correct(statement, corrected, importance, topic)
         if ended:
-            edit.retire(fact.statement, clock.local(action.at).date())
+            edit.retire(fact.dated, clock.local(action.at).date())
 
     return await _edit(memory, (lambda edit: edit.forget(statement)) if forget else change)
 

@@ -9,7 +9,7 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal, shorten
 from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_ref, tidy_statement
+from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_handle, tidy_statement
 from services.memory.store import Memory
 from services.memory.wording import by_weight, describe_steps
 from services.outbox import Button, Message
@@ -53,18 +53,16 @@ def _short(fact: Fact) -> str:
 
 def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> Message:
     lines = [f"{n}. {'⭐ ' * fact.is_core}{_short(fact)}" for n, fact in enumerate(facts, 1)]
-    rows = batched((Button(str(n), "fact", fact.ref) for n, fact in enumerate(facts, 1)), 5, strict=False)
+    rows = batched((Button(str(n), "fact", fact.handle) for n, fact in enumerate(facts, 1)), 5, strict=False)
     return Message("\n".join([f"**{title}**", "", *lines]), tuple(filter(None, [*rows, more])))
 
 
-async def _fact(ref: str, memory: Memory) -> Fact:
-    if fact := by_ref(reversed(await asyncio.to_thread(memory.shown))).get(ref):
-        return fact
-    raise DaywardError("That fact has been changed or deleted since. /memory shows what I know now.")
+async def _fact(handle: str, memory: Memory) -> Fact:
+    return by_handle(await asyncio.to_thread(memory.shown), handle)
 
 
-async def show_fact(ref: str, *, memory: Memory) -> Message:
-    fact = await _fact(ref, memory)
+async def show_fact(handle: str, *, memory: Memory) -> Message:
+    fact = await _fact(handle, memory)
     details = {
         "Importance": fact.importance,
         "First seen": fact.first_seen,
@@ -78,18 +76,22 @@ async def show_fact(ref: str, *, memory: Memory) -> Message:
     ]
     if fact.sources == OUTSIDE_TABLES:
         return Message("\n".join([*lines, f"To change it, edit {literal(memory.path)}."]))
-    grade = Button("Not core", "fact_normal", ref) if fact.is_core else Button("Make core", "fact_core", ref)
-    rows = [(Button("Correct", "fact_correct", ref), Button("Forget", "fact_forget", ref))]
-    rows += [(grade, Button("No longer true", "fact_ended", ref))] if fact.is_current else []
+    grade = (
+        Button("Not core", "fact_normal", handle)
+        if fact.is_core
+        else Button("Make core", "fact_core", handle)
+    )
+    rows = [(Button("Correct", "fact_correct", handle), Button("Forget", "fact_forget", handle))]
+    rows += [(grade, Button("No longer true", "fact_ended", handle))] if fact.is_current else []
     return Message("\n".join(lines), tuple(rows))
 
 
-async def _edit(memory: Memory, change: Callable[[Edit], object]) -> str:
-    return describe_steps(await asyncio.to_thread(memory.edit, change, for_model=False))
+async def _edit(handle: str, memory: Memory, change: Callable[[Edit, Fact], object]) -> str:
+    return describe_steps(await asyncio.to_thread(memory.edit_shown, handle, change, for_model=False))
 
 
-async def correct(ref: str, *, memory: Memory, ask: Ask) -> str:
-    fact = await _fact(ref, memory)
+async def correct(handle: str, *, memory: Memory, ask: Ask) -> str:
+    fact = await _fact(handle, memory)
     question = f"What should it say instead?\n> {literal(fact.statement)}"
     while True:
         answer = await ask(question)
@@ -98,35 +100,31 @@ async def correct(ref: str, *, memory: Memory, ask: Ask) -> str:
             break
         except DaywardError as error:
             question = literal(str(error))
-    return await _edit(memory, lambda edit: edit.correct(fact.statement, corrected))
+    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, corrected))
 
 
-async def forget(ref: str, *, memory: Memory) -> Message:
-    fact = await _fact(ref, memory)
+async def forget(handle: str, *, memory: Memory) -> Message:
+    fact = await _fact(handle, memory)
     question = (
-        f"Forget this for good? I will not learn it again unless you ask me to.\n> {literal(fact.statement)}"
+        f"Forget this for good? I will not learn it again unless you ask me to.\n> {literal(fact.dated)}"
     )
-    return Message(question, ((Button("Yes, forget it", "fact_forgotten", ref),),))
+    return Message(question, ((Button("Yes, forget it", "fact_forgotten", handle),),))
 
 
-async def forget_for_good(ref: str, *, memory: Memory) -> str:
-    fact = await _fact(ref, memory)
-    return await _edit(memory, lambda edit: edit.forget(fact.statement))
+async def forget_for_good(handle: str, *, memory: Memory) -> str:
+    return await _edit(handle, memory, lambda edit, fact: edit.forget(fact))
 
 
-async def make_core(ref: str, *, memory: Memory) -> str:
-    fact = await _fact(ref, memory)
-    return await _edit(memory, lambda edit: edit.correct(fact.statement, importance="core"))
+async def make_core(handle: str, *, memory: Memory) -> str:
+    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, importance="core"))
 
 
-async def make_normal(ref: str, *, memory: Memory) -> str:
-    fact = await _fact(ref, memory)
-    return await _edit(memory, lambda edit: edit.correct(fact.statement, importance="normal"))
+async def make_normal(handle: str, *, memory: Memory) -> str:
+    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, importance="normal"))
 
 
-async def end(ref: str, *, memory: Memory, clock: Clock) -> str:
-    fact = await _fact(ref, memory)
-    return await _edit(memory, lambda edit: edit.retire(fact.statement, clock.today()))
+async def end(handle: str, *, memory: Memory, clock: Clock) -> str:
+    return await _edit(handle, memory, lambda edit, fact: edit.retire(fact, clock.today()))
 
 
 MEMORY = Command(name="memory", description="Browse and correct what I know about you", run=browse)

@@ -34,26 +34,30 @@ class Edit:
         key = statement_key(statement)
         return [fact for fact in self.sheet.facts if fact.key == key]
 
-    def named(self, statement: str) -> list[Fact]:
-        """As `matching`, current rows first; or an error that offers the nearest wordings."""
-        if facts := self.matching(statement):
-            return sorted(facts, key=lambda fact: not fact.is_current)
-        if any(line.key == statement_key(statement) for line in self.sheet.prose):
+    def named(self, which: Fact | str) -> list[Fact]:
+        """That row, or those that read so in a list, where history is dated. An error offers the nearest."""
+        if isinstance(which, Fact):
+            return [which]
+        if facts := self._reading(which):
+            return facts
+        if any(line.key == statement_key(which) for line in self.sheet.prose):
             raise DaywardError("That line is outside the tables of facts, so only the owner can edit it.")
-        near = ", ".join(f'"{fact.statement}"' for fact in most_alike(self.sheet.facts, statement)[:3])
-        raise DaywardError(f'No fact reads "{statement}".' + (f" The nearest: {near}." if near else ""))
+        near = ", ".join(f'"{fact.dated}"' for fact in most_alike(self.sheet.facts, which)[:3])
+        raise DaywardError(f'No fact reads "{which}".' + (f" The nearest: {near}." if near else ""))
 
     def wording_of(self, words: str) -> str:
-        """The statement of the one fact that holds all these words. History counts only if no other does."""
-        if not self.matching(words):
-            fitting = [fact for fact in self.sheet.facts if share_found(words, fact.statement) == 1]
+        """How the one fact that holds all these words reads. History counts only if no other does."""
+        if not self._reading(words):
+            fitting = self.matching(words) or [
+                fact for fact in self.sheet.facts if share_found(words, fact.statement) == 1
+            ]
             fitting = [fact for fact in fitting if fact.is_current] or fitting
-            statements = list({fact.key: fact.statement for fact in fitting}.values())
+            statements = list({statement_key(fact.dated): fact.dated for fact in fitting}.values())
             if len(statements) > 1:
                 listed = ", ".join(f'"{statement}"' for statement in statements[:_MAX_CANDIDATES])
                 raise DaywardError(f'{len(statements)} facts fit "{words}". Name one, such as: {listed}.')
             words = statements[0] if statements else words
-        return self.named(words)[0].statement
+        return self.named(words)[0].dated
 
     def add(self, fact: Fact) -> None:
         taken, base, number = {row.id for row in self.sheet.facts}, fact.id, 0
@@ -72,14 +76,15 @@ class Edit:
             Step(fact, replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance))
         )
 
-    def retire(self, statement: str, day: date, successor: Fact | None = None) -> None:
+    def retire(self, which: Fact | str, day: date, successor: Fact | None = None) -> None:
         """Keep it as dated history."""
-        for fact in self.current(statement):
-            self.take(Step(fact, replace(fact, status=f"{'superseded' if successor else 'ended'} {day}")))
+        for fact in self.named(which):
+            if fact.is_current:
+                self.take(Step(fact, replace(fact, status=f"{'superseded' if successor else 'ended'} {day}")))
 
     def save(self, fact: Fact, day: date, replaces: Fact | None = None) -> None:
         if replaces and replaces.key != fact.key:
-            self.retire(replaces.statement, day, fact)
+            self.retire(replaces.dated, day, fact)
             fact = replace(fact, importance="core") if replaces.is_core else fact
         if known := self.current(fact.statement):
             self.confirm(known[0], fact)
@@ -88,24 +93,24 @@ class Edit:
 
     def correct(
         self,
-        statement: str,
+        which: Fact | str,
         wording: str | None = None,
         importance: Importance | None = None,
         topic: Topic | None = None,
     ) -> Fact:
         """Mend a mistake, which leaves no history."""
-        fact = self.named(statement)[0]
-        mended = replace(
-            fact,
-            statement=tidy_statement(wording) if wording else fact.statement,
-            importance=importance or fact.importance,
-            topic=topic or fact.topic,
-        )
-        self.take(Step(fact, mended))
+        for fact in self.named(which):
+            mended = replace(
+                fact,
+                statement=tidy_statement(wording) if wording else fact.statement,
+                importance=importance or fact.importance,
+                topic=topic or fact.topic,
+            )
+            self.take(Step(fact, mended))
         return mended
 
-    def forget(self, statement: str) -> None:
-        for fact in self.named(statement):
+    def forget(self, which: Fact | str) -> None:
+        for fact in self.named(which):
             self.take(Step(fact, None))
 
     def undo(self, steps: list[Step]) -> None:
@@ -113,9 +118,9 @@ class Edit:
         for before, after in reversed(steps):
             if after and (row := self._row_like(after)):
                 self.take(Step(row, before))
-            elif before and not self._row_like(before):
-                if after:
-                    raise DaywardError("That fact has been changed since, so it stays. /memory shows it.")
+            elif before and after and not self._row_like(before):
+                raise DaywardError("That fact has been changed since, so it stays. /memory shows it.")
+            elif before and not after and not self._is_back(before):
                 self.take(Step(None, before))
 
     def take(self, step: Step) -> None:
@@ -129,12 +134,20 @@ class Edit:
             self.sheet.add(step.after)
         self.steps.append(step)
 
+    def _reading(self, words: str) -> list[Fact]:
+        key = statement_key(words)
+        return [fact for fact in self.sheet.facts if statement_key(fact.dated) == key]
+
     def _row_like(self, fact: Fact) -> Fact | None:
-        return next((row for row in self.matching(fact.statement) if row.status == fact.status), None)
+        """A table may have no column for the id."""
+        rows = [r for r in self.matching(fact.statement) if r.status == fact.status and r.id in ("", fact.id)]
+        return min(rows, key=lambda row: row != fact, default=None)
+
+    def _is_back(self, fact: Fact) -> bool:
+        return bool((row := self._row_like(fact)) and (row.id or row == fact))
 
 
 def most_alike(facts: Iterable[Fact], text: str) -> list[Fact]:
     """Those that share a word with the text, the one that shares most first."""
     wanted = stems(text)
-    shared = {fact: len(wanted & fact.stems) for fact in facts}
-    return sorted((fact for fact in shared if shared[fact]), key=lambda fact: -shared[fact])
+    return sorted((fact for fact in facts if wanted & fact.stems), key=lambda fact: -len(wanted & fact.stems))

@@ -3,13 +3,15 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal
 
 from services.errors import DaywardError
+from services.fingerprint import fingerprint
 from services.vault.markup import tidy_text
 
 # Plain aliases, which a JSON schema spells out in place.
@@ -57,15 +59,17 @@ class Fact:
     status: str = ""
     notes: str = ""
     importance: str = ""
+    ref: str = field(default="", compare=False, repr=False)
+    """Tells it from every other line of the file that it was read from."""
 
     @cached_property
     def key(self) -> str:
         return statement_key(self.statement)
 
-    @cached_property
-    def ref(self) -> str:
-        """Short enough for a button, and changed by any rewording."""
-        return _sha1(self.key)[:12]
+    @property
+    def handle(self) -> str:
+        """For a button: this row, for as long as it reads as it does now."""
+        return fingerprint(self.ref, self.dated)
 
     @cached_property
     def is_current(self) -> bool:
@@ -109,9 +113,28 @@ def new_fact(statement: str, topic: Topic, importance: Importance, day: date, so
     )
 
 
+def with_refs(facts: Sequence[Fact]) -> Iterator[Fact]:
+    """A row is known by its id. Without one of its own, by its cells and its place among rows like it."""
+    ids = Counter(fact.id for fact in facts)
+    names = [
+        (f.id,) if f.id and ids[f.id] == 1 else (f.id, f.topic, f.statement, f.status, f.first_seen, f.notes)
+        for f in facts
+    ]
+    alike, seen = Counter(names), Counter[tuple[str, ...]]()
+    for fact, name in zip(facts, names, strict=True):
+        seen[name] += 1
+        # With their number, so that a deleted row's ref does not pass to its twin.
+        yield replace(fact, ref=fingerprint(name, seen[name], alike[name]))
+
+
 def by_ref(facts: Iterable[Fact]) -> dict[str, Fact]:
-    """What was true before and is true again counts as current."""
-    return {fact.ref: fact for fact in sorted(facts, key=lambda fact: fact.is_current)}
+    return {fact.ref: fact for fact in facts}
+
+
+def by_handle(facts: Iterable[Fact], handle: str) -> Fact:
+    if fact := next((fact for fact in facts if fact.handle == handle), None):
+        return fact
+    raise DaywardError("That fact has been changed or deleted since, so nothing was done. Look it up again.")
 
 
 def tidy_statement(statement: str) -> str:

@@ -4,10 +4,18 @@ import re
 from dataclasses import asdict, dataclass, field, fields, replace
 
 from services.memory import cells
-from services.memory.fact import DEFAULT_TOPIC, HEADINGS, OUTSIDE_TABLES, Fact, Topic, statement_key
+from services.memory.fact import (
+    DEFAULT_TOPIC,
+    HEADINGS,
+    OUTSIDE_TABLES,
+    Fact,
+    Topic,
+    statement_key,
+    with_refs,
+)
 
 FILE_NAME = "persistent_memory.md"
-COLUMNS = tuple(column.name for column in fields(Fact) if column.name != "topic")
+COLUMNS = tuple(column.name for column in fields(Fact) if column.name not in ("topic", "ref"))
 _NEEDED = {"statement", "first_seen", "last_seen", "sources", "status", "notes"}
 _FRONTMATTER = "---\nconsolidation_type: persistent\ntags:\n- ai_memory\n- persistent_facts\n---\n"
 
@@ -102,7 +110,9 @@ class Sheet:
         self._parse()
 
     def _place(self, fact: Fact) -> tuple[_Table, int]:
-        return next((table, at) for table in self._tables for at, row in table.rows.items() if row == fact)
+        places = [(table, at) for table in self._tables for at, row in table.rows.items() if row == fact]
+        # Rows that are equal here may still differ in the owner's own columns.
+        return next(((table, at) for table, at in places if table.rows[at].ref == fact.ref), places[0])
 
     def _insert(self, at: int, lines: list[str]) -> None:
         if not _ending(self._lines[at - 1]):
@@ -135,6 +145,10 @@ class Sheet:
             elif re.search(r"\w", line):
                 text = cells.decode(_BULLET.sub("", line))
                 self.prose.append(Fact(topic=topic or DEFAULT_TOPIC, statement=text, sources=OUTSIDE_TABLES))
+        known = with_refs([*self.facts, *self.prose])
+        for table in self._tables:
+            table.rows = {number: next(known) for number in table.rows}
+        self.prose = list(known)
 
 
 def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:

@@ -9,7 +9,7 @@ from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError
 from services.memory.edits import Edit, Step
-from services.memory.fact import Fact, by_ref, statement_key
+from services.memory.fact import Fact, by_handle, by_ref, statement_key
 from services.memory.sheet import FILE_NAME, Sheet
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
@@ -49,8 +49,8 @@ class Memory:
     def findable(self) -> dict[str, Fact]:
         """For a model, by ref: the facts, and then the lines that the owner wrote outside the tables."""
         reading = self._read_for_model()
-        rows = by_ref(reading.facts)
-        return rows | {line.ref: line for line in reading.prose if line.ref not in rows}
+        in_rows = {fact.key for fact in reading.facts}
+        return by_ref([*reading.facts, *(line for line in reading.prose if line.key not in in_rows)])
 
     def shown(self) -> list[Fact]:
         """For the owner: the facts, and then the lines that they wrote outside the tables."""
@@ -76,6 +76,12 @@ class Memory:
                     self._note([after for before, after in edit.steps if after and not before], None)
                 self._read()
         return edit.steps
+
+    def edit_shown(
+        self, handle: str, change: Callable[[Edit, Fact], object], *, for_model: bool
+    ) -> list[Step]:
+        """Change the row that a button was drawn for, or raise if it no longer reads as it did."""
+        return self.edit(lambda edit: change(edit, by_handle(edit.sheet.facts, handle)), for_model=for_model)
 
     def deleted(self, facts: Sequence[Fact]) -> list[str]:
         """What the file once said and, holding these facts, no longer says."""

@@ -157,6 +157,7 @@ async def test_memory_is_browsed_and_corrected_without_a_model(owner, model, sav
     assert "Owns a tandem" in (await owner.command("/memory"))[0].text
     await owner.tap(card, "No longer true")
     assert known()[0] == "Owns a tandem (no longer true since 2027-01-15)"
+    [card] = await owner.tap(*await owner.command("/memory tandems"), "1")
     [question] = await owner.tap(card, "Forget")
     await owner.tap(question, "Yes, forget it")
     assert len(known()) == 11 and len(model.requests) == calls

@@ -6,9 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 
 from bot.dashboard.site import Here, Site
-from services.errors import DaywardError
 from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, LONGEST_STATEMENT, Fact, by_ref, tidy_statement
+from services.memory.fact import HEADINGS, LONGEST_STATEMENT, Fact, tidy_statement
 from services.memory.store import Withheld
 from services.memory.wording import by_weight, describe_steps
 
@@ -38,21 +37,17 @@ def memory(
     )
 
 
-def _change(site: Site, ref: str, change: Callable[[Edit, Fact], object]) -> Response:
-    if not (fact := by_ref(site.app.memory.facts(for_model=True)).get(ref)):
-        raise DaywardError("That fact has been changed or deleted since.")
-    response = site.notice(
-        describe_steps(site.app.memory.edit(lambda edit: change(edit, fact), for_model=True))
-    )
+def _change(site: Site, handle: str, change: Callable[[Edit, Fact], object]) -> Response:
+    response = site.notice(describe_steps(site.app.memory.edit_shown(handle, change, for_model=True)))
     response.headers["HX-Trigger"] = "facts"
     return response
 
 
-@routes.post("/memory/{ref}/correct")
-def correct(site: Here, ref: str, text: Annotated[str, Form()] = "") -> Response:
-    return _change(site, ref, lambda edit, fact: edit.correct(fact.statement, tidy_statement(text)))
+@routes.post("/memory/{handle}/correct")
+def correct(site: Here, handle: str, text: Annotated[str, Form()] = "") -> Response:
+    return _change(site, handle, lambda edit, fact: edit.correct(fact, tidy_statement(text)))
 
 
-@routes.post("/memory/{ref}/forget")
-def forget(site: Here, ref: str) -> Response:
-    return _change(site, ref, lambda edit, fact: edit.forget(fact.statement))
+@routes.post("/memory/{handle}/forget")
+def forget(site: Here, handle: str) -> Response:
+    return _change(site, handle, lambda edit, fact: edit.forget(fact))
