@@ -20,6 +20,7 @@ from services.markdown import shorten
 from services.yaml_file import read_yaml
 
 ANSWER = "answer"
+ASKING = ("question", "request")
 EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
 _STAMP = re.compile(r"^\[\w+ (\d{4}-\d\d-\d\d) \d\d:\d\d.*\]\n?", re.MULTILINE)
 _MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\]$", re.MULTILINE)
@@ -129,7 +130,10 @@ def picking(situation: Situation, menu: dict[str, Pick]) -> Step:
             sections.append(
                 "\n".join([f"Kinds of {type}:", *(f"- {n}: {line}" for n, line in kinds.items())])
             )
-            branches.append(_object({"type": {"const": type}, "kind": {"enum": [*kinds]}}))
+            # "Can you remind me" is both, and a model that is denied its choice takes a random one.
+            open_to = ASKING if type in ASKING else (type,)
+            allowed = [name for name, pick in menu.items() if pick.type in open_to]
+            branches.append(_object({"type": {"const": type}, "kind": {"enum": allowed}}))
             branches[-1]["properties"]["second"] = {"enum": [*menu]}
     instructions = read_prompt("guided_picking").format(menu="\n\n".join(sections))
     return instructions, [*items, user_item(_task(situation))], {"anyOf": branches}

@@ -4,13 +4,14 @@ answer:
     small talk:
       chat: greetings and thanks
     question:
-      general: general knowledge, advice, or how the assistant works
+      general: general knowledge, or how the assistant works
+      advice: tips or advice, also on health
     request:
-      write_or_explain: write, translate or explain something
+      write_or_explain: write, translate, calculate or explain something
 log_daily_note:
   picks:
     statement:
-      diary: anything that they did, felt, thought or experienced
+      diary: anything that they did, felt, thought or experienced, or an idea
     request:
       note_down: note something down
   fill: The message goes into their diary. Give 1 to 3 one-word tags, in the message's language. `day` is null unless all of it is about one earlier day.
@@ -54,7 +55,7 @@ set_reminder:
   picks:
     request:
       set_reminder: remind them of something later
-      todo: add something to the to-do list
+      add_todo: put a chore or something to buy on their list
   fill: >-
     `text` is what to be reminded of, in the message's language. `when` is their words for the time, put into
     English; never work out a date. It is null for a to-do with no time.
@@ -67,7 +68,9 @@ set_reminder:
 change_reminder:
   picks:
     request:
-      edit_reminder: move, delete or tick off an existing reminder or to-do
+      move_reminder: change the time of an existing reminder
+      delete_reminder: delete or cancel a reminder
+      mark_done: tick off a reminder or to-do
   fill: "`which` is a word of the reminder's text. `when` is their words for the new time, in English; never work out a date."
   arguments: [action, which, when]
   examples:
@@ -77,13 +80,14 @@ change_reminder:
 list_reminders:
   picks:
     question:
-      my_todos: which reminders or to-dos they have
+      list_todos: which reminders or to-dos they have
 log_intake:
   picks:
     statement:
       took_medicine: they took a medicine or a supplement
     request:
-      log_food_or_medicine: log a meal or a medicine
+      log_meal: log a meal
+      log_medicine: log a medicine
   fill: >-
     `dose` counts tablets, and is null for food. Milligrams go into `comment`. `day` and `at` are null unless
     they say when.
@@ -95,7 +99,7 @@ log_intake:
 fetch_context:
   picks:
     question:
-      health: their own sleep, HRV, heart rate, steps or stress
+      my_figures: what their sleep, HRV, heart rate, steps or stress was
       agenda: what is planned or in their calendar
       past_day: what they did or ate on a given day
   fill: >-
@@ -110,7 +114,8 @@ fetch_context:
 semantic_search:
   picks:
     question:
-      find_in_notes: a name or a place that they once wrote down, or when they last did something
+      find_in_notes: a name, a place or anything else that they once wrote down
+      when_last: when they last did or mentioned something
   fill: "`query` is the few key words to look for in their notes."
   arguments: [query]
   examples:
@@ -118,17 +123,15 @@ semantic_search:
 analyse_effect:
   picks:
     question:
-      influence: whether a habit affects their sleep or health
+      habit_effect: whether wine, coffee, sport or another habit affects their sleep or health
   fill: "`factor` is the habit, in one English word."
   arguments: [factor, metric]
   examples:
     Is beer bad for my sleep?: '{"factor": "beer", "metric": "sleep_score"}'
 compare_periods:
   picks:
-    question:
-      two_periods: whether one period was better than another
     request:
-      compare: compare two periods of time
+      compare_periods: compare their health in two months or weeks
   fill: Give the first and the last day of each period.
   arguments: [first_from, first_to, second_from, second_to]
   examples:
@@ -136,7 +139,7 @@ compare_periods:
 trend_chart:
   picks:
     request:
-      graph: draw a chart
+      chart: draw a chart or graph
   fill: Give only the metrics that they name.
   arguments: [metrics, date_from, date_to]
   examples:
@@ -145,7 +148,7 @@ trend_chart:
 start_experiment:
   picks:
     request:
-      try_habit: start an experiment, to test a change of habit
+      experiment: start an experiment, to test a change of habit
   fill: "`change` is the daily rule, in their words. `outcome` is the figure that it should improve."
   arguments: [change, outcome]
   examples:
@@ -153,7 +156,7 @@ start_experiment:
 create_event:
   picks:
     request:
-      book_event: put a new event into the calendar
+      add_event: put a meeting, appointment or other event into the calendar
   fill: Look the day up among the coming days. `at` is null for an event that takes the whole day.
   arguments: [title, day, at, minutes, location]
   examples:
@@ -162,7 +165,8 @@ create_event:
 change_event:
   picks:
     request:
-      move_or_cancel_event: move or cancel an event in the calendar
+      cancel_event: cancel a class, meeting or other event
+      move_event: move an event to another time
   fill: "`title` is a word of the event's name, and `day` the day that it is on now. Look days up among the coming days."
   arguments: [action, title, day, new_day, new_at]
   examples:
@@ -171,7 +175,7 @@ change_event:
 send_message:
   picks:
     request:
-      message_someone: send a text message or an email
+      send_message: send someone a text message or an email
   fill: "`text` is the message itself, as they would write it. Only an email has a `subject`."
   arguments: [by, to, text, subject]
   examples:
@@ -194,7 +198,7 @@ fetch_url:
 undo:
   picks:
     request:
-      undo: take back what the assistant just did
+      undo: take back the last thing, as in "scrap that"
   arguments: []
 create_note:
   picks:
@@ -205,7 +209,7 @@ create_note:
 export_context:
   picks:
     request:
-      download: export their data as a file
+      export_file: give them their own data as a file
   fill: "`as_json` is true only if they ask for JSON."
   arguments: [as_json, date_from, date_to]
   examples:
