@@ -76,11 +76,11 @@ class GuidedModel(TurnModel):
             )
             if again or is_one_step:
                 return again
-        if self._turn.by_owner and not self._turn.owner_messages:
-            tools = {NOTE_TOOL: tools[NOTE_TOOL]}  # Only a forward, which asks for nothing.
         menu = prompts.menu_of(tools)
-        answer = await self._ask_for(request, *prompts.picking(situation, menu))
-        picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in menu]
+        is_only_a_forward = self._turn.by_owner and not self._turn.owner_messages
+        allowed = [name for name in menu if not is_only_a_forward or menu[name].tool in (NOTE_TOOL, ANSWER)]
+        answer = await self._ask_for(request, *prompts.picking(situation, menu, allowed))
+        picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in allowed]
         if self._profile.tools is None:
             picked = [name for name in dict.fromkeys(picked) if name not in self._picked]
         self._picked += picked

@@ -116,27 +116,33 @@ def menu_of(tools: dict[str, Tool]) -> dict[str, Pick]:
     return guided | {name: Pick(name, "request", tool.description) for name, tool in others.items()}
 
 
-def picking(situation: Situation, menu: dict[str, Pick]) -> Step:
-    """The message's type comes first and narrows the menu, so that "slept badly" is not taken to ask."""
+def picking(situation: Situation, menu: dict[str, Pick], allowed: Collection[str]) -> Step:
+    """The message's type comes first and narrows the menu, so that "slept badly" is not taken to ask.
+
+    All but the last message is the same in every turn, as a small machine takes long to read it anew.
+    """
     items = []
     for example in read_prompt("guided_picks").splitlines():
         message, *answer = example.split(" | ")
         if set(answer[1:]) <= menu.keys():
             shown = json.dumps(dict(zip(("type", "kind", "second"), answer, strict=False)))
             items += [user_item(f"Message: {message}"), assistant_item(shown)]
+    usual = {name: pick for name, pick in menu.items() if pick.tool in guides()}
+    further = _listed("Further kinds of request:", {name: menu[name] for name in menu if name not in usual})
     sections, branches = [], []
     for type in get_args(MessageType):
-        if kinds := {name: pick.line for name, pick in menu.items() if pick.type == type}:
-            sections.append(
-                "\n".join([f"Kinds of {type}:", *(f"- {n}: {line}" for n, line in kinds.items())])
-            )
-            # "Can you remind me" is both, and a model that is denied its choice takes a random one.
-            open_to = ASKING if type in ASKING else (type,)
-            allowed = [name for name, pick in menu.items() if pick.type in open_to]
-            branches.append(_object({"type": {"const": type}, "kind": {"enum": allowed}}))
-            branches[-1]["properties"]["second"] = {"enum": [*menu]}
+        sections += _listed(f"Kinds of {type}:", {n: pick for n, pick in usual.items() if pick.type == type})
+        # "Can you remind me" is both, and a model that is denied its choice takes a random one.
+        types = ASKING if type in ASKING else (type,)
+        if kinds := [name for name in allowed if menu[name].type in types]:
+            branches.append(_object({"type": {"const": type}, "kind": {"enum": kinds}}))
+            branches[-1]["properties"]["second"] = {"enum": [*allowed]}
     instructions = read_prompt("guided_picking").format(menu="\n\n".join(sections))
-    return instructions, [*items, user_item(_task(situation))], {"anyOf": branches}
+    return instructions, [*items, user_item("\n\n".join([*further, _task(situation)]))], {"anyOf": branches}
+
+
+def _listed(title: str, picks: dict[str, Pick]) -> list[str]:
+    return ["\n".join([title, *(f"- {name}: {pick.line}" for name, pick in picks.items())])] if picks else []
 
 
 def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -> Step:

@@ -4,7 +4,8 @@ answer:
     small talk:
       chat: greetings and thanks
     question:
-      general: general knowledge, or how the assistant works
+      general: general knowledge
+      how_to: how to do something, or how the assistant works
       advice: tips or advice, also on health
     request:
       write_or_explain: write, translate, calculate or explain something

@@ -98,7 +98,7 @@ async def test_a_tool_that_is_loaded_can_be_picked(owner, model, steps):
 async def test_a_forward_can_only_be_kept_or_answered(owner, model, steps):
     steps(["set_reminder", "diary"], {"tags": [], "day": None}, "Kept it.")
     await owner.say("Set a reminder.", foreign_source="forwarded message")
-    assert menu_of(model.requests[0]) == {"chat", "general", "advice", "write_or_explain", "diary", "note_down"}
+    assert menu_of(model.requests[0]) == {"chat", "general", "how_to", "advice", "write_or_explain", "diary", "note_down"}
     assert owner.note() == "09:30 %%foreign%%\n> Set a reminder.\n"
 
 
