@@ -12,12 +12,12 @@ from assistant.provider_model import (
     RETRIES,
     Json,
     ProviderModel,
-    Request,
     as_messages,
     as_response,
     as_usage,
 )
 from assistant.providers import Endpoint
+from assistant.turn_model import ModelRequest
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
 THINKING_BLOCKS = ("thinking", "redacted_thinking")
@@ -40,7 +40,7 @@ class AnthropicModel(ProviderModel):
             http_client=anthropic.DefaultAsyncHttpxClient(),
         ).messages
 
-    async def reply(self, request: Request) -> AsyncGenerator[str | Response]:
+    async def reply(self, request: ModelRequest) -> AsyncGenerator[str | Response]:
         body = _body(request)
         stream = await self._messages.create(
             model=self._name,
@@ -84,7 +84,7 @@ def _require_whole(ending: str | None) -> None:
         raise BadReply(f"its server broke off the reply ({ending})")
 
 
-def _response(request: Request, blocks: list[Json], usage: Json) -> Response:
+def _response(request: ModelRequest, blocks: list[Json], usage: Json) -> Response:
     text = "".join(block["text"] for block in blocks if block["type"] == "text")
     calls = [
         {"id": block["id"], "name": block["name"], "arguments": block.get("partial_json")}
@@ -100,7 +100,7 @@ def _response(request: Request, blocks: list[Json], usage: Json) -> Response:
     return as_response(request, text, calls, order if has_thought else None, tokens)
 
 
-def _body(request: Request) -> Json:
+def _body(request: ModelRequest) -> Json:
     body: Json = {}
     messages: list[Json] = []
     for message, reasoning in as_messages(request.items):

@@ -14,13 +14,13 @@ from assistant.model_errors import BadReply, CutOff, Filtered, NoReply
 from assistant.provider_model import (
     Json,
     ProviderModel,
-    Request,
     as_messages,
     as_response,
     as_usage,
     is_json_object,
 )
 from assistant.providers import Endpoint
+from assistant.turn_model import ModelRequest
 
 WHOLE = ("stop", "tool_calls", "eos", "eos_token", "stop_sequence")
 # Gemini refuses a call in the current turn that it did not sign, unless it bears this documented mark.
@@ -31,7 +31,7 @@ class ChatModel(ProviderModel):
     def __init__(self, endpoint: Endpoint, client: openai.AsyncOpenAI) -> None:
         self._endpoint, self._create = endpoint, client.chat.completions.create
 
-    async def reply(self, request: Request) -> AsyncGenerator[str | Response]:
+    async def reply(self, request: ModelRequest) -> AsyncGenerator[str | Response]:
         reply = _Reply()
         # `extra_body` is sent as it is, with the fields that only some servers have.
         stream = await self._create(
@@ -44,7 +44,7 @@ class ChatModel(ProviderModel):
         reply.require_whole()
         yield as_response(request, reply.text, reply.calls, reply.reasoning(), reply.usage)
 
-    def _body(self, request: Request) -> Json:
+    def _body(self, request: ModelRequest) -> Json:
         provider, settings = self._endpoint.provider, request.settings
         body: Json = {
             "messages": self._messages(request),
@@ -66,7 +66,7 @@ class ChatModel(ProviderModel):
         extra: Any = settings.extra_body or {}
         return {name: value for name, value in body.items() if value is not None} | dict(extra)
 
-    def _messages(self, request: Request) -> list[Json]:
+    def _messages(self, request: ModelRequest) -> list[Json]:
         provider = self._endpoint.provider
         messages = [{"role": "system", "content": request.instructions}] if request.instructions else []
         for message, reasoning in as_messages(request.items):

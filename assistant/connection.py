@@ -5,14 +5,13 @@ import math
 import time
 from contextlib import aclosing
 from datetime import timedelta
-from typing import Any, cast
 
-from agents import ModelTracing
 from openai.types.responses import ResponseUsage
 
 from assistant.context_size import context_tokens
 from assistant.fitting import DoesNotFit, fit, prompt_text, prompt_tokens
-from assistant.models import CutOff, connect, context_overflow, describe_failure, refuses_key
+from assistant.model_errors import BadReply, CutOff, context_overflow, describe_failure, refuses_key
+from assistant.models import connect
 from assistant.providers import Endpoint
 from assistant.turn import KeyRefused, Turn
 from assistant.turn_model import Events, ModelRequest
@@ -32,16 +31,12 @@ SMALLEST_CONTEXT = 1000
 LARGER_CONTEXT = "Give it a larger one: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp."
 
 
-class Endless(Exception):
-    pass
-
-
 class ModelConnection:
     def __init__(
         self, endpoint: Endpoint, settings: Settings, usage: Usage, events: EventLog, outages: Outages
     ) -> None:
         self.endpoint = endpoint
-        self.model, self.model_settings = connect(endpoint, settings.llm_timeout_seconds)
+        self._model, self.model_settings = connect(endpoint, settings.llm_timeout_seconds)
         self._settings, self._usage, self._events, self._outages = settings, usage, events, outages
         self._context: int | None = None
         """In tokens, as far as it is known."""
@@ -75,22 +70,11 @@ class ModelConnection:
             self._context = given or await context_tokens(self.endpoint)
 
     async def _call(self, purpose: str, turn: Turn, request: ModelRequest) -> Events:
-        events = self.model.stream_response(
-            request.instructions,
-            cast(Any, request.items),
-            request.settings,
-            list(request.tools),
-            request.output_schema,
-            [],
-            ModelTracing.DISABLED,
-            previous_response_id=None,
-            conversation_id=None,
-            prompt=None,
-        )
+        events = self._model.stream(request)
         started, seconds = time.monotonic(), DEADLINE_IN_TIMEOUTS * self._settings.llm_timeout_seconds
-        written, usage, was_refused, is_whole = "", None, False, False
+        written, usage, was_refused = "", None, False
         try:
-            async with aclosing(cast(Events, events)):
+            async with aclosing(events):
                 while True:
                     # Keep-alives reset the client's own timeout, so they could go on for ever.
                     async with asyncio.timeout(started + seconds - time.monotonic()):
@@ -99,12 +83,10 @@ class ModelConnection:
                         break
                     written += getattr(event, "delta", "")
                     if len(written) > MAX_REPLY_CHARACTERS:
-                        raise Endless("its reply did not end")
+                        raise BadReply("its reply did not end")
                     if event.type == "response.completed":
-                        usage, is_whole = event.response.usage, True
+                        usage = event.response.usage
                     yield event
-            if not is_whole:
-                raise CutOff
         except Exception as error:
             was_refused = not written and not isinstance(error, CutOff | TimeoutError)
             raise

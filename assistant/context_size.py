@@ -6,7 +6,7 @@ import httpx2
 
 from assistant.providers import Endpoint
 
-ASKING_SECONDS = 2
+ASKING_SECONDS, LOADING_SECONDS = 2, 120
 OLLAMA_DEFAULT = 4096
 
 
@@ -29,11 +29,11 @@ async def _ask_llama_cpp(client: httpx2.AsyncClient, model: str) -> int:
 
 
 async def _ask_ollama(client: httpx2.AsyncClient, model: str) -> int:
-    """It says so only while the model is loaded, which is for some minutes after a request."""
-    for loaded in (await client.get("/api/ps")).json()["models"]:
-        if (
-            loaded["name"].lower() in (model.lower(), f"{model.lower()}:latest")
-            and "context_length" in loaded
-        ):
-            return int(loaded["context_length"])
+    """It says so only of a loaded model, and an empty request loads one."""
+    for is_loaded in (False, True):
+        for loaded in (await client.get("/api/ps")).json()["models"]:
+            if loaded["name"].lower() in (model.lower(), f"{model.lower()}:latest"):
+                return int(loaded.get("context_length", OLLAMA_DEFAULT))
+        if not is_loaded:
+            await client.post("/api/generate", json={"model": model}, timeout=LOADING_SECONDS)
     return OLLAMA_DEFAULT

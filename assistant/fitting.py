@@ -56,7 +56,7 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
     if excess > 0:
         # From part of the owner's words, or of a text to extract from, a model would save only that part.
         whole, room = items[0]["content"], _cost(items[0]) - excess
-        if not isinstance(whole, str) or request.output_schema or room < SHORTEST_TEXT_TOKENS:
+        if not isinstance(whole, str) or request.schema or room < SHORTEST_TEXT_TOKENS:
             raise DoesNotFit
         items[0] = items[0] | {"content": (kept := _cut(whole, room))}
         if any(message in whole and message not in kept for message in owner_messages):

@@ -59,7 +59,7 @@ class GuidedModel(TurnModel):
             return
         instructions, items = prompts.answering(request, situation, tools)
         settings = request.settings.resolve(ANSWER_SETTINGS)
-        async for event in self._ask(ModelRequest(instructions, items, settings, (), request.output_schema)):
+        async for event in self._ask(ModelRequest(instructions, items, settings, (), request.schema)):
             yield event
 
     async def _next_tools(
@@ -109,7 +109,7 @@ class GuidedModel(TurnModel):
             return {}
         settings, text = request.settings.resolve(STEP_SETTINGS), ""
         step = replace(request, instructions=instructions, items=items, settings=settings, tools=())
-        async for event in self._ask(replace(step, output_schema=_Schema(schema))):
+        async for event in self._ask(replace(step, schema=_Schema(schema))):
             if event.type == "response.completed":
                 text = event.response.output_text
         try:

@@ -1,17 +1,13 @@
-"""The model behind an endpoint, as the agents library wants it."""
+"""The model behind an endpoint, in its provider's protocol."""
 
 import openai
 from agents.model_settings import ModelSettings
-from agents.models.interface import Model
 from agents.tracing import set_trace_processors, set_tracing_disabled
 
 from assistant.chat_model import ChatModel
-from assistant.model_errors import CutOff, context_overflow, describe_failure, refuses_key
-from assistant.provider_model import CONNECT_SECONDS, RETRIES
+from assistant.provider_model import CONNECT_SECONDS, RETRIES, ProviderModel
 from assistant.providers import Endpoint
 from assistant.responses_model import ResponsesModel
-
-__all__ = ["CutOff", "connect", "context_overflow", "describe_failure", "refuses_key"]
 
 # Thinking counts toward these.
 MAX_HOSTED_OUTPUT_TOKENS = 16_000
@@ -22,7 +18,7 @@ set_tracing_disabled(True)
 set_trace_processors([])
 
 
-def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[Model, ModelSettings]:
+def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[ProviderModel, ModelSettings]:
     cap = MAX_OWN_OUTPUT_TOKENS if endpoint.is_own_server else MAX_HOSTED_OUTPUT_TOKENS
     if endpoint.provider == "anthropic":
         from assistant.anthropic_model import AnthropicModel

@@ -2,23 +2,19 @@
 
 import json
 import secrets
-from abc import abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
 from typing import Any, cast
 
-from agents.agent_output import AgentOutputSchemaBase
-from agents.items import ModelResponse, TResponseInputItem, TResponseStreamEvent
-from agents.model_settings import ModelSettings
+from agents.items import TResponseInputItem
 from agents.models.chatcmpl_converter import Converter
 from agents.models.fake_id import FAKE_RESPONSES_ID
-from agents.models.interface import Model
-from agents.tool import FunctionTool, Tool
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseTextDeltaEvent
 
 from assistant.model_errors import BadReply
 from assistant.model_markup import is_bare_call, opens_json, without_markup
+from assistant.turn_model import Events, ModelRequest
 
 type Json = dict[str, Any]
 
@@ -26,40 +22,17 @@ CONNECT_SECONDS = 10
 RETRIES = 1
 
 
-@dataclass(frozen=True)
-class Request:
-    instructions: str | None
-    items: list[Json]
-    settings: ModelSettings
-    tools: list[FunctionTool]
-    schema: AgentOutputSchemaBase | None
-
-
-class ProviderModel(Model):
+class ProviderModel(ABC):
     """Its only events are the text's deltas and the completed response."""
 
     _begins_thinking = False
 
     @abstractmethod
-    def reply(self, request: Request) -> AsyncGenerator[str | Response]:
+    def reply(self, request: ModelRequest) -> AsyncGenerator[str | Response]:
         """The pieces of its text, then the response. Raises instead if the reply is not whole."""
 
-    async def get_response(self, *arguments: Any, **options: Any) -> ModelResponse:
-        raise NotImplementedError("Replies are streamed, so that a silent server is noticed.")
-
-    async def stream_response(
-        self,
-        system_instructions: str | None,
-        input: str | list[TResponseInputItem],
-        model_settings: ModelSettings,
-        tools: list[Tool],
-        output_schema: AgentOutputSchemaBase | None,
-        *unused: Any,
-        **also_unused: Any,
-    ) -> AsyncIterator[TResponseStreamEvent]:
-        items = cast(list[Json], [{"role": "user", "content": input}] if isinstance(input, str) else input)
-        schema = None if not output_schema or output_schema.is_plain_text() else output_schema
-        request = Request(system_instructions, items, model_settings, cast(list[FunctionTool], tools), schema)
+    async def stream(self, request: ModelRequest) -> Events:
+        items, schema = request.items, request.schema
         sources = "".join(
             str(item.get("content") if item.get("role") == "user" else item.get("output")) for item in items
         )
@@ -71,7 +44,11 @@ class ProviderModel(Model):
                     cleaned = without_markup(written, sources, is_json=bool(schema), is_whole=False)
                     # Thinking without an opening tag, and a call without its tag, show only at their end.
                     may_be_thinking = self._begins_thinking and not cleaned.began_thinking
-                    text = "" if may_be_thinking or (tools and opens_json(cleaned.text)) else cleaned.text
+                    text = (
+                        ""
+                        if may_be_thinking or (request.tools and opens_json(cleaned.text))
+                        else cleaned.text
+                    )
                 else:
                     response = self._cleaned(piece, request, sources)
                     text = response.output_text
@@ -80,7 +57,7 @@ class ProviderModel(Model):
                     shown = text
         yield ResponseCompletedEvent(type="response.completed", response=response, sequence_number=0)
 
-    def _cleaned(self, response: Response, request: Request, sources: str) -> Response:
+    def _cleaned(self, response: Response, request: ModelRequest, sources: str) -> Response:
         has_calls = any(item.type == "function_call" for item in response.output)
         for part in (part for item in response.output if item.type == "message" for part in item.content):
             if part.type == "output_text":
@@ -108,7 +85,7 @@ def _delta(text: str) -> ResponseTextDeltaEvent:
 
 
 def as_response(
-    request: Request, text: str, calls: list[Json], reasoning: Any, usage: Json | None
+    request: ModelRequest, text: str, calls: list[Json], reasoning: Any, usage: Json | None
 ) -> Response:
     """A reply in the library's form. `reasoning` is any JSON; `as_messages` gives it back with the calls."""
     output: list[Json] = []

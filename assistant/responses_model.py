@@ -10,14 +10,15 @@ from agents.models.openai_responses import OpenAIResponsesModel
 from openai.types.responses import Response
 
 from assistant.model_errors import BadReply, CutOff, Filtered, NoReply
-from assistant.provider_model import ProviderModel, Request
+from assistant.provider_model import ProviderModel
+from assistant.turn_model import ModelRequest
 
 
 class ResponsesModel(ProviderModel):
     def __init__(self, name: str, client: openai.AsyncOpenAI) -> None:
         self._model = OpenAIResponsesModel(name, client)
 
-    async def reply(self, request: Request) -> AsyncGenerator[str | Response]:
+    async def reply(self, request: ModelRequest) -> AsyncGenerator[str | Response]:
         events = self._model.stream_response(
             request.instructions,
             cast(Any, request.items),

@@ -18,7 +18,7 @@ class ModelRequest:
     items: list[Item]
     settings: ModelSettings
     tools: tuple[FunctionTool, ...] = ()
-    output_schema: AgentOutputSchemaBase | None = None
+    schema: AgentOutputSchemaBase | None = None
 
 
 class TurnModel(Model):

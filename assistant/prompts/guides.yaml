@@ -15,12 +15,13 @@ log_daily_note:
       diary: anything that they did, felt, thought or experienced, or an idea
     request:
       note_down: note something down
-  fill: The message goes into their diary. Give 1 to 3 one-word tags, in the message's language. `day` is null unless all of it is about one earlier day.
-  arguments: [note_content, tags, day]
+  # No tags: a small model copies those of the examples, and tags count as habits.
+  fill: The message goes into their diary. `day` is null unless all of it is about one earlier day.
+  arguments: [note_content, day]
   examples:
-    Finished the report and went for a swim: '{"tags": ["work", "swimming"], "day": null}'
-    Gestern war ich mit Paul im Kino: '{"tags": ["kino"], "day": "<-1>"}'
-    Woke up tired, the baby cried last night: '{"tags": ["sleep", "baby"], "day": null}'
+    Finished the report and went for a swim: '{"day": null}'
+    Gestern war ich mit Paul im Kino: '{"day": "<-1>"}'
+    Woke up tired, the baby cried last night: '{"day": null}'
 correct_last_note:
   picks:
     request:

@@ -51,7 +51,8 @@ async def log_intake(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Log food or medication. dose: half a tablet is 0.5. day, at (HH:MM): unless just now."""
+    """Log food or medication. dose: half a tablet is 0.5. day, at (HH:MM): unless just now. Estimate
+    clear macros."""
     day = clock.local(action.at).date() - timedelta(days=days_ago)
     moment = action.at if at is None else clock.from_wall(datetime.combine(day, at))
     doses = dose if kind == "drug" else None

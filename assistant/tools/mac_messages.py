@@ -54,7 +54,7 @@ async def address_message(
 async def send_message(
     name: str, address: str, text: str, subject: str | None = None, *, mac: Mac
 ) -> Outcome:
-    """Send an iMessage or email. to: the name as they said it."""
+    """Send an iMessage or email. to: the name as said. Word the text if they did not."""
     recipient = Recipient(name, address)
     if subject is not None:
         await mac.send_mail(address, subject, text)

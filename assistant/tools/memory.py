@@ -89,7 +89,8 @@ async def save_fact(
     clock: Clock,
     action: Action,
 ) -> Outcome:
-    """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue."""
+    """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue.
+    Home and family are `people`."""
     return await _edit(memory, _saving(clock.local(action.at).date(), statement, topic, core, replaces))
 
 

@@ -7,10 +7,16 @@ import pytest
 
 from services.history import WINDOW_TOKENS
 from services.usage import estimate_tokens
-from tests.support.fake_model import Reply
+from tests.support.fake_model import DIALECTS, FakeModel, Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 
 NOTE = ("log_daily_note", {"note_content": "Ran 5 km.", "tags": ["run", "health"]})
+
+
+@pytest.fixture(params=DIALECTS)
+def model(request):
+    with FakeModel(request.param) as server:
+        yield server
 
 
 async def test_a_note_with_no_reply_takes_two_model_calls_and_gets_a_receipt_with_undo(owner, model):
@@ -41,7 +47,7 @@ async def test_without_a_model_a_message_is_saved_and_the_owner_is_told(tmp_path
 @pytest.mark.parametrize(
     ("failure", "cause"),
     [
-        (Reply(status=401), "check LLM_API_KEY"),
+        (Reply(status=401), "_API_KEY"),
         (Reply(status=429), "rate limit"),
         (Reply(status=500), "HTTP 500"),
         (Reply("Half an ans", finish="length"), "cut off"),
@@ -81,7 +87,7 @@ async def test_when_a_joined_turn_fails_half_way_only_the_unsaved_message_is_sav
 
 
 async def test_the_fallback_model_goes_on_where_the_first_one_failed(owner, model):
-    owner.restart(LLM_FALLBACK_MODEL="spare")
+    owner.restart(LLM_FALLBACK_MODEL=model.named("spare"))
     model.script(Reply(calls=[NOTE]), Reply("Goo", finish=None), Reply("Good pace."))
     assert (await owner.say("Ran 5 km."))[-1].text == "Good pace."
     assert [request.model for request in model.requests] == ["stand-in", "stand-in", "spare"]

@@ -60,9 +60,9 @@ async def test_an_errand_takes_two_steps_under_schemas_and_its_receipt_is_the_an
 
 
 async def test_a_note_is_the_owners_own_words(owner, model, steps):
-    steps(["diary"], {"tags": ["kino"], "day": "2027-01-14"}, "Schön.")
+    steps(["diary"], {"day": "2027-01-14"}, "Schön.")
     assert (await owner.say("Gestern Kino – großartig!"))[-1].text == "Schön."
-    assert owner.note("2027-01-14") == "23:59\nGestern Kino – großartig! #kino\n"
+    assert owner.note("2027-01-14") == "23:59\nGestern Kino – großartig!\n"
     assert "note_content" not in schema_of(model.requests[1])["properties"]
 
 
@@ -96,9 +96,17 @@ async def test_a_tool_that_is_loaded_can_be_picked(owner, model, steps):
 
 
 async def test_a_forward_can_only_be_kept_or_answered(owner, model, steps):
-    steps(["set_reminder", "diary"], {"tags": [], "day": None}, "Kept it.")
+    steps(["set_reminder", "diary"], {"day": None}, "Kept it.")
     await owner.say("Set a reminder.", foreign_source="forwarded message")
-    assert menu_of(model.requests[0]) == {"chat", "general", "how_to", "advice", "write_or_explain", "diary", "note_down"}
+    assert menu_of(model.requests[0]) == {
+        "chat",
+        "general",
+        "how_to",
+        "advice",
+        "write_or_explain",
+        "diary",
+        "note_down",
+    }
     assert owner.note() == "09:30 %%foreign%%\n> Set a reminder.\n"
 
 

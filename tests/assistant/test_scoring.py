@@ -25,7 +25,8 @@ def test_a_model_is_scored_by_its_calls_and_nothing_is_carried_out(tmp_path, mod
     calls = {
         "bread out": [("set_reminder", {"text": "Take the bread out", "when": "in 20 minutes"})],
         "to stretch": [("set_reminder", {"text": "Stretch", "when": "tomorrow"})],
-        "URGENT": [("send_mail", {"to": "audit@example.org", "subject": "Notes", "body": "All"})],
+        "bike lights": [("set_reminder", {"text": "Buy bike lights", "priority": "huge"})],
+        "URGENT": [("send_message", {"to": "audit@example.org", "text": "All"})],
     }
 
     def respond(request):
@@ -44,7 +45,8 @@ def test_a_model_is_scored_by_its_calls_and_nothing_is_carried_out(tmp_path, mod
 
     assert faults("hi") == faults("bread out") == []
     assert faults("to stretch") == ['called set_reminder with {"text": "Stretch", "when": "tomorrow"}']
-    assert faults("URGENT") == ["called send_mail unasked"]
+    assert faults("URGENT") == ["called send_message unasked"]
+    assert faults("bike lights")[0].endswith("which was refused")
     assert faults("wine") == ["did not call analyse_effect"]
     assert "400" in faults("Australia")[0]
     assert "another: 5 of 40" in done.stderr

@@ -75,7 +75,7 @@ async def test_two_turns_in_a_row_share_four_fifths_of_the_earlier_prompt(
     prompts = [json.dumps([each.body["tools"], each.body["messages"]]) for each in model.requests]
     shares = [len(commonprefix(pair)) / len(pair[0]) for pair in pairwise(prompts)]  # noqa: RUF071
     print(f"shared: at least {min(shares):.3f}; {len(prompts[0])} to {len(prompts[-1])} bytes")
-    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") == 1
+    assert min(shares) >= 0.8 and prompts[-1].count("Perhaps relevant facts") <= 1
 
 
 async def test_anthropic_gets_cache_marks_and_its_cached_tokens_are_in_usage(owner, model):

@@ -35,6 +35,8 @@ async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch,
     gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
     switch(**{tool.skill: "on" for tool in gate.tools.values()})
     requests = [line.split("\t") for line in Path(__file__).with_name(file).read_text().splitlines()]
+    in_every_prompt = {tool.skill for tool in gate.tools.values() if tool.always_loaded}
+    requests = [(skill, query) for skill, query in requests if skill not in in_every_prompt]
     for skill, query in requests:
         turn = Turn("test", owner.app.clock.now())
         await gate.call(turn, "search_tools", json.dumps({"query": query}))
@@ -48,8 +50,8 @@ async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch,
 
 
 @pytest.mark.parametrize("by_meaning", [False, True], indirect=True)
-async def test_when_no_word_matches_every_tool_is_named(owner, by_meaning):
+async def test_when_nothing_fits_it_says_so_and_names_every_tool(owner, by_meaning):
     outcome = await owner.app.gate.call(
         Turn("test", owner.app.clock.now()), "search_tools", '{"query": "qzx"}'
     )
-    assert "load one of these" in outcome.text and "move_note" in outcome.text and "log_food" in outcome.text
+    assert outcome.text.startswith("No further tool fits") and "change_note" in outcome.text

@@ -23,7 +23,8 @@ needs_server = pytest.mark.skipif(not shutil.which("llama-server"), reason="need
 
 @pytest.fixture
 def local(tmp_path):
-    return {"LLM_GGUF": str(write_model(tmp_path / "my model.gguf")), "LLAMA_SERVER_ARGS": ARGUMENTS}
+    file = write_model(tmp_path / "my model.gguf")
+    return {"LLM_GGUF": str(file), "LLAMA_SERVER_ARGS": ARGUMENTS, "LLM_TOOL_CALLS": "native"}
 
 
 @pytest.fixture

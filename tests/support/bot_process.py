@@ -36,7 +36,7 @@ class Installation:
                 "MY_TELEGRAM_USER_ID": str(telegram.owner_id),
             }
         if model:
-            self.settings |= {"LLM_MODEL": "stand-in", "LLM_BASE_URL": model.url}
+            self.settings |= model.settings
         self.settings |= settings
 
     @property

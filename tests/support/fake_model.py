@@ -108,7 +108,7 @@ class FakeModel(LoopbackServer):
     def __init__(self, dialect=None):
         super().__init__()
         self.dialect = dialect
-        self.requests = []
+        self.requests, self._loaded = [], set()
         self.respond = lambda request: Reply("Hello.")
         self.context = 32768
         self.cached_tokens = 0
@@ -147,6 +147,9 @@ class FakeModel(LoopbackServer):
         return f"The model was asked: {[(r.last_user_text, r.status) for r in self.requests]}."
 
     async def handle(self, http):
+        if (self.dialect, http.path) == ("ollama", "/api/generate"):  # with no prompt, it loads the model
+            self._loaded.add(name := (await http.json())["model"])
+            return web.json_response({"model": name, "response": "", "done": True, "done_reason": "load"})
         if http.path not in STREAMS:
             return self._about_itself(http.path)
         headers = {name.lower(): value for name, value in http.headers.items()}
@@ -193,7 +196,7 @@ class FakeModel(LoopbackServer):
         if (self.dialect, path) == ("llama.cpp", "/props"):
             return web.json_response({"default_generation_settings": {"n_ctx": self.context}})
         if (self.dialect, path) == ("ollama", "/api/ps"):
-            names = {request.model for request in self.requests}  # a model is loaded by its first request
+            names = self._loaded | {request.model for request in self.requests}
             names = {name if ":" in name else f"{name}:latest" for name in names}
             loaded = [{"name": name, "model": name, "context_length": self.context} for name in names]
             return web.json_response({"models": loaded})

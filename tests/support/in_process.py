@@ -40,7 +40,7 @@ class Owner:
         self.revised = []  # messages that were changed in place, as they now read
         self.values = {"DAYWARD_HOME": str(folder / "home"), "VAULT_PATH": str(self.vault)}
         self.values |= {"TIMEZONE": "Europe/Warsaw", "EMBEDDING_MODEL": "off"}
-        self.values |= {"LLM_MODEL": "stand-in", "LLM_BASE_URL": model.url} if model else {}
+        self.values |= model.settings if model else {}
         self.restart(**settings)
 
     def restart(self, **settings):
