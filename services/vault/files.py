@@ -1,5 +1,6 @@
 """Access to the vault's files: confined to it, and never mistaking "cannot be read" for "not there"."""
 
+import codecs
 import errno
 import os
 import re
@@ -7,17 +8,16 @@ import stat
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from difflib import get_close_matches
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import sha256
+from itertools import combinations
 from pathlib import Path
 
 from config import Settings
 from services.errors import DaywardError, Unavailable
 from services.locks import file_lock
-from services.vault import disk
+from services.vault import disk, icloud
 
-_DATALESS = 0x40000000
 _STUB = re.compile(r"\A\.(.+)\.icloud\Z")
 
 
@@ -25,7 +25,10 @@ class Evicted(Unavailable):
     """The file exists, but iCloud has taken its content off this machine."""
 
     def __init__(self, relative: str) -> None:
-        super().__init__(f"{relative} is in iCloud only. In Finder, choose Keep Downloaded for the vault.")
+        super().__init__(
+            f"{relative} is in iCloud only, and has not come down yet. "
+            "In Finder, choose Keep Downloaded for the vault."
+        )
 
 
 def nfc(name: str) -> str:
@@ -36,9 +39,15 @@ def folded(name: str) -> str:
     return nfc(nfc(name).casefold())
 
 
+@lru_cache(maxsize=8192)
+def _as_set(name: str) -> str:
+    """As much of a name as PRIVATE_FOLDERS tells, since the spaces around its commas are dropped."""
+    return re.sub(r"\s*,[\s,]*", ",", folded(name))
+
+
 def _prefix(path: str | Path) -> str:
     """A form of the path that starts with the same form of each of its folders."""
-    return folded(os.path.normpath(path)).rstrip("/") + "/"
+    return _as_set(os.path.normpath(path)).rstrip("/") + "/"
 
 
 @contextmanager
@@ -65,6 +74,8 @@ class Vault:
         self.settings = settings
         self.root = settings.vault_path
         self.is_default = self.root == settings.dayward_home / "vault"
+        self._seen_filled = settings.base_home / "vaults" / sha256(os.fsencode(self.root)).hexdigest()
+        self._witness: str | None = None
 
     def lock(self) -> AbstractContextManager[None]:
         """Held around every change, by every thread and process. Not re-entrant."""
@@ -79,7 +90,23 @@ class Vault:
                         f"There is no folder {self.root}. Connect its disk, or correct VAULT_PATH."
                     )
                 self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not (self.is_default or self._holds_files()) and self._seen_filled.exists():
+                raise Unavailable(
+                    f"The vault {self.root} is suddenly empty, as if its disk were not mounted. "
+                    "Connect the disk or, if you emptied the folder, put any file into it."
+                )
             return Path(os.path.realpath(self.root))
+
+    def _holds_files(self) -> bool:
+        """Also records that it does: an empty mount point looks just like a new vault."""
+        if not (self._witness and os.path.lexists(self._witness)):
+            with os.scandir(self.root) as entries:
+                self._witness = next((each.path for each in entries if each.name != ".DS_Store"), None)
+            if self._witness and not (self.is_default or self._seen_filled.exists()):
+                with suppress(OSError):  # A full data disk must not keep notes from being read.
+                    self._seen_filled.parent.mkdir(parents=True, exist_ok=True)
+                    self._seen_filled.touch()
+        return self._witness is not None
 
     def resolve(self, relative: str) -> Path:
         """Where the file really is, or would be. Refuses whatever leads out of the vault."""
@@ -96,7 +123,7 @@ class Vault:
         return _read(self.resolve(relative), relative)
 
     def read_text(self, relative: str) -> str | None:
-        return _decoded(self.read(relative))
+        return _decoded(self.read(relative), relative)
 
     def readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
         """A quicker `read_text` for each name in the folder, in NFC, evicted files included."""
@@ -105,7 +132,7 @@ class Vault:
             relative = f"{folder}/{name}".lstrip("/")
             if entry.is_symlink() or entry.name != name:
                 return self.read_text(relative)
-            return _decoded(_read(Path(entry.path), relative))
+            return _decoded(_read(Path(entry.path), relative), relative)
 
         path = self.resolve(folder)
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
@@ -132,7 +159,7 @@ class Vault:
 
     def exists(self, relative: str) -> bool:
         path = self.resolve(relative)
-        return os.path.lexists(path) or os.path.lexists(_stub_of(path))
+        return os.path.lexists(path) or os.path.lexists(icloud.stub_of(path))
 
     def can_rename(self, relative: str, target: str) -> bool:
         """Where letter case is ignored, a file itself stands at its new name."""
@@ -151,6 +178,8 @@ class Vault:
         """Create, replace or delete the file in one step, if it still holds `old`."""
         with _explained(relative, "written"):
             disk.swap(self.resolve(relative), old, new)
+            if not self._holds_files():  # We have removed its only file.
+                self._seen_filled.unlink(missing_ok=True)
 
     def rename(self, relative: str, target: str) -> None:
         """Ask `can_rename` first."""
@@ -169,25 +198,12 @@ class Vault:
 
     def privacy_test(self) -> Callable[[str | Path], bool]:
         """`is_private` for many paths in a row. When it cannot tell, a path is private."""
-        if not (names := self.settings.private_folders):
+        if not self.settings.private_folders:
             return lambda relative: False
         try:
-            root = self.reach()
-            folders = [self._private_folder(root, name) for name in names]
-            missing = [
-                name for name, folder in zip(names, folders, strict=True) if not self._found(name, folder)
-            ]
+            root, folders = self.reach(), self._private_folders()
         except (Unavailable, OSError):
             return lambda relative: True
-        # A name that matches no folder may be mistyped, so folders with a name like it are private too.
-        guesses = [
-            word.strip() for name in missing for word in re.split(r"[/\\;\"']", folded(name)) if word.strip()
-        ]
-
-        @cache
-        def resembles_a_guess(folder: str) -> bool:
-            return any(get_close_matches(part, guesses, 1, 0.75) for part in folded(folder).split("/"))
-
         prefixes = tuple(_prefix(form) for folder in folders for form in (folder, os.path.realpath(folder)))
 
         @cache
@@ -201,7 +217,7 @@ class Vault:
                 forms = [f"{form}/{name}" for form in locate(folder)]
                 if not name.isascii() or os.path.islink(forms[1]):  # noqa: PTH114 - runs for every note
                     forms.append(os.path.realpath(_find(root, str(relative), nfc)))
-                return resembles_a_guess(folder) or any(_prefix(form).startswith(prefixes) for form in forms)
+                return any(_prefix(form).startswith(prefixes) for form in forms)
             except (OSError, ValueError):
                 return True
 
@@ -219,25 +235,26 @@ class Vault:
         return f"{self.root} can be written" + (f"; private: {private}" if private else "")
 
     def check_private_folders(self) -> None:
-        for name in self.settings.private_folders:
-            if not self._found(name, self._private_folder(self.reach(), name)):
-                raise DaywardError(
-                    f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault. "
-                    "Write its path from the vault's root, such as Journal/Private."
-                )
+        if self.settings.private_folders:
+            self._private_folders()
 
-    def _found(self, name: str, folder: Path) -> bool:
-        """Unavailable if the folder was there before: it may have been renamed, to any name at all."""
-        mark = self.settings.dayward_home / "private" / sha256(f"{self.root}/{name}".encode()).hexdigest()
-        if folder.is_dir() and not mark.exists():
-            mark.parent.mkdir(parents=True, exist_ok=True)
-            mark.touch()
-        elif not folder.is_dir() and mark.exists():
-            raise Unavailable(
-                f"The private folder {name!r} is gone, so I treat the whole vault as private. "
-                "Put its new name into PRIVATE_FOLDERS, or take it out."
-            )
-        return folder.is_dir()
+    def _private_folders(self) -> list[Path]:
+        """Unavailable if a name fits no folder: mistyped or renamed, it may mean any folder."""
+        root, names = self.reach(), self.settings.private_folders
+        # A folder's own name may hold commas, so every run of neighbours is tried as one name.
+        runs = {
+            range(start, end): folder
+            for start, end in combinations(range(len(names) + 1), 2)
+            if os.path.isdir(folder := self._private_folder(root, ",".join(names[start:end])))  # noqa: PTH112 - too long a name is no error
+        }
+        for place, name in enumerate(names):
+            if not any(place in run for run in runs):
+                raise Unavailable(
+                    f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault, so I treat the "
+                    "whole vault as private. Write its path from the vault's root, such as Journal/Private, "
+                    "or take it out, and restart me."
+                )
+        return list(runs.values())
 
     def _private_folder(self, root: Path, name: str) -> Path:
         # The settings drop the leading slash of an absolute path.
@@ -246,30 +263,35 @@ class Vault:
             if _prefix(os.path.realpath(base)) == _prefix(root):
                 name = str(absolute.relative_to(base))
                 break
-        return _find(root, name.replace("\\", "/"), folded)
+        return _find(root, name.replace("\\", "/"), _as_set)
+
+
+def require_utf8(content: bytes, relative: str) -> None:
+    """UTF-16 and UTF-32, as Windows programs save them, would be misread, and ruined by what we add."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
+        raise Unavailable(f"{relative} is not UTF-8 text; it looks like UTF-16. Save it as UTF-8.")
 
 
 def _read(path: Path, relative: str) -> bytes | None:
     with _explained(relative, "read"):
+        if icloud.is_evicted(path):
+            icloud.fetch(path)
+            if icloud.is_evicted(path):
+                raise Evicted(relative)
         try:
             status = path.stat()
         except (FileNotFoundError, NotADirectoryError):
-            if os.path.lexists(_stub_of(path)):
-                raise Evicted(relative) from None
             return None
-        if getattr(status, "st_flags", 0) & _DATALESS:
-            raise Evicted(relative)
         if not stat.S_ISREG(status.st_mode):
             raise Unavailable(f"{relative} is not a file. Rename it.")
         return path.read_bytes()
 
 
-def _stub_of(path: Path) -> Path:
-    return path.parent / f".{path.name}.icloud"
-
-
-def _decoded(content: bytes | None) -> str | None:
-    return None if content is None else content.decode("utf-8-sig", "replace")
+def _decoded(content: bytes | None, relative: str) -> str | None:
+    if content is None:
+        return None
+    require_utf8(content, relative)
+    return content.decode("utf-8-sig", "replace")
 
 
 def _find(root: Path, relative: str, form: Callable[[str], str]) -> Path:

@@ -13,7 +13,7 @@ from services.database import Database
 from services.errors import DaywardError
 from services.trust import Trust
 from services.vault import splice
-from services.vault.files import Vault
+from services.vault.files import Vault, require_utf8
 from services.vault.intents import Intents
 from services.vault.markup import tidy_tags, tidy_text
 
@@ -143,6 +143,7 @@ class Journal(ABC):
             self._intents.update(row, path=path)
         old = self._vault.read(path)
         head = self._opening_for(row) if old is None else old
+        require_utf8(head, path)
         lead = splice.lead_after(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
         for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}

@@ -260,7 +260,8 @@ async def test_text_after_a_slash_is_never_dropped_silently(owner):
 def test_a_private_folder_that_is_mistyped_or_renamed_stays_private(owner, setting):
     (owner.vault / "Journal").mkdir()
     vault = owner.restart(PRIVATE_FOLDERS=setting).vault
-    assert vault.is_private("Journal/day.md") and not vault.is_private("Recipes/soup.md")
+    assert vault.is_private("Journal/day.md")
+    assert vault.is_private("Recipes/soup.md") is (setting != "Journal")
     if setting == "Journal":
         (owner.vault / "Journal").rename(owner.vault / "Thoughts")
         assert vault.is_private("Thoughts/day.md")

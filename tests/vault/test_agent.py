@@ -143,7 +143,7 @@ async def test_after_a_private_folder_is_renamed_the_refusal_says_why_and_notes_
     assert "Baked." in owner.note()
     owner.app.scheduler.request("private_folders")
     await owner.app.scheduler.run_wanted()
-    assert "'Therapy' is gone" in shown(*owner.delivered())
+    assert "'Therapy', which is not a folder" in shown(*owner.delivered())
 
 
 async def test_a_note_made_in_a_tainted_turn_is_labelled_and_inert(owner, use):

@@ -123,6 +123,37 @@ def test_entries_wait_for_an_unmounted_vault_and_keep_their_order(vault_with, db
     assert not notes.has_waiting()
 
 
+@pytest.mark.parametrize("restarted", [False, True])
+def test_nothing_is_written_into_an_empty_mount_point(vault_with, db, clock, now, root, today, restarted):
+    notes = DailyNotes(vault_with(), db, clock)
+    notes.append("a", "one", now)
+    disk = root.rename(root.with_name("disk"))
+    root.mkdir()
+    (root / ".DS_Store").touch()
+    notes = DailyNotes(vault_with(), db, clock) if restarted else notes
+    assert "not mounted" in notes.append("b", "two", now).waiting
+    assert [path.name for path in root.iterdir()] == [".DS_Store"]
+    (root / ".DS_Store").unlink()
+    disk.replace(root)
+    assert notes.flush() == []
+    assert today.read_text() == "09:30\none\n\n09:30\ntwo\n"
+
+
+def test_undoing_a_vaults_only_entry_is_not_taken_for_a_missing_disk(notes, now):
+    notes.remove(notes.append("a", "one", now).key)
+    assert notes.append("b", "two", now).waiting is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_an_entry_waits_for_a_note_that_is_not_utf8(notes, now, today, encoding):
+    today.write_text("Café\n", encoding)
+    assert "2027-01-15.md is not UTF-8" in notes.append("a", "tea", now).waiting
+    assert "not UTF-8" in notes.read_days([now.date()])[0].unreadable
+    today.write_text(today.read_text(encoding))
+    assert notes.flush() == []
+    assert today.read_text() == "Café\n\n09:30\ntea\n"
+
+
 def test_an_evicted_note_is_not_replaced_and_holds_up_no_other_day(notes, now, today, put):
     stub = put(".2027-01-15.md.icloud", "")
     assert "iCloud" in notes.append("a", "today", now).waiting

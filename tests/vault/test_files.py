@@ -1,10 +1,12 @@
 import errno
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from services.errors import DaywardError, Unavailable
+from services.vault import icloud
 
 
 def test_only_the_default_vault_is_created(vault_with, tmp_path):
@@ -45,17 +47,59 @@ def test_private_folders_hold_under_any_spelling_and_through_links(vault_with, p
     assert "private" in vault.check()
 
 
-def test_a_private_folder_that_does_not_exist_is_reported(vault_with):
-    with pytest.raises(DaywardError, match="PRIVATE_FOLDERS names 'Privat'"):
-        vault_with(PRIVATE_FOLDERS="Privat").check()
+@pytest.mark.parametrize("setting", ["Privat", "Therapy, Doctor", "Health, money", "Health, money, love, x"])
+def test_a_private_name_that_fits_no_folder_closes_the_whole_vault(vault_with, put, setting):
+    put("Therapy/a.md", "x")
+    put("Health, money, love/a.md", "x")
+    vault = vault_with(PRIVATE_FOLDERS=setting)
+    assert vault.is_private("Anything/else.md")
+    with pytest.raises(DaywardError, match=r"PRIVATE_FOLDERS names .* whole vault as private"):
+        vault.check()
 
 
-def test_a_dataless_file_is_unavailable(vault, put, monkeypatch):
-    note, real = put("a.md", ""), Path.stat
+@pytest.mark.parametrize("folder", ["Health, money, love", "Health,money , love"])
+@pytest.mark.parametrize("setting", ["Health, money, love", "Therapy,health,money,love/"])
+def test_a_private_folders_name_may_hold_commas(vault_with, put, folder, setting):
+    for path in (f"{folder}/a.md", "Therapy/a.md", "Work/a.md"):
+        put(path, "x")
+    vault = vault_with(PRIVATE_FOLDERS=setting)
+    assert (vault.is_private(f"{folder}/a.md"), vault.is_private("Work/a.md")) == (True, False)
+    assert "private" in vault.check()
+
+
+def test_a_dataless_file_is_fetched_and_is_unavailable_only_until_it_comes(vault, put, monkeypatch):
+    note, real_stat, real_open = put("a.md", "back"), Path.stat, Path.open
     flagged = SimpleNamespace(st_flags=0x40000000, st_mode=note.stat().st_mode)
-    monkeypatch.setattr(Path, "stat", lambda path, **how: flagged if path == note else real(path, **how))
-    with pytest.raises(Unavailable, match="Keep Downloaded"):
-        vault.read("a.md")
+    online, downloaded, opened = threading.Event(), threading.Event(), []
+
+    def stat(path, **how):
+        return flagged if path == note and not downloaded.is_set() else real_stat(path, **how)
+
+    def open_blocking(path, *how, **named):
+        if path == note:
+            opened.append(path)
+            online.wait()
+            downloaded.set()
+        return real_open(path, *how, **named)
+
+    monkeypatch.setattr(Path, "stat", stat)
+    monkeypatch.setattr(Path, "open", open_blocking)
+    monkeypatch.setattr(icloud, "FETCH_SECONDS", 0.01)
+    for _ in range(2):
+        with pytest.raises(Unavailable, match="Keep Downloaded"):
+            vault.read("a.md")
+    online.set()
+    assert downloaded.wait(30)
+    assert opened == [note]
+    assert vault.read("a.md") == b"back"
+
+
+def test_an_older_macs_stub_is_fetched_with_brctl(vault, put, tmp_path, monkeypatch):
+    put(".a.md.icloud", "")
+    (brctl := tmp_path / "brctl").write_text('#!/bin/sh\n[ "$1" = download ] && echo back > "$2"\n')
+    brctl.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert vault.read("a.md") == b"back\n"
 
 
 def test_a_read_that_would_deadlock_is_unavailable(vault, put, monkeypatch):

@@ -12,11 +12,14 @@ keys = map(str, itertools.count())
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    before=st.none() | st.binary(max_size=6) | st.sampled_from([b"a\r\n", b"a\r", b"a\n\n\n", b"```\na"]),
+    before=st.none()
+    | st.binary(max_size=6).map(lambda data: data and b"text" + data)
+    | st.sampled_from([b"a\r\n", b"a\r", b"a\n\n\n", b"```\na"]),
     texts=st.lists(st.sampled_from(["a", "a\nb", "a\n\nb", "ab", "```"]), min_size=1, max_size=4),
     data=st.data(),
 )
 def test_removing_all_entries_in_any_order_restores_the_file(notes, now, today, before, texts, data):
+    (today.parent / ".obsidian").mkdir(exist_ok=True)
     today.unlink(missing_ok=True)
     if before is not None:
         today.write_bytes(before)
