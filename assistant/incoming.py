@@ -1,6 +1,8 @@
-"""How the owner's messages are worded for the model."""
+"""How the owner's messages are worded for the model, and which entry came of which."""
 
+import re
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from assistant.transcript import mark_foreign
@@ -41,8 +43,41 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
         lines.append(f"[In reply to this:\n{quote}]")
     if not message.foreign_source:
         lines.append(message.text)
-    elif message.text and not owner_part_only:
-        lines.append(mark_foreign(message.foreign_source, message.text))
+    elif (message.text or message.origin) and not owner_part_only:
+        lines.append(mark_foreign(message.foreign_source, f"{message.origin}\n{message.text}".strip()))
     if not owner_part_only:
         lines += [mark_foreign(f"file {each.ref}", each.text) for each in message.attachments if each.text]
     return "\n".join(lines)
+
+
+def sources_of(entry: str, messages: list[Received]) -> list[Received]:
+    """Of a turn's messages, those that the entry is most like."""
+
+    def likeness(received: Received) -> float:
+        said = (
+            f"{received.message.origin}\n" * (entry.startswith(received.message.origin))
+            + received.message.text
+        )
+        return SequenceMatcher(None, *(re.findall(r"\w+", each.casefold()) for each in (entry, said))).ratio()
+
+    scores = [likeness(received) for received in messages]
+    return [received for received, score in zip(messages, scores, strict=True) if score == max(scores)]
+
+
+def with_origin(entry: str, messages: list[Received]) -> str:
+    """An entry made of a forward says who wrote it and when, whether or not the model kept that."""
+    origins = dict.fromkeys(received.message.origin for received in sources_of(entry, messages))
+    return entry if any(origin in entry for origin in origins) else "\n".join([*origins, entry])
+
+
+def corrected(entry: str, old: str, new: str) -> str | None:
+    """The entry after its message was edited, if it holds that message or the edited part word for word."""
+    if old and old in entry:
+        return entry.replace(old, new, 1)
+    part = re.search(re.escape(entry.rstrip(".!")), old, re.IGNORECASE)
+    if not part:
+        return None
+    head, tail = old[: part.start()], old[part.end() :]
+    if new.startswith(head) and new[len(head) :].endswith(tail):
+        return (new[len(head) : len(new) - len(tail)].strip() + entry[len(part[0]) :]) or None
+    return None

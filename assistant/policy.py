@@ -8,7 +8,7 @@ from assistant.tool import Effect
 from services.trust import Trust
 
 ADDRESS = re.compile(r"""https?://[^\s<>"`]+""", re.IGNORECASE)
-CLOSING_MARKS = ".,;:!?…'’”»*_)]}"
+CLOSING_MARKS = ".,;:!?…'’”»*_~=)]}"
 
 
 class Verdict(Enum):

@@ -20,6 +20,7 @@ from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
 MISTYPED = "There is no such command. I have not kept that message, as it may hold a secret. See /help."
+DOUBLE_CLICK_SECONDS = 1
 ANSWERED = "That has already been answered, or has changed since."
 TOO_OLD = "That button is too old, or from before a restore, so I have done nothing."
 UNUSED_TEXT = "That command takes no text, so I have not used what followed it. Send it on its own."
@@ -38,6 +39,7 @@ class Dispatcher:
     ) -> None:
         self._forms = forms
         self._working: dict[int, asyncio.Task[bool]] = {}
+        self._last_press = "", 0.0
         self._pressing: set[int | str] = set()
         self.commands = {
             command.name: command for command in sorted(commands, key=lambda command: command.name)
@@ -82,7 +84,10 @@ class Dispatcher:
             self.answer(inbox_id, TOO_OLD)
             return True
         message_id, button = pressed
-        if not button or self._pressing & {code, message_id}:
+        received, (last_code, last_at) = self._inbox.get(inbox_id), self._last_press
+        self._last_press = code, received.received_at.timestamp() if received else 0
+        doubled = code == last_code and self._last_press[1] - last_at < DOUBLE_CLICK_SECONDS
+        if not button or doubled or self._pressing & {code, message_id}:
             self.answer(inbox_id, None)
             return False
         tap = self.taps.get(button.action)

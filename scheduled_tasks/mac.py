@@ -21,5 +21,5 @@ async def answer_doctor(*, probes: Probes) -> None:
         await asyncio.sleep(1)
 
 
-COUNT_DOWN = Daemon(name="Sending messages", run=count_down, when=on_a_mac)
+COUNT_DOWN = Daemon(name="Sending messages", run=count_down)
 ANSWER_DOCTOR = Daemon(name="Answering doctor", run=answer_doctor, when=on_a_mac)

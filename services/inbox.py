@@ -60,6 +60,10 @@ class Incoming:
     """It is near the length limit or in an album, so that a further part may follow."""
     unseen_attachment: bool = False
     attachments: tuple[Attached, ...] = ()
+    origin: str = ""
+    """A line that says who wrote a forward, and when."""
+    transcript: str = ""
+    """The part of the text that was spoken."""
 
     @property
     def trust(self) -> Trust:
@@ -82,6 +86,14 @@ class Received:
     conversation: int
     turn: int | None
     attempts: int
+    has_message: bool
+    """It is no command, tap or answer to a form."""
+
+    @property
+    def is_busy(self) -> bool:
+        """It is being transcribed, opened or answered."""
+        answering = self.state is State.QUEUED and bool(self.turn)
+        return answering or self.state in (State.RECORDING, State.UNOPENED)
 
     @property
     def delayed(self) -> bool:
@@ -91,6 +103,7 @@ class Received:
         """Whether this is the next part of a message that the sender's app split."""
         before, message = earlier.message, self.message
         alike = before.foreign_source == message.foreign_source and message.quote in ("", before.quote)
+        alike = alike and before.origin == message.origin
         soon = self.sent_at - earlier.sent_at <= 2 * NEXT_PART_WAIT
         return before.may_continue and soon and alike and not message.spoken
 
@@ -126,6 +139,19 @@ class Inbox:
     def get(self, inbox_id: int) -> Received | None:
         row = self._db.one("SELECT * FROM inbox WHERE id = ? AND channel = ?", inbox_id, self._channel)
         return _received(row) if row else None
+
+    def name(self, inbox_id: int, message_id: int) -> None:
+        """Note the channel's id for the message, by which replies and edits refer to it."""
+        self._db.execute("UPDATE inbox SET message_id = ? WHERE id = ?", message_id, inbox_id)
+
+    def versions(self, message_id: int) -> list[Received]:
+        """The message and its edits, oldest first."""
+        return list(
+            map(_received, self._db.all("SELECT * FROM inbox WHERE message_id = ? ORDER BY id", message_id))
+        )
+
+    def reword(self, inbox_id: int, message: Incoming) -> None:
+        self._db.execute("UPDATE inbox SET message = ? WHERE id = ?", json.dumps(asdict(message)), inbox_id)
 
     def of_turn(self, turn_id: int) -> list[Received]:
         rows = self._db.all("SELECT * FROM inbox WHERE turn = ? AND +channel = ?", turn_id, self._channel)
@@ -243,4 +269,5 @@ def _received(row: sqlite3.Row) -> Received:
         conversation=row["conversation"],
         turn=row["turn"],
         attempts=row["attempts"],
+        has_message=bool(row["message"]),
     )

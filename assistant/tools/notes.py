@@ -1,9 +1,12 @@
 import asyncio
 from datetime import date, datetime, time
 
+from assistant.incoming import rejoin_parts, with_origin
 from assistant.tool import Action, Effect, Outcome, Tool
+from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
+from services.inbox import Inbox
 from services.markdown import literal, shorten
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
@@ -15,7 +18,7 @@ END_OF_DAY = time(23, 59)
 """The time of an entry that is added to an earlier day."""
 
 
-def _receipt(verb: str, entry: Entry) -> str:
+def entry_receipt(verb: str, entry: Entry) -> str:
     shown = shorten(entry.text, RECEIPT_CHARACTERS)
     tagged = " ".join([shown, *(f"#{tag}" for tag in entry.tags)])
     lines = [f"📝 {verb} {literal(entry.path)} at {entry.label}", f"> {literal(tagged)}"]
@@ -33,6 +36,8 @@ async def log_daily_note(
     notes: DailyNotes,
     clock: Clock,
     action: Action,
+    inbox: Inbox,
+    turn: Turn,
 ) -> Outcome:
     """Add the owner's words to their daily note. 1-3 one-word tags. day: only for an earlier day."""
     at, today = action.at, clock.local(action.at).date()
@@ -40,11 +45,13 @@ async def log_daily_note(
         if (today - day).days > MAX_DAYS_BACK:
             raise DaywardError(f"{day} is over a year ago. Leave `day` out, and it goes to today's note.")
         at = clock.from_wall(datetime.combine(day, END_OF_DAY))
+    if action.trust is Trust.FOREIGN and turn.key.startswith("turn:"):
+        note_content = with_origin(note_content, rejoin_parts(inbox.of_turn(int(turn.key.split(":")[1]))))
     entry = await asyncio.to_thread(notes.append, action.key, note_content, at, tags or (), action.trust)
     result = (
         f"Kept, but not in the vault yet: {entry.waiting}" if entry.waiting else f"Saved for {entry.day}."
     )
-    return Outcome(result, receipt=_receipt("Saved to", entry), undo=entry.key)
+    return Outcome(result, receipt=entry_receipt("Saved to", entry), undo=entry.key)
 
 
 async def remove_note(key: str, *, notes: DailyNotes) -> str:
@@ -59,7 +66,7 @@ async def correct_last_note(note_content: str, *, notes: DailyNotes, action: Act
         raise DaywardError("There is no entry to correct.")
     entry = await asyncio.to_thread(notes.replace, before.key, note_content, action.trust)
     undo = {"key": before.key, "text": before.text, "trust": before.trust}
-    return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo)
+    return Outcome("Corrected.", receipt=entry_receipt("Corrected in", entry), undo=undo)
 
 
 async def restore_note(before: dict[str, str], *, notes: DailyNotes) -> str:

@@ -42,7 +42,7 @@ async def serve(app: App) -> None:
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
-    router = Router(bot, app.inbox, app.outbox, app.dispatcher, app.forms, app.wants_sticker_pack)
+    router = Router(bot, app)
     sender = Sender(bot, owner_id, app.outbox, app.reads_aloud)
     listener = Listener(
         bot,

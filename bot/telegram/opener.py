@@ -10,8 +10,9 @@ from pathlib import Path
 from telegram import Bot
 
 from bot.app import App
+from bot.telegram.content import file_in
 from bot.telegram.files import download
-from bot.telegram.router import file_in, read_update
+from bot.telegram.router import read_update
 from services.attachments.reading import Content, read_content
 from services.errors import DaywardError, NotAnExport, explain
 from services.inbox import Received, State

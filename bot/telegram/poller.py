@@ -1,17 +1,20 @@
 """Fetches updates. Telegram learns that we have one only after it is on disk."""
 
 import asyncio
+import json
 import logging
 import sqlite3
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from typing import Any
 
 from telegram import Bot, Chat, Update
-from telegram.error import Conflict, InvalidToken, TelegramError
+from telegram.error import Conflict, EndPointNotFound, InvalidToken, TelegramError
 
 from bot.telegram.client import TokenRefused, pause_after
-from services.clock import Clock
+from services.clock import Clock, instant
 from services.database import Database
 from services.inbox import Inbox
 from services.outages import Outages
@@ -28,9 +31,27 @@ SECOND_POLLER = (
 )
 
 
-def is_from_owner(update: Update, owner_id: int) -> bool:
-    user, chat = update.effective_user, update.effective_chat
-    return bool(user and chat and user.id == owner_id and chat.id == owner_id and chat.type == Chat.PRIVATE)
+type RawUpdate = dict[str, Any]
+
+
+async def fetch_updates(bot: Bot, offset: int | None, seconds: int = POLL_SECONDS) -> list[RawUpdate]:
+    """Unparsed: `get_updates` gives up the whole batch for one update that it cannot read."""
+    warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
+    asked = {"offset": offset, "timeout": seconds, "allowed_updates": UPDATE_KINDS}
+    try:
+        return list(await bot.do_api_request("getUpdates", asked, read_timeout=seconds + STALL_SECONDS))
+    except (InvalidToken, EndPointNotFound):
+        raise TokenRefused from None
+
+
+def is_from_owner(update: RawUpdate, owner_id: int) -> bool:
+    match update.get("message") or update.get("edited_message") or update.get("callback_query"):
+        case {"from": {"id": user}, "chat": {"id": chat, "type": Chat.PRIVATE}} | {
+            "from": {"id": user},
+            "message": {"chat": {"id": chat, "type": Chat.PRIVATE}},
+        }:
+            return bool(user == chat == owner_id)
+    return False
 
 
 class Poller:
@@ -44,12 +65,8 @@ class Poller:
         offset, failures = None, 0
         while True:
             try:
-                updates = await self._bot.get_updates(
-                    offset, timeout=POLL_SECONDS, allowed_updates=UPDATE_KINDS, read_timeout=STALL_SECONDS
-                )
+                updates = await fetch_updates(self._bot, offset)
                 self.store(updates)
-            except InvalidToken:
-                raise TokenRefused from None
             except (TelegramError, sqlite3.Error) as error:
                 failures += 1
                 with suppress(TelegramError, sqlite3.Error):
@@ -57,18 +74,20 @@ class Poller:
                 await asyncio.sleep(pause_after(error, failures))
                 continue
             # After an idle week the ids start again at random, and an old offset would skip the lower ones.
-            offset, failures = updates[-1].update_id + 1 if updates else None, 0
+            offset, failures = updates[-1]["update_id"] + 1 if updates else None, 0
             stored()
 
-    def store(self, updates: Sequence[Update]) -> None:
+    def store(self, updates: Sequence[RawUpdate]) -> None:
         with self._db.transaction(durable=True):
             for update in updates:
                 if not is_from_owner(update, self._owner_id):
                     log.info("Ignored an update from outside the owner's private chat")
                     continue
-                message, tap = update.message or update.edited_message, update.callback_query
-                key = f"telegram:{update.update_id}:{tap.id if tap else message and message.message_id}"
-                self._inbox.store(key, update.to_json(), message.date if message else self._clock.now())
+                message = update.get("message") or update.get("edited_message") or {}
+                number = update.get("callback_query", {}).get("id") or message.get("message_id")
+                date = message.get("edit_date") or message.get("date")
+                sent_at = instant(date) if isinstance(date, int) and 0 < date < 2**33 else self._clock.now()
+                self._inbox.store(f"telegram:{update['update_id']}:{number}", json.dumps(update), sent_at)
             self._outages.clear("telegram")
             if not updates:
                 self._outages.clear("second poller")

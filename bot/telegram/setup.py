@@ -4,13 +4,13 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from telegram import Bot, Chat, Update, User
+from telegram import Bot, Chat, User
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, TelegramError
 
 from bot.app import App
 from bot.telegram.client import TokenRefused, make_bot
-from bot.telegram.poller import POLL_SECONDS, SECOND_POLLER, UPDATE_KINDS, Poller
+from bot.telegram.poller import SECOND_POLLER, Poller, RawUpdate, fetch_updates
 from config import Settings
 from services.errors import DaywardError
 from services.outbox import Message
@@ -53,25 +53,25 @@ async def check_telegram(settings: Settings) -> str:
 
 async def pair(app: App, code: str) -> User:
     """Wait for whoever sends the code in a private chat. What else they sent goes to the inbox."""
-    seen: list[Update] = []
+    seen: list[RawUpdate] = []
     deadline = time.monotonic() + PAIRING_SECONDS
     async with _connected(app.settings) as bot:
         while not (answer := next((update for update in seen if _holds(update, code)), None)):
             if time.monotonic() > deadline:
                 raise DaywardError("The code did not arrive within ten minutes. Run `dayward init` again.")
-            offset = seen[-1].update_id + 1 if seen else None
-            seen += await bot.get_updates(offset, timeout=POLL_SECONDS, allowed_updates=UPDATE_KINDS)
-        owner = answer.effective_user
-        assert owner
+            seen += await fetch_updates(bot, seen[-1]["update_id"] + 1 if seen else None)
+        owner = User.de_json(answer["message"]["from"], bot)
         poller = Poller(bot, owner.id, app.db, app.clock, app.inbox, app.outages)
         poller.store([update for update in seen if update is not answer])
-        await bot.get_updates(seen[-1].update_id + 1, limit=1, timeout=0)
+        await fetch_updates(bot, seen[-1]["update_id"] + 1, seconds=0)
     app.outbox.put(Message("We are paired. Type, or send a voice note; /help lists the commands."))
     return owner
 
 
-def _holds(update: Update, code: str) -> bool:
-    message = update.message
-    if not message or message.chat.type != Chat.PRIVATE or message.forward_origin:
-        return False
-    return (message.text or "").upper().removeprefix("/START").strip() == code
+def _holds(update: RawUpdate, code: str) -> bool:
+    match update.get("message"):
+        case {"chat": {"type": Chat.PRIVATE}, "text": str(text)} as message if (
+            "forward_origin" not in message
+        ):
+            return text.upper().removeprefix("/START").strip() == code
+    return False

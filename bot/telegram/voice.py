@@ -6,8 +6,9 @@ from pathlib import Path
 
 from telegram import Bot
 
+from bot.telegram.content import recording_in
 from bot.telegram.files import download
-from bot.telegram.router import read_update, recording_in
+from bot.telegram.router import read_update
 from services.database import Database
 from services.errors import DaywardError, explain
 from services.inbox import Inbox, Received, State
@@ -77,9 +78,10 @@ class Listener:
     def _echo(self, received: Received, transcript: Transcript) -> None:
         caption, heard = received.message.text.strip(), f"🎤 {literal(transcript.text)}"
         text = "\n\n".join(filter(None, [caption, transcript.text]))
-        spoken = replace(
-            received, message=replace(received.message, text=text, spoken=True, may_continue=False)
+        message = replace(
+            received.message, text=text, spoken=True, may_continue=False, transcript=transcript.text
         )
+        spoken = replace(received, message=message)
         trust = received.message.trust
         if not transcript.text:
             self._settle(received, State.QUEUED if caption else State.DONE, Message("I heard nothing."))

@@ -87,6 +87,9 @@ class Journal(ABC):
                         )
             return [_entry(row) for row in self._unfinished() if row["waiting"]]
 
+    def entry(self, key: str) -> Entry:
+        return _entry(self._row(key))
+
     def remove(self, key: str) -> Entry:
         with self._vault.lock():
             row = self._settled(key)

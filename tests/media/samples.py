@@ -67,9 +67,8 @@ class Phone(Owner):
         app = self.app
         while self.telegram.unconfirmed:
             app.inbox.store(None, json.dumps(self.telegram.unconfirmed.pop(0)), app.clock.now())
-        await Router(
-            self.bot, app.inbox, app.outbox, app.dispatcher, app.forms, app.wants_sticker_pack
-        ).route_next()
+        while await Router(self.bot, app).route_next():
+            pass
 
     async def open_next(self):
         return await Opener(self.bot, self.app, lambda draft: None).open_next()

@@ -134,6 +134,13 @@ class FakeTelegram(LoopbackServer):
             fields.setdefault("entities", [{"type": "bot_command", "offset": 0, "length": command.end()}])
         return self._push_message(text=text, **fields)
 
+    def edit(self, message, **fields):
+        self.push({"edited_message": message | {"edit_date": int(time.time()), **fields}})
+
+    def send(self, **fields):
+        """A message of any other kind."""
+        return self._push_message(**fields)
+
     def send_media(self, field, data, **fields):
         """Keywords describe the file (`duration`, `file_size`...) or the message (`caption`, `date`...)."""
         of_file = ("duration", "file_name", "file_size", "mime_type", "width", "height", "length")
