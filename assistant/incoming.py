@@ -52,13 +52,14 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
 
 def sources_of(entry: str, messages: list[Received]) -> list[Received]:
     """Of a turn's messages, those that the entry is most like."""
+    words = re.findall(r"\w+", entry.casefold())
 
     def likeness(received: Received) -> float:
         said = (
             f"{received.message.origin}\n" * (entry.startswith(received.message.origin))
             + received.message.text
         )
-        return SequenceMatcher(None, *(re.findall(r"\w+", each.casefold()) for each in (entry, said))).ratio()
+        return SequenceMatcher(None, words, re.findall(r"\w+", said.casefold())).ratio()
 
     scores = [likeness(received) for received in messages]
     return [received for received, score in zip(messages, scores, strict=True) if score == max(scores)]

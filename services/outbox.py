@@ -173,6 +173,17 @@ class Outbox:
             message_id,
         )
 
+    def withdraw(self, actions: tuple[str, ...], subject: int) -> None:
+        """The subject has changed, so messages with such a button for it no longer show what it would do."""
+        self._db.execute(
+            """UPDATE outbox SET message = json_set(message, '$[1]', json('[]')) WHERE EXISTS (
+               SELECT 1 FROM json_each(message, '$[1]') AS line, json_each(line.value) AS button
+               WHERE json_extract(button.value, '$[1]') IN (SELECT value FROM json_each(?))
+               AND CAST(json_extract(button.value, '$[2]') AS INTEGER) = ?)""",
+            json.dumps(actions),
+            subject,
+        )
+
     def pressed(self, code: str) -> Pressed | None:
         """What a button stands for. None if its message is not stored, as after a restore."""
         row = self._db.one("SELECT * FROM outbox WHERE token = ?", code.partition(".")[0])

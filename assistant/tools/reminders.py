@@ -12,6 +12,7 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import literal
 from services.matching import share_found
+from services.outbox import Outbox
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.resolve import Unclear, resolve, usual_offers
@@ -216,6 +217,7 @@ async def change_reminder(
     reminders: Reminders,
     clock: Clock,
     action: Action,
+    outbox: Outbox,
 ) -> Outcome:
     """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
     if close:
@@ -228,6 +230,7 @@ async def change_reminder(
     after = replace(before, priority=priority or before.priority)
     after = replace(after, text=text, trust=action.trust) if text else after
     after = reminders.reschedule(after, Schedule.from_json(schedule)) if schedule else reminders.save(after)
+    outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
     return _outcome("✏️ Changed:", after, clock, TypeAdapter(Reminder).dump_json(before).decode())
 
 

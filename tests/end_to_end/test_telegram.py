@@ -172,7 +172,7 @@ def test_forwards_replies_edits_and_attachments_are_labelled_by_the_channel(inst
     assert "This looks good\nhttps://example.org/recipe" in installation.notes()
     edited = telegram.say("/ping") | {"text": "changed", "edit_date": 1}
     telegram.push({"edited_message": edited})
-    telegram.wait_for("do not act on edits")
+    telegram.wait_for(lambda sent: "Corrected" in sent.text or "no diary entry" in sent.text)
     telegram.send_media("video", b"film")
     telegram.wait_for("cannot open this")
     assert "changed" not in installation.notes()

@@ -98,7 +98,11 @@ RICH_MARKDOWN = (
     "**Monday**\n\nTook ~~40~~ 20 mg\n\n- [ ] milk\n\n| a | b |\n| --- | --- |\n| 1 |  |\n\nstill here"
 )
 POLL = {
-    "id": "1", "question": "Lunch?", "total_voter_count": 0, "type": "regular", "members_only": False,
+    "id": "1",
+    "question": "Lunch?",
+    "total_voter_count": 0,
+    "type": "regular",
+    "members_only": False,
     **dict.fromkeys(["is_closed", "is_anonymous", "allows_multiple_answers", "allows_revoting"], False),
     "options": [{"text": "Soup", "voter_count": 0, "persistent_id": "a"}],
 }
@@ -301,6 +305,17 @@ async def test_a_double_click_acts_once(owner, telegram, capsys):
         owner.time.advance(seconds=5)
         await terminal.hear(line)
     assert "already been answered" in capsys.readouterr().out and not owner.app.reminders.tasks()
+
+
+async def test_a_button_does_not_act_on_a_reminder_that_has_changed(assisted, telegram, model):
+    await assisted.write("/tasks buy stamps")
+    [listing] = await assisted.write("/tasks")
+    model.script(
+        Reply(calls=[("change_reminder", {"which": "stamps", "text": "pay the rent"})]), Reply("Ok.")
+    )
+    await assisted.write("Make that the rent")
+    await assisted.press(listing, "1. buy stamps")
+    assert [task.text for task in assisted.app.reminders.tasks()] == ["pay the rent"]
 
 
 @pytest.mark.parametrize("days", [1, 200])
