@@ -166,13 +166,13 @@ def test_forwards_replies_edits_and_attachments_are_labelled_by_the_channel(inst
     installation.settings |= {"LLM_MODEL": "", "LLM_BASE_URL": ""}
     installation.start()
     telegram.ask("/quiet", "saved as a note", **FORWARDED)
-    assert "%%foreign%%\n> /quiet" in installation.notes()
+    assert "Someone, written Thursday 1970-01-01 01:00:\n> /quiet" in installation.notes()
     link = {"type": "text_link", "offset": 0, "length": 4, "url": "https://example.org/recipe"}
     telegram.ask("This looks good", "saved as a note", entities=[link])
-    assert "This looks good\nhttps://example.org/recipe" in installation.notes()
+    assert "[This](https://example.org/recipe) looks good" in installation.notes()
     edited = telegram.say("/ping") | {"text": "changed", "edit_date": 1}
     telegram.push({"edited_message": edited})
-    telegram.wait_for(lambda sent: "Corrected" in sent.text or "no diary entry" in sent.text)
+    telegram.wait_for("no diary entry")
     telegram.send_media("video", b"film")
     telegram.wait_for("cannot open this")
     assert "changed" not in installation.notes()
