@@ -8,6 +8,7 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.inbox import Inbox
 from services.markdown import literal, shorten
+from services.outbox import Button, Outbox
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry
@@ -18,7 +19,7 @@ END_OF_DAY = time(23, 59)
 """The time of an entry that is added to an earlier day."""
 
 
-def entry_receipt(verb: str, entry: Entry) -> str:
+def _receipt(verb: str, entry: Entry) -> str:
     shown = shorten(entry.text, RECEIPT_CHARACTERS)
     tagged = " ".join([shown, *(f"#{tag}" for tag in entry.tags)])
     lines = [f"📝 {verb} {literal(entry.path)} at {entry.label}", f"> {literal(tagged)}"]
@@ -51,7 +52,7 @@ async def log_daily_note(
     result = (
         f"Kept, but not in the vault yet: {entry.waiting}" if entry.waiting else f"Saved for {entry.day}."
     )
-    return Outcome(result, receipt=entry_receipt("Saved to", entry), undo=entry.key)
+    return Outcome(result, receipt=_receipt("Saved to", entry), undo=entry.key)
 
 
 async def remove_note(key: str, *, notes: DailyNotes) -> str:
@@ -59,18 +60,32 @@ async def remove_note(key: str, *, notes: DailyNotes) -> str:
     return f"Removed the {entry.label} entry from {literal(entry.path)}."
 
 
-async def correct_last_note(note_content: str, *, notes: DailyNotes, action: Action) -> Outcome:
+async def rewrite_entry(
+    before: Entry, text: str, trust: Trust, *, notes: DailyNotes, outbox: Outbox
+) -> Outcome:
+    """Its first receipt changes too, so that the Undo there still removes what it shows."""
+    entry = await asyncio.to_thread(notes.replace, before.key, text, trust)
+    number = entry.key.removeprefix("action:")
+    outbox.revise(f"receipt:{number}", _receipt("Saved to", entry), ((Button("Undo", "undo", number),),))
+    undo = {"key": before.key, "text": before.text, "trust": before.trust, "after": entry.text}
+    return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo)
+
+
+async def correct_last_note(
+    note_content: str, *, notes: DailyNotes, outbox: Outbox, action: Action
+) -> Outcome:
     """Replace the last note with its whole corrected text."""
     before = await asyncio.to_thread(notes.last)
     if not before:
         raise DaywardError("There is no entry to correct.")
-    entry = await asyncio.to_thread(notes.replace, before.key, note_content, action.trust)
-    undo = {"key": before.key, "text": before.text, "trust": before.trust}
-    return Outcome("Corrected.", receipt=entry_receipt("Corrected in", entry), undo=undo)
+    return await rewrite_entry(before, note_content, action.trust, notes=notes, outbox=outbox)
 
 
-async def restore_note(before: dict[str, str], *, notes: DailyNotes) -> str:
-    entry = await asyncio.to_thread(notes.replace, before["key"], before["text"], Trust(before["trust"]))
+async def restore_note(before: dict[str, str], *, notes: DailyNotes, outbox: Outbox) -> str:
+    entry = await asyncio.to_thread(notes.entry, before["key"])
+    if entry.text not in (before.get("after", entry.text), before["text"]):
+        raise DaywardError("That entry has been changed again since, so it stays as it is.")
+    await rewrite_entry(entry, before["text"], Trust(before["trust"]), notes=notes, outbox=outbox)
     return f"The {entry.label} entry in {literal(entry.path)} is as it was."
 
 

@@ -1,37 +1,19 @@
 """The buttons that follow an edited message."""
 
-import asyncio
 import json
 
-from assistant.gate import Gate
-from assistant.tools.notes import entry_receipt
+from assistant.tools.notes import restore_note
 from bot.command import Tap
 from services.clock import Clock
 from services.errors import DaywardError
 from services.inbox import Inbox
-from services.markdown import literal
-from services.outbox import Button, Message, Outbox
-from services.trust import Trust
+from services.outbox import Message, Outbox
 from services.vault.daily_notes import DailyNotes
-from services.vault.journal import Entry
 
 
-async def rewrite_entry(
-    action_id: int, entry: Entry, text: str, trust: Trust, notes: DailyNotes, gate: Gate, outbox: Outbox
-) -> str:
-    """Its first receipt changes too, so that the Undo there still removes what it shows."""
-    entry = await asyncio.to_thread(notes.replace, entry.key, text, trust)
-    saved = entry_receipt("Saved to", entry)
-    outbox.revise(f"receipt:{action_id}", saved, ((Button("Undo", "undo", str(action_id)),),))
-    return entry_receipt("Corrected in", entry)
-
-
-async def undo_edit(argument: str, *, notes: DailyNotes, gate: Gate, outbox: Outbox) -> Message:
-    action_id, key, text, trust, shown = json.loads(argument)
-    if (entry := notes.entry(key)).text != shown:
-        raise DaywardError("That entry has been changed again since, so it stays as it is.")
-    await rewrite_entry(action_id, entry, text, Trust(trust), notes, gate, outbox)
-    return Message(f"↩️ The {entry.label} entry in {literal(entry.path)} is as it was.", label="undo")
+async def undo_edit(before: str, *, notes: DailyNotes, outbox: Outbox) -> Message:
+    line = await restore_note(json.loads(before), notes=notes, outbox=outbox)
+    return Message(f"↩️ {line}", label="undo")
 
 
 def send_edit(inbox_id: str, *, inbox: Inbox, clock: Clock) -> None:

@@ -8,9 +8,9 @@ import telegram
 
 from assistant.incoming import corrected, rejoin_parts, sources_of, with_origin
 from assistant.keeping import turn_of
+from assistant.tools.notes import rewrite_entry
 from assistant.transcript import NOTE_TOOL
 from bot.app import App
-from bot.commands.edits import rewrite_entry
 from bot.telegram.content import written
 from services.inbox import Received, State
 from services.markdown import is_blank, literal, shorten
@@ -58,21 +58,18 @@ async def _correct_entry(app: App, original: Received, edited: Received) -> Mess
     old, new = [pair for pair in zip(before, after, strict=True) if pair[0].id <= original.id][-1]
     calls = [call for call in app.gate.past_calls(turn_of(before)) if call.done]
     notes = [call for call in calls if call.tool == NOTE_TOOL]
-    entries = {call.id: app.notes.entry(json.loads(app.gate.actions.get(call.id)["undo"])) for call in notes}
+    entries = [app.notes.entry(json.loads(app.gate.actions.get(call.id)["undo"])) for call in notes]
     was, now = old.message.text, new.message.text
-    own = [number for number, entry in entries.items() if old in sources_of(entry.text, before)]
+    own = [entry for entry in entries if old in sources_of(entry.text, before)]
     # The model may also have put several messages into one entry.
-    for number in own or [number for number, entry in entries.items() if was and was in entry.text]:
-        entry = entries[number]
+    for entry in own or [entry for entry in entries if was and was in entry.text]:
         # One that it reworded gives way to the owner's words, unless another message may be in it.
         is_whole = len(own) == 1 and len(entries) >= len(before)
         text = corrected(entry.text, was, now) or (now if is_whole else "")
         if text and not entry.removed and (text := with_origin(text, [new])) != entry.text:
             trust = Trust.of(entry.trust, new.message.trust)
-            receipt = await rewrite_entry(number, entry, text, trust, app.notes, app.gate, app.outbox)
-            before_edit = json.dumps(
-                [number, entry.key, entry.text, entry.trust, app.notes.entry(entry.key).text]
-            )
+            outcome = await rewrite_entry(entry, text, trust, notes=app.notes, outbox=app.outbox)
+            undo = Button("Undo", "undo_edit", json.dumps(outcome.undo))
             remark = "\n\nWhatever else I did for that message stays as it was." * (len(calls) > len(notes))
-            return Message(receipt + remark, ((Button("Undo", "undo_edit", before_edit),),), trust, "receipt")
+            return Message(f"{outcome.receipt}{remark}", ((undo,),), trust, "receipt")
     return None
