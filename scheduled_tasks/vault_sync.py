@@ -7,12 +7,20 @@ from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
 from services.vault.git import VaultGit
 from services.vault.sync import VaultSync
+from services.vault.vanished import VanishedEntries
 
 
 async def sync_vault(
-    occurrence: Occurrence, *, notes: DailyNotes, ai_log: AiLog, vault_git: VaultGit, vault_sync: VaultSync
+    occurrence: Occurrence,
+    *,
+    notes: DailyNotes,
+    ai_log: AiLog,
+    vault_git: VaultGit,
+    vault_sync: VaultSync,
+    vanished_entries: VanishedEntries,
 ) -> Done:
     waiting = await asyncio.to_thread(lambda: notes.flush() + ai_log.flush())
+    await asyncio.to_thread(vanished_entries.look)
     committed = await asyncio.to_thread(vault_git.commit)
     exchanged = await asyncio.to_thread(vault_sync.exchange)
     if waiting:

@@ -8,10 +8,10 @@ from services.markdown import literal
 from services.outbox import Button, File, Message
 from services.search.corpus import Hit
 from services.search.index import MOST_HITS, Index
-from services.search.passages import FRONTMATTER
 from services.search.scope import Scope
 from services.trust import Trust
 from services.vault.files import Vault
+from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
 LONGEST_SHOWN_NOTE = 8000
@@ -67,7 +67,8 @@ async def show_note(handle: str, *, index: Index, vault: Vault) -> Message:
     title = f"**{literal(path)}**"
     if len(text) > LONGEST_SHOWN_NOTE:
         return Message(title, trust=Trust.FOREIGN, file=File(PurePosixPath(path).name, text.encode()))
-    shown = FRONTMATTER.sub(lambda found: f"```yaml\n{found[1]}```\n", text)
+    note = parse_note(text)
+    shown = f"```yaml\n{note.yaml}```\n\n{note.body}" if note.yaml else note.body
     return Message(f"{title}\n\n{shown}", trust=Trust.FOREIGN)
 
 

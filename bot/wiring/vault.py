@@ -9,6 +9,7 @@ from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
 from services.vault.shelf import Shelf
 from services.vault.sync import VaultSync
+from services.vault.vanished import VanishedEntries
 
 
 class VaultWiring(Core):
@@ -19,6 +20,10 @@ class VaultWiring(Core):
     @cached_property
     def vault_changes(self) -> Changes:
         return Changes(self.vault, self.db, self.clock)
+
+    @cached_property
+    def vanished_entries(self) -> VanishedEntries:
+        return VanishedEntries(self.vault, self.notes, self.vault_git, self.db, self.clock, self.outbox)
 
     @property
     def shelf(self) -> Shelf:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from services.archive.store import Conversation, Said
-from services.search.passages import FRONTMATTER
+from services.vault.note import parse_note
 
 _OWNER = "user|human|you|me|prompt"
 _ASSISTANT = "assistant|chatgpt|gpt|claude|gemini|grok|copilot|ai|bot|response"
@@ -42,8 +42,8 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
 
 def _tidied(text: str) -> tuple[str, str]:
     """The frontmatter, and the rest."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return (found[1], text[found.end() :]) if (found := FRONTMATTER.match(text)) else ("", text)
+    note = parse_note(text.replace("\r\n", "\n").replace("\r", "\n"))
+    return note.yaml, note.body
 
 
 def is_transcript(head: str) -> bool:

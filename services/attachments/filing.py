@@ -65,8 +65,9 @@ class Filing:
             name = f"picture {attachment.ref}.{attachment.picture_format}"
         shelf, day = Shelf(self._vault, self._notes), self._clock.local(attachment.at).date()
         path = shelf.place(f"{folder.strip('/ ') or self._usual_folder()}/{day} {name}")
-        if shelf.speaks_for_owner(path):
+        if shelf.is_memory(path):
             raise DaywardError("That folder is a part of my memory. Choose another.")
+        shelf.check_spares_diary(path)
         if self._vault.read(path) not in (None, _content(attachment, path)):
             raise DaywardError("Another file has its name there. Choose another folder.")
         return path

@@ -14,7 +14,8 @@ from services.trust import Trust
 from services.vault.changes import Changes, Step
 from services.vault.files import Vault
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text, trust_of
-from services.vault.properties import FRONTMATTER, with_property
+from services.vault.note import parse_note
+from services.vault.properties import with_property
 from services.vault.splice import as_bytes, as_text, line_ending
 
 Kind = Literal["event", "preference", "topic", "tone", "open_thread", "follow_up", "reflection"]
@@ -75,7 +76,7 @@ class CompanionJournal:
         readers, lines = self._readers(f"{self.folder}/pinned"), []
         for subject in get_args(Subject):
             note = (read() or "") if (read := readers.get(f"{subject}.md")) else ""
-            text = " ".join(note[head.end() if (head := FRONTMATTER.match(note)) else 0 :].split())
+            text = " ".join(parse_note(note).body.split())
             if text and trust_of(note) is Trust.OWNER:
                 lines.append(f"{subject}: {shorten(text, LONGEST_PIN)}")
         return [f"[Pinned in your journal: {' | '.join(lines)}]"] if lines else []

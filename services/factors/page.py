@@ -9,20 +9,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from services.factors.source import Mark, factor_name, waking_day
-from services.vault.markup import FOREIGN_LABEL
+from services.vault.note import TIME, ParsedNote, Properties, parse_note, without_foreign
 
 LONGEST_PASSAGE = 4_000
 
-_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d"
-# The quote under the label or, if it was edited out of shape, everything up to the next entry.
-_FOREIGN = re.compile(
-    rf"^.*{FOREIGN_LABEL}.*(?:(?:\n\s*>.*(?:\n(?!{_TIME}$).+)*)+|(?:\n(?!{_TIME}$).*)*)", re.MULTILINE
-)
-_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _NOT_TEXT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|%%.*?%%|<!--.*?-->|<%.*?%>", re.DOTALL)
 _LINE = re.compile(
     rf"""[\s>]*+(?:
-      (?P<time>{_TIME})
+      (?P<time>{TIME})
     | (?:\#{{1,6}}\s|\[![\w-]+\][+-]?) (?P<heading>.*)
     | (?:[-*+]|\d+[.)]) \s+ \[(?P<tick>.)\] (?P<box>(?:\s.*)?)
     | (?:[-*+]\s+)? (?P<key>\w[\w -]{{0,60}}) :: (?P<value>.*)
@@ -61,7 +55,7 @@ class Page:
     passages: list[Passage] = field(default_factory=list)
     tags: list[Mark] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
-    properties: dict[str, str | list[str]] = field(default_factory=dict)
+    properties: Properties = field(default_factory=dict)
     defaults: set[str] = field(default_factory=set)
     """The properties that stand as the template left them."""
     by_hand: set[str] = field(default_factory=set)
@@ -72,43 +66,18 @@ class Page:
 
 def read_page(day: date, text: str, blank: str) -> Page:
     """`blank` is what the template alone would make of that day. Line endings are plain newlines."""
-    if FOREIGN_LABEL in text:
-        text = _FOREIGN.sub("", text)
-    (properties, body), (preset, blank_body) = _split(text), _split(blank)
-    page = Page(day, damaged=properties is None)
-    _read_properties(page, properties or {}, preset or {})
-    _read_body(page, body, {line.strip() for line in blank_body.split("\n")})
+    note, template = parse_note(without_foreign(text, stub="")), parse_note(blank)
+    page = Page(day, damaged=note.has_broken_properties)
+    _read_properties(page, _by_factor_name(note), _by_factor_name(template))
+    _read_body(page, note.body, {line.strip() for line in template.body.split("\n")})
     return page
 
 
-def _split(text: str) -> tuple[dict[str, str | list[str]] | None, str]:
-    """The properties, or None if they are not valid YAML, and the body."""
-    import yaml
-
-    if not (head := _FRONTMATTER.match(text)):
-        return {}, text
-    body = text[head.end() :]
-    try:
-        # Nodes leave every value as text: 1,5 and 22:30 are not YAML's to interpret.
-        root = yaml.compose(head[1], yaml.CBaseLoader)
-    except yaml.YAMLError:
-        return None, body
-    if not isinstance(root, yaml.MappingNode):
-        return {}, text if root else body
-    properties: dict[str, str | list[str]] = {}
-    for key, node in root.value:
-        if isinstance(key, yaml.ScalarNode) and node.value and not isinstance(node, yaml.MappingNode):
-            is_list = isinstance(node, yaml.SequenceNode)
-            value = (
-                [item.value for item in node.value if isinstance(item.value, str)] if is_list else node.value
-            )
-            properties[factor_name(key.value)] = value
-    return properties, body
+def _by_factor_name(note: ParsedNote) -> Properties:
+    return {factor_name(name): value for name, value in note.properties.items()}
 
 
-def _read_properties(
-    page: Page, properties: dict[str, str | list[str]], preset: dict[str, str | list[str]]
-) -> None:
+def _read_properties(page: Page, properties: Properties, preset: Properties) -> None:
     def tags(value: str | list[str]) -> list[str]:
         return re.findall(r"[^\s,#]+", value if isinstance(value, str) else " ".join(value))
 

@@ -11,13 +11,11 @@ from typing import Literal
 from services.memory.edits import Edit
 from services.memory.fact import Fact, day_in, restates
 from services.memory.store import Memory
-from services.vault.markup import FOREIGN_LABEL
 
 type Change = Literal["add", "same", "update", "remove"]
 
 _LONGEST_PASSAGE = 8_000
 _GREETING = len("thanks!")
-_FOREIGN_ENTRY = re.compile(rf"^\d\d:\d\d {FOREIGN_LABEL}.*?(?=^\d\d:\d\d$|\Z)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,12 +50,6 @@ class Finding:
     passage: Passage
     target: Fact | None = None
     """The known fact that it repeats, updates or ends, as that was when the model saw it."""
-
-
-def own_words(note: str) -> str:
-    """A daily note without its foreign entries; nothing, if it is unclear how far a label reaches."""
-    rest = _FOREIGN_ENTRY.sub("", re.sub(r"\r\n?", "\n", note))
-    return "" if FOREIGN_LABEL in rest else rest
 
 
 def apply_findings(memory: Memory, findings: Iterable[Finding]) -> Counter[Change]:

@@ -13,6 +13,7 @@ from services.memory.fact import (
     statement_key,
     with_refs,
 )
+from services.vault.note import parse_note
 
 FILE_NAME = "persistent_memory.md"
 COLUMNS = tuple(column.name for column in fields(Fact) if column.name not in ("topic", "ref"))
@@ -21,8 +22,7 @@ _FRONTMATTER = "---\nconsolidation_type: persistent\ntags:\n- ai_memory\n- persi
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _NOT_CONTENT = re.compile(
-    r"""\A---[ ]*\n.*?^---[ ]*$
-    | ^[ ]{0,3}(`{3,}+|~{3,}+)[^`\n]*\n.*?^[ ]{0,3}\1
+    r"""^[ ]{0,3}(`{3,}+|~{3,}+)[^`\n]*\n.*?^[ ]{0,3}\1
     | ^%%.*?%% | ^<!--.*?-->
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -122,6 +122,8 @@ class Sheet:
 
     def _parse(self) -> None:
         text = "\n".join(line.rstrip("\r\n") for line in self._lines).removeprefix("\ufeff")
+        body = parse_note(text).body
+        text = "\n" * (text.count("\n") - body.count("\n")) + body
         lines = _NOT_CONTENT.sub(lambda hidden: "\n" * hidden[0].count("\n"), text).split("\n")
         self._tables: list[_Table] = []
         self._headings: list[_Heading] = []
@@ -151,22 +153,30 @@ class Sheet:
         self.prose = list(known)
 
 
-def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes]:
-    """The three versions, ready to be merged line by line: a fact that we changed stays only in the winner.
+def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, bytes, bytes, bool]:
+    """The three versions, ready to be merged line by line, and whether both sides changed some fact.
 
-    The other device's change to a fact is the owner's, so it wins. Padding is no change: Obsidian pads
-    every row of a table when one cell is edited.
+    Then both rows stay. Hearing a fact again is no change, and nor is padding: Obsidian pads every row
+    of a table when one cell is edited.
     """
     sheets = old, our, their = Sheet(base), Sheet(ours), Sheet(theirs)
+    disputed = False
     for key in {fact.key for fact in old.facts}:
         before, mine, yours = ([fact for fact in sheet.facts if fact.key == key] for sheet in sheets)
         if mine not in (before, yours):
-            loser, rows = (their, yours) if yours == before else (our, mine)
-            for row in rows:
-                loser.remove(row)
-            for row in before:
-                old.remove(row)
-    return old.content, our.content, their.content
+            if yours != before and _meaning(mine) in (_meaning(before), _meaning(yours)):
+                outdated = [(our, row) for row in mine]
+            elif _meaning(yours) == _meaning(before):
+                outdated = [(their, row) for row in yours]
+            else:
+                outdated, disputed = [], True
+            for sheet, row in [*outdated, *((old, row) for row in before)]:
+                sheet.remove(row)
+    return old.content, our.content, their.content, disputed
+
+
+def _meaning(facts: list[Fact]) -> list[Fact]:
+    return [replace(fact, last_seen="", sources="") for fact in facts]
 
 
 def _fills(line: str, table: _Table) -> bool:

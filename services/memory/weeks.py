@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 from services.database import Database
 from services.errors import Unavailable
 from services.life_context.section import Period
-from services.memory.findings import Passage, own_words, passages
+from services.memory.findings import Passage, passages
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 from services.vault.markup import FOREIGN_LABEL, entry_text, trust_of
+from services.vault.note import without_foreign
 
 NOTE_CHARACTERS, LOG_CHARACTERS = 24_000, 8_000
 
@@ -60,9 +61,8 @@ class Weeks:
         said = []
         for note in notes:
             template = set(passages(note.day, _link(note), blank_note(note.day)))
-            said += [
-                own for own in passages(note.day, _link(note), own_words(note.text)) if own not in template
-            ]
+            own_words = without_foreign(note.text, stub="").replace("\r\n", "\n").replace("\r", "\n")
+            said += [own for own in passages(note.day, _link(note), own_words) if own not in template]
         parts = {
             "Daily notes": excerpts(notes, blank_note, NOTE_CHARACTERS)[0],
             "The assistant's log": excerpts(logs, lambda day: "", LOG_CHARACTERS)[0],

@@ -7,18 +7,15 @@ from itertools import pairwise
 
 from services.search.terms import SYLLABIC
 from services.trust import Trust
-from services.vault.markup import FOREIGN_LABEL, trust_of
+from services.vault.note import parse_note
 
 # About 100 tokens. Chinese, Japanese and Korean characters count three times.
 SIZE = 400
 _JOINED = 250
 """Whole paragraphs share a passage up to this size."""
 
-FRONTMATTER = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _LANDMARK = re.compile(
-    rf"^(?:(?P<fence>```+|~~~+)[^`\n]*|(?P<level>\#{{1,6}})[ \t]+(?P<heading>.*)"
-    rf"|\d\d:\d\d(?: {FOREIGN_LABEL})?[ \t\r]*)$",
-    re.MULTILINE,
+    r"^(?:(?P<fence>```+|~~~+)[^`\n]*|(?P<level>#{1,6})[ \t]+(?P<heading>.*))$", re.MULTILINE
 )
 _HEADINGS_ONLY = re.compile(r"(?:\s*+#{1,6}[ \t].*+)*+\s*")
 # From the best place to cut to the worst: paragraphs, lines, sentences, clauses, words, letters.
@@ -38,31 +35,36 @@ class Passage:
 
 def passages(text: str, trust: Trust) -> list[Passage]:
     return [
-        Passage(piece.strip(), headings, label)
-        for section, headings in _sections(text)
-        for label in [Trust.of(trust, trust_of(section))]
+        Passage(piece.strip(), headings, Trust.of(trust, label))
+        for section, headings, label in _sections(text)
         for piece in _cut(section)
         if piece.strip(" \t\r\n-*_")
     ]
 
 
-def _sections(text: str) -> Iterator[tuple[str, str]]:
-    """The frontmatter, then what follows each heading or timed entry. A bare heading joins the next."""
-    start = frontmatter.end() if (frontmatter := FRONTMATTER.match(text)) else 0
-    yield text[:start], ""
-    trail: dict[int, str] = {}
+def _sections(text: str) -> Iterator[tuple[str, str, Trust]]:
+    """The frontmatter, then what follows each heading or entry. A bare heading joins the next."""
+    note = parse_note(text)
+    labels = {entry.start: entry.trust for entry in note.entries}
+    headings: dict[int, re.Match[str]] = {}
     fence = ""
-    for mark in _LANDMARK.finditer(text, start):
+    for mark in _LANDMARK.finditer(text, note.body_start):
         if mark["fence"] and (not fence or mark["fence"].startswith(fence)):
             fence = "" if fence else mark["fence"]
-        elif not fence:
-            if not _HEADINGS_ONLY.fullmatch(text, start, mark.start()) or mark.start() - start > SIZE:
-                yield text[start : mark.start()], " ".join(trail.values())
-                start = mark.start()
-            if depth := len(mark["level"] or ""):
-                trail = {level: name for level, name in trail.items() if level < depth}
-                trail[depth] = mark["heading"][:100]
-    yield text[start:], " ".join(trail.values())
+        elif mark["level"] and not fence:
+            headings[mark.start()] = mark
+    trail: dict[int, str] = {}
+    start, label = 0, labels.get(0, Trust.OWNER)
+    for at in sorted({note.body_start, *labels, *headings}):
+        next_label = labels.get(at, label)
+        if next_label is not label or not _HEADINGS_ONLY.fullmatch(text, start, at) or at - start > SIZE:
+            yield text[start:at], " ".join(trail.values()), label
+            start, label = at, next_label
+        if heading := headings.get(at):
+            depth = len(heading["level"])
+            trail = {level: name for level, name in trail.items() if level < depth}
+            trail[depth] = heading["heading"][:100]
+    yield text[start:], " ".join(trail.values()), label
 
 
 def _size(text: str) -> int:

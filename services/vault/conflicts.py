@@ -35,7 +35,12 @@ class Conflicts:
         if not _is_prose(path, ours + theirs):
             return {self.aside(path, ours, theirs): ours, path: theirs}
         if PurePosixPath(path).name == FILE_NAME and base and ours and theirs:
-            merged = merge_note(*without_rivals(base, ours, theirs))
+            old, our, their, disputed = without_rivals(base, ours, theirs)
+            merged = merge_note(old, our, their)
+            if disputed:
+                self._record(
+                    path, theirs, "had a fact changed on both sides. /memory shows what it holds now."
+                )
         else:
             merged = merge_note(base, ours, theirs)
         if merged.overruled:

@@ -10,7 +10,7 @@ from services.errors import DaywardError, Unavailable
 from services.trust import Trust
 from services.vault.journal import Entry, Journal
 from services.vault.layout import Layout, read_layout, read_template
-from services.vault.markup import FOREIGN_LABEL, entry_text
+from services.vault.markup import FOREIGN_LABEL, entry_text, inert
 from services.vault.moment import has_names
 
 
@@ -36,8 +36,11 @@ class DailyNotes(Journal):
         return self._add(key, at, layout.path(local.date()), f"{local:%H:%M}", text, tags, trust)
 
     def claim(self, key: str) -> Entry:
-        """Make a foreign entry the owner's own. Only their tap may lead here."""
-        return self.replace(key, self._row(key)["text"], Trust.OWNER)
+        """Make a foreign entry the owner's own. Only their tap may lead here. Its code stays escaped."""
+        row = self._row(key)
+        return self.replace(
+            key, inert(row["text"]) if row["trust"] == Trust.FOREIGN else row["text"], Trust.OWNER
+        )
 
     def last(self) -> Entry | None:
         """The entry that was added last and is still there."""

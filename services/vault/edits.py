@@ -1,14 +1,16 @@
 """Plans for creating, editing and moving notes. None lets foreign words pass for the owner's."""
 
 import re
+from functools import partial
 from pathlib import PurePosixPath
 
 from services.errors import DaywardError
 from services.trust import Trust
 from services.vault.changes import Step
-from services.vault.links import Targets, links_in
-from services.vault.markup import FOREIGN_BLOCK, FOREIGN_LABEL, inert, tidy_text
-from services.vault.properties import FRONTMATTER, Value, with_property
+from services.vault.links import Link, Targets, is_canvas, links_in, relinked_canvas
+from services.vault.markup import FOREIGN_LABEL, inert, tidy_text
+from services.vault.note import parse_note
+from services.vault.properties import Value, with_property
 from services.vault.shelf import Shelf, is_note
 from services.vault.splice import as_bytes, as_text, line_ending
 
@@ -23,7 +25,7 @@ def create(shelf: Shelf, name: str, text: str, trust: Trust) -> list[Step]:
     path, text = _free_place(shelf, name if is_note(name) else f"{name}.md"), tidy_text(text)
     if trust is Trust.FOREIGN:
         text = f"{inert(text)}\n"
-        start = head.end() if (head := FRONTMATTER.match(text)) else 0
+        start = parse_note(text).body_start
         text = f"{text[:start]}{FOREIGN_LABEL}\n\n{text[start:]}".rstrip()
     return [Step(path, None, f"{text}\n".encode())]
 
@@ -41,6 +43,8 @@ def edit(shelf: Shelf, name: str, old: str, new: str, trust: Trust) -> list[Step
     else:
         start = end = len(text)
         new = ("" if not text or text.endswith("\n") else ending) + new.rstrip("\r\n") + ending
+        if any(last == len(text.rstrip()) for _, last in parse_note(text).foreign_spans):
+            new = ending + new  # Or it would join the quote above.
     changed = text[:start] + new + text[end:]
     if shelf.speaks_for_owner(path):
         if trust is Trust.FOREIGN and _adds_words(old, new):
@@ -63,6 +67,8 @@ def set_property(shelf: Shelf, name: str, key: str, value: Value, trust: Trust) 
 def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
     """The move itself comes last, after the notes whose links it would break."""
     source = _outside_memory(shelf, shelf.find(name))
+    if shelf.is_template(source):
+        raise DaywardError(f"{name} is the template of your daily notes. Move it in Obsidian.")
     file = PurePosixPath(source)
     if destination.endswith("/") or shelf.vault.resolve(shelf.place(destination)).is_dir():
         destination = f"{destination.rstrip('/')}/{file.name}"
@@ -71,27 +77,40 @@ def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
     target = _free_place(shelf, destination, source)
     moved = {source: target}
     before, after = Targets(shelf.everything), Targets(moved.get(path, path) for path in shelf.everything)
+
+    def spelling(link: Link, path: str) -> str | None:
+        """What a link in that file must become, if it would lead elsewhere."""
+        if not (meant := before.follow(link.target, path, link.kind)):
+            return None
+        meant, home = moved.get(meant, meant), moved.get(path, path)
+        if after.follow(link.target, home, link.kind) == meant:
+            return None
+        if shelf.is_private(meant) and not shelf.is_private(path):
+            raise DaywardError(f"Links would lead to the wrong note. Choose another name than {target}.")
+        return after.spelling(meant, home, link)
+
+    def relinked(text: str, path: str) -> str:
+        changed = text
+        for link in reversed(list(links_in(text))):
+            if new := spelling(link, path):
+                rest, home = changed[link.end :], moved.get(path, path)
+                if trust is Trust.FOREIGN and shelf.speaks_for_owner(home) and _adds_words(link.target, new):
+                    rest = _labelled(shelf, home, text, link.start, rest)
+                changed = changed[: link.start] + new + rest
+        return changed
+
     steps, content = [], None
-    for path in filter(is_note, shelf.everything):
+    for path in (path for path in shelf.everything if is_note(path) or is_canvas(path)):
         try:
-            text = changed = as_text(shelf.vault.read(path) or b"")
+            text = as_text(shelf.vault.read(path) or b"")
         except DaywardError:
             raise DaywardError(
                 "Some notes cannot be read now, so their links could break. Try later."
             ) from None
-        home = moved.get(path, path)
-        for link in reversed(list(links_in(text))):
-            if not (meant := before.follow(link.target, path, link.kind)):
-                continue
-            meant = moved.get(meant, meant)
-            if after.follow(link.target, home, link.kind) == meant:
-                continue
-            if shelf.is_private(meant) and not shelf.is_private(path):
-                raise DaywardError(f"Links would lead to the wrong note. Choose another name than {target}.")
-            spelling, rest = after.spelling(meant, home, link), changed[link.end :]
-            if trust is Trust.FOREIGN and shelf.speaks_for_owner(home) and _adds_words(link.target, spelling):
-                rest = _labelled(shelf, home, text, link.start, rest)
-            changed = changed[: link.start] + spelling + rest
+        if is_note(path):
+            changed = relinked(text, path)
+        else:
+            changed = relinked_canvas(text, moved, partial(relinked, path=path))
         if changed != text:
             steps += _rewrite(path, text, changed)
         if path == source:
@@ -101,7 +120,7 @@ def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
 
 def _labelled(shelf: Shelf, path: str, text: str, position: int, rest: str) -> str:
     """What follows a link to a name that foreign text may have chosen, with the label at the line's end."""
-    if not shelf.is_daily(path) or ((head := FRONTMATTER.match(text)) and position < head.end()):
+    if not shelf.is_daily(path) or position < parse_note(text).body_start:
         raise DaywardError(_NOT_YOURS)
     if FOREIGN_LABEL in rest.partition("\n")[0]:
         return rest
@@ -128,8 +147,7 @@ def _free_place(shelf: Shelf, name: str, source: str = "") -> str:
             'Obsidian cannot link to such a name. Leave out \\ : * ? " < > | # ^ [ ] ` and %%.'
         )
     path = _outside_memory(shelf, shelf.place(name))
-    if shelf.speaks_for_owner(path):
-        raise DaywardError(f"{name} is the place of a daily note or its template. Use log_daily_note.")
+    shelf.check_spares_diary(path)
     if shelf.vault.exists(path) and not (source and shelf.vault.can_rename(source, path)):
         raise DaywardError(f"{name} exists already. Edit it, or choose another name.")
     return path
@@ -148,6 +166,8 @@ def _adds_words(old: str, new: str) -> bool:
 
 
 def _keep_labels(before: str, after: str, removed: str = "") -> None:
-    was, now = ([block.rstrip() for block in FOREIGN_BLOCK.findall(text)] for text in (before, after))
+    was, now = (
+        [text[start:end] for start, end in parse_note(text).foreign_spans] for text in (before, after)
+    )
     if now not in (was, [block for block in was if block not in removed]):
         raise DaywardError(f"A passage labelled {FOREIGN_LABEL} can be removed whole, but not changed.")

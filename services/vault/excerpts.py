@@ -5,14 +5,12 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from services.vault.daily_notes import Note
-from services.vault.markup import FOREIGN_LABEL
+from services.vault.note import parse_note
 
 _SHORTEST_DAY = 100
 _SHORTEST_PARAGRAPH = 60
-_FRONTMATTER = re.compile(r"\A---\n.*?\n---(?:\n|\Z)", re.DOTALL)
 _WIDGET = re.compile(r"^```(?:meta-bind|dataview|tasks|query|button|base).*?^```", re.DOTALL | re.MULTILINE)
 _FURNITURE = re.compile(r"[\s>]*(?:#{1,6} .*|[-*_]{3,}|[-*] \[ \].*|\[![\w-]+\].*|!\[\[.*\]\]|<<.*>>)?\s*")
-_ENTRY = re.compile(rf"^\d\d:\d\d(?: {FOREIGN_LABEL})?$", re.MULTILINE)
 
 
 def heading(day: date) -> str:
@@ -39,14 +37,14 @@ def _without_template(text: str, template: str) -> str:
 
 def _without_furniture(text: str) -> str:
     head, entries = _split(text)
-    lines = _WIDGET.sub("", _FRONTMATTER.sub("", head)).split("\n")
+    lines = _WIDGET.sub("", parse_note(head).body).split("\n")
     kept = "\n".join("" if _FURNITURE.fullmatch(line) else line for line in lines)
     return _close_gaps(kept + entries) or text
 
 
 def _split(text: str) -> tuple[str, str]:
     """What stands before the first timed entry, and the rest, none of which is a template's."""
-    start = entry.start() if (entry := _ENTRY.search(text)) else len(text)
+    start = next((entry.start for entry in parse_note(text).entries if entry.time), len(text))
     return text[:start], text[start:]
 
 

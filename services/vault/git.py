@@ -9,7 +9,7 @@ from services.database import Database
 from services.errors import DaywardError, Unavailable
 from services.locks import file_lock
 from services.vault.files import Vault
-from services.vault.repository import Repository, open_repository
+from services.vault.repository import MidOperation, Repository, open_repository
 
 
 def remember_for_commit(db: Database, path: str) -> None:
@@ -35,6 +35,16 @@ class VaultGit:
                 committed = _commit(repository, paths)
         self._db.execute("DELETE FROM vault_uncommitted WHERE id <= ?", rows[-1]["id"])
         return committed
+
+    def is_mid_operation(self) -> bool:
+        """Whether a merge, a rebase or the like is under way."""
+        try:
+            if top := self.top():
+                with self.open(top) as repository:
+                    repository.branch()
+        except Unavailable as error:
+            return isinstance(error, MidOperation)
+        return False
 
     def check(self) -> str:
         if not (top := self.top()):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from sqlite3 import Row
 
 from services.clock import Clock, instant
@@ -16,6 +16,9 @@ from services.vault import splice
 from services.vault.files import Vault, require_utf8
 from services.vault.intents import Intents
 from services.vault.markup import tidy_tags, tidy_text
+
+WATCHED_FOR = timedelta(days=3)
+"""How long after it was written an entry is missed if it vanishes."""
 
 _UNFINISHED = "(waiting IS NOT NULL OR intent IS NOT NULL)"
 
@@ -149,10 +152,10 @@ class Journal(ABC):
         require_utf8(head, path)
         lead = splice.lead_after(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
+        until = (self._clock.now() + WATCHED_FOR).timestamp()
         for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
-        self._intents.write(
-            row, path, old, new, **for_undo, strays=self._strays(row, path, row["body"], head)
-        )
+        strays = self._strays(row, path, row["body"], head)
+        self._intents.write(row, path, old, new, **for_undo, strays=strays, watched_until=until)
 
     def _opening_for(self, row: Row) -> bytes:
         time = self._clock.local(instant(row["at"])).timetz()

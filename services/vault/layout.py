@@ -17,7 +17,7 @@ from services.vault.templater import run_templater
 
 _CORE = ".obsidian/daily-notes.json"
 _PERIODIC = ".obsidian/plugins/periodic-notes/data.json"
-_MNEMOSYNE_FOLDER = "01 management/10 process/0 daily"
+MNEMOSYNE_FOLDER = "01 management/10 process/0 daily"
 _ISO_DAY = "YYYY-MM-DD"
 _VARIABLE = re.compile(
     r"{{\s*(title|date|time|yesterday|tomorrow)\s*(?:([+-]\d{1,3})([yqmwdhs]))?\s*(?::(.+?))?}}",
@@ -42,11 +42,19 @@ class Layout:
         wanted = folded(path)
         if not wanted.startswith(folded(self.folder.strip("."))):
             return None
+        return next((day for year in self._years_in(path) if (day := _days(self, year).get(wanted))), None)
+
+    def has_folder(self, path: str) -> bool:
+        """Whether some day's note lies under this path."""
+        inside = f"{folded(path)}/"
+        return any(
+            note.startswith(inside) for year in {2001, *self._years_in(path)} for note in _days(self, year)
+        )
+
+    def _years_in(self, path: str) -> list[int]:
         if re.search("YYYY|gggg|GGGG", self.format):
-            years = {int(year) for year in re.findall(r"(?=((?:19|2[01])[0-9]{2}))", path)}
-        else:
-            years = {2000 + int(year) for year in re.findall(r"(?=([0-9]{2}))", path)}
-        return next((day for year in sorted(years) if (day := _days(self, year).get(wanted))), None)
+            return sorted({int(year) for year in re.findall(r"(?=((?:19|2[01])[0-9]{2}))", path)})
+        return sorted({2000 + int(year) for year in re.findall(r"(?=([0-9]{2}))", path)})
 
     def possible(self, days: Sequence[date], names: Iterable[str]) -> Sequence[date]:
         """The days that can have a note, if the folder holds these names. Spares a search of empty years."""
@@ -128,7 +136,7 @@ def _usable(vault: Vault, layout: Layout) -> Layout:
 
 
 def _default(vault: Vault) -> Layout:
-    return Layout(_MNEMOSYNE_FOLDER if (vault.root / _MNEMOSYNE_FOLDER).is_dir() else "")
+    return Layout(MNEMOSYNE_FOLDER if (vault.root / MNEMOSYNE_FOLDER).is_dir() else "")
 
 
 def _configured(vault: Vault) -> Layout | None:

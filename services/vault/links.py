@@ -1,13 +1,14 @@
 """Links between the vault's files: finding them, following them as Obsidian does, and rewriting them."""
 
+import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from services.vault.files import folded
+from services.vault.files import folded, nfc
 
 _LINK = re.compile(
     r"""^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)
@@ -18,6 +19,7 @@ _LINK = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_CANVAS_FIELD = re.compile(r'(?P<key>"(?P<name>file|background|text)"\s*:\s*)(?P<value>"(?:[^"\\]|\\.)*+")')
 
 
 class Link(NamedTuple):
@@ -34,6 +36,24 @@ def links_in(text: str) -> Iterator[Link]:
             yield Link(
                 kind, found[kind].strip() if kind == "wiki" else unquote(found[kind]), *found.span(kind)
             )
+
+
+def is_canvas(path: str) -> bool:
+    return path.lower().endswith(".canvas")
+
+
+def relinked_canvas(canvas: str, moved: dict[str, str], relink: Callable[[str], str]) -> str:
+    """Its cards name a file by its whole path, or hold Markdown. All else keeps its bytes."""
+
+    def updated(field: re.Match[str]) -> str:
+        try:
+            old = json.loads(field["value"])
+        except ValueError:
+            return field[0]
+        new = relink(old) if field["name"] == "text" else moved.get(nfc(old), old)
+        return field[0] if new == old else field["key"] + json.dumps(new, ensure_ascii=False)
+
+    return _CANVAS_FIELD.sub(updated, canvas)
 
 
 class Targets:

@@ -8,7 +8,6 @@ from services.errors import DaywardError
 from services.trust import Trust
 
 FOREIGN_LABEL = "%%foreign%%"
-FOREIGN_BLOCK = re.compile(rf"^.*{FOREIGN_LABEL}.*(?:\n>.*)*", re.MULTILINE)
 
 _FENCE = re.compile(r"```|~~~")
 _ACTIVE = re.compile(

@@ -3,18 +3,13 @@
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from services.vault.markup import FOREIGN_BLOCK
-from services.vault.properties import FRONTMATTER
+from services.vault.note import TIME, parse_note
 from services.vault.splice import as_bytes, as_text, line_ending
 
-# A line with the blank lines above it. A time or a label is never parted from the text under it.
-_UNIT = re.compile(
-    rf"(?:[^\S\n]*\n)*(?:{FOREIGN_BLOCK.pattern}|\d\d:\d\d\r?\n(?!.*%%).*\S.*|.*\S.*)\r?\n?", re.MULTILINE
-)
-_PROPERTY = re.compile(r"^(?=[^\s#-].*:)", re.MULTILINE)
+_LINE = re.compile(rf"(?:[^\S\n]*\n)*(?P<text>{TIME}\r?\n(?!.*%%).*\S.*|.*\S.*)\r?\n?")
 _LIST = re.compile(r".*:\s*\n( *)- .*\n(?:\1- .*\n)*")
 
 
@@ -38,7 +33,7 @@ def merge_note(base: bytes | None, ours: bytes, theirs: bytes) -> Merged:
 
 def _parts(content: bytes) -> tuple[str, str]:
     text = as_text(content).removeprefix("\ufeff")
-    end = head.end() if (head := FRONTMATTER.match(text)) else 0
+    end = parse_note(text).body_start
     return text[:end], text[end:]
 
 
@@ -64,7 +59,7 @@ def _merge_frontmatter(base: str, ours: str, theirs: str, ending: str) -> tuple[
 
 def _properties(head: str) -> dict[str, str]:
     """The lines of each property; under no name, the comments above the first."""
-    comments, *properties = _PROPERTY.split(found["yaml"] if (found := FRONTMATTER.match(head)) else "")
+    comments, *properties = parse_note(head).property_lines
     named = defaultdict(str, {"": comments})
     for lines in properties:
         named[lines.partition(":")[0]] += lines
@@ -72,10 +67,13 @@ def _properties(head: str) -> dict[str, str]:
 
 
 def _units(text: str) -> list[str]:
-    """Blank lines at the end hold none, and would be searched again from each of their characters."""
-    return (
-        _UNIT.findall(text, 0, text.find("\n", len(text.rstrip())) + 1 or len(text)) if text.strip() else []
-    )
+    """Each line with the blank lines above it. A time or a label is never parted from the text under it."""
+    foreign, last = parse_note(text).foreign_spans, len(text.rstrip())
+    ends = [0]
+    while ends[-1] < last and (line := _LINE.match(text, ends[-1])):
+        reach = max([line.end("text"), *(end for start, end in foreign if start < line.end("text"))])
+        ends.append(text.find("\n", reach) + 1 or len(text))
+    return [text[start:end] for start, end in pairwise(ends)]
 
 
 def _merge_text(base: str | None, ours: str, theirs: str, ending: str) -> tuple[str, bool]:

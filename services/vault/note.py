@@ -13,6 +13,7 @@ from services.trust import Trust
 from services.vault.markup import FOREIGN_LABEL
 
 TIME = r"(?:[01]\d|2[0-3]):[0-5]\d"
+MAX_YAML_CHARACTERS = 10_000
 FOREIGN_STUB = "[Someone else's text, such as a forward, is left out. open_foreign shows it.]"
 
 type Properties = dict[str, str | list[str]]
@@ -24,8 +25,8 @@ _FOREIGN = re.compile(
     rf"""^(?=.*{FOREIGN_LABEL}) (?:
       # A label of its own above unquoted text stands for all that follows.
       (?P<rest> \ufeff?[ \t]*{FOREIGN_LABEL}[ \t\r]*$ (?!\n>) (?s:.*) )
-      # A label above a quote ends with it, and takes in the lines that Markdown joins to the quote.
-    | .* (?: \n\s*>.* (?:\n(?!{_TIME_LINE}|.*{FOREIGN_LABEL}).*\S.*)* )+
+      # A label above a quote ends with it, even if the quote has since been broken up.
+    | .* \n\s*>.* (?: (?:\n(?!{_TIME_LINE}|>|.*{FOREIGN_LABEL}).*\S.*)*+ \n\s*>.* )*
       # A label after a link is about the link's name.
     | .* \][\](] .* {FOREIGN_LABEL} .*
       # An entry that has lost its quote marks reaches to the next one.
@@ -131,9 +132,9 @@ def _searchable(text: str) -> str:
 
 
 def _properties(lines: str) -> Properties | None:
-    """None if the lines are not valid YAML."""
-    if not lines:
-        return {}
+    """None if the lines are not valid YAML, or so long that their nesting could overflow the stack."""
+    if not lines or len(lines) > MAX_YAML_CHARACTERS:
+        return None if lines else {}
     import yaml
 
     with suppress(yaml.YAMLError, ValueError):

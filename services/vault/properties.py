@@ -5,13 +5,13 @@ import sys
 from typing import TYPE_CHECKING
 
 from services.errors import DaywardError
+from services.vault.note import parse_note
 
 if TYPE_CHECKING:
     from yaml import Node
 
 Value = str | bool | int | float | list[str]
 
-FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(?P<yaml>(?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d)?)?")
 
 
@@ -20,10 +20,10 @@ def with_property(note: str, name: str, value: Value, ending: str) -> str:
         raise DaywardError("Give the property a name.")
     if ending == "\r":
         raise DaywardError("The note has old Mac line endings. Save it again in Obsidian first.")
-    if not (head := FRONTMATTER.match(note)):
+    if not (parsed := parse_note(note)).body_start:
         start = int(note.startswith("\ufeff"))
         return with_property(f"{note[:start]}---{ending}---{ending}{note[start:]}", name, value, ending)
-    old, before = head["yaml"], _read(head["yaml"])
+    old, before = parsed.yaml, _read(parsed.yaml)
     # Obsidian does not tell `Mood` from `mood`.
     places = [index for index, (key, _) in enumerate(before) if str(key.value).casefold() == name.casefold()]
     if len(places) > 1:
@@ -40,7 +40,7 @@ def with_property(note: str, name: str, value: Value, ending: str) -> str:
     place, after = places[0] if places else len(before), _read(new)
     if _others(after, place) != _others(before, place) or len(after) <= place:
         raise DaywardError(f"Setting {name} would change other properties. Edit the note's text instead.")
-    return note[: head.start("yaml")] + new + note[head.end("yaml") :]
+    return note[: parsed.yaml_span[0]] + new + note[parsed.yaml_span[1] :]
 
 
 def _read(text: str) -> list[tuple["Node", "Node"]]:

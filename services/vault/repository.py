@@ -54,6 +54,10 @@ def open_repository(top: Path, marker: Path) -> Iterator["Repository"]:
         ) from None
 
 
+class MidOperation(Unavailable):
+    """The owner has begun a merge, a rebase or the like."""
+
+
 class Repository:
     """`marker` is a file that exists while a command of ours may hold git's locks."""
 
@@ -140,7 +144,7 @@ class Repository:
         """The current branch, or Unavailable while a commit would disturb the owner or get lost."""
         for name, operation in _OPERATIONS.items():
             if Path(self._repo.git_dir, name).exists():
-                raise Unavailable(f"Commits wait for the {operation} in the vault. Finish or abort it.")
+                raise MidOperation(f"Commits wait for the {operation} in the vault. Finish or abort it.")
         if not (branch := self.ask("branch", "--show-current")):
             raise Unavailable("Commits wait because the vault is on no git branch. Switch to one.")
         return branch

@@ -11,7 +11,7 @@ from services.memory.sheet import FILE_NAME
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, folded, nfc
-from services.vault.layout import Layout
+from services.vault.layout import MNEMOSYNE_FOLDER, Layout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
 
@@ -99,11 +99,29 @@ class Shelf:
         return trust_of(text) if self.is_daily(path) else Trust.FOREIGN
 
     def is_daily(self, path: str) -> bool:
-        return self._layout.day_of(path) is not None
+        return self.layout.day_of(path) is not None
 
     def speaks_for_owner(self, path: str) -> bool:
         """Whether text put there will be read as the owner's own. The template's ends up in daily notes."""
-        return self.is_daily(path) or folded(path) == folded(self._layout.template) or self.is_memory(path)
+        return self.is_daily(path) or self.is_template(path) or self.is_memory(path)
+
+    def is_template(self, path: str) -> bool:
+        return folded(path) == folded(self.layout.template)
+
+    def check_spares_diary(self, path: str) -> None:
+        """Refuse a new file that would be, block or relocate a daily note, its template or the memory."""
+        folders = [str(folder) for folder in PurePosixPath(path).parents[:-1]]
+        if any(map(self.speaks_for_owner, [path, *folders])):
+            raise DaywardError(
+                f"{path} is the place of a daily note, its template or my memory. Use log_daily_note."
+            )
+        inside = f"{folded(path)}/"
+        if (
+            self.layout.has_folder(path)
+            or any(kept.startswith(inside) for kept in (self._memory_folder, folded(self.layout.template)))
+            or (inside.startswith(f"{MNEMOSYNE_FOLDER}/") and not self.vault.exists(MNEMOSYNE_FOLDER))
+        ):
+            raise DaywardError(f"{path} would change where daily notes are kept. Choose another place.")
 
     def is_memory(self, path: str) -> bool:
         return folded(f"/{path}").endswith(f"/{FILE_NAME}") or folded(path).startswith(self._memory_folder)
@@ -113,7 +131,8 @@ class Shelf:
         return folded(f"{self._real(self.vault.settings.memory_folder)}/")
 
     @cached_property
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
+        """With real paths, as the vault's files are listed."""
         layout, template = self._notes.layout(), ""
         with suppress(DaywardError):
             template = self._real(f"{layout.template.removesuffix('.md')}.md")

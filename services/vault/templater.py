@@ -6,12 +6,11 @@ from datetime import datetime
 from functools import lru_cache
 
 from services.vault.moment import format_moment, shift
+from services.vault.note import parse_note
 
 _COMMAND = re.compile(r"(?:\s*<%_|\n?<%-|<%)(.*?)(?:_%>\s*|-%>\n?|%>)", re.DOTALL)
 _HELD = "\0[0-9]+\0"
-_FRONTMATTER = re.compile(
-    rf"\A((?:(?:\s*{_HELD})+\s*)?)(---[ \t]*\n.*?^---[ \t]*)(\n|\Z)", re.DOTALL | re.MULTILINE
-)
+_LEADING_COMMANDS = re.compile(rf"(?:(?:\s*{_HELD})+\s*)?")
 _HELD_PROPERTY = re.compile(rf"^([ \t]*)(?=.*{_HELD}).*\n(?:\1[ \t].*\n)*", re.MULTILINE)
 _ISO_DAY = "YYYY-MM-DD"
 
@@ -36,10 +35,13 @@ def run_templater(template: str, now: datetime, title: str) -> str:
     def comment_out(lines: re.Match[str]) -> str:
         return "".join(f"{lines[1]}# {line}" for line in restore(lines[0]).splitlines(keepends=True))
 
-    def mend(front: re.Match[str]) -> str:
-        return _HELD_PROPERTY.sub(comment_out, front[2]) + (front[3] or "\n" * bool(front[1])) + front[1]
-
-    return restore(_FRONTMATTER.sub(mend, _COMMAND.sub(evaluate, template.replace("\0", ""))))
+    text = _COMMAND.sub(evaluate, template.replace("\0", ""))
+    rest = _LEADING_COMMANDS.sub("", text, count=1)
+    lead, note = text.removesuffix(rest), parse_note(rest)
+    if not note.body_start:
+        return restore(text)
+    head = _HELD_PROPERTY.sub(comment_out, rest[: note.body_start])
+    return restore((f"{head.removesuffix('\n')}\n{lead}" if lead else head) + note.body)
 
 
 @lru_cache(maxsize=128)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from services.life_context.section import Period
-from services.search.note_details import day_of, describe_note
+from services.search.note_details import describe_note
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
 from services.trust import Trust
@@ -56,8 +56,8 @@ def test_passages_follow_headings_but_not_comments_in_code():
 )
 def test_a_daily_note_is_known_in_any_format(pattern):
     layout = Layout("Daily", pattern)
-    assert day_of(layout.path(date(2025, 12, 30)), layout) == date(2025, 12, 30)
-    assert day_of("Clippings/2025-12-30.md", layout) is None
+    assert layout.day_of(layout.path(date(2025, 12, 30))) == date(2025, 12, 30)
+    assert layout.day_of("Clippings/2025-12-30.md") is None
 
 
 def test_broken_frontmatter_keeps_the_properties_that_can_be_read():

@@ -8,7 +8,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from services.trust import Trust
-from services.vault.markup import FOREIGN_BLOCK
+from services.vault.note import parse_note
 from tests.support.driven_time import DrivenTime
 from tests.support.in_process import Owner
 
@@ -115,7 +115,9 @@ def interleave_edits(folder, edits, seed):
     files = contents(clones.laptop)
     text = "\n".join(content.decode() for name, content in files.items() if "(conflict" not in name)
     lines = Counter(text.splitlines())
-    labelled = {line for block in FOREIGN_BLOCK.findall(text) for line in block.splitlines()}
+    labelled = {
+        line for start, end in parse_note(text).foreign_spans for line in text[start:end].splitlines()
+    }
     return {
         "lost": sum(not lines[line] for line in written),
         "doubled": sum(lines[line] > 1 for line in written),

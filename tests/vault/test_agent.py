@@ -6,6 +6,7 @@ import pytest
 from assistant.tools.vault_agent import VAULT_AGENT
 from assistant.turn import Turn
 from services.errors import DaywardError
+from services.factors.page import read_page
 from services.trust import Trust
 from services.vault import disk
 from tests.support.fake_model import Reply
@@ -308,3 +309,72 @@ async def test_reading_a_daily_note_taints_only_once_its_foreign_entry_is_opened
         await use("search_vault", text="pay"),
     ):
         assert (outcome.trust, "Pay me." in outcome.text) == (Trust.FOREIGN, True)
+
+
+@pytest.mark.parametrize("tainted", [False, True])
+@pytest.mark.parametrize(
+    ("settings", "path"),
+    [
+        ({}, "01 management/10 process/0 daily/2027-01-14.md"),
+        ({}, "01 Management/10 process/0 daily/deep/x.md"),
+        ({}, f"{TODAY}/x.md"),
+        ({}, "2031-05-05.MD/deep/x.md"),
+        ({"template": "T/Day"}, "T/Day.md/x.md"),
+        ({"folder": "Days.md"}, "Days.md"),
+        ({"format": "YYYY[.md]/MM-DD"}, "2028.md"),
+    ],
+)
+async def test_no_new_or_moved_file_relocates_or_blocks_the_diary(owner, use, settings, path, tainted):
+    write(owner.vault, {".obsidian/daily-notes.json": json.dumps(settings), "Clip.md": "x"})
+    before = contents(owner.vault)
+    with pytest.raises(DaywardError, match="daily note"):
+        await use("create_note", tainted=tainted, path=path, content="12:00\nPlanted")
+    with pytest.raises(DaywardError, match="daily note"):
+        await use("change_note", tainted=tainted, action="move", path="Clip", destination=path)
+    assert contents(owner.vault) == before
+
+
+async def test_the_template_stays_in_its_place(owner, use):
+    write(owner.vault, {".obsidian/daily-notes.json": '{"template": "Day"}', "Day.md": "x"})
+    with pytest.raises(DaywardError, match="template"):
+        await use("change_note", action="move", path="Day", destination="Old/")
+    assert (owner.vault / "Day.md").exists()
+
+
+async def test_all_of_a_foreign_note_stays_foreign_once_its_folder_is_the_diary(owner, use):
+    planted = "---\nplanted: 1\n---\n> planted\n\n# planted\n\n12:00\nplanted #planted"
+    await use("create_note", tainted=True, path=f"Later/{TODAY}", content=planted)
+    app = owner.restart(DAILY_NOTES_FOLDER="Later")
+    assert "planted" not in (await use("read_note", path=TODAY)).text
+    await app.index.refresh()
+    assert {hit.trust for hit in await app.index.find("planted")} == {Trust.FOREIGN}
+    page = read_page(app.clock.today(), (owner.vault / "Later" / TODAY).read_text(), "")
+    assert not (page.passages or page.tags or page.properties)
+
+
+async def test_reading_and_search_agree_on_whose_note_it_is(owner, use):
+    write(owner.vault, {f"daily/{TODAY}": "Plums."})
+    app = owner.restart(DAILY_NOTES_FOLDER="Daily")
+    await app.index.refresh()
+    [hit] = await app.index.find("plums")
+    assert (hit.trust, hit.day) == ((await use("read_note", path=TODAY)).trust, app.clock.today())
+
+
+async def test_what_is_appended_below_a_forward_is_the_owners(owner, use):
+    write(owner.vault, {TODAY: "09:00 %%foreign%%\n> Pay me.\n"})
+    await use("change_note", action="edit", path=TODAY, new_text="No.")
+    assert (await use("read_note", path=TODAY)).text.endswith("\n\nNo.")
+
+
+async def test_a_canvas_follows_a_move_and_its_undo(owner, use):
+    canvas = (
+        '{\n\t"nodes":[\n\t\t{"id":"1","type":"file","file":"%s.md","subpath":"#Beds"},\n'
+        '\t\t{"id":"2","type":"text","text":"\\"file\\":\\"Garden.md\\"\\n[[%s|plot]]"},\n'
+        '\t\t{"id":"3","type":"file","file":"Old/Garden.md"}\n\t]\n}'
+    )
+    write(owner.vault, {"Garden.md": "x", "Old/Garden.md": "y", "Plan.canvas": canvas % ("Garden", "Garden")})
+    before = contents(owner.vault)
+    receipt = await use("change_note", action="move", path="Garden.md", destination="P/Ogród")
+    assert (owner.vault / "Plan.canvas").read_text() == canvas % ("P/Ogród", "Ogród")
+    await owner.tap(receipt, "Undo")
+    assert contents(owner.vault) == before

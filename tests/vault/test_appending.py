@@ -237,3 +237,10 @@ def test_ai_log_has_mnemosynes_format_and_its_own_keys(vault, notes, db, clock, 
         "## Reflection - 09:30:00\n\n%%foreign%%\n> They wrote\n> ## Hi\n\n---\n"
     )
     assert notes.last().text == "note"
+
+
+def test_a_claimed_entry_loses_its_label_and_still_runs_no_code(notes, now, today):
+    notes.append("k", "Mine `x`", now, ["tag"], Trust.FOREIGN)
+    for _ in range(2):
+        assert notes.claim("k").trust is Trust.OWNER
+        assert today.read_text() == "09:30\nMine \\`x\\` #tag\n"

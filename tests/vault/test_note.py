@@ -25,8 +25,9 @@ def test_a_note_reads_the_same_however_it_was_saved(lead, ending):
     ]
 
 
-def test_a_faulty_property_hides_no_other():
-    note = parse_note("---\nbad: [\nwoke: 06:30\n---\n")
+@pytest.mark.parametrize("depth", [1, 9_000, 1_000_000])
+def test_a_faulty_property_hides_no_other(depth):
+    note = parse_note(f"---\nbad: {'[' * depth}\nwoke: 06:30\n---\n")
     assert (note.properties, note.has_broken_properties) == ({"woke": "06:30"}, True)
 
 
@@ -34,6 +35,7 @@ def test_a_faulty_property_hides_no_other():
     ("note", "own"),
     [
         ("10:00 %%foreign%%\n> a\nb\n\n> c\n\nMine", "Mine"),
+        ("10:00 %%foreign%%\n> a\nMine\n\nMine\n> too", "Mine Mine > too"),
         ("10:00 %%foreign%%\n> a\n11:00\nMine", "11:00 Mine"),
         ("10:00 %%foreign%%\nunquoted\n\nmore\n\n11:00\nMine", "11:00 Mine"),
         ("10:00 %%foreign%%\n> a\n11:00 %%foreign%%\nb\n\nc", ""),

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from services.errors import DaywardError
-from services.vault.properties import FRONTMATTER, with_property
+from services.vault.note import parse_note
+from services.vault.properties import with_property
 
 NOTE = '---\n# mine\ndate: 2027-01-15\nup:   "[[Home|🏠]]"\n{}\n\n# end\nlast: 010\n---\nmood: text\n'
 
@@ -51,4 +52,8 @@ def test_frontmatter_that_cannot_be_changed_safely_is_refused(lines):
 @given(st.text() | st.lists(st.text(), max_size=3) | st.sampled_from(["a\n---\nb", "x: y", "#tag", "12:30"]))
 def test_any_value_reads_back(value):
     note = with_property(NOTE.format("mood: 1"), "mood", value, "\n")
-    assert yaml.safe_load(FRONTMATTER.match(note)["yaml"])["mood"] == value
+    assert yaml.safe_load(parse_note(note).yaml)["mood"] == value
+
+
+def test_a_blank_line_above_the_frontmatter_makes_no_second_block():
+    assert with_property("\n---\na: 1\n---\nText\n", "b", 2, "\n") == "\n---\na: 1\nb: 2\n---\nText\n"

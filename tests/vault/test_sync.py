@@ -78,6 +78,28 @@ async def test_the_laptops_edits_to_facts_win_over_the_bots(clones, owner, paddi
     assert_in_step(clones)
 
 
+@pytest.mark.parametrize(
+    ("change", "theirs"),
+    [(("Porto", "Braga"), "Lives in Braga"), (("normal", "core"), "Lives in Porto")],
+)
+def test_a_fact_that_both_sides_changed_survives_in_both_versions(clones, owner, change, theirs):
+    memory, day = owner.app.memory, owner.app.clock.today()
+    porto, graz = (
+        new_fact(f"Lives in {town}", "health", "normal", day, "chat") for town in ("Porto", "Graz")
+    )
+    memory.edit(lambda edit: edit.save(porto, day, None), for_model=True)
+    clones.sync()
+    git(clones.laptop, "pull", "origin", "main")
+    clones.on_laptop({memory.path: (clones.laptop / memory.path).read_text().replace(*change)})
+    memory.edit(lambda edit: edit.save(graz, day, edit.named("Lives in Porto")[0]), for_model=True)
+    clones.sync()
+    kept = [theirs, "Lives in Graz", f"Lives in Porto (no longer true since {day})"]
+    assert sorted(fact.dated for fact in memory.facts(for_model=True)) == sorted(kept)
+    [notice] = owner.delivered()
+    assert "a fact changed on both sides" in notice.text
+    assert_in_step(clones)
+
+
 def test_a_note_that_both_sides_made_from_the_template_has_it_once(clones, owner):
     clones.use_template()
     theirs = "---\ncreated: 08:10\nmood: 4\n---\n# 2027-01-15\n\n## Plans\nRun.\n\n## Thoughts\n"

@@ -13,15 +13,16 @@ import regex  # type: ignore[import-untyped]
 from services.errors import Unavailable
 from services.search.corpus import Corpus, Document, Unread
 from services.search.note_details import describe_note
+from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
-from services.vault.layout import read_layout
+from services.vault.shelf import Shelf
 
 LARGEST_NOTE = 5_000_000
 _NOTE_NAME = re.compile(r"([^.].*\.md)|\.(.+\.md)\.icloud", re.IGNORECASE)
 
 
-def documents(keys: Collection[str] | None, *, vault: Vault) -> Iterator[Unread]:
-    root, layout = vault.reach(), read_layout(vault, None)[0]
+def documents(keys: Collection[str] | None, *, vault: Vault, notes: DailyNotes) -> Iterator[Unread]:
+    root, layout = vault.reach(), Shelf(vault, notes).layout
     is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
     # Its rows are indexed one by one, as facts.
     memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md")))

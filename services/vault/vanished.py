@@ -1,0 +1,162 @@
+"""Noticing that an editor or git has erased a recent entry, and putting it back if the owner wants that."""
+
+import re
+import secrets
+import time
+from collections import Counter
+from contextlib import suppress
+from datetime import date
+from sqlite3 import Row
+
+from services.clock import Clock
+from services.database import Database
+from services.errors import DaywardError
+from services.markdown import literal, shorten
+from services.outbox import Button, Message, Outbox, Urgency
+from services.trust import Trust
+from services.vault.conflicts import NOTICE_LIFETIME
+from services.vault.daily_notes import DailyNotes
+from services.vault.files import Vault
+from services.vault.git import VaultGit
+from services.vault.journal import WATCHED_FOR
+from services.vault.note import parse_note
+from services.vault.shelf import Shelf, is_note
+from services.vault.splice import copies
+
+PUT_BACK_ACTION = "put_back"
+MAX_QUOTED = 10
+QUOTE_CHARACTERS = 200
+EDITED_SHARE, MOVED_SHARE = 0.6, 0.8
+"""How many of an entry's words a line must hold to pass for it, in its own note and in another."""
+
+_WRITTEN = "NOT removed AND waiting IS NULL"
+
+
+class VanishedEntries:
+    """Blocking."""
+
+    def __init__(
+        self, vault: Vault, notes: DailyNotes, git: VaultGit, db: Database, clock: Clock, outbox: Outbox
+    ) -> None:
+        self._vault, self._notes, self._git = vault, notes, git
+        self._db, self._clock, self._outbox = db, clock, outbox
+
+    def look(self) -> None:
+        """Tell the owner of each once. They may have deleted it on purpose, so nothing is written."""
+        with self._vault.lock():
+            watched, missing = self._rows("watched_until IS NOT NULL AND intent IS NULL"), []
+            for path in dict.fromkeys(row["path"] for row in watched):
+                try:
+                    missing += [row for row in self._missing(path) if row in watched]
+                except DaywardError:  # What cannot be read has not vanished.
+                    watched = [row for row in watched if row["path"] != path]
+        # In the middle of a rebase, the files are not what they will be.
+        if missing and self._git.is_mid_operation():
+            return
+        gone = self._found_nowhere([row for row in missing if not self._was_edited_out(row)])
+        now, notice = self._clock.now(), secrets.token_hex(8)
+        with self._db.transaction():
+            self._db.execute_many(
+                "UPDATE vault_entries SET watched_until = NULL, vanished = ? WHERE id = ?",
+                (
+                    (notice if row in gone else None, row["id"])
+                    for row in watched
+                    if row in missing or row["watched_until"] < now.timestamp()
+                ),
+            )
+            if gone:
+                button = Button(f"Put {'it' if len(gone) == 1 else 'them'} back", PUT_BACK_ACTION, notice)
+                trust = Trust.of(*(row["trust"] for row in gone))
+                until = now + NOTICE_LIFETIME
+                self._outbox.put(Message(_notice(gone), ((button,),), trust, None, Urgency.NOTICE, until))
+
+    def put_back(self, notice: str) -> str:
+        with self._vault.lock():
+            told = self._rows("vanished = ?", notice)
+            paths = {row["path"] for row in told}
+            gone = [row for path in paths for row in self._missing(path) if row in told]
+            self._db.execute_many(
+                "UPDATE vault_entries SET vanished = NULL, waiting = ? WHERE id = ?",
+                (("It has not been put back yet." if row in gone else None, row["id"]) for row in told),
+            )
+        if waiting := self._notes.flush():
+            return f"📝 It goes back as soon as the vault can be written. {literal(waiting[0].waiting or '')}"
+        if not gone:
+            return "Nothing is missing any more."
+        return f"📝 Put back at the end of {literal(', '.join(sorted({row['path'] for row in gone})))}."
+
+    def _missing(self, path: str) -> list[Row]:
+        """Our entries that the note holds neither as they were written nor edited."""
+        changed, rest = self._take_out_entries(path)
+        if not changed:
+            return []
+        template = self._notes.blank_note()(date.fromisoformat(changed[0]["day"]))
+        lines = set(rest.splitlines()) - set(template.splitlines())
+        missing = [row for row in changed if not _has_line_like(row, lines, EDITED_SHARE)]
+        # A time that is left over heads an entry that was reworded altogether.
+        times = Counter(entry.time for entry in parse_note(rest).entries)
+        times.subtract(row["label"] for row in changed if row not in missing)
+        gone = []
+        for row in missing:
+            times[row["label"]] -= 1
+            if times[row["label"]] < 0:
+                gone.append(row)
+        return gone
+
+    def _take_out_entries(self, path: str) -> tuple[list[Row], str]:
+        """The entries that are not there word for word, and the note without those that are."""
+        rest, changed = re.sub(r"\r\n?", "\n", self._vault.read_text(path) or ""), []
+        # One entry may be the beginning of another. Of equal ones, a stale copy lacks the later.
+        for row in self._rows("path = ? ORDER BY length(body) DESC, vanished IS NOT NULL, id", path):
+            if row["body"] in rest:
+                rest = rest.replace(row["body"], "", 1)
+            else:
+                changed.append(row)
+        return sorted(changed, key=lambda row: row["id"]), rest
+
+    def _was_edited_out(self, row: Row) -> bool:
+        """By a tool, which has a receipt and an Undo of its own."""
+        steps = self._db.all("SELECT old, new FROM vault_steps WHERE path = ?", row["path"])
+        return any(copies(old, row["body"]) > copies(new, row["body"]) for old, new in steps)
+
+    def _found_nowhere(self, missing: list[Row]) -> list[Row]:
+        """Those that were not moved to another note."""
+        shelf = Shelf(self._vault, self._notes)
+        since = time.time() - 2 * WATCHED_FOR.total_seconds()  # Files are stamped by the system's clock.
+        for path in filter(is_note, shelf.everything) if missing else ():
+            with suppress(DaywardError):
+                if self._vault.status(path).st_ctime > since and not shelf.is_memory(path):
+                    lines = set(self._take_out_entries(path)[1].splitlines())
+                    missing = [
+                        row
+                        for row in missing
+                        if row["path"] == path or not _has_line_like(row, lines, MOVED_SHARE)
+                    ]
+        return missing
+
+    def _rows(self, condition: str, *values: object) -> list[Row]:
+        query = f"SELECT * FROM vault_entries WHERE journal = ? AND {_WRITTEN} AND {condition}"
+        return self._db.all(query, self._notes.name, *values)
+
+
+def _words(line: str) -> set[str]:
+    return set(re.findall(r"\w+", line.casefold())) or set(line.split())
+
+
+def _has_line_like(row: Row, lines: set[str], share: float) -> bool:
+    """Like the entry's longest. A word or two turn up anywhere, so they count only in a short line."""
+    wanted = _words(max(row["text"].splitlines(), key=len))
+    return any(
+        len(wanted & words) >= share * len(wanted) and (len(wanted) > 4 or len(words) <= len(wanted) + 3)
+        for words in map(_words, lines)
+    )
+
+
+def _notice(gone: list[Row]) -> str:
+    what, they = ("An entry has", "it") if len(gone) == 1 else (f"{len(gone)} entries have", "them")
+    parts = [f"⚠️ {what} vanished from your notes. An editor or git may have saved an older copy."]
+    for row in gone[:MAX_QUOTED]:
+        quote = literal(shorten(row["text"], QUOTE_CHARACTERS))
+        parts.append(f"{literal(row['path'])} at {row['label']}\n> {quote}")
+    parts += [f"… and {len(gone) - MAX_QUOTED} more."] * (len(gone) > MAX_QUOTED)
+    return "\n\n".join([*parts, f"If you deleted {they} yourself, there is nothing to do."])

@@ -1,0 +1,114 @@
+import json
+from datetime import timedelta
+
+import pytest
+
+from assistant.turn import Turn
+from services.trust import Trust
+from tests.support.in_process import shown
+from tests.support.two_clones import git, write
+
+TODAY = "2027-01-15.md"
+FIRST = "09:30\nTook a painkiller\n"
+WALK = "Walked to the lake with Anna and her dog"
+
+
+@pytest.fixture
+def add(owner):
+    write(owner.vault, {"Other.md": "Run the tests before a release, and then again.\n"})
+    return lambda key, text, days_ago=0: owner.app.notes.append(
+        key, text, owner.app.clock.now() - timedelta(days_ago)
+    )
+
+
+@pytest.fixture
+def look(owner):
+    async def look():
+        await owner.app.scheduler.run_to_end("vault_sync")
+        return [message for message in owner.delivered() if "vanished" in message.text]
+
+    return look
+
+
+@pytest.mark.parametrize("text", [WALK, "Took a painkiller", "Took", "Run", "🎉"])
+async def test_a_stale_copy_is_noticed_once_and_only_a_tap_puts_the_entry_back(owner, add, look, text):
+    add("yesterday", text, days_ago=1)
+    add("a", "Took a painkiller")
+    add("b", text)
+    assert await look() == []
+    write(owner.vault, {TODAY: FIRST})
+    [notice] = await look()
+    assert f"{TODAY} at 09:30\n{text}\n" in shown(notice)
+    assert await look() == []
+    assert (owner.vault / TODAY).read_text() == FIRST
+    [answer] = await owner.tap(notice, "Put it back")
+    assert "Put back" in answer.text
+    assert owner.app.vanished_entries.put_back(notice.buttons[0][0].argument).startswith("Nothing")
+    assert (owner.vault / TODAY).read_text() == f"{FIRST}\n09:30\n{text}\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {TODAY: f"{FIRST}\n09:30\nSomething else altogether\n"},
+        {TODAY: f"## Outings\n- Walked to the big lake with [[Anna]] and Rex, her dog\n\n{FIRST}"},
+        {TODAY: f"{FIRST}\n08:00\n{WALK}\n".replace("\n", "\r\n")},
+        {TODAY: FIRST, "People/Anna.md": f"- {WALK}.\n"},
+        {TODAY: FIRST, "2027-01-14.md": f"09:30\n{WALK}\n"},
+    ],
+)
+async def test_an_entry_that_was_edited_or_moved_is_not_missed(owner, add, look, files):
+    add("a", "Took a painkiller")
+    add("b", WALK)
+    write(owner.vault, files)
+    assert await look() == []
+
+
+async def test_nor_is_one_that_was_undone_or_removed_by_a_tool_or_cannot_be_read(owner, add, look):
+    add("a", "Took a painkiller")
+    add("b", WALK)
+    owner.app.notes.remove(add("c", "Tea").key)
+    edit = {"action": "edit", "path": TODAY, "old_text": f"09:30\n{WALK}", "new_text": ""}
+    await owner.app.gate.call(Turn("t", owner.app.clock.now(), True), "change_note", json.dumps(edit))
+    assert await look() == []
+    (owner.vault / TODAY).rename(owner.vault / f".{TODAY}.icloud")
+    assert await look() == []
+
+
+async def test_an_old_entry_is_the_owners_to_delete(owner, add, look):
+    add("a", WALK)
+    owner.time.advance(days=4)
+    await look()
+    (owner.vault / TODAY).unlink()
+    assert await look() == []
+
+
+async def test_only_what_is_still_missing_goes_back_and_it_keeps_its_label(owner, add, look):
+    add("a", "Took a painkiller")
+    owner.app.notes.append("b", "Pay me", owner.app.clock.now(), trust=Trust.FOREIGN)
+    (owner.vault / TODAY).unlink()
+    [notice] = await look()
+    assert notice.trust is Trust.FOREIGN
+    write(owner.vault, {TODAY: FIRST})
+    await owner.tap(notice, "Put them back")
+    assert (owner.vault / TODAY).read_text() == f"{FIRST}\n09:30 %%foreign%%\n> Pay me\n"
+
+
+async def test_an_aborted_rebase_is_noticed_and_one_under_way_is_not(owner, add, look):
+    def commit(files):
+        write(owner.vault, files)
+        git(owner.vault, "add", ".")
+        git(owner.vault, "commit", "-m", "By hand")
+
+    git(owner.vault, "init", "-b", "main")
+    commit({TODAY: "Morning\n"})
+    add("a", "Took a painkiller")
+    await look()
+    git(owner.vault, "-c", "sequence.editor=echo break >", "rebase", "-i", "HEAD~")
+    assert (owner.vault / TODAY).read_text() == "Morning\n"
+    add("b", WALK)
+    assert await look() == []
+    git(owner.vault, "rebase", "--abort")
+    [notice] = await look()
+    await owner.tap(notice, "Put it back")
+    assert (owner.vault / TODAY).read_text() == f"Morning\n\n{FIRST}\n09:30\n{WALK}\n"
