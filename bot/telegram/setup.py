@@ -70,8 +70,6 @@ async def pair(app: App, code: str) -> User:
 
 def _holds(update: RawUpdate, code: str) -> bool:
     match update.get("message"):
-        case {"chat": {"type": Chat.PRIVATE}, "text": str(text)} as message if (
-            "forward_origin" not in message
-        ):
+        case {"chat": {"type": Chat.PRIVATE}, "text": str(text), **rest} if "forward_origin" not in rest:
             return text.upper().removeprefix("/START").strip() == code
     return False
