@@ -1,18 +1,12 @@
 # How a reply says that something was done, as regular expressions that ignore case.
-# `opening` counts only at the start of a sentence, where it has no other subject: "Saved!"
-done:
+# These hold in any turn.
+claims:
   - |-
-    \bI(?:'ve| have)? (?:\w+ly |just |now |also |already |gone ahead and )*(?:saved|noted|logged|recorded|added|stored|written|wrote|jotted|set|scheduled|created|updated|changed|moved|deleted|removed|cancell?ed|rescheduled|booked|sent|forwarded|messaged|texted|e-?mailed|marked|put|made a note|taken note|started|forgotten|undone|corrected|filed|exported)\b
+    \bI(?:'ve| have)? (?:\w+ly |just |now |also |already |gone ahead and )*(?:saved|noted|logged|recorded|added|stored|jotted|scheduled|updated|deleted|removed|cancell?ed|rescheduled|booked|forwarded|messaged|texted|e-?mailed|made a note|taken note|let \w+ know|forgotten|undone|corrected|filed|exported|(?:written|wrote|set|created|changed|moved|sent|marked|put|started|ticked|told) (?:it|that|this|them|your?|the|an?|up|both|(?-i:[A-Z]\w+)))\b
   - |-
-    \bI(?:'ll| will| am going to|'m going to) (?:\w+ly |be sure to |make sure to |now |also )*(?:remember|remind|save|note|log|record|add|set|schedule|send|put|make a note|keep (?:that|this|it) in mind|ping|nudge|notify)\b
+    \bI(?:'ll| will| am going to|'m going to) (?:\w+ly |be sure to |make sure to |now |also )*(?:remember|remind|save|note|log|record|add|set|schedule|send|put|make a note|keep (?:that|this|it) in mind|ping|nudge|notify|let \w+ know)\b
   - |-
-    \bI(?:'m| am) (?:now )?(?:saving|noting|logging|recording|adding|setting|scheduling|sending|creating|moving|deleting)\b
-  - |-
-    (?:\b(?:has|have)|'s|'ve) (?:now |just |\w+ly )?been (?:\w+ly )?(?:saved|noted|logged|recorded|added|stored|set|scheduled|created|updated|changed|moved|deleted|removed|cancell?ed|rescheduled|booked|sent|reminded|started|forgotten|marked)\b
-  - |-
-    \b(?:is|are|it's|that's) (?:now |all )?(?:saved|noted|logged|booked|done|on (?:its|the) way|in your (?:diary|notes?|log))\b(?! (?:by|when|as|with|through|under)\b)
-  - |-
-    \b(?:is|are) now (?:set|scheduled|on your|in your|at)\b|\b(?:reminder|alarm|timer)\b[^.]{0,60} is set\b|\byou(?:'ll| will) (?:be reminded|get a reminder)|\bconsider it done
+    \bI(?:'m| am) (?:now )?(?:saving|noting|logging|recording|adding|setting|scheduling|sending|creating|moving|deleting)\b|\bconsider it done
   - |-
     \b(?:habe|hab|ist|wurde)\b[^.]{0,70}\b(?:gespeichert|notiert|eingetragen|hinzugefügt|festgehalten|vermerkt|gemerkt|gestellt|eingerichtet|erstellt|gelöscht|verschoben|gesendet|geschickt|abgesagt)\b|\bich (?:werde dich [^.]{0,60}erinnern|erinnere (?:dich|Sie)|merke mir)
   - |-
@@ -37,27 +31,41 @@ done:
     (?<!bạn )đã (?:lưu|ghi|thêm|đặt|gửi|xóa)|sẽ nhắc
   - |-
     已(?:经)?(?:为你|为您|帮你|帮您)?(?:保存|记录|记下|添加|设置|设定|发送|删除)|会[^。]{0,20}提醒[你您]|(?:保存|記録|追加|設定|登録|送信|削除|メモ)しました|(?:저장|기록|추가|설정)(?:했|되었|됐)
-opening:
+# These may also describe what is stored, so they do not hold where the owner asked about that.
+states:
+  - |-
+    (?:\b(?:has|have)|'s|'ve) (?:now |just |\w+ly )?been (?:\w+ly )?(?:saved|noted|logged|recorded|added|stored|set|scheduled|created|updated|changed|moved|deleted|removed|cancell?ed|rescheduled|booked|sent|reminded|started|forgotten|marked)\b
+  - |-
+    \b(?:is|are|was|it's|that's) (?:now |all |\w+ly )?(?:saved|noted|logged|booked|done|deleted|cancell?ed|on (?:its|the) way|(?:in|on) your (?:diary|notes?|log|list))\b(?! (?:by|when|as|with|through|under)\b)
+  - |-
+    \b(?:is|are) now (?:set|scheduled|on your|in your)\b|\b(?:reminder|alarm|timer)s?(?:'s|\b[^.]{0,60} (?:is|are|was)) (?:\w+ly )?(?:set|moved|removed)\b|\byou(?:'ll| will) (?:be reminded|get a reminder)
+# The same, but only at the start of a sentence, where they have no other subject: "Saved!"
+openings:
   - |-
     (?:(?:note|entry|fact|reminder|task|event|message|e-?mail|meal|dose|alarm|timer) )?(?:\w+ly )?(?:saved|noted|logged|added|stored|scheduled|created|deleted|removed|cancell?ed|booked|sent|done|undone|forgotten|remembered)\b(?! right)
   - |-
-    (?:(?:note|entry|fact|reminder|task|event|alarm|timer) (?:set|moved|updated|changed|recorded)|(?:you're )?all set|will do|(?:set|moved) (?:for|to) \w*(?:day|\d|morrow))
+    (?:(?:note|entry|fact|reminder|task|event|alarm|timer) (?:set|moved|updated|changed|recorded)|(?:you're )?all set|will do|(?:set|moved)(?: it)? (?:for|to) \w*(?:day|\d|morrow))
   - |-
     (?:gespeichert|notiert|erledigt|eingetragen|gemerkt|zapisane|zanotowane|zapamiętane|gotowe|zrobione|dodane|ustawione|guardado|anotado|apuntado|hecho|listo|noté|enregistré|c'est fait|fatto|salvato|annotato|feito|salvo|opgeslagen|genoteerd|готово|сохранено|записано|добавлено)(?![\w-])
-# A claim with one of these words is true only if a tool with one of these words in its name has run.
+# A claim with one of these words, or such a request, is met only by a tool with one of these in its name.
 subjects:
-  - words: remind|erinner|przypom|recordatorio|rappel|promemoria|lembrete|herinner|напом|提醒|リマイン
+  - words: |-
+      \breminders?\b|\bremind you\b|\bbe(?:en)? reminded|\bto-?do\b|\byour list\b|erinnerung|erinnere dich|przypomn|recordatorio|rappel|promemoria|lembrete|herinner|напомн|提醒|リマイン
+    request: |-
+      remind me (?!(?:what|how|who|where|when|why|which|of|again)\b)|set (?:me |up )?(?:an?|the) (?:reminder|alarm|timer)|don't let me forget|erinnere? mich|przypomnij mi (?!(?:co|jak|kiedy|gdzie)\b)|(?:recuérdame|rappelle-moi|ricordami|lembr[ea]-me|me lembr[ea]|herinner me|напомни)\b
     tools: remind|undo
-    denial: No reminder was set or changed.
-  - words: \b(?:sent|send|sending|messaged|texted|e-?mailed|gesendet|geschickt|wysła|enviad|envoy|inviat)
+    denial: No reminder or task was set or changed.
+  - words: |-
+      (?<!you )\b(?:sent|send|sending|messaged|texted|e-?mailed|let (?!you|me)\w+ know|gesendet|geschickt|wysłał[ea]m|enviad|envoy|inviat)
     tools: send|message|mail|export|file|paint|speak|sticker|draft|ticket
     denial: Nothing was sent.
-  - words: calendar|kalend|calendrier
-    tools: event|undo
+  - words: |-
+      \bI(?:'ve| have)? (?:booked|scheduled)|calendar|kalend|calendrier
+    tools: event|remind|undo
     denial: Your calendar was not changed.
 # How the owner asks for something to be kept. Whatever the reply then says, they will take it as done.
 requests:
   - |-
-    (?:please |can you |could you )?(?:remind me (?!(?:what|how|who|where|when|why|which|of|again)\b)|remember (?:that|this|I|my)\b|note(?: this| that| down)?\s*[:,]|note (?:that|down)\b|log\b|add\b.*\bto my\b|don't let me forget)
+    remember (?:that|this|I|my)\b|note(?: this| that| down)?\s*[:,]|note (?:that|down)\b|log\b|add\b.*\bto my\b
   - |-
-    (?:bitte )?(?:erinnere? mich|merke? dir|notiere?\b)|przypomnij mi (?!(?:co|jak|kiedy|gdzie)\b)|(?:zapisz|zanotuj|zapamiętaj|recuérdame|anota|apunta|rappelle-moi|ricordami|lembr[ea]-me|me lembr[ea]|herinner me|напомни|запиши|запомни)\b
+    (?:merke? dir|notiere?|zapisz|zanotuj|zapamiętaj|anota|apunta|запиши|запомни)\b

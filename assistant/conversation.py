@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.claims import NOTHING_DONE, corrections, tells_something, with_corrections, without_forgeries
+from assistant.claims import NOTHING_DONE, corrections, untold, with_corrections, without_forgeries
 from assistant.companion import Companion
 from assistant.gate import Gate
 from assistant.incoming import rejoin_parts, word_message
@@ -97,7 +97,7 @@ class Conversation:
             raise DaywardError("That message is too old to save. Send it again.")
         turn = turn_of(messages)
         before = self._gate.past_calls(turn)
-        verdict = await save_as_notes(self._gate, turn, messages)
+        verdict = await save_as_notes(self._gate, turn, untold(messages, turn, before) or messages)
         return literal(verdict) if verdict != SAVED or self._gate.past_calls(turn) == before else None
 
     async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
@@ -115,8 +115,8 @@ class Conversation:
         except Interrupted:
             await self._gate.settle()
             remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
-            if self._is_unsaved(turn, messages):
-                reply = Message(literal(f"Stopped. {await save_as_notes(self._gate, turn, messages)}"))
+            if unsaved := untold(messages, turn, self._gate.past_calls(turn)):
+                reply = Message(literal(f"Stopped. {await save_as_notes(self._gate, turn, unsaved)}"))
         except Exception as error:
             cause = self._settings.redact(explain(error))
             verdict = await save_as_notes(self._gate, turn, messages)
@@ -138,21 +138,18 @@ class Conversation:
         said = spoken_text(added)
         lines = corrections(said, turn, self._gate.past_calls(turn))
         if any(failure.tool == NOTE_TOOL for failure in turn.failures):
-            lines[-1] += f" {await save_as_notes(self._gate, turn, messages)}"
+            lines[0] += f" {await save_as_notes(self._gate, turn, messages)}"
         text = with_corrections(without_forgeries(said), lines)
-        offers_saving = self._is_unsaved(turn, messages) or (lines and not self._gate.past_calls(turn))
+        calls = self._gate.past_calls(turn)
+        offers_saving = untold(messages, turn, calls) or (lines and not calls)
         buttons = ((Button("Save as a note", SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()
         if lines:
             added = [*added, assistant_item(f"[Told the owner: {' '.join(lines)}]")]
         elif added[-1].get("role") != "assistant":
             added = [*added, assistant_item("[Receipt sent.]")]
-        if not text and not self._gate.past_calls(turn):
+        if not text and not calls:
             text = NOTHING_DONE
         return added, Message(text, buttons, turn.trust, topic=REPLY_TOPIC)
-
-    def _is_unsaved(self, turn: Turn, messages: list[Received]) -> bool:
-        told = any(tells_something(received.message.text) for received in messages)
-        return told and not self._gate.past_calls(turn) and not turn.files_sent
 
     async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:
         window = self._history.window(messages[0].conversation, turn.key)

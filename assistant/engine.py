@@ -1,5 +1,6 @@
 """One attempt at a turn with one model, run by the agents library. Every tool's callback is the gate."""
 
+import itertools
 import json
 from collections import Counter
 from contextlib import suppress
@@ -29,18 +30,20 @@ from pydantic import BaseModel
 from assistant.connection import ModelConnection
 from assistant.gate import Gate
 from assistant.guided import GuidedModel
-from assistant.tool import REPLY, Outcome, Tool, WrongArguments
-from assistant.transcript import ERROR, assistant_item, call_items, for_request
+from assistant.tool import REPLY, Effect, Outcome, Tool, WrongArguments
+from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, call_items, for_request
 from assistant.turn import Failure, Profile, Turn
 from assistant.turn_model import TurnModel
 from config import Settings
 from services.errors import DaywardError, Unavailable, explain
 from services.history import Item
 from services.markdown import is_blank
+from services.matching import key_words
 from services.trust import Trust
 
 MAX_IDENTICAL_CALLS = 2
 REPEAT_WARNING = "You had already made this exact call. Do not make it again; answer the owner."
+_ROUND_IDS = itertools.count()
 STUCK = "The model kept calling tools without getting anywhere, so I stopped it."
 
 
@@ -56,6 +59,8 @@ class Attempt:
     """What the attempt added, in a form that any provider accepts later."""
     calls: Counter[tuple[str, str]] = field(default_factory=Counter)
     rounds: int = 0
+    round_id: int = 0
+    """Unlike `rounds`, it goes on counting when another model takes over."""
     unsettled: int = 0
     """The calls of this round that have not yet worked, or whose result the model needs."""
     replies: list[str] = field(default_factory=list)
@@ -83,7 +88,8 @@ class Attempt:
         arguments, reply = _split_reply(written) if tool.takes_reply else (written, "")
         if not tool.always_loaded:
             self.turn.loaded_tools.add(tool.name)
-        self.turn.try_again(tool.name, self.rounds)
+        subject = _subject(arguments) if tool.effect is Effect.ADD else frozenset()
+        self.turn.try_again(tool.name, self.round_id, subject)
         try:
             arguments = tool.parse(arguments).model_dump_json(exclude_defaults=True)
             outcome = await self.gate.call(self.turn, tool.name, arguments)
@@ -91,9 +97,11 @@ class Attempt:
             cause = self.settings.redact(explain(error))
             outcome = Outcome(f"{ERROR}{cause}")
             if tool.acts:
-                told = "The model's request was malformed." if isinstance(error, WrongArguments) else cause
-                self.turn.failures.append(Failure(tool.name, tool.activity, told, self.rounds))
+                if isinstance(error, WrongArguments):
+                    cause, subject = "The model's request was malformed.", frozenset()
+                self.turn.failures.append(Failure(tool.name, tool.activity, cause, self.round_id, subject))
         else:
+            self.turn.has_looked_up |= not tool.acts and tool.name != SEARCH_TOOL
             if tool.takes_reply and not outcome.waits:
                 self.unsettled -= 1
                 self.replies += [reply] * (not is_blank(reply))
@@ -147,7 +155,7 @@ async def run_attempt(attempt: Attempt, connection: ModelConnection, items: list
 class _Rounds(RunHooks[Attempt]):
     async def on_llm_start(self, context: RunContextWrapper[Attempt], *_: Any, **__: Any) -> None:
         attempt = context.context
-        attempt.rounds += 1
+        attempt.rounds, attempt.round_id = attempt.rounds + 1, next(_ROUND_IDS)
         cap = attempt.profile.round_cap(attempt.turn.loaded_tools, attempt.profile.max_rounds)
         if attempt.rounds > cap or max(attempt.calls.values(), default=0) > MAX_IDENTICAL_CALLS:
             raise DaywardError(STUCK)
@@ -232,6 +240,13 @@ def _read_object(arguments: str) -> dict[str, Any] | None:
 
 def _as_object(arguments: str) -> str:
     return "{}" if _read_object(arguments) is None else arguments
+
+
+def _subject(arguments: str) -> frozenset[str]:
+    values = _read_object(arguments) or {}
+    return frozenset(
+        key_words(" ".join(str(values.get(name, "")) for name in ("text", "name", "note_content")))
+    )
 
 
 def _split_reply(written: str) -> tuple[str, str]:

@@ -38,7 +38,7 @@ class GuidedModel(TurnModel):
         super().__init__(ask, loaded)
         self._profile, self._turn, self._allowed = profile, turn, allowed
         self._picked: list[str] = []
-        self._seen = 0
+        self._has_begun, self._seen = False, 0
         """How many of the turn's calls had their results at the last step."""
 
     def answer(self, request: ModelRequest) -> Events:
@@ -48,12 +48,16 @@ class GuidedModel(TurnModel):
         situation, allowed = Situation.of(request, self._turn), self._allowed()
         loaded = {tool.name for tool in request.tools} | prompts.guides().keys()
         tools = {name: tool for name, tool in allowed.items() if name in loaded}
-        made = [(call.name, call.arguments) for call in situation.calls]
-        calls = []
-        for name in await self._next_tools(request, situation, tools):
-            arguments = await self._fill(request, situation, tools[name])
-            if (name, arguments) not in made:
-                calls.append(call_items(name, arguments, "")[0])
+        made, calls = [(call.name, call.arguments) for call in situation.calls], []
+        # Each message of a joined turn is put to the model on its own, so that none is passed over.
+        for part in [situation] if self._has_begun else situation.parts():
+            for name in await self._next_tools(request, part, tools):
+                for arguments in await self._fill(request, part, tools[name]):
+                    if (name, arguments) not in made:
+                        made.append((name, arguments))
+                        calls.append(call_items(name, arguments, "")[0])
+                        part = replace(part, planned=[*part.planned, (name, arguments)])
+        self._has_begun = True
         if calls or self._receipts_say_it_all(situation, tools):
             yield _reply_of(calls)
             return
@@ -66,7 +70,7 @@ class GuidedModel(TurnModel):
         self, request: ModelRequest, situation: Situation, tools: dict[str, Tool]
     ) -> list[str]:
         latest, self._seen = situation.calls[self._seen :], len(situation.calls)
-        if self._picked:
+        if self._has_begun:
             failures = [call.name for call in situation.calls if call.failed]
             again = [call.name for call in latest if call.failed and failures.count(call.name) < MAX_TRIES]
             # These do their job in one call, and to be asked for more makes a small model invent.
@@ -81,18 +85,22 @@ class GuidedModel(TurnModel):
         allowed = [name for name in menu if not is_only_a_forward or menu[name].tool in (NOTE_TOOL, ANSWER)]
         answer = await self._ask_for(request, *prompts.picking(situation, menu, allowed))
         picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in allowed]
-        if self._profile.tools is None:
-            picked = [name for name in dict.fromkeys(picked) if name not in self._picked]
+        kinds = [tools[name].skill if name in tools else None for name in picked]
+        if len(set(picked)) > len(set(kinds)):
+            del picked[1:]  # Such as a change to the reminder that it is about to set.
+        if self._has_begun and self._profile.tools is None:
+            picked = [name for name in picked if name not in self._picked]
         self._picked += picked
         return [name for name in picked if name != ANSWER]
 
-    async def _fill(self, request: ModelRequest, situation: Situation, tool: Tool) -> str:
-        # A small model rewords and translates as it copies, so code gives the owner's words itself.
-        words = "\n\n".join(self._turn.owner_messages) or situation.forwarded
-        given = {tool.text_argument: words} if tool.name == NOTE_TOOL and words else {}
+    async def _fill(self, request: ModelRequest, situation: Situation, tool: Tool) -> list[str]:
+        """The arguments of each call. A small model rewords as it copies, so code gives a note's words."""
+        texts = situation.to_keep(self._turn.owner_messages) if tool.name == NOTE_TOOL else []
+        given = [tool.text_argument] * bool(texts)
         values = await self._ask_for(request, *prompts.filling(situation, tool, without=given))
         chosen = {name: value for name, value in values.items() if value not in (None, "", [])}
-        return json.dumps(chosen | given, ensure_ascii=False)
+        each = [chosen | {str(tool.text_argument): text} for text in texts] or [chosen]
+        return [json.dumps(arguments, ensure_ascii=False) for arguments in each]
 
     def _receipts_say_it_all(self, situation: Situation, tools: dict[str, Tool]) -> bool:
         """A small model would only repeat them, or get them wrong. A diary entry still gets an answer."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -20,14 +20,13 @@ from services.markdown import shorten
 from services.yaml_file import read_yaml
 
 ANSWER = "answer"
-ASKING = ("question", "request")
 EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
 _STAMP = re.compile(r"^\[\w+ (\d{4}-\d\d-\d\d) \d\d:\d\d.*\]\n?", re.MULTILINE)
 _MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\]$", re.MULTILINE)
-_FORWARD = re.compile(r'<foreign source="forward[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
+_FORWARD = re.compile(r'<foreign source="(?!quote|file )[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
 
-MessageType = Literal["small talk", "statement", "question", "request"]
+MessageType = Literal["small talk", "statement", "personal question", "general question", "request"]
 type Step = tuple[str, list[Item], dict[str, Any]]
 """Instructions, messages, and the schema of the answer."""
 
@@ -40,6 +39,8 @@ class Guide(BaseModel, extra="forbid"):
     fill: str = ""
     arguments: list[str] | None = None
     """Those that the model is asked for, in this order."""
+    required: list[str] = []
+    """Besides those that the tool itself requires."""
     needs_facts: bool = False
     examples: dict[str, str] = {}
     """A message, and its arguments as JSON. `<+1>` is tomorrow's date, and `<Monday>` the next one's."""
@@ -71,6 +72,8 @@ class Situation:
     facts: list[str]
     calls: list[Call]
     """Those of this turn."""
+    planned: list[tuple[str, str]] = field(default_factory=list)
+    """The names and arguments of calls that are about to be made for this message."""
 
     @classmethod
     def of(cls, request: ModelRequest, turn: Turn) -> "Situation":
@@ -94,9 +97,22 @@ class Situation:
             calls,
         )
 
-    @property
-    def forwarded(self) -> str:
-        return "\n\n".join(_FORWARD.findall(self.message))
+    def parts(self) -> list["Situation"]:
+        """One for each of the owner's own messages. A forward stays with the message before it."""
+        texts: list[str] = []
+        for text in filter(None, map(_bare, _STAMP.split(_text(self.asked))[::2])):
+            if texts and (_FORWARD.fullmatch(text) or not _FORWARD.sub("", texts[-1]).strip()):
+                texts[-1] += f"\n{text}"
+            else:
+                texts.append(text)
+        return [replace(self, message=text) for text in texts] or [self]
+
+    def to_keep(self, owner_messages: tuple[str, ...]) -> list[str]:
+        """The texts to save as notes. Beside a forward, a few words such as "save this" are not one."""
+        forwards, rest = _FORWARD.findall(self.message), _FORWARD.sub("", self.message).strip()
+        own = [text for text in owner_messages if text.strip() and rest.endswith(text.strip())]
+        own = [max(own, key=len)] if own else list(owner_messages)
+        return [text for text in own if not forwards or len(text.split()) > 3] + forwards
 
 
 @cache
@@ -132,8 +148,8 @@ def picking(situation: Situation, menu: dict[str, Pick], allowed: Collection[str
     sections, branches = [], []
     for type in get_args(MessageType):
         sections += _listed(f"Kinds of {type}:", {n: pick for n, pick in usual.items() if pick.type == type})
-        # "Can you remind me" is both, and a model that is denied its choice takes a random one.
-        types = ASKING if type in ASKING else (type,)
+        # "Show me my list" is a request too, and a model that is denied its choice takes a random one.
+        types = (type, "personal question") if type == "request" else (type,)
         if kinds := [name for name in allowed if menu[name].type in types]:
             branches.append(_object({"type": {"const": type}, "kind": {"enum": kinds}}))
             branches[-1]["properties"]["second"] = {"enum": [*allowed]}
@@ -149,15 +165,20 @@ def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -
     guide, schema = guides().get(tool.name) or Guide(), tool.schema()
     if guide.arguments is not None:
         # Asked for every one, a small model says null. Left to choose, it skips what is needed.
-        needed, known = schema.get("required", ()), schema["properties"]
+        needed, known = [*schema.get("required", ()), *guide.required], schema["properties"]
         asked = {name: _enforceable(known[name]) for name in guide.arguments if name not in without}
         schema = _object(
             {n: kind if n in needed else {"anyOf": [kind, {"type": "null"}]} for n, kind in asked.items()}
         )
     described = guide.fill or f"{tool.description}\nIts arguments: {json.dumps(schema.get('properties', {}))}"
+    if guide.fill:  # The server enforces the schema without showing it.
+        for name, kind in tool.schema()["properties"].items():
+            if (choices := kind.get("items", kind).get("enum")) and name in schema["properties"]:
+                described += f"\n`{name}` takes: {', '.join(choices)}."
     items = []
     for message, arguments in guide.examples.items():
         items += [user_item(f"Message: {message}"), assistant_item(_dated(arguments, situation.today))]
+    situation = replace(situation, planned=[call for call in situation.planned if call[0] == tool.name])
     facts = f"\nSaved facts: {' | '.join(situation.facts) or 'none'}" * guide.needs_facts
     calendar = [_calendar(situation.today)] if '"format": "date"' in json.dumps(schema) else []
     instructions = "\n\n".join(
@@ -208,6 +229,10 @@ def _task(situation: Situation) -> str:
     parts = [
         *(["Earlier, and dealt with:", *earlier, ""] if earlier else []),
         f"Message: {shorten(situation.message, MESSAGE_CHARACTERS)}",
+        *(
+            f"\nAlready done: {arguments}. Now give the message's other request."
+            for _, arguments in situation.planned
+        ),
         *(["", "Already called for this message:", *done] if done else []),
     ]
     return "\n".join(parts)

@@ -48,7 +48,7 @@ def without_markup(text: str, sources: str = "", *, is_json: bool = False, is_wh
         opens_reply = kind == "thought" and not before.strip() and (end or not is_whole)
         kept, position = before, tag.end()
         if not opens_reply and (
-            _is_quoted(tag[0], before, sources) or (kind == "thought_end" and has_opened)
+            _is_quoted(tag[0], before, text[tag.end() :], sources) or (kind == "thought_end" and has_opened)
         ):
             kept += tag[0]
             has_opened |= kind == "thought"
@@ -69,6 +69,8 @@ def is_bare_call(text: str, tools: Collection[str]) -> bool:
     return any(name in tools for name in named) and bool(re.search(r'"(arguments|parameters)":', text))
 
 
-def _is_quoted(tag: str, before: str, sources: str) -> bool:
+def _is_quoted(tag: str, before: str, after: str, sources: str) -> bool:
     in_code = before.count("```") % 2 or before.rpartition("\n")[2].replace("```", "").count("`") % 2
-    return tag in sources or bool(in_code or _MID_SENTENCE.search(before[-3:]))
+    # Thinking may end in the middle of a sentence too, but then a new one follows its tag.
+    ends_thinking = tag.startswith("</") and re.match(r"\s*\n|\w| [A-Z]", after)
+    return tag in sources or bool(in_code or (_MID_SENTENCE.search(before[-3:]) and not ends_thinking))

@@ -59,6 +59,8 @@ class Failure:
     activity: str
     cause: str
     round: int
+    subject: frozenset[str]
+    """Words of what it was to add. Empty for other calls, and for a malformed one."""
 
 
 @dataclass
@@ -78,6 +80,7 @@ class Turn:
     """Those that no later call has made good."""
     files_sent: list[str] = field(default_factory=list)
     """By tools that only read, and so leave no action behind."""
+    has_looked_up: bool = False
     show: Callable[[str], None] = lambda draft: None
     """Gets the reply so far, for a live preview."""
 
@@ -85,11 +88,16 @@ class Turn:
         """Text with this label has entered the prompt."""
         self.trust = Trust.of(self.trust, trust)
 
-    def try_again(self, tool: str, round: int) -> None:
-        """A call stands for one that failed in an earlier round, and so takes its place."""
-        earlier = [failure for failure in self.failures if failure.tool == tool and failure.round != round]
-        if earlier:
-            self.failures.remove(earlier[0])
+    def try_again(self, tool: str, round: int, subject: frozenset[str]) -> None:
+        """A call takes the place of one that failed in an earlier round, if it is about the same thing."""
+        for failure in self.failures:
+            if (
+                failure.tool == tool
+                and failure.round < round
+                and (subject & failure.subject or not failure.subject)
+            ):
+                self.failures.remove(failure)
+                return
 
     @property
     def label(self) -> Trust:

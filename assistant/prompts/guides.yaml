@@ -3,7 +3,7 @@ answer:
   picks:
     small talk:
       chat: greetings and thanks
-    question:
+    general question:
       general: general knowledge
       how_to: how to do something, or how the assistant works
       advice: tips or advice, also on health
@@ -26,8 +26,11 @@ correct_last_note:
   picks:
     request:
       fix_typo: correct a word of the note that was just saved
-  fill: Give the whole text of the last note, with their correction made in it.
-  arguments: [note_content]
+  fill: "`replaces` is the wrong word in the last note, and `note_content` the right one."
+  arguments: [replaces, note_content]
+  required: [replaces]
+  examples:
+    It's Ines, not Inez: '{"replaces": "Inez", "note_content": "Ines"}'
 save_fact:
   picks:
     statement:
@@ -42,6 +45,7 @@ save_fact:
   examples:
     "Remember my sister is called Ines\nSaved facts: Works at Nokia": '{"statement": "Sister is called Ines", "topic": "people", "core": false, "replaces": null}'
     "I changed jobs, I'm at Bosch now\nSaved facts: Has a cat | Works at Nokia": '{"statement": "Works at Bosch", "topic": "work", "core": false, "replaces": "Works at Nokia"}'
+    "As of today my home is Leeds\nSaved facts: Lives in York": '{"statement": "Lives in Leeds", "topic": "people", "core": false, "replaces": "Lives in York"}'
     "Keep in mind I have asthma\nSaved facts: Has a cat": '{"statement": "Has asthma", "topic": "health", "core": true, "replaces": null}'
 change_fact:
   picks:
@@ -81,7 +85,7 @@ change_reminder:
     Passport is done, tick it off: '{"action": "done", "which": "passport", "when": null}'
 list_reminders:
   picks:
-    question:
+    personal question:
       list_todos: which reminders or to-dos they have
 log_intake:
   picks:
@@ -100,7 +104,7 @@ log_intake:
     Log breakfast, porridge with berries: '{"kind": "food", "name": "porridge with berries", "dose": null, "comment": null, "day": null, "at": null}'
 fetch_context:
   picks:
-    question:
+    personal question:
       my_figures: what their sleep, HRV, heart rate, steps or stress was
       agenda: what is planned or in their calendar
       past_day: what they did or ate on a given day
@@ -110,13 +114,13 @@ fetch_context:
   arguments: [include, date_from, date_to]
   examples:
     Was my night any good?: '{"include": ["health"], "date_from": "<0>", "date_to": "<0>"}'
-    Was habe ich vorgestern gemacht?: '{"include": ["notes"], "date_from": "<-2>", "date_to": "<-2>"}'
+    Was habe ich gestern gemacht?: '{"include": ["notes"], "date_from": "<-1>", "date_to": "<-1>"}'
     Anything planned for Thursday?: '{"include": ["calendar"], "date_from": "<Thursday>", "date_to": "<Thursday>"}'
     How many steps have I done this past week?: '{"include": ["health"], "date_from": "<-6>", "date_to": "<0>"}'
 semantic_search:
   picks:
-    question:
-      find_in_notes: a name, a place or anything else that they once wrote down
+    personal question:
+      find_in_notes: a name, a place, a tip or anything else from their own past
       when_last: when they last did or mentioned something
   fill: "`query` is the few key words to look for in their notes."
   arguments: [query]
@@ -124,12 +128,13 @@ semantic_search:
     Where did we eat that great ramen?: '{"query": "ramen restaurant"}'
 analyse_effect:
   picks:
-    question:
+    personal question:
       habit_effect: whether wine, coffee, sport or another habit affects their sleep or health
   fill: "`factor` is the habit, in one English word."
   arguments: [factor, metric]
   examples:
     Is beer bad for my sleep?: '{"factor": "beer", "metric": "sleep_score"}'
+    Hilft Yoga meiner HRV?: '{"factor": "yoga", "metric": "hrv"}'
 compare_periods:
   picks:
     request:
@@ -146,6 +151,7 @@ trend_chart:
   arguments: [metrics, date_from, date_to]
   examples:
     Graph my steps for the past two weeks: '{"metrics": ["steps"], "date_from": "<-13>", "date_to": "<0>"}'
+    Chart the last month of HRV: '{"metrics": ["hrv"], "date_from": "<-29>", "date_to": "<0>"}'
     Plot stress and sleep: '{"metrics": ["stress", "sleep_hours"], "date_from": null, "date_to": null}'
 start_experiment:
   picks:
@@ -185,7 +191,7 @@ send_message:
     Write Ines an email that the keys are at reception: '{"by": "email", "to": "Ines", "text": "The keys are at reception.", "subject": "Keys"}'
 web_search:
   picks:
-    question:
+    general question:
       internet: weather, news, results or opening hours
     request:
       search_web: look something up online

@@ -1,4 +1,5 @@
 import asyncio
+import re
 from datetime import date, datetime, time
 
 from assistant.incoming import rejoin_parts, with_origin
@@ -40,7 +41,7 @@ async def log_daily_note(
     inbox: Inbox,
     turn: Turn,
 ) -> Outcome:
-    """Add the owner's words to their daily note. 1-3 one-word tags. day: only for an earlier day."""
+    """Add the owner's words to their daily note. 1-3 tags in its language. day: only an earlier one."""
     at, today = action.at, clock.local(action.at).date()
     if day and day < today:
         if (today - day).days > MAX_DAYS_BACK:
@@ -72,12 +73,17 @@ async def rewrite_entry(
 
 
 async def correct_last_note(
-    note_content: str, *, notes: DailyNotes, outbox: Outbox, action: Action
+    note_content: str, replaces: str = "", *, notes: DailyNotes, outbox: Outbox, action: Action
 ) -> Outcome:
-    """Replace the last note with its whole corrected text."""
+    """Rewrite the last note, or only the words in `replaces`."""
     before = await asyncio.to_thread(notes.last)
     if not before:
         raise DaywardError("There is no entry to correct.")
+    if replaces:
+        around = re.split(rf"(?i)(?<!\w){re.escape(replaces)}(?!\w)", before.text)
+        if len(around) == 1:
+            raise DaywardError("The last note does not hold those words.")
+        note_content = note_content.join(around)
     return await rewrite_entry(before, note_content, action.trust, notes=notes, outbox=outbox)
 
 

@@ -1,5 +1,6 @@
 """Taking back what was just done, for "scrap that"."""
 
+import re
 from datetime import timedelta
 from sqlite3 import Row
 
@@ -8,10 +9,12 @@ from assistant.gate import Gate
 from assistant.tool import Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from services.errors import DaywardError
-from services.memory.fact import stems
+from services.matching import key_words, share_found
 from services.trust import Trust
 
 REACH = timedelta(days=1)
+_FILLER = re.compile(r"(?i)\b(one|last|latest|thing|this|that|just|earlier|today|about|for)\b")
+_OTHER_NAMES = {"log_daily_note": "entry diary", "set_reminder": "task todo", "log_intake": "meal dose pill"}
 HELD = ("waiting", "counting")
 
 
@@ -20,15 +23,17 @@ def _can_go(row: Row, gate: Gate) -> bool:
     return row["state"] in HELD or bool(row["state"] == "done" and tool and tool.undo)
 
 
+def _described(row: Row) -> str:
+    return f"{row['tool'].replace('_', ' ')} {_OTHER_NAMES.get(row['tool'], '')} {row['request']}"
+
+
 async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
     rows = [row for row in gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
     rows = [row for row in rows if row["state"] not in ("undone", "rejected")]
-    wanted = stems(words)
-    matches = [len(wanted & stems(f"{row['tool'].replace('_', ' ')} {row['request']}")) for row in rows]
-    if any(matches):
-        rows = [rows[matches.index(max(matches))]]
-    elif wanted and rows:
-        raise DaywardError("Nothing that I did in the last day has those words. Without any, the last goes.")
+    if rows and key_words(words := _FILLER.sub("", words)):
+        rows = [row for row in rows if share_found(words, _described(row)) == 1][:1]
+        if not rows:
+            raise DaywardError("Nothing that I did in the last day has all of those words.")
     # Never an older action in place of one that cannot be taken back.
     latest = [row for row in rows if row["turn"] == rows[0]["turn"]]
     if not (chosen := [row for row in latest if _can_go(row, gate)]):

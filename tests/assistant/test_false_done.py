@@ -21,6 +21,12 @@ CLAIMS = [
     "**Done.**",
     "The email has been sent to Tom.",
     "I've saved that, is there anything else?",
+    "Your note was saved successfully.",
+    "The reminder was successfully deleted.",
+    "Tennis is cancelled.",
+    "Moved it to 6.",
+    "I've let Anna know.",
+    "Your reminder's set for 5.",
     "Ich habe das in deinem Tagebuch gespeichert.",
     "Zapisałem to w dzienniku.",
     "Przypomnę ci o tym jutro.",
@@ -43,6 +49,8 @@ NO_CLAIMS = [
     "Your watch recorded 7 hours of sleep.",
     "Say the time and I can set a reminder.",
     "The novel is set in Lisbon.",
+    "Your HRV is now at 52 ms.",
+    "I have moved to Berlin.",
     "Nie zapisałem tego.",
     "Du hast gestern gut geschlafen.",
 ]
@@ -57,7 +65,7 @@ def test_a_reply_that_sounds_done_is_told_from_one_that_does_not(reply, clock):
     ("reply", "left"),
     [
         ("📝 Saved to 2027-01-15.md at 09:30", ""),
-        ("✅ Done! Your HRV is 50 ms.", "Your HRV is 50 ms."),
+        ("💊 Logged at 08:00: ibuprofen", "Logged at 08:00: ibuprofen"),
         ("🔐 This needs your approval.", "This needs your approval."),
         ("[Friday 2027-01-15 09:30]\nHello.", "Hello."),
         ("✅ Eggs\n📅 Monday: yoga", "✅ Eggs\n📅 Monday: yoga"),
@@ -86,7 +94,12 @@ async def test_a_request_that_was_not_carried_out_is_named_however_the_reply_is_
 
 @pytest.mark.parametrize(
     ("message", "offered"),
-    [("Walked by the river. What shall I cook?", True), ("What shall I cook?", False), ("hi", False)],
+    [
+        ("Had a row with Anna, what should I do?", True),
+        ("Walked by the river. What shall I cook?", True),
+        ("What shall I cook?", False),
+        ("hi", False),
+    ],
 )
 async def test_what_the_owner_told_and_the_model_did_not_save_gets_a_button(owner, message, offered):
     [reply] = await owner.say(message)
@@ -116,7 +129,7 @@ async def test_a_note_does_not_excuse_a_reminder_that_was_only_promised(owner, m
     model.script(
         Reply(calls=[("log_daily_note", {"note_content": "Baking.", "reply": "I'll remind you at 5."})])
     )
-    assert "No reminder was set" in (await owner.say("Baking. Remind me at 5."))[-1].text
+    assert "No reminder or task was set" in (await owner.say("Baking. Remind me at 5."))[-1].text
 
 
 async def test_what_waits_for_a_tap_is_not_done(owner, model):
@@ -124,3 +137,50 @@ async def test_what_waits_for_a_tap_is_not_done(owner, model):
     model.script(Reply(calls=[fact]), Reply("I've saved that."))
     card, reply = await owner.say("Has a cat", foreign_source="forwarded message")
     assert "approval" in card.text and "waits for your tap" in reply.text and "Saved!" not in reply.text
+
+
+NOTE = ("log_daily_note", {"note_content": "Told."})
+
+
+@pytest.mark.parametrize(
+    ("message", "calls", "reply", "warning"),
+    [
+        ("We need milk", [NOTE], "I've added milk to your to-do list.", "No reminder or task"),
+        ("Dentist on Monday", [NOTE], "I've booked the dentist.", "calendar was not changed"),
+        ("hey remind me at 5 about the bread", [NOTE], "Sure, at 5!", "No reminder or task"),
+        ("Set a reminder for 5", [], "Sure, at 5!", "Nothing was saved or set"),
+        ("Could you keep that?", [], "Saved.", "Nothing was saved or set"),
+        ("Baking", [("log_daily_note", {})], "I've set the reminder.", "No reminder or task"),
+        ("Did you set it?", [], "Yes, I set it for 09:50.", "Nothing new"),
+        ("Is my reminder set?", [], "Your bread reminder is set for 09:50.", None),
+        ("Sum up my week", [("fetch_context", {})], "✅ Booked flights\n✅ Cancelled the gym", None),
+        ("Sent my CV", [NOTE], "Noted that you sent your CV.", None),
+        ("Heard dad's song", [NOTE], "I've saved how the song reminded you of your dad.", None),
+    ],
+)
+async def test_a_reply_is_held_against_what_was_asked_and_done(owner, model, message, calls, reply, warning):
+    model.script(*[Reply(calls=calls)] * bool(calls), Reply(reply))
+    text = (await owner.say(message))[-1].text
+    assert warning in text if warning else text == reply
+
+
+async def test_another_reminder_does_not_make_a_failed_one_good(owner, model):
+    pills, bread = {"text": "Pills", "when": "blorp"}, {"text": "Bread", "when": "in 20 minutes"}
+    model.script(*(Reply(calls=[("set_reminder", each)]) for each in (pills, bread)), Reply("Both are set."))
+    assert "Setting the reminder failed" in (await owner.say("Pills and bread"))[-1].text
+
+
+async def test_the_fallback_model_can_make_a_failure_good(owner, model):
+    owner.restart(LLM_FALLBACK_MODEL="spare")
+    model.script(
+        Reply(calls=[("log_daily_note", {})]), Reply(finish=None), Reply(calls=[NOTE]), Reply("Good.")
+    )
+    assert (await owner.say("Told."))[-1].text == "Good." and owner.note().count("Told.") == 1
+
+
+async def test_each_message_of_a_joined_turn_is_judged_on_its_own(owner, model):
+    model.script(Reply(calls=[("set_reminder", {"text": "Bread", "when": "in 20 minutes", "reply": "Yes."})]))
+    owner.send("Had a long talk with Anna about moving")
+    reply = (await owner.say("Remind me in 20 minutes about the bread"))[-1]
+    await owner.tap(reply, "Save as a note")
+    assert owner.note() == "09:30\nHad a long talk with Anna about moving\n"

@@ -45,7 +45,9 @@ def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
     for name, guide in guides().items():
         for example in guide.examples.values():
             values = json.loads(re.sub(r"<[\w+-]+>", "2027-01-15", example))
-            assert [*values] == [each for each in guide.arguments if each != "note_content"]
+            assert [*values] == [
+                each for each in guide.arguments if (name, each) != ("log_daily_note", "note_content")
+            ]
             words = {"note_content": "x"} if name == "log_daily_note" else {}
             tools[name].parse(json.dumps({n: v for n, v in values.items() if v is not None} | words))
 
@@ -114,3 +116,36 @@ async def test_a_server_that_ignores_schemas_is_named_and_the_message_saved(owne
     steps("Sure thing!")
     assert "does not enforce JSON schemas" in (await owner.say("Ran 5 km."))[-1].text
     assert owner.note() == "09:30\nRan 5 km.\n"
+
+
+async def test_two_requests_for_one_tool_are_both_met(owner, model, steps):
+    steps(
+        ["set_reminder", "add_todo"], {"text": "Bread", "when": "in 1 hour"}, {"text": "Milk", "when": None}
+    )
+    assert len(await owner.say("Remind me of the bread in an hour, and put milk on my list")) == 2
+    assert "Already done" in model.requests[-1].last_user_text
+
+
+async def test_each_message_of_a_joined_turn_gets_its_own_entry(owner, steps):
+    steps(["diary"], {"day": "2027-01-14"}, ["diary"], {"day": None}, "Nice.")
+    owner.send("Yesterday I swam")
+    await owner.say("Coffee with Omar")
+    assert (owner.note("2027-01-14"), owner.note()) == (
+        "23:59\nYesterday I swam\n",
+        "09:30\nCoffee with Omar\n",
+    )
+
+
+async def test_save_this_saves_the_forward_that_comes_with_it(owner, steps):
+    steps(["note_down"], {"day": None}, "Yes.")
+    owner.send("Save this")
+    await owner.say("The door code is 4711", foreign_source="forwarded message")
+    assert owner.note() == "09:30 %%foreign%%\n> The door code is 4711\n"
+
+
+async def test_a_typo_is_mended_without_copying_the_note(owner, steps):
+    long = "Met Ana at the Anatomy museum. " + "We walked and talked. " * 40 + "The end."
+    steps(["diary"], {"day": None}, "Nice.", ["fix_typo"], {"replaces": "Ana", "note_content": "Anna"})
+    await owner.say(long)
+    await owner.say("It's Anna, not Ana")
+    assert owner.note() == f"09:30\n{long.replace('Ana ', 'Anna ')}\n"

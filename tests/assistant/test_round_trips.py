@@ -130,3 +130,12 @@ async def test_recall_adds_nothing_to_a_message_that_only_steers(owner, model):
 async def test_a_day_of_thirty_messages_stays_within_its_tokens(tmp_path, model):
     bill = await live_a_day(tmp_path, model)
     assert bill.tokens <= 150_000 and bill.repeated >= 0.7 and bill.chat_calls <= 1.6 * len(DAY)
+
+
+@pytest.mark.parametrize("words", ["dentist note", "the bread reminder"])
+async def test_undo_takes_nothing_that_only_half_fits(owner, model, words):
+    mum = ("set_reminder", {"text": "Call mum", "when": "in 2 hours"})
+    model.script(Reply(calls=[NOTE, mum]), Reply(calls=[("undo", {"words": words})]))
+    await owner.say("Ran 5 km. Mum.")
+    assert "Taking it back failed" in (await owner.say("Scrap it"))[-1].text
+    assert owner.note() and owner.app.reminders.timed()
