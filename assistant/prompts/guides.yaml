@@ -187,7 +187,7 @@ send_message:
   fill: "`text` is the message itself, as they would write it. Only an email has a `subject`."
   arguments: [by, to, text, subject]
   examples:
-    Tell Omar I'm running late: '{"by": "message", "to": "Omar", "text": "I''m running late", "subject": null}'
+    Set an alarm for six, and tell Omar I'm running late: '{"by": "message", "to": "Omar", "text": "I''m running late", "subject": null}'
     Write Ines an email that the keys are at reception: '{"by": "email", "to": "Ines", "text": "The keys are at reception.", "subject": "Keys"}'
 web_search:
   picks:
