@@ -236,7 +236,7 @@ def test_the_running_bot_obeys_only_the_owner_and_only_once(installation, telegr
     telegram.tap(card, "Approve")
     telegram.tap(card, "Approve")
     telegram.wait_for("Handed to Messages")
-    telegram.wait_for("already been answered")
+    telegram.wait_for_notice("already been answered")
     assert len(messages_sent(mac)) == 1
 
     before = len(telegram.sent)

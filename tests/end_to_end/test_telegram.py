@@ -47,7 +47,7 @@ def test_a_note_is_saved_committed_and_undone(installation, telegram, model):
     before_edit = copy.copy(receipt)
     telegram.tap(receipt, "Undo")
     telegram.tap(before_edit, "Undo")
-    telegram.wait_until(lambda: any("already" in call.params.get("text", "") for call in telegram.calls))
+    telegram.wait_for_notice("already been answered")
     telegram.wait_until(lambda: not receipt.buttons)
     assert installation.notes() == ""
     assert all(message.params["link_preview_options"] == {"is_disabled": True} for message in telegram.sent)

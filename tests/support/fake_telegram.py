@@ -206,6 +206,15 @@ class FakeTelegram(LoopbackServer):
         matches = wanted if callable(wanted) else lambda message: wanted in message.text
         return self.wait_until(lambda: next(filter(matches, self.sent[after:]), None), timeout, repr(wanted))
 
+    def wait_for_notice(self, wanted):
+        """The passing notice with which a tap is answered."""
+        self.wait_until(
+            lambda: any(
+                call.method == "answerCallbackQuery" and wanted in call.params.get("text", "")
+                for call in self.calls
+            )
+        )
+
     def ask(self, text, wanted="", timeout=30, **fields):
         """Say the text, and wait for the answer that `wanted` describes."""
         after = len(self.sent)

@@ -33,7 +33,7 @@ def test_the_running_bot_drafts_sends_once_into_the_thread_and_misses_nothing(
         telegram.tap(card, "Approve")
         telegram.tap(card, "Approve")
         telegram.wait_for("Sent.")
-        telegram.wait_for("That reply")
+        telegram.wait_for_notice("already been answered")
         bot.kill()
 
         missed = [bob.say(room, f"Log line {number}.") for number in range(100)]
