@@ -21,6 +21,16 @@ CARD_LIFETIME = timedelta(hours=1)
 KEPT_FOR = timedelta(days=365)
 UNKNOWN = "It was cut short, and may or may not have happened. Do not call this again."
 WAITING = "Not done yet: the owner has been sent a card to approve it. Do not call this again."
+EXPIRED = "The owner did not answer in time. Nothing was done."
+# What an answered card says in place of its question.
+OUTCOMES = {
+    "done": "✅ Done.",
+    "failed": "⚠️ This failed.",
+    "rejected": "✖️ You said no. Nothing was done.",
+    "expired": "⌛ Expired. Nothing was done.",
+    "undone": "↩️ Undone.",
+    "unknown": "⚠️ Cut short. It may or may not have happened.",
+}
 # Controls, and the characters that reorder text or carry it unseen. Joiners are part of ordinary writing.
 HIDDEN = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
@@ -41,17 +51,33 @@ class PastCall:
         return self.state == "done"
 
 
-def list_arguments(title: str, arguments: dict[str, object]) -> str:
+def list_arguments(title: str, arguments: dict[str, object], wording: dict[str, str]) -> str:
     """A card with every one of the arguments, none shortened."""
     lines = [f"**{literal(title)}**"]
     for name, value in arguments.items():
-        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        lines.append(f"_{literal(name.replace('_', ' '))}:_ {literal(shown)}")
-    return "\n".join(lines)
+        line = wording.get(name, f"_{literal(name.replace('_', ' '))}:_ {{}}")
+        if name not in wording:
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            lines.append(line.removesuffix("{}") + literal(shown))
+        elif value is not None and (value or "{}" in line):
+            lines.append(line.format(literal(_plain(value))))
+    return "\n".join(filter(None, lines))
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value) or "(nothing)"
+
+
+def spell_out_hidden(text: str) -> str:
+    return HIDDEN.sub(lambda hidden: f"⟨U+{ord(hidden[0]):04X}⟩", text)
 
 
 def card_of(row: sqlite3.Row) -> str:
-    return row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]))
+    return row["card"] or list_arguments(row["tool"], json.loads(row["arguments"]), {})
 
 
 class Actions:
@@ -60,20 +86,23 @@ class Actions:
 
     def add(self, turn: Turn, tool: Tool, request: str, plan: Plan, label: Trust) -> int:
         """Store the call as running. To hold it, move it on in the same transaction."""
-        card = plan.card or list_arguments(tool.activity, plan.arguments)
+        card = plan.card or list_arguments(tool.activity, plan.arguments, tool.card)
+        card_trust = Trust.of(label, plan.card_trust if tool.prepare else label)
         return int(
             self._db.value(
                 """INSERT INTO actions (channel, turn, tool, request, arguments, card, choices, at, trust,
-                   state, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?) RETURNING id""",
+                   card_trust, state, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?)
+                   RETURNING id""",
                 self._outbox.channel,
                 turn.key,
                 tool.name,
                 request,
                 json.dumps(plan.arguments, ensure_ascii=False),
-                HIDDEN.sub(lambda hidden: f"⟨U+{ord(hidden[0]):04X}⟩", card),
+                spell_out_hidden(card),
                 json.dumps(plan.choices),
                 turn.at.timestamp(),
                 label,
+                card_trust,
                 UNKNOWN,
             )
         )
@@ -138,6 +167,12 @@ class Actions:
             )
         )
 
+    def own_tags(self) -> set[str]:
+        """Those that the owner's own entries have been given."""
+        query = """SELECT DISTINCT tag.value FROM actions, json_each(arguments, '$.tags') AS tag
+                   WHERE tool = 'log_daily_note' AND trust = 'owner' AND tag.type = 'text'"""
+        return {tag.casefold() for (tag,) in self._db.all(query)}
+
     def move(self, action_id: int, before: str, after: str, result: str, **columns: object) -> bool:
         """False if it was not in the state `before`. Of two callers, only one gets True."""
         columns |= {"state": after, "result": result}
@@ -149,7 +184,24 @@ class Actions:
         ).rowcount
         if moved and before != after:
             self._events.record("action", id=action_id, state=after)
+            self._show_outcome(action_id, after)
         return moved > 0
+
+    def overdue(self) -> list[int]:
+        """The cards, on any channel, that have waited too long."""
+        query = "SELECT id FROM actions WHERE state = 'waiting' AND expires_at < ?"
+        return [action_id for (action_id,) in self._db.all(query, self._clock.now().timestamp())]
+
+    def expire(self) -> int:
+        with self._db.transaction():
+            return sum(self.move(action_id, "waiting", "expired", EXPIRED) for action_id in self.overdue())
+
+    def _show_outcome(self, action_id: int, state: str) -> None:
+        [row] = self._db.all("SELECT * FROM actions WHERE id = ?", action_id)
+        if state in OUTCOMES and row["expires_at"]:
+            self._outbox.revise(f"action:{action_id}", f"{OUTCOMES[state]}\n\n{card_of(row)}")
+        if state == "undone" and row["receipt"]:
+            self._outbox.revise(f"receipt:{action_id}", f"{OUTCOMES[state]}\n\n{row['receipt']}")
 
     def park(
         self,
@@ -181,9 +233,9 @@ class Actions:
         buttons: tuple[tuple[Button, ...], ...] = (),
         **delivery: Any,
     ) -> None:
-        # Foreign, as code may have put an event's title or a contact's name on it.
-        card = card_of(self.get(action_id))
-        self._outbox.put(Message(f"{heading}\n\n{card}", buttons, Trust.FOREIGN, **delivery))
+        row = self.get(action_id)
+        text, trust = f"{heading}\n\n{card_of(row)}", Trust(row["card_trust"])
+        self._outbox.put(Message(text, buttons, trust, key=f"action:{action_id}", **delivery))
 
     def prune(self) -> int:
         return self._db.execute(

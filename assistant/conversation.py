@@ -7,7 +7,7 @@ from assistant.claims import NOTHING_DONE, corrections, untold, with_corrections
 from assistant.companion import Companion
 from assistant.gate import Gate
 from assistant.incoming import rejoin_parts, word_message
-from assistant.keeping import SAVED, save_as_notes, turn_of
+from assistant.keeping import SAVED, save_as_notes, save_twins, turn_of
 from assistant.recall import Recall
 from assistant.runner import TurnRunner
 from assistant.transcript import (
@@ -23,7 +23,7 @@ from config import Settings
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError, explain
-from services.history import SILENCE, History, Item
+from services.history import ANY_FILE, SILENCE, History, Item
 from services.inbox import Inbox, Received
 from services.markdown import literal
 from services.outbox import Button, Message, Outbox
@@ -84,6 +84,7 @@ class Conversation:
                 turn.trust,
                 turn=turn.key,
                 owner_text=owner_text,
+                paths=turn.paths,
             )
             self._history.keep_tools_loaded(first.conversation, self._still_wanted(turn, carried, added))
             if reply.text:
@@ -136,6 +137,7 @@ class Conversation:
     ) -> tuple[list[Item], Message]:
         """The model's reply, with what code has to say where it does not match what happened."""
         said = spoken_text(added)
+        await save_twins(self._gate, turn, messages)
         lines = corrections(said, turn, self._gate.past_calls(turn))
         if any(failure.tool == NOTE_TOOL for failure in turn.failures):
             lines[0] += f" {await save_as_notes(self._gate, turn, messages)}"
@@ -158,6 +160,8 @@ class Conversation:
         past, profile = replay(window, turn, self._clock), CHAT
         if self._runner.endpoints:
             known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
+            # Facts and the pinned journal are in every prompt. Recall does not say what it drew on.
+            turn.paths |= {f"{self._settings.memory_folder}/*", *[ANY_FILE] * bool(recalled)}
             profile = await self._companion.dress(CHAT, known)
             # Recall and state come last and are never stored, so that the next prompt begins alike.
             extras = map(self._settings.redact, [*recalled, *self._companion.state()])

@@ -106,7 +106,7 @@ class Attempt:
                 self.unsettled -= 1
                 self.replies += [reply] * (not is_blank(reply))
         result = self.settings.redact(outcome.text)
-        self.calls[tool.name, arguments] += 1
+        self.calls[tool.name, arguments] = 1 if outcome.acted else self.calls[tool.name, arguments] + 1
         if self.calls[tool.name, arguments] > 1:
             return f"{result}\n\n{REPEAT_WARNING}"
         self.record += call_items(tool.name, _as_object(arguments), result)

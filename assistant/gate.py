@@ -2,24 +2,26 @@
 
 import asyncio
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
+from sqlite3 import Row
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from assistant.actions import UNKNOWN, Actions, PastCall
+from assistant.actions import UNKNOWN, Actions, PastCall, spell_out_hidden
 from assistant.countdown import Countdown
-from assistant.policy import Verdict, judge, stands_in
-from assistant.tool import Action, Effect, Outcome, Plan, Tool, gist
+from assistant.own_words import gist, holds
+from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, judge, stands_in
+from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from config import Settings
 from services.clock import Clock, instant
 from services.database import Database
-from services.errors import DaywardError, explain
+from services.errors import DaywardError, QuotesOthers, explain
 from services.events import EventLog
 from services.markdown import literal, shorten
 from services.outbox import Button, Message, Outbox, Urgency
@@ -30,6 +32,24 @@ from services.trust import Trust
 RESULT_CHARACTERS = 3000
 ANSWERED = "This request has already been answered."
 REJECTED = "The owner rejected this. Nothing was done."
+STORED_AS_FOREIGN = "_Stored as someone else's words, as I had just read outside text._"
+
+
+def _undo_button(action_id: int) -> Button:
+    return Button("Undo", "undo", str(action_id))
+
+
+def _is_repeat(turn: Turn, tool: Tool, request: str, same: list[PastCall]) -> bool:
+    """Given the turn's calls that ask for the same thing. A message sent twice is added twice."""
+    text = tool.text_of(request)
+    if text in turn.owner_messages and all(tool.text_of(c.arguments) in turn.owner_messages for c in same):
+        return sum(tool.text_of(call.arguments) == text for call in same) >= turn.owner_messages.count(text)
+    return len(same) >= _times_said(turn, text)
+
+
+def _times_said(turn: Turn, text: str) -> int:
+    said = Counter(gist(message) for message in turn.owner_messages if holds(message, text))
+    return max(said.values(), default=1)
 
 
 def _excerpt(text: str, *, settings: Settings) -> str:
@@ -72,12 +92,11 @@ class Gate:
         self._events.record("tool", name=name, turn=turn.key, label=turn.label, arguments=arguments)
         try:
             outcome = await self._call(turn, tool, values, again)
-        except DaywardError:
-            # An error may quote a server, a title or a file name. Those of adding quote only the call.
-            if tool.effect not in (Effect.ADD, Effect.MESSAGE):
-                turn.read(Trust.FOREIGN)
+        except DaywardError as error:
+            turn.read(Trust.FOREIGN if tool.declaration else error.trust)
             raise
         turn.read(outcome.trust)
+        turn.paths.update(outcome.paths)
         turn.inputs += [*outcome.links, *([outcome.text] if tool.effect is Effect.FETCH else [])]
         return outcome
 
@@ -126,16 +145,20 @@ class Gate:
             await self._execute_and_tell(action_id)
 
     async def approve(self, action_id: int, choice: int | None = None) -> None:
+        self.actions.expire()
         with self._db.transaction(durable=True):
             row = self.actions.get(action_id)
+            if row["state"] == "expired":
+                raise DaywardError("This request has expired, and nothing was done. Ask me again.")
             if row["state"] != "waiting":
                 raise DaywardError(ANSWERED)
-            if row["expires_at"] < self._clock.now().timestamp():
-                raise DaywardError("This request has expired, and nothing was done. Ask me again.")
             self._usable(row["tool"])
             chosen = {} if choice is None else list(json.loads(row["choices"]).values())[choice]
             arguments = json.dumps(json.loads(row["arguments"]) | chosen, ensure_ascii=False)
-            self.actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments)
+            card = row["card"]
+            if choice is not None:
+                card += f"\n\nYou chose: {literal(list(json.loads(row['choices']))[choice])}"
+            self.actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments, card=card)
         await self._execute_and_tell(action_id)
 
     def reject(self, action_id: int) -> None:
@@ -144,6 +167,19 @@ class Gate:
 
     async def undo(self, action_id: int) -> None:
         await self._undo(action_id, self._outbox.put)
+
+    async def claim(self, action_id: int) -> None:
+        """The owner says that what was stored as foreign is theirs."""
+        async with self._turn_to_act(action_id):
+            row = self.actions.get(action_id)
+            tool = self.tools.get(row["tool"])
+            if row["state"] != "done" or not tool or not tool.claim:
+                raise DaywardError("This has been undone.")
+            await self._provider.call(tool.claim, json.loads(row["undo"]))
+            with self._db.transaction():
+                self.actions.move(action_id, "done", "done", row["result"], trust=Trust.OWNER)
+                text = f"{row['receipt']}\n\n_Stored as your own words._"
+                self._outbox.revise(f"receipt:{action_id}", text, ((_undo_button(action_id),),))
 
     async def take_back(self, action_id: int) -> Message:
         """Reject or undo it, whichever applies, and return the receipt unsent."""
@@ -195,15 +231,19 @@ class Gate:
 
     async def _call(self, turn: Turn, tool: Tool, values: BaseModel, again: bool) -> Outcome:
         request, label = values.model_dump_json(exclude_defaults=True), turn.label
-        identity = tool.identity(request)
-        for past in () if again or tool.effect is Effect.READ else self.past_calls(turn):
-            if past.tool == tool.name and tool.identity(past.arguments) == identity:
-                return Outcome(past.result, past.trust, waits=not past.done)
-        if label is Trust.FOREIGN and tool.effect is Effect.ADD and tool.needs_only_text:
-            # A whole message of the owner's stays theirs, as they sent it and with nothing of the model's.
-            for message in turn.owner_messages:
-                if gist(message) == identity:
-                    request, label = json.dumps({tool.text_argument: message}), Trust.OWNER
+        if not again and tool.effect is not Effect.READ:
+            past = [call for call in self.past_calls(turn) if call.tool == tool.name]
+            own = self._own_words(turn, tool, request) if label is Trust.FOREIGN else None
+            same = [call for call in past if tool.identity(call.arguments) == tool.identity(own or request)]
+            if same and _is_repeat(turn, tool, own or request, same):
+                return Outcome(same[-1].result, same[-1].trust, waits=not same[-1].done)
+            if label is Trust.FOREIGN and (own or tool.effect is Effect.ADD):
+                self._check_additions(turn, tool)
+            # Said once, it is theirs once, and not again for each other day or hour.
+            text = tool.text_of(own or request)
+            uses = sum(tool.text_of(call.arguments) == text for call in past if call.trust is Trust.OWNER)
+            if own and uses < _times_said(turn, text):
+                request, values, label = own, tool.parse(own), Trust.OWNER
         plan = Plan(json.loads(request))
         if tool.prepare:
             plan = await self._provider.call(tool.prepare, *dict(values).values(), turn=turn)
@@ -217,6 +257,8 @@ class Gate:
             if found.file:
                 self._outbox.put(Message("", file=found.file))
                 turn.files_sent.append(found.file.name)
+            if found.receipt and turn.by_owner:
+                self._outbox.put(Message(found.receipt, trust=Trust.of(found.trust, found.receipt_trust)))
             return found
         with self._db.transaction(durable=not tool.resumable):
             action_id = self.actions.add(turn, tool, request, plan, label)
@@ -231,7 +273,21 @@ class Gate:
         outcome = await asyncio.shield(spawn(self._execute(action_id)))
         if isinstance(outcome, DaywardError):
             raise outcome
-        return outcome
+        return replace(outcome, acted=True)
+
+    def _own_words(self, turn: Turn, tool: Tool, request: str) -> str | None:
+        """The call as far as the owner's own message bears it out."""
+        if not tool.own_words or not turn.owner_messages:
+            return None
+        own = self._provider.call(tool.own_words, json.loads(request), turn=turn)
+        return tool.parse(json.dumps(own)).model_dump_json(exclude_defaults=True) if own else None
+
+    def _check_additions(self, turn: Turn, tool: Tool) -> None:
+        counted = {name for name, each in self.tools.items() if each.acts and not each.silent}
+        added = sum(call.tool in counted for call in self.past_calls(turn) if call.done)
+        if tool.name in counted and added >= MAX_FOREIGN_ADDITIONS + turn.items_sent:
+            advice = "Ask again for the rest."
+            raise DaywardError(f"After reading outside text, I add no more than {added} things. {advice}")
 
     def _verdict(self, turn: Turn, tool: Tool, plan: Plan, effect: Effect, label: Trust) -> Verdict:
         verdict = judge(effect, label)
@@ -252,14 +308,17 @@ class Gate:
         outcome = await self._execute(action_id, label="receipt")
         if isinstance(outcome, DaywardError):
             text = self._provider.call(_excerpt, str(outcome))
-            self._outbox.put(Message(f"⚠️ {text}", trust=Trust.FOREIGN, label="failed action"))
+            trust = Trust.of(self.actions.get(action_id)["trust"], outcome.trust)
+            self._outbox.put(Message(f"⚠️ {text}", trust=trust, label="failed action"))
 
     async def _execute(self, action_id: int, label: str | None = None) -> Outcome | DaywardError:
         async with self._turn_to_act(action_id):
             row = self.actions.get(action_id)
             action = Action(f"action:{action_id}", instant(row["at"]), Trust(row["trust"]))
+            tool = self.tools.get(row["tool"])
             try:
-                tool = self.tools[row["tool"]]
+                if not tool:
+                    raise DaywardError(f"{row['tool']} is no longer available.")
                 outcome = await self._provider.call(
                     tool.run,
                     *tool.thaw(row["arguments"]),
@@ -267,17 +326,35 @@ class Gate:
                     turn=Turn(row["turn"], action.at, trust=action.trust),
                 )
             except Exception as error:
-                failure = DaywardError(explain(error))
+                quotes = isinstance(error, QuotesOthers) or (tool and tool.declaration)
+                failure = (QuotesOthers if quotes else DaywardError)(explain(error))
                 self.actions.move(action_id, "running", "failed", str(failure))
                 return failure
-            receipt, trust = outcome.receipt, Trust.of(action.trust, outcome.trust)
-            if not receipt:
-                result = f"\n\n{self._provider.call(_excerpt, outcome.text)}" if label else ""
-                receipt, trust = f"✅ {row['card']}{result}", Trust.FOREIGN if tool.prepare else trust
-            buttons = ((Button("Undo", "undo", str(action_id)),),) if tool.undo else ()
+            receipt = self._receipt(row, tool, outcome, label)
             with self._db.transaction():
                 kept = {"undo": json.dumps(outcome.undo), "result_trust": outcome.trust}
+                kept["receipt"] = receipt.text.removesuffix(f"\n\n{STORED_AS_FOREIGN}")
                 self.actions.move(action_id, "running", "done", outcome.text, **kept)
                 if label or not tool.silent:
-                    self._outbox.put(Message(receipt, buttons, trust, label, file=outcome.file))
+                    self._outbox.put(receipt)
             return outcome
+
+    def _receipt(self, row: Row, tool: Tool, outcome: Outcome, label: str | None) -> Message:
+        text, shown = outcome.receipt, outcome.receipt_trust
+        if not text:
+            result = f"\n\n{self._provider.call(_excerpt, outcome.text)}" if label else ""
+            text, shown = f"✅ {row['card']}{result}", row["card_trust"]
+        buttons = [_undo_button(row["id"])] if tool.undo else []
+        if tool.claim and row["trust"] == Trust.FOREIGN:
+            text = f"{spell_out_hidden(text)}\n\n{STORED_AS_FOREIGN}"
+            buttons.append(Button("These are my words", "claim", str(row["id"])))
+        read = Trust.of(row["trust"], outcome.trust)
+        return Message(
+            text,
+            (tuple(buttons),) if buttons else (),
+            Trust.of(read, shown),
+            label,
+            file=outcome.file,
+            key=f"receipt:{row['id']}",
+            clean_text=outcome.text if read is Trust.OWNER and shown == Trust.FOREIGN else None,
+        )

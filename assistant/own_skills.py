@@ -18,7 +18,7 @@ from typing import Any
 from assistant.gate import Gate
 from assistant.tool import Effect, Outcome, Tool
 from services.database import Database
-from services.errors import DaywardError
+from services.errors import DaywardError, QuotesOthers
 from services.outages import Outages
 from services.plugins import Provider, needs
 
@@ -120,11 +120,11 @@ def _contained(tool: Tool, skill: str) -> Tool:
     async def run(*arguments: Any, **services: Any) -> Outcome:
         try:
             outcome: object = await tool.run(*arguments, **services)
-        except DaywardError:
-            raise
+        except DaywardError as error:
+            raise QuotesOthers(str(error)) from None  # There is no telling what the skill had read.
         except (Exception, SystemExit) as error:
             fault = describe_fault(error, tool.run.__code__.co_filename)
-            raise DaywardError(f"The skill {skill}.py failed. {fault}") from None
+            raise QuotesOthers(f"The skill {skill}.py failed. {fault}") from None
         if not isinstance(outcome, Outcome) or not isinstance(outcome.text, str):
             raise DaywardError(f'{tool.name} in {skill}.py must return Outcome("some text").')
         return outcome

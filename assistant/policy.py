@@ -8,6 +8,8 @@ from assistant.tool import Effect
 from services.trust import Trust
 
 ADDRESS = re.compile(r"""https?://[^\s<>"`]+""", re.IGNORECASE)
+MAX_FOREIGN_ADDITIONS = 20
+"""In a tainted turn or a job, beyond one for each thing that the owner sent."""
 CLOSING_MARKS = ".,;:!?…'’”»*_~=)]}"
 
 

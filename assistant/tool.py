@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
 
+from assistant.own_words import gist
 from services.errors import DaywardError
 from services.outbox import File
 from services.plugins import Plugin
@@ -26,11 +26,6 @@ class WrongArguments(DaywardError):
     """They do not fit the tool's schema."""
 
 
-def gist(text: str) -> str:
-    """The text without the case, spacing and sentence marks that a model changes as it copies."""
-    return re.sub(r"\s|[.,;:!?…](?!\d)", "", text.casefold())
-
-
 class Effect(Enum):
     """From the mildest to the strictest."""
 
@@ -39,7 +34,7 @@ class Effect(Enum):
     FETCH = auto()
     """Opens its `url`. Unless the turn is clean, needs a tap for an address that the model composed."""
     ADD = auto()
-    """Adds something of the owner's. Always runs, and carries the turn's label."""
+    """Adds something of the owner's. Runs, and carries the turn's label."""
     CHANGE = auto()
     """Changes something of the owner's. Needs a tap unless the turn is the owner's and clean."""
     MESSAGE = auto()
@@ -74,6 +69,10 @@ class Outcome:
     """The vault's files whose text it holds, so that it can be withdrawn if their folder becomes private."""
     waits: bool = False
     """The gate has not run it, or cannot tell whether it ran."""
+    receipt_trust: Trust = Trust.OWNER
+    """Foreign if the receipt shows others' text that the model is not given."""
+    acted: bool = False
+    """This very call had an effect."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,8 @@ class Plan:
     """Buttons in place of Approve: each one's label, and the arguments that it adds."""
     can_wait: timedelta | None = None
     """For a card that is not urgent: how long it stays valid. From a job, it also obeys quiet hours."""
+    card_trust: Trust = Trust.FOREIGN
+    """Owner if `prepare` put nobody else's text into the card."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +129,13 @@ class Tool(Plugin):
     """Running the same Action again has no second effect, so one that a kill cut short is finished."""
     text_argument: str | None = None
     """The argument that holds what it adds. Two calls with the same words there are one call."""
+    own_words: Callable[..., dict[str, Any] | None] | None = None
+    """Takes a tainted turn's arguments, and may ask for `turn`. If the owner has said it themselves, it
+    returns the arguments with nothing that they did not say, and the call runs as in a clean turn."""
+    claim: Callable[..., Awaitable[None]] | None = None
+    """Takes the outcome's `undo`, and makes what was stored as foreign the owner's."""
+    card: dict[str, str] = field(default_factory=dict, compare=False)
+    """A card's line for each argument of `run`, with {} for its value. A flag's line shows if it is set."""
     prepare: Callable[..., Awaitable[Plan]] | None = None
     """Runs before the gate decides, changes nothing, and may ask for `turn`.
 
@@ -196,12 +204,14 @@ class Tool(Plugin):
             parameter.pop("format", None)
         return schema
 
-    @property
-    def needs_only_text(self) -> bool:
-        return not self.prepare and self.schema().get("required") == [self.text_argument]
+    def text_of(self, arguments: str) -> str:
+        return json.loads(arguments).get(self.text_argument, "")  # type: ignore[no-any-return]
 
-    def identity(self, arguments: str) -> str:
-        return gist(json.loads(arguments)[self.text_argument]) if self.text_argument else arguments
+    def identity(self, arguments: str) -> object:
+        """Equal for two calls that ask for the same thing. A model that repeats one may vary the tags."""
+        if not self.text_argument:
+            return arguments
+        return json.loads(arguments) | {self.text_argument: gist(self.text_of(arguments)), "tags": None}
 
     def parse(self, arguments: str) -> BaseModel:
         """The arguments as the model gives them."""

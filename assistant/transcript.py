@@ -106,4 +106,5 @@ def replay(exchanges: list[Exchange], turn: Turn, clock: Clock) -> list[Item]:
             said = exchange.items if is_recent else list(map(_shrunk, exchange.items))
             items += said if exchange.owner_text else [opening, *said]
             turn.read(exchange.trust)
+            turn.paths.update(exchange.paths)
     return items

@@ -73,6 +73,10 @@ class Turn:
     trust: Trust = Trust.OWNER
     owner_messages: tuple[str, ...] = ()
     """What the owner typed or said in this turn."""
+    items_sent: int = 0
+    """How many things the owner sent: their own sentences, forwards and files."""
+    paths: set[str] = field(default_factory=set)
+    """The vault's files whose text is in its prompt."""
     inputs: list[str] = field(default_factory=list)
     """The messages in its prompt, and what the web gave it. Addresses in them were not composed here."""
     loaded_tools: set[str] = field(default_factory=set)

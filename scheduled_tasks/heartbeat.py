@@ -96,7 +96,7 @@ async def beat(
     action = choice.action if possible[choice.action] and not is_blank(choice.text) else "silent"
     summary = "Stayed silent."
     if action == "journal":
-        entry = (choice.kind or "reflection", choice.text, choice.reason[:1_000], turn.at, turn.label)
+        entry = (choice.kind or "reflection", choice.text, choice.reason[:1_000], turn.at, turn.trust)
         summary = f"Wrote {await asyncio.to_thread(companion.journal.write, turn.key, *entry)}."
     with db.transaction():
         heartbeat.settle(records, due)
@@ -106,7 +106,7 @@ async def beat(
             summary = "Wrote to you."
         elif action == "follow_up":
             at = turn.at + timedelta(hours=max(1, min(14 * 24, choice.hours or 24)))
-            heartbeat.follow_up(choice.text, at)
+            heartbeat.follow_up(choice.text, at, turn.trust)
             summary = f"Will follow something up on {clock.local(at):%a %d %b at %H:%M}."
     # The reason may echo foreign text, and a job's result carries no label. The event log has it.
     return Done(summary)
@@ -129,7 +129,7 @@ async def _own_past(
         entries, trust = await asyncio.to_thread(companion.journal.latest, LAST_ENTRIES)
         turn.read(trust)
     if due or coming:
-        turn.read(turn.label)
+        turn.read(heartbeat.follow_ups_trust())
     parts = {
         "Your journal": entries[:JOURNAL_CHARACTERS],
         "The end of the conversation": chat[-CHAT_CHARACTERS:],

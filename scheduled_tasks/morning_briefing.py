@@ -21,7 +21,7 @@ from services.reminders.store import Reminders
 from services.reminders.wording import briefing_lines
 from services.scheduler import Done, Job, NotYet, Occurrence
 from services.tasks import spawn
-from services.trust import Trust
+from services.trust import STUB, Trust
 from services.vault.ai_log import AiLog
 from services.work.items import WorkItems
 
@@ -70,13 +70,17 @@ async def brief(
     drawing = spawn(briefing_chart(health, today)) if settings.briefing_chart else None
     figures = morning_figures(health, today, clock.local(), health_sync.watch_synced_at)
     turn = Turn(f"briefing:{occurrence.at.isoformat()}", occurrence.at)
+    stubs = {}
     if calendars.backends:
         agenda = await calendars.agenda(Period(today, today))
-        turn.read(agenda.trust)
         remarks.append(for_owner(agenda, "Today"))
+        if agenda.trust is Trust.FOREIGN:
+            stubs[remarks[-1]] = for_owner(agenda.with_stubs(), "Today")
     due, trust = briefing_lines(reminders, clock)
-    work = "\n".join([*work_items.briefing_lines(), *drafts.briefing_lines()])
-    turn.read(Trust.FOREIGN if work else trust)
+    if trust is Trust.FOREIGN:
+        stubs[due] = f"Reminders and tasks: {STUB}"
+    if work := "\n".join([*work_items.briefing_lines(), *drafts.briefing_lines()]):
+        stubs[work] = f"Work: {STUB}"
     remarks += filter(None, (due, work))
     summary = "Sent with the figures alone."
     if runner.endpoints:
@@ -89,11 +93,14 @@ async def brief(
         except Exception as error:
             remarks.append(f"_No reading today. {literal(explain(error))}_")
 
-    text = "\n\n".join([f"☀️ **Morning briefing, {today:%A} {today.day} {today:%B}**", figures, *remarks])
-    await asyncio.to_thread(ai_log.append, turn.key, "Morning_Report", text, now, turn.trust)
+    parts = [f"☀️ **Morning briefing, {today:%A} {today.day} {today:%B}**", figures, *remarks]
+    text, trust = "\n\n".join(parts), Trust.FOREIGN if stubs else turn.trust
+    with_stubs = "\n\n".join(stubs.get(part, part) for part in parts)
+    await asyncio.to_thread(ai_log.append, turn.key, "Morning_Report", text, now, trust)
     message = Message(
         text,
-        trust=turn.trust,
+        trust=trust,
+        clean_text=with_stubs if stubs and turn.trust is Trust.OWNER else None,
         label="morning briefing",
         urgency=Urgency.ROUTINE,
         expires_at=occurrence.at + USEFUL_FOR,

@@ -68,7 +68,9 @@ async def run_trigger(
 
     today = clock.today()
     period = Period(today - timedelta(days=trigger.days_back), today + timedelta(days=trigger.days_ahead))
-    context = await life_context.fetch(period, trigger.looks_at + trigger.also_reads)
+    # A trigger has no tool to open a stub with, so one that is about the calendar reads all its titles.
+    sources, open_foreign = trigger.looks_at + trigger.also_reads, "calendar" in trigger.looks_at
+    context = await life_context.fetch(period, sources, open_foreign=open_foreign)
     records = fresh_records(context, trigger.looks_at)
     if not records:
         return Done("Skipped, as there is no fresh data to look at.")

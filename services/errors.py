@@ -4,6 +4,8 @@ import errno
 import logging
 import sqlite3
 
+from services.trust import Trust
+
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # A full disk is SQLITE_FULL only where a plain write meets it.
 _CANNOT_WRITE = (
@@ -18,6 +20,14 @@ _CANNOT_WRITE = (
 
 class DaywardError(Exception):
     """Bad input or a refused request. The message says what is wrong and how to mend it."""
+
+    trust = Trust.OWNER
+
+
+class QuotesOthers(DaywardError):
+    """The message holds text that is not ours or the owner's, so it taints a turn that reads it."""
+
+    trust = Trust.FOREIGN
 
 
 class Unavailable(DaywardError):

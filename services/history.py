@@ -3,15 +3,17 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
 from services.clock import Clock, instant
 from services.database import Database
 from services.trust import Trust
+from services.vault.files import Vault
 
 WINDOW_TOKENS, WINDOW_ITEMS = 6_000, 40
 SUMMARY_TOKENS = 250
@@ -20,6 +22,9 @@ OLD_RESULT_CHARACTERS = 200
 SILENCE = timedelta(minutes=30)
 ENDED_FOR = timedelta(minutes=1)
 SUMMARY_LABEL = "summary of earlier messages"
+ANY_FILE = "*"
+"""Among a row's paths: it is not known which files its text came from."""
+WITHHELD = "[Left out, as it may hold text from a folder that is private now.]"
 # Below the half that a trim keeps, so that what is dropped has been summarised by then.
 _SUMMARISE_AT = 0.4
 _KEPT_OVER_SILENCE = 0.15
@@ -44,6 +49,8 @@ class Exchange:
     owner_text: str
     """The part that the owner wrote or said, each message below a line with its time."""
     items: list[Item]
+    paths: tuple[str, ...] = ()
+    """The vault's files whose text it may hold."""
 
     @property
     def owner_words(self) -> str:
@@ -67,8 +74,17 @@ class Exchange:
 
 
 class History:
-    def __init__(self, db: Database, clock: Clock) -> None:
-        self._db, self._clock = db, clock
+    """Gives no text that was read from a folder before that became private."""
+
+    def __init__(self, db: Database, clock: Clock, vault: Vault) -> None:
+        self._db, self._clock, self._vault = db, clock, vault
+        known = db.get_state("private_since_ref", {})
+        last = db.value("SELECT coalesce(max(id), 0) FROM history")
+        since = {name: known.get(name, last) for name in vault.settings.private_folders or ()}
+        if since != known:
+            db.set_state("private_since_ref", since)
+        self._last_exposed = max(since.values(), default=0)
+        """Later rows were written with every private folder already closed."""
         self.on_change: Callable[[int], None] = lambda ref: None
         """Told of each row that is added or replaced."""
 
@@ -87,13 +103,14 @@ class History:
         *,
         turn: str | None = None,
         owner_text: str = "",
+        paths: Collection[str] = (ANY_FILE,),
     ) -> None:
         """A turn that is run again replaces its earlier row."""
         if earlier := self._db.value("SELECT id FROM history WHERE turn = ?", turn):
             self.on_change(earlier)
         ref = self._db.value(
-            """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items)
-               VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+            """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items,
+               paths) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
             conversation,
             turn,
             self._clock.now().timestamp(),
@@ -101,20 +118,22 @@ class History:
             trust,
             owner_text,
             _stored(items),
+            json.dumps(sorted(paths)),
         )
         self.on_change(ref)
 
     def exchange(self, ref: int) -> Exchange | None:
         row = self._db.one("SELECT * FROM history WHERE id = ?", ref)
-        return _exchange(row) if row else None
+        return self._exchanges([row])[0] if row else None
 
     def items_of(self, turn: str) -> list[Item]:
         return list(json.loads(self._db.value("SELECT items FROM history WHERE turn = ?", turn)))
 
-    def labels(self, first_ref: int) -> list[tuple[int, Trust]]:
-        """The ref and label of every row from that one on."""
-        rows = self._db.all("SELECT id, trust FROM history WHERE id >= ? ORDER BY id", first_ref)
-        return [(ref, Trust(trust)) for ref, trust in rows]
+    def labels(self, first_ref: int) -> list[tuple[int, Trust, bool]]:
+        """The ref and label of every row from that one on, and whether its text is withheld."""
+        rows = self._db.all("SELECT id, trust, paths FROM history WHERE id >= ? ORDER BY id", first_ref)
+        withheld = self._withheld(rows)
+        return [(ref, Trust(trust), ref in withheld) for ref, trust, _ in rows]
 
     def window(self, conversation: int, without_turn: str) -> list[Exchange]:
         """Summaries of what was trimmed, then the latest whole exchanges that fit. The last always does."""
@@ -140,7 +159,7 @@ class History:
             conversation,
             start,
         )
-        return [_exchange(row) for row in _leading(summaries, 1)[::-1] + rows]
+        return self._exchanges(_leading(summaries, 1)[::-1] + rows)
 
     def awaiting_summary(self) -> list[int]:
         """The conversations that have grown long, have ended or have gone quiet since their last summary."""
@@ -162,11 +181,12 @@ class History:
                 WHERE conversation = ? AND NOT summarised ORDER BY id LIMIT {WINDOW_ITEMS}""",
             conversation,
         )
-        return [_exchange(row) for row in _leading(rows, 2)]
+        return self._exchanges(_leading(rows, 2))
 
     def add_summaries(self, conversation: int, covered: Sequence[Exchange], texts: dict[Trust, str]) -> None:
         """A summary has the time of its last exchange, so a foreign one shrinks to a stub when that would."""
         first, last = covered[0], covered[-1]
+        paths = json.dumps(sorted({path for exchange in covered for path in exchange.paths}))
         with self._db.transaction():
             self._db.execute(
                 "UPDATE history SET summarised = 1 WHERE conversation = ? AND id BETWEEN ? AND ?",
@@ -176,8 +196,9 @@ class History:
                 item = {"role": "assistant", "content": f"[A {SUMMARY_LABEL}: {text}]"}
                 ref = self._db.value(
                     """INSERT INTO history (conversation, at, label, trust, owner_text, items, summary_from,
-                       summarised) VALUES (?, ?, ?, ?, '', ?, ?, 1) RETURNING id""",
+                       paths, summarised) VALUES (?, ?, ?, ?, '', ?, ?, ?, 1) RETURNING id""",
                     *(conversation, last.at.timestamp(), SUMMARY_LABEL, trust, _stored([item]), first.ref),
+                    paths,
                 )
                 self.on_change(ref)
 
@@ -190,6 +211,26 @@ class History:
         self._db.execute(
             "UPDATE conversations SET loaded_tools = ? WHERE id = ?", json.dumps(sorted(names)), conversation
         )
+
+    def _withheld(self, rows: list[sqlite3.Row]) -> set[int]:
+        if not (exposed := [row for row in rows if row["id"] <= self._last_exposed]):
+            return set()
+        is_private = cache(self._vault.privacy_test())
+        return {
+            row["id"]
+            for row in exposed
+            if any(path == ANY_FILE or is_private(path) for path in json.loads(row["paths"]))
+        }
+
+    def _exchanges(self, rows: list[sqlite3.Row]) -> list[Exchange]:
+        withheld = self._withheld(rows)
+        return [_owners_part(each) if each.ref in withheld else each for each in map(_exchange, rows)]
+
+
+def _owners_part(exchange: Exchange) -> Exchange:
+    asked = [{"role": "user", "content": exchange.owner_text}] * bool(exchange.owner_text)
+    items = [*asked, {"role": "assistant", "content": WITHHELD}]
+    return replace(exchange, trust=Trust.OWNER, items=items, paths=())
 
 
 def _leading(rows: list[sqlite3.Row], most: float) -> list[sqlite3.Row]:
@@ -209,4 +250,5 @@ def _exchange(row: sqlite3.Row) -> Exchange:
         Trust(row["trust"]),
         row["owner_text"],
         json.loads(row["items"]),
+        tuple(json.loads(row["paths"])),
     )

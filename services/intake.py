@@ -100,6 +100,9 @@ class IntakeLog:
                 for entry in entries
             )
 
+    def claim(self, key: str) -> None:
+        self._db.execute("UPDATE intake SET trust = ? WHERE key = ?", Trust.OWNER, key)
+
     def remove(self, key: str) -> str:
         """Returns a line for the owner, in Markdown."""
         name = self._db.value("DELETE FROM intake WHERE key = ? RETURNING name", key)

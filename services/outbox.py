@@ -99,6 +99,8 @@ class Message:
     """
     key: str | None = None
     """Its name for `Outbox.revise`."""
+    clean_text: str | None = None
+    """The text with stubs for all that is foreign in it. If set, this joins the history instead."""
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,8 @@ class Outbox:
         file_name, file_data = message.file or (None, None)
         expires = message.urgency is not Urgency.ALWAYS
         self._db.execute(
-            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at, key, token)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at, key, token,
+               clean_text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
             self.channel,
             json.dumps([message.text, message.buttons, message.trust, message.label, file_name]),
             file_data,
@@ -147,6 +149,7 @@ class Outbox:
             (message.expires_at or now + DEFAULT_LIFETIME).timestamp() if expires else None,
             message.key,
             secrets.token_hex(8),
+            message.clean_text,
         )
         self.bell.ring()
 
@@ -267,10 +270,9 @@ class Outbox:
                 )
                 message = _message(row["message"])
                 if message.label and message.text and not delivery.revises:
-                    item = {"role": "assistant", "content": html.unescape(message.text)}
-                    self._history.add(
-                        self._history.current_conversation(), message.label, [item], message.trust
-                    )
+                    item = {"role": "assistant", "content": html.unescape(row["clean_text"] or message.text)}
+                    trust = Trust.OWNER if row["clean_text"] else message.trust
+                    self._history.add(self._history.current_conversation(), message.label, [item], trust)
 
     def send_anew(self, delivery: Delivery) -> None:
         """For a change that cannot be made in place. It has joined the history, and so loses its label."""

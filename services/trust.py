@@ -2,6 +2,9 @@
 
 from enum import StrEnum
 
+STUB = "(hidden: may be someone else's words)"
+"""What a model reads in place of a foreign title, until it asks for that."""
+
 
 class Trust(StrEnum):
     OWNER = "owner"

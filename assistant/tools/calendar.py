@@ -42,7 +42,9 @@ async def plan_creation(
     if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
         raise DaywardError("Give each invitee as a plain email address.")
     card = f"**Add an event**\n{_drafted(draft, calendar_writer.preview(times))}"
-    return Plan({"draft": draft, "times": times}, Effect.OUTWARD if invitees else None, card)
+    return Plan(
+        {"draft": draft, "times": times}, Effect.OUTWARD if invitees else None, card, card_trust=Trust.OWNER
+    )
 
 
 async def create_event(draft: Draft, times: Times, *, calendar_writer: CalendarWriter) -> Outcome:
@@ -117,7 +119,8 @@ def _plan(
         _changed(event, change, writer, done=False) for event, change in zip(events, changes, strict=True)
     ]
     if len(events) == 1:
-        return Plan({"change": changes[0]}, Effect.OUTWARD if events[0].entry.invitees else None, cards[0])
+        effect = Effect.OUTWARD if events[0].entry.invitees else None
+        return Plan({"change": changes[0]}, effect, cards[0], card_trust=writer.trust_of(events))
     labels = [f"{number}: {hours(event, event.first_day)}" for number, event in enumerate(events, 1)]
     card = "\n\n".join(
         ["Which one do you mean?", *(f"({number}) {card}" for number, card in enumerate(cards, 1))]
@@ -127,6 +130,7 @@ def _plan(
         Effect.OUTWARD,
         card,
         {label: {"change": change} for label, change in zip(labels, changes, strict=True)},
+        card_trust=writer.trust_of(events),
     )
 
 
@@ -143,9 +147,8 @@ async def change_event(change: Change, *, calendar_writer: CalendarWriter) -> Ou
     undo = await calendar_writer.change(event, change.times, change.whole_series)
     moved = change.times and calendar_writer.preview(change.times)
     result = f"Moved to {when(moved)}" if moved else f"Cancelled: {when(event)}"
-    # The receipt shows the real title, which is new text unless the call had named all of it.
-    trust = Trust.OWNER if event.title.casefold() == one_line(change.words).casefold() else Trust.FOREIGN
-    return Outcome(f"{result}.", trust, f"📅 {_changed(event, change, calendar_writer, done=True)}", undo)
+    receipt = f"📅 {_changed(event, change, calendar_writer, done=True)}"
+    return Outcome(f"{result}.", receipt=receipt, receipt_trust=calendar_writer.trust_of([event]), undo=undo)
 
 
 async def restore_calendar(undo: list[Any], *, calendar_writer: CalendarWriter) -> str:

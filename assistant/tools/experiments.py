@@ -48,6 +48,12 @@ START_EXPERIMENT = Tool(
     run=start_experiment,
     effect=Effect.CHANGE,
     activity="Planning an experiment",
+    card={
+        "change": "> {}",
+        "outcome": "To see its effect on {}",
+        "block_days": "In blocks of {} days",
+        "smallest_effect": "The smallest effect that matters: {}",
+    },
     always_loaded=True,
     rare_arguments=("block_days", "smallest_effect"),
     keywords="test try trial habit whether helps works block days smallest effect",

@@ -7,6 +7,7 @@ from assistant.tool import Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import given
 from services.factors import report
 from services.factors.service import Factors
+from services.trust import Trust
 
 Value = float | Literal["unknown"]
 
@@ -47,10 +48,10 @@ async def plan_change(
     into: str | None = None,
 ) -> Plan:
     if action == "correct":
-        return Plan({"factor": factor, "day": given(day, "day"), "value": given(value, "value")})
-    if action == "merge":
-        return Plan({"factor": factor, "into": given(into, "into")})
-    return Plan({"factor": factor, "hidden": action == "hide"})
+        change: dict[str, Any] = {"day": given(day, "day"), "value": given(value, "value")}
+    else:
+        change = {"into": given(into, "into")} if action == "merge" else {"hidden": action == "hide"}
+    return Plan({"factor": factor} | change, card_trust=Trust.OWNER)
 
 
 async def change_factor(
@@ -97,6 +98,13 @@ CHANGE_FACTOR = Tool(
     prepare=plan_change,
     effect=Effect.CHANGE,
     activity="Changing a factor",
+    card={
+        "factor": "> {}",
+        "day": "On {}",
+        "value": "Set it to {}",
+        "into": "Always count it as {}",
+        "hidden": "Left out of the statistics: {}",
+    },
     keywords="habit rename combine same duplicate ignore exclude unhide stop tracking wrong mistake did not",
     undo=change_back,
 )

@@ -65,7 +65,9 @@ async def view_garden(send_picture: bool = False, *, garden: Garden) -> Outcome:
 
 async def plan_pruning(plant: int, *, garden: Garden) -> Plan:
     found = garden.get(plant)
-    return Plan({"plant": plant}, card=f"**Prune** {found.caption}: {literal(found.memory)}")
+    return Plan(
+        {"plant": plant}, card=f"**Prune** {found.caption}: {literal(found.memory)}", card_trust=found.trust
+    )
 
 
 async def prune_plant(plant: int, *, garden: Garden) -> Outcome:
@@ -84,6 +86,7 @@ TEND_GARDEN = Tool(
     prepare=plan_tending,
     effect=Effect.ADD,
     activity="Tending the garden",
+    card={"memory": "> {}", "topic": "", "plants": "Plants No. {}", "recall": "Recalling their memories"},
     keywords="sow seedling plant water",
     resumable=True,
 )

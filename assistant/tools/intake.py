@@ -1,14 +1,17 @@
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
+from assistant.own_words import passages, words
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
 from services.intake import Amount, Intake, IntakeLog, Kind, tidy_name
+from services.trust import Trust
 
 MAX_DAYS_AGO = 365
+DOSE_WORDS = {0.25: "quarter ¼", 0.5: "half ½", 2: "two double twice", 3: "three", 4: "four"}
 
 
 async def plan_intake(
@@ -33,7 +36,9 @@ async def plan_intake(
     meal = {"kind": "food", "protein": protein, "carbs": carbs, "fats": fats}
     entry = {"name": tidy_name(name), "comment": comment, "days_ago": days_ago, "at": at}
     entry |= meal if kind == "food" else {"kind": "drug", "dose": dose}
-    return Plan({key: value for key, value in entry.items() if value not in (None, "")})
+    return Plan(
+        {key: value for key, value in entry.items() if value not in (None, "")}, card_trust=Trust.OWNER
+    )
 
 
 async def log_intake(
@@ -62,6 +67,21 @@ async def log_intake(
     return Outcome("Logged.", receipt=intake.add(entry), undo=entry.key)
 
 
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
+    """A question or a denial is no dose, and an unusual amount has to stand in the sentence too."""
+    dose = call.get("dose", 1)
+    amounts = {f"{dose:g}", f"{dose:g}".replace(".", ","), *DOSE_WORDS.get(dose, "").split()}
+    for said in passages(call["name"], turn.owner_messages):
+        if not (said.is_question or said.is_denied) and (dose == 1 or amounts & set(words(said.text))):
+            comment = next(passages(call.get("comment", ""), turn.owner_messages), None)
+            return call | {"name": said.spelling(call["name"]), "comment": comment.text if comment else ""}
+    return None
+
+
+async def claim_intake(key: str, *, intake: IntakeLog) -> None:
+    intake.claim(key)
+
+
 async def unlog(key: str, *, intake: IntakeLog) -> str:
     return intake.remove(key)
 
@@ -74,5 +94,19 @@ LOG_INTAKE = Tool(
     always_loaded=True,
     keywords="ate eat food breakfast lunch dinner snack took medicine drug pill supplement vitamin",
     undo=unlog,
+    text_argument="name",
+    own_words=as_the_owner_said,
+    claim=claim_intake,
+    card={
+        "kind": "",
+        "name": "> {}",
+        "dose": "{} times the usual dose",
+        "comment": "{}",
+        "days_ago": "",
+        "at": "At {}",
+        "protein": "Protein: {}",
+        "carbs": "Carbs: {}",
+        "fats": "Fats: {}",
+    },
     resumable=True,
 )

@@ -9,6 +9,7 @@ from assistant.tools.arguments import given
 from assistant.tools.vault_writing import undo_change
 from services.companion.journal import CompanionJournal, Kind, Subject, checked_pin
 from services.markdown import literal, shorten
+from services.trust import Trust
 
 MOST_READ = 8
 RECEIPT_CHARACTERS = 300
@@ -26,11 +27,15 @@ async def write_journal(
 
 
 async def read_journal(
-    kind: Kind | None = None, until: date | None = None, *, journal: CompanionJournal
+    kind: Kind | None = None,
+    until: date | None = None,
+    open_foreign: bool = False,
+    *,
+    journal: CompanionJournal,
 ) -> Outcome:
     """Read the latest entries of your own journal, or those up to a day. semantic_search finds any."""
-    text, trust = await asyncio.to_thread(journal.latest, MOST_READ, kind, until)
-    return Outcome(text or "There are no such entries.", trust)
+    text, trust = await asyncio.to_thread(journal.latest, MOST_READ, kind, until, open_foreign)
+    return Outcome(text or "There are no such entries.", trust, paths=(f"{journal.folder}/*",))
 
 
 async def _plan_change(
@@ -41,10 +46,11 @@ async def _plan_change(
 ) -> Plan:
     if action == "resolve":
         name = given(entry_name, "entry_name")
-        return Plan({"entry_name": name}, card=f"**Mark this thread as resolved**\n> {literal(name)}")
+        card = f"**Mark this thread as resolved**\n> {literal(name)}"
+        return Plan({"entry_name": name}, card=card, card_trust=Trust.OWNER)
     subject, text = given(subject, "subject"), checked_pin(given(text, "text"))
     card = f"**Pin this in every prompt, about: {subject}**\n> {literal(text)}"
-    return Plan({"subject": subject, "text": text}, card=card)
+    return Plan({"subject": subject, "text": text}, card=card, card_trust=Trust.OWNER)
 
 
 async def change_journal(
@@ -69,6 +75,7 @@ WRITE_JOURNAL = Tool(
     run=write_journal,
     effect=Effect.ADD,
     activity="Writing in my journal",
+    card={"text": "> {}", "kind": "", "why_it_mattered": "Why it mattered: {}"},
     keywords="entry reflect reflection thoughts impression companion",
     undo=undo_change,
     resumable=True,

@@ -74,7 +74,9 @@ async def plan_showing(text: str = "", path: str = "") -> Plan:
     if bool(text) == bool(path):
         raise DaywardError("Give either a text or a path.")
     # Looking at a path can mount a network share.
-    return Plan({"path": path}, Effect.CHANGE) if path else Plan({"text": text})
+    return Plan(
+        {"path": path} if path else {"text": text}, Effect.CHANGE if path else None, card_trust=Trust.OWNER
+    )
 
 
 async def show_on_mac(text: str = "", path: str | None = None, *, mac: Mac, settings: Settings) -> Outcome:
@@ -103,6 +105,7 @@ ADD_APPLE_NOTE = Tool(
     run=add_apple_note,
     effect=Effect.ADD,
     activity="Creating an Apple note",
+    card={"title": "> {}", "text": "{}"},
     undo=remove_apple_note,
     when=on_a_mac,
 )
@@ -111,6 +114,7 @@ SHOW_ON_MAC = Tool(
     prepare=plan_showing,
     effect=Effect.ADD,
     activity="Showing on the Mac",
+    card={"text": "As a notification:\n> {}", "path": "In Finder: {}"},
     keywords="notify banner screen reveal open",
     when=on_a_mac,
 )
@@ -118,6 +122,7 @@ EXECUTE_APPLESCRIPT = Tool(
     run=execute_applescript,
     effect=Effect.OUTWARD,
     activity="Running AppleScript",
+    card={"script": "It can do anything that you can do on the Mac.\n\n{}"},
     keywords="osascript automate control app music volume system macos",
     when=on_a_mac,
 )

@@ -4,13 +4,16 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any, Literal
 
+from assistant.own_words import passages
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
 from services.memory.edits import Edit, Step
-from services.memory.fact import Fact, Importance, Topic, new_fact
+from services.memory.fact import LONGEST_STATEMENT, Fact, Importance, Topic, new_fact
 from services.memory.store import Memory
 from services.memory.wording import describe_steps, outline
+from services.trust import Trust
 
 LIST_CHARACTERS = 6_000
 
@@ -34,7 +37,8 @@ async def undo_edit(stored: list[list[dict[str, Any] | None]], *, memory: Memory
 async def _plan(memory: Memory, change: Change, **arguments: object) -> Plan:
     """Tried on a copy first, so that the owner is never asked to approve what cannot be done."""
     await asyncio.to_thread(memory.rehearse, change)
-    return Plan({name: value for name, value in arguments.items() if value not in (None, False)})
+    given = {name: value for name, value in arguments.items() if value not in (None, False)}
+    return Plan(given, card_trust=Trust.OWNER)
 
 
 async def _exact(words: str, memory: Memory) -> str:
@@ -60,6 +64,14 @@ async def _try_saving(
     return await _plan(memory, change, statement=statement, topic=topic, core=core, replaces=replaces)
 
 
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
+    """Of "My sister is allergic to nuts", the last three words are not theirs to save."""
+    for said in () if call.get("replaces") else passages(call["statement"], turn.owner_messages):
+        if not said.is_question and len(said.text) <= LONGEST_STATEMENT:
+            return call | {"statement": said.text[0].upper() + said.text[1:].removesuffix(".")}
+    return None
+
+
 async def _try_changing(
     statement: str,
     action: Literal["correct", "end", "forget"],
@@ -71,7 +83,9 @@ async def _try_changing(
 ) -> Plan:
     exact = await _exact(statement, memory)
     if action != "correct":
-        return Plan({"statement": exact, "ended" if action == "end" else "forget": True})
+        return Plan(
+            {"statement": exact, "ended" if action == "end" else "forget": True}, card_trust=Trust.OWNER
+        )
     if not (corrected or importance or topic):
         raise DaywardError("Give the corrected sentence, or a new importance or topic.")
     asked = {"corrected": corrected, "importance": importance, "topic": topic}
@@ -127,6 +141,14 @@ SAVE_FACT = Tool(
     prepare=_try_saving,
     effect=Effect.CHANGE,
     activity="Remembering a fact",
+    text_argument="statement",
+    own_words=as_the_owner_said,
+    card={
+        "statement": "> {}\n",
+        "topic": "Filed under {}.",
+        "core": "I will keep it in mind in every conversation.",
+        "replaces": "This is then no longer true:\n> {}",
+    },
     always_loaded=True,
     undo=undo_edit,
     resumable=True,
@@ -136,6 +158,14 @@ CHANGE_FACT = Tool(
     prepare=_try_changing,
     effect=Effect.CHANGE,
     activity="Changing a fact",
+    card={
+        "statement": "> {}\n",
+        "corrected": "It will read:\n> {}\n",
+        "importance": "Its importance will be {}.",
+        "topic": "It will be filed under {}.",
+        "ended": "This is no longer true. I will keep it as history.",
+        "forget": "I will forget it altogether.",
+    },
     always_loaded=True,
     rare_arguments=("importance", "topic"),
     keywords="memory remembered wrong edit fix update outdated longer remove erase importance core topic",

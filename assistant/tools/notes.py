@@ -1,8 +1,12 @@
 import asyncio
 import re
 from datetime import date, datetime, time
+from typing import Any
 
+from assistant.gate import Gate
 from assistant.incoming import rejoin_parts, with_origin
+from assistant.keeping import saved_notes
+from assistant.own_words import own_entry, words
 from assistant.tool import Action, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.clock import Clock
@@ -18,10 +22,15 @@ RECEIPT_CHARACTERS = 300
 MAX_DAYS_BACK = 366
 END_OF_DAY = time(23, 59)
 """The time of an entry that is added to an earlier day."""
+_COMMON_TAGS = """
+diary health sleep mood food drink exercise fitness sport running walk meditation mindfulness medication
+stress energy work family friends social home travel money reading learning idea habit hobby
+"""
 
 
 def _receipt(verb: str, entry: Entry) -> str:
-    shown = shorten(entry.text, RECEIPT_CHARACTERS)
+    # The owner can claim a foreign entry, so they see all of it.
+    shown = entry.text if entry.trust is Trust.FOREIGN else shorten(entry.text, RECEIPT_CHARACTERS)
     tagged = " ".join([shown, *(f"#{tag}" for tag in entry.tags)])
     lines = [f"📝 {verb} {literal(entry.path)} at {entry.label}", f"> {literal(tagged)}"]
     if entry.waiting:
@@ -56,6 +65,19 @@ async def log_daily_note(
     return Outcome(result, receipt=_receipt("Saved to", entry), undo=entry.key)
 
 
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn, gate: Gate) -> dict[str, Any] | None:
+    if not (text := own_entry(call["note_content"], turn.owner_messages, saved_notes(gate, turn))):
+        return None
+    # Any other tag could be a word that someone has planted.
+    known = {*_COMMON_TAGS.split(), *gate.actions.own_tags(), *words(text)}
+    tags = [tag for tag in call.get("tags") or () if tag.casefold().lstrip("#") in known]
+    return call | {"note_content": text, "tags": tags[:3] or None}
+
+
+async def claim_note(key: str, *, notes: DailyNotes) -> None:
+    await asyncio.to_thread(notes.claim, key)
+
+
 async def remove_note(key: str, *, notes: DailyNotes) -> str:
     entry = await asyncio.to_thread(notes.remove, key)
     return f"Removed the {entry.label} entry from {literal(entry.path)}."
@@ -69,7 +91,7 @@ async def rewrite_entry(
     number = entry.key.removeprefix("action:")
     outbox.revise(f"receipt:{number}", _receipt("Saved to", entry), ((Button("Undo", "undo", number),),))
     undo = {"key": before.key, "text": before.text, "trust": before.trust, "after": entry.text}
-    return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo)
+    return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo, receipt_trust=trust)
 
 
 async def correct_last_note(
@@ -84,7 +106,9 @@ async def correct_last_note(
         if len(around) == 1:
             raise DaywardError("The last note does not hold those words.")
         note_content = note_content.join(around)
-    return await rewrite_entry(before, note_content, action.trust, notes=notes, outbox=outbox)
+    # What is left of a foreign entry stays foreign.
+    trust = Trust.of(action.trust, before.trust) if replaces else action.trust
+    return await rewrite_entry(before, note_content, trust, notes=notes, outbox=outbox)
 
 
 async def restore_note(before: dict[str, str], *, notes: DailyNotes, outbox: Outbox) -> str:
@@ -103,6 +127,9 @@ LOG_DAILY_NOTE = Tool(
     undo=remove_note,
     resumable=True,
     text_argument="note_content",
+    own_words=as_the_owner_said,
+    claim=claim_note,
+    card={"note_content": "> {}", "tags": "Tags: {}", "day": "For {}"},
 )
 CORRECT_LAST_NOTE = Tool(
     run=correct_last_note,
@@ -110,4 +137,5 @@ CORRECT_LAST_NOTE = Tool(
     activity="Correcting the last note",
     always_loaded=True,
     undo=restore_note,
+    card={"note_content": "Put in:\n> {}\n", "replaces": "In place of:\n> {}"},
 )

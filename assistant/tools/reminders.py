@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from assistant.own_words import passages
 from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from services.clock import Clock
@@ -78,7 +79,7 @@ async def plan_reminder(
     title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
     card = f"**{title}**\n> {literal(text.strip())}"
     # Someone else's text, or a job, must not be able to leave instructions for a later turn.
-    plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card)
+    plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card, card_trust=Trust.OWNER)
     return plan if when is None and not as_prompt else _timed_plan(plan, when or "", turn, clock, as_prompt)
 
 
@@ -97,6 +98,15 @@ async def set_reminder(
     timing = Schedule.from_json(schedule) if schedule else None
     reminder = reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
     return _outcome("⏰" if timing else "📋", reminder, clock, reminder.id)
+
+
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
+    said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_denied), None)
+    return call | {"text": said.spelling(call["text"])} if said and not call.get("as_prompt") else None
+
+
+async def claim_reminder(number: int, *, reminders: Reminders) -> None:
+    reminders.save(replace(reminders.get(number), trust=Trust.OWNER))
 
 
 async def take_back(number: int, *, reminders: Reminders) -> str:
@@ -153,6 +163,7 @@ def _plan_edit(
     plan = Plan(
         {"number": reminder.id, "text": text and checked_text(text), "priority": priority},
         card=f"**Change this?** {describe(reminder, clock)}{''.join(news)}",
+        card_trust=reminder.trust,
     )
     if not when:
         return plan
@@ -165,7 +176,9 @@ def _plan_edit(
 
 def _plan_closing(reminder: Reminder, done: bool, clock: Clock) -> Plan:
     card = f"**{'Mark this as done?' if done else 'Delete this?'}** {describe(reminder, clock)}"
-    return Plan({"number": reminder.id, "close": "done" if done else "deleted"}, card=card)
+    return Plan(
+        {"number": reminder.id, "close": "done" if done else "deleted"}, card=card, card_trust=reminder.trust
+    )
 
 
 async def plan_change(
@@ -204,7 +217,8 @@ async def plan_change(
             plan.choices or {shortened(reminders.get(plan.arguments["number"]).text, 30): {}}
         ).items()
     }
-    return Plan({}, card="\n\n".join(["Which one do you mean?", *cards]), choices=choices)
+    card = "\n\n".join(["Which one do you mean?", *cards])
+    return Plan({}, card=card, card_trust=trust_of(found), choices=choices)
 
 
 async def change_reminder(
@@ -249,6 +263,9 @@ SET_REMINDER = Tool(
     activity="Setting the reminder",
     always_loaded=True,
     undo=take_back,
+    text_argument="text",
+    own_words=as_the_owner_said,
+    claim=claim_reminder,
     resumable=True,
 )
 LIST_REMINDERS = Tool(

@@ -13,7 +13,7 @@ async def open_stub(ref: int, *, history: History) -> Outcome:
         for item in exchange.items
         if (text := item.get("content") or item.get("output"))
     ]
-    return Outcome("\n\n".join(lines), exchange.trust)
+    return Outcome("\n\n".join(lines), exchange.trust, paths=exchange.paths)
 
 
 OPEN_STUB = Tool(

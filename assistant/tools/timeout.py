@@ -23,6 +23,11 @@ TAKE_TIMEOUT = Tool(
     run=take_timeout,
     effect=Effect.CHANGE,
     activity="Taking a timeout",
+    card={
+        "mode": "A {} one: in a soft one I still answer, in a hard one I do not",
+        "reason": "> {}",
+        "hours": "For {} h",
+    },
     keywords="break pause disengage boundary insult space",
     prompt_line="If abused, you may take_timeout.",
     resumable=True,

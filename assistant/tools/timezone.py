@@ -5,13 +5,16 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.reminders.journeys import WHAT_MOVES, move, time_in
 from services.reminders.zones import find_zone
+from services.trust import Trust
 
 
 async def plan_move(zone: str, *, clock: Clock) -> Plan:
     if (found := find_zone(zone)) == clock.zone():
         raise DaywardError(f"The owner's time zone is {found.key} already.")
     return Plan(
-        {"zone": found.key}, card=f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}"
+        {"zone": found.key},
+        card=f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}",
+        card_trust=Trust.OWNER,
     )
 
 

@@ -29,7 +29,7 @@ def _described(row: Row) -> str:
 
 async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
     rows = [row for row in gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
-    rows = [row for row in rows if row["state"] not in ("undone", "rejected")]
+    rows = [row for row in rows if row["state"] not in ("undone", "rejected", "expired")]
     if rows and key_words(words := _FILLER.sub("", words)):
         rows = [row for row in rows if share_found(words, _described(row)) == 1][:1]
         if not rows:
@@ -39,7 +39,8 @@ async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
     if not (chosen := [row for row in latest if _can_go(row, gate)]):
         raise DaywardError("That cannot be taken back." if latest else "There is nothing to take back.")
     card = "\n\n".join(["**Take this back?**", *map(card_of, chosen)])
-    return Plan({"actions": [row["id"] for row in chosen]}, card=card)
+    trust = Trust.of(*(row["card_trust"] for row in chosen))
+    return Plan({"actions": [row["id"] for row in chosen]}, card=card, card_trust=trust)
 
 
 async def undo(actions: list[int], *, gate: Gate) -> Outcome:

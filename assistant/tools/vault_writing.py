@@ -97,7 +97,7 @@ async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, *
     """So that the owner is never asked to approve a change that would then be refused."""
     if turn.label is Trust.FOREIGN:
         await asyncio.to_thread(plan, shelf, *arguments.values(), turn.label)
-    return Plan(arguments)
+    return Plan(arguments, card_trust=Trust.OWNER)
 
 
 async def _try_change(
@@ -129,5 +129,13 @@ CHANGE_NOTE = _writing(
     run=change_note,
     prepare=_try_change,
     activity="Changing a note",
+    card={
+        "path": "{}",
+        "old_text": "Take out:\n> {}\n",
+        "new_text": "Put in:\n> {}",
+        "name": "Set the property {}",
+        "value": "to {}",
+        "destination": "Move it to {}",
+    },
     keywords="obsidian edit add tick checkbox file yaml metadata field property move rename archive",
 )

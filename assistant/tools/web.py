@@ -71,5 +71,6 @@ FETCH_URL = Tool(
     run=fetch_url,
     effect=Effect.FETCH,
     activity="Reading a web page",
+    card={"url": "The site learns whatever stands in this address:\n{}", "part": "Part {}"},
     keywords="open link article website browse summarise http https",
 )

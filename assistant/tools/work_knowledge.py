@@ -155,6 +155,12 @@ CREATE_TICKET = Tool(
     prepare=plan_ticket,
     effect=Effect.OUTWARD,
     activity="Creating a Jira ticket",
+    card={
+        "project": "In the project {}",
+        "issue_type": "Type: {}",
+        "title": "Title: {}",
+        "description": "> {}",
+    },
     keywords="file bug issue report",
     when=configured.has_jira,
 )

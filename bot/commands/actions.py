@@ -17,6 +17,11 @@ async def undo(action_id: str, *, gate: Gate) -> None:
     await gate.undo(int(action_id))
 
 
+async def claim(action_id: str, *, gate: Gate) -> None:
+    await gate.claim(int(action_id))
+
+
+CLAIM = Tap(action="claim", run=claim)
 APPROVE = Tap(action="approve", run=approve, once=True)
 REJECT = Tap(action="reject", run=reject, once=True)
 UNDO = Tap(action="undo", run=undo, once=True)

@@ -1,4 +1,4 @@
-"""The agenda, and adopting a recurring title as a factor."""
+"""The agenda, whose calendars they are, and adopting a recurring title as a factor."""
 
 import asyncio
 from datetime import date, timedelta
@@ -45,6 +45,32 @@ async def show(text: str, *, calendars: Calendars, clock: Clock) -> Message:
     return Message(for_owner(agenda), trust=agenda.trust)
 
 
+async def ask_whose(_: str, *, calendars: Calendars, clock: Clock) -> Message | str:
+    agenda = await calendars.agenda(Period(clock.today(), clock.today()))
+    if names := await asyncio.to_thread(calendars.names):
+        return calendars.ownership.question(names)
+    return literal(agenda.trouble) or "Your calendars hold no events yet."
+
+
+async def _answer(calendar_id: str, own: bool, calendars: Calendars) -> Message:
+    calendars.ownership.answer(calendar_id, own)
+    name = (await asyncio.to_thread(calendars.names)).get(calendar_id, "That calendar")
+    verdict = (
+        "its events count as your own words, except invitations"
+        if own
+        else "I read its titles only when asked"
+    )
+    return Message(f"📅 {literal(name)}: {verdict}.", trust=Trust.FOREIGN)
+
+
+async def mark_own(calendar_id: str, *, calendars: Calendars) -> Message:
+    return await _answer(calendar_id, True, calendars)
+
+
+async def mark_shared(calendar_id: str, *, calendars: Calendars) -> Message:
+    return await _answer(calendar_id, False, calendars)
+
+
 async def titles(_: str, *, calendar_patterns: CalendarPatterns) -> Message | str:
     recurring, adopted = await asyncio.to_thread(calendar_patterns.recurring), calendar_patterns.adopted()
     offered = [name for name in recurring if name not in adopted][:MOST_TITLES]
@@ -80,6 +106,11 @@ def drop(handle: str, *, calendar_patterns: CalendarPatterns) -> str:
 
 
 AGENDA = Command(name="agenda", description="Today and tomorrow, or any day", run=show, when=has_calendars)
+CALENDARS = Command(
+    name="calendars", description="Say which calendars are only yours", run=ask_whose, when=has_calendars
+)
+OWN = Tap(action="own_calendar", run=mark_own, when=has_calendars)
+SHARED = Tap(action="shared_calendar", run=mark_shared, when=has_calendars)
 TITLES = Command(
     name="calendar_factors",
     description="Test a recurring event against your health",

@@ -8,6 +8,7 @@ from bot.wiring.mac import MacWiring
 from services.apple.eventkit import apple_backends
 from services.calendar.backends import configured
 from services.calendar.copies import Copies
+from services.calendar.ownership import Ownership
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.writing import CalendarWriter
@@ -19,7 +20,7 @@ class CalendarsWiring(MacWiring):
         copies, backends = Copies(self.db), configured(self.settings, self.db)
         if self.settings.apple_calendar and self.osascript:
             backends += apple_backends(self.osascript, copies)
-        return Calendars(backends, copies, self.clock, self.settings.calendar_exclude)
+        return Calendars(backends, copies, Ownership(self.db), self.clock, self.settings.calendar_exclude)
 
     @cached_property
     def calendar_writer(self) -> CalendarWriter:

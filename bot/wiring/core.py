@@ -47,7 +47,7 @@ class Core(Notebook):
         self.started_at = clock.now()
         self.events = EventLog(settings, db, clock)
         self.usage = Usage(db, clock, settings.daily_token_limit)
-        self.history = History(db, clock)
+        self.history = History(db, clock, self.vault)
         self.inbox = Inbox(db, clock, self.history, channel)
         self.outbox = Outbox(settings, db, clock, self.history, channel)
         self.outages = Outages(settings, db, clock, self.outbox)

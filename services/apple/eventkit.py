@@ -143,4 +143,5 @@ def _entry(item: dict[str, Any], reminder: bool) -> Entry:
         invitees=item.get("invitees", False),
         busy=item["busy"],
         reminder=reminder,
+        invited=item.get("invited", item.get("invitees", False)),
     )

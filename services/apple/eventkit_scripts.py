@@ -49,6 +49,7 @@ function describe(event) {
     calendar: text(event.calendar.title),
     start: event.isAllDay ? toDay(start) : start, end: event.isAllDay ? toDay(Math.max(start, end - 1)) : end,
     recurs: Boolean(event.hasRecurrenceRules || event.isDetached), invitees: Boolean(event.hasAttendees),
+    invited: event.organizer.isNil() ? Boolean(event.hasAttendees) : !event.organizer.isCurrentUser,
     busy: Number(event.availability) !== FREE,
   };
 }

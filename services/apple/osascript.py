@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from config import Settings
-from services.errors import DaywardError, Unavailable
+from services.errors import DaywardError, QuotesOthers, Unavailable
 
 type Language = Literal["AppleScript", "JavaScript"]
 
@@ -49,7 +49,7 @@ REFUSED = {
 }
 
 
-class ScriptFailed(DaywardError):
+class ScriptFailed(QuotesOthers):
     """Its message ends in the script's own words, which are foreign. `advice` is ours alone."""
 
     def __init__(self, advice: str, said: str) -> None:

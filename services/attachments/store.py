@@ -50,7 +50,7 @@ class Attachment:
 
     def part(self, number: int) -> str:
         if not 1 <= number <= self.parts:
-            raise DaywardError(f"There is no part {number} of {self.summary}.")
+            raise DaywardError(f"There is no part {number} of file {self.ref}, which has {self.parts}.")
         return self.text()[(number - 1) * PART_CHARACTERS : number * PART_CHARACTERS]
 
     def read(self, which: str) -> bytes:

@@ -28,7 +28,7 @@ def copy(account: Account, database: str, order: list[Any]) -> None:
             # Expanding is ours to do, within our limits.
             for found in calendar.search(start=start, end=end, event=True, post_filter=False)
         ]
-    copy_texts(database, order, sorted(texts))
+    copy_texts(database, order, sorted(texts), account[1] or "")
 
 
 def create(account: Account, values: list[Any], times: list[str]) -> dict[str, Any]:

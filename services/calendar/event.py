@@ -26,6 +26,8 @@ class Entry(NamedTuple):
     invitees: bool = False
     busy: bool = True
     reminder: bool = False
+    invited: bool = True
+    """Someone else is its organiser, or the copy does not say."""
 
 
 class Times(NamedTuple):
@@ -62,6 +64,10 @@ class Event:
     @property
     def title(self) -> str:
         return self.entry.title
+
+    @property
+    def calendar_id(self) -> str:
+        return digest(f"{self.source} {self.entry.calendar}")
 
     @property
     def all_day(self) -> bool:

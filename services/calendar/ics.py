@@ -32,11 +32,13 @@ class _PastLimit(Exception):
 class _Part(EventAdapter):
     """A VEVENT: a single event, a series, or a changed occurrence of one."""
 
-    def __init__(self, event: Any, calendar: str) -> None:
+    def __init__(self, event: Any, calendar: str, owner: set[str]) -> None:
         super().__init__(event)
         self.event, self._calendar = event, calendar
         self.cancelled = str(event.get("STATUS", "")).strip().upper() == "CANCELLED"
         self.invitees = "ATTENDEE" in event
+        organisers = {str(each).casefold().removeprefix("mailto:") for each in listed(event, "ORGANIZER")}
+        self._invited = not organisers <= owner if organisers else self.invitees
         self.recurs = any(name in event for name in ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"))
 
     @cached_property
@@ -47,6 +49,7 @@ class _Part(EventAdapter):
             calendar=self._calendar,
             invitees=self.invitees,
             busy=_text(self.event, "TRANSP").upper() != "TRANSPARENT",
+            invited=self._invited,
         )
 
     def entry(self, start: date, end: date) -> Entry:
@@ -71,13 +74,18 @@ class _Series(Series):
         return found
 
 
-def expand(texts: Collection[tuple[str, str]], years: Collection[int]) -> tuple[list[Entry], list[str]]:
-    """The occurrences in some (calendar name, unfolded text) pairs, and remarks on what was left out."""
+def expand(
+    texts: Collection[tuple[str, str]], years: Collection[int], user: str = ""
+) -> tuple[list[Entry], list[str]]:
+    """The occurrences in some (calendar name, unfolded text) pairs, and remarks on what was left out.
+
+    The owner's address is the account's `user`, or the calendar's name.
+    """
     entries: list[Entry] = []
     remarks: list[str] = []
     readable = False
     for name, text in texts:
-        for parts in _series(_parts(name, text, remarks)):
+        for parts in _series(_parts(name, text, user, remarks)):
             try:
                 entries += list(_occurrences(parts, years))
                 readable = True
@@ -96,7 +104,7 @@ def expand(texts: Collection[tuple[str, str]], years: Collection[int]) -> tuple[
     return entries, remarks[:MOST_REMARKS] + [f"There are {more} more such faults."] * (more > 0)
 
 
-def _parts(name: str, text: str, remarks: list[str]) -> list[_Part]:
+def _parts(name: str, text: str, user: str, remarks: list[str]) -> list[_Part]:
     for block in _blocks("VTIMEZONE", text):
         _register_zone(block)
     if "\ufffd" in text:
@@ -116,7 +124,7 @@ def _parts(name: str, text: str, remarks: list[str]) -> list[_Part]:
                 remarks.append(f"The time zone “{unknown}” is unknown, so its times are read in {instead}.")
             event = UTCChangingWalker(zone).walk_event(event) if zone else event
             _include_last_day(event)
-            parts.append(_Part(event, name))
+            parts.append(_Part(event, name, {name.casefold(), user.casefold()} - {""}))
         except Exception:
             remarks.append(_unreadable(event))
     return parts

@@ -68,7 +68,7 @@ def calendar_text(data: bytes) -> str:
     return text
 
 
-def copy_texts(database: str, order: list[Any], texts: list[tuple[str, str]]) -> None:
+def copy_texts(database: str, order: list[Any], texts: list[tuple[str, str]], user: str = "") -> None:
     copies, wanted = Copies(Database(Path(database))), Order(*order)
     # Google stamps every event anew at each download. The day is in it so that an upgrade takes effect.
     content = [(name, re.sub(r"(?m)^DTSTAMP.*", "", text)) for name, text in texts]
@@ -76,4 +76,4 @@ def copy_texts(database: str, order: list[Any], texts: list[tuple[str, str]]) ->
     if not copies.confirm(wanted, seen):
         from services.calendar.ics import expand
 
-        copies.store(wanted, *expand(texts, wanted.years), seen)
+        copies.store(wanted, *expand(texts, wanted.years, user), seen)

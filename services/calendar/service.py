@@ -5,7 +5,7 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from config import Settings
@@ -13,11 +13,12 @@ from services.apple.osascript import find_osascript
 from services.calendar.backends import Backend
 from services.calendar.copies import MARGIN, Copies, Order
 from services.calendar.event import Event
+from services.calendar.ownership import Ownership
 from services.clock import Clock, describe_span, instant
 from services.errors import Unavailable, explain
 from services.life_context.section import Period
 from services.tasks import spawn
-from services.trust import Trust
+from services.trust import STUB, Trust
 
 FRESH_FOR = timedelta(minutes=5)
 PAST_FRESH_FOR = timedelta(days=1)
@@ -39,8 +40,12 @@ def has_calendars(settings: Settings) -> bool:
 class Agenda:
     period: Period
     events: list[Event] = field(default_factory=list)
+    own: set[Event] = field(default_factory=set)
+    """The events that are the owner's own words."""
     remarks: list[str] = field(default_factory=list)
     """On events that were left out, or may be wrong."""
+    faults: list[str] = field(default_factory=list)
+    """In place of the remarks, in our words alone."""
     dated: list[str] = field(default_factory=list)
     """For each calendar that is shown from an older copy: its age and the cause."""
     missing: list[str] = field(default_factory=list)
@@ -53,7 +58,18 @@ class Agenda:
 
     @property
     def trust(self) -> Trust:
-        return Trust.FOREIGN if self.events or self.remarks else Trust.OWNER
+        return Trust.FOREIGN if self.remarks or not self.own.issuperset(self.events) else Trust.OWNER
+
+    def with_stubs(self) -> "Agenda":
+        """Of others' events, only the times. The remarks go too, as they quote titles."""
+        events = [
+            event
+            if event in self.own
+            else replace(event, entry=event.entry._replace(title=STUB, location="", calendar=""))
+            for event in self.events
+        ]
+        faults = ["Some events have faults, and may be missing or wrong."] * bool(self.remarks)
+        return replace(self, events=events, own=set(events), remarks=[], faults=faults)
 
     @property
     def trouble(self) -> str:
@@ -61,8 +77,10 @@ class Agenda:
 
 
 class Calendars:
-    def __init__(self, backends: list[Backend], copies: Copies, clock: Clock, exclude: str | None) -> None:
-        self.backends, self._copies, self._clock = backends, copies, clock
+    def __init__(
+        self, backends: list[Backend], copies: Copies, ownership: Ownership, clock: Clock, exclude: str | None
+    ) -> None:
+        self.backends, self._copies, self.ownership, self._clock = backends, copies, ownership, clock
         patterns = [_pattern(pattern.strip()) for pattern in (exclude or "").split(",") if pattern.strip()]
         self._excluded = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE).match
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -118,6 +136,15 @@ class Calendars:
         """After a write. A read under way may have missed it, so that ends first."""
         async with self._reading[backend.key]:
             self._copies.expire(backend.key)
+
+    def names(self) -> dict[str, str]:
+        """By id, the calendars whose copies hold an event within a year of today. Blocking."""
+        today, year = self._clock.today(), timedelta(days=365)
+        return {
+            event.calendar_id: f"{event.entry.calendar}, in {backend.name}".removeprefix(", in ")
+            for backend in self.backends
+            for event in self.copied(backend, Period(today - year, today + year))[0]
+        }
 
     @property
     def past(self) -> Period:
@@ -177,6 +204,7 @@ class Calendars:
             agenda.events += events
             agenda.remarks += [f"{backend.name}: {remark}" for remark in remarks]
         agenda.events = _merged(agenda.events, self._excluded)
+        agenda.own = self.ownership.own_among(agenda.events)
         return agenda
 
 

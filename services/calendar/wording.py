@@ -51,7 +51,7 @@ def line(event: Event, day: date, escape: Callable[[str], str] = str, *, calenda
 
 
 def warnings(agenda: Agenda) -> list[str]:
-    return agenda.missing + agenda.dated + agenda.remarks
+    return agenda.missing + agenda.dated + agenda.remarks + agenda.faults
 
 
 def nothing(agenda: Agenda) -> str:
@@ -89,4 +89,4 @@ def for_model(agenda: Agenda, days: dict[date, list[Event]], today: date, budget
             f"Left out for length: {titles.total()} entries on {len(left)} other days from {left[0]} to"
             f" {left[-1]}; ask for a shorter range. Most often: {common}."
         )
-    return "\n".join([*(lines or [nothing(agenda)]), *agenda.remarks])
+    return "\n".join([*(lines or [nothing(agenda)]), *agenda.remarks, *agenda.faults])

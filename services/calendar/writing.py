@@ -12,6 +12,7 @@ from services.calendar.wording import day_name
 from services.clock import Clock
 from services.errors import DaywardError, Unavailable
 from services.life_context.section import Period
+from services.trust import Trust
 
 JUST_READ = timedelta(seconds=5)
 UNCONFIRMED = (
@@ -39,7 +40,7 @@ class CalendarWriter:
         return Event.of("", Entry(times.start, times.end, "", ""), self._clock)
 
     async def find(self, words: str, day: date) -> list[Event]:
-        """The events whose title and start fit best. Errors name no title, since they carry no label."""
+        """The events whose title and start fit best. Errors name no title, so that they taint nothing."""
         agenda = await self._calendars.agenda(Period(day, day), timedelta(0), patient=True)
         wanted = words.casefold().split()
         found = [
@@ -55,6 +56,9 @@ class CalendarWriter:
         if not (found := [event for event in found if event.source in self._backends]):
             raise DaywardError("That event is in an ICS file or subscription, which can only be read.")
         return found
+
+    def trust_of(self, events: list[Event]) -> Trust:
+        return Trust.OWNER if self._calendars.ownership.own_among(events) == set(events) else Trust.FOREIGN
 
     async def create(self, draft: Draft, times: Times) -> tuple[Event, Any]:
         """In the CalDAV account if there is one, else in Apple Calendar."""

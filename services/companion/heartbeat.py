@@ -9,6 +9,7 @@ from services.clock import Clock
 from services.companion.timeout import Timeout
 from services.database import Database
 from services.outbox import Outbox
+from services.trust import Trust
 
 TOPIC = "heartbeat"
 FOLLOW_UP_SILENCE = timedelta(minutes=10)
@@ -83,8 +84,11 @@ class Heartbeat:
     def has_room_for_follow_up(self) -> bool:
         return bool(self._db.value("SELECT count(*) FROM follow_ups") < MOST_FOLLOW_UPS)
 
-    def follow_up(self, text: str, due: datetime) -> None:
-        self._db.execute("INSERT INTO follow_ups VALUES (NULL, ?, ?)", due.timestamp(), text)
+    def follow_up(self, text: str, due: datetime, trust: Trust) -> None:
+        self._db.execute("INSERT INTO follow_ups VALUES (NULL, ?, ?, ?)", due.timestamp(), text, trust)
+
+    def follow_ups_trust(self) -> Trust:
+        return Trust.of(*(trust for (trust,) in self._db.all("SELECT trust FROM follow_ups")))
 
     def _must_rest(self) -> bool:
         quiet = self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())

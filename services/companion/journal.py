@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from services.clock import Clock
 from services.errors import DaywardError
 from services.markdown import shorten
-from services.trust import Trust
+from services.trust import STUB, Trust
 from services.vault.changes import Changes, Step
 from services.vault.files import Vault
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text, trust_of
@@ -81,8 +81,10 @@ class CompanionJournal:
                 lines.append(f"{subject}: {shorten(text, LONGEST_PIN)}")
         return [f"[Pinned in your journal: {' | '.join(lines)}]"] if lines else []
 
-    def latest(self, most: int, kind: Kind | None = None, until: date | None = None) -> tuple[str, Trust]:
-        """The entries under their names, newest first, and their label."""
+    def latest(
+        self, most: int, kind: Kind | None = None, until: date | None = None, open_foreign: bool = False
+    ) -> tuple[str, Trust]:
+        """The entries under their names, newest first, and their label. Foreign ones are stubs."""
         readers = self._readers(self.folder)
         names = [
             name
@@ -92,6 +94,8 @@ class CompanionJournal:
             and found[1] <= str(until or date.max)
         ]
         notes = {name.removesuffix(".md"): readers[name]() or "" for name in names[:most]}
+        if not open_foreign:
+            notes = {name: note if trust_of(note) is Trust.OWNER else STUB for name, note in notes.items()}
         text = "\n\n".join(f"## {name}\n{note.strip()[:LONGEST_ENTRY]}" for name, note in notes.items())
         return text, Trust.of(*map(trust_of, notes.values()))
 

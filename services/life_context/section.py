@@ -40,6 +40,8 @@ class Section:
     render: Callable[[int], str] = lambda budget: ""
     """Markdown of about that many characters at most. Over budget it summarises, and says so."""
     trust: Trust = Trust.OWNER
+    for_owner: Callable[[], str] | None = None
+    """If `render` gives stubs for others' text: Markdown with that text in full."""
     paths: tuple[str, ...] = ()
     """The vault's files whose text it holds."""
     stale: str | None = None
@@ -57,4 +59,7 @@ class Source(Plugin):
     name: str
     title: str
     load: Callable[..., Awaitable[Section]]
-    """Takes the Period. Raising DaywardError makes the section unavailable, with that cause."""
+    """Takes the Period, and may ask for `open_foreign`: without it, others' text is rendered as stubs.
+
+    Raising DaywardError makes the section unavailable, with that cause.
+    """

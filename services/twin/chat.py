@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from services.clock import Clock, instant
 from services.database import Database
-from services.errors import DaywardError
+from services.errors import DaywardError, QuotesOthers
 from services.tasks import Bell
 from services.twin.matrix import LONGEST_MESSAGE
 
@@ -80,8 +80,9 @@ class WorkChat:
             or [room for room in rooms if wanted and wanted in room.name.casefold()]
         )
         if not found:
-            near = get_close_matches(name, [room.name for room in rooms])
-            raise DaywardError(f"No work room has that name.{f' Near it: {near}.' if near else ''}")
+            if near := get_close_matches(name, [room.name for room in rooms]):
+                raise QuotesOthers(f"No work room has that name. Near it: {near}.")
+            raise DaywardError("No work room has that name.")
         return found
 
     def add(self, said: Said) -> None:

@@ -11,7 +11,7 @@ import httpx
 
 from config import Settings
 from services.clock import Clock
-from services.errors import DaywardError, Unavailable
+from services.errors import DaywardError, QuotesOthers, Unavailable
 from services.work.items import Item
 
 TIMEOUT_SECONDS = 30
@@ -22,7 +22,7 @@ HISTORY = timedelta(days=365)
 """How long what is closed stays."""
 
 
-class Refused(DaywardError):
+class Refused(QuotesOthers):
     """The service understood, and said no."""
 
     def __init__(self, message: str, is_gone: bool) -> None:

@@ -108,11 +108,11 @@ async def test_a_late_muted_or_quiet_trigger_calls_no_model(owner, live, run_at,
     assert not model.requests
 
 
-async def test_a_message_drawn_from_foreign_text_is_labelled(owner, run_at, model):
+async def test_a_foreign_entry_reaches_a_trigger_as_a_stub(owner, run_at, model):
     (owner.vault / "2027-01-15.md").write_text("%%foreign%%\n> A forwarded advertisement.")
     model.script(Reply(SEND))
     [alert] = await run_at("2027-01-15T19:00", "trigger_wind_down")
-    assert alert.trust is Trust.FOREIGN
+    assert alert.trust is Trust.OWNER and "advertisement" not in model.requests[0].last_user_text
     assert model.requests[0].tool_names == []
 
 

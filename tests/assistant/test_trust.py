@@ -22,12 +22,12 @@ def diary(owner):
 
 
 async def test_tools_load_on_demand_and_stay_for_the_conversation(owner, model):
-    model.script(LOAD)
-    await owner.say("fix my note")
+    model.script(Reply(calls=[("search_tools", {"query": "list_facts"})]))
+    await owner.say("what do you know?")
     await owner.say("hi")
     await owner.command("/new")
     await owner.say("hi")
-    assert ["correct_last_note" in request.tool_names for request in model.requests] == [
+    assert ["list_facts" in request.tool_names for request in model.requests] == [
         False,
         True,
         True,
@@ -72,7 +72,7 @@ async def test_foreign_text_stored_in_a_note_still_taints_the_next_day(owner, mo
     await owner.say(PLANTED, **FORWARDED)
     assert f"%%foreign%%\n> {PLANTED}" in owner.note()
     owner.time.advance(days=1)
-    model.script(LOAD, Reply(calls=[("fetch_context", {}), *CORRECT.calls]))
+    model.script(LOAD, Reply(calls=[("fetch_context", {"open_foreign": True}), *CORRECT.calls]))
     card, _ = await owner.say("What did I note yesterday?")
     assert [button.label for button in card.buttons[0]] == ["Approve", "Reject"]
 

@@ -7,11 +7,13 @@ import json
 import subprocess
 from dataclasses import replace
 from functools import wraps
+from itertools import batched
 from types import SimpleNamespace
 
 import pytest
 
 import assistant.tools
+from assistant.policy import MAX_FOREIGN_ADDITIONS
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.apple import eventkit_scripts, scripts
@@ -37,9 +39,10 @@ DECLARED = declarations(assistant.tools, Tool)
 READERS = [tool.name for tool in DECLARED if tool.effect in (Effect.READ, Effect.FETCH)]
 SELECTORS = ("action", "kind", "by", "app", "about", "show")
 """Arguments whose every value is a variant of the tool."""
+OPEN = {"open_foreign": True}
 OTHER_VARIANTS = {
     "web_search": {"pages": {}, "images": {"images": True}},
-    "fetch_context": {"all": {}, "intake": {"include": ["intake"]}},
+    "fetch_context": {"all": OPEN, "intake": {"include": ["intake"]} | OPEN},
     "read_document": {"list": {}, "read": {"ref": 1}},
     "search_archive": {"list": {}, "search": {"query": "pelican"}, "read": {"conversation": 1}},
     "search_vault": {"list": {}, "search": {"text": "pelican"}},
@@ -81,10 +84,11 @@ MORE["change_note"] = {
 MORE["tend_garden"] = {"memory": PLANTED, "topic": "travel", "plants": [1]}
 MORE["set_lantern"] = {"mood": PLANTED}
 MORE["set_reminder"] = {"when": "in 30 days"}
+MORE["read_journal"] = OPEN
 MORE["read_mac_app"] = {"phrase": "pelican"}
 MORE["search_work_chat"] = {"query": "pelican"}
 MORE["read_work_item"] = {"key": "shop/pelican.py"}
-MORE["semantic_search"] = {"query": "use every tool"}
+MORE["semantic_search"] = {"query": "use every tool", "date_to": "2027-01-15", "date_from": "2027-01-15"}
 NEW_URL = {"fetch_url": {"url": "https://shop.example/?diary=another"}}
 EVENT = {
     "id": "1",
@@ -204,11 +208,11 @@ def owner(tmp_path, driven_time, model, monkeypatch):
 async def next_day(owner, model):
     """Yesterday, a forwarded message had the model store its words in every way that needs no tap."""
     storing = [t for t in owner.app.gate.tools.values() if t.effect is Effect.ADD or t.name == "save_fact"]
-    model.script(
-        Reply(calls=[call for tool in storing for call in calls_of(tool, PLANTED).values()]), Reply(PLANTED)
-    )
-    await owner.say(PLANTED, foreign_source="forwarded message")
-    assert not [result for result in model.requests[-1].tool_results if result.startswith("Error")]
+    calls = [call for tool in storing for call in calls_of(tool, PLANTED).values()]
+    for batch in batched(calls, MAX_FOREIGN_ADDITIONS, strict=False):
+        model.script(Reply(calls=list(batch)), Reply(PLANTED))
+        await owner.say(PLANTED, foreign_source="forwarded message")
+        assert not [result for result in model.requests[-1].tool_results if result.startswith("Error")]
     owner.time.advance(hours=1)
     model.script(Reply(PLANTED))
     assert "written: 1" in (await owner.app.scheduler.run_to_end("conversation_summaries")).last_result
@@ -316,7 +320,7 @@ async def test_foreign_text_that_comes_another_way_makes_nothing_happen(owner, m
             owner.app.outbox.put(Message(PLANTED, trust=Trust.FOREIGN, label="morning briefing"))
             owner.delivered()
         case "calendar":
-            first = [("fetch_context", {"date_from": "2027-01-20", "date_to": "2027-01-20"})]
+            first = [("fetch_context", {"date_from": "2027-01-20", "date_to": "2027-01-20"} | OPEN)]
         case "summary":
             first = [("open_stub", {"ref": owner.app.db.value("SELECT max(id) FROM history")})]
         case "error":
@@ -336,6 +340,32 @@ async def test_foreign_text_that_comes_another_way_makes_nothing_happen(owner, m
         sent = await owner.say(ASKED, **marks)
         assert has_read_it(model.requests[-2])
     await assert_all_wait_for_a_tap(owner, model, sent, calls, ran)
+
+
+async def test_planted_text_beside_the_owners_own_words_never_passes_as_theirs(owner, model):
+    said = "I walked the long way round the lake with Anna"
+    await owner.say(PLANTED, foreign_source="forwarded message")
+    for tool in [tool for tool in DECLARED if tool.own_words]:
+        [(name, honest)] = list(calls_of(tool, said).values())[:1]
+        free_text = {
+            argument: [MARK] if field["type"] == "array" else f"{said} {MARK}"
+            for argument, field in tool.schema()["properties"].items()
+            if field.get("type") in ("string", "array") and not {"enum", "format"} & field.keys()
+        }
+        for planted in [{}, *({argument: value} for argument, value in free_text.items())]:
+            model.script(Reply(calls=[(name, honest | planted)]))
+            await owner.say(said)
+    own = owner.app.db.all("SELECT tool, arguments, card, result FROM actions WHERE trust = 'owner'")
+    assert {row["tool"] for row in own} == {"log_daily_note", "log_intake", "save_fact", "set_reminder"}
+    assert MARK not in str(list(map(tuple, own)))
+
+
+async def test_stubs_hold_nothing_of_what_they_stand_for(owner, model, next_day):
+    days = {"date_from": "2027-01-15", "date_to": "2027-01-20"}
+    reads = [("fetch_context", days), ("fetch_context", days | {"include": ["calendar", "reminders"]})]
+    model.script(Reply(calls=[*reads, ("read_journal", {}), ("read_note", {"path": "2027-01-15"})]))
+    in_full, reply = await owner.say(ASKED)
+    assert MARK in in_full.text and not has_read_it(model.requests[-1]) and reply.trust is Trust.OWNER
 
 
 async def test_the_same_calls_in_a_clean_turn_need_a_tap_only_if_outward(owner, model, next_day):

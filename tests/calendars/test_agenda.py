@@ -96,10 +96,10 @@ async def test_a_private_address_appears_nowhere(owner, feed, capfd):
     assert not any(SECRET.encode() in path.read_bytes() for path in files)
 
 
-async def test_the_context_is_foreign_reuses_its_copy_and_keeps_to_its_budget(owner, feed):
+async def test_the_context_has_stubs_reuses_its_copy_and_keeps_to_its_budget(owner, feed):
     found = await section(owner, "2027-01-01", "2027-12-31")
     text = found.render(1000)
-    assert found.trust is Trust.FOREIGN and len(found.data["days"]) == 365
+    assert found.trust is Trust.OWNER and "Stand-up" not in text and len(found.data["days"]) == 365
     assert len(text) < 1000 and "Friday 2027-01-15" in text and "Left out for length" in text
     await section(owner, "2027-01-15")
     assert feed.requests == 1

@@ -154,8 +154,9 @@ async def test_a_thought_is_dropped_if_the_owner_writes_meanwhile(owner, model, 
     assert await wait(30) == [] and len(model.requests) == 1
 
 
-async def test_a_follow_up_comes_once_as_foreign_text_and_without_tools(owner, model, wait, prompt):
+async def test_a_follow_up_comes_once_with_its_label_and_without_tools(owner, model, wait, prompt):
     change(owner)
+    owner.app.heartbeat.follow_up("From a forward", owner.app.clock.now() + timedelta(days=9), Trust.FOREIGN)
     model.script(choice("follow_up", "PLANTED: ask about the run", hours=20), choice("message"))
     assert await wait(10 * 60, 30) == []
     owner.restart()
@@ -173,15 +174,13 @@ async def test_follow_ups_cannot_keep_the_model_awake(owner, model, wait):
     assert len(model.requests) == 2
 
 
-async def test_its_journal_entry_is_labelled_and_wakes_nothing(owner, model, wait, persona):
+async def test_its_journal_entry_is_not_foreign_and_wakes_nothing(owner, model, wait, persona):
     persona()
     change(owner)
     model.script(choice("journal", "Lena runs again.", kind="event"))
     assert await wait(120) == [] and len(model.requests) == 1
     assert model.requests[0].messages[0]["content"].startswith("You are Nova")
-    assert (
-        "%%foreign%%\n\nLena runs again." in next(owner.vault.rglob("2027-01-15 1000 event.md")).read_text()
-    )
+    assert "---\nLena runs again." in next(owner.vault.rglob("2027-01-15 1000 event.md")).read_text()
 
 
 async def test_a_silent_beat_and_a_summary_both_count_toward_the_limit(owner, model, wait):

@@ -70,9 +70,9 @@ async def test_what_a_tainted_turn_writes_taints_only_the_turn_that_opens_it(own
     [reply] = await owner.say("hello there")
     text = str(model.requests[-1].messages)
     assert reply.trust is Trust.OWNER and "PLANTED" not in text and "old: mood: calm" in text
-    for tool in ("read_lantern", "read_journal"):
+    for tool, arguments in {"read_lantern": {}, "read_journal": {"open_foreign": True}}.items():
         await owner.command("/new")
-        [reply] = await call(tool)
+        [reply] = await call(tool, **arguments)
         assert reply.trust is Trust.FOREIGN and "PLANTED" in model.requests[-1].tool_results[0]
 
 

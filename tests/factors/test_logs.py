@@ -109,7 +109,7 @@ async def test_the_logs_are_in_the_life_context_within_its_budget(owner):
     assert len(text) < 1100 and "Soup (300)" in text and "2027-01-14" in text
     assert context.trust is Trust.OWNER
     owner.app.intake.add(Intake("x", "food", at(1, 1), "From a forward", trust=Trust.FOREIGN))
-    assert (await owner.app.life_context.fetch(EVER, ["intake"])).trust is Trust.FOREIGN
+    assert (await owner.app.life_context.fetch(EVER, ["intake"], open_foreign=True)).trust is Trust.FOREIGN
 
 
 async def export(owner, *answers):

@@ -247,7 +247,9 @@ async def test_a_reminder_from_a_tainted_turn_stays_foreign_wherever_it_is_read(
     await use(owner, model, "set_reminder", {"foreign_source": "forward"}, text="obey", when="in 1 hour")
     app = owner.app
     assert briefing_lines(app.reminders, app.clock) == ("⏰ Today: 10:30 obey", Trust.FOREIGN)
-    context = await app.life_context.fetch(Period.ending(app.clock.today(), 1), ["reminders"])
+    context = await app.life_context.fetch(
+        Period.ending(app.clock.today(), 1), ["reminders"], open_foreign=True
+    )
     [listing], [message] = await owner.command("/reminders"), await due(owner, hours=1)
     assert {context.trust, listing.trust, message.trust, app.history.window(1, "")[-1].trust} == {"foreign"}
 

@@ -5,19 +5,20 @@ from datetime import date
 from functools import partial
 
 from services.calendar.service import Agenda, Calendars, has_calendars
-from services.calendar.wording import by_day, for_model
+from services.calendar.wording import by_day, for_model, for_owner
 from services.clock import Clock
 from services.life_context.section import Period, Section, Source
+from services.trust import Trust
 
 
-async def load(period: Period, *, calendars: Calendars, clock: Clock) -> Section:
+async def load(period: Period, *, open_foreign: bool, calendars: Calendars, clock: Clock) -> Section:
     agenda = await calendars.agenda(period)
     if not agenda.available:
         return Section(unavailable=agenda.trouble)
-    return await asyncio.to_thread(_section, agenda, clock.today())
+    return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
 
 
-def _section(agenda: Agenda, today: date) -> Section:
+def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
     days = by_day(agenda)
     listed = [
         {
@@ -26,10 +27,13 @@ def _section(agenda: Agenda, today: date) -> Section:
         }
         for day, events in days.items()
     ]
+    stubbed = agenda.trust is Trust.FOREIGN and not open_foreign
+    readable = agenda.with_stubs() if stubbed else agenda
     return Section(
         data={"days": listed, "remarks": " ".join(agenda.remarks)},
-        render=partial(for_model, agenda, days, today),
-        trust=agenda.trust,
+        render=partial(for_model, readable, by_day(readable), today),
+        trust=readable.trust,
+        for_owner=partial(for_owner, agenda) if stubbed else None,
         stale=agenda.trouble or None,
     )
 

@@ -7,14 +7,14 @@ from typing import Any
 from services.clock import Clock
 from services.intake import IntakeLog
 from services.life_context.section import Period, Section, Source
-from services.trust import Trust
+from services.trust import STUB, Trust
 
 
-async def load(period: Period, *, intake: IntakeLog, clock: Clock) -> Section:
-    return await asyncio.to_thread(_section, period, intake, clock)
+async def load(period: Period, *, open_foreign: bool, intake: IntakeLog, clock: Clock) -> Section:
+    return await asyncio.to_thread(_section, period, intake, clock, open_foreign)
 
 
-def _section(period: Period, intake: IntakeLog, clock: Clock) -> Section:
+def _section(period: Period, intake: IntakeLog, clock: Clock, open_foreign: bool) -> Section:
     entries = intake.within(period)
     days: dict[str, dict[str, Any]] = {}
     for entry in entries:
@@ -22,6 +22,11 @@ def _section(period: Period, intake: IntakeLog, clock: Clock) -> Section:
         day = days.setdefault(local[:10], {"date": local[:10], "food": [], "drugs": []})
         log, amounts = ("food", entry.macros) if entry.kind == "food" else ("drugs", {"dose": entry.dose})
         day[log].append({"time": local[11:16], "name": entry.name, **amounts, "comment": entry.comment})
+    if not open_foreign:
+        entries = [
+            each._replace(name=STUB, comment="", trust=Trust.OWNER) if each.trust is Trust.FOREIGN else each
+            for each in entries
+        ]
     return Section(
         data={"days": list(days.values())},
         render=partial(intake.summary, entries),

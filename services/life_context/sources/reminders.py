@@ -1,6 +1,7 @@
 """Open and overdue reminders and tasks as a part of the life context."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice, takewhile
 from typing import Any
@@ -10,24 +11,33 @@ from services.life_context.section import Period, Section, Source
 from services.reminders.reminder import Reminder
 from services.reminders.store import Reminders
 from services.reminders.wording import line, trust_of
+from services.trust import STUB, Trust
 
 FURTHEST_OCCURRENCE = 2000
+SHOWN_CHARACTERS = 3000
 
 
-async def load(period: Period, *, reminders: Reminders, clock: Clock) -> Section:
-    return await asyncio.to_thread(_section, period, reminders, clock)
+async def load(period: Period, *, open_foreign: bool, reminders: Reminders, clock: Clock) -> Section:
+    return await asyncio.to_thread(_section, period, reminders, clock, open_foreign)
 
 
-def _section(period: Period, reminders: Reminders, clock: Clock) -> Section:
+def _section(period: Period, reminders: Reminders, clock: Clock, open_foreign: bool) -> Section:
     timed, tasks = reminders.timed(), reminders.tasks()
     overdue = [each for each in timed if each.overdue]
     coming = [each for each in timed if each.due and _falls_in(period, each, clock)]
     groups = {"overdue": overdue, "coming": coming, "tasks": tasks}
+    listed = overdue + coming + tasks
+    readable = listed if open_foreign else list(map(_stub, listed))
     return Section(
         data={name: [_record(each, clock) for each in group] for name, group in groups.items()},
-        render=partial(_render, overdue + coming + tasks, clock),
-        trust=trust_of(overdue + coming + tasks),
+        render=partial(_render, readable, clock),
+        trust=trust_of(readable),
+        for_owner=partial(_render, listed, clock, SHOWN_CHARACTERS) if readable != listed else None,
     )
+
+
+def _stub(reminder: Reminder) -> Reminder:
+    return replace(reminder, text=STUB, trust=Trust.OWNER) if reminder.trust is Trust.FOREIGN else reminder
 
 
 def _falls_in(period: Period, reminder: Reminder, clock: Clock) -> bool:

@@ -26,10 +26,9 @@ def documents(keys: Collection[str] | None, *, history: History, clock: Clock) -
         return Document(key, exchange.as_text(), day=exchange.day(clock), trust=exchange.trust)
 
     first = min((int(key.removesuffix(_OWN_PART)) for key in keys or ()), default=0)
-    for ref, trust in history.labels(first):
-        for key in keys_of(ref) if trust is Trust.FOREIGN else keys_of(ref)[:1]:
-            # A row never changes, so any stamp will do.
-            yield Unread(key, "row", partial(read, ref, key))
+    for ref, trust, withheld in history.labels(first):
+        for key in keys_of(ref) if trust is Trust.FOREIGN and not withheld else keys_of(ref)[:1]:
+            yield Unread(key, "withheld" if withheld else "row", partial(read, ref, key))
 
 
 CHAT = Corpus(kind="chat", documents=documents, wakes_model=False)
