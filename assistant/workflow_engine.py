@@ -135,7 +135,7 @@ class WorkflowEngine:
                 return Result("failed", action["result"])
             case "unknown":
                 return Result("failed", "It was cut short. Check whether it happened.")
-            case "waiting" if action["expires_at"] < self._clock.now().timestamp():
+            case "waiting" if action["expires_at"] < self._clock.surely_past().timestamp():
                 return Result("expired", "Its card was not answered in time.")
         return Result("waiting")
 

@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from assistant.providers import Endpoint, configured_endpoints
-from services.errors import DaywardError
+from services.database import fault_of
+from services.errors import DamagedDatabase, DaywardError
 
 if TYPE_CHECKING:
     from bot.wiring.core import Core
@@ -59,8 +60,9 @@ def _settings(app: "Core") -> str:
 def _database(app: "Core") -> str:
     if app.db.path.stat().st_mode & 0o077:
         raise DaywardError(f"Other users can read your conversations. Run: chmod 600 '{app.db.path}'*")
-    if (verdict := app.db.value("PRAGMA quick_check")) != "ok":
-        raise DaywardError(f"{app.db.path} is damaged ({verdict}). Restore it from a backup.")
+    for path in app.settings.dayward_home.glob("*.db"):
+        if fault := fault_of(path):
+            raise DamagedDatabase(path, fault)
     return f"the database in {app.settings.dayward_home} is sound"
 
 

@@ -119,5 +119,6 @@ EXPERIMENTS = Job(
     description="Sends the day's plan while an experiment runs, and its verdict at the end.",
     cron=lambda settings: f"{settings.briefing_time.minute} {settings.briefing_time.hour}-23 * * *",
     run=follow_experiment,
+    needs_true_date=True,
     tell_after=timedelta(hours=6),
 )

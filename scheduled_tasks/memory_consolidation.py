@@ -71,5 +71,6 @@ MEMORY_CONSOLIDATION = Job(
     description="Draws facts from last week's notes, and writes the weekly summary from notes and AI logs.",
     cron=lambda settings: "0 2 * * 1",
     run=consolidate,
+    needs_true_date=True,
     when=lambda settings: settings.llm_model,
 )

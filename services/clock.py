@@ -10,6 +10,8 @@ from services.database import Database
 
 REREAD_SECONDS = 1
 """How soon a change of zone made by another process is seen."""
+CLOCK_READINGS = "clock"
+LONG_JUMP, DOUBTED_FOR = timedelta(days=3), timedelta(days=1)
 
 
 def instant(seconds: float) -> datetime:
@@ -50,6 +52,8 @@ class Clock:
         self._read_zones()
 
     def _save(self, since: float, zone: ZoneInfo) -> None:
+        if (readings := self._db.get_state(CLOCK_READINGS, {})).get("behind") and since:
+            since = max(since, readings["latest"])  # or days that are over would change their dates
         self._db.execute("INSERT OR REPLACE INTO zones VALUES (?, ?)", since, zone.key)
 
     def _read_zones(self) -> None:
@@ -60,6 +64,15 @@ class Clock:
     def now(self) -> datetime:
         """In UTC, so that adding three hours means three real hours."""
         return instant(self._source())
+
+    def surely_past(self) -> datetime:
+        """Now, for deciding what is old. A long jump ahead may be a wrong clock, and counts after a day."""
+        now, readings = self._source(), self._db.get_state(CLOCK_READINGS, {})
+        jumps = [*readings.get("jumps", []), (readings.get("latest", now), now)]
+        long, doubted = LONG_JUMP.total_seconds(), DOUBTED_FOR.total_seconds()
+        return instant(
+            min([now, *(start for start, end in jumps if end - start > long and now - end < doubted)])
+        )
 
     def zone(self, moment: datetime | None = None) -> ZoneInfo:
         """The zone the owner was in at that moment, by default now."""

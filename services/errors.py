@@ -38,6 +38,17 @@ class NotAnExport(DaywardError):
     """No format reads the file, as opposed to an export with a fault in it."""
 
 
+class DamagedDatabase(DaywardError):
+    def __init__(self, called: object, fault: str) -> None:
+        super().__init__(f"{called} is {fault}. Run `dayward restore` to repair it from the latest backup.")
+
+
+def is_corruption(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    bad_header = code == sqlite3.SQLITE_ERROR and "file format" in str(error)
+    return bad_header or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 def is_disk_full(error: BaseException) -> bool:
     return getattr(error, "errno", 0) in _NO_ROOM or getattr(error, "sqlite_errorcode", 0) in _CANNOT_WRITE
 

@@ -12,12 +12,13 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim
 
 from config import Settings
-from services.clock import Clock, instant
+from services.clock import LONG_JUMP, Clock, instant
 from services.database import Database
 from services.errors import DaywardError, explain
 from services.events import EventLog
 from services.locks import Busy, file_lock
 from services.markdown import literal
+from services.operations.clock_jumps import TOLERANCE_SECONDS, ClockJumps
 from services.outages import Outages
 from services.outbox import Message, Outbox, Urgency
 from services.plugins import Plugin, Provider
@@ -71,6 +72,8 @@ class Job(Plugin):
     """How long it may keep failing before the owner hears of it."""
     rest_after_failure: timedelta = timedelta(0)
     """For a frequent job whose failed runs cost something."""
+    needs_true_date: bool = False
+    """Its work cannot be taken back, so it waits for a day after the clock has jumped far ahead."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +112,7 @@ class Scheduler:
         self._outages, self._events, self._provider = outages, events, provider
         self._running: set[str] = set()
         self._resting: dict[str, datetime] = {}
+        self._jumps: ClockJumps | None = None
 
     async def serve(self) -> None:
         import aiocron
@@ -122,6 +126,9 @@ class Scheduler:
 
     def tick(self, *, timed: bool = True) -> list[asyncio.Task[None]]:
         """Start the jobs that are asked for or have work and, if `timed`, those that are due."""
+        if timed:
+            with suppress(sqlite3.OperationalError):  # each job meets that fault itself, and rests
+                self._follow_the_clock()
         now, started = self._clock.now(), []
         for job in self._jobs.values():
             if job.name in self._running or self._resting.get(job.name, now) > now:
@@ -129,6 +136,8 @@ class Scheduler:
             row = self._replanned(job, self._row(job)) if timed else self._row(job)
             if row["requested_by"] == self._outbox.channel:
                 occurrence = Occurrence(now, Cause.HAND)
+            elif job.needs_true_date and now - self._clock.surely_past() > LONG_JUMP:
+                continue
             elif timed and row["due_at"] <= now.timestamp():
                 occurrence = Occurrence(self._latest_occurrence(job, now), Cause.SCHEDULE)
             elif job.has_work and not row["last_failed"] and self._provider.call(job.has_work):
@@ -138,6 +147,19 @@ class Scheduler:
             self._running.add(job.name)
             started.append(spawn(self._run_in_turn(job, occurrence)))
         return started
+
+    def _follow_the_clock(self) -> None:
+        is_first = not self._jumps
+        self._jumps = self._jumps or ClockJumps(self._db, self._clock, self._outbox)
+        went_back = self._jumps.look()
+        if went_back or (is_first and not self._jumps.is_behind):
+            now = self._clock.now()
+            self._resting.clear()
+            # At a start, a due time is false only if no rest and no change of zone can explain it.
+            furthest = now if went_back else now + LONG_JUMP
+            for job in self._jobs.values():
+                if self._row(job)["due_at"] > self._next_occurrence(job, furthest).timestamp():
+                    self._set_due(job, self._next_occurrence(job, now))
 
     async def run_wanted(self) -> None:
         """For the command line, which leaves timed runs to the bot."""
@@ -208,6 +230,8 @@ class Scheduler:
                 result, failed = Done(self._settings.redact(explain(error))), True
             # One transaction, so that a kill can neither lose the job's message nor send it twice.
             with self._db.transaction():
+                if (occurrence.at - self._clock.now()).total_seconds() > TOLERANCE_SECONDS:
+                    return  # the clock went back meanwhile, so this run was for a time that has not come
                 if isinstance(result, NotYet):
                     self._set_due(job, result.until, result.waiting_for)
                     return

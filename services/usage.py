@@ -54,7 +54,8 @@ class Usage:
         return [Spent(*row) for row in rows]
 
     def tokens_today(self) -> int:
-        return sum(spent.tokens for spent in self.since(self._clock.today()))
+        query = "SELECT total(input_tokens + output_tokens) FROM usage WHERE day = ?"
+        return int(self._db.value(query, self._clock.today().isoformat()))
 
     def require_allowance(self) -> None:
         if self.daily_limit and self.tokens_today() >= self.daily_limit:

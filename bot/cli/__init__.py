@@ -22,6 +22,6 @@ def run_command_line() -> None:
     except (SettingsError, DaywardError) as error:
         sys.exit(f"dayward: {error}")
     except sqlite3.Error as error:
-        sys.exit(f"dayward: dayward.db cannot be used ({error}). Free some disk space, or restore a backup.")
+        sys.exit(f"dayward: dayward.db cannot be used ({error}). Free some space, or run `dayward restore`.")
     except OSError as error:
         sys.exit(f"dayward: {error.filename or 'A file'} cannot be used: {error.strerror}.")

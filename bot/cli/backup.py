@@ -10,47 +10,67 @@ from config import Settings, load_settings
 from services.errors import DaywardError
 from services.locks import Busy, file_lock
 
-BackupFile = Annotated[Path, typer.Argument(metavar="FILE")]
 RESTART_SECONDS = 120
 
 
 @cli.command("backup")
-def backup(file: BackupFile) -> None:
-    """Save all state outside the vault, settings and keys included."""
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
+    """Save all state, settings and keys included, and the vault if Dayward made it."""
     from services.database import DATABASE, Database
-    from services.operations.backup import back_up
+    from services.operations.backup import VAULT, back_up
 
     settings = load_settings()
     Database(settings.dayward_home / DATABASE)
     count = back_up(settings, file)
-    typer.echo(f"Saved {count} file{'s' * (count != 1)} to {file}. It holds your keys, and not your vault.")
+    vault = "your notes" if settings.vault_path == settings.dayward_home / VAULT else "not your vault"
+    typer.echo(f"Saved {count} file{'s' * (count != 1)} to {file}. It holds your keys, and {vault}.")
 
 
 @cli.command("restore")
-def restore(file: BackupFile) -> None:
-    """Go back to a backup. The present state is saved first, and a running bot restarts."""
-    from services.operations.backup import SETTINGS_ASIDE, put_in_place, stage
+def restore(file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None) -> None:
+    """Go back to a backup; without FILE, repair a damaged database. A running bot restarts."""
+    from services.operations.backup import NOTES_ASIDE, SETTINGS_ASIDE, put_in_place, stage
 
     settings = load_settings()
     settings.dayward_home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with file_lock(settings.lock_path("restore"), if_busy="Another restore is under way."):
-        stage(settings, file)
+        source, only = (file, None) if file else _repair(settings)
+        stage(settings, source, only)
         try:
             with file_lock(settings.lock_path("bot"), if_busy="running"):
                 put_in_place(settings)
         except Busy:
             _have_the_bot_do_it(settings)
-    typer.echo(f"Restored {file}. What it replaced is kept in {settings.dayward_home / 'backups'}.")
-    if (aside := settings.dayward_home / SETTINGS_ASIDE).exists():
+    done = f"Restored {file}" if file else f"Repaired {only} with {source or 'what could be read of it'}"
+    typer.echo(f"{done}. What it replaced is kept in {settings.dayward_home / 'backups'}.")
+    if file and (aside := settings.dayward_home / SETTINGS_ASIDE).exists():
         typer.echo(f"Your present settings stay in use. The backup's are in {aside}.")
+    if file and (aside := settings.dayward_home / NOTES_ASIDE).exists():
+        typer.echo(f"Your present notes stay. Where the backup's differ, they are in {aside}.")
+
+
+def _repair(settings: Settings) -> tuple[Path | None, str]:
+    from services.database import DATABASE, fault_of
+    from services.operations.backup import latest_sound
+
+    home = settings.dayward_home
+    if not (damaged := next(filter(fault_of, [home / DATABASE, *home.glob("*.db")]), None)):
+        raise DaywardError("Nothing is damaged. To go back to a backup, name it: dayward restore FILE")
+    source = latest_sound(settings, damaged.name)
+    if not source and damaged.name != DATABASE:
+        raise DaywardError(f"No backup holds a sound {damaged.name}. Move {damaged} away, and import again.")
+    return source, damaged.name
 
 
 def _have_the_bot_do_it(settings: Settings) -> None:
     from bot.cli.common import open_app
+    from services.database import DATABASE, fault_of
     from services.operations.backup import is_staged
 
     progress("Waiting for the bot to restart.")
-    open_app(settings).restarter.request("I have restarted.")
+    # With a damaged database, the bot looks for a staged restore by itself.
+    if not fault_of(settings.dayward_home / DATABASE) and is_staged(settings):
+        open_app(settings).restarter.request("I have restarted.")
     deadline = time.monotonic() + RESTART_SECONDS
     while is_staged(settings):
         if time.monotonic() > deadline:

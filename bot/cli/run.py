@@ -21,22 +21,21 @@ def start() -> None:
 def run() -> None:
     """Run the bot."""
     from bot.app import App
-    from bot.telegram.full_disk import serve_despite_full_disk
+    from bot.telegram.full_disk import serve_despite_faults
     from services.operations.backup import is_staged, put_in_place
 
     settings = load_settings()
     settings.dayward_home.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def open_bot() -> App:
-        if restored := is_staged(settings):
-            put_in_place(settings)
+        report = put_in_place(settings) if is_staged(settings) else None
         app = open_app(channel="telegram")
-        if restored:
-            app.restarter.request("I am back, with the state of the backup that you restored.")
+        if report:
+            app.restarter.request(report)
         return app
 
     with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
-        serve_despite_full_disk(settings, open_bot)
+        serve_despite_faults(settings, open_bot)
 
 
 @cli.command("self-check", hidden=True)

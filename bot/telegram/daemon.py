@@ -13,6 +13,7 @@ from telegram.error import TelegramError
 import scheduled_tasks
 from bot.app import App
 from bot.telegram.client import make_bot, pause_after
+from bot.telegram.damage import release_held_updates
 from bot.telegram.drafts import Drafts
 from bot.telegram.opener import Opener
 from bot.telegram.poller import Poller
@@ -64,10 +65,12 @@ async def serve(app: App) -> None:
     sys.setswitchinterval(0.001)
     app.restarter.announce_return()
     await app.recover()
+    poller = Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages)
+    release_held_updates(app.settings, poller)
     warm = asyncio.Event()
     dashboard = asyncio.create_task(_serve_dashboard(app, warm))
     workers = asyncio.gather(
-        Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages).serve(stored),
+        poller.serve(stored),
         router.bell.serve(router.route_next),
         app.inbox.recording_bell.serve(listener.hear_next),
         app.inbox.file_bell.serve(Opener(bot, app, Drafts(bot, owner_id).show).open_next),

@@ -1,4 +1,4 @@
-"""A full disk is met like a kill: all work stops, and the bot starts anew once there is room."""
+"""A full disk or a damaged database is met like a kill: all work stops, and the bot later starts anew."""
 
 import asyncio
 import logging
@@ -19,9 +19,11 @@ from telegram.error import TelegramError
 from bot.app import App
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.daemon import serve
+from bot.telegram.damage import wait_for_repair, watch_database
 from config import Settings
 from services.database import DATABASE
-from services.errors import is_disk_full
+from services.errors import DamagedDatabase, is_corruption, is_disk_full
+from services.operations.backup import STILL_OPEN
 from services.operations.restart import replace_process
 from services.tasks import spawn
 
@@ -38,24 +40,32 @@ TOLD = "disk-full"
 """An empty file, as that needs no room. It outlasts restarts until the bot has worked for a while."""
 
 
-def serve_despite_full_disk(settings: Settings, start: Callable[[], App]) -> None:
-    told, app = settings.dayward_home / TOLD, None
+def serve_despite_faults(settings: Settings, start: Callable[[], App]) -> None:
+    told, app, is_damaged = settings.dayward_home / TOLD, None, False
     try:
         app = start()
-        uvloop.run(_serve_until_full(app, told))
+        uvloop.run(_serve_until_stopped(app, told))
         if not app.db.stopped:
             return
-    except (sqlite3.Error, OSError, asyncio.CancelledError) as error:
-        if not (is_disk_full(error) or (app and app.db.stopped)):
+    except (sqlite3.Error, OSError, DamagedDatabase, asyncio.CancelledError) as error:
+        is_damaged = isinstance(error, DamagedDatabase) or is_corruption(error)
+        if not (is_damaged or is_disk_full(error) or (app and app.db.stopped)):
             raise
+    if is_damaged or (app and app.db.is_damaged):
+        if app and not app.db.path.exists():
+            with suppress(sqlite3.Error, DamagedDatabase):
+                app.db.copy_to(settings.dayward_home / STILL_OPEN)
+        uvloop.run(wait_for_repair(settings))
+        return
     log.error("The disk is full. Everything waits until there is room.")
     uvloop.run(_wait_for_room(settings, told, is_relapse=bool(app) and told.exists()))
 
 
-async def _serve_until_full(app: App, told: Path) -> None:
+async def _serve_until_stopped(app: App, told: Path) -> None:
     # In this very task, as a restart cancels all others.
     serving = cast(asyncio.Task[None], asyncio.current_task())
-    app.db.when_full = partial(asyncio.get_running_loop().call_soon_threadsafe, serving.cancel)
+    app.db.when_stopped = partial(asyncio.get_running_loop().call_soon_threadsafe, serving.cancel)
+    spawn(watch_database(app))
     if told.exists():
         spawn(_forget_once_over(app, told))
     await serve(app)

@@ -20,7 +20,8 @@ class Lantern:
         if len(text) > LONGEST:
             raise DaywardError(f"The lantern holds {LONGEST} characters in all. Shorten it.")
         now = self._clock.now()
-        self._db.execute("DELETE FROM lanterns WHERE at < ?", (now - WITHHELD_AFTER).timestamp())
+        oldest = self._clock.surely_past() - WITHHELD_AFTER
+        self._db.execute("DELETE FROM lanterns WHERE at < ?", oldest.timestamp())
         self._db.execute(
             "INSERT OR IGNORE INTO lanterns VALUES (NULL, ?, ?, ?, ?)", key, now.timestamp(), trust, text
         )

@@ -53,7 +53,7 @@ class ReminderDelivery:
                 break
             passed.append(each)
         if coming:
-            self._reminders.reschedule(reminder, coming)
+            self._reminders.reschedule(reminder, replace(coming, began=first.began or first.wall))
         else:
             state: State = "done" if reminder.repeats or reminder.is_prompt else "open"
             self._reminders.save(replace(reminder, due=None, state=state))

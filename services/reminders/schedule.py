@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,8 @@ class Schedule:
     """An iCalendar recurrence rule without a count, so that it can start again from any occurrence."""
     wording: str = ""
     """The rule as the owner reads it."""
+    began: datetime | None = field(default=None, compare=False)
+    """The first occurrence that was sent, from which those that a wrong clock used up are found again."""
 
     @classmethod
     def once(cls, moment: datetime) -> "Schedule":
@@ -28,7 +30,8 @@ class Schedule:
     @classmethod
     def from_json(cls, stored: str) -> "Schedule":
         values = json.loads(stored)
-        return cls(**values | {"wall": datetime.fromisoformat(values["wall"])})
+        times = {name: datetime.fromisoformat(values[name]) for name in ("wall", "began") if values.get(name)}
+        return cls(**values | times)
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), default=datetime.isoformat)

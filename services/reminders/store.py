@@ -126,6 +126,18 @@ class Reminders:
             prompts,
         )
 
+    def take_back_early(self) -> int:
+        """After the clock was ahead: what it had sent before its time is due again."""
+        now, count = self._clock.now(), 0
+        for each in self._where("schedule IS NOT NULL AND state != 'deleted'"):
+            assert each.schedule
+            used_up = not each.due and (each.repeats or each.is_prompt)
+            owed = replace(each.schedule, wall=each.schedule.began or each.schedule.wall).after(now)
+            if (each.state == "open" or used_up) and owed and (not each.due or owed.due < each.due):
+                self.reschedule(replace(each, state="open"), owed)
+                count += 1
+        return count
+
     def count_attempt(self, reminder: Reminder) -> int:
         """How often this occurrence has been started."""
         sql = "UPDATE reminders SET attempts = attempts + 1 WHERE id = ? RETURNING attempts"

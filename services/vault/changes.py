@@ -34,7 +34,8 @@ class Changes:
             if not (steps := self._stored(key)):
                 steps, now = plan(), self._clock.now()
                 with self._db.transaction(durable=True):
-                    self._db.execute("DELETE FROM vault_steps WHERE at < ?", (now - KEPT_FOR).timestamp())
+                    oldest = self._clock.surely_past() - KEPT_FOR
+                    self._db.execute("DELETE FROM vault_steps WHERE at < ?", oldest.timestamp())
                     self._db.execute_many(
                         "INSERT INTO vault_steps VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                         ((key, now.timestamp(), *step) for step in steps),

@@ -74,6 +74,15 @@ class Intents:
             remember_for_commit(self._db, intent.path)
 
 
+def doubt_waiting_entries(db: Database) -> None:
+    """In a backup: each may have been written since, which is settled by looking at its file."""
+    for row in db.all("SELECT * FROM vault_entries WHERE waiting IS NOT NULL AND intent IS NULL"):
+        twins = "SELECT count(*) FROM vault_entries WHERE path = ? AND body = ? AND id < ? AND NOT removed"
+        earlier = db.value(twins, row["path"], row["body"], row["id"])
+        intent = json.dumps(asdict(_Intent(row["path"], {}, "?", "?", 0, "", 0, earlier)))
+        db.execute("UPDATE vault_entries SET intent = ? WHERE id = ?", intent, row["id"])
+
+
 def _copies(row: Row, columns: dict[str, Any], content: bytes | None) -> tuple[int, int]:
     if row["waiting"]:
         return 0, copies(content, row["body"])

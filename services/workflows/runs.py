@@ -116,6 +116,6 @@ class Workflows:
         )
         if run:
             self.record(run, "started", f"{workflow.trigger.event} {key}")
-            oldest = (self._clock.now() - KEPT_FOR).timestamp()
+            oldest = (self._clock.surely_past() - KEPT_FOR).timestamp()
             for (old,) in self._db.all("DELETE FROM workflow_runs WHERE at < ? RETURNING id", oldest):
                 self._db.execute("DELETE FROM workflow_audit WHERE run = ?", old)

@@ -98,6 +98,7 @@ async def test_a_verdict_waits_for_figures_and_its_note_for_the_vault(owner, liv
     live()
     await start(owner)
     assert await run_at("2027-02-12T07:00", JOB) == []
+    assert await run_at("2027-02-13T07:00", JOB) == []
     away = owner.vault.rename(owner.vault.with_name("away"))
     [verdict] = await run_at("2027-02-16T07:00", JOB)
     assert "No result" in verdict.text

@@ -61,10 +61,10 @@ def test_a_damaged_database_is_set_aside_and_restored(tmp_path, saved):
     new = Installation(tmp_path / "new")
     new.home.mkdir()
     (new.home / "dayward.db").write_bytes(b"ruined" * 1000)
-    assert "restore a backup" in new.run("jobs", check=False).stderr
+    assert "dayward restore" in new.run("jobs", check=False).stderr
     new.run("restore", saved)
     assert "61" in hrv(new)
-    assert [path.read_bytes() for path in (new.home / "backups").glob("*.db")] == [b"ruined" * 1000]
+    assert [path.read_bytes() for path in (new.home / "backups").glob("damaged-*/*.db")] == [b"ruined" * 1000]
 
 
 def test_both_work_while_the_bot_runs(installation, telegram, model):

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import psutil
 
+from tests.support.damage import zero_page
 from tests.support.driven_bot import DrivenBot
 from tests.support.fake_model import FakeModel, Reply
 from tests.support.fake_telegram import FakeTelegram
@@ -24,6 +25,7 @@ CLOCK_CHANGE = date(2027, 3, 28)
 PATIENCE = 90
 SPOKEN = "capital letter"
 FAULTS = ("model_down", "model_429", "telegram_down", "telegram_429", "disk_full", "killed")
+STORAGE_FAULTS = ("damaged_page", "restored", "vault_unmounted", "clock_ahead")
 
 
 class Life:
@@ -155,6 +157,48 @@ class Life:
         self.at(day, "13:10")
         self.bot.start()
 
+    @contextmanager
+    def damaged_page(self, day):
+        after = len(self.telegram.sent)
+        self.bot.kill()
+        zero_page(self.bot.home / "dayward.db", "history")
+        self.bot.start()
+        notice = self.telegram.wait_for("database is damaged", PATIENCE, after)
+        yield
+        self.telegram.wait_for("Kept.", PATIENCE, after)
+        self.telegram.tap(notice, "Repair")
+        self.telegram.wait_for("is repaired. ", PATIENCE, after)
+
+    @contextmanager
+    def restored(self, day):
+        after = len(self.telegram.sent)
+        yield
+        self.telegram.wait_for("Noted", PATIENCE, after)
+        self.bot.run("restore", self.bot.home / "backups" / f"nightly-{day}.zip")
+        self.telegram.wait_for("that you restored", PATIENCE, after)
+
+    @contextmanager
+    def vault_unmounted(self, day):
+        after, disk = len(self.telegram.sent), self.bot.vault.rename(self.bot.folder / "disk")
+        self.bot.vault.mkdir()
+        yield
+        self.telegram.wait_for("Kept for", PATIENCE, after)
+        self.bot.vault.rmdir()  # fails if anything was written into the mount point
+        disk.rename(self.bot.vault)
+        self.at(day, "13:10")
+
+    @contextmanager
+    def clock_ahead(self, day):
+        """By a year, for a few seconds."""
+        self.settle()
+        after, right = len(self.telegram.sent), self.bot.now()
+        self.bot.go_to(right + timedelta(days=365))
+        self.telegram.wait_for("Evening pill", PATIENCE, after)
+        time.sleep(3)
+        self.bot.go_to(right)
+        self.telegram.wait_for("365 days ahead", PATIENCE, after)
+        yield
+
     def evening(self, day):
         self.at(day, "21:00:01")
         self.telegram.wait_until(lambda: self._pills()[day], PATIENCE, "the reminder")
@@ -205,6 +249,7 @@ class Life:
             "conflict markers": len(re.findall("(?m)^(<<<<<<<|>>>>>>>)", whole)),
             "days without exactly one briefing": sum(len(texts) != 1 for texts in briefings.values()),
             "briefings with a wrong night": sum(not shows_its_night(day) for day in self.nights),
+            "days without their reminder": sum(not pills[day] for day in self.nights),
             "reminders doubled": sum(count - 1 for count in pills.values()),
             "warnings repeated": sum(count - 1 for count in warnings.values()),
             "full disks not told once": abs(
@@ -214,7 +259,7 @@ class Life:
 
 
 @contextmanager
-def live(folder, influx, recording, days, seed):
+def live(folder, influx, recording, days, seed, faults=FAULTS + STORAGE_FAULTS):
     """The clock changes in the middle of the days, and a journey and a night without the watch follow."""
     first = CLOCK_CHANGE - timedelta(days=days // 2 - 1)
     away, back = days // 2 - 1, days // 2 + days // 6
@@ -226,7 +271,7 @@ def live(folder, influx, recording, days, seed):
         life = Life(bot, telegram, model, influx, recording, seed)
         # The faults that restart the process come first, so that its memory can be watched for weeks.
         rest = life.chance.choices([*FAULTS[:4], "nothing"], k=days)
-        faults = [*life.chance.sample(FAULTS, len(FAULTS)), "killed", "killed", *rest]
+        faults = [*life.chance.sample(faults, len(faults)), "killed", "killed", *rest]
         bot.go_to(datetime.fromisoformat(f"{first - timedelta(days=1)}T22:30").replace(tzinfo=HOME))
         bot.start()
         life.ask("/remind every day at 21:00: Evening pill", "21:00")
