@@ -39,7 +39,7 @@ async def test_the_headline_by_voice_an_hour_after_a_briefing_needs_no_tap(owner
     owner.restart(CALENDARS=str(calendar))
     model.script(Reply("You have Quarterly planning at 13:00."))
     await owner.app.scheduler.run_to_end("morning_briefing")
-    assert "Quarterly planning" in model.requests[0].last_user_text
+    assert "Quarterly planning" not in model.requests[0].last_user_text
     assert owner.delivered()[0].trust is Trust.FOREIGN
     owner.time.advance(hours=1)
 
