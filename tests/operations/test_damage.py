@@ -102,7 +102,7 @@ async def test_a_garbled_header_loses_nothing(owner, has_backup):
 
 @pytest.mark.parametrize(
     ("table", "row"),
-    [("follow_ups", "(?1, 0, ?2)"), ("state", "(?1, ?2)"), ("habit_mentions", "(?1, '', '', 0, ?2)")],
+    [("events", "(?1, 0, '', ?2)"), ("state", "(?1, ?2)"), ("habit_mentions", "(?1, '', '', 0, ?2)")],
 )
 @pytest.mark.parametrize("lost", [50, 150])
 def test_a_repair_loses_only_rows_that_are_neither_readable_nor_backed_up(owner, table, row, lost):
