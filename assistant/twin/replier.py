@@ -68,6 +68,8 @@ class Replier:
         room, text = self._chat.room(run[0].room), self._chat.text_of(tuple(said.event_id for said in run))
         if room and text and not rules.room(room.id).ignore:
             await self._handle(room, run, text, rules)
+            if self._chat.text_of(tuple(said.event_id for said in run)) != text:
+                self._chat.erase_from_log(run)  # It was changed or deleted while the model wrote.
         else:
             self._chat.mark_done(run)
         return 0
@@ -113,9 +115,8 @@ class Replier:
             if ruling.action != "skip":
                 self._drafts.add(replace(draft, reason=ruling.reason), automatic=ruling.action == "reply")
             self._chat.mark_done(run)
-            self._events.record(
-                "work_chat", room=room.name, sender=first.sender_name, text=text, **ruling._asdict()
-            )
+            read = {"room": room.name, "sender": first.sender_name, "text": text}
+            self._events.record("work_chat", **read, **ruling._asdict(), turn=turn.key, events=draft.events)
 
     async def _read(self, turn: Turn, text: str, rules: Rules) -> Reading:
         by_rules = read_by_rules(text, rules.deadline_words)

@@ -4,21 +4,21 @@ from typing import TYPE_CHECKING
 
 from bot.command import Ask, Command, Tap
 from services.markdown import literal
-from services.outbox import Message, Outbox
+from services.outbox import Message
 from services.trust import Trust
 
 if TYPE_CHECKING:
     from services.twin.chat import WorkChat
-    from services.twin.drafts import Drafts
+    from services.twin.drafts import Draft, Drafts
     from services.twin.rules import RulesFile
 
 MOST_CARDS = 10
 
 
-def list_drafts(_: str, *, drafts: "Drafts", outbox: Outbox) -> str | None:
+def list_drafts(_: str, *, drafts: "Drafts") -> str | None:
     waiting = drafts.waiting()
     for draft in waiting[-MOST_CARDS:]:
-        outbox.put(draft.card())
+        drafts.show(draft)
     if len(waiting) > MOST_CARDS:
         return f"The latest {MOST_CARDS} of {len(waiting)}. Decide on them, and /drafts shows the rest."
     return None if waiting else "No drafts are waiting."
@@ -40,17 +40,24 @@ def list_rooms(_: str, *, work_chat: "WorkChat", twin_rules: "RulesFile") -> Mes
     return Message("\n\n".join(lines) or "I know no work rooms yet.", trust=Trust.FOREIGN)
 
 
-async def approve(draft_id: str, *, drafts: "Drafts") -> str:
-    return literal(await drafts.approve(int(draft_id)))
+async def approve(shown: str, *, drafts: "Drafts") -> str | None:
+    """The card shows a plain success."""
+    report = _report(await drafts.approve(shown))
+    return None if report == "Sent." else report
 
 
-async def reject(draft_id: str, *, drafts: "Drafts") -> str:
-    return await drafts.reject(int(draft_id))
+def reject(ref: str, *, drafts: "Drafts") -> None:
+    drafts.reject(ref)
 
 
-async def edit(draft_id: str, *, drafts: "Drafts", ask: Ask) -> str:
-    if closed := drafts.why_closed(int(draft_id)):
-        return closed
+def _report(draft: "Draft") -> str:
+    if not draft.outcome:
+        return literal(f"{draft.reason} The draft is still waiting.")
+    return "Sent." if draft.outcome == "Sent." else literal(f"{draft.outcome} The card shows what went.")
+
+
+async def edit(ref: str, *, drafts: "Drafts", ask: Ask) -> str:
+    drafts.still_waiting(ref)
     text = await ask("What should I send instead? /cancel keeps the draft.")
     # Asked once more, so that a diary entry typed minutes later cannot go to a colleague.
     while True:
@@ -58,7 +65,7 @@ async def edit(draft_id: str, *, drafts: "Drafts", ask: Ask) -> str:
             f"Send this in your name? Or type it again.\n> {literal(text)}", ["Send", "Cancel"]
         )
         if answer.casefold() in ("send", "yes"):
-            return literal(await drafts.edit(int(draft_id), text))
+            return _report(await drafts.edit(ref, text))
         if answer.casefold() in ("cancel", "no"):
             return "Nothing was sent. The draft is still waiting."
         text = answer
@@ -73,6 +80,6 @@ DRAFTS = Command(
 WORK_ROOMS = Command(
     name="work_rooms", description="Your work rooms and their ids", run=list_rooms, when=DRAFTS.when
 )
-DRAFT_APPROVE = Tap(action="draft_approve", run=approve, once=True, when=DRAFTS.when)
-DRAFT_REJECT = Tap(action="draft_reject", run=reject, once=True, when=DRAFTS.when)
+DRAFT_APPROVE = Tap(action="draft_approve", run=approve, when=DRAFTS.when)
+DRAFT_REJECT = Tap(action="draft_reject", run=reject, when=DRAFTS.when)
 DRAFT_EDIT = Tap(action="draft_edit", run=edit, when=DRAFTS.when)

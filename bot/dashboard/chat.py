@@ -68,6 +68,7 @@ class Chat:
     def __init__(self, app: App) -> None:
         self.channel, self._db, self._bell = Channel(app), app.db, Bell()
         self.growing_reply: str | None = None
+        self.revisions = 0
 
     async def serve(self) -> None:
         channel = self.channel
@@ -93,14 +94,9 @@ class Chat:
             if self._store(f"{CHANNEL}:{key}", text):
                 self._add(True, text)
 
-    def press(self, message_id: int, position: int) -> None:
-        """Only a button that the bot has drawn can be pressed."""
+    def press(self, code: str) -> None:
         with self._db.transaction(durable=True):
-            stored = self._db.value("SELECT buttons FROM dashboard_chat WHERE id = ?", message_id)
-            if not (found := json.loads(stored or "[]")[position : position + 1]):
-                raise DaywardError("This button no longer works.")
-            _, action, argument = found[0]
-            self._store(None, [message_id, action, argument])
+            self._store(None, [code])
 
     def messages(self) -> list[sqlite3.Row]:
         return self._db.all("SELECT id, at, from_owner, text, buttons, file_name FROM dashboard_chat")
@@ -124,27 +120,23 @@ class Chat:
             await channel.forms.settled()
             sent = json.loads(received.payload)
             if isinstance(sent, list):
-                self._tap(received.id, *sent)
+                channel.dispatcher.press(received.id, sent[-1])
             elif not (channel.dispatcher.command(received.id, sent) or channel.forms.take(received, sent)):
                 channel.inbox.move(received.id, State.QUEUED, Incoming(sent))
         return bool(waiting)
-
-    def _tap(self, inbox_id: int, message_id: int, action: str, argument: str) -> None:
-        def drop_buttons(worked: asyncio.Future[bool]) -> None:
-            if tap and tap.once and not worked.cancelled() and worked.result():
-                self._db.execute("UPDATE dashboard_chat SET buttons = '[]' WHERE id = ?", message_id)
-
-        tap = self.channel.dispatcher.taps.get(action)
-        self.channel.dispatcher.tap(inbox_id, action, argument).add_done_callback(drop_buttons)
 
     async def _deliver(self) -> bool:
         if not (delivery := self.channel.outbox.next_due()):
             return False
         message = delivery.message
-        buttons = json.dumps([button for row in message.buttons for button in row])
+        buttons = json.dumps([button for row in delivery.keyboard for button in row])
         with self._db.transaction():
-            file = message.file if message.file and not message.file.is_sticker else ()
-            self._add(False, message.text, buttons, *file)
+            if delivery.revises:
+                query = "UPDATE dashboard_chat SET text = ?, buttons = ? WHERE delivery = ?"
+                self.revisions += self._db.execute(query, message.text, buttons, delivery.id).rowcount
+            else:
+                file = message.file if message.file and not message.file.is_sticker else ()
+                self._add(False, message.text, buttons, delivery.id, *file)
             self.channel.outbox.mark_sent(delivery)
         return True
 
@@ -153,11 +145,12 @@ class Chat:
         from_owner: bool,
         text: str,
         buttons: str = "[]",
+        delivery: int | None = None,
         name: str | None = None,
         data: bytes | None = None,
     ) -> None:
         added = self._db.value(
-            "INSERT INTO dashboard_chat VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-            *(self.channel.clock.now().timestamp(), from_owner, text, buttons, name, data),
+            "INSERT INTO dashboard_chat VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            *(self.channel.clock.now().timestamp(), from_owner, text, buttons, name, data, delivery),
         )
         self._db.execute("DELETE FROM dashboard_chat WHERE id <= ?", added - KEPT_MESSAGES)

@@ -103,6 +103,22 @@ class WorkChat:
             "UPDATE work_messages SET text = ? WHERE event_id = ? AND text != ''", text, event_id
         )
 
+    def erase_from_log(self, deleted: list[Said]) -> None:
+        """The twin's turns on these messages: what it read, and what models wrote about it."""
+        self._db.execute(
+            """WITH gone AS (SELECT value ->> 0 AS id, value ->> 1 AS text FROM json_each(?))
+               DELETE FROM events WHERE detail ->> 'turn' IN (
+                   SELECT 'twin:' || id FROM gone UNION SELECT detail ->> 'turn'
+                   FROM events, json_each(detail, '$.events') WHERE value IN (SELECT id FROM gone)
+               ) OR kind = 'work_chat' AND detail ->> 'turn' IS NULL
+               AND EXISTS (SELECT 1 FROM gone WHERE text != '' AND instr(detail ->> 'text', text))""",
+            json.dumps([[said.event_id, said.text[:200]] for said in deleted]),
+        )
+
+    def delete_rooms(self, room_ids: list[str]) -> list[Said]:
+        query = "DELETE FROM work_messages WHERE room IN (SELECT value FROM json_each(?)) RETURNING *"
+        return [Said(*row) for row in self._db.all(query, json.dumps(room_ids))]
+
     def thread_of(self, room_id: str, event_id: str) -> str | None:
         """The thread that this message is in, or would begin. None if the room has no such message."""
         found = self._select("room = ?1 AND (event_id = ?2 OR thread = ?2) LIMIT 1", room_id, event_id)

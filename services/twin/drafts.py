@@ -9,20 +9,24 @@ from hashlib import sha256
 from config import Settings
 from services.clock import Clock
 from services.database import Database
-from services.errors import explain
+from services.errors import DaywardError, explain
 from services.events import EventLog
+from services.fingerprint import fingerprint
 from services.markdown import is_blank, literal, shorten
 from services.outbox import Button, Message, Outbox, Urgency
 from services.trust import Trust
 from services.twin import matrix
+from services.twin.chat import Said
 
 SHOWN_CHARACTERS = 1000
 BRIEFING_LINES = 5
+FAILED = "Sending failed."
+OUT_OF_DATE = "That card is out of date, so nothing was sent. /drafts shows what is waiting."
 CLOSED = {
     "sending": "That reply is already on its way.",
     "sent": "That reply has already been sent.",
-    "rejected": "That draft was rejected. Nothing was sent.",
-    "withdrawn": "That draft was withdrawn. Nothing was sent.",
+    "rejected": "That draft was rejected.",
+    "withdrawn": "That draft was withdrawn.",
 }
 
 
@@ -45,6 +49,27 @@ class Draft:
     events: tuple[str, ...]
     quotes: bool
     """Whether the reply names the message that it answers."""
+    transaction_id: str = ""
+    at: float = 0
+    state: str = "waiting"
+    result: str = ""
+
+    @property
+    def ref(self) -> str:
+        return f"{self.id}-{fingerprint(self.transaction_id, self.at)}"
+
+    @property
+    def in_doubt(self) -> bool:
+        """A send has failed, perhaps after the homeserver took it."""
+        return self.reason.startswith(FAILED)
+
+    @property
+    def outcome(self) -> str | None:
+        """None while it waits."""
+        if self.state in ("rejected", "withdrawn"):
+            went = "If the failed try did arrive, I will tell you." if self.in_doubt else "Nothing was sent."
+            return f"{self.result or self.state.capitalize()}. {went}"
+        return {"sending": "Sending…", "sent": self.result or "Sent."}.get(self.state)
 
     @property
     def heading(self) -> str:
@@ -53,18 +78,23 @@ class Draft:
 
     @property
     def exchange(self) -> str:
-        asked = f"{self.heading}\n> {literal(shorten(self.message, SHOWN_CHARACTERS))}"
+        asked = f"{self.heading}\n> {literal(shorten(self.message, SHOWN_CHARACTERS)) or '(deleted)'}"
         return f"{asked}\n\n**Your reply**\n> {literal(self.text)}" if self.text else asked
 
     def card(self, urgency: Urgency = Urgency.ALWAYS) -> Message:
+        key = f"draft:{self.id}"
+        if self.outcome:
+            text = f"{'📤' if self.state == 'sent' else '✍️'} {self.exchange}\n\n**{literal(self.outcome)}**"
+            return Message(text, trust=Trust.FOREIGN, urgency=urgency, key=key)
         score = f" Confidence {self.confidence:.0%}." if self.text else ""
         parts = [f"✍️ {self.exchange}", f"{literal(self.reason)}{score}"]
         if self.text:
             sources = "".join(f"\n- {literal(source)}" for source in self.evidence)
             parts.append(f"Evidence:{sources or ' none.'}")
-        labels = ["Approve"] * bool(self.text) + ["Edit", "Reject"]
-        buttons = tuple(Button(label, f"draft_{label.lower()}", str(self.id)) for label in labels)
-        return Message("\n\n".join(parts), (buttons,), Trust.FOREIGN, urgency=urgency)
+        approve = Button("Approve", "draft_approve", f"{self.ref} {fingerprint(self.text)}")
+        others = Button("Edit", "draft_edit", self.ref), Button("Reject", "draft_reject", self.ref)
+        buttons = (approve, *others) if self.text else others
+        return Message("\n\n".join(parts), (buttons,), Trust.FOREIGN, urgency=urgency, key=key)
 
 
 def _draft(row: sqlite3.Row) -> Draft:
@@ -93,23 +123,50 @@ class Drafts:
         rest = len(drafts) - len(lines)
         return [*lines, f"{rest} more in /drafts"] if rest else lines
 
-    def why_closed(self, draft_id: int) -> str | None:
-        state = self._db.value("SELECT state FROM work_drafts WHERE id = ?", draft_id)
-        return None if state == "waiting" else CLOSED.get(state, "There is no such draft.")
+    def find(self, ref: str) -> Draft | None:
+        return next((each for each in self._where("id = ?", ref.partition("-")[0]) if each.ref == ref), None)
 
-    async def approve(self, draft_id: int) -> str:
-        return await self._release(draft_id, None)
+    def still_waiting(self, ref: str) -> Draft:
+        if not (draft := self.find(ref)):
+            raise DaywardError(OUT_OF_DATE)
+        if draft.state != "waiting":
+            raise DaywardError(CLOSED[draft.state])
+        return draft
 
-    async def edit(self, draft_id: int, text: str) -> str:
-        """Send this text in the draft's place."""
-        return await self._release(draft_id, text.strip())
+    async def approve(self, shown: str) -> Draft:
+        """Takes its button's argument, and sends the text that stood beside that button or nothing."""
+        ref, _, text = shown.partition(" ")
+        if text != fingerprint((draft := self.still_waiting(ref)).text):
+            raise DaywardError(OUT_OF_DATE)
+        return await self.edit(ref, draft.text)
 
-    async def reject(self, draft_id: int) -> str:
+    async def edit(self, ref: str, text: str) -> Draft:
+        """Send this text in the draft's place. Returns the draft as it stands afterwards."""
         with self._db.transaction(durable=True):
-            if closed := self.why_closed(draft_id):
-                return closed
-            self._move(draft_id, "rejected")
-        return "Rejected. Nothing was sent."
+            draft, text = self.still_waiting(ref), text.strip()
+            if is_blank(text):
+                raise DaywardError("There is no text to send. Write some first.")
+            if len(text) > matrix.LONGEST_MESSAGE:
+                raise DaywardError(matrix.TOO_LONG)
+            self._db.execute(
+                """UPDATE work_drafts SET edited = edited OR text != ?1, text = ?1, automatic = 0
+                   WHERE id = ?2""",
+                text,
+                draft.id,
+            )
+            draft = self._move(draft.id, "sending")
+        return await self._send(draft, tell=False)
+
+    def reject(self, ref: str) -> None:
+        with self._db.transaction(durable=True):
+            self._move(self.still_waiting(ref).id, "rejected")
+
+    def show(self, draft: Draft, urgency: Urgency = Urgency.ALWAYS) -> None:
+        """A new card takes the place of the earlier one, so that only one holds the text."""
+        card = draft.card(urgency)
+        with self._db.transaction():
+            self._outbox.revise(str(card.key), f"✍️ The draft for {draft.heading} is further down.")
+            self._outbox.put(card)
 
     def add(self, draft: Draft, automatic: bool) -> None:
         """An automatic one goes with the next `send_due`."""
@@ -129,7 +186,7 @@ class Drafts:
             f"INSERT INTO work_drafts ({', '.join(values)}) VALUES ({marks})", *values.values()
         )
         if not automatic:
-            self._outbox.put(self._where("id = ?", added.lastrowid)[0].card(Urgency.NOTICE))
+            self.show(self._where("id = ?", added.lastrowid)[0], Urgency.NOTICE)
 
     def count_automatic(self, room_id: str, span: timedelta) -> int:
         since = (self._clock.now() - span).timestamp()
@@ -150,75 +207,82 @@ class Drafts:
 
     def withdraw(self, drafts: list[Draft], why: str) -> None:
         for draft in drafts:
-            self._move(draft.id, "withdrawn")
-        for heading in dict.fromkeys(draft.heading for draft in drafts):
-            self._tell(f"The draft for {heading} is withdrawn: {why}.")
+            self._move(draft.id, "withdrawn", f"Withdrawn: {why}")
+
+    def erase(self, deleted: list[Said]) -> None:
+        """Take these messages out of drafts and their cards, with unsent replies, which may quote them."""
+        events = json.dumps([said.event_id for said in deleted])
+        replies = json.dumps([[said.room, said.text] for said in deleted if said.author in ("draft", "edit")])
+        with self._db.transaction():
+            erased = self._db.all(
+                """UPDATE work_drafts SET message = '', text = iif(state IN ('sending', 'sent'), text, '')
+                   WHERE EXISTS (SELECT 1 FROM json_each(events) JOIN json_each(?) USING (value))
+                   RETURNING id""",
+                events,
+            ) + self._db.all(
+                """UPDATE work_drafts SET text = '' WHERE state = 'sent'
+                   AND (room_id, text) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?)) RETURNING id""",
+                replies,
+            )
+            for (draft_id,) in erased:
+                self._redraw(draft_id)
 
     def echoed(self, transaction_id: str, text: str) -> str:
         """A reply has shown up in its room, which settles any doubt. Returns its author."""
         row = self._db.one("SELECT * FROM work_drafts WHERE transaction_id = ?", transaction_id)
         if not row:
             return "draft"
-        unexpected = row["state"] != "sent" and row["id"] not in self._in_flight
-        if unexpected or text != row["text"]:
-            self._tell(f"This reply to {_draft(row).heading} did arrive:\n> {literal(text)}")
-        self._move(row["id"], "sent")
+        if row["state"] != "sent" or text != row["text"]:
+            if row["id"] in self._in_flight:
+                self._arrived(row["id"], text, "Sent.")
+            else:
+                self.show(self._arrived(row["id"], text, "This reply did arrive."), Urgency.NOTICE)
         return "edit" if row["edited"] and text == row["text"] else "draft"
 
-    async def _release(self, draft_id: int, text: str | None) -> str:
-        with self._db.transaction(durable=True):
-            if closed := self.why_closed(draft_id):
-                return closed
-            written = self._where("id = ?", draft_id)[0].text
-            text = written if text is None else text
-            if is_blank(text):
-                return "There is no text to send. Edit the draft to write some."
-            if len(text) > matrix.LONGEST_MESSAGE:
-                return matrix.TOO_LONG
-            self._db.execute(
-                "UPDATE work_drafts SET text = ?, edited = edited OR ?, automatic = 0 WHERE id = ?",
-                text,
-                text != written,
-                draft_id,
-            )
-            self._move(draft_id, "sending")
-        return await self._send(self._where("id = ?", draft_id)[0], tell=False)
-
-    async def _send(self, draft: Draft, tell: bool) -> str:
-        transaction_id = self._db.value("SELECT transaction_id FROM work_drafts WHERE id = ?", draft.id)
+    async def _send(self, draft: Draft, tell: bool) -> Draft:
         reply_to = draft.events[-1] if draft.quotes or draft.thread else ""
         self._in_flight.add(draft.id)
+        went, failure = None, ""
         try:
-            await matrix.send(
-                self._settings, transaction_id, draft.room_id, draft.text, draft.thread, reply_to
+            event_id = await matrix.send(
+                self._settings, draft.transaction_id, draft.room_id, draft.text, draft.thread, reply_to
             )
+            went = None if draft.in_doubt else draft.text
+            # The server may have answered for an earlier try, which had another text.
+            went = await matrix.read(self._settings, draft.room_id, event_id)
         except Exception as error:
-            if self._where("id = ? AND state = 'sending'", draft.id):
-                return self._put_back(draft, f"Sending failed. {explain(error)}")
+            failure = explain(error)
         finally:
             self._in_flight.discard(draft.id)
         with self._db.transaction():
-            self._move(draft.id, "sent")
+            [draft] = self._where("id = ?", draft.id)
+            if draft.state == "sending" and went is None:
+                reason = f"{FAILED} {failure} If it did arrive, I will tell you, and send no second one."
+                self._db.execute("UPDATE work_drafts SET reason = ? WHERE id = ?", reason, draft.id)
+                draft = self._move(draft.id, "waiting")
+            elif draft.state == "sending" and went is not None:
+                draft = self._arrived(draft.id, went, "Sent in your name." if tell else "Sent.")
             if tell:
-                self._tell(f"📤 Sent in your name to {draft.exchange}")
-        return "Sent."
+                self.show(draft, Urgency.NOTICE)
+        return draft
 
-    def _put_back(self, draft: Draft, reason: str) -> str:
-        with self._db.transaction():
-            self._db.execute("UPDATE work_drafts SET reason = ? WHERE id = ?", reason, draft.id)
-            self._move(draft.id, "waiting")
-            self._outbox.put(self._where("id = ?", draft.id)[0].card(Urgency.NOTICE))
-        return f"{reason} The draft is still waiting."
+    def _arrived(self, draft_id: int, text: str, result: str) -> Draft:
+        """The draft takes the text that is in the room."""
+        query = "UPDATE work_drafts SET text = ?1, edited = 0 WHERE id = ?2 AND text != ?1"
+        if self._db.execute(query, text, draft_id).rowcount:
+            result = "An earlier try had already arrived, so the changed text was not sent."
+        return self._move(draft_id, "sent", result)
 
-    def _move(self, draft_id: int, state: str) -> None:
-        moved = self._db.execute(
-            "UPDATE work_drafts SET state = ?1 WHERE id = ?2 AND state != ?1", state, draft_id
-        )
-        if moved.rowcount:
-            self._events.record("draft", id=draft_id, state=state)
+    def _move(self, draft_id: int, state: str, result: str = "") -> Draft:
+        self._db.execute("UPDATE work_drafts SET state = ?, result = ? WHERE id = ?", state, result, draft_id)
+        return self._redraw(draft_id)
 
-    def _tell(self, text: str) -> None:
-        self._outbox.put(Message(text, trust=Trust.FOREIGN, urgency=Urgency.NOTICE))
+    def _redraw(self, draft_id: int) -> Draft:
+        [draft] = self._where("id = ?", draft_id)
+        card = draft.card()
+        self._outbox.revise(str(card.key), card.text, card.buttons)
+        self._events.record("draft", id=draft_id, state=draft.state)
+        return draft
 
     def _where(self, condition: str, *values: object) -> list[Draft]:
         rows = self._db.all(f"SELECT * FROM work_drafts WHERE {condition} ORDER BY id", *values)

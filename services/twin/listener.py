@@ -222,7 +222,14 @@ class Listener:
         if not original or original.room != room.id:
             return None
         self._chat.rewrite(original.event_id, mask(text))
+        if not text:
+            self._erase([original])
         return original.event_id
+
+    def _erase(self, deleted: list[Said]) -> None:
+        if deleted:
+            self._drafts.erase(deleted)
+            self._chat.erase_from_log(deleted)
 
     def _withdraw_overtaken(self, room: Room) -> None:
         drafts = self._drafts.open_in(room.id)
@@ -244,10 +251,7 @@ class Listener:
         with self._db.transaction():
             for room_id in ignored:
                 self._drafts.withdraw(self._drafts.open_in(room_id), "you ignore the room")
-            self._db.execute(
-                "DELETE FROM work_messages WHERE room IN (SELECT value FROM json_each(?))",
-                json.dumps(ignored),
-            )
+            self._erase(self._chat.delete_rooms(ignored))
             self._db.execute(
                 """UPDATE work_messages SET author = iif(author = 'owner', 'other', 'owner'),
                    waiting_since = NULL

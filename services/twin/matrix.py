@@ -58,8 +58,8 @@ async def answer(request: Awaitable[Any]) -> Any:
 
 async def send(
     settings: Settings, transaction_id: str, room: str, text: str, thread: str = "", reply_to: str = ""
-) -> None:
-    """The server takes a transaction id only once, so repeating a send doubles nothing."""
+) -> str:
+    """Returns the event's id. The server takes a transaction id once, and answers a repeat as it did then."""
     # With the mentions stated as none, an "@room" in the text alerts nobody.
     content: dict[str, Any] = {"msgtype": "m.text", "body": text, "m.mentions": {}}
     relation: dict[str, Any] = {"m.in_reply_to": {"event_id": reply_to or thread}}
@@ -68,4 +68,12 @@ async def send(
     if thread or reply_to:
         content["m.relates_to"] = relation
     async with connect(settings) as client:
-        await answer(client.room_send(room, "m.room.message", content, transaction_id))
+        sent = await answer(client.room_send(room, "m.room.message", content, transaction_id))
+    return str(sent.event_id)
+
+
+async def read(settings: Settings, room: str, event_id: str) -> str:
+    """The message's text, which is empty once it is deleted."""
+    async with connect(settings) as client:
+        found = await answer(client.room_get_event(room, event_id))
+    return str(found.event.source["content"].get("body", ""))

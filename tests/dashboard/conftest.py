@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import suppress
@@ -11,6 +12,7 @@ import pytest
 
 from bot.dashboard.port import listen
 from bot.dashboard.server import serve
+from services.twin.drafts import Draft
 
 
 async def until(condition):
@@ -18,6 +20,14 @@ async def until(condition):
         while not (found := condition()):
             await asyncio.sleep(0.02)
     return found
+
+
+def add_draft(app, text):
+    parts = {"room": text, "sender": "Ana", "message": text, "text": f"</textarea>{text}", "reason": text}
+    draft = Draft(
+        room_id="!r", evidence=(text,), confidence=0.5, thread="", events=(text,), quotes=False, **parts
+    )
+    app.drafts.add(draft, automatic=False)
 
 
 class Served:
@@ -55,6 +65,10 @@ class Served:
         response = await self.http.get(path)
         assert response.status_code == 200, response.text
         return response.text
+
+    async def buttons(self, path, ending=""):
+        """Where the page's buttons and forms post to."""
+        return re.findall(rf'hx-post="(/[^"]*/[^"]*{ending})"', await self.text(path))
 
     async def say(self, text, key="1"):
         return await self.http.post("/chat", data={"text": text, "key": key})

@@ -76,7 +76,6 @@ async def test_bad_requests_get_a_line(served):
         ("GET", f"/chat/{huge}/file", 400),
         ("POST", f"/approvals/{huge}/approve", 400),
         ("POST", "/approvals/7/approve", 400),
-        ("POST", "/chat/7/buttons/0", 400),
         ("POST", "/jobs/run?name=nothing", 400),
         ("POST", "/connections/mcp?name=nothing", 404),
         ("POST", "/memory/nothing/forget", 400),

@@ -1,10 +1,14 @@
 import asyncio
+import json
+import sqlite3
 import threading
+from contextlib import closing
 
 from assistant.turn import Turn
-from bot.dashboard.chat import Channel
+from bot.dashboard.chat import Channel, Chat
+from services.database import MIGRATIONS, Database
 from services.outbox import File, Message
-from tests.dashboard.conftest import until
+from tests.dashboard.conftest import add_draft, until
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message, shown
 
@@ -54,14 +58,14 @@ async def test_an_approval_runs_once_whoever_else_taps(served, owner, loans):
         turn = Turn(f"test:{number}", owner.app.clock.now())
         await owner.app.gate.call(turn, "library_borrow", f'{{"title": "{title}"}}')
     emma, persuasion = owner.delivered()
-    assert "Emma" in await served.text("/waiting")
+    first, second = await served.buttons("/waiting", "approve")
 
-    clicks = await asyncio.gather(*(served.http.post("/approvals/1/approve") for _ in range(3)))
-    assert sorted(click.status_code for click in clicks) == [200, 400, 400]
+    clicks = await asyncio.gather(*(served.http.post(first) for _ in range(3)))
+    assert sorted(click.status_code for click in clicks) == [204, 400, 400]
     assert "already been answered" in shown((await owner.tap(emma, "Approve"))[-1])
 
     await owner.tap(persuasion, "Reject")
-    assert "already been answered" in (await served.http.post("/approvals/2/approve")).text
+    assert "already been answered" in (await served.http.post(second)).text
     assert loans.read_text() == "Emma 7\n"
     assert "Nothing is waiting" in await served.text("/waiting")
 
@@ -77,11 +81,60 @@ async def test_undo_works_once_and_then_its_button_is_gone(served, owner, model)
     model.respond = saves_each_message
     await served.say("Ran 5 km.")
     await until(lambda: "Noted: Ran 5 km." in served.said())
-    assert "/chat/2/buttons/0" in await served.text("/chat")
-    await served.http.post("/chat/2/buttons/0")
-    await until(lambda: served.said()[-1].startswith("↩️"))
+    [undo] = await served.buttons("/chat")
+    await served.http.post(undo)
+    await until(lambda: any("↩️" in text for text in served.said()))
     assert "Ran 5 km." not in owner.note()
-    assert (await served.http.post("/chat/2/buttons/0")).status_code == 400
+    await until(
+        lambda: all(row["buttons"] == "[]" for row in owner.app.db.all("SELECT * FROM dashboard_chat"))
+    )
+
+
+async def test_a_page_left_open_across_a_restore_acts_on_nothing(
+    served, owner, model, telegram, loans, tmp_path
+):
+    await served.restart(MATRIX_URL=telegram.url, MATRIX_ACCESS_TOKEN="unused")
+    model.respond = saves_each_message
+    with closing(sqlite3.connect(owner.app.db.path)) as live, closing(sqlite3.connect(":memory:")) as backup:
+        live.backup(backup)
+        pages = []
+        for title in ("Emma", "Kim"):  # The second gets the same row numbers as the first.
+            await owner.app.mcp.close()
+            backup.backup(live)
+            await served.restart()
+            await owner.app.mcp.test()
+            turn = Turn("test:1", owner.app.clock.now())
+            await owner.app.gate.call(turn, "library_borrow", f'{{"title": "{title}"}}')
+            add_draft(owner.app, title)
+            await served.say(f"Read {title}.")
+            await until(lambda title=title: f"Noted: Read {title}." in served.said())
+            pages.append(await served.buttons("/waiting") + await served.buttons("/chat"))
+    answers = [await served.http.post(button, data={"text": "Yes."}) for button in pages[0]]
+    assert [answer.status_code for answer in answers] == [400, 400, 400, 400, 204]
+    await until(lambda: "before a restore" in served.said()[-1])
+    assert await served.buttons("/waiting") + await served.buttons("/chat") == pages[1]
+    assert "Read Kim." in owner.note() and not loans.exists()
+
+
+async def test_a_released_chat_keeps_its_buttons(owner):
+    with closing(sqlite3.connect(owner.app.db.path.with_name("old.db"))) as old:
+        for script in sorted(MIGRATIONS.glob("*.sql")):
+            if script.name < "027":
+                old.executescript(script.read_text())
+        button = ["Undo ✓", "undo", "7"]
+        old.execute(
+            "INSERT INTO outbox (channel, message, urgency, queued_at, state) VALUES (?, ?, '', 0, 'sent')",
+            ("dashboard", json.dumps(["Saved ✓", [[button]], "owner", None, None])),
+        )
+        old.execute(
+            "INSERT INTO dashboard_chat VALUES (1, 0, 0, 'Saved ✓', ?, NULL, NULL)", [json.dumps([button])]
+        )
+        old.executescript("PRAGMA user_version = 26")
+    owner.app.db = Database(owner.app.db.path.with_name("old.db"))
+    chat = Chat(owner.app)
+    assert await chat._deliver()
+    [(label, code)] = json.loads(chat.messages()[0]["buttons"])
+    assert [label, *chat.channel.outbox.pressed(code).button[1:]] == button
 
 
 async def test_a_file_is_a_download_and_never_a_page(served, owner):

@@ -73,3 +73,16 @@ async def test_a_job_is_run_by_the_bot(served, owner):
     await served.http.post("/jobs/run?name=housekeeping")
     await owner.app.scheduler.run_wanted()
     assert "Ran today at 09:30" in await served.text("/jobs")
+
+
+async def test_a_button_changes_the_one_fact_that_it_shows_or_nothing(served, owner):
+    memory = owner.app.memory
+    remember(owner.app, "Lives in Porto")
+    memory.edit(lambda edit: edit.retire("Lives in Porto", owner.app.clock.today()), for_model=False)
+    remember(owner.app, "Lives in Porto")
+    _, forget_current, correct_old, forget_old = await served.buttons("/memory")
+    await served.http.post(correct_old, data={"text": "Lives in Braga"})
+    assert [fact.statement for fact in memory.shown()] == ["Lives in Braga", "Lives in Porto"]
+    assert (await served.http.post(forget_old)).status_code == 400
+    await served.http.post(forget_current)
+    assert [fact.dated for fact in memory.shown()] == ["Lives in Braga (no longer true since 2027-01-15)"]

@@ -1,5 +1,7 @@
 import pytest
 
+from services.errors import Unavailable
+from services.twin import matrix
 from tests.support.synapse import running_synapse
 from tests.twin.office import Office
 
@@ -13,3 +15,18 @@ def synapse(tmp_path_factory):
 @pytest.fixture
 def office(synapse, tmp_path, driven_time, model):
     return Office(synapse, tmp_path, driven_time, model)
+
+
+@pytest.fixture
+def fail_once(monkeypatch):
+    def fail_once(arrived):
+        async def cut_short(*arguments):
+            patch.undo()
+            if arrived:
+                await matrix.send(*arguments)
+            raise Unavailable("Matrix cannot be reached.")
+
+        patch.setattr(matrix, "send", cut_short)
+
+    with monkeypatch.context() as patch:
+        yield fail_once

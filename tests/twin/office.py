@@ -9,7 +9,7 @@ from services.search.corpus import Corpus, Document
 from services.twin.matrix import connect
 from services.twin.reading import read_by_rules
 from tests.support.fake_model import Reply
-from tests.support.in_process import Owner
+from tests.support.in_process import Owner, shown
 from tests.support.synapse import Person
 
 ANSWER = "It is in the wiki."
@@ -89,6 +89,11 @@ class Office(Owner):
         sent = await self.work()
         self.time.advance(seconds=-5)
         return sent
+
+    def card_now(self):
+        """The message that was last changed in place."""
+        self.delivered()
+        return shown(self.revised[-1])
 
     def replies(self, room):
         """What went out in the owner's name after the room was set up."""

@@ -31,10 +31,13 @@ async def test_a_draft_shows_others_text_as_text_and_is_sent_once(office, asked)
     assert [message.text for message in await office.command("/drafts")] == [card.text]
     drafts = office.app.drafts
     assert drafts.briefing_lines()[0].startswith("Draft for **Ana**: Where is the &#42;runbook")
-    lines = await asyncio.gather(drafts.approve(1), drafts.approve(1), drafts.edit(1, "x"), drafts.reject(1))
-    assert lines == ["Sent.", *["That reply is already on its way."] * 3]
+    approve, ref = card.buttons[0][0].argument, drafts.waiting()[0].ref
+    answers = drafts.approve(approve), drafts.approve(approve), drafts.edit(ref, "x")
+    sent, *refused = await asyncio.gather(*answers, return_exceptions=True)
+    assert (sent.outcome, *map(str, refused)) == ("Sent.", *["That reply is already on its way."] * 2)
+    assert office.card_now().endswith(f"{ANSWER}\n\nSent.") and not office.revised[-1].buttons
     assert await office.settle() == []
-    assert shown((await office.tap(card, "Approve"))[0]) == "That reply has already been sent."
+    assert "already been sent" in shown(*await office.tap(card, "Approve"))
     assert (bodies(office, room), drafts.waiting(), drafts.briefing_lines()) == ([ANSWER], [], [])
 
 
@@ -66,8 +69,8 @@ async def test_a_draft_is_withdrawn_when_the_owner_answers_first_but_not_by_anot
     office.me.say(room, "Unrelated.", thread=office.app.work_chat.latest(9, "1")[0].event_id)
     assert await office.settle() == []
     office.me.say(room, "In the drawer.", thread=question)
-    [notice] = await office.settle()
-    assert shown(notice) == "The draft for Ana is withdrawn: you have answered."
+    assert await office.settle() == []
+    assert office.card_now().endswith("Withdrawn: you have answered. Nothing was sent.")
     assert "withdrawn" in shown((await office.tap(card, "Approve"))[0])
     assert ANSWER not in bodies(office, room)
 
@@ -76,8 +79,39 @@ async def test_a_deleted_message_takes_its_draft_and_its_place_in_search_with_it
     room, question, _ = asked
     assert await office.app.index.find("runbook")
     office.ana.delete(room, question)
-    assert "was deleted" in shown(*await office.settle())
+    assert await office.settle() == [] and "was deleted" in office.card_now()
     assert not await office.app.index.find("runbook")
+
+
+def kept(office):
+    tables = ("work_messages", "work_drafts", "events", "outbox")
+    return str([tuple(row) for table in tables for row in office.app.db.all(f"SELECT * FROM {table}")])
+
+
+@pytest.mark.parametrize("before", ["nothing", "Approve", "Reject", "/drafts", "an edit", "ignoring"])
+async def test_a_deleted_message_is_erased_from_drafts_cards_and_the_log(office, before):
+    room = await office.room()
+    office.model.respond = lambda request: twin_model(request, text="Keep the otter safe.")
+    office.ana.say(room, "One thing.")
+    question = office.ana.say(room, "Is the code word walrus?")
+    [card] = await office.settle()
+    if before in ("Approve", "Reject"):
+        await office.tap(card, before)
+    elif before == "/drafts":
+        await office.command(before)
+    elif before == "an edit":
+        change(office, room, question, "Is there a code word?")
+    await office.settle()
+    assert "walrus" in kept(office) and "otter" in kept(office)
+    office.model.respond = twin_model
+    if before == "ignoring":
+        office.rules(rooms={room: {"ignore": True}})
+    else:
+        office.ana.delete(room, question)
+    if before == "Approve":
+        office.me.delete(room, office.app.work_chat.latest(1, "author = 'draft'")[0].event_id)
+    await office.settle()
+    assert "walrus" not in kept(office) and "otter" not in kept(office)
 
 
 async def test_an_answer_while_the_model_writes_leaves_no_draft(office):
@@ -108,6 +142,7 @@ class Killed(BaseException):
 @pytest.mark.parametrize("fault", [Killed(), Unavailable("Matrix cannot be reached.")])
 async def test_a_send_that_is_cut_short_arrives_once(office, asked, monkeypatch, arrived, fault):
     room, send = asked[0], matrix.send
+    approve = asked[2].buttons[0][0].argument
 
     async def cut_short(*arguments):
         if arrived:
@@ -117,15 +152,53 @@ async def test_a_send_that_is_cut_short_arrives_once(office, asked, monkeypatch,
     with monkeypatch.context() as patch:
         patch.setattr(matrix, "send", cut_short)
         try:
-            assert "still waiting" in await office.app.drafts.approve(1)
+            assert (await office.app.drafts.approve(approve)).state == "waiting"
         except Killed:
             office.restart()
         else:
             patch.undo()
-            assert await office.app.drafts.approve(1) == "Sent."
+            assert (await office.app.drafts.approve(approve)).outcome == "Sent."
     told = await office.settle()
     assert (bodies(office, room), office.app.drafts.waiting()) == ([ANSWER], [])
-    assert len(told) == 1 and ANSWER in shown(told[0])
+    assert len(told) == isinstance(fault, Killed) and all(ANSWER in shown(card) for card in told)
+
+
+async def send_instead(office, card, text):
+    await office.tap(card, "Edit")
+    await office.reply(text)
+    return shown(*await office.reply("Send"))
+
+
+async def test_an_older_card_does_not_send_a_newer_edit(office, asked, fail_once):
+    room, _, card = asked
+    fail_once(arrived=False)
+    assert "still waiting" in await send_instead(office, card, "Ask Bob.")
+    assert "out of date" in shown(*await office.tap(card, "Approve")) and not office.replies(room)
+    assert "Ask Bob." in office.card_now()
+    assert await office.tap(office.revised[-1], "Approve") == []
+    assert bodies(office, room) == ["Ask Bob."]
+
+
+async def test_a_text_that_was_changed_after_a_send_failed_half_way_is_not_called_sent(
+    office, asked, fail_once
+):
+    room, _, card = asked
+    fail_once(arrived=True)
+    assert "Sending failed" in shown(*await office.tap(card, "Approve"))
+    assert "the changed text was not sent" in await send_instead(office, card, "Ask Bob.")
+    assert ANSWER in office.card_now() and "Ask Bob." not in office.card_now()
+    assert await office.settle() == [] and bodies(office, room) == [ANSWER]
+    assert office.app.work_chat.latest(1, "1")[0].author == "draft"
+
+
+async def test_rejecting_after_a_send_failed_half_way_does_not_claim_that_nothing_went(
+    office, asked, fail_once
+):
+    fail_once(arrived=True)
+    await office.tap(asked[2], "Approve")
+    await office.tap(asked[2], "Reject")
+    assert "Nothing was sent" not in office.card_now()
+    assert shown(*await office.settle()).endswith(f"{ANSWER}\n\nThis reply did arrive.")
 
 
 async def test_an_automatic_reply_that_the_server_refuses_becomes_a_draft(office):
@@ -143,7 +216,7 @@ async def test_an_automatic_reply_that_the_server_refuses_becomes_a_draft(office
 
 async def test_without_the_twin_there_are_no_drafts(owner):
     assert (owner.app.drafts.waiting(), owner.app.drafts.briefing_lines()) == ([], [])
-    assert await owner.app.drafts.approve(7) == "There is no such draft."
+    assert owner.app.drafts.find("7") is None
 
 
 def change(office, room, event_id, text):
@@ -157,13 +230,13 @@ async def test_a_changed_message_gets_a_new_draft_and_the_old_card_sends_nothing
     for text in ("May I drop the database?", drafts.waiting()[0].message):
         [old] = drafts.waiting()
         change(office, room, question, text)
-        notice, _ = await office.settle()
-        assert "the message was changed" in shown(notice)
-        assert "withdrawn" in await drafts.approve(old.id)
+        [card] = await office.settle()
+        assert "the message was changed" in office.card_now()
+        assert "withdrawn" in shown(*await office.tap(old.card(), "Approve"))
         assert [draft.message for draft in drafts.waiting()] == [text]
     change(office, room, question, text)  # as a bridge does when it adds a link's preview
     assert await office.settle() == []
-    await drafts.approve(drafts.waiting()[0].id)
+    await office.tap(card, "Approve")
     assert bodies(office, room) == [ANSWER]
 
 
@@ -184,7 +257,7 @@ async def test_a_message_that_changes_while_the_model_writes_is_read_again(offic
 
 async def test_ignoring_a_room_withdraws_its_drafts(office, asked):
     office.rules(rooms={asked[0]: {"ignore": True}})
-    assert "you ignore the room" in shown(*await office.settle())
+    assert await office.settle() == [] and "you ignore the room" in office.card_now()
     assert office.app.drafts.waiting() == []
 
 

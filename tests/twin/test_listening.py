@@ -104,7 +104,7 @@ async def test_leaving_a_room_withdraws_its_drafts(office):
     office.ana.say(room, "Where is it?")
     await office.settle()
     office.me.call("POST", f"rooms/{room}/leave", {})
-    assert "you have left" in shown(*await office.settle())
+    assert await office.settle() == [] and "you have left" in office.card_now()
     assert not office.app.work_chat.rooms()
 
 
@@ -114,7 +114,7 @@ async def test_an_encrypted_room_is_reported_once_and_gets_no_plain_text(office)
     await office.settle()
     office.me.call("PUT", f"rooms/{room}/state/m.room.encryption", {"algorithm": "m.megolm.v1.aes-sha2"})
     assert "encrypted work rooms: Secrets" in shown((await office.settle())[-1])
-    assert "withdrawn" in await office.app.drafts.approve(1)
+    assert "Withdrawn" in office.card_now() and not office.app.drafts.waiting()
     office.ana.say(room, "Still there?")
     assert await office.settle() == office.replies(room) == []
 

@@ -139,7 +139,7 @@ async def test_the_assistant_sends_only_after_a_tap_and_into_the_thread(office):
     await office.tap(card, "Approve")
     [sent] = office.replies(room)
     assert (sent["body"], sent["m.relates_to"]["event_id"], sent["m.mentions"]) == ("Yes @room", question, {})
-    assert "withdrawn" in shown(*await office.settle())
+    assert await office.settle() == [] and "Withdrawn" in office.card_now()
 
 
 async def test_credentials_in_work_chat_are_not_stored_and_reach_no_prompt(office):

@@ -1,7 +1,7 @@
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, HTTPException, Path, Response
+from fastapi import APIRouter, Form, HTTPException, Response
 
 from bot.dashboard.site import Here
 
@@ -13,7 +13,6 @@ def chat(site: Here) -> Response:
     return site.page(
         "chat",
         messages=site.chat.messages(),
-        open_cards={str(row["id"]) for row in site.approvals()},
         has_model=bool(site.app.runner.endpoints),
     )
 
@@ -25,9 +24,9 @@ async def say(
     site.chat.say(key, text)
 
 
-@routes.post("/chat/{message_id}/buttons/{position}", status_code=204)
-async def press(site: Here, message_id: int, position: Annotated[int, Path(ge=0)]) -> None:
-    site.chat.press(message_id, position)
+@routes.post("/chat/buttons/{code}", status_code=204)
+async def press(site: Here, code: str) -> None:
+    site.chat.press(code)
 
 
 @routes.get("/chat/{message_id}/file")

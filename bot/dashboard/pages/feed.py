@@ -39,7 +39,8 @@ def _spoken(name: object) -> str:
 
 
 def _listed(details: dict[str, object]) -> str:
-    return " · ".join(f"{name.replace('_', ' ')}: {value}" for name, value in details.items() if value)
+    shown = {name: value for name, value in details.items() if value and name not in ("turn", "events")}
+    return " · ".join(f"{name.replace('_', ' ')}: {value}" for name, value in shown.items())
 
 
 def _entry(site: Site, row: sqlite3.Row) -> Entry:
@@ -80,7 +81,7 @@ def _state(site: Site) -> dict[str, object]:
     return {
         "events": db.value("SELECT max(id) FROM events"),
         "waiting": [*(row["id"] for row in site.approvals()), *(-draft.id for draft in site.drafts())],
-        "chat": db.value("SELECT max(id) FROM dashboard_chat"),
+        "chat": [db.value("SELECT max(id) FROM dashboard_chat"), site.chat.revisions],
         "reply": site.chat.growing_reply,
     }
 
