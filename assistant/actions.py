@@ -187,6 +187,11 @@ class Actions:
             self._show_outcome(action_id, after)
         return moved > 0
 
+    def reword_receipt(self, action_id: int, text: str) -> None:
+        """What the action made has been corrected, so its receipt shows what Undo would now remove."""
+        self._db.execute("UPDATE actions SET receipt = ? WHERE id = ?", text, action_id)
+        self._outbox.revise(f"receipt:{action_id}", text, ((Button("Undo", "undo", str(action_id)),),))
+
     def overdue(self) -> list[int]:
         """The cards, on any channel, that have waited too long."""
         query = "SELECT id FROM actions WHERE state = 'waiting' AND expires_at < ?"

@@ -15,7 +15,6 @@ from tokenizers import Tokenizer
 from tests.support.bot_process import Installation
 from tests.support.fake_model import FakeModel, Reply
 from tests.support.fake_telegram import FakeTelegram
-from tests.support.in_process import saves_each_message
 
 STARTS, TURNS = 21, 150
 
@@ -66,6 +65,11 @@ def time_turns(name, telegram, say, last_reply):
     print(f"{name}: median {median(times):.1f} ms, last 30 {late:.1f}, p95 {quantiles(times, n=20)[-1]:.1f}")
 
 
+def saves_with_a_reply(request):
+    words = request.last_user_text.splitlines()[1]
+    return Reply(calls=[("log_daily_note", {"note_content": words, "tags": ["diary"], "reply": "Noted"})])
+
+
 def turns(folder):
     with (
         FakeTelegram() as telegram,
@@ -86,7 +90,7 @@ def turns(folder):
         model.respond = lambda request: Reply("Hello.")
         time_turns("Chat turn", telegram, "How is thing number {} going?", "Hello.")
         telegram.say("/new")
-        model.respond, before = saves_each_message, len(model.requests)
+        model.respond, before = saves_with_a_reply, len(model.requests)
         time_turns("Note turn", telegram, "Today I did thing number {}.", "Noted")
         with_tools = sum(bool(request.tool_names) for request in model.requests[before:])
         print(f"Model calls from a note to its reply: {with_tools / TURNS:.1f}")

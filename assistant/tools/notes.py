@@ -13,7 +13,6 @@ from services.clock import Clock
 from services.errors import DaywardError
 from services.inbox import Inbox
 from services.markdown import literal, shorten
-from services.outbox import Button, Outbox
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry
@@ -83,19 +82,17 @@ async def remove_note(key: str, *, notes: DailyNotes) -> str:
     return f"Removed the {entry.label} entry from {literal(entry.path)}."
 
 
-async def rewrite_entry(
-    before: Entry, text: str, trust: Trust, *, notes: DailyNotes, outbox: Outbox
-) -> Outcome:
+async def rewrite_entry(before: Entry, text: str, trust: Trust, *, notes: DailyNotes, gate: Gate) -> Outcome:
     """Its first receipt changes too, so that the Undo there still removes what it shows."""
     entry = await asyncio.to_thread(notes.replace, before.key, text, trust)
-    number = entry.key.removeprefix("action:")
-    outbox.revise(f"receipt:{number}", _receipt("Saved to", entry), ((Button("Undo", "undo", number),),))
+    if (number := entry.key.removeprefix("action:")).isdecimal():
+        gate.actions.reword_receipt(int(number), _receipt("Saved to", entry))
     undo = {"key": before.key, "text": before.text, "trust": before.trust, "after": entry.text}
     return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo, receipt_trust=trust)
 
 
 async def correct_last_note(
-    note_content: str, replaces: str = "", *, notes: DailyNotes, outbox: Outbox, action: Action
+    note_content: str, replaces: str = "", *, notes: DailyNotes, gate: Gate, action: Action
 ) -> Outcome:
     """Rewrite the last note, or only the words in `replaces`."""
     before = await asyncio.to_thread(notes.last)
@@ -108,14 +105,14 @@ async def correct_last_note(
         note_content = note_content.join(around)
     # What is left of a foreign entry stays foreign.
     trust = Trust.of(action.trust, before.trust) if replaces else action.trust
-    return await rewrite_entry(before, note_content, trust, notes=notes, outbox=outbox)
+    return await rewrite_entry(before, note_content, trust, notes=notes, gate=gate)
 
 
-async def restore_note(before: dict[str, str], *, notes: DailyNotes, outbox: Outbox) -> str:
+async def restore_note(before: dict[str, str], *, notes: DailyNotes, gate: Gate) -> str:
     entry = await asyncio.to_thread(notes.entry, before["key"])
     if entry.text not in (before.get("after", entry.text), before["text"]):
         raise DaywardError("That entry has been changed again since, so it stays as it is.")
-    await rewrite_entry(entry, before["text"], Trust(before["trust"]), notes=notes, outbox=outbox)
+    await rewrite_entry(entry, before["text"], Trust(before["trust"]), notes=notes, gate=gate)
     return f"The {entry.label} entry in {literal(entry.path)} is as it was."
 
 

@@ -245,14 +245,26 @@ async def change_reminder(
     after = replace(after, text=text, trust=action.trust) if text else after
     after = reminders.reschedule(after, Schedule.from_json(schedule)) if schedule else reminders.save(after)
     outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
-    return _outcome("✏️ Changed:", after, clock, TypeAdapter(Reminder).dump_json(before).decode())
+    undo = [TypeAdapter(Reminder).dump_json(before).decode(), _terms(after)]
+    return _outcome("✏️ Changed:", after, clock, undo)
 
 
-async def change_back(before: int | str, *, reminders: Reminders, clock: Clock) -> str:
-    """Takes the number of one that was closed, or the whole of one that was edited."""
+def _terms(reminder: Reminder) -> str:
+    """What the owner has set, without what moves on by itself."""
+    timing = reminder.schedule and (reminder.schedule.wording or reminder.schedule.due.timestamp())
+    return f"{reminder.text} {reminder.priority} {timing}"
+
+
+async def change_back(before: int | str | list[str], *, reminders: Reminders, clock: Clock) -> str:
+    """Takes the number of one that was closed, or the whole of one that was edited and its new terms."""
     if isinstance(before, int):
         return f"Open again: {line(reminders.reopen(before), clock)}"
-    restored = reminders.restore(TypeAdapter(Reminder).validate_json(before))
+    stored, *edited = [before] if isinstance(before, str) else before
+    earlier = TypeAdapter(Reminder).validate_json(stored)
+    now = reminders.get(earlier.id)
+    if edited and (now.state != "open" or _terms(now) not in (*edited, _terms(earlier))):
+        raise DaywardError("That reminder has been changed again since, so it stays as it is.")
+    restored = reminders.restore(earlier)
     return f"As it was: {line(restored, clock)}"
 
 

@@ -2,17 +2,18 @@
 
 import json
 
+from assistant.gate import Gate
 from assistant.tools.notes import restore_note
 from bot.command import Tap
 from services.clock import Clock
 from services.errors import DaywardError
 from services.inbox import Inbox
-from services.outbox import Message, Outbox
+from services.outbox import Message
 from services.vault.daily_notes import DailyNotes
 
 
-async def undo_edit(before: str, *, notes: DailyNotes, outbox: Outbox) -> Message:
-    line = await restore_note(json.loads(before), notes=notes, outbox=outbox)
+async def undo_edit(before: str, *, notes: DailyNotes, gate: Gate) -> Message:
+    line = await restore_note(json.loads(before), notes=notes, gate=gate)
     return Message(f"↩️ {line}", label="undo")
 
 

@@ -68,7 +68,7 @@ async def _correct_entry(app: App, original: Received, edited: Received) -> Mess
         text = corrected(entry.text, was, now) or (now if is_whole else "")
         if text and not entry.removed and (text := with_origin(text, [new])) != entry.text:
             trust = Trust.of(entry.trust, new.message.trust)
-            outcome = await rewrite_entry(entry, text, trust, notes=app.notes, outbox=app.outbox)
+            outcome = await rewrite_entry(entry, text, trust, notes=app.notes, gate=app.gate)
             undo = Button("Undo", "undo_edit", json.dumps(outcome.undo))
             remark = "\n\nWhatever else I did for that message stays as it was." * (len(calls) > len(notes))
             return Message(f"{outcome.receipt}{remark}", ((undo,),), trust, "receipt")

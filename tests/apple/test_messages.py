@@ -214,7 +214,7 @@ async def test_mail_always_needs_a_tap(owner, model, mac, familiar):
 async def test_a_model_that_only_claims_to_have_acted_yields_no_receipt(owner, model, mac, familiar):
     model.script(Reply("Done: reminder set, and Jane messaged."))
     [reply] = await owner.say("Remind me to pay taxes and message Jane")
-    assert reply.text.startswith("Done:") and not reply.buttons
+    assert reply.text.startswith("Done:") and "Nothing was saved or set." in reply.text
     assert await pass_seconds(owner, 15) == []
     assert not mac.calls and not owner.app.db.all("SELECT * FROM actions")
 

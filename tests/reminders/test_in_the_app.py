@@ -263,7 +263,7 @@ async def test_a_tainted_turn_needs_a_tap_to_leave_a_prompt(owner, model):
 async def test_a_prompt_runs_as_a_job_and_falls_back_to_its_text(owner, model):
     await use(owner, model, "set_reminder", text="Sum up my day", when="daily 21:00", as_prompt=True)
     calls(model, "set_reminder", text="again", when="in 2 hours", as_prompt=True)
-    card, answer = await due(owner, "2027-01-15T21:00+01:00")
+    answer, card = await due(owner, "2027-01-15T21:00+01:00")
     assert labels(card) == ["Approve", "Reject"] and shown(answer) == "⏰ Sum up my day\n\nFine."
     model.respond = lambda request: Reply(status=429)
     [fallback] = await due(owner, days=1)
@@ -360,3 +360,14 @@ async def test_a_prompt_that_keeps_being_killed_is_given_up(owner, model):
     asked = len(model.requests)
     [message] = await due(owner, minutes=1)
     assert "stopped several times" in shown(message) and len(model.requests) == asked
+
+
+async def test_an_older_undo_does_not_override_a_later_change(owner, model):
+    await use(owner, model, "set_reminder", text="Bread", when="tomorrow 9am")
+    calls(model, "change_reminder", which="bread", when="tomorrow 10am")
+    first, _ = await owner.say("At ten")
+    calls(model, "change_reminder", which="bread", when="tomorrow 11am")
+    second, _ = await owner.say("At eleven")
+    assert "changed again" in (await owner.tap(first, "Undo"))[0].text
+    assert "10:00" in (await owner.tap(second, "Undo"))[-1].text
+    assert "09:00" in (await owner.tap(first, "Undo"))[-1].text

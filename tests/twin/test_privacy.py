@@ -130,7 +130,7 @@ async def test_the_assistant_sends_only_after_a_tap_and_into_the_thread(office):
         return (await office.say("Tell Ana yes"))[0]
 
     for wrong in ({"room": "Nowhere"}, {"room": group, "thread": question}, {"room": room, "text": " "}):
-        assert not (await send(**wrong)).buttons
+        assert "failed" in (await send(**wrong)).text
         assert office.model.requests[-1].tool_results[0].startswith("Error")
     assert "which room?" in shown(await send(room="an"))
     card = await send(room="Ana", thread=question)
