@@ -12,6 +12,7 @@ from assistant.responses_model import ResponsesModel
 # Thinking counts toward these.
 MAX_HOSTED_OUTPUT_TOKENS = 16_000
 MAX_OWN_OUTPUT_TOKENS = 4096
+NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 # By default the library uploads every prompt to OpenAI as a trace. Ours are in the event log.
 set_tracing_disabled(True)
@@ -37,4 +38,6 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[ProviderModel, 
         return ResponsesModel(endpoint.model, client), ModelSettings(
             max_tokens=cap, store=False, response_include=["reasoning.encrypted_content"]
         )
-    return ChatModel(endpoint, client), ModelSettings(max_tokens=cap)
+    # A small model that thinks first takes minutes over a step that needs ten tokens.
+    unthinking = NO_THINKING if endpoint.guided and endpoint.is_own_server else None
+    return ChatModel(endpoint, client), ModelSettings(max_tokens=cap, extra_body=unthinking)

@@ -58,6 +58,7 @@ async def test_an_errand_takes_two_steps_under_schemas_and_its_receipt_is_the_an
     assert "Bread" in receipt.text and "09:50" in receipt.text
     pick, fill = model.requests
     assert {"chat", "set_reminder"} <= menu_of(pick) and schema_of(fill)["required"] == ["text", "when"]
+    assert pick.body["chat_template_kwargs"] == {"enable_thinking": False}
     assert not pick.tool_names and owner.app.usage.since(owner.app.clock.today())[0].calls == 2
 
 

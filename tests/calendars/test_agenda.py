@@ -79,7 +79,8 @@ async def test_a_slow_calendar_is_unavailable_or_a_dated_copy(owner, feed, monke
     feed.delay = 90
     owner.time.advance(hours=3)
     found = await section(owner, "2027-01-15")
-    assert "copy of 2027-01-15 09:30 (3 h ago)" in found.stale and "Stand-up" in found.render(500)
+    assert "copy of 2027-01-15 09:30 (3 h ago)" in found.stale and "09:30–09:45" in found.render(500)
+    assert found.data["days"][0]["events"][0]["title"] == "Stand-up"
 
 
 async def test_a_private_address_appears_nowhere(owner, feed, capfd):

@@ -55,13 +55,13 @@ async def january(owner):
 
 
 async def test_cancelling_next_tuesdays_yoga_leaves_the_rest_and_can_be_undone(owner, model, server):
-    receipt = with_button(
-        await call(owner, model, "change_event", action="cancel", title="yoga", day="2027-01-19"), "Undo"
-    )
+    messages = await call(owner, model, "change_event", action="cancel", title="yoga", day="2027-01-19")
+    receipt = with_button(messages, "Undo")
     assert "this occurrence only" in shown(receipt) and "Tuesday 19 January 2027, 18:00–19:00" in shown(
         receipt
     )
-    assert receipt.trust is Trust.OWNER and "EXDATE" in server.get("yoga.ics").text
+    assert messages[-1].trust is Trust.OWNER and not receipt.label  # the title taints no later turn
+    assert "EXDATE" in server.get("yoga.ics").text
     assert await january(owner) == USUAL[::2]
     await owner.tap(receipt, "Undo")
     assert await january(owner) == USUAL
@@ -203,7 +203,7 @@ async def test_a_write_that_does_not_read_back_gets_no_receipt(owner, model, ser
 
     monkeypatch.setattr(owner.app.calendars.backends[0], "change", accept_and_forget)
     messages = await call(owner, model, "change_event", action="cancel", title="Yoga", day="2027-01-19")
-    assert not any(message.buttons for message in messages)
+    assert ["Changing the event failed" in message.text for message in messages] == [True]
     assert "does not show it" in model.requests[-1].tool_results[-1]
 
 
