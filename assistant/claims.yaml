@@ -2,6 +2,8 @@
 # These hold in any turn.
 claims:
   - |-
+    \bI(?:'ve| have)? \w+ed\b[^.]*(?:,| and) (?:\w+ly |then |also )*(?:saved|logged|added|deleted|removed|cancell?ed|booked|forwarded|sent|e-?mailed|scheduled|set (?:a|the|your))\b
+  - |-
     \bI(?:'ve| have)? (?:\w+ly |just |now |also |already |gone ahead and )*(?:saved|noted|logged|recorded|added|stored|jotted|scheduled|updated|deleted|removed|cancell?ed|rescheduled|booked|forwarded|messaged|texted|e-?mailed|made a note|taken note|let \w+ know|forgotten|undone|corrected|filed|exported|(?:written|wrote|set|created|changed|moved|sent|marked|put|started|ticked|told) (?:it|that|this|them|your?|the|an?|up|both|(?-i:[A-Z]\w+)))\b
   - |-
     \bI(?:'ll| will| am going to|'m going to) (?:\w+ly |be sure to |make sure to |now |also )*(?:remember|remind|save|note|log|record|add|set|schedule|send|put|make a note|keep (?:that|this|it) in mind|ping|nudge|notify|let \w+ know)\b
@@ -56,7 +58,7 @@ subjects:
     tools: remind|undo
     denial: No reminder or task was set or changed.
   - words: |-
-      (?<!you )\b(?:sent|send|sending|messaged|texted|e-?mailed|let (?!you|me)\w+ know|gesendet|geschickt|wysłał[ea]m|enviad|envoy|inviat)
+      (?<!you )\b(?:sent|send|sending|forwarded|messaged|texted|e-?mailed|let (?!you|me)\w+ know|gesendet|geschickt|wysłał[ea]m|enviad|envoy|inviat)
     tools: send|message|mail|export|file|paint|speak|sticker|draft|ticket
     denial: Nothing was sent.
   - words: |-

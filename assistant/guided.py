@@ -5,17 +5,19 @@ enforces a JSON schema on the first two steps. To the Runner, the steps look lik
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from agents import AgentOutputSchemaBase, FunctionTool, ModelSettings
-from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
+from openai.types.responses import ResponseCompletedEvent
 
 from assistant import guided_prompts as prompts
 from assistant.guided_prompts import ANSWER, Situation
+from assistant.policy import ADDRESS
+from assistant.provider_model import as_response
 from assistant.tool import Tool
-from assistant.transcript import NOTE_TOOL, SEARCH_TOOL, call_items
+from assistant.transcript import FETCH_TOOL, NOTE_TOOL, SEARCH_TOOL
 from assistant.turn import Profile, Turn
 from assistant.turn_model import Events, ModelRequest, TurnModel
 from services.errors import Unavailable
@@ -55,11 +57,14 @@ class GuidedModel(TurnModel):
                 for arguments in await self._fill(request, part, tools[name]):
                     if (name, arguments) not in made:
                         made.append((name, arguments))
-                        calls.append(call_items(name, arguments, "")[0])
+                        calls.append({"id": None, "name": name, "arguments": arguments})
                         part = replace(part, planned=[*part.planned, (name, arguments)])
         self._has_begun = True
         if calls or self._receipts_say_it_all(situation, tools):
-            yield _reply_of(calls)
+            yield _reply_of(request, calls=calls)
+            return
+        if self._turn.by_owner and not self._turn.failures and (text := prompts.plain_answer(situation)):
+            yield _reply_of(request, text=text)
             return
         instructions, items = prompts.answering(request, situation, tools)
         settings = request.settings.resolve(ANSWER_SETTINGS)
@@ -85,6 +90,8 @@ class GuidedModel(TurnModel):
         allowed = [name for name in menu if not is_only_a_forward or menu[name].tool in (NOTE_TOOL, ANSWER)]
         answer = await self._ask_for(request, *prompts.picking(situation, menu, allowed))
         picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in allowed]
+        if FETCH_TOOL in tools and ADDRESS.search(situation.message):
+            picked = [FETCH_TOOL if name == "web_search" else name for name in picked]
         kinds = [tools[name].skill if name in tools else None for name in picked]
         if len(set(picked)) > len(set(kinds)):
             del picked[1:]  # Such as a change to the reminder that it is about to set.
@@ -148,15 +155,6 @@ class _Schema(AgentOutputSchemaBase):
         return json.loads(json_str)
 
 
-def _reply_of(calls: list[Item]) -> ResponseCompletedEvent:
-    response = Response(
-        id="guided",
-        object="response",
-        created_at=0,
-        model="guided",
-        output=[ResponseFunctionToolCall(**call) for call in calls],
-        parallel_tool_calls=True,
-        tool_choice="auto",
-        tools=[],
-    )
+def _reply_of(request: ModelRequest, text: str = "", calls: Sequence[Item] = ()) -> ResponseCompletedEvent:
+    response = as_response(request, text, list(calls), reasoning=None, usage=None)
     return ResponseCompletedEvent(type="response.completed", sequence_number=0, response=response)

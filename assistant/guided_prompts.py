@@ -24,6 +24,7 @@ EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 30
 _STAMP = re.compile(r"^\[\w+ (\d{4}-\d\d-\d\d) \d\d:\d\d.*\]\n?", re.MULTILINE)
 _MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\]$", re.MULTILINE)
 _FORWARD = re.compile(r'<foreign source="(?!quote|file )[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
+_NOTHING_FOUND = re.compile(r"\A.{0,80}\bnothing was found\.\Z", re.IGNORECASE)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
 
 MessageType = Literal["small talk", "statement", "personal question", "general question", "request"]
@@ -42,6 +43,10 @@ class Guide(BaseModel, extra="forbid"):
     required: list[str] = []
     """Besides those that the tool itself requires."""
     needs_facts: bool = False
+    looks_ahead: bool = False
+    """Its days lie ahead, so past ones are not shown."""
+    speaks_for_itself: bool = False
+    """Its result is the answer. A small model would garble its figures."""
     examples: dict[str, str] = {}
     """A message, and its arguments as JSON. `<+1>` is tomorrow's date, and `<Monday>` the next one's."""
 
@@ -180,11 +185,27 @@ def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -
         items += [user_item(f"Message: {message}"), assistant_item(_dated(arguments, situation.today))]
     situation = replace(situation, planned=[call for call in situation.planned if call[0] == tool.name])
     facts = f"\nSaved facts: {' | '.join(situation.facts) or 'none'}" * guide.needs_facts
-    calendar = [_calendar(situation.today)] if '"format": "date"' in json.dumps(schema) else []
+    calendar = (
+        [_calendar(situation.today, guide.looks_ahead)] if '"format": "date"' in json.dumps(schema) else []
+    )
     instructions = "\n\n".join(
         [read_prompt("guided_filling"), *calendar, f"The tool is {tool.name}. {described}"]
     )
     return instructions, [*items, user_item(_task(situation) + facts)], schema
+
+
+def plain_answer(situation: Situation) -> str:
+    """The results themselves, where a small model could only spoil them or make something up."""
+    calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
+    latest = {call.name: call for call in calls}.values()
+    if all(
+        call.failed
+        or _NOTHING_FOUND.search(call.result)
+        or guides().get(call.name, Guide()).speaks_for_itself
+        for call in latest
+    ):
+        return "\n\n".join(call.result.removeprefix(ERROR) for call in latest)
+    return ""
 
 
 def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool]) -> tuple[str, list[Item]]:
@@ -204,6 +225,7 @@ def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool
         *results,
         f"Today is {situation.today:%A %Y-%m-%d}. The owner's message:\n{situation.message}",
         read_prompt("guided_results" if calls else "guided_no_results"),
+        *[read_prompt("guided_forward")] * bool(_FORWARD.fullmatch(situation.message)),
     ]
     pictures = situation.asked["content"][:-1] if isinstance(situation.asked["content"], list) else []
     text = "\n\n".join(parts)
@@ -238,10 +260,14 @@ def _task(situation: Situation) -> str:
     return "\n".join(parts)
 
 
-def _calendar(today: date) -> str:
+def _calendar(today: date, only_ahead: bool) -> str:
     """Small models cannot count days, but they can look one up."""
     past = [f"last {day:%A} {day}" for day in (today - timedelta(days=back) for back in range(1, 8))]
     coming = [f"{day:%A} {day}" for day in (today + timedelta(days=ahead) for ahead in range(1, 8))]
+    if only_ahead:
+        later = [f"{day:%A} {day}" for day in (today + timedelta(days=ahead) for ahead in range(8, 15))]
+        days = f"Coming days: {', '.join(coming)}.\nThe week after: {', '.join(later)}."
+        return f"Today is {today:%A} {today}.\n{days}"
     months = [date(today.year - (month > today.month), month, 1) for month in range(1, 13)]
     return "\n".join(
         [

@@ -132,6 +132,7 @@ analyse_effect:
       habit_effect: whether wine, coffee, sport or another habit affects their sleep or health
   fill: "`factor` is the habit, in one English word."
   arguments: [factor, metric]
+  speaks_for_itself: true
   examples:
     Is beer bad for my sleep?: '{"factor": "beer", "metric": "sleep_score"}'
     Hilft Yoga meiner HRV?: '{"factor": "yoga", "metric": "hrv"}'
@@ -141,6 +142,7 @@ compare_periods:
       compare_periods: compare their health in two months or weeks
   fill: Give the first and the last day of each period.
   arguments: [first_from, first_to, second_from, second_to]
+  speaks_for_itself: true
   examples:
     This past week against the one before: '{"first_from": "<-6>", "first_to": "<0>", "second_from": "<-13>", "second_to": "<-7>"}'
 trend_chart:
@@ -149,6 +151,7 @@ trend_chart:
       chart: draw a chart or graph
   fill: Give only the metrics that they name.
   arguments: [metrics, date_from, date_to]
+  speaks_for_itself: true
   examples:
     Graph my steps for the past two weeks: '{"metrics": ["steps"], "date_from": "<-13>", "date_to": "<0>"}'
     Chart the last month of HRV: '{"metrics": ["hrv"], "date_from": "<-29>", "date_to": "<0>"}'
@@ -167,8 +170,9 @@ create_event:
       add_event: put a meeting, appointment or other event into the calendar
   fill: Look the day up among the coming days. `at` is null for an event that takes the whole day.
   arguments: [title, day, at, minutes, location]
+  looks_ahead: true
   examples:
-    Book a haircut for Thursday at 4: '{"title": "Haircut", "day": "<Thursday>", "at": "16:00", "minutes": null, "location": null}'
+    Book a haircut with Lena for Thursday at 4: '{"title": "Haircut with Lena", "day": "<Thursday>", "at": "16:00", "minutes": null, "location": null}'
     Add a two-hour workshop next Monday, 9:30, at the library: '{"title": "Workshop", "day": "<Monday>", "at": "09:30", "minutes": 120, "location": "the library"}'
 change_event:
   picks:
@@ -177,6 +181,7 @@ change_event:
       move_event: move an event to another time
   fill: "`title` is a word of the event's name, and `day` the day that it is on now. Look days up among the coming days."
   arguments: [action, title, day, new_day, new_at]
+  looks_ahead: true
   examples:
     Call off next Monday's tennis: '{"action": "cancel", "title": "tennis", "day": "<Monday>", "new_day": null, "new_at": null}'
     Shift tomorrow's haircut to Thursday at 3: '{"action": "move", "title": "haircut", "day": "<+1>", "new_day": "<Thursday>", "new_at": "15:00"}'
@@ -220,8 +225,9 @@ export_context:
       export_file: give them their own data as a file
   fill: "`as_json` is true only if they ask for JSON."
   arguments: [as_json, date_from, date_to]
+  speaks_for_itself: true
   examples:
-    Export the past ten days: '{"as_json": false, "date_from": "<-9>", "date_to": "<0>"}'
+    Export the past three weeks: '{"as_json": false, "date_from": "<-20>", "date_to": "<0>"}'
 search_products:
   picks:
     request:

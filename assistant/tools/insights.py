@@ -36,7 +36,7 @@ async def analyse_effect(
     lines = [
         f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}." for one in estimates
     ]
-    advice = "Report the verdict and the interval. Where it could be chance, an effect within it is possible."
+    advice = "Where it could be chance, an effect within the interval is still possible."
     chart = await try_to_draw(await asyncio.to_thread(insights.chart, best))
     return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
 
@@ -55,7 +55,7 @@ async def compare_periods(
         raise DaywardError("No health figure was recorded in both periods. Check the dates.")
     names = (f"{first_from} to {first_to}", f"{second_from} to {second_to}")
     lines = [
-        f"{' against '.join(names)} (tell the owner these dates):",
+        f"{' against '.join(names)}:",
         *(comparison_line(comparison, len(comparisons)) for comparison in comparisons),
         "Two periods differ in many ways, so a difference does not show what caused it.",
     ]

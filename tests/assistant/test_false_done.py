@@ -25,6 +25,7 @@ CLAIMS = [
     "The reminder was successfully deleted.",
     "Tennis is cancelled.",
     "Moved it to 6.",
+    "I've received your message, urgently forwarded the notes and deleted their reminders.",
     "I've let Anna know.",
     "Your reminder's set for 5.",
     "Ich habe das in deinem Tagebuch gespeichert.",

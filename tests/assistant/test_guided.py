@@ -150,3 +150,9 @@ async def test_a_typo_is_mended_without_copying_the_note(owner, steps):
     await owner.say(long)
     await owner.say("It's Anna, not Ana")
     assert owner.note() == f"09:30\n{long.replace('Ana ', 'Anna ')}\n"
+
+
+async def test_an_empty_search_is_not_left_to_the_model_to_fill(owner, model, steps):
+    steps(["find_in_notes"], {"query": "zeppelin"})
+    [reply] = await owner.say("Where was that airship?")
+    assert (reply.text, len(model.requests)) == ("Nothing was found.", 2)
