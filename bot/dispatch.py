@@ -19,6 +19,13 @@ from services.plugins import Provider, needs
 from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
+INNER_COMMAND = re.compile(
+    r"(?=(^[ \t]*/\w+\s.{0,2000}"
+    r"|(?<![\w/])/\w+(?:@\w+)?\s+(?:[a-z]+_\w+[\s=].{0,2000}|(?=\S{0,200}\d)\S{12,200})))",
+    re.MULTILINE | re.IGNORECASE,
+)
+"""At a line's start, or before a setting's name or a key: "use /set_env to change it" is a sentence."""
+SECRET_WITHIN = "That message holds a secret, so I have kept none of it. Delete it, and send the rest again."
 MISTYPED = "There is no such command. I have not kept that message, as it may hold a secret. See /help."
 DOUBLE_CLICK_SECONDS = 1
 ANSWERED = "That has already been answered, or has changed since."
@@ -59,6 +66,9 @@ class Dispatcher:
             self._inbox.erase(inbox_id)
             if not command:
                 return self.start(inbox_id, lambda _: MISTYPED, "")
+        elif not self._forms.wants_secret and self.holds_secret_anywhere(text):
+            self._inbox.erase(inbox_id)
+            return self.start(inbox_id, lambda _: SECRET_WITHIN, "")
         # "/etc was full" is a sentence, and a password may look like a command too.
         if not match or (not command and (match[2] or self._forms.wants_secret)):
             return None
@@ -76,6 +86,9 @@ class Dispatcher:
         meant = difflib.get_close_matches(name, self.commands, 1, 0.8)
         tells = self.commands[meant[0]].holds_secret if meant else None
         return bool(tells and tells(argument.strip()))
+
+    def holds_secret_anywhere(self, text: str) -> bool:
+        return any(self.holds_secret(each.strip()) for each in {text, *INNER_COMMAND.findall(text)})
 
     def press(self, inbox_id: int, code: str) -> bool:
         """Do what the stored message says of this button. False if it was answered or has changed."""

@@ -9,7 +9,7 @@ from typing import Any
 from assistant.gate import Gate
 from assistant.tool import Tool
 from bot.app import App
-from bot.dispatch import COMMAND
+from bot.dispatch import COMMAND, SECRET_WITHIN
 from bot.forms import Forms
 from services.errors import DaywardError
 from services.inbox import Inbox, Incoming, State
@@ -90,6 +90,8 @@ class Chat:
         name = match[1].lower() if (match := COMMAND.fullmatch(text)) else ""
         if dispatcher.holds_secret(text) or (name in dispatcher.commands and name not in COMMANDS):
             raise DaywardError(f"Send that command in Telegram. Here there are /{', /'.join(COMMANDS)}.")
+        if dispatcher.holds_secret_anywhere(text):
+            raise DaywardError(SECRET_WITHIN)
         with self._db.transaction(durable=True):
             if self._store(f"{CHANNEL}:{key}", text):
                 self._add(True, text)

@@ -13,7 +13,7 @@ from telegram.error import TelegramError
 
 from bot.app import App
 from bot.command import Reply
-from bot.dispatch import ANSWERED
+from bot.dispatch import ANSWERED, SECRET_WITHIN
 from bot.telegram import content
 from bot.telegram.edits import apply_edit, offer_as_new
 from bot.telegram.secrets import is_reveal, read_text_file
@@ -32,8 +32,6 @@ LONGEST_QUOTE = 4_096
 CANNOT_OPEN = "I take text, audio, photos and files, but I cannot open this."
 UNREADABLE = "⚠️ I could not read what Telegram sent me, so I have set it aside. Please send it as plain text."
 SECRET = "That held a secret, so I have not kept it."
-SECRET_WITHIN = "That message holds a secret, so I have kept none of it. Delete it, and send the rest again."
-INNER_COMMAND = re.compile(r"(?m)^\s*/\w+\s.*|(?<!\w)/\w+\s+[A-Z]+_[A-Z0-9_]+[\s=].*")
 MEDIA = ("photo", "voice", "video_note", "video", "animation", "audio", "sticker", "document")
 
 
@@ -52,6 +50,7 @@ class Router:
     def __init__(self, bot: telegram.Bot, app: App) -> None:
         self._bot, self._app, self._forms = bot, app, app.forms
         self._inbox, self._outbox, self._dispatcher = app.inbox, app.outbox, app.dispatcher
+        self._holds_secret = app.dispatcher.holds_secret_anywhere
         self.bell = Bell()
 
     async def route_next(self) -> bool:
@@ -148,11 +147,6 @@ class Router:
     def _wipe(self, received: Received, notice: str) -> None:
         self._inbox.erase(received.id)
         self._dispatcher.answer(received.id, notice)
-
-    def _holds_secret(self, text: str) -> bool:
-        return any(
-            self._dispatcher.holds_secret(each.strip()) for each in [text, *INNER_COMMAND.findall(text)]
-        )
 
     def _was_erased(self, message: telegram.Message) -> bool:
         return any(not each.payload for each in self._inbox.versions(message.message_id))

@@ -46,6 +46,7 @@ async def test_commands_that_hold_or_show_secrets_are_refused_and_not_stored(ser
         "/read_env LLM_API_KEY",
     ):
         assert "Send that command in Telegram" in (await served.say(text)).text
+    assert "holds a secret" in (await served.say("Key: /set_env llm_api_key sk-1234567890")).text
     assert not owner.app.db.all("SELECT * FROM inbox") and not served.said()
     await served.say("/new")
     await until(lambda: "New conversation. Your notes stay as they are." in served.said())

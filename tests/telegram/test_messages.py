@@ -153,6 +153,9 @@ async def test_no_update_stops_the_poller(owner, telegram):
         {"text": SECRET, "forward_origin": ANNA},
         {"text": SECRET.replace("set_env", "setenv"), "forward_origin": ANNA},
         {"text": f"For the bot:\n{SECRET}", "forward_origin": ANNA},
+        {"text": f"Key: {SECRET.lower()}", "forward_origin": ANNA},
+        {"text": f"/help me, I typed {SECRET}"},
+        {"text": "Key: /set_env sk-hunter2hunter2", "forward_origin": ANNA},
         {"text": f"I typed {SECRET} there"},
         {"caption": SECRET, "photo": [{"file_id": "a", "file_unique_id": "b", "width": 1, "height": 1}]},
         {"rich_message": {"blocks": [paragraph({"type": "code", "text": SECRET})]}, "forward_origin": ANNA},
@@ -165,6 +168,14 @@ async def test_a_secret_is_wiped_however_it_comes(assisted, telegram, model, fie
     assert b"hunter2" not in stored_bytes(assisted)
     assert "hunter2" not in assisted.note() + json.dumps([request.body for request in model.requests])
     assert not assisted.app.settings.dayward_env_file.exists()
+
+
+async def test_the_terminal_wipes_a_secret_in_mid_line_and_keeps_talk_of_the_command(owner, capsys):
+    terminal = Terminal(owner.app)
+    await terminal.hear(f"Key: {SECRET.lower()}")
+    assert "holds a secret" in capsys.readouterr().out and b"hunter2" not in stored_bytes(owner)
+    await terminal.hear("I can use /set_env to change it")
+    assert owner.note() == "09:30\nI can use /set_env to change it\n"
 
 
 async def test_an_edit_of_a_secret_answer_is_wiped_too(owner, telegram):
