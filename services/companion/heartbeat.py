@@ -85,7 +85,10 @@ class Heartbeat:
         return bool(self._db.value("SELECT count(*) FROM follow_ups") < MOST_FOLLOW_UPS)
 
     def follow_up(self, text: str, due: datetime, trust: Trust) -> None:
-        self._db.execute("INSERT INTO follow_ups VALUES (NULL, ?, ?, ?)", due.timestamp(), text, trust)
+        now = self._clock.now().timestamp()
+        self._db.execute(
+            "INSERT INTO follow_ups VALUES (NULL, ?, ?, ?, ?)", due.timestamp(), text, trust, now
+        )
 
     def follow_ups_trust(self) -> Trust:
         return Trust.of(*(trust for (trust,) in self._db.all("SELECT trust FROM follow_ups")))

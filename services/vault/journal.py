@@ -15,6 +15,7 @@ from services.trust import Trust
 from services.vault import splice
 from services.vault.files import Vault, require_utf8
 from services.vault.intents import Intents
+from services.vault.likeness import lines_like
 from services.vault.markup import tidy_tags, tidy_text
 
 WATCHED_FOR = timedelta(days=3)
@@ -100,13 +101,14 @@ class Journal(ABC):
                 with self._db.transaction(durable=True):
                     self._intents.update(row, removed=True, waiting=None)
             elif not row["removed"]:
-                content, start, end = self._find(row)
+                content, start, end = self._find(row, row["body"])
                 rest = splice.after_gap(content[end:])
                 new = content[:start] + rest if rest else self._as_it_was(row, content[:start])
                 self._intents.write(row, row["path"], content, new, removed=True)
             return _entry(self._settled(key))
 
-    def replace(self, key: str, text: str, trust: Trust) -> Entry:
+    def replace(self, key: str, text: str, trust: Trust, standing: str | None = None) -> Entry:
+        """`standing` is the body that the file holds, if a stale copy has brought back an earlier one."""
         text = tidy_text(text)
         with self._vault.lock():
             row = self._settled(key)
@@ -114,16 +116,20 @@ class Journal(ABC):
                 raise DaywardError("That entry has been removed. Send the text as a new note.")
             body = self._body(row["label"], text, json.loads(row["tags"]), trust)
             columns = {"text": text, "trust": trust, "body": body}
-            if row["waiting"] or body == row["body"]:
+            standing = standing or row["body"]
+            if row["waiting"] or body == standing:
                 with self._db.transaction(durable=True):
                     self._intents.update(row, **columns)
             else:
-                content, start, end = self._find(row)
+                content, start, end = self._find(row, standing)
                 new = (
                     content[:start] + body.replace("\n", splice.line_ending(content)).encode() + content[end:]
                 )
                 strays = self._strays(row, row["path"], body, content[:start])
-                self._intents.write(row, row["path"], content, new, **columns, strays=strays)
+                earlier = {*json.loads(row["earlier_bodies"]), standing} - {body}
+                columns |= {"earlier_bodies": json.dumps(sorted(earlier))}
+                watch = self._watch(text, content[:start] + content[end:])
+                self._intents.write(row, row["path"], content, new, **columns, **watch, strays=strays)
             return _entry(self._settled(key))
 
     def _add(
@@ -152,10 +158,15 @@ class Journal(ABC):
         require_utf8(head, path)
         lead = splice.lead_after(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
-        until = (self._clock.now() + WATCHED_FOR).timestamp()
         for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
         strays = self._strays(row, path, row["body"], head)
-        self._intents.write(row, path, old, new, **for_undo, strays=strays, watched_until=until)
+        self._intents.write(row, path, old, new, **for_undo, **self._watch(row["text"], head), strays=strays)
+
+    def _watch(self, text: str, others: bytes) -> dict[str, object]:
+        """The columns by which it is missed. Lines that were there before it are no edits of it."""
+        alike = lines_like(text, others.decode("utf-8-sig", "replace").splitlines())
+        until = self._clock.now() + WATCHED_FOR
+        return {"watched_until": until.timestamp(), "lookalikes": json.dumps(alike)}
 
     def _opening_for(self, row: Row) -> bytes:
         time = self._clock.local(instant(row["at"])).timetz()
@@ -172,10 +183,10 @@ class Journal(ABC):
             raise DaywardError("There is no such entry.")
         return found[0]
 
-    def _find(self, row: Row) -> tuple[bytes, int, int]:
+    def _find(self, row: Row, body: str) -> tuple[bytes, int, int]:
         content = self._vault.read(row["path"]) or b""
-        places = splice.places(content, row["body"])
-        above, below = self._twins(row, row["path"], row["body"])
+        places = splice.places(content, body)
+        above, below = self._twins(row, row["path"], body)
         if len(places) <= max(above + row["strays"], 0) + below:
             raise DaywardError(f"That entry has been changed since, so it stays. Edit {row['path']}.")
         return content, *places[-below - 1]

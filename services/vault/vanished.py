@@ -1,5 +1,6 @@
 """Noticing that an editor or git has erased a recent entry, and putting it back if the owner wants that."""
 
+import json
 import re
 import secrets
 import time
@@ -19,6 +20,7 @@ from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit
 from services.vault.journal import WATCHED_FOR
+from services.vault.likeness import MOVED_SHARE, lines_like
 from services.vault.note import parse_note
 from services.vault.shelf import Shelf, is_note
 from services.vault.splice import copies
@@ -26,8 +28,6 @@ from services.vault.splice import copies
 PUT_BACK_ACTION = "put_back"
 MAX_QUOTED = 10
 QUOTE_CHARACTERS = 200
-EDITED_SHARE, MOVED_SHARE = 0.6, 0.8
-"""How many of an entry's words a line must hold to pass for it, in its own note and in another."""
 
 _WRITTEN = "NOT removed AND waiting IS NULL"
 
@@ -75,44 +75,69 @@ class VanishedEntries:
             told = self._rows("vanished = ?", notice)
             paths = {row["path"] for row in told}
             gone = [row for path in paths for row in self._missing(path) if row in told]
+            reverted = {key: body for path in paths for key, body in self._take_out_entries(path)[2].items()}
+            erased = [row for row in gone if row["key"] not in reverted]
             self._db.execute_many(
                 "UPDATE vault_entries SET vanished = NULL, waiting = ? WHERE id = ?",
-                (("It has not been put back yet." if row in gone else None, row["id"]) for row in told),
+                (("It has not been put back yet.", row["id"]) for row in erased),
             )
+        for row in gone:
+            if row not in erased:
+                self._notes.replace(row["key"], row["text"], Trust(row["trust"]), reverted[row["key"]])
+        self._db.execute("UPDATE vault_entries SET vanished = NULL WHERE vanished = ?", notice)
         if waiting := self._notes.flush():
             return f"📝 It goes back as soon as the vault can be written. {literal(waiting[0].waiting or '')}"
         if not gone:
             return "Nothing is missing any more."
-        return f"📝 Put back at the end of {literal(', '.join(sorted({row['path'] for row in gone})))}."
+        where = "at the end of" if erased == gone else "in"
+        return f"📝 Put back {where} {literal(', '.join(sorted({row['path'] for row in gone})))}."
 
     def _missing(self, path: str) -> list[Row]:
         """Our entries that the note holds neither as they were written nor edited."""
-        changed, rest = self._take_out_entries(path)
+        changed, rest, reverted = self._take_out_entries(path)
         if not changed:
             return []
         template = self._notes.blank_note()(date.fromisoformat(changed[0]["day"]))
         lines = set(rest.splitlines()) - set(template.splitlines())
-        missing = [row for row in changed if not _has_line_like(row, lines, EDITED_SHARE)]
+        whole = Counter((self._vault.read_text(path) or "").splitlines())
+
+        def is_edited(row: Row) -> bool:
+            newer = whole - Counter(json.loads(row["lookalikes"]))
+            return bool(lines_like(row["text"], lines & newer.keys()))
+
+        gone = [row for row in changed if row["key"] in reverted]
+        changed = [row for row in changed if row not in gone]
+        missing = [row for row in changed if not is_edited(row)]
         # A time that is left over heads an entry that was reworded altogether.
         times = Counter(entry.time for entry in parse_note(rest).entries)
         times.subtract(row["label"] for row in changed if row not in missing)
-        gone = []
         for row in missing:
             times[row["label"]] -= 1
             if times[row["label"]] < 0:
                 gone.append(row)
         return gone
 
-    def _take_out_entries(self, path: str) -> tuple[list[Row], str]:
-        """The entries that are not there word for word, and the note without those that are."""
-        rest, changed = re.sub(r"\r\n?", "\n", self._vault.read_text(path) or ""), []
+    def _take_out_entries(self, path: str) -> tuple[list[Row], str, dict[str, str]]:
+        """The entries that are not there word for word, and the note without those that are.
+
+        Last, by key, the body of each that stands as it did before a correction.
+        """
+        rest = re.sub(r"\r\n?", "\n", self._vault.read_text(path) or "") + "\n"
+        rows = self._rows("path = ? ORDER BY vanished IS NOT NULL, id", path)
+        versions = [(row["body"], row) for row in rows]
+        versions += [(body, row) for row in rows for body in json.loads(row["earlier_bodies"])]
+        found: set[int] = set()
+        reverted: dict[str, str] = {}
         # One entry may be the beginning of another. Of equal ones, a stale copy lacks the later.
-        for row in self._rows("path = ? ORDER BY length(body) DESC, vanished IS NOT NULL, id", path):
-            if row["body"] in rest:
-                rest = rest.replace(row["body"], "", 1)
-            else:
-                changed.append(row)
-        return sorted(changed, key=lambda row: row["id"]), rest
+        for body, row in sorted(versions, key=lambda version: -len(version[0])):
+            is_current = body == row["body"]
+            wanted = body if is_current else f"{body}\n"
+            if row["id"] not in found and wanted in rest:
+                rest = rest.replace(wanted, "", 1)
+                found.add(row["id"])
+                reverted |= {} if is_current else {row["key"]: body}
+        changed = [row for row in rows if row["id"] not in found or row["key"] in reverted]
+        return sorted(changed, key=lambda row: row["id"]), rest, reverted
 
     def _was_edited_out(self, row: Row) -> bool:
         """By a tool, which has a receipt and an Undo of its own."""
@@ -130,26 +155,13 @@ class VanishedEntries:
                     missing = [
                         row
                         for row in missing
-                        if row["path"] == path or not _has_line_like(row, lines, MOVED_SHARE)
+                        if row["path"] == path or not lines_like(row["text"], lines, MOVED_SHARE)
                     ]
         return missing
 
     def _rows(self, condition: str, *values: object) -> list[Row]:
         query = f"SELECT * FROM vault_entries WHERE journal = ? AND {_WRITTEN} AND {condition}"
         return self._db.all(query, self._notes.name, *values)
-
-
-def _words(line: str) -> set[str]:
-    return set(re.findall(r"\w+", line.casefold())) or set(line.split())
-
-
-def _has_line_like(row: Row, lines: set[str], share: float) -> bool:
-    """Like the entry's longest. A word or two turn up anywhere, so they count only in a short line."""
-    wanted = _words(max(row["text"].splitlines(), key=len))
-    return any(
-        len(wanted & words) >= share * len(wanted) and (len(wanted) > 4 or len(words) <= len(wanted) + 3)
-        for words in map(_words, lines)
-    )
 
 
 def _notice(gone: list[Row]) -> str:

@@ -112,3 +112,36 @@ async def test_an_aborted_rebase_is_noticed_and_one_under_way_is_not(owner, add,
     [notice] = await look()
     await owner.tap(notice, "Put it back")
     assert (owner.vault / TODAY).read_text() == f"Morning\n\n{FIRST}\n09:30\n{WALK}\n"
+
+
+async def test_an_older_line_does_not_pass_for_an_edit(owner, add, look):
+    by_hand = "- Took 20 mg ibuprofen before breakfast\n"
+    write(owner.vault, {TODAY: by_hand})
+    add("a", "Took 40 mg ibuprofen")
+    write(owner.vault, {TODAY: by_hand})
+    [notice] = await look()
+    await owner.tap(notice, "Put it back")
+    assert owner.note() == f"{by_hand}\n09:30\nTook 40 mg ibuprofen\n"
+    write(owner.vault, {TODAY: f"{by_hand}- Took 40 mg of ibuprofen\n"})
+    assert await look() == []
+
+
+@pytest.mark.parametrize(
+    "corrected", ["Took 40 mg at breakfast", "Took 20 mg", "Took 20 mg at breakfast, late"]
+)
+async def test_a_reverted_correction_goes_back_in_its_place(owner, add, look, corrected):
+    add("a", "Took 20 mg at breakfast")
+    add("b", WALK)
+    stale = owner.note()
+    owner.time.advance(days=4)
+    await look()
+    owner.app.notes.replace("a", corrected, Trust.OWNER)
+    right = owner.note()
+    assert await look() == []
+    write(owner.vault, {TODAY: stale})
+    [notice] = await look()
+    assert corrected in shown(notice)
+    await owner.tap(notice, "Put it back")
+    assert owner.note() == right
+    owner.app.notes.replace("a", "Took 20 mg at breakfast", Trust.OWNER)
+    assert await look() == []
