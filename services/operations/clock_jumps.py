@@ -24,6 +24,11 @@ STAMPS = {
     "lanterns": ("at",),
     "vault_steps": ("at",),
     "workflow_runs": ("at",),
+    "workflow_audit": ("at",),
+    "follow_ups": ("at", "due_at"),
+    "attachments": ("at",),
+    "work_drafts": ("at",),
+    "dashboard_chat": ("at",),
     "calendar_months": ("read_at",),
     "outages": ("since",),
     "jobs": ("last_run_at",),
@@ -88,6 +93,10 @@ class ClockJumps:
     def _take_back(self, step: float, now: float) -> None:
         for table, columns in STAMPS.items():
             self._shift(table, f"-max({step}, {columns[0]} - {now})", f"{columns[0]} > {now}")
+        # When a key was made is not stored, and one that ends too early does no harm.
+        self._db.execute(
+            "UPDATE dashboard_keys SET expires_at = expires_at - ? WHERE expires_at > ?", step, now + step
+        )
         today = self._clock.today().isoformat()
         self._db.execute("UPDATE alerts SET last_seen = NULL WHERE last_seen > ?", today)
         self._db.execute(
@@ -102,10 +111,12 @@ class ClockJumps:
         # Days that had not come yet were read as empty, and would never be read again.
         settled = ["garmin.settled_windows"] * (step > DOUBTED_FOR.total_seconds())
         self._db.execute_many("DELETE FROM state WHERE key LIKE ?", ([key] for key in (*PAUSES, *settled)))
-        early = Reminders(self._db, self._clock).take_back_early()
-        if early or step > DOUBTED_FOR.total_seconds():
+        reminders = Reminders(self._db, self._clock)
+        moved, early = reminders.reckon_anew(step), reminders.take_back_early()
+        if moved or early or step > DOUBTED_FOR.total_seconds():
             text = f"🕰 This machine's clock was {describe_span(timedelta(seconds=step))} ahead."
             text += " Reminders that came early will come again at their time." * bool(early)
+            text += " Reminders set meanwhile now count from the true time; see /reminders." * bool(moved)
             self._outbox.put(Message(f"{text} My schedules are back on time.", urgency=Urgency.NOTICE))
 
     def _bring_forward(self, first: float, last: float, now: float) -> None:

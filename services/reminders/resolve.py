@@ -1,5 +1,7 @@
 """Turns a phrase into a schedule. A time that is past or can mean several things is never guessed."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -35,7 +37,19 @@ def resolve(phrase: Phrase, said_at: datetime, zone: ZoneInfo) -> Schedule:
         raise Unclear(AMBIGUOUS, choices)
     if choices[0].due - said_at > FURTHEST:
         raise DaywardError("That is more than a hundred years away.")
-    return choices[0]
+    return replace(choices[0], set_at=said_at.timestamp(), phrase=phrase)
+
+
+def reckoned_anew(schedule: Schedule, said_at: datetime, zone: ZoneInfo) -> Schedule:
+    """For one that was set by a wrong clock. Without clear words, it lies as far ahead as it did."""
+    if schedule.phrase:
+        with suppress(DaywardError):
+            return resolve(schedule.phrase, said_at, zone)
+    wall = (schedule.began or schedule.wall) - timedelta(seconds=schedule.set_at - said_at.timestamp())
+    if schedule.zone != "UTC":  # A routine keeps its time of day.
+        wall = datetime.combine(wall.date(), schedule.wall.time())
+    moved = replace(schedule, wall=wall.replace(microsecond=0), began=None, set_at=said_at.timestamp())
+    return next(moved.occurrences(), moved)
 
 
 def usual_offers(now: datetime) -> list[Schedule]:

@@ -10,6 +10,7 @@ from services.database import Database
 from services.errors import DaywardError
 from services.markdown import is_blank
 from services.reminders.reminder import Priority, Reminder, State
+from services.reminders.resolve import reckoned_anew
 from services.reminders.schedule import Schedule
 from services.trust import Trust
 
@@ -39,6 +40,7 @@ class Reminders:
         is_prompt: bool = False,
     ) -> Reminder:
         """The same key again adds nothing."""
+        schedule = schedule and self._stamped(schedule)
         with self._db.transaction(durable=True):
             self._db.execute(
                 """INSERT OR IGNORE INTO reminders (key, text, priority, is_prompt, trust, state, due_at,
@@ -97,7 +99,7 @@ class Reminders:
 
     def snooze(self, number: int, until: datetime) -> Reminder:
         """A routine keeps its own times, so a single copy of it is snoozed."""
-        reminder, once = self.get(number), Schedule.once(until)
+        reminder, once = self.get(number), self._stamped(Schedule.once(until))
         if not reminder.repeats or reminder.state == "deleted":
             return self.reschedule(self.get_open(number), once)
         copy = self.add(f"snooze:{number}", reminder.text, once, reminder.trust)
@@ -126,6 +128,19 @@ class Reminders:
             prompts,
         )
 
+    def reckon_anew(self, seconds_ahead: float) -> int:
+        """After the clock was ahead: what was set meanwhile counts from the true time. How many moved."""
+        now, count = self._clock.now(), 0
+        for each in self._where("json_extract(schedule, '$.set_at') > ?", now.timestamp()):
+            assert each.schedule
+            said_at = min(instant(each.schedule.set_at - seconds_ahead), now)
+            schedule = reckoned_anew(each.schedule, said_at, self._clock.zone())
+            if each.schedule.began:
+                schedule = schedule.after(now) or schedule
+            self.save(replace(each, schedule=schedule, due=each.due and schedule.due))
+            count += each.state == "open" and schedule != each.schedule
+        return count
+
     def take_back_early(self) -> int:
         """After the clock was ahead: what it had sent before its time is due again."""
         now, count = self._clock.now(), 0
@@ -142,6 +157,9 @@ class Reminders:
         """How often this occurrence has been started."""
         sql = "UPDATE reminders SET attempts = attempts + 1 WHERE id = ? RETURNING attempts"
         return int(self._db.value(sql, reminder.id))
+
+    def _stamped(self, schedule: Schedule) -> Schedule:
+        return replace(schedule, set_at=schedule.set_at or self._clock.now().timestamp())
 
     def _follow_owner(self) -> None:
         """A routine that fell due before the journey stays due."""

@@ -74,7 +74,7 @@ class WorkSync:
         if self._items.progress(kind).get("scope") != (scope := [api.root, *sorted(api.followed)]):
             self._items.note_progress(kind, scope=scope, followed_at=now.timestamp(), swept_at=0, synced_at=0)
         progress = self._items.progress(kind)
-        sweep = sweep or now - instant(progress["swept_at"]) >= SWEEP_EVERY
+        sweep = sweep or abs(now - instant(progress["swept_at"])) >= SWEEP_EVERY
         listing = await api.listing(None if sweep else abs(now - instant(progress["synced_at"])) + OVERLAP)
         stored = await asyncio.to_thread(self._items.summaries, kind)
         unlisted = [key for key in stored if key not in listing]
