@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -74,7 +75,7 @@ class Exchange:
 
 
 class History:
-    """Gives no text that was read from a folder before that became private."""
+    """Gives no text that was read from a folder before that became private, or from a note moved there."""
 
     def __init__(self, db: Database, clock: Clock, vault: Vault) -> None:
         self._db, self._clock, self._vault = db, clock, vault
@@ -131,9 +132,9 @@ class History:
 
     def labels(self, first_ref: int) -> list[tuple[int, Trust, bool]]:
         """The ref and label of every row from that one on, and whether its text is withheld."""
-        rows = self._db.all("SELECT id, trust, paths FROM history WHERE id >= ? ORDER BY id", first_ref)
+        rows = self._db.all("SELECT id, trust, paths, at FROM history WHERE id >= ? ORDER BY id", first_ref)
         withheld = self._withheld(rows)
-        return [(ref, Trust(trust), ref in withheld) for ref, trust, _ in rows]
+        return [(ref, Trust(trust), ref in withheld) for ref, trust, *_ in rows]
 
     def window(self, conversation: int, without_turn: str) -> list[Exchange]:
         """Summaries of what was trimmed, then the latest whole exchanges that fit. The last always does."""
@@ -213,14 +214,17 @@ class History:
         )
 
     def _withheld(self, rows: list[sqlite3.Row]) -> set[int]:
-        if not (exposed := [row for row in rows if row["id"] <= self._last_exposed]):
+        if not self._vault.settings.private_folders:
             return set()
-        is_private = cache(self._vault.privacy_test())
-        return {
-            row["id"]
-            for row in exposed
-            if any(path == ANY_FILE or is_private(path) for path in json.loads(row["paths"]))
-        }
+        is_private, was_moved = cache(self._vault.privacy_test()), self._vault.moved_to_private_test()
+        to_system_time = time.time() - self._clock.now().timestamp()
+
+        def is_closed(path: str, row: sqlite3.Row) -> bool:
+            if path.endswith(ANY_FILE):
+                return row["id"] <= self._last_exposed and (path == ANY_FILE or is_private(path))
+            return is_private(path) or was_moved(path, row["at"] + to_system_time)
+
+        return {row["id"] for row in rows if any(is_closed(path, row) for path in json.loads(row["paths"]))}
 
     def _exchanges(self, rows: list[sqlite3.Row]) -> list[Exchange]:
         withheld = self._withheld(rows)

@@ -11,7 +11,7 @@ from services.memory.findings import Passage, passages
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts
-from services.vault.files import Vault
+from services.vault.files import SOURCES_LABEL, Vault
 from services.vault.git import remember_for_commit
 from services.vault.markup import FOREIGN_LABEL, entry_text, trust_of
 from services.vault.note import without_foreign
@@ -92,7 +92,7 @@ tags:
 
 {label}{entry_text(summary, (), week.trust)}
 
-**Sources:** {", ".join(map(_link, week.notes + week.logs))}
+{SOURCES_LABEL} {", ".join(map(_link, week.notes + week.logs))}
 """
         with self._vault.lock():
             if not self.has_page(week):

@@ -66,6 +66,7 @@ class Index:
         self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._behind: dict[str, str] = {}
         """For each kind that has been read, why some of it could not be."""
+        self._holds_unset_kinds = True
         self.watched = False
         """Whether something reports the vault's changes."""
 
@@ -83,6 +84,8 @@ class Index:
         """These notes, or any file."""
         for kind in (kind for kind, corpus in self.corpora.items() if corpus.in_vault):
             self.changed(kind, *notes if kind == "note" else ())
+        if self._vault.settings.private_folders and "chat" in self.corpora and not notes:
+            self.changed("chat")  # A note that a turn has read may have been moved into one.
 
     async def refresh(self, *kinds: str, reread: bool = False) -> Tally:
         """Make what has changed, in these kinds or in all, searchable by its words."""
@@ -91,6 +94,8 @@ class Index:
             async with self._reading[kind]:
                 if kind in self._stale and kind in self.corpora:
                     await self._reconcile(self.corpora[kind], self._stale.pop(kind), tally, reread)
+        if self._holds_unset_kinds:
+            await self._use(partial(self._drop_unset_kinds, tally))
         return tally if self._replacements == before else await self.refresh(*kinds)
 
     async def search(
@@ -183,7 +188,8 @@ class Index:
 
         def best(store: Store) -> list[Hit]:
             is_private = self._vault.privacy_test()
-            hits = rank(store, scope, wording, meaning, favoured, limit)
+            ranked = rank(store, scope, wording, meaning, favoured, limit)
+            hits = (hit for hit in ranked if hit.kind in self.corpora)
             return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
 
         hits = await self._use(best)
@@ -309,6 +315,13 @@ class Index:
                 self._stale = dict.fromkeys(self.corpora)
             self._opened = Store(folder)
         return self._opened
+
+    def _drop_unset_kinds(self, tally: Tally, store: Store) -> None:
+        """Those of sources that are no longer set up."""
+        for (kind,) in store.all("SELECT DISTINCT kind FROM documents"):
+            if kind not in self.corpora:
+                reconcile(store, kind, (), None, tally, reread=False)
+        self._holds_unset_kinds = False
 
     def _drop_other_builds(self) -> None:
         """Those of other models, which hold text that may have been deleted since."""

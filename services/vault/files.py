@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import math
 import os
 import re
 import stat
@@ -19,6 +20,14 @@ from services.locks import file_lock
 from services.vault import disk, icloud
 
 _STUB = re.compile(r"\A\.(.+)\.icloud\Z")
+_STRAY = re.compile(
+    r"(?i)\.(?!git\Z|.+\.icloud\Z).*|lost\+found|thumbs\.db|desktop\.ini|\$recycle\.bin|@eadir"
+    r"|system volume information"
+)
+"""What systems and editors leave in any folder, also in a mount point without its disk."""
+_WEEKLY_PAGE = re.compile(r"\d{4}-W\d\d_memory\.md")
+SOURCES_LABEL = "**Sources:**"
+"""On a weekly page, before the links to the notes that it sums up."""
 
 
 class Evicted(Unavailable):
@@ -93,7 +102,7 @@ class Vault:
             if not (self.is_default or self._holds_files()) and self._seen_filled.exists():
                 raise Unavailable(
                     f"The vault {self.root} is suddenly empty, as if its disk were not mounted. "
-                    "Connect the disk or, if you emptied the folder, put any file into it."
+                    "Connect the disk or, if you emptied the folder, put a note into it."
                 )
             return Path(os.path.realpath(self.root))
 
@@ -101,7 +110,7 @@ class Vault:
         """Also records that it does: an empty mount point looks just like a new vault."""
         if not (self._witness and os.path.lexists(self._witness)):
             with os.scandir(self.root) as entries:
-                self._witness = next((each.path for each in entries if each.name != ".DS_Store"), None)
+                self._witness = next((each.path for each in entries if not _STRAY.fullmatch(each.name)), None)
             if self._witness and not (self.is_default or self._seen_filled.exists()):
                 with suppress(OSError):  # A full data disk must not keep notes from being read.
                     self._seen_filled.parent.mkdir(parents=True, exist_ok=True)
@@ -217,11 +226,49 @@ class Vault:
                 forms = [f"{form}/{name}" for form in locate(folder)]
                 if not name.isascii() or os.path.islink(forms[1]):  # noqa: PTH114 - runs for every note
                     forms.append(os.path.realpath(_find(root, str(relative), nfc)))
-                return any(_prefix(form).startswith(prefixes) for form in forms)
-            except (OSError, ValueError):
+                if any(_prefix(form).startswith(prefixes) for form in forms):
+                    return True
+                return bool(_WEEKLY_PAGE.fullmatch(name)) and any(
+                    is_private(source) or was_moved(source, math.inf) for source in self._sources(relative)
+                )
+            except (OSError, ValueError, DaywardError):
                 return True
 
+        was_moved = self.moved_to_private_test()
         return is_private
+
+    def moved_to_private_test(self) -> Callable[[str, float], bool]:
+        """Whether a file may have left its path for a private folder since a time of the system's clock.
+
+        It may if it is gone, and a private file has its name or, as after a renaming, has changed since.
+        """
+
+        @cache
+        def private_files() -> tuple[set[str], float]:
+            names, changed = set(), 0.0
+            for folder in self._private_folders():
+                for place, _, files in folder.walk():
+                    names |= {folded(_STUB.sub(r"\1", name)) for name in files}
+                    changed = max([changed, *((place / name).lstat().st_ctime for name in files)])
+            return names, changed
+
+        exists = cache(self.exists)
+
+        def was_moved(relative: str, since: float) -> bool:
+            try:
+                if not self.settings.private_folders or exists(relative):
+                    return False
+                names, changed = private_files()
+            except (OSError, DaywardError):
+                return True
+            return folded(Path(relative).name) in names or changed > since
+
+        return was_moved
+
+    def _sources(self, weekly_page: str | Path) -> list[str]:
+        links = (self.read_text(str(weekly_page)) or "").partition(f"\n{SOURCES_LABEL}")[2]
+        paths = [f"{target}.md" for target in re.findall(r"\[\[([^]|#\n]+)", links)]
+        return [path for path in paths if not _WEEKLY_PAGE.search(path)]
 
     def check(self) -> str:
         root = self.reach()

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from assistant.turn import Turn
+from services.history import WITHHELD
 from tests.support.bot_process import Installation
 from tests.support.in_process import Owner, shown
 
@@ -47,6 +48,19 @@ async def test_the_first_release_opens_whole(tmp_path, driven_time, model, way):
         assert all(text in outcome.text for text in stored), outcome.text
     await owner.say("hi")
     assert all(text in str(model.requests[-1].messages) for text in ("Nova", "freezing", "goosebumps"))
+
+
+async def test_its_replies_are_withheld_once_a_folder_is_private(tmp_path, driven_time, model):
+    shutil.copytree(RELEASED / "vault", tmp_path / "vault")
+    (tmp_path / "vault" / "Therapy").mkdir()
+    zipfile.ZipFile(RELEASED / "data.zip").extractall(tmp_path / "home")
+    owner = Owner(tmp_path, driven_time, model)
+    assert "Swam in the lake" in str(owner.app.history.exchange(1).items)
+    owner.restart(PRIVATE_FOLDERS="Therapy")
+    await owner.say("hi")
+    prompt = str(model.requests[-1].messages)
+    assert WITHHELD in prompt and "it was freezing" in prompt and "89a379481" not in prompt
+    assert "Swam in the lake" not in str(owner.app.history.exchange(1).items)
 
 
 def test_a_data_folder_of_a_newer_release_is_refused_and_left_alone(tmp_path):

@@ -123,17 +123,20 @@ def test_entries_wait_for_an_unmounted_vault_and_keep_their_order(vault_with, db
     assert not notes.has_waiting()
 
 
+@pytest.mark.parametrize("stray", [".DS_Store", ".obsidian", ".Trashes", "lost+found"])
 @pytest.mark.parametrize("restarted", [False, True])
-def test_nothing_is_written_into_an_empty_mount_point(vault_with, db, clock, now, root, today, restarted):
+def test_nothing_is_written_into_an_empty_mount_point(
+    vault_with, db, clock, now, root, today, restarted, stray
+):
     notes = DailyNotes(vault_with(), db, clock)
     notes.append("a", "one", now)
     disk = root.rename(root.with_name("disk"))
     root.mkdir()
-    (root / ".DS_Store").touch()
+    (root / stray).mkdir()
     notes = DailyNotes(vault_with(), db, clock) if restarted else notes
     assert "not mounted" in notes.append("b", "two", now).waiting
-    assert [path.name for path in root.iterdir()] == [".DS_Store"]
-    (root / ".DS_Store").unlink()
+    assert [path.name for path in root.iterdir()] == [stray]
+    (root / stray).rmdir()
     disk.replace(root)
     assert notes.flush() == []
     assert today.read_text() == "09:30\none\n\n09:30\ntwo\n"
