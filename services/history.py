@@ -17,7 +17,7 @@ from services.trust import Trust
 from services.vault.files import Vault
 
 WINDOW_TOKENS, WINDOW_ITEMS = 6_000, 40
-SUMMARY_TOKENS = 250
+SUMMARY_TOKENS, OLD_SUMMARY_TOKENS = 1_200, 250
 OLD_RESULT_CHARACTERS = 200
 """A longer result of a tool stays in the prompt for one more turn only."""
 SILENCE = timedelta(minutes=30)
@@ -155,8 +155,11 @@ class History:
             start = rows[0]["id"]
             self._db.execute("UPDATE conversations SET window_start = ? WHERE id = ?", start, conversation)
         summaries = self._db.all(
-            f"""SELECT *, length(CAST(items AS BLOB)) / 4.0 / {SUMMARY_TOKENS} AS share FROM history
-                WHERE conversation = ? AND summary_from < ? ORDER BY id DESC LIMIT 20""",
+            # An old foreign one is only a stub.
+            f"""SELECT *, length(CAST(items AS BLOB)) / 4.0 / iif(
+                    at > ? OR trust = 'foreign', {SUMMARY_TOKENS}, {OLD_SUMMARY_TOKENS}) AS share
+                FROM history WHERE conversation = ? AND summary_from < ? ORDER BY id DESC LIMIT 20""",
+            (self._clock.now() - SILENCE).timestamp(),
             conversation,
             start,
         )

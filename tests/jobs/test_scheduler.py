@@ -144,7 +144,7 @@ async def test_the_briefing_carries_todays_reminders_and_what_waits_at_work(owne
     if waiting == "draft":
         app.db.execute(
             """INSERT INTO work_drafts VALUES (1, 'key', '!room', 'Ana', 'Ana', 'Is it out?', 'Yes.', '[]',
-               0.5, '', '', '[]', 0, ?, 'waiting', 0, 0)""",
+               0.5, '', '', '[]', 0, ?, 'waiting', 0, 0, '')""",
             app.clock.now().timestamp(),
         )
     owner.time.set(f"{TODAY}T07:00+01:00")

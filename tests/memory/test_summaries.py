@@ -112,7 +112,7 @@ async def test_a_forgotten_fact_is_not_learnt_again_from_the_conversation(
 async def test_a_summary_of_foreign_text_stays_foreign_and_shrinks_to_a_stub(owner, model, mind, idle):
     await owner.say("PLANTED by someone else", **FORWARDED)
     await owner.say("My own remark on it.")
-    fill(owner, 55)
+    fill(owner, 22)
     while await idle():
         pass
     assert (await owner.say("hi"))[0].trust is Trust.FOREIGN and "PLANTED" in json.dumps(

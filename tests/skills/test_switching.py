@@ -15,7 +15,7 @@ FIND = ("search_tools", {"query": "view_garden"})
 
 async def test_a_playful_skill_is_out_of_reach_until_the_persona_turns_it_on(owner, model, use, switch):
     (found, called), _ = await use(FIND, ("view_garden", {}))
-    assert "garden" not in found and called == "Error: There is no tool named view_garden."
+    assert "garden" not in found and called == "Tool 'view_garden' not found."
     with pytest.raises(DaywardError, match="garden is switched off"):
         await owner.app.gate.call(Turn("job", owner.app.clock.now()), "view_garden", "{}")
     assert "switched off" in shown((await owner.command("/garden"))[0])
@@ -35,7 +35,8 @@ async def test_any_tool_file_can_be_switched_off_but_notes_are_still_saved(owner
     switch(**{tool.skill: "off" for tool in owner.app.gate.tools.values()})
     model.respond = lambda request: Reply(status=400)
     await owner.say("A long walk.")
-    assert {tool.skill for tool in owner.app.gate.available().values()} == {"notes", "search_tools", "stubs"}
+    essential = {"notes", "search_tools", "stubs", "undo"}
+    assert {tool.skill for tool in owner.app.gate.available().values()} == essential
     assert "set_reminder" not in model.requests[0].tool_names and "A long walk." in owner.note()
 
 
