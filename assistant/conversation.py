@@ -23,7 +23,7 @@ from config import Settings
 from services.clock import Clock
 from services.database import Database
 from services.errors import DaywardError, explain
-from services.history import ANY_FILE, SILENCE, History, Item
+from services.history import SILENCE, History, Item
 from services.inbox import Inbox, Received
 from services.markdown import literal
 from services.outbox import Button, Message, Outbox
@@ -159,9 +159,10 @@ class Conversation:
             turn.loaded_tools.clear()
         past, profile = replay(window, turn, self._clock), CHAT
         if self._runner.endpoints:
-            known, recalled = await self._recall.lines("\n\n".join(each.message.text for each in messages))
-            # Facts and the pinned journal are in every prompt. Recall does not say what it drew on.
-            turn.paths |= {f"{self._settings.memory_folder}/*", *[ANY_FILE] * bool(recalled)}
+            said = "\n\n".join(each.message.text for each in messages)
+            known, recalled = await self._recall.lines(said, turn.paths)
+            # Facts and the pinned journal are in every prompt.
+            turn.paths.add(f"{self._settings.memory_folder}/*")
             profile = await self._companion.dress(CHAT, known)
             # Recall and state come last and are never stored, so that the next prompt begins alike.
             extras = map(self._settings.redact, [*recalled, *self._companion.state()])

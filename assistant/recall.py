@@ -48,8 +48,8 @@ class Recall:
     def __init__(self, memory: Memory, index: Index) -> None:
         self._memory, self._index = memory, index
 
-    async def lines(self, message: str) -> tuple[list[str], list[str]]:
-        """Those for every message, and those for this one.
+    async def lines(self, message: str, paths: set[str]) -> tuple[list[str], list[str]]:
+        """Those for every message, and those for this one. `paths` gets the files that they quote.
 
         A slow or broken vault or index costs only the lines that were still to come.
         """
@@ -62,7 +62,7 @@ class Recall:
                 known += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):
                     others = by_ref(fact for fact in facts if fact.statement not in core)
-                    lines += await self._relevant(paragraphs, others)
+                    lines += await self._relevant(paragraphs, others, paths)
         except Exception as error:
             log.warning(
                 "Recall is incomplete: %s", "too slow" if type(error) is TimeoutError else explain(error)
@@ -78,13 +78,14 @@ class Recall:
             lines.append("[The saved facts cannot be read right now.]")
             return ()
 
-    async def _relevant(self, paragraphs: list[str], facts: dict[str, Fact]) -> list[str]:
+    async def _relevant(self, paragraphs: list[str], facts: dict[str, Fact], paths: set[str]) -> list[str]:
         # Facts are searched apart, lest notes crowd them out. Old chat, mostly questions, is not recalled.
         found_facts, found_hits = await asyncio.gather(
             asyncio.gather(*(self._facts_about(paragraph, facts) for paragraph in paragraphs)),
             asyncio.gather(*(self._passages_about(paragraph) for paragraph in paragraphs)),
         )
         statements, hits = (fact.dated for fact in _in_turns(found_facts)), _in_turns(found_hits)
+        paths.update(hit.path for hit in hits if hit.path and hit.trust is Trust.OWNER)
         own = (
             f"{_stub(hit)}: {shorten(hit.text, PASSAGE_CHARACTERS)}"
             for hit in hits

@@ -6,7 +6,7 @@ import logging
 import os
 import time
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup
@@ -33,11 +33,13 @@ READ_WHOLE_EVERY = timedelta(minutes=5)
 
 async def watch_database(app: App) -> None:
     """No statement may meet a bad page for weeks, and open connections outlive a deleted file."""
-    path, read_at = app.db.path, None
+    path = app.db.path
+    read_at: datetime | None = None
     while True:
         if is_due := not read_at or abs(app.clock.now() - read_at) >= READ_WHOLE_EVERY:
             read_at = app.clock.now()
-        if not path.exists() or await asyncio.to_thread(fault_of, path, every_page=is_due):
+        fault = await asyncio.to_thread(fault_of, path, every_page=is_due) if path.exists() else "missing"
+        if fault:
             app.db.stop(is_damaged=True)
         await asyncio.sleep(LOOK_SECONDS)
 

@@ -46,3 +46,16 @@ async def test_it_is_gone_from_prompts_summaries_stubs_and_search(owner, model, 
     assert await app.index.find("zebrafish") == [] and await app.index.find("otters")
 
     assert SECRET in owner.restart(PRIVATE_FOLDERS="").history.exchange(2).as_text()
+
+
+async def test_a_reply_that_drew_on_recall_is_withheld_once_that_note_moves_there(owner, model):
+    (owner.vault / "Health").mkdir()
+    app = owner.restart(PRIVATE_FOLDERS="Health")
+    app.notes.append("key", SECRET, app.clock.now())
+    await app.index.refresh()
+    model.script(Reply(SECRET))
+    await owner.say("What of the biopsy?")
+    assert "zebrafish" in model.requests[-1].last_user_text
+    (owner.vault / "2027-01-15.md").rename(owner.vault / "Health" / "2027-01-15.md")
+    await owner.say("hi")
+    assert "zebrafish" not in prompts(model, -1)

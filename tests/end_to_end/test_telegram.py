@@ -82,7 +82,8 @@ def test_every_command_in_the_menu_answers(installation, telegram):
             telegram.ask("/cancel"), telegram.ask("/ping", "Pong")
     assert not any("went wrong" in message.text for message in telegram.sent)
     assert answers["resend"] == answers["retry"] == "Hello."
-    assert all(f"/{name}" in answers["help"] for name in names)
+    listing = telegram.ask("/help", "/scheduled_jobs").text
+    assert all(f"/{name}" in listing for name in names)
     assert "/help" in telegram.ask("/nonsense").text
 
 
