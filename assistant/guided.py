@@ -13,7 +13,8 @@ from agents import AgentOutputSchemaBase, FunctionTool, ModelSettings
 from openai.types.responses import ResponseCompletedEvent
 
 from assistant import guided_prompts as prompts
-from assistant.guided_prompts import ANSWER, Situation
+from assistant.guided_prompts import ANSWER
+from assistant.guided_situation import Situation
 from assistant.policy import ADDRESS
 from assistant.provider_model import as_response
 from assistant.tool import Tool

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -11,9 +11,10 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, RootModel
 
+from assistant.guided_situation import FORWARD, MEMORY, Situation, text_of, without_system_lines
 from assistant.tool import Tool
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
-from assistant.turn import Turn, read_prompt
+from assistant.turn import read_prompt
 from assistant.turn_model import ModelRequest
 from services.history import Item
 from services.markdown import shorten
@@ -21,9 +22,6 @@ from services.yaml_file import read_yaml
 
 ANSWER = "answer"
 EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
-_STAMP = re.compile(r"^\[\w+ (\d{4}-\d\d-\d\d) \d\d:\d\d.*\]\n?", re.MULTILINE)
-_MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\]$", re.MULTILINE)
-_FORWARD = re.compile(r'<foreign source="(?!quote|file )[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
 _NOTHING_FOUND = re.compile(r"\A.{0,80}\bnothing was found\.\Z", re.IGNORECASE)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
 
@@ -55,69 +53,6 @@ class Pick(NamedTuple):
     tool: str
     type: MessageType
     line: str
-
-
-class Call(NamedTuple):
-    name: str
-    arguments: str
-    result: str
-
-    @property
-    def failed(self) -> bool:
-        return self.result.startswith(ERROR)
-
-
-@dataclass(frozen=True)
-class Situation:
-    today: date
-    earlier: list[Item]
-    asked: Item
-    message: str
-    """Without the system's lines."""
-    facts: list[str]
-    calls: list[Call]
-    """Those of this turn."""
-    planned: list[tuple[str, str]] = field(default_factory=list)
-    """The names and arguments of calls that are about to be made for this message."""
-
-    @classmethod
-    def of(cls, request: ModelRequest, turn: Turn) -> "Situation":
-        last = max(position for position, item in enumerate(request.items) if item.get("role") == "user")
-        text, later = _text(request.items[last]), request.items[last + 1 :]
-        results = {item["call_id"]: item["output"] for item in later if "output" in item}
-        calls = [Call(i["name"], i["arguments"], results[i["call_id"]]) for i in later if "arguments" in i]
-        known = _MEMORY.findall(f"{request.instructions}\n{text}")
-        stamp = _STAMP.search(text)
-        return cls(
-            date.fromisoformat(stamp[1]) if stamp else turn.at.date(),
-            request.items[:last],
-            request.items[last],
-            _bare(text),
-            [
-                fact
-                for title, facts in known
-                if "owner" in title or "facts" in title
-                for fact in facts.split(" | ")
-            ],
-            calls,
-        )
-
-    def parts(self) -> list["Situation"]:
-        """One for each of the owner's own messages. A forward stays with the message before it."""
-        texts: list[str] = []
-        for text in filter(None, map(_bare, _STAMP.split(_text(self.asked))[::2])):
-            if texts and (_FORWARD.fullmatch(text) or not _FORWARD.sub("", texts[-1]).strip()):
-                texts[-1] += f"\n{text}"
-            else:
-                texts.append(text)
-        return [replace(self, message=text) for text in texts] or [self]
-
-    def to_keep(self, owner_messages: tuple[str, ...]) -> list[str]:
-        """The texts to save as notes. Beside a forward, a few words such as "save this" are not one."""
-        forwards, rest = _FORWARD.findall(self.message), _FORWARD.sub("", self.message).strip()
-        own = [text for text in owner_messages if text.strip() and rest.endswith(text.strip())]
-        own = [max(own, key=len)] if own else list(owner_messages)
-        return [text for text in own if not forwards or len(text.split()) > 3] + forwards
 
 
 @cache
@@ -213,19 +148,19 @@ def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool
     said = [
         {"role": item["role"], "content": text}
         for item in situation.earlier
-        if "role" in item and (text := _bare(_text(item)))
+        if "role" in item and (text := without_system_lines(text_of(item)))
     ]
     calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
     results = [
         f"{tools[call.name].activity if call.name in tools else call.name}:\n{call.result}" for call in calls
     ]
-    remembered = [facts for _, facts in _MEMORY.findall(_text(situation.asked))]
+    remembered = [facts for _, facts in MEMORY.findall(text_of(situation.asked))]
     parts = [
         *(f"You remember: {each}" for each in remembered),
         *results,
         f"Today is {situation.today:%A %Y-%m-%d}. The owner's message:\n{situation.message}",
         read_prompt("guided_results" if calls else "guided_no_results"),
-        *[read_prompt("guided_forward")] * bool(_FORWARD.fullmatch(situation.message)),
+        *[read_prompt("guided_forward")] * bool(FORWARD.fullmatch(situation.message)),
     ]
     pictures = situation.asked["content"][:-1] if isinstance(situation.asked["content"], list) else []
     text = "\n\n".join(parts)
@@ -242,7 +177,11 @@ def _task(situation: Situation) -> str:
     earlier = [
         shorten(f"{item.get('role', 'called')}: {line}".replace("user", "owner", 1), EARLIER_CHARACTERS)
         for item in situation.earlier[starts[-EARLIER_TURNS:][0] if starts else 0 :]
-        if (line := f"{item['name']} {item['arguments']}" if "name" in item else _bare(_text(item)))
+        if (
+            line := f"{item['name']} {item['arguments']}"
+            if "name" in item
+            else without_system_lines(text_of(item))
+        )
     ]
     done = [
         f"{call.name} {call.arguments} gave: {shorten(call.result, RESULT_CHARACTERS)}"
@@ -299,15 +238,6 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 def _enforceable(kind: dict[str, Any]) -> dict[str, Any]:
     """Servers take the format `time` to mean seconds and a zone too."""
     return _TIME if kind.get("format") == "time" else kind
-
-
-def _text(item: Item) -> str:
-    content = item.get("content", "")
-    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
-
-
-def _bare(text: str) -> str:
-    return _MEMORY.sub("", _STAMP.sub("", text)).strip()
 
 
 def _alternating(messages: list[Item]) -> list[Item]:
