@@ -177,11 +177,7 @@ def _task(situation: Situation) -> str:
     earlier = [
         shorten(f"{item.get('role', 'called')}: {line}".replace("user", "owner", 1), EARLIER_CHARACTERS)
         for item in situation.earlier[starts[-EARLIER_TURNS:][0] if starts else 0 :]
-        if (
-            line := f"{item['name']} {item['arguments']}"
-            if "name" in item
-            else without_system_lines(text_of(item))
-        )
+        if (line := _gist_of(item))
     ]
     done = [
         f"{call.name} {call.arguments} gave: {shorten(call.result, RESULT_CHARACTERS)}"
@@ -197,6 +193,10 @@ def _task(situation: Situation) -> str:
         *(["", "Already called for this message:", *done] if done else []),
     ]
     return "\n".join(parts)
+
+
+def _gist_of(item: Item) -> str:
+    return f"{item['name']} {item['arguments']}" if "name" in item else without_system_lines(text_of(item))
 
 
 def _calendar(today: date, only_ahead: bool) -> str:

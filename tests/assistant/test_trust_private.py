@@ -54,7 +54,7 @@ async def test_a_reply_that_drew_on_recall_is_withheld_once_that_note_moves_ther
     app.notes.append("key", SECRET, app.clock.now())
     await app.index.refresh()
     model.script(Reply(SECRET))
-    await owner.say("The biopsy found what?")
+    await owner.say("biopsy found")
     assert "zebrafish" in model.requests[-1].last_user_text
     (owner.vault / "2027-01-15.md").rename(owner.vault / "Health" / "2027-01-15.md")
     await owner.say("hi")
