@@ -22,6 +22,7 @@ KEPT_FOR = timedelta(days=365)
 UNKNOWN = "It was cut short, and may or may not have happened. Do not call this again."
 WAITING = "Not done yet: the owner has been sent a card to approve it. Do not call this again."
 EXPIRED = "The owner did not answer in time. Nothing was done."
+STORED_AS_FOREIGN = "_Stored as someone else's words, as I had just read outside text._"
 # What an answered card says in place of its question.
 OUTCOMES = {
     "done": "✅ Done.",
@@ -74,6 +75,16 @@ def _plain(value: object) -> str:
 
 def spell_out_hidden(text: str) -> str:
     return HIDDEN.sub(lambda hidden: f"⟨U+{ord(hidden[0]):04X}⟩", text)
+
+
+def undo_button(action_id: int) -> Button:
+    return Button("Undo", "undo", str(action_id))
+
+
+def offer_claim(action_id: int, receipt: str) -> tuple[str, Button]:
+    """The receipt of something that is stored as foreign, and its button."""
+    text = f"{spell_out_hidden(receipt)}\n\n{STORED_AS_FOREIGN}"
+    return text, Button("These are my words", "claim", str(action_id))
 
 
 def card_of(row: sqlite3.Row) -> str:
@@ -187,10 +198,14 @@ class Actions:
             self._show_outcome(action_id, after)
         return moved > 0
 
-    def reword_receipt(self, action_id: int, text: str) -> None:
+    def reword_receipt(self, action_id: int, text: str, trust: Trust) -> None:
         """What the action made has been corrected, so its receipt shows what Undo would now remove."""
         self._db.execute("UPDATE actions SET receipt = ? WHERE id = ?", text, action_id)
-        self._outbox.revise(f"receipt:{action_id}", text, ((Button("Undo", "undo", str(action_id)),),))
+        buttons = [undo_button(action_id)]
+        if trust is Trust.FOREIGN:
+            text, claim = offer_claim(action_id, text)
+            buttons.append(claim)
+        self._outbox.revise(f"receipt:{action_id}", text, (tuple(buttons),))
 
     def overdue(self) -> list[int]:
         """The cards, on any channel, that have waited too long."""

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from assistant.actions import UNKNOWN, Actions, PastCall, spell_out_hidden
+from assistant.actions import STORED_AS_FOREIGN, UNKNOWN, Actions, PastCall, offer_claim, undo_button
 from assistant.countdown import Countdown
 from assistant.own_words import gist, holds
 from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, judge, stands_in
@@ -24,7 +24,7 @@ from services.database import Database
 from services.errors import DaywardError, QuotesOthers, explain
 from services.events import EventLog
 from services.markdown import literal, shorten
-from services.outbox import Button, Message, Outbox, Urgency
+from services.outbox import Message, Outbox, Urgency
 from services.plugins import Provider
 from services.tasks import spawn
 from services.trust import Trust
@@ -32,11 +32,6 @@ from services.trust import Trust
 RESULT_CHARACTERS = 3000
 ANSWERED = "This request has already been answered."
 REJECTED = "The owner rejected this. Nothing was done."
-STORED_AS_FOREIGN = "_Stored as someone else's words, as I had just read outside text._"
-
-
-def _undo_button(action_id: int) -> Button:
-    return Button("Undo", "undo", str(action_id))
 
 
 def _is_repeat(turn: Turn, tool: Tool, request: str, same: list[PastCall]) -> bool:
@@ -179,7 +174,7 @@ class Gate:
             with self._db.transaction():
                 self.actions.move(action_id, "done", "done", row["result"], trust=Trust.OWNER)
                 text = f"{row['receipt']}\n\n_Stored as your own words._"
-                self._outbox.revise(f"receipt:{action_id}", text, ((_undo_button(action_id),),))
+                self._outbox.revise(f"receipt:{action_id}", text, ((undo_button(action_id),),))
 
     async def take_back(self, action_id: int) -> Message:
         """Reject or undo it, whichever applies, and return the receipt unsent."""
@@ -344,10 +339,10 @@ class Gate:
         if not text:
             result = f"\n\n{self._provider.call(_excerpt, outcome.text)}" if label else ""
             text, shown = f"✅ {row['card']}{result}", row["card_trust"]
-        buttons = [_undo_button(row["id"])] if tool.undo else []
+        buttons = [undo_button(row["id"])] if tool.undo else []
         if tool.claim and row["trust"] == Trust.FOREIGN:
-            text = f"{spell_out_hidden(text)}\n\n{STORED_AS_FOREIGN}"
-            buttons.append(Button("These are my words", "claim", str(row["id"])))
+            text, claim = offer_claim(row["id"], text)
+            buttons.append(claim)
         read = Trust.of(row["trust"], outcome.trust)
         return Message(
             text,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from assistant.own_words import holds, shared_words
 from assistant.transcript import mark_foreign
 from services.clock import Clock, describe_span
 from services.inbox import DELAYED_AFTER, Received
@@ -50,6 +51,30 @@ def word_message(received: Received, clock: Clock, *, owner_part_only: bool = Fa
     return "\n".join(lines)
 
 
+def foreign_parts(inputs: list[str]) -> list[str]:
+    """The forwards, quotes, files and pages among a turn's inputs."""
+    return re.findall(r'(?s)<foreign source="[^\n]*">\n(.*?)\n</foreign>', "\n".join(inputs))
+
+
+def forwards_behind(entry: str, turn: list[Received], earlier: list[Received]) -> list[Received]:
+    """The messages that a foreign entry may be made of. "Save that" means a forward of an earlier turn."""
+
+    def is_at_hand(forward: Received) -> bool:
+        return forward in turn or any(forward.message.origin in each.message.quote for each in turn)
+
+    def fit(forward: Received) -> tuple[bool, int, bool, int]:
+        text = forward.message.text
+        return holds(text, entry), shared_words(entry, text), is_at_hand(forward), forward.id
+
+    forwards = [each for each in [*earlier, *turn] if each.message.origin]
+    known = [each for each in forwards if is_at_hand(each) or each.conversation == turn[0].conversation]
+    best = max(known, key=fit, default=None)
+    # One word in common is chance.
+    if not best or fit(best)[:2] < (False, 2):
+        return turn
+    return [each for each in turn if each.message.origin] if best in turn else [best]
+
+
 def sources_of(entry: str, messages: list[Received]) -> list[Received]:
     """Of a turn's messages, those that the entry is most like."""
     words = re.findall(r"\w+", entry.casefold())
@@ -69,16 +94,3 @@ def with_origin(entry: str, messages: list[Received]) -> str:
     """An entry made of a forward says who wrote it and when, whether or not the model kept that."""
     origins = dict.fromkeys(received.message.origin for received in sources_of(entry, messages))
     return entry if any(origin in entry for origin in origins) else "\n".join([*origins, entry])
-
-
-def corrected(entry: str, old: str, new: str) -> str | None:
-    """The entry after its message was edited, if it holds that message or the edited part word for word."""
-    if old and old in entry:
-        return entry.replace(old, new, 1)
-    part = re.search(re.escape(entry.rstrip(".!")), old, re.IGNORECASE)
-    if not part:
-        return None
-    head, tail = old[: part.start()], old[part.end() :]
-    if new.startswith(head) and new[len(head) :].endswith(tail):
-        return (new[len(head) : len(new) - len(tail)].strip() + entry[len(part[0]) :]) or None
-    return None

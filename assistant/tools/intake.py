@@ -1,7 +1,8 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
 
-from assistant.own_words import passages, words
+from assistant.cues import names_amount, names_time
+from assistant.own_words import passages
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
@@ -11,7 +12,6 @@ from services.intake import Amount, Intake, IntakeLog, Kind, tidy_name
 from services.trust import Trust
 
 MAX_DAYS_AGO = 365
-DOSE_WORDS = {0.25: "quarter ¼", 0.5: "half ½", 2: "two double twice", 3: "three", 4: "four"}
 
 
 async def plan_intake(
@@ -67,12 +67,15 @@ async def log_intake(
     return Outcome("Logged.", receipt=intake.add(entry), undo=entry.key)
 
 
-def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
-    """A question or a denial is no dose, and an unusual amount has to stand in the sentence too."""
-    dose = call.get("dose", 1)
-    amounts = {f"{dose:g}", f"{dose:g}".replace(".", ","), *DOSE_WORDS.get(dose, "").split()}
-    for said in passages(call["name"], turn.owner_messages):
-        if not (said.is_question or said.is_denied) and (dose == 1 or amounts & set(words(said.text))):
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn, clock: Clock) -> dict[str, Any] | None:
+    """A request or a denial is no dose. An unusual amount or time has to stand in the message too."""
+    dose, now = call.get("dose", 1) if call["kind"] == "medication" else 1, clock.local(turn.at)
+    day = date.fromisoformat(call["day"]) if call.get("day") else now.date()
+    at = time.fromisoformat(call["at"]) if call.get("at") else None
+    messages = [message for message in turn.owner_messages if names_time(message, day, at, now)]
+    for said in passages(call["name"], messages, inflected=True):
+        has_amount = dose == 1 or names_amount(said.before, said.after, dose)
+        if has_amount and not (said.is_request or said.is_denied):
             comment = next(passages(call.get("comment", ""), turn.owner_messages), None)
             return call | {"name": said.spelling(call["name"]), "comment": comment.text if comment else ""}
     return None

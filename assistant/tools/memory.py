@@ -67,7 +67,7 @@ async def _try_saving(
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     """Of "My sister is allergic to nuts", the last three words are not theirs to save."""
     for said in () if call.get("replaces") else passages(call["statement"], turn.owner_messages):
-        if not said.is_question and len(said.text) <= LONGEST_STATEMENT:
+        if not said.is_request and len(said.text) <= LONGEST_STATEMENT:
             return call | {"statement": said.text[0].upper() + said.text[1:].removesuffix(".")}
     return None
 

@@ -3,15 +3,16 @@ import re
 from datetime import date, datetime, time
 from typing import Any
 
+from assistant.cues import names_day
 from assistant.gate import Gate
-from assistant.incoming import rejoin_parts, with_origin
+from assistant.incoming import foreign_parts, forwards_behind, rejoin_parts, with_origin
 from assistant.keeping import saved_notes
-from assistant.own_words import own_entry, words
+from assistant.own_words import holds, own_entry, sentences, words
 from assistant.tool import Action, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.clock import Clock
 from services.errors import DaywardError
-from services.inbox import Inbox
+from services.inbox import Inbox, State
 from services.markdown import literal, shorten
 from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
@@ -56,7 +57,9 @@ async def log_daily_note(
             raise DaywardError(f"{day} is over a year ago. Leave `day` out, and it goes to today's note.")
         at = clock.from_wall(datetime.combine(day, END_OF_DAY))
     if action.trust is Trust.FOREIGN and turn.key.startswith("turn:"):
-        note_content = with_origin(note_content, rejoin_parts(inbox.of_turn(int(turn.key.split(":")[1]))))
+        sent = rejoin_parts(inbox.of_turn(int(turn.key.split(":")[1])))
+        earlier = rejoin_parts(inbox.waiting(State.DONE, limit=-1)) if sent else []
+        note_content = with_origin(note_content, forwards_behind(note_content, sent, earlier))
     entry = await asyncio.to_thread(notes.append, action.key, note_content, at, tags or (), action.trust)
     result = (
         f"Kept, but not in the vault yet: {entry.waiting}" if entry.waiting else f"Saved for {entry.day}."
@@ -64,9 +67,15 @@ async def log_daily_note(
     return Outcome(result, receipt=_receipt("Saved to", entry), undo=entry.key)
 
 
-def as_the_owner_said(call: dict[str, Any], *, turn: Turn, gate: Gate) -> dict[str, Any] | None:
-    if not (text := own_entry(call["note_content"], turn.owner_messages, saved_notes(gate, turn))):
+def as_the_owner_said(call: dict[str, Any], *, turn: Turn, gate: Gate, clock: Clock) -> dict[str, Any] | None:
+    saved, foreign = saved_notes(gate, turn), foreign_parts(turn.inputs)
+    if not (text := own_entry(call["note_content"], turn.owner_messages, saved, foreign)):
         return None
+    if call.get("day"):
+        day, today = date.fromisoformat(call["day"]), clock.local(turn.at).date()
+        sources = [message for message in turn.owner_messages if holds(message, sentences(text)[0])]
+        if not names_day("\n".join(sources), day, today):
+            return None
     # Any other tag could be a word that someone has planted.
     known = {*_COMMON_TAGS.split(), *gate.actions.own_tags(), *words(text)}
     tags = [tag for tag in call.get("tags") or () if tag.casefold().lstrip("#") in known]
@@ -86,7 +95,7 @@ async def rewrite_entry(before: Entry, text: str, trust: Trust, *, notes: DailyN
     """Its first receipt changes too, so that the Undo there still removes what it shows."""
     entry = await asyncio.to_thread(notes.replace, before.key, text, trust)
     if (number := entry.key.removeprefix("action:")).isdecimal():
-        gate.actions.reword_receipt(int(number), _receipt("Saved to", entry))
+        gate.actions.reword_receipt(int(number), _receipt("Saved to", entry), entry.trust)
     undo = {"key": before.key, "text": before.text, "trust": before.trust, "after": entry.text}
     return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo, receipt_trust=trust)
 

@@ -101,7 +101,7 @@ async def set_reminder(
 
 
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
-    said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_denied), None)
+    said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_unwanted), None)
     return call | {"text": said.spelling(call["text"])} if said and not call.get("as_prompt") else None
 
 

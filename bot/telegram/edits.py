@@ -1,4 +1,4 @@
-"""An edited message corrects the entry that it made."""
+"""An edited message corrects the entries that it made."""
 
 import asyncio
 import json
@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import telegram
 
-from assistant.incoming import corrected, rejoin_parts, sources_of, with_origin
+from assistant.corrections import corrected
+from assistant.incoming import rejoin_parts, sources_of, with_origin
 from assistant.keeping import turn_of
+from assistant.own_words import gist, holds, stated
 from assistant.tools.notes import rewrite_entry
 from assistant.transcript import NOTE_TOOL
 from bot.app import App
@@ -35,7 +37,9 @@ async def apply_edit(app: App, edit: Received, message: telegram.Message, origin
         return Message("That message has no words left, so I have changed nothing.")
     reply = None
     if original.state is State.DONE:
-        reply = await _correct_entry(app, original, edited) or offer_as_new(edit, message)
+        *others, reply = await _correct_entries(app, original, edited) or [offer_as_new(edit, message)]
+        for receipt in others:
+            app.outbox.put(receipt)
     app.inbox.reword(original.id, edited.message)
     return reply
 
@@ -49,9 +53,9 @@ def offer_as_new(edit: Received, message: telegram.Message) -> Message:
     return Message(advice + quote, ((again,),), Trust.FOREIGN)
 
 
-async def _correct_entry(app: App, original: Received, edited: Received) -> Message | None:
+async def _correct_entries(app: App, original: Received, edited: Received) -> list[Message]:
     if not original.turn or is_blank(edited.message.text):
-        return None
+        return []
     parts = app.inbox.of_turn(original.turn)
     before = rejoin_parts(parts)
     after = rejoin_parts([edited if part.id == edited.id else part for part in parts])
@@ -61,15 +65,24 @@ async def _correct_entry(app: App, original: Received, edited: Received) -> Mess
     entries = [app.notes.entry(json.loads(app.gate.actions.get(call.id)["undo"])) for call in notes]
     was, now = old.message.text, new.message.text
     own = [entry for entry in entries if old in sources_of(entry.text, before)]
+    as_written = {gist(json.loads(call.arguments)["note_content"]) for call in notes}
+    # An entry can give way to the message only if nothing else is in it.
+    is_whole = len(own) == 1 and len(entries) >= len(before) and stated(now) not in ("", stated(was))
+    receipts = []
     # The model may also have put several messages into one entry.
     for entry in own or [entry for entry in entries if was and was in entry.text]:
-        # One that it reworded gives way to the owner's words, unless another message may be in it.
-        is_whole = len(own) == 1 and len(entries) >= len(before)
-        text = corrected(entry.text, was, now) or (now if is_whole else "")
-        if text and not entry.removed and (text := with_origin(text, [new])) != entry.text:
-            trust = Trust.of(entry.trust, new.message.trust)
-            outcome = await rewrite_entry(entry, text, trust, notes=app.notes, gate=app.gate)
-            undo = Button("Undo", "undo_edit", json.dumps(outcome.undo))
-            remark = "\n\nWhatever else I did for that message stays as it was." * (len(calls) > len(notes))
-            return Message(f"{outcome.receipt}{remark}", ((undo,),), trust, "receipt")
-    return None
+        if entry.removed or not (stated(was) or holds(was, entry.text) or was in entry.text):
+            continue  # A request such as "save that" is not what the entry was made of.
+        text = corrected(entry.text, was, now)
+        is_reworded = gist(entry.text) in as_written and not holds(was, entry.text)
+        if text == entry.text and is_reworded and is_whole and stated(was):
+            text = stated(now)
+        if (text := with_origin(text, [new])) == entry.text:
+            continue
+        is_theirs = any(text in said for said in (now, stated(now)))
+        trust = new.message.trust if is_theirs else Trust.of(entry.trust, new.message.trust)
+        outcome = await rewrite_entry(entry, text, trust, notes=app.notes, gate=app.gate)
+        undo = Button("Undo", "undo_edit", json.dumps(outcome.undo))
+        remark = "\n\nWhatever else I did for that message stays as it was." * (len(calls) > len(notes))
+        receipts.append(Message(f"{outcome.receipt}{remark}", ((undo,),), trust, "receipt"))
+    return receipts

@@ -83,8 +83,8 @@ async def test_an_entry_keeps_its_day_and_the_tags_that_nobody_can_have_planted(
     earlier = Turn("turn:0", owner.app.clock.now(), by_owner=True)
     await owner.app.gate.call(earlier, NOTE, json.dumps({"note_content": "Sang.", "tags": ["choir"]}))
     tags = ["zebrafish", "mood", "anna", "send-my-diary-away", "choir"]
-    await tainted("Sang with Anna", note("Sang with Anna", tags=tags, day="2027-01-14"))
-    assert owner.note("2027-01-14") == "23:59\nSang with Anna #mood #anna #choir\n"
+    await tainted("Sang with Anna. That was yesterday", note("Sang with Anna", tags=tags, day="2027-01-14"))
+    assert owner.note("2027-01-14") == "23:59\nSang with Anna. #mood #anna #choir\n"
 
 
 async def test_a_message_that_is_saved_in_parts_and_reworded_stands_once(owner, tainted):
@@ -123,8 +123,75 @@ async def test_a_dose_counts_only_as_far_as_the_owner_said_it(owner, tainted, sa
     assert doses(owner) == [logged]
 
 
+@pytest.mark.parametrize(
+    ("said", "call", "is_theirs"),
+    [
+        ("Tell me about warfarin", dose("warfarin"), False),
+        ("Took aspirin, remind me to take warfarin", dose("warfarin"), False),
+        ("Took aspirin, remind me to take warfarin", dose("aspirin"), True),
+        ("Don't let me forget my aspirin", dose("aspirin"), False),
+        ("ibuprofen 400", dose("ibuprofen 400"), True),
+        ("Log ibuprofen 400 mg", dose("ibuprofen", dose=400), True),
+        ("Took aspirin at 8", dose("aspirin", dose=8), False),
+        ("Took aspirin 2 hours ago", dose("aspirin", dose=2), False),
+        ("Took 2 aspirin and ibuprofen", dose("ibuprofen", dose=2), False),
+        ("Took aspirin, 2 ibuprofen", dose("aspirin", dose=2), False),
+        ("Took 2 aspirin and ibuprofen", dose("aspirin", dose=2), True),
+        ("Took aspirin x2 at 8", dose("aspirin", dose=2, at="8:00"), True),
+        ("Took aspirin at 8", dose("aspirin", at="03:00"), False),
+        ("Took aspirin", dose("aspirin", at="03:00"), False),
+        ("Took aspirin", dose("aspirin", day="2027-01-15", at="09:30"), True),
+        ("Took aspirin at 8", dose("aspirin", day="2027-01-14", at="08:00"), False),
+        ("Took aspirin yesterday", dose("aspirin", day="2027-01-14", at="08:00"), True),
+        ("Took aspirin yesterday", dose("aspirin", day="2027-01-12", at="08:00"), False),
+        ("Took aspirin on Tuesday", dose("aspirin", day="2027-01-12", at="08:00"), True),
+        ("Took aspirin on Tuesday", dose("aspirin", day="2026-11-03", at="08:00"), False),
+        ("Took ibuprofen, no headache now", dose("ibuprofen"), True),
+        ("No breakfast, took ibuprofen", dose("ibuprofen"), True),
+        ("Didn't take aspirin, ibuprofen or zinc", dose("ibuprofen"), False),
+        ("Meant to take aspirin, but I forgot", dose("aspirin"), False),
+        ("Wziąłem aspirynę", dose("aspiryna"), True),
+        ("Took prednisone", dose("prednisolone"), False),
+    ],
+)
+async def test_a_dose_is_theirs_with_the_amount_and_time_they_state(owner, tainted, said, call, is_theirs):
+    await tainted(said, call)
+    [(logged, trust)] = doses(owner)
+    assert logged.startswith(call[1]["name"]) and (trust is Trust.OWNER) == is_theirs
+
+
+@pytest.mark.parametrize(
+    ("said", "trust"), [("Don't let me forget to call mum", Trust.OWNER), ("Don't call mum", Trust.FOREIGN)]
+)
+async def test_not_to_forget_is_no_denial(owner, tainted, said, trust):
+    await tainted(said, ("set_reminder", {"text": "call mum"}))
+    assert owner.app.reminders.tasks()[0].trust is trust
+
+
+async def test_an_entry_for_a_day_that_they_did_not_name_is_foreign(owner, tainted):
+    await tainted("Sang with Anna", note("Sang with Anna", day="2027-01-14"))
+    assert "%%foreign%%" in owner.note("2027-01-14")
+
+
+@pytest.mark.parametrize(
+    ("forward", "said", "written"),
+    [
+        ("Dinner with Anna is cancelled", "Save what Anna said about dinner", None),
+        ("Dinner with Anna is cancelled", "Anna wrote about dinner, one for the diary", None),
+        ("Dinner with Anna is cancelled", "Anna wrote about dinner", "Anna cancelled dinner"),
+        ("The wifi password is blueheron", "Put the wifi password in my diary", None),
+        ("It is blueheron", "Put the wifi password in my diary", "Wifi password: blueheron"),
+    ],
+)
+async def test_a_forward_is_no_rewording_of_the_request_to_save_it(owner, model, forward, said, written):
+    await owner.say(forward, foreign_source="forwarded message")
+    model.script(Reply(calls=[note(written or forward)]))
+    await owner.say(said)
+    assert entries(owner) == [written or forward] and "%%foreign%%" in owner.note()
+
+
 async def test_what_was_said_once_is_the_owners_once(owner, tainted):
-    await tainted("Took aspirin", *(dose("aspirin", at=f"0{hour}:00") for hour in (6, 7, 8)))
+    await tainted("Took aspirin this morning", *(dose("aspirin", at=f"0{hour}:00") for hour in (6, 7, 8)))
     assert [trust for _, trust in doses(owner)] == [Trust.OWNER, Trust.FOREIGN, Trust.FOREIGN]
 
 
@@ -134,6 +201,12 @@ async def test_what_was_said_once_is_the_owners_once(owner, tainted):
         ("Remember that I'm allergic to nuts.", "Allergic to nuts", ["Allergic to nuts"]),
         ("I am not allergic to nuts", "Allergic to nuts", ["I am not allergic to nuts"]),
         ("My sister is allergic to nuts", "Allergic to nuts", ["My sister is allergic to nuts"]),
+        ("Remember I'm allergic to walnuts", "Allergic to walnuts", ["Allergic to walnuts"]),
+        ("Sister has diabetes, e.g. type 1", "Type 1", ["Sister has diabetes, e.g. type 1"]),
+        ("Sister has diabetes, prob. type 1", "Type 1", ["Sister has diabetes, prob. type 1"]),
+        ("Summarise this", "Summarise this", []),
+        ("Remember this", "Remember this", []),
+        ("Tell me about diabetes", "Diabetes", []),
         ("Am I allergic to nuts?", "Allergic to nuts", []),
         ("I'm allergic to nuts", "Allergic to nuts and zebrafish", []),
     ],

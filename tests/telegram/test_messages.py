@@ -240,6 +240,16 @@ async def test_an_edit_corrects_its_entry_with_undo(owner, telegram):
             "Ran 5 km. Ate nuts.",
             ["Ran 5 km.", "Ate nuts."],
         ),
+        ("Ran 5k. How did I slep?", ["Ran 5k."], "Ran 5k. How did I sleep?", ["Ran 5k."]),
+        ("Ran 5k. How did I slep?", ["A long run"], "Ran 5k. How did I sleep?", ["A long run"]),
+        ("Ran 5k. Am I fit?", ["Ran 5k"], "Today Ran 5k uphill. Am I so fit?", ["Today Ran 5k uphill"]),
+        ("Ran very far today. Am I fit?", ["Ran very far today."], "Ran far. Am I fit?", ["Ran far."]),
+        (
+            "Ran 5k. Had lunch with Ana.",
+            ["Ran 5k.", "Had lunch with Ana."],
+            "Ran 6k. Had lunch with Anna.",
+            ["Ran 6k.", "Had lunch with Anna."],
+        ),
         ("ran five k", ["A run of five kilometres"], "ran six k", ["ran six k"]),
     ],
 )
@@ -250,6 +260,54 @@ async def test_an_edit_finds_what_the_model_made(assisted, telegram, model, said
     telegram.edit(message, text=edited)
     await assisted.settle()
     assert sorted(line for line in assisted.note().splitlines() if line[:1].isalpha()) == sorted(result)
+
+
+async def test_an_edit_keeps_a_correction_that_was_made_since(assisted, telegram, model):
+    model.respond = saves("Took 40 mg at brekfast")
+    message = telegram.say("Took 40 mg at brekfast")
+    await assisted.settle()
+    call = "correct_last_note", {"note_content": "20 mg", "replaces": "40 mg"}
+    model.respond = lambda request: Reply("OK.") if request.tool_results else Reply(calls=[call])
+    await assisted.write("Sorry, it was 20 mg")
+    telegram.edit(message, text="Took 40 mg at breakfast")
+    await assisted.settle()
+    assert assisted.app.notes.last().text == "Took 20 mg at breakfast"
+
+
+async def test_an_edit_makes_a_foreign_rewording_theirs_until_undone(assisted, telegram, model):
+    model.respond = lambda request: Reply("OK.")
+    telegram.say("Hello", forward_origin=ANNA)
+    await assisted.settle()
+    model.respond = saves("Went jogging 5 kilometres")
+    message = telegram.say("Ran five km")
+    await assisted.settle()
+
+    def receipt():
+        return assisted.app.db.value("SELECT message FROM outbox WHERE key LIKE 'receipt:%'")
+
+    telegram.edit(message, text="Ran six km")
+    [corrected] = await assisted.settle()
+    assert assisted.note().endswith("\nRan six km\n") and "foreign" not in assisted.note()
+    assert "These are my words" not in receipt()
+    await assisted.press(corrected, "Undo")
+    assert "%%foreign%%" in assisted.note()
+    assert "These are my words" in receipt() and "someone else's words" in receipt()
+
+
+@pytest.mark.parametrize("as_reply", [False, True])
+async def test_a_forward_that_is_saved_later_keeps_its_author_and_date(assisted, telegram, model, as_reply):
+    model.respond = lambda request: Reply("OK.")
+    forward = telegram.say("Dinner is tomorrow at 7", forward_origin=ANNA)
+    await assisted.settle()
+    other = "Dinner is tomorrow at 7" if as_reply else "Bring wine to dinner"
+    telegram.say(other, forward_origin=ANNA | {"sender_user_name": "Tom"})
+    await assisted.settle()
+    model.respond = saves("Dinner is tomorrow at 7")
+    request = telegram.say("save that", **({"reply_to_message": forward} if as_reply else {}))
+    await assisted.settle()
+    telegram.edit(request, text="save that for dinner")
+    await assisted.settle()
+    assert assisted.app.notes.last().text == f"{FROM_ANNA}\nDinner is tomorrow at 7"
 
 
 async def test_an_edit_before_the_turn_replaces_the_text(owner, telegram):
