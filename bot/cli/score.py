@@ -106,6 +106,7 @@ async def _take_back(app: "App", turns: list[str]) -> None:
     for call in [call for key in turns for call in app.gate.past_calls(Turn(key, ASKED_AT))][::-1]:
         with suppress(DaywardError):
             await app.gate.take_back(call.id)
+    _sent(app)
 
 
 def _model_calls(app: "App") -> int:
