@@ -13,6 +13,7 @@ from agents import AgentOutputSchemaBase, FunctionTool, ModelSettings
 from openai.types.responses import ResponseCompletedEvent
 
 from assistant import guided_prompts as prompts
+from assistant.guided_days import as_date
 from assistant.guided_prompts import ANSWER
 from assistant.guided_situation import Situation
 from assistant.policy import ADDRESS
@@ -107,6 +108,9 @@ class GuidedModel(TurnModel):
         given = [tool.text_argument] * bool(texts)
         values = await self._ask_for(request, *prompts.filling(situation, tool, without=given))
         chosen = {name: value for name, value in values.items() if value not in (None, "", [])}
+        for name, kind in tool.schema().get("properties", {}).items():
+            if kind.get("format") == "date" and name in chosen:
+                chosen[name] = as_date(str(chosen[name]), situation.today)
         each = [chosen | {str(tool.text_argument): text} for text in texts] or [chosen]
         return [json.dumps(arguments, ensure_ascii=False) for arguments in each]
 

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, RootModel
 
+from assistant.guided_days import DAY_SCHEMA, how_to_name_days
 from assistant.guided_situation import FORWARD, MEMORY, Situation, text_of, without_system_lines
 from assistant.tool import Tool
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
@@ -21,6 +21,7 @@ from services.markdown import shorten
 from services.yaml_file import read_yaml
 
 ANSWER = "answer"
+SMALL_TALK_WORDS = 8
 EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
 _NOTHING_FOUND = re.compile(r"\A.{0,80}\bnothing was found\.\Z", re.IGNORECASE)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
@@ -41,12 +42,10 @@ class Guide(BaseModel, extra="forbid"):
     required: list[str] = []
     """Besides those that the tool itself requires."""
     needs_facts: bool = False
-    looks_ahead: bool = False
-    """Its days lie ahead, so past ones are not shown."""
     speaks_for_itself: bool = False
     """Its result is the answer. A small model would garble its figures."""
     examples: dict[str, str] = {}
-    """A message, and its arguments as JSON. `<+1>` is tomorrow's date, and `<Monday>` the next one's."""
+    """A message, and its arguments as JSON."""
 
 
 class Pick(NamedTuple):
@@ -90,7 +89,8 @@ def picking(situation: Situation, menu: dict[str, Pick], allowed: Collection[str
         sections += _listed(f"Kinds of {type}:", {n: pick for n, pick in usual.items() if pick.type == type})
         # "Show me my list" is a request too, and a model that is denied its choice takes a random one.
         types = (type, "personal question") if type == "request" else (type,)
-        if kinds := [name for name in allowed if menu[name].type in types]:
+        is_possible = type != "small talk" or len(situation.message.split()) <= SMALL_TALK_WORDS
+        if is_possible and (kinds := [name for name in allowed if menu[name].type in types]):
             branches.append(_object({"type": {"const": type}, "kind": {"enum": kinds}}))
             branches[-1]["properties"]["second"] = {"enum": [*allowed]}
     instructions = read_prompt("guided_picking").format(menu="\n\n".join(sections))
@@ -117,12 +117,10 @@ def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -
                 described += f"\n`{name}` takes: {', '.join(choices)}."
     items = []
     for message, arguments in guide.examples.items():
-        items += [user_item(f"Message: {message}"), assistant_item(_dated(arguments, situation.today))]
+        items += [user_item(f"Message: {message}"), assistant_item(arguments)]
     situation = replace(situation, planned=[call for call in situation.planned if call[0] == tool.name])
     facts = f"\nSaved facts: {' | '.join(situation.facts) or 'none'}" * guide.needs_facts
-    calendar = (
-        [_calendar(situation.today, guide.looks_ahead)] if '"format": "date"' in json.dumps(schema) else []
-    )
+    calendar = [how_to_name_days(situation.today)] * (DAY_SCHEMA["pattern"] in json.dumps(schema))
     instructions = "\n\n".join(
         [read_prompt("guided_filling"), *calendar, f"The tool is {tool.name}. {described}"]
     )
@@ -199,33 +197,6 @@ def _gist_of(item: Item) -> str:
     return f"{item['name']} {item['arguments']}" if "name" in item else without_system_lines(text_of(item))
 
 
-def _calendar(today: date, only_ahead: bool) -> str:
-    """Small models cannot count days, but they can look one up."""
-    past = [f"last {day:%A} {day}" for day in (today - timedelta(days=back) for back in range(1, 8))]
-    coming = [f"{day:%A} {day}" for day in (today + timedelta(days=ahead) for ahead in range(1, 8))]
-    if only_ahead:
-        later = [f"{day:%A} {day}" for day in (today + timedelta(days=ahead) for ahead in range(8, 15))]
-        days = f"Coming days: {', '.join(coming)}.\nThe week after: {', '.join(later)}."
-        return f"Today is {today:%A} {today}.\n{days}"
-    months = [date(today.year - (month > today.month), month, 1) for month in range(1, 13)]
-    return "\n".join(
-        [
-            f"Today is {today:%A} {today}. Yesterday was {today - timedelta(days=1)}."
-            f" Tomorrow is {today + timedelta(days=1)}.",
-            f"Past days: {', '.join(past)}.",
-            f"Coming days: {', '.join(coming)}.",
-            f"Past months: {', '.join(f'{month:%B %Y-%m}' for month in sorted(months))}.",
-        ]
-    )
-
-
-def _dated(example: str, today: date) -> str:
-    coming = {f"{today + timedelta(days=ahead):%A}": ahead for ahead in range(1, 8)}
-    return re.sub(
-        r"<([\w+-]+)>", lambda mark: str(today + timedelta(coming.get(mark[1]) or int(mark[1]))), example
-    )
-
-
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
@@ -237,7 +208,7 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 
 def _enforceable(kind: dict[str, Any]) -> dict[str, Any]:
     """Servers take the format `time` to mean seconds and a zone too."""
-    return _TIME if kind.get("format") == "time" else kind
+    return {"time": _TIME, "date": DAY_SCHEMA}.get(kind.get("format", ""), kind)
 
 
 def _alternating(messages: list[Item]) -> list[Item]:

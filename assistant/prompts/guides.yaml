@@ -20,12 +20,15 @@ log_daily_note:
   arguments: [note_content, day]
   examples:
     Finished the report and went for a swim: '{"day": null}'
-    Gestern war ich mit Paul im Kino: '{"day": "<-1>"}'
+    Gestern war ich mit Paul im Kino: '{"day": "yesterday"}'
+    On Tuesday we had the boiler fixed: '{"day": "last Tuesday"}'
     Woke up tired, the baby cried last night: '{"day": null}'
 correct_last_note:
   picks:
     request:
       fix_typo: correct a word of the note that was just saved
+    statement:
+      correction: they say that a word of their last message was wrong
   fill: "`replaces` is the wrong word in the last note, and `note_content` the right one."
   arguments: [replaces, note_content]
   required: [replaces]
@@ -81,27 +84,31 @@ change_reminder:
   arguments: [action, which, when]
   examples:
     Push the bank reminder to Thursday 4pm: '{"action": "change", "which": "bank", "when": "Thursday 4pm"}'
+    Move the plants one to Friday, same time: '{"action": "change", "which": "plants", "when": "Friday"}'
     I don't need the one about the bins any more: '{"action": "delete", "which": "bins", "when": null}'
     Passport is done, tick it off: '{"action": "done", "which": "passport", "when": null}'
 list_reminders:
   picks:
     personal question:
       list_todos: which reminders or to-dos they have
+  speaks_for_itself: true
 log_intake:
   picks:
     statement:
-      took_medicine: they took a medicine or a supplement
+      took_pill: they took a tablet, a drug or a supplement
+      meal_list: only the dishes of a meal
     request:
       log_meal: log a meal
       log_medicine: log a medicine
   fill: >-
     `dose` counts tablets, and is null for food. Milligrams go into `comment`. `day` and `at` are null unless
     they say when.
-  arguments: [kind, name, dose, comment, day, at]
+  arguments: [kind, name, comment, dose, day, at]
   examples:
-    Took two paracetamol, 500 mg: '{"kind": "medication", "name": "paracetamol", "dose": 2, "comment": "500 mg", "day": null, "at": null}'
-    Log last night's dinner, pizza at 8: '{"kind": "food", "name": "pizza", "dose": null, "comment": null, "day": "<-1>", "at": "20:00"}'
-    Log breakfast, porridge with berries: '{"kind": "food", "name": "porridge with berries", "dose": null, "comment": null, "day": null, "at": null}'
+    Took two paracetamol, 500 mg: '{"kind": "medication", "name": "paracetamol", "comment": "500 mg", "dose": 2, "day": null, "at": null}'
+    Um 7 Uhr 200 mg Magnesium genommen: '{"kind": "medication", "name": "Magnesium", "comment": "200 mg", "dose": 1, "day": null, "at": "07:00"}'
+    Log last night's dinner, pizza at 8pm: '{"kind": "food", "name": "pizza", "comment": null, "dose": null, "day": "yesterday", "at": "20:00"}'
+    Log breakfast, porridge with berries: '{"kind": "food", "name": "porridge with berries", "comment": null, "dose": null, "day": null, "at": null}'
 fetch_context:
   picks:
     personal question:
@@ -109,21 +116,23 @@ fetch_context:
       agenda: what is planned or in their calendar
       past_day: what they did or ate on a given day
   fill: >-
-    Give the days that the question is about, and the one source that answers it: health for sleep and the body,
-    notes for what they did, calendar for plans, intake for food and medicine. Last night has today's date.
+    Give the days that the question is about, and the source that answers it: health for sleep and the body,
+    notes for what they did, calendar for plans, intake for food and medicine. Last night counts as today.
   arguments: [include, date_from, date_to]
   examples:
-    Was my night any good?: '{"include": ["health"], "date_from": "<0>", "date_to": "<0>"}'
-    Was habe ich gestern gemacht?: '{"include": ["notes"], "date_from": "<-1>", "date_to": "<-1>"}'
-    Anything planned for Thursday?: '{"include": ["calendar"], "date_from": "<Thursday>", "date_to": "<Thursday>"}'
-    How many steps have I done this past week?: '{"include": ["health"], "date_from": "<-6>", "date_to": "<0>"}'
+    Was my night any good?: '{"include": ["health"], "date_from": "today", "date_to": "today"}'
+    Was habe ich gestern gemacht?: '{"include": ["notes"], "date_from": "yesterday", "date_to": "yesterday"}'
+    Anything planned for Thursday?: '{"include": ["calendar"], "date_from": "next Thursday", "date_to": "next Thursday"}'
+    What did I eat on Tuesday?: '{"include": ["intake", "notes"], "date_from": "last Tuesday", "date_to": "last Tuesday"}'
+    How has my week been?: '{"include": ["health", "notes"], "date_from": "6 days ago", "date_to": "today"}'
 semantic_search:
   picks:
     personal question:
       find_in_notes: a name, a place, a tip or anything else from their own past
       when_last: when they last did or mentioned something
-  fill: "`query` is the few key words to look for in their notes."
+  fill: "`query` is one to three key words to look for in their notes, in the message's language."
   arguments: [query]
+  speaks_for_itself: true
   examples:
     Where did we eat that great ramen?: '{"query": "ramen restaurant"}'
 analyse_effect:
@@ -144,7 +153,7 @@ compare_periods:
   arguments: [first_from, first_to, second_from, second_to]
   speaks_for_itself: true
   examples:
-    This past week against the one before: '{"first_from": "<-6>", "first_to": "<0>", "second_from": "<-13>", "second_to": "<-7>"}'
+    This past week against the one before: '{"first_from": "6 days ago", "first_to": "today", "second_from": "13 days ago", "second_to": "7 days ago"}'
 trend_chart:
   picks:
     request:
@@ -153,8 +162,8 @@ trend_chart:
   arguments: [metrics, date_from, date_to]
   speaks_for_itself: true
   examples:
-    Graph my steps for the past two weeks: '{"metrics": ["steps"], "date_from": "<-13>", "date_to": "<0>"}'
-    Chart the last month of HRV: '{"metrics": ["hrv"], "date_from": "<-29>", "date_to": "<0>"}'
+    Graph my steps for the past two weeks: '{"metrics": ["steps"], "date_from": "13 days ago", "date_to": "today"}'
+    Chart the last month of HRV: '{"metrics": ["hrv"], "date_from": "29 days ago", "date_to": "today"}'
     Plot stress and sleep: '{"metrics": ["stress", "sleep_hours"], "date_from": null, "date_to": null}'
 start_experiment:
   picks:
@@ -168,23 +177,21 @@ create_event:
   picks:
     request:
       add_event: put a meeting, appointment or other event into the calendar
-  fill: Look the day up among the coming days. `at` is null for an event that takes the whole day.
+  fill: "`at` is null for an event that takes the whole day."
   arguments: [title, day, at, minutes, location]
-  looks_ahead: true
   examples:
-    Book a haircut with Lena for Thursday at 4: '{"title": "Haircut with Lena", "day": "<Thursday>", "at": "16:00", "minutes": null, "location": null}'
-    Add a two-hour workshop next Monday, 9:30, at the library: '{"title": "Workshop", "day": "<Monday>", "at": "09:30", "minutes": 120, "location": "the library"}'
+    Book a haircut with Lena for Thursday at 4: '{"title": "Haircut with Lena", "day": "next Thursday", "at": "16:00", "minutes": null, "location": null}'
+    Add a two-hour workshop next Monday, 9:30, at the library: '{"title": "Workshop", "day": "next Monday", "at": "09:30", "minutes": 120, "location": "the library"}'
 change_event:
   picks:
     request:
       cancel_event: cancel a class, meeting or other event
       move_event: move an event to another time
-  fill: "`title` is a word of the event's name, and `day` the day that it is on now. Look days up among the coming days."
+  fill: "`title` is a word of the event's name, and `day` the day that it is on now."
   arguments: [action, title, day, new_day, new_at]
-  looks_ahead: true
   examples:
-    Call off next Monday's tennis: '{"action": "cancel", "title": "tennis", "day": "<Monday>", "new_day": null, "new_at": null}'
-    Shift tomorrow's haircut to Thursday at 3: '{"action": "move", "title": "haircut", "day": "<+1>", "new_day": "<Thursday>", "new_at": "15:00"}'
+    Call off next Monday's tennis: '{"action": "cancel", "title": "tennis", "day": "next Monday", "new_day": null, "new_at": null}'
+    Shift tomorrow's haircut to Thursday at 3: '{"action": "move", "title": "haircut", "day": "tomorrow", "new_day": "next Thursday", "new_at": "15:00"}'
 send_message:
   picks:
     request:
@@ -227,7 +234,7 @@ export_context:
   arguments: [as_json, date_from, date_to]
   speaks_for_itself: true
   examples:
-    Export the past three weeks: '{"as_json": false, "date_from": "<-20>", "date_to": "<0>"}'
+    Export the past three weeks: '{"as_json": false, "date_from": "20 days ago", "date_to": "today"}'
 search_products:
   picks:
     request:

@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
 
@@ -33,6 +34,10 @@ async def plan_intake(
         raise DaywardError("Give a day of the past year, up to today.")
     if days_ago and at is None:
         raise DaywardError("For an earlier day, give `at` too: the owner's time, or the likeliest one.")
+    amount = rf"(?<![\d.,]){re.escape(f'{dose:g}')} ?(?:mg|mcg|µg|g|ml|iu|ie|ui)\b"
+    if kind == "medication" and (said := re.search(amount, " ".join(turn.owner_messages), re.IGNORECASE)):
+        # "400 mg" is one dose, not 400.
+        dose, comment = 1, comment if said[0] in comment else f"{said[0]} {comment}".strip()
     meal = {"kind": "food", "protein": protein, "carbs": carbs, "fats": fats}
     entry = {"name": tidy_name(name), "comment": comment, "days_ago": days_ago, "at": at}
     entry |= meal if kind == "food" else {"kind": "drug", "dose": dose}

@@ -147,6 +147,13 @@ def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder
     raise DaywardError(f"No reminder or task has those words. {listed}")
 
 
+def _names_only_a_day(when: str) -> bool:
+    phrase = read_phrase(when) or {}
+    day = phrase.get("day", {})
+    has_part = "part" in day or day.get("near") == "tonight"
+    return bool(phrase) and phrase.keys() <= {"day", "weekday", "week"} and not has_part
+
+
 def _plan_edit(
     reminder: Reminder,
     when: str | None,
@@ -170,6 +177,8 @@ def _plan_edit(
     if reminder.repeats and "repeat" not in (read_phrase(when) or {"repeat": {}}):
         assert reminder.schedule
         raise DaywardError(f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it.")
+    if reminder.due and _names_only_a_day(when):
+        when += f" at {clock.local(reminder.due):%H:%M}"
     day = reminder.due and max(clock.local(reminder.due).date(), clock.local(turn.at).date())
     return _timed_plan(plan, when, turn, clock, reminder.is_prompt, day)
 

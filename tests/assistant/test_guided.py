@@ -1,11 +1,12 @@
 """The guided way of calling tools. tests/assistant/test_real_model.py runs it on a trained model."""
 
 import json
-import re
+from datetime import date
 
 import pytest
 
 import assistant.tools
+from assistant.guided_days import as_date
 from assistant.guided_prompts import ANSWER, guides
 from assistant.tool import Tool
 from assistant.turn import read_prompt
@@ -44,7 +45,8 @@ def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
     assert all(set(line.split(" | ")[2:]) <= picks for line in read_prompt("guided_picks").splitlines())
     for name, guide in guides().items():
         for example in guide.examples.values():
-            values = json.loads(re.sub(r"<[\w+-]+>", "2027-01-15", example))
+            values = json.loads(example)
+            values |= {n: as_date(v, date(2027, 1, 15)) for n, v in values.items() if isinstance(v, str)}
             assert [*values] == [
                 each for each in guide.arguments if (name, each) != ("log_daily_note", "note_content")
             ]
@@ -63,7 +65,7 @@ async def test_an_errand_takes_two_steps_under_schemas_and_its_receipt_is_the_an
 
 
 async def test_a_note_is_the_owners_own_words(owner, model, steps):
-    steps(["diary"], {"day": "2027-01-14"}, "Schön.")
+    steps(["diary"], {"day": "yesterday"}, "Schön.")
     assert (await owner.say("Gestern Kino – großartig!"))[-1].text == "Schön."
     assert owner.note("2027-01-14") == "23:59\nGestern Kino – großartig!\n"
     assert "note_content" not in schema_of(model.requests[1])["properties"]
@@ -156,3 +158,9 @@ async def test_an_empty_search_is_not_left_to_the_model_to_fill(owner, model, st
     steps(["find_in_notes"], {"query": "zeppelin"})
     [reply] = await owner.say("Where was that airship?")
     assert (reply.text, len(model.requests)) == ("Nothing was found.", 2)
+
+
+def test_code_finds_the_date_of_a_day_that_the_model_names():
+    days = {"next Friday": 22, "last Friday": 8, "next Monday": 18, "last Thursday": 14, "6 days ago": 9}
+    for name, day in (days | {"tomorrow": 16, "2027-01-03": 3}).items():
+        assert as_date(name, date(2027, 1, 15)) == f"2027-01-{day:02}"

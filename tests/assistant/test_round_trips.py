@@ -139,3 +139,9 @@ async def test_undo_takes_nothing_that_only_half_fits(owner, model, words):
     await owner.say("Ran 5 km. Mum.")
     assert "Taking it back failed" in (await owner.say("Scrap it"))[-1].text
     assert owner.note() and owner.app.reminders.timed()
+
+
+async def test_milligrams_are_not_taken_for_a_count_of_doses(owner, model):
+    model.script(Reply(calls=[("log_intake", {"kind": "medication", "name": "ibuprofen", "dose": 400})]))
+    receipt, _ = await owner.say("Took 400 mg of ibuprofen")
+    assert shown(receipt).endswith("ibuprofen ×1: 400 mg")

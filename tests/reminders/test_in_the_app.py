@@ -371,3 +371,9 @@ async def test_an_older_undo_does_not_override_a_later_change(owner, model):
     assert "changed again" in (await owner.tap(first, "Undo"))[0].text
     assert "10:00" in (await owner.tap(second, "Undo"))[-1].text
     assert "09:00" in (await owner.tap(first, "Undo"))[-1].text
+
+
+async def test_moving_a_reminder_to_another_day_keeps_its_time(owner, model):
+    await use(owner, model, "set_reminder", text="Bread", when="tomorrow 14:20")
+    calls(model, "change_reminder", which="bread", when="Tuesday")
+    assert "Tuesday 19 January 2027 at 14:20" in shown((await owner.say("To Tuesday"))[0])

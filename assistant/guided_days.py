@@ -1,0 +1,36 @@
+"""Small models cannot count days, so they name one in plain English and code finds its date."""
+
+import re
+from datetime import date, timedelta
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
+DAY_SCHEMA = {
+    "type": "string",
+    "pattern": f"^({'|'.join(NEAR)}|(last|next) ({'|'.join(WEEKDAYS)})|[0-9]{{1,3}} days ago"
+    "|20[0-9][0-9]-[01][0-9]-[0-3][0-9])$",
+}
+
+
+def how_to_name_days(today: date) -> str:
+    months = sorted(date(today.year - (month > today.month), month, 1) for month in range(1, 13))
+    return (
+        f"Today is {today:%A} {today}. Write a day as today, yesterday, tomorrow, last Monday, next Monday"
+        " or 5 days ago. Only for a date or a month that the message names, write YYYY-MM-DD.\n"
+        f"Past months: {', '.join(f'{month:%B %Y-%m}' for month in months)}."
+    )
+
+
+def as_date(name: str, today: date) -> str:
+    """Anything else is passed on for the tool to read or refuse."""
+    way, _, weekday = name.partition(" ")
+    if name in NEAR:
+        days = NEAR[name]
+    elif weekday in WEEKDAYS:
+        ahead = (WEEKDAYS.index(weekday) - today.weekday()) % 7
+        days = (ahead or 7) if way == "next" else ahead - 7
+    elif re.fullmatch(r"\d{1,3} days ago", name):
+        days = -int(way)
+    else:
+        return name
+    return str(today + timedelta(days=days))
