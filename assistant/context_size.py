@@ -16,9 +16,12 @@ async def context_tokens(endpoint: Endpoint) -> int | None:
         return None
     root = endpoint.base_url.removesuffix("/v1")
     headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"}
-    for ask in (_ask_llama_cpp, _ask_ollama):
-        with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError):
-            async with httpx2.AsyncClient(base_url=root, headers=headers, timeout=ASKING_SECONDS) as client:
+    # Reading the certificates takes longer than asking, and a server on plain HTTP has no use for them.
+    verify = not root.lower().startswith("http:")
+    async with httpx2.AsyncClient(headers=headers, timeout=ASKING_SECONDS, verify=verify) as client:
+        for ask in (_ask_llama_cpp, _ask_ollama):
+            with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError):
+                client.base_url = root
                 return await ask(client, endpoint.model) or None
     return None
 

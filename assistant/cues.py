@@ -3,8 +3,6 @@
 import re
 from datetime import date, datetime, time, timedelta
 
-from babel.dates import get_day_names
-
 MAX_DAYS_BACK = 7
 ABOUT_NOW = timedelta(minutes=15)
 _LANGUAGES = ("en", "pl", "de", "es", "fr", "it", "pt", "nl", "sv", "ru", "uk")
@@ -97,6 +95,8 @@ def names_day(message: str, day: date, today: date) -> bool:
         return days_back <= 0
     cues = [_DAYS_AGO, day.isoformat(), rf"{day.day}(?:st|nd|rd|th|[./]0?{day.month}| {day:%b}\w*)"]
     cues += [rf"{day:%b}\w* {day.day}", *[_YESTERDAY] * (days_back == 1)]
+    from babel.dates import get_day_names
+
     # A weekday's last letter may be inflected.
     cues += [get_day_names("wide", locale=each)[day.weekday()][:-1] + r"\w" for each in _LANGUAGES]
     return _says(message, f"(?:{'|'.join(cues)})")

@@ -128,6 +128,6 @@ def _vault(settings: Settings) -> None:
 
 
 def _model(settings: Settings) -> None:
-    from bot.cli.init_model import choose_model
+    from bot.model_choice import choose_model
 
     choose_model(settings, _ask, _as_path)

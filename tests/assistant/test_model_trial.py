@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.init_model import CHOICES, OWN_SERVER, choose_model
+from bot.model_choice import CHOICES, OWN_SERVER, choose_model
 from config import load_settings
 from services.errors import DaywardError
 from tests.support.everyday_model import calls_tools, needs_guiding
