@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(
 
 
 async def test_it_saves_a_note_and_sets_a_reminder(tmp_path, driven_time):
-    owner = Owner(tmp_path, driven_time, LLM_GGUF=os.environ["DAYWARD_TEST_GGUF"])
+    owner = Owner(tmp_path, driven_time, LLM_GGUF=os.environ["DAYWARD_TEST_GGUF"], LLM_TIMEOUT_SECONDS="400")
     try:
         receipt, *rest = await owner.say("Went skating with my niece, and my ankles are sore")
         await owner.say("Remind me in 45 minutes to hang up the washing")
