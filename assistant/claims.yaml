@@ -6,7 +6,7 @@ claims:
   - |-
     \bI(?:'ve| have)? (?:\w+ly |just |now |also |already |gone ahead and )*(?:saved|noted|logged|recorded|added|stored|jotted|scheduled|updated|deleted|removed|cancell?ed|rescheduled|booked|forwarded|messaged|texted|e-?mailed|made a note|taken note|let \w+ know|forgotten|undone|corrected|filed|exported|(?:written|wrote|set|created|changed|moved|sent|marked|put|started|ticked|told) (?:it|that|this|them|your?|the|an?|up|both|(?-i:[A-Z]\w+)))\b
   - |-
-    \bI(?:'ll| will| am going to|'m going to) (?:\w+ly |be sure to |make sure to |now |also )*(?:remember|remind|save|note|log|record|add|set|schedule|send|put|make a note|keep (?:that|this|it) in mind|ping|nudge|notify|let \w+ know)\b
+    \bI(?:'ll| will| am going to|'m going to) (?:\w+ly |be sure to |ensure to |make sure to |now |also )*(?:remember|remind|save|note|log|record|add|set|schedule|send|put|make a note|keep (?:that|this|it) in mind|ping|nudge|notify|let \w+ know)\b
   - |-
     \bI(?:'m| am) (?:now )?(?:saving|noting|logging|recording|adding|setting|scheduling|sending|creating|moving|deleting)\b|\bconsider it done
   - |-
@@ -65,6 +65,12 @@ subjects:
       \bI(?:'ve| have)? (?:booked|scheduled)|calendar|kalend|calendrier
     tools: event|remind|undo
     denial: Your calendar was not changed.
+  - words: |-
+      \b(?:food|meal|medication) log\b
+    request: |-
+      (?:put|add|log)\b.*\b(?:food|meal|medication) log\b|log (?:my )?(?:breakfast|lunch|dinner)\b
+    tools: intake|undo
+    denial: Nothing went into your food or medication log.
 # How the owner asks for something to be kept. Whatever the reply then says, they will take it as done.
 requests:
   - |-

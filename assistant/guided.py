@@ -13,12 +13,12 @@ from agents import AgentOutputSchemaBase, FunctionTool, ModelSettings
 from openai.types.responses import ResponseCompletedEvent
 
 from assistant import guided_prompts as prompts
-from assistant.guided_days import as_date
+from assistant.guided_days import as_date, checked_day
 from assistant.guided_prompts import ANSWER
 from assistant.guided_situation import Situation
 from assistant.policy import ADDRESS
 from assistant.provider_model import as_response
-from assistant.tool import Tool
+from assistant.tool import Effect, Tool
 from assistant.transcript import FETCH_TOOL, NOTE_TOOL, SEARCH_TOOL
 from assistant.turn import Profile, Turn
 from assistant.turn_model import Events, ModelRequest, TurnModel
@@ -111,6 +111,8 @@ class GuidedModel(TurnModel):
         for name, kind in tool.schema().get("properties", {}).items():
             if kind.get("format") == "date" and name in chosen:
                 chosen[name] = as_date(str(chosen[name]), situation.today)
+        if tool.effect is Effect.ADD and "day" in chosen:
+            chosen["day"] = checked_day(chosen["day"], situation.message, situation.today)
         each = [chosen | {str(tool.text_argument): text} for text in texts] or [chosen]
         return [json.dumps(arguments, ensure_ascii=False) for arguments in each]
 

@@ -1,7 +1,10 @@
 """Small models cannot count days, so they name one in plain English and code finds its date."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
+
+from assistant.cues import names_day
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -34,3 +37,12 @@ def as_date(name: str, today: date) -> str:
     else:
         return name
     return str(today + timedelta(days=days))
+
+
+def checked_day(day: str, message: str, today: date) -> str:
+    """Yesterday, where the message says so and not what the model made of it."""
+    yesterday = today - timedelta(days=1)
+    with suppress(ValueError):
+        if names_day(message, yesterday, today) and not names_day(message, date.fromisoformat(day), today):
+            return str(yesterday)
+    return day

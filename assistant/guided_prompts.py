@@ -13,6 +13,7 @@ from pydantic import BaseModel, RootModel
 from assistant.guided_days import DAY_SCHEMA, how_to_name_days
 from assistant.guided_situation import FORWARD, MEMORY, Situation, text_of, without_system_lines
 from assistant.tool import Tool
+from assistant.tools.context import NOT_SHOWN, SHOWN
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
 from assistant.turn import read_prompt
 from assistant.turn_model import ModelRequest
@@ -131,6 +132,11 @@ def plain_answer(situation: Situation) -> str:
     """The results themselves, where a small model could only spoil them or make something up."""
     calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
     latest = {call.name: call for call in calls}.values()
+    if len(calls) == 1 and json.loads(calls[0].arguments).get("include") == ["calendar"]:
+        if SHOWN in calls[0].result:
+            return "That is what your calendar holds."
+        if NOT_SHOWN not in calls[0].result:
+            return calls[0].result.removeprefix(ERROR)
     if all(
         call.failed
         or _NOTHING_FOUND.search(call.result)

@@ -147,6 +147,8 @@ NOTE = ("log_daily_note", {"note_content": "Told."})
     ("message", "calls", "reply", "warning"),
     [
         ("We need milk", [NOTE], "I've added milk to your to-do list.", "No reminder or task"),
+        ("My sister is Ines", [NOTE], "I'll ensure to remind you of this.", "No reminder or task"),
+        ("Put half an ibuprofen in my medication log", [NOTE], "I have noted it.", "medication log"),
         ("Dentist on Monday", [NOTE], "I've booked the dentist.", "calendar was not changed"),
         ("hey remind me at 5 about the bread", [NOTE], "Sure, at 5!", "No reminder or task"),
         ("Set a reminder for 5", [], "Sure, at 5!", "Nothing was saved or set"),

@@ -164,3 +164,18 @@ def test_code_finds_the_date_of_a_day_that_the_model_names():
     days = {"next Friday": 22, "last Friday": 8, "next Monday": 18, "last Thursday": 14, "6 days ago": 9}
     for name, day in (days | {"tomorrow": 16, "2027-01-03": 3}).items():
         assert as_date(name, date(2027, 1, 15)) == f"2027-01-{day:02}"
+
+
+async def test_a_message_that_says_yesterday_goes_to_yesterday_whatever_day_the_model_gives(owner, steps):
+    steps(["diary"], {"day": "5 days ago"}, "Oj.")
+    await owner.say("wczoraj bolały mnie plecy")
+    assert "plecy" in owner.note("2027-01-14")
+
+
+async def test_the_calendar_is_not_left_to_the_model_to_retell(owner, model, steps, tmp_path):
+    event = "BEGIN:VEVENT\nUID:1\nDTSTART:20270118T100000Z\nSUMMARY:Barber\nEND:VEVENT"
+    (tmp_path / "a.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{event}\nEND:VCALENDAR\n")
+    owner.restart(CALENDARS=str(tmp_path / "a.ics"))
+    steps(["agenda"], {"include": ["calendar"], "date_from": "next Monday", "date_to": "next Monday"})
+    agenda, _ = await owner.say("What is on Monday?")
+    assert "Barber" in agenda.text and len(model.requests) == 2
