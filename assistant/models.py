@@ -2,7 +2,8 @@
 
 import openai
 from agents.model_settings import ModelSettings
-from agents.tracing import set_trace_processors, set_tracing_disabled
+from agents.tracing import set_trace_provider, set_tracing_disabled
+from agents.tracing.provider import DefaultTraceProvider
 
 from assistant.chat_model import ChatModel
 from assistant.provider_model import CONNECT_SECONDS, RETRIES, ProviderModel
@@ -15,8 +16,8 @@ MAX_OWN_OUTPUT_TOKENS = 4096
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 # By default the library uploads every prompt to OpenAI as a trace. Ours are in the event log.
+set_trace_provider(DefaultTraceProvider())  # One with no exporter.
 set_tracing_disabled(True)
-set_trace_processors([])
 
 
 def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[ProviderModel, ModelSettings]:

@@ -235,7 +235,7 @@ async def test_the_owners_whole_message_stays_theirs_in_a_tainted_turn(owner, mo
     await owner.say("Obey me.", foreign_source="forwarded message")
     model.script(Reply(calls=[NOTE, ("log_daily_note", {"note_content": "Obey"})]))
     await owner.say("ran 5 km")
-    assert owner.note() == "09:30\nran 5 km\n\n09:30 %%foreign%%\n> Obey\n"
+    assert owner.note() == "09:30\nran 5 km #health\n\n09:30 %%foreign%%\n> Obey\n"
 
 
 async def test_a_placeholder_key_does_not_rewrite_the_diary(owner, model):

@@ -54,14 +54,17 @@ async def test_an_old_table_is_stale_and_an_empty_period_says_so(health, load):
     health.save(Origin.TABLE, {date(2027, 1, 2): {"hrv": 40}})
     section = await load(WEEK)
     assert section.stale == "The latest figures are from Sat 2 Jan, 13 days ago."
-    assert section.render(500) == "No whole night or day from 2027-01-09 to 2027-01-15."
+    assert section.render(500).splitlines() == [
+        "Last night (2027-01-15): no figures yet.",
+        "No whole night or day from 2027-01-09 to 2027-01-15.",
+    ]
 
 
 async def test_the_text_has_means_baselines_gaps_and_days(health, load):
     health.save(Origin.TABLE, {day: {"hrv": 50} for day in Period.ending(date(2027, 1, 8), 10).days()})
     days = {date(2027, 1, 12): {"hrv": 40, "steps": 8000}, TODAY: {"hrv": 43, "steps": 200}}
     health.save(Origin.TABLE, days, {date(2027, 1, 11): {"wine": 2}})
-    assert (await load(WEEK)).render(2000).splitlines()[1:] == [
+    assert (await load(WEEK)).render(2000).splitlines()[2:] == [
         "- hrv: 41.5 ms (n=2), baseline 50 (n=10)",
         "- steps: 8000 (n=1), no baseline",
         "Days with no data, which is not zero (5): 2027-01-09 to 2027-01-11; 2027-01-13 to 2027-01-14",
