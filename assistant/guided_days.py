@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, timedelta
 
-from assistant.cues import names_day
+from assistant.cues import MAX_DAYS_BACK, names_day
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -40,9 +40,10 @@ def as_date(name: str, today: date) -> str:
 
 
 def checked_day(day: str, message: str, today: date) -> str:
-    """Yesterday, where the message says so and not what the model made of it."""
+    """A recent day that the message does not point to is one that the model made up."""
     yesterday = today - timedelta(days=1)
     with suppress(ValueError):
-        if names_day(message, yesterday, today) and not names_day(message, date.fromisoformat(day), today):
-            return str(yesterday)
+        given = date.fromisoformat(day)
+        if (today - given).days <= MAX_DAYS_BACK and not names_day(message, given, today):
+            return str(yesterday if names_day(message, yesterday, today) else today)
     return day

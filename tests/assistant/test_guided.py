@@ -170,6 +170,9 @@ async def test_a_message_that_says_yesterday_goes_to_yesterday_whatever_day_the_
     steps(["diary"], {"day": "5 days ago"}, "Oj.")
     await owner.say("wczoraj bolały mnie plecy")
     assert "plecy" in owner.note("2027-01-14")
+    steps(["diary"], {"day": "5 days ago"}, "Nice.")
+    await owner.say("6k along the river before work")
+    assert "river" in owner.note()
 
 
 async def test_the_calendar_is_not_left_to_the_model_to_retell(owner, model, steps, tmp_path):
