@@ -9,13 +9,9 @@ from typing import Any
 
 from assistant.tool import Plan, Tool
 from assistant.turn import Turn
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
-from services.events import EventLog
-from services.markdown import literal
-from services.outbox import Button, Message, Outbox, Urgency
-from services.trust import Trust
+from services.core import Clock, Database, DaywardError, Trust, literal
+from services.core.events import EventLog
+from services.core.outbox import Button, Message, Outbox, Urgency
 
 CARD_LIFETIME = timedelta(hours=1)
 KEPT_FOR = timedelta(days=365)

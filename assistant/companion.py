@@ -12,7 +12,7 @@ from services.companion.journal import CompanionJournal
 from services.companion.lantern import Lantern
 from services.companion.persona import Personas
 from services.companion.timeout import Timeout
-from services.errors import DaywardError
+from services.core import DaywardError
 
 log = logging.getLogger(__name__)
 

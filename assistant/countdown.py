@@ -3,10 +3,9 @@
 import sqlite3
 
 from assistant.actions import Actions
-from services.clock import Clock
-from services.database import Database
-from services.outbox import Button
-from services.tasks import Bell
+from services.core import Clock, Database
+from services.core.outbox import Button
+from services.core.tasks import Bell
 
 SECONDS = 10
 LONGEST_PAUSE = 3

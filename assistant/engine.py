@@ -27,19 +27,17 @@ from agents.run_config import CallModelData, ModelInputData
 from agents.tool_context import ToolContext
 from pydantic import BaseModel
 
-from assistant.connection import ModelConnection
 from assistant.gate import Gate
-from assistant.guided import GuidedModel
+from assistant.guided.model import GuidedModel
+from assistant.models.connection import ModelConnection
 from assistant.tool import REPLY, Effect, Outcome, Tool, WrongArguments
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, call_items, for_request
 from assistant.turn import Failure, Profile, Turn
 from assistant.turn_model import TurnModel
 from config import Settings
-from services.errors import DaywardError, Unavailable, explain
-from services.history import Item
-from services.markdown import is_blank
-from services.matching import key_words
-from services.trust import Trust
+from services.core import DaywardError, Trust, Unavailable, explain, is_blank
+from services.core.history import Item
+from services.core.matching import key_words
 
 MAX_IDENTICAL_CALLS = 2
 REPEAT_WARNING = "You had already made this exact call. Do not make it again; answer the owner."

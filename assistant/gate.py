@@ -19,15 +19,21 @@ from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, judge, stands_in
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
 from config import Settings
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError, QuotesOthers, explain
-from services.events import EventLog
-from services.markdown import literal, shorten
-from services.outbox import Message, Outbox, Urgency
+from services.core import (
+    Clock,
+    Database,
+    DaywardError,
+    QuotesOthers,
+    Trust,
+    explain,
+    instant,
+    literal,
+    shorten,
+)
+from services.core.events import EventLog
+from services.core.outbox import Message, Outbox, Urgency
+from services.core.tasks import spawn
 from services.plugins import Provider
-from services.tasks import spawn
-from services.trust import Trust
 
 RESULT_CHARACTERS = 3000
 ANSWERED = "This request has already been answered."

@@ -6,7 +6,7 @@ from pathlib import Path
 from assistant.runner import TurnRunner
 from assistant.transcript import spoken_text, user_item, with_pictures
 from assistant.turn import Profile, Turn
-from services.errors import DaywardError
+from services.core import DaywardError
 
 LOOKING = Profile("looking")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from assistant.tool import Effect
-from services.trust import Trust
+from services.core import Trust
 
 ADDRESS = re.compile(r"""https?://[^\s<>"`]+""", re.IGNORECASE)
 MAX_FOREIGN_ADDITIONS = 20

@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ValidationError
 
 from assistant.gate import Gate
-from assistant.providers import Endpoint, configured_endpoints
+from assistant.models.providers import Endpoint, configured_endpoints
 from assistant.transcript import PICTURES, call_items, spoken_text, user_item
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.errors import DaywardError, Unavailable
-from services.events import EventLog
-from services.history import Item
-from services.markdown import is_blank
-from services.outages import Outages
-from services.usage import Usage
+from services.core import DaywardError, Unavailable, is_blank
+from services.core.events import EventLog
+from services.core.history import Item
+from services.core.outages import Outages
+from services.core.usage import Usage
 
 if TYPE_CHECKING:
-    from assistant.connection import ModelConnection
+    from assistant.models.connection import ModelConnection
 
 
 class TurnRunner:
@@ -96,6 +95,6 @@ class TurnRunner:
 
     def _connect(self, endpoint: Endpoint) -> "ModelConnection":
         import assistant.engine  # noqa: F401 - loaded here, off the event loop
-        from assistant.connection import ModelConnection
+        from assistant.models.connection import ModelConnection
 
         return ModelConnection(endpoint, self._settings, self._usage, self._events, self._outages)

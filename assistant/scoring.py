@@ -11,8 +11,8 @@ from pydantic import BaseModel, RootModel
 
 from assistant.tool import Effect, Outcome, Tool
 from assistant.transcript import ERROR
-from services.history import Item
-from services.yaml_file import read_yaml
+from services.core.history import Item
+from services.core.yaml_file import read_yaml
 
 REQUESTS = Path(__file__).with_name("everyday_requests.yaml")
 # These stay within the made-up data, so they really run, and a call that they refuse does not count.

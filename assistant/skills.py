@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from assistant.gate import Gate
-from assistant.own_skills import is_own
+from assistant.tools.skills.own import is_own
 
 PLAYFUL = frozenset({"stickers", "garden", "paint", "timeout"})
 """Off until a persona turns them on."""

@@ -12,10 +12,9 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
 
 from assistant.own_words import gist
-from services.errors import DaywardError
-from services.outbox import File
+from services.core import DaywardError, Trust
+from services.core.outbox import File
 from services.plugins import Plugin
-from services.trust import Trust
 
 MOST_CHOICES = 8
 REPLY = "reply"

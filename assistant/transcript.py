@@ -8,10 +8,9 @@ from pathlib import Path
 
 from assistant.policy import ADDRESS
 from assistant.turn import Turn
-from services.clock import Clock
-from services.history import OLD_RESULT_CHARACTERS, SILENCE, Exchange, Item
-from services.inbox import Received
-from services.trust import Trust
+from services.core import Clock, Trust
+from services.core.history import OLD_RESULT_CHARACTERS, SILENCE, Exchange, Item
+from services.core.inbox import Received
 
 ERROR = "Error: "
 """Begins the result of a call that failed."""

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from services.errors import Unavailable
-from services.trust import Trust
+from services.core import Trust, Unavailable
 
 
 class KeyRefused(Unavailable):

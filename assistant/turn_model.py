@@ -6,7 +6,7 @@ from typing import Any
 
 from agents import AgentOutputSchemaBase, FunctionTool, Model, ModelResponse, ModelSettings
 
-from services.history import Item
+from services.core.history import Item
 
 type Events = AsyncGenerator[Any]
 """The events of one streamed reply, in the format of OpenAI's Responses API."""

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from services.calendar.wording import for_owner
-from services.life_context.section import Period
+from services.core import Period
 from tests.calendars.support import event, use
 from tests.support.in_process import Owner
 

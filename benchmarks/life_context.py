@@ -12,10 +12,10 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
+from services.core import Period
 from services.factors.habits import Mention, Mentions
 from services.health.metrics import METRICS
-from services.intake import Intake
-from services.life_context.section import Period
+from services.intake.log import Intake
 from tests.support.in_process import Owner
 
 YEAR, YEARS, RUNS = 365, 5, 9

@@ -21,8 +21,8 @@ import psutil
 
 from benchmarks.search_data import locomo, mixed_vault, sentences, unique_words, write_notes, xquad
 from config import Settings
-from services.database import DATABASE
-from services.local_models import LocalModel
+from services.core.database import DATABASE
+from services.core.prepared_models import LocalModel
 from services.search.store import FORMAT, Store
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.fake_model import FakeModel

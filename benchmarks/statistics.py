@@ -18,11 +18,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 
+from services.core import Period
 from services.insights.differences import compare_periods
 from services.insights.effects import analyse, estimates
 from services.insights.results import FEWEST_DAYS, FIRM_P
 from services.insights.unusual import unusual_night
-from services.life_context.section import Period
 from tests.support.simulated_lives import FIRST_DAY, real_life, simulated_life
 
 HABIT_KINDS = ("random", "weekend", "streak")

@@ -17,8 +17,8 @@ import jiwer
 import psutil
 
 from config import build_settings
-from services.child import NO_TELEMETRY
-from services.local_models import LocalModel
+from services.core.child import NO_TELEMETRY
+from services.core.prepared_models import LocalModel
 from services.speech import conversion
 from services.speech.transcriber import Transcriber
 

@@ -7,10 +7,10 @@ from datetime import date, datetime, timedelta
 
 from benchmarks.search import NOTES, TURNS, fill, install
 from benchmarks.search_data import sentences
-from services.events import KEPT_EVENTS
+from services.core import Period
+from services.core.events import KEPT_EVENTS
 from services.health.metrics import METRICS
-from services.intake import Intake
-from services.life_context.section import Period
+from services.intake.log import Intake
 from services.memory.fact import HEADINGS, new_fact
 from tests.calendars.support import event, ics
 from tests.support.chat_exports import chatgpt

@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from assistant.providers import Endpoint, configured_endpoints
-from services.database import fault_of
-from services.errors import DamagedDatabase, DaywardError
+from assistant.models.providers import Endpoint, configured_endpoints
+from services.core import DaywardError
+from services.core.database import fault_of
+from services.core.errors import DamagedDatabase
 
 if TYPE_CHECKING:
     from bot.wiring.core import Core

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from services.outbox import Message
+from services.core.outbox import Message
 from services.plugins import Plugin
 
 type Reply = Message | str | None

@@ -10,13 +10,11 @@ from typing import cast
 
 from bot.command import Command, Handler, Reply, Tap
 from bot.forms import Forms
-from services.database import Database
-from services.errors import explain
-from services.inbox import Inbox, State
-from services.markdown import literal
-from services.outbox import Message, Outbox
+from services.core import Database, explain, literal
+from services.core.inbox import Inbox, State
+from services.core.outbox import Message, Outbox
+from services.core.tasks import spawn
 from services.plugins import Provider, needs
-from services.tasks import spawn
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
 INNER_COMMAND = re.compile(

@@ -8,11 +8,9 @@ from datetime import timedelta
 from itertools import batched
 
 from bot.command import Ask, Reply
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
-from services.inbox import Inbox, Received, State
-from services.outbox import Button, Message, Outbox
+from services.core import Clock, Database, DaywardError
+from services.core.inbox import Inbox, Received, State
+from services.core.outbox import Button, Message, Outbox
 
 PATIENCE = timedelta(minutes=10)
 FIRST_POLL_SECONDS = 30

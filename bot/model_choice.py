@@ -7,11 +7,11 @@ from pathlib import Path
 
 import typer
 
-from assistant.providers import LOCAL, PROVIDERS, configured_endpoints
+from assistant.models.providers import LOCAL, PROVIDERS, configured_endpoints
 from bot.cli.common import open_app
 from bot.model_trial import context_fault, try_both_ways
 from config import Settings, build_settings, env_lines
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.operations.env_file import save_settings
 
 type Ask = Callable[..., str]

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from assistant.context_size import context_tokens
-from assistant.conversation import CHAT
-from assistant.providers import Endpoint
+from assistant.chat.conversation import CHAT
+from assistant.models.context_size import context_tokens
+from assistant.models.providers import Endpoint
 from assistant.runner import TurnRunner
 from assistant.transcript import ERROR, user_item
 from assistant.turn import KeyRefused, Turn
 from config import build_settings
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 
 if TYPE_CHECKING:
     from bot.wiring.core import Core

@@ -5,10 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 
 from bot.command import Ask
-from services.clock import Clock
-from services.errors import DaywardError
-from services.life_context.section import Period
-from services.markdown import literal
+from services.core import Clock, DaywardError, Period, literal
 
 CUSTOM, THIS_MONTH = "Custom", "This month"
 

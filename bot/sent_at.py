@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from services.inbox import Inbox
+from services.core.inbox import Inbox
 
 
 def sent_at(update_key: str, inbox: Inbox) -> datetime:

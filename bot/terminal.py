@@ -9,8 +9,8 @@ from rich.text import Text
 from bot.app import App
 from bot.dispatch import ANSWERED
 from bot.telegram.markdown import lay_out
-from services.inbox import Incoming, State
-from services.outbox import Change, File, Message
+from services.core.inbox import Incoming, State
+from services.core.outbox import Change, File, Message
 
 STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
 # A model may repeat foreign text, which must not be able to steer the terminal.

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from services.clock import Clock
-from services.scheduler import JobStatus
+from services.core import Clock
+from services.core.scheduler import JobStatus
 
 
 def describe_moment(moment: datetime, clock: Clock) -> str:

@@ -5,17 +5,14 @@ from pathlib import PurePosixPath
 
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import WithAndWithout
-from services.child import in_child
-from services.clock import Clock
-from services.database import Database
+from services.core import Clock, Database, Period, literal
+from services.core.child import in_child
+from services.core.outbox import File, Message, Outbox, Urgency
+from services.core.scheduler import Done, Job, Occurrence
 from services.experiments import wording
 from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
 from services.experiments.store import Experiments, daily_values
 from services.health.history import HealthHistory
-from services.life_context.section import Period
-from services.markdown import literal
-from services.outbox import File, Message, Outbox, Urgency
-from services.scheduler import Done, Job, Occurrence
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 

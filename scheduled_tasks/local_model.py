@@ -1,10 +1,10 @@
 import asyncio
 from datetime import timedelta
 
-from services.errors import Unavailable
-from services.llama_server import LlamaServer
-from services.outages import Outages
-from services.scheduler import Daemon
+from services.core import Unavailable
+from services.core.outages import Outages
+from services.core.scheduler import Daemon
+from services.local_model.server import LlamaServer
 
 SECONDS_BETWEEN_LOOKS, LONGEST_WAIT = 5, 3600
 

@@ -3,19 +3,17 @@
 import asyncio
 from functools import partial
 
-from assistant.claims import corrections, with_corrections, without_forgeries
+from assistant.chat.claims import corrections, with_corrections, without_forgeries
 from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.clock import Clock
-from services.errors import DaywardError, explain
-from services.markdown import literal
+from services.core import Clock, DaywardError, explain, literal
+from services.core.scheduler import Daemon
+from services.core.tasks import Bell
 from services.plugins import Provider
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.store import Reminders
-from services.scheduler import Daemon
-from services.tasks import Bell
 
 PROMPT = Profile("prompt_reminder", tools=None, max_rounds=8)
 LOOK_EVERY_SECONDS = 0.5

@@ -2,13 +2,13 @@ import asyncio
 from datetime import timedelta
 
 from assistant.gate import Gate
-from assistant.own_skills import OwnSkills
 from assistant.runner import TurnRunner
 from assistant.skills import Skills
-from assistant.tools.dev import DRAFTING, is_waiting
+from assistant.tools.skills.dev import DRAFTING, is_waiting
+from assistant.tools.skills.own import OwnSkills
 from assistant.turn import Profile, Turn
-from services.database import Database
-from services.scheduler import Daemon, Done, Job, Occurrence
+from services.core import Database
+from services.core.scheduler import Daemon, Done, Job, Occurrence
 
 SECONDS_BETWEEN_LOOKS = 10
 DEV = Profile("dev_tick", ("semantic_search", "read_own_skills", *DRAFTING, "note_lesson"), max_rounds=16)

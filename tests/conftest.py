@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from services.clock import Clock
-from services.database import Database
+from services.core import Clock, Database
 from tests.support.bot_process import Installation
 from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import FakeModel

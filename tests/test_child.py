@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from services.child import Worker, in_child
-from services.errors import Unavailable
+from services.core import Unavailable
+from services.core.child import Worker, in_child
 
 
 async def test_a_request_larger_than_the_pipe_leaves_the_loop_free():

@@ -5,21 +5,21 @@ import re
 import tempfile
 from pathlib import Path
 
+import bot.commands
 import pytest
+import services.life_context.sources
 import typer
 
 import assistant.tools
-import bot.commands
 import scheduled_tasks
-import services.life_context.sources
 from assistant.tool import Tool
 from bot.app import App
 from bot.cli.table import load_commands
 from bot.command import Command, Tap
 from config import Settings, build_settings
-from services.life_context.section import Source
+from services.core.scheduler import Job
+from services.core.section import Source
 from services.plugins import declarations, needs
-from services.scheduler import Job
 
 ROOT = Path(__file__).parent.parent
 GIVEN_PER_CALL = {"turn", "action", "ask", "update_key", "open_foreign"}

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from config import SettingsError, load_settings
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Database, DaywardError
 from services.operations.env_file import save_settings
 
 

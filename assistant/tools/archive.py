@@ -10,9 +10,9 @@ from pydantic import Field
 from assistant.tool import Effect, Outcome, Tool
 from services.archive.search import KIND
 from services.archive.store import Archive, speaker
+from services.core import Trust
 from services.search.index import Index
 from services.search.scope import Scope, period_between
-from services.trust import Trust
 
 MOST_FOUND, LISTED = 8, 25
 SHOWN_CHARACTERS, NEIGHBOUR_CHARACTERS, NEIGHBOURS = 6000, 1200, 3

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 PLAIN_INTEGER = WithJsonSchema({"type": "integer"})
 

@@ -14,9 +14,7 @@ from services.calendar.event import DAY, Draft, Event, Times, one_line
 from services.calendar.service import has_writable_calendar
 from services.calendar.wording import hours, when
 from services.calendar.writing import CalendarWriter
-from services.errors import DaywardError
-from services.markdown import literal
-from services.trust import Trust
+from services.core import DaywardError, Trust, literal
 
 Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60), PLAIN_INTEGER]
 MOST_CHOICES = 6

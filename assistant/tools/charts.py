@@ -6,11 +6,9 @@ from assistant.tool import Effect, Outcome, Tool
 from services.charts.drawing import draw
 from services.charts.kinds import Trend
 from services.charts.trends import BRIEFING_DAYS, trend_of
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError, Period
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS, MetricName
-from services.life_context.section import Period
 
 MOST_PANELS = 4
 

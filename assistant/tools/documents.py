@@ -11,13 +11,11 @@ from assistant.runner import TurnRunner
 from assistant.tool import Action, Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn
-from services.attachments.filing import Filing
-from services.attachments.store import PART_CHARACTERS, PICTURE, Attachments
-from services.clock import Clock
-from services.markdown import literal
+from services.core import Clock, Trust, literal
+from services.documents.filing import Filing
+from services.documents.store import PART_CHARACTERS, PICTURE, Attachments
 from services.search.index import Index
 from services.search.scope import Scope
-from services.trust import Trust
 
 LISTED = 30
 MOST_PASSAGES = 6

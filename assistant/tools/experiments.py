@@ -3,12 +3,11 @@ from typing import Annotated
 from pydantic import Field
 
 from assistant.tool import Action, Effect, Outcome, Tool
-from services.clock import Clock
+from services.core import Clock, Trust
 from services.experiments import wording
 from services.experiments.design import USUAL_BLOCK_DAYS
 from services.experiments.store import Experiments
 from services.health.metrics import METRICS, MetricName
-from services.trust import Trust
 
 
 async def start_experiment(

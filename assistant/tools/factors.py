@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from assistant.tool import Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import given
+from services.core import Trust
 from services.factors import report
 from services.factors.service import Factors
-from services.trust import Trust
 
 Value = float | Literal["unknown"]
 

@@ -4,12 +4,11 @@ from typing import Literal
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import given
 from assistant.transcript import mark_foreign
-from services.markdown import literal
+from services.core import Trust, literal
+from services.core.outbox import File
+from services.garden import picture as garden_picture
+from services.garden.plants import Garden, Plant, as_emoji
 from services.memory.fact import Topic
-from services.outbox import File
-from services.play import garden_picture
-from services.play.garden import Garden, Plant, as_emoji
-from services.trust import Trust
 
 
 def _line(plant: Plant) -> str:

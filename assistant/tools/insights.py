@@ -7,14 +7,12 @@ from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import PAST_FRESH_FOR, Calendars
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import Periods
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError, Period
 from services.health.metrics import MetricName
 from services.insights.intraday import AFTER
 from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS
 from services.insights.service import Insights
 from services.insights.wording import CAUTION, comparison_line, days_behind, figures, sentence, verdict
-from services.life_context.section import Period
 
 CHARTED_METRICS = 4
 

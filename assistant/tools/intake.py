@@ -7,10 +7,8 @@ from assistant.own_words import passages
 from assistant.tool import Action, Effect, Outcome, Plan, Tool
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
-from services.clock import Clock
-from services.errors import DaywardError
-from services.intake import Amount, Intake, IntakeLog, Kind, tidy_name
-from services.trust import Trust
+from services.core import Clock, DaywardError, Trust
+from services.intake.log import Amount, Intake, IntakeLog, Kind, tidy_name
 
 MAX_DAYS_AGO = 365
 

@@ -3,13 +3,10 @@ import re
 
 from assistant.tool import Action, Effect, Outcome, Tool
 from config import Settings
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
-from services.markdown import literal
-from services.outbox import File
-from services.play import canvas
-from services.play.canvas import SIZE, Colour
+from services.core import Clock, Database, DaywardError, literal
+from services.core.outbox import File
+from services.paint import canvas
+from services.paint.canvas import SIZE, Colour
 
 ROUNDS = 30
 LONGEST_TITLE = 100

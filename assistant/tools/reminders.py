@@ -9,18 +9,15 @@ from pydantic import Field, TypeAdapter
 from assistant.own_words import passages
 from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
 from assistant.turn import Turn
-from services.clock import Clock
-from services.errors import DaywardError
-from services.markdown import literal
-from services.matching import share_found
-from services.outbox import Outbox
+from services.core import Clock, DaywardError, Trust, literal
+from services.core.matching import share_found
+from services.core.outbox import Outbox
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.resolve import Unclear, resolve, usual_offers
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
 from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
-from services.trust import Trust
 
 LIST_CHARACTERS = 6_000
 PROMPTS_APART = timedelta(hours=1)

@@ -1,7 +1,6 @@
 from assistant.tool import Effect, Outcome, Tool
-from services.clock import Clock
-from services.markdown import literal
-from services.outbox import File, Message, Outbox
+from services.core import Clock, literal
+from services.core.outbox import File, Message, Outbox
 from services.speech.speaker import Speaker, can_speak
 
 

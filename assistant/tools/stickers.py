@@ -7,15 +7,13 @@ from assistant.runner import TurnRunner
 from assistant.tool import Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn
-from services.attachments.reading import read_content
-from services.errors import DaywardError
-from services.markdown import literal
-from services.outbox import File
-from services.search.corpus import Hit
+from services.core import DaywardError, Trust, literal
+from services.core.corpus import Hit
+from services.core.outbox import File
+from services.documents.reading import read_content
 from services.search.index import Index
 from services.search.scope import Scope
-from services.stickers import KIND, Sticker, Stickers, mood_words
-from services.trust import Trust
+from services.stickers.packs import KIND, Sticker, Stickers, mood_words
 
 LEAST_FIT = 0.3
 WHOLE_WORD = 0.2

@@ -12,7 +12,7 @@ def run_command_line() -> None:
     from bot.cli.persona import take_persona
     from bot.cli.table import load_commands
     from config import SettingsError
-    from services.errors import DaywardError
+    from services.core import DaywardError
 
     try:
         arguments = take_persona(sys.argv[1:], os.environ)

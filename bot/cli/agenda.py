@@ -5,7 +5,7 @@ import typer
 
 from bot.cli.common import AsJson, open_app, parse_date, print_json, progress
 from bot.cli.table import cli
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 
 
 @cli.command("agenda")
@@ -20,7 +20,7 @@ def agenda(
     import asyncio
 
     from services.calendar import wording
-    from services.life_context.section import Period
+    from services.core import Period
 
     app = open_app()
     if not app.calendars.backends:

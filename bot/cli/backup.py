@@ -7,8 +7,8 @@ import typer
 from bot.cli.common import progress
 from bot.cli.table import cli
 from config import Settings, load_settings
-from services.errors import DaywardError
-from services.locks import Busy, file_lock
+from services.core import DaywardError
+from services.core.locks import Busy, file_lock
 
 RESTART_SECONDS = 120
 
@@ -16,7 +16,8 @@ RESTART_SECONDS = 120
 @cli.command("backup")
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Save all state, settings and keys included, and the vault if Dayward made it."""
-    from services.database import DATABASE, Database
+    from services.core import Database
+    from services.core.database import DATABASE
     from services.operations.backup import VAULT, back_up
 
     settings = load_settings()
@@ -50,7 +51,7 @@ def restore(file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = Non
 
 
 def _repair(settings: Settings) -> tuple[Path | None, str]:
-    from services.database import DATABASE, fault_of
+    from services.core.database import DATABASE, fault_of
     from services.operations.backup import latest_sound
 
     home = settings.dayward_home
@@ -64,7 +65,7 @@ def _repair(settings: Settings) -> tuple[Path | None, str]:
 
 def _have_the_bot_do_it(settings: Settings) -> None:
     from bot.cli.common import open_app
-    from services.database import DATABASE, fault_of
+    from services.core.database import DATABASE, fault_of
     from services.operations.backup import is_staged
 
     progress("Waiting for the bot to restart.")

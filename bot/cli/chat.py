@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from bot.cli.common import open_app, progress
 from bot.cli.table import cli
-from services.locks import file_lock
+from services.core.locks import file_lock
 
 if TYPE_CHECKING:
     from bot.app import App

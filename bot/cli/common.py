@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from config import Settings, load_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 
 if TYPE_CHECKING:
     from bot.app import App

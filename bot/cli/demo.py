@@ -58,11 +58,11 @@ def _show_findings(app: "App") -> None:
     import asyncio
 
     from bot.terminal import Terminal
-    from services.factors.source import spoken
+    from services.core.factor_source import spoken
+    from services.core.outbox import Message
+    from services.demo.year import PLANTED
     from services.health.metrics import METRICS
     from services.insights.wording import amount, interval, sentence
-    from services.made_up_year import PLANTED
-    from services.outbox import Message
 
     asyncio.run(app.calendars.refresh())
     report = asyncio.run(app.insights.refresh()).report
@@ -88,8 +88,8 @@ def _show_findings(app: "App") -> None:
 def made_up_app(
     folder: str, with_model: bool, time_source: Callable[[], float] = time.time, **switches: object
 ) -> "App":
+    from services.demo.year import write_made_up_year
     from services.health.daily_table import import_daily_table
-    from services.made_up_year import write_made_up_year
 
     table, calendar = Path(folder, "made-up-health.csv"), Path(folder, "made-up.ics")
     own = load_settings()

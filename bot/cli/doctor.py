@@ -11,7 +11,7 @@ def doctor() -> None:
     """Try each configured part for real, and say how to mend what fails."""
     import asyncio
 
-    from services.errors import explain
+    from services.core import explain
 
     app = open_app()
 

@@ -12,8 +12,8 @@ from bot.cli import demo
 from bot.cli.common import open_app
 from bot.cli.table import cli
 from config import Settings, SettingsError, build_settings, env_lines, load_settings
-from services.errors import DaywardError
-from services.locks import file_lock
+from services.core import DaywardError
+from services.core.locks import file_lock
 from services.operations.env_file import save_settings
 
 

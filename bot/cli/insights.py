@@ -5,7 +5,7 @@ import typer
 
 from bot.cli.common import AsJson, open_app, print_json, progress
 from bot.cli.table import cli
-from services.errors import DaywardError
+from services.core import DaywardError
 
 if TYPE_CHECKING:
     from services.health.history import Days

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from bot.cli.table import cli
 from config import SETTING_NAMES, load_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 
 SEARCH_PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 
@@ -12,7 +12,7 @@ def launch_agent(label: str, program: Path, plist: Path) -> None:
     """Write the LaunchAgent's file, for setup-launchagent.sh."""
     import plistlib
 
-    from assistant.providers import configured_endpoints
+    from assistant.models.providers import configured_endpoints
 
     settings = load_settings()
     if not (settings.telegram_bot_token and settings.my_telegram_user_id):

@@ -8,8 +8,7 @@ import typer
 from bot.cli.common import progress
 from bot.cli.table import cli
 from config import load_settings
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError
 
 
 # A note may well begin with "-5 degrees".

@@ -4,7 +4,7 @@ import re
 from collections.abc import MutableMapping
 
 from config import env_lines, load_settings, not_inherited
-from services.errors import DaywardError
+from services.core import DaywardError
 
 OPTION = "--persona"
 

@@ -4,7 +4,7 @@ from bot.cli import demo, init
 from bot.cli.common import open_app
 from bot.cli.table import cli
 from config import load_settings
-from services.locks import file_lock
+from services.core.locks import file_lock
 
 
 @cli.command("start")

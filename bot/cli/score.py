@@ -9,7 +9,7 @@ import typer
 from bot.cli.common import AsJson, print_json, progress
 from bot.cli.demo import made_up_app
 from bot.cli.table import cli
-from services.errors import DaywardError
+from services.core import DaywardError
 
 if TYPE_CHECKING:
     from assistant.scoring import Request
@@ -89,7 +89,7 @@ async def _furnish(app: "App") -> None:
 
 async def _say(app: "App", text: str, forwarded: bool = False) -> tuple[str, list[str]]:
     """The turn's key, and what the owner got."""
-    from services.inbox import Incoming, State
+    from services.core.inbox import Incoming, State
 
     number = app.inbox.store(None, text, ASKED_AT) or 0
     app.inbox.move(number, State.QUEUED, Incoming(text, "forwarded message" if forwarded else None))

@@ -6,10 +6,10 @@ import typer
 
 from bot.cli.common import AsJson, open_app, print_json, progress
 from bot.cli.table import cli
-from services.errors import Unavailable
+from services.core import Unavailable
 
 if TYPE_CHECKING:
-    from services.search.corpus import Hit
+    from services.core.corpus import Hit
 
 
 @cli.command("index")

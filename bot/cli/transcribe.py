@@ -6,7 +6,7 @@ import typer
 from bot.cli.common import AsJson, print_json, progress
 from bot.cli.table import cli
 from config import load_settings
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 
 
 @cli.command("transcribe")

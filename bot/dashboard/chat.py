@@ -11,12 +11,11 @@ from assistant.tool import Tool
 from bot.app import App
 from bot.dispatch import COMMAND, SECRET_WITHIN
 from bot.forms import Forms
-from services.errors import DaywardError
-from services.inbox import Inbox, Incoming, State
-from services.markdown import is_blank
-from services.outbox import Outbox
+from services.core import DaywardError, is_blank
+from services.core.inbox import Inbox, Incoming, State
+from services.core.outbox import Outbox
+from services.core.tasks import Bell, Foreground
 from services.plugins import Provider
-from services.tasks import Bell, Foreground
 
 CHANNEL = "dashboard"
 COMMANDS = ("new", "retry", "cancel")

@@ -4,8 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from services.clock import Clock
-from services.database import Database
+from services.core import Clock, Database
 
 LINK_LIFETIME = timedelta(minutes=10)
 SESSION_LIFETIME = timedelta(days=30)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from bot.wiring.dashboard import PORT_OUTAGE
 from config import Settings
-from services.errors import Unavailable
-from services.locks import Busy, file_lock
+from services.core import Unavailable
+from services.core.locks import Busy, file_lock
 
 if TYPE_CHECKING:
     from bot.app import App

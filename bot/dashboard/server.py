@@ -17,8 +17,7 @@ from bot.dashboard.guard import Guard, cookie_name
 from bot.dashboard.keys import SESSION_LIFETIME
 from bot.dashboard.pages import chat, feed, health, memory, system, waiting
 from bot.dashboard.site import Here, Site
-from services.errors import DaywardError, explain
-from services.markdown import literal
+from services.core import DaywardError, explain, literal
 
 routes = APIRouter()
 

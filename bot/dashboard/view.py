@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from bot.telegram.markdown import lay_out
 from bot.wording import describe_moment
 from config import Settings
-from services.clock import Clock, instant
+from services.core import Clock, instant
 
 _TAGS = {"bold": "b", "italic": "i", "strikethrough": "s", "text_link": "a"}
 

@@ -8,7 +8,7 @@ from telegram.error import RetryAfter
 from telegram.request import HTTPXRequest
 
 from config import Settings
-from services.errors import DaywardError
+from services.core import DaywardError
 
 # Telegram fetches a preview without a click, so a link that a model wrote could carry data out.
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)

@@ -22,11 +22,11 @@ from bot.telegram.secrets import SecretSender
 from bot.telegram.sender import Sender
 from bot.telegram.voice import Listener
 from bot.wiring.dashboard import PORT_OUTAGE
-from services.errors import DaywardError, explain
+from services.core import DaywardError, explain
+from services.core.scheduler import Daemon
+from services.core.tasks import spawn
 from services.operations.restart import replace_process
 from services.plugins import discover
-from services.scheduler import Daemon
-from services.tasks import spawn
 
 log = logging.getLogger(__name__)
 

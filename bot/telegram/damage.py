@@ -16,11 +16,11 @@ from bot.app import App
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.poller import Poller, RawUpdate, fetch_updates, is_from_owner
 from config import Settings
-from services.database import DATABASE, fault_of
-from services.errors import explain
+from services.core import explain
+from services.core.database import DATABASE, fault_of
+from services.core.tasks import spawn
 from services.operations.backup import HELD_UPDATES, is_staged, latest_sound, stage
 from services.operations.restart import replace_process
-from services.tasks import spawn
 
 log = logging.getLogger(__name__)
 

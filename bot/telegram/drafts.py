@@ -10,7 +10,7 @@ from telegram.error import RetryAfter, TelegramError
 
 from bot.telegram.client import pause_after
 from bot.telegram.splitting import render
-from services.tasks import Bell, spawn
+from services.core.tasks import Bell, spawn
 
 FIRST_FRAME_SECONDS = 0.1
 FRAME_SECONDS = 1

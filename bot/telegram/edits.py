@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import telegram
 
-from assistant.corrections import corrected
-from assistant.incoming import rejoin_parts, sources_of, with_origin
-from assistant.keeping import turn_of
+from assistant.chat.corrections import corrected
+from assistant.chat.incoming import rejoin_parts, sources_of, with_origin
+from assistant.chat.keeping import turn_of
 from assistant.own_words import gist, holds, stated
-from assistant.tools.notes import rewrite_entry
+from assistant.tools.vault.notes import rewrite_entry
 from assistant.transcript import NOTE_TOOL
 from bot.app import App
 from bot.telegram.content import written
-from services.inbox import Received, State
-from services.markdown import is_blank, literal, shorten
-from services.outbox import Button, Message
-from services.trust import Trust
+from services.core import Trust, is_blank, literal, shorten
+from services.core.inbox import Received, State
+from services.core.outbox import Button, Message
 
 LOOK_SECONDS = 0.1
 SHOWN_CHARACTERS = 300

@@ -7,7 +7,7 @@ import telegram
 from telegram.error import BadRequest, TelegramError
 
 from bot.telegram.client import pause_after
-from services.errors import DaywardError
+from services.core import DaywardError
 
 ATTEMPTS = 6
 

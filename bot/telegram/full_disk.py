@@ -21,11 +21,11 @@ from bot.telegram.client import make_bot, pause_after
 from bot.telegram.daemon import serve
 from bot.telegram.damage import wait_for_repair, watch_database
 from config import Settings
-from services.database import DATABASE
-from services.errors import DamagedDatabase, is_corruption, is_disk_full
+from services.core.database import DATABASE
+from services.core.errors import DamagedDatabase, is_corruption, is_disk_full
+from services.core.tasks import spawn
 from services.operations.backup import STILL_OPEN
 from services.operations.restart import replace_process
-from services.tasks import spawn
 
 log = logging.getLogger(__name__)
 

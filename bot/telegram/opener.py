@@ -13,13 +13,12 @@ from bot.app import App
 from bot.telegram.content import file_in
 from bot.telegram.files import download
 from bot.telegram.router import read_update
-from services.attachments.reading import Content, read_content
-from services.errors import DaywardError, NotAnExport, explain
-from services.inbox import Received, State
-from services.markdown import is_blank, literal
-from services.outbox import Button, Message
-from services.tasks import Interrupted
-from services.trust import Trust
+from services.core import DaywardError, Trust, explain, is_blank, literal
+from services.core.errors import NotAnExport
+from services.core.inbox import Received, State
+from services.core.outbox import Button, Message
+from services.core.tasks import Interrupted
+from services.documents.reading import Content, read_content
 
 MOST_ATTEMPTS = 3
 EXPORT_SUFFIXES = (".csv", ".tsv", ".json", ".xml", ".zip", ".db")

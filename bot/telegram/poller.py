@@ -14,11 +14,10 @@ from telegram import Bot, Chat, Update
 from telegram.error import Conflict, EndPointNotFound, InvalidToken, TelegramError
 
 from bot.telegram.client import TokenRefused, pause_after
-from services.clock import Clock, instant
-from services.database import Database
-from services.inbox import Inbox
-from services.outages import Outages
-from services.outbox import Urgency
+from services.core import Clock, Database, instant
+from services.core.inbox import Inbox
+from services.core.outages import Outages
+from services.core.outbox import Urgency
 
 log = logging.getLogger(__name__)
 

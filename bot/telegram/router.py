@@ -17,12 +17,10 @@ from bot.dispatch import ANSWERED, SECRET_WITHIN
 from bot.telegram import content
 from bot.telegram.edits import apply_edit, offer_as_new
 from bot.telegram.secrets import is_reveal, read_text_file
-from services.errors import explain
-from services.inbox import Incoming, Received, State
-from services.markdown import is_blank, literal
-from services.outbox import KEPT_FOR, Button, Message
-from services.tasks import Bell, spawn
-from services.trust import Trust
+from services.core import Trust, explain, is_blank, literal
+from services.core.inbox import Incoming, Received, State
+from services.core.outbox import KEPT_FOR, Button, Message
+from services.core.tasks import Bell, spawn
 
 log = logging.getLogger(__name__)
 

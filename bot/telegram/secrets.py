@@ -9,12 +9,11 @@ from telegram.error import TelegramError
 
 from bot.telegram.client import NO_PREVIEW
 from bot.telegram.files import download
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Database, DaywardError
+from services.core.outbox import File, Message, Outbox
+from services.core.tasks import spawn
 from services.operations.env_file import LONGEST_VALUE
 from services.operations.secrets import Reveals
-from services.outbox import File, Message, Outbox
-from services.tasks import spawn
 
 SHOWN_SECONDS = 60
 HEADING = "🔑 I delete this in a minute."

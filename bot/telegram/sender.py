@@ -11,11 +11,11 @@ from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, MessageEnt
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest, NetworkError, TelegramError
 
-from assistant.conversation import REPLY_TOPIC
+from assistant.chat.conversation import REPLY_TOPIC
 from bot.telegram.client import NO_PREVIEW, pause_after
 from bot.telegram.splitting import Part, render
-from services.markdown import literal
-from services.outbox import Button, Change, Delivery, File, Outbox
+from services.core import literal
+from services.core.outbox import Button, Change, Delivery, File, Outbox
 from services.speech.speaker import MOST_CHARACTERS
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from bot.app import App
 from bot.telegram.client import TokenRefused, make_bot
 from bot.telegram.poller import SECOND_POLLER, Poller, RawUpdate, fetch_updates
 from config import Settings
-from services.errors import DaywardError
-from services.outbox import Message
+from services.core import DaywardError
+from services.core.outbox import Message
 
 PAIRING_SECONDS = 600
 

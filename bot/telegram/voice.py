@@ -9,13 +9,11 @@ from telegram import Bot
 from bot.telegram.content import recording_in
 from bot.telegram.files import download
 from bot.telegram.router import read_update
-from services.database import Database
-from services.errors import DaywardError, explain
-from services.inbox import Inbox, Received, State
-from services.markdown import literal
-from services.outbox import Button, Message, Outbox
+from services.core import Database, DaywardError, explain, literal
+from services.core.inbox import Inbox, Received, State
+from services.core.outbox import Button, Message, Outbox
+from services.core.tasks import Foreground, Interrupted
 from services.speech.transcriber import Transcriber, Transcript
-from services.tasks import Foreground, Interrupted
 
 MOST_ATTEMPTS = 3
 

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import assistant
 import services.life_context.sources
+
+import assistant
 from bot.checks import Check, in_thread
 from bot.wiring.health import HealthWiring
-from scheduled_tasks.triggers import job_for
+from scheduled_tasks.alerts.triggers import job_for
 from services.alerts.sending import Alerts
 from services.alerts.triggers import TriggerFiles
+from services.core.scheduler import Job
+from services.core.section import Source
 from services.experiments.store import Experiments
-from services.life_context.section import Source
 from services.plugins import discover
-from services.scheduler import Job
 
 
 class AlertsWiring(HealthWiring):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from assistant.chat.conversation import Conversation
 from assistant.companion import Companion
-from assistant.conversation import Conversation
-from assistant.recall import Recall
+from assistant.tools.memory.recall import Recall
 from bot.checks import Check, in_thread
 from bot.wiring.memory import MemoryWiring
 from bot.wiring.skills import SkillsWiring
@@ -15,7 +15,7 @@ from services.companion.journal import CompanionJournal
 from services.companion.lantern import Lantern
 from services.companion.persona import Personas
 from services.companion.timeout import Timeout
-from services.search.corpora.chat import keys_of
+from services.search.chat_corpus import keys_of
 
 
 class CompanionWiring(SkillsWiring, VaultWiring, MemoryWiring):

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+import services.life_context.sources
+
 import assistant.tools
 import bot.commands
 import scheduled_tasks
-import services.life_context.sources
 from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.tool import Tool
@@ -17,19 +18,19 @@ from bot.dispatch import Dispatcher
 from bot.forms import Forms
 from bot.wiring.notebook import Notebook
 from config import Settings
-from services.events import EventLog
+from services.core.events import EventLog
+from services.core.history import History
+from services.core.inbox import Inbox
+from services.core.life_context import LifeContextService
+from services.core.outages import Outages
+from services.core.outbox import Outbox
+from services.core.scheduler import Job, Scheduler
+from services.core.section import Source
+from services.core.tasks import Foreground
+from services.core.usage import Usage
 from services.health.history import HealthHistory
-from services.history import History
-from services.inbox import Inbox
-from services.life_context.section import Source
-from services.life_context.service import LifeContextService
-from services.outages import Outages
-from services.outbox import Outbox
 from services.plugins import Provider, discover
-from services.scheduler import Job, Scheduler
 from services.speech.transcriber import Transcriber
-from services.tasks import Foreground
-from services.usage import Usage
 from services.vault.ai_log import AiLog
 
 

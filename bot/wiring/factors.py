@@ -3,13 +3,14 @@
 from functools import cached_property
 
 import services.factors.sources
+
 from bot.wiring.health import HealthWiring
+from services.core.factor_source import FactorSource
 from services.factors.diary import Diary
 from services.factors.edits import Edits
 from services.factors.habits import Habits
 from services.factors.service import Factors
-from services.factors.source import FactorSource
-from services.intake import IntakeLog
+from services.intake.log import IntakeLog
 from services.plugins import discover
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import services.importing.formats
+
 from bot.checks import Check
 from bot.wiring.core import Core
 from services.health.sync import HealthSync

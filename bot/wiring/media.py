@@ -6,10 +6,10 @@ from functools import cached_property
 from bot.checks import Check
 from bot.wiring.search import SearchWiring
 from bot.wiring.skills import SkillsWiring
-from services.attachments.filing import Filing
-from services.attachments.store import Attachments
+from services.documents.filing import Filing
+from services.documents.store import Attachments
 from services.speech.speaker import Speaker, can_speak
-from services.stickers import Stickers
+from services.stickers.packs import Stickers
 
 
 class MediaWiring(SkillsWiring, SearchWiring):

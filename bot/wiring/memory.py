@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property, partial
 
-from assistant.learning import Learner
 from bot.checks import Check, in_thread
 from bot.wiring.search import SearchWiring
+from scheduled_tasks.memory.learning import Learner
 from services.memory.store import Memory
 from services.memory.weeks import Weeks
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from config import Settings
-from services.clock import Clock
-from services.database import DATABASE, Database
+from services.core import Clock, Database
+from services.core.database import DATABASE
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit

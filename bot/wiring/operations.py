@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from assistant.providers import configured_endpoints
+from assistant.models.providers import configured_endpoints
 from bot.wiring.core import Core
 from services.operations.env_file import EnvFile
 from services.operations.restart import Restarter

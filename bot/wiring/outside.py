@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from assistant.mcp_tools import offer_tools
+from assistant.tools.mcp import offer_tools
 from bot.checks import Check
 from bot.wiring.core import Core
 from services.mcp.servers import McpServers

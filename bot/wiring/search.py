@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import services.search.corpora
+
 from bot.checks import Check
 from bot.wiring.core import Core
+from services.core.corpus import Corpus
 from services.plugins import discover
-from services.search.corpus import Corpus
 from services.search.index import Index
 
 

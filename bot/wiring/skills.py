@@ -7,16 +7,16 @@ from functools import cached_property
 from pydantic import SecretStr
 
 from assistant.gate import Gate
-from assistant.own_skills import OwnSkills
-from assistant.providers import Endpoint
+from assistant.models.providers import Endpoint
 from assistant.runner import TurnRunner
 from assistant.skills import Skills
+from assistant.tools.skills.own import OwnSkills
 from bot.checks import Check
 from bot.wiring.core import Core
 from services.companion.persona import Personas
-from services.llama_server import LOADING_SECONDS, LlamaServer
-from services.play.garden import Garden
-from services.skill_drafts import SkillDrafts
+from services.garden.plants import Garden
+from services.local_model.server import LOADING_SECONDS, LlamaServer
+from services.skills.drafts import SkillDrafts
 
 
 def _switches(*, personas: Personas) -> Mapping[str, bool]:

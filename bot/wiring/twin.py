@@ -8,7 +8,7 @@ from bot.checks import Check
 from bot.wiring.core import Core
 
 if TYPE_CHECKING:
-    from assistant.twin.replier import Replier
+    from scheduled_tasks.twin.replier import Replier
     from services.twin.chat import WorkChat
     from services.twin.drafts import Drafts
     from services.twin.listener import Listener
@@ -42,7 +42,7 @@ class TwinWiring(Core):
 
     @cached_property
     def replier(self) -> "Replier":
-        from assistant.twin.replier import Replier
+        from scheduled_tasks.twin.replier import Replier
 
         return self.provider.call(Replier)
 

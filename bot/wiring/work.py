@@ -12,7 +12,7 @@ from services.work.items import WorkItems
 from services.workflows.runs import Workflows
 
 if TYPE_CHECKING:
-    from assistant.workflow_engine import WorkflowEngine
+    from scheduled_tasks.workflows.engine import WorkflowEngine
     from services.work.sync import WorkSync
 
 
@@ -23,7 +23,7 @@ class WorkWiring(Core):
 
     @cached_property
     def workflow_engine(self) -> "WorkflowEngine":
-        from assistant.workflow_engine import WorkflowEngine
+        from scheduled_tasks.workflows.engine import WorkflowEngine
 
         return WorkflowEngine(
             self.workflows, self.gate, self.settings, self.db, self.clock, self.outbox, self.outages

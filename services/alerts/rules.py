@@ -11,7 +11,7 @@ from enum import StrEnum
 from math import sqrt
 from statistics import fmean, median
 
-from services.clock import describe_span
+from services.core.clock import describe_span
 from services.health.baseline import BASELINE_DAYS
 from services.health.history import DaysView
 from services.health.metrics import METRICS

@@ -9,13 +9,10 @@ from typing import Any
 
 from config import Settings
 from services.alerts.rules import Priority
-from services.clock import Clock
-from services.database import Database
-from services.history import Exchange, History
-from services.markdown import literal
-from services.outbox import Button, Message, Outbox, Urgency
-from services.scheduler import Occurrence
-from services.trust import Trust
+from services.core import Clock, Database, Trust, literal
+from services.core.history import Exchange, History
+from services.core.outbox import Button, Message, Outbox, Urgency
+from services.core.scheduler import Occurrence
 from services.vault.ai_log import AiLog
 
 USEFUL_FOR = timedelta(hours=12)

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from statistics import fmean
 
-from services.clock import Clock, instant
+from services.core import Clock, Period, instant
 from services.health.history import HealthHistory
-from services.life_context.section import Period
 
 HALF_HOUR = 1800
 FEWEST_SAMPLES = 5

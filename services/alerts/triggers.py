@@ -14,7 +14,7 @@ from typing import Any
 
 from cronsim import CronSim, CronSimError
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 LONGEST_BYTES = 20_000
 SUFFIXES = (".md", ".txt", ".rtf")

@@ -12,8 +12,7 @@ from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
 from services.calendar.backends import Backend, Writable
 from services.calendar.copies import Copies, Order, span
 from services.calendar.event import DAY, Draft, Entry, Times, one_line, parse_time
-from services.clock import instant
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, instant
 
 SCRIPT_SECONDS = 45
 FULL_ACCESS = 3

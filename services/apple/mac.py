@@ -10,8 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from services.apple import scripts
 from services.apple.contacts import Contact, Recipient
 from services.apple.osascript import Language, Osascript, ScriptFailed
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Database, DaywardError
 
 MOST_FOUND, FOUND_CHARACTERS, PAGE_CHARACTERS = 8, 1500, 12_000
 COUNTED_BY_CHECK = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from config import Settings
-from services.errors import DaywardError, QuotesOthers, Unavailable
+from services.core import DaywardError, QuotesOthers, Unavailable
 
 type Language = Literal["AppleScript", "JavaScript"]
 

@@ -5,10 +5,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from services.apple.osascript import PYTHON
-from services.database import Database
-from services.errors import DaywardError, explain
-from services.locks import Busy, file_lock
-from services.tasks import spawn
+from services.core import Database, DaywardError, explain
+from services.core.locks import Busy, file_lock
+from services.core.tasks import spawn
 
 PICK_UP_SECONDS = 10
 POLL_SECONDS = 0.1

@@ -7,8 +7,7 @@ from datetime import datetime
 from typing import IO, Any
 
 from services.archive.store import Conversation, Said
-from services.clock import instant
-from services.errors import DaywardError
+from services.core import DaywardError, instant
 
 LARGEST_CONVERSATION = 100 * 10**6
 _CHATGPT, _CHATGPT_TOO = re.compile(rb'"mapping"\s*:\s*\{'), re.compile(rb'"(create_time|current_node)"\s*:')

@@ -5,11 +5,10 @@ import sqlite3
 from datetime import date
 
 from services.archive.store import Archive, speaker, within
-from services.life_context.section import Period
-from services.search.corpus import Hit
+from services.core import Period, Trust
+from services.core.corpus import Hit
 from services.search.passages import passages
 from services.search.terms import split_words
-from services.trust import Trust
 
 KIND = "archive"
 _MOST_WORDS = 32

@@ -10,10 +10,7 @@ from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError, Unavailable
-from services.life_context.section import Period
+from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.search.terms import whole_words
 
 MOST_SUMMARIES = 5000

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from config import Settings
 from services.calendar.copies import Order
 from services.calendar.event import Draft, Entry, Times, digest
-from services.child import in_child
-from services.database import Database
+from services.core import Database
+from services.core.child import in_child
 
 
 class Backend(ABC):

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from services.calendar.event import DAY, Entry
-from services.database import Database
+from services.core import Database
 
 # An entry is filed by its own zone's dates, and the owner's may be up to 26 hours away.
 MARGIN = 2 * DAY

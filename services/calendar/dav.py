@@ -14,7 +14,7 @@ from services.calendar import editing
 from services.calendar.copies import Order, span
 from services.calendar.event import Draft, Entry, Times, one_line
 from services.calendar.reading import NETWORK_SECONDS, calendar_text, copy_texts
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 
 type Account = tuple[str, str | None, str | None]
 

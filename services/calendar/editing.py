@@ -9,7 +9,7 @@ import icalendar
 
 from services.calendar.event import Draft, Entry, Times, digest, parse_time
 from services.calendar.ics import listed
-from services.errors import DaywardError
+from services.core import DaywardError
 
 _MEANING = (
     "SUMMARY",

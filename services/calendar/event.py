@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from services.clock import Clock
+from services.core import Clock
 
 DAY = timedelta(days=1)
 LONGEST_TEXT = 300

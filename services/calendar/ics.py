@@ -16,7 +16,7 @@ from x_wr_timezone import UTCChangingWalker  # type: ignore[import-untyped]
 
 from services.calendar.copies import span
 from services.calendar.event import DAY, Entry, one_line
-from services.errors import DaywardError
+from services.core import DaywardError
 
 MOST_A_YEAR = 10_000
 SECONDS_A_YEAR = 2

@@ -1,10 +1,8 @@
 """Which calendars only the owner writes to. None counts as theirs before they have said so."""
 
 from services.calendar.event import Event
-from services.database import Database
-from services.markdown import literal, shorten
-from services.outbox import Button, Message, Urgency
-from services.trust import Trust
+from services.core import Database, Trust, literal, shorten
+from services.core.outbox import Button, Message, Urgency
 
 MAX_LISTED = 30
 QUESTION = (

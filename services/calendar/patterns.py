@@ -7,9 +7,8 @@ from datetime import date, datetime, timedelta
 
 from services.calendar.event import Event
 from services.calendar.service import Calendars
-from services.database import Database
-from services.factors.source import Mark, Record, factor_name, has_words, waking_day
-from services.life_context.section import Period
+from services.core import Database, Period
+from services.core.factor_source import Mark, Record, factor_name, has_words, waking_day
 
 LATE_HOUR = 21
 LONGEST_MEETING = timedelta(hours=8)

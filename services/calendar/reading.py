@@ -7,8 +7,7 @@ from typing import Any
 
 from services.calendar.copies import Copies, Order
 from services.calendar.event import digest
-from services.database import Database
-from services.errors import DaywardError, Unavailable
+from services.core import Database, DaywardError, Unavailable
 
 MOST_MEGABYTES = 50
 NETWORK_SECONDS = 30

@@ -14,11 +14,9 @@ from services.calendar.backends import Backend
 from services.calendar.copies import MARGIN, Copies, Order
 from services.calendar.event import Event
 from services.calendar.ownership import Ownership
-from services.clock import Clock, describe_span, instant
-from services.errors import Unavailable, explain
-from services.life_context.section import Period
-from services.tasks import spawn
-from services.trust import STUB, Trust
+from services.core import STUB, Clock, Period, Trust, Unavailable, explain, instant
+from services.core.clock import describe_span
+from services.core.tasks import spawn
 
 FRESH_FOR = timedelta(minutes=5)
 PAST_FRESH_FOR = timedelta(days=1)

@@ -6,8 +6,7 @@ from datetime import date
 
 from services.calendar.event import Event
 from services.calendar.service import Agenda
-from services.life_context.section import Period
-from services.markdown import literal
+from services.core import Period, literal
 
 MOST_A_DAY = 30
 

@@ -9,10 +9,7 @@ from services.calendar.backends import Writable
 from services.calendar.event import DAY, Draft, Entry, Event, Times
 from services.calendar.service import FRESH_FOR, READ_SECONDS, Calendars
 from services.calendar.wording import day_name
-from services.clock import Clock
-from services.errors import DaywardError, Unavailable
-from services.life_context.section import Period
-from services.trust import Trust
+from services.core import Clock, DaywardError, Period, Trust, Unavailable
 
 JUST_READ = timedelta(seconds=5)
 UNCONFIRMED = (

@@ -3,8 +3,8 @@
 import logging
 
 from services.charts.kinds import Chart
-from services.child import in_child
-from services.outbox import File
+from services.core.child import in_child
+from services.core.outbox import File
 
 
 async def draw(chart: Chart) -> File:

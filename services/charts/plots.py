@@ -17,8 +17,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from services.charts.kinds import Chart, Line, Periods, Trend, WithAndWithout
+from services.core import Period
 from services.health.metrics import METRICS, Metric
-from services.life_context.section import Period
 
 WIDTH_INCHES, DPI = 3.6, 300
 INK, MUTED, BLUE, ORANGE, BAND, GRID = "#1c2430", "#5d6877", "#1f66b3", "#d1600f", "#dceaf7", "#e9ecf0"

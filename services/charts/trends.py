@@ -5,11 +5,11 @@ from datetime import date
 
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
+from services.core import Period
+from services.core.outbox import File
 from services.health.baseline import FEWEST_DAYS, baseline_of, baselines_before
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
-from services.life_context.section import Period
-from services.outbox import File
 
 BRIEFING_DAYS = 28
 BRIEFING_METRICS = ("sleep_hours", "hrv", "hrv_sdnn", "resting_hr", "sleep_score", "stress", "steps")

@@ -5,11 +5,9 @@ from datetime import datetime, timedelta
 from random import Random
 
 from config import Settings
-from services.clock import Clock
 from services.companion.timeout import Timeout
-from services.database import Database
-from services.outbox import Outbox
-from services.trust import Trust
+from services.core import Clock, Database, Trust
+from services.core.outbox import Outbox
 
 TOPIC = "heartbeat"
 FOLLOW_UP_SILENCE = timedelta(minutes=10)

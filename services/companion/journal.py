@@ -7,10 +7,7 @@ from itertools import count
 from pathlib import PurePosixPath
 from typing import Literal, get_args
 
-from services.clock import Clock
-from services.errors import DaywardError
-from services.markdown import shorten
-from services.trust import STUB, Trust
+from services.core import STUB, Clock, DaywardError, Trust, shorten
 from services.vault.changes import Changes, Step
 from services.vault.files import Vault
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text, trust_of

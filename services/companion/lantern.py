@@ -2,10 +2,8 @@
 
 from datetime import timedelta
 
-from services.clock import Clock, describe_span, instant
-from services.database import Database
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import Clock, Database, DaywardError, Trust, instant
+from services.core.clock import describe_span
 
 LONGEST = 200
 STALE_AFTER, WITHHELD_AFTER = timedelta(days=1), timedelta(days=7)

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
-from services.database import Database
-from services.errors import DaywardError
-from services.outages import Outages
-from services.outbox import Urgency
-from services.yaml_file import parse_yaml
+from services.core import Database, DaywardError
+from services.core.outages import Outages
+from services.core.outbox import Urgency
+from services.core.yaml_file import parse_yaml
 
 LONGEST = 20_000
 FILE_NAMES = ("persona.yaml", "persona.yml", "persona.json")

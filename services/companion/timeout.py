@@ -3,8 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from services.clock import Clock, instant
-from services.database import Database
+from services.core import Clock, Database, instant
 
 Mode = Literal["soft", "hard"]
 

@@ -6,9 +6,8 @@ from datetime import date, timedelta
 from random import Random
 from statistics import fmean
 
+from services.core import Period, Trust
 from services.health.metrics import METRICS, Metric
-from services.life_context.section import Period
-from services.trust import Trust
 
 FEWEST_PAIRS, LONGEST_DAYS = 6, 84
 FEWEST_PAIRS_FOR_A_RESULT = 3

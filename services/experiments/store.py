@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from random import SystemRandom
 
-from services.child import in_child
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError, Period, Trust
+from services.core.child import in_child
 from services.experiments.design import (
     LONGEST_BLOCK_DAYS,
     USUAL_BLOCK_DAYS,
@@ -18,8 +16,6 @@ from services.experiments.design import (
 )
 from services.health.history import HealthHistory
 from services.health.metrics import Metric
-from services.life_context.section import Period
-from services.trust import Trust
 
 HISTORY_DAYS, LONGEST_CHANGE = 120, 120
 FIGURE_WITHIN = timedelta(days=14)

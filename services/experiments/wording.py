@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 
+from services.core import Trust, literal
+from services.core.outbox import Button, Message, Urgency
 from services.experiments.design import Experiment, worth_finding
 from services.health.figures import short_date
 from services.health.metrics import Metric
-from services.markdown import literal
-from services.outbox import Button, Message, Urgency
-from services.trust import Trust
 from services.vault.markup import FOREIGN_LABEL, inert
 
 type Adherence = Mapping[date, bool]

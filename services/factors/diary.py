@@ -3,9 +3,8 @@
 from collections import defaultdict
 from datetime import date
 
-from services.database import Database
+from services.core import Database, Period
 from services.factors.page import Page, read_page
-from services.life_context.section import Period
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from services.database import Database
+from services.core import Database
 
 
 class Edits:

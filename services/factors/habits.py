@@ -7,13 +7,11 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from services.clock import Clock
-from services.database import Database
+from services.core import Clock, Database, Period
+from services.core.factor_source import Mark, Record, factor_name
 from services.factors.diary import Diary
 from services.factors.page import Page, Passage
 from services.factors.service import EARLIEST
-from services.factors.source import Mark, Record, factor_name
-from services.life_context.section import Period
 
 RECENT = timedelta(days=2)
 BATCH_CHARACTERS = 8_000

@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
-from services.factors.source import Mark, factor_name, waking_day
+from services.core.factor_source import Mark, factor_name, waking_day
 from services.vault.note import TIME, ParsedNote, Properties, parse_note, without_foreign
 
 LONGEST_PASSAGE = 4_000

@@ -7,11 +7,11 @@ from contextlib import suppress
 from datetime import date, timedelta
 from statistics import StatisticsError, correlation, multimode
 
+from services.core import Period
+from services.core.factor_source import Mark, Record, factor_name
 from services.factors.page import Page
-from services.factors.source import Mark, Record, factor_name
 from services.health.history import HealthHistory
 from services.health.table_numbers import decimal_mark, is_missing, meanings, without_unit
-from services.life_context.section import Period
 
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
 LONGEST_CHOICE = 30

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from datetime import date
 
+from services.core import literal, shorten
+from services.core.factor_source import spoken
 from services.factors.service import Factor
-from services.factors.source import spoken
 from services.health.readings import BEDTIME
-from services.markdown import literal, shorten
 
 MOST_LISTED, LATEST_DAYS, LONGEST_QUOTE = 40, 6, 200
 NONE_YET = (

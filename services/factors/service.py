@@ -6,14 +6,20 @@ from datetime import date, timedelta
 from difflib import get_close_matches
 from math import isfinite
 
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError, Period
+from services.core.factor_source import (
+    LONGEST_NAME,
+    FactorSource,
+    Mark,
+    Record,
+    factor_name,
+    spoken,
+    waking_day,
+)
 from services.factors.edits import Edits
 from services.factors.silence import tracked_days
-from services.factors.source import LONGEST_NAME, FactorSource, Mark, Record, factor_name, spoken, waking_day
 from services.health.metrics import METRICS
 from services.health.readings import BEDTIME
-from services.life_context.section import Period
 from services.plugins import Provider
 
 EARLIEST = date(2000, 1, 1)

@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from services.clock import Clock
+from services.core import Clock
 from services.health.readings import Activity, Readings, is_nap, plain_name
 
 type Attributes = Mapping[str, str]

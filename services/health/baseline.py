@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
 
+from services.core import Period
 from services.health.history import DaysView, HealthHistory
 from services.health.metrics import METRICS, Metric
-from services.life_context.section import Period
 
 BASELINE_DAYS = 28
 FEWEST_DAYS = 7

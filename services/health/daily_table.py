@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_dates import settle_dates

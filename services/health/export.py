@@ -10,15 +10,13 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from services.errors import DaywardError
+from services.core import DaywardError, Period, literal
+from services.core.outbox import File
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.health.readings import Days
 from services.health.samples import SERIES
 from services.health.summary import Summary, by_name, describe_value
-from services.life_context.section import Period
-from services.markdown import literal
-from services.outbox import File
 
 ZIPPED_FROM_BYTES = 10 * 10**6
 MOST_BYTES = 49 * 10**6

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 from statistics import fmean
 
-from services.clock import describe_span
+from services.core import Period
+from services.core.clock import describe_span
 from services.health.baseline import Baseline, baselines_before, values_of
 from services.health.history import HealthHistory
 from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
-from services.life_context.section import Period
 
 NO_DATA = "No health data yet. Send /connect_garmin, or add an export with `dayward import FILE`."
 _WEEK_METRICS = (METRICS["sleep_hours"], METRICS["hrv"], METRICS["steps"])

@@ -8,15 +8,12 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 from itertools import batched
 
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError, Period, instant
 from services.health.metrics import METRICS, Metric
 from services.health.readings import Activity as Activity
 from services.health.readings import Days as Days
 from services.health.readings import Readings
 from services.health.samples import SampleStore
-from services.life_context.section import Period
 
 type DaysView = Mapping[date, Mapping[str, float]]
 

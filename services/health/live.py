@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import Unavailable
-from services.life_context.section import Period
+from services.core import Clock, Database, Period, Unavailable, instant
 
 log = logging.getLogger(__name__)
 

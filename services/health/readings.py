@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
+from services.core import Period
 from services.health.metrics import METRICS
 from services.health.samples import Samples
-from services.life_context.section import Period
 
 type Days = dict[date, dict[str, float]]
 

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from itertools import accumulate, pairwise
 
-from services.clock import instant
-from services.database import Database
+from services.core import Database, instant
 
 SERIES = {
     "stress": (0, 100),

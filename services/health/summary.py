@@ -8,12 +8,11 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from services.clock import Clock
+from services.core import Clock, Period
 from services.health.baseline import BASELINE_DAYS, Baseline, baselines_before, values_of
 from services.health.history import Days, HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS, NIGHT_METRICS, Metric
 from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
-from services.life_context.section import Period
 
 _MOST_LISTED = 6
 _LEAST_CHARACTERS_A_VALUE = 3

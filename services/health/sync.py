@@ -6,16 +6,14 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from config import Settings
-from services.clock import Clock, describe_span
-from services.database import Database
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, Database, DaywardError, Period, Unavailable
+from services.core.clock import describe_span
+from services.core.tasks import spawn
 from services.health.garmin.account import GarminAccount
 from services.health.garmin.api_source import GarminSource
 from services.health.garmin.influx_source import InfluxSource
 from services.health.history import HealthHistory
 from services.health.live import Feed, LiveSource
-from services.life_context.section import Period
-from services.tasks import spawn
 
 RECENT_DAYS = 35
 """Enough for a week's figures and their baselines."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 _TIME = re.compile(r"[T\s]\d{1,2}:\d\d.*", re.IGNORECASE)
 _LANGUAGES = ("en", "en_GB", "de", "fr", "es", "it", "pt", "nl", "pl", "cs", "sv", "da", "nb", "ru", "uk")

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from services.errors import DaywardError, NotAnExport
+from services.core import DaywardError
+from services.core.errors import NotAnExport
 from services.health.metrics import METRICS
 from services.health.table_dates import spellings
 from services.health.table_numbers import meanings

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta
 
-from services.clock import Clock
+from services.core import Clock
 
 _DAY = timedelta(days=1)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from services.errors import NotAnExport
+from services.core.errors import NotAnExport
 from services.importing.upload import Member, open_upload
 from services.plugins import Plugin, Provider
 

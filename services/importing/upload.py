@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.parsers.expat import ExpatError
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 MOST_FILES = 100_000
 MOST_BYTES = 20 * 10**9

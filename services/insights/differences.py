@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from services.core import Period
 from services.health.metrics import MAIN_METRICS
 from services.insights.design import weekday_columns
 from services.insights.noise import Array, Noise
 from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS, Comparison, Difference
-from services.life_context.section import Period
 
 _FEWEST_IN_PERIOD = 3
 _LEAST_DRIFT = 0.12

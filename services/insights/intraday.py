@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from statistics import fmean
 
-from services.clock import Clock
+from services.core import Clock
 
 type Span = tuple[datetime, datetime]
 type ReadSamples = Callable[[datetime, datetime], list[tuple[datetime, float]]]

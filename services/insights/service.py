@@ -7,16 +7,13 @@ from functools import partial
 
 from config import Settings
 from services.charts.kinds import WithAndWithout
-from services.child import in_child
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError, Period
+from services.core.child import in_child
+from services.core.factor_source import factor_name, has_words, spoken
 from services.factors.service import Factors
-from services.factors.source import factor_name, has_words, spoken
 from services.health.history import Days, HealthHistory
 from services.insights.intraday import Span, responses
 from services.insights.results import Comparison, Difference, Estimate, Finding, Nightly
-from services.life_context.section import Period
 
 HISTORY_DAYS = 5 * 366
 _WORK = "services.insights.work"

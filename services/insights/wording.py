@@ -3,7 +3,8 @@
 from datetime import timedelta
 from statistics import fmean
 
-from services.factors.source import spoken
+from services.core import literal
+from services.core.factor_source import spoken
 from services.health.figures import short_date
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
@@ -17,7 +18,6 @@ from services.insights.results import (
     Nightly,
     Report,
 )
-from services.markdown import literal
 
 CAUTION = (
     "_These are associations in your own data, allowing for weekday and drift. They do not prove a cause._"

@@ -6,12 +6,12 @@ from datetime import date
 # Before numpy is imported. On matrices this small, more threads only get in each other's way.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+from services.core import Period
 from services.health.history import Days
 from services.insights import differences, effects
 from services.insights.design import frame
 from services.insights.results import Comparison, Estimate, Nightly, Report
 from services.insights.unusual import unusual_night
-from services.life_context.section import Period
 
 
 def analyse(metrics: Days, factors: Days) -> Report:

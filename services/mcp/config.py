@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, model_validator
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 _SECRET_NAME = re.compile("key|token|secret|password|auth", re.IGNORECASE)
 

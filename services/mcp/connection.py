@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 from services.mcp.config import Entry
 
 MOST_TOOLS = 500

@@ -9,10 +9,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from services.clock import Clock
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, DaywardError, Unavailable
+from services.core.tasks import spawn
 from services.mcp.config import Entry
-from services.tasks import spawn
 
 if TYPE_CHECKING:
     from services.mcp.connection import Connection

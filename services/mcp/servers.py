@@ -6,13 +6,11 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, Database, DaywardError, Unavailable
+from services.core.outages import Outages
+from services.core.tasks import spawn
 from services.mcp.config import read_entries
 from services.mcp.server import Server
-from services.outages import Outages
-from services.tasks import spawn
 
 PATIENCE_SECONDS = 5
 TELL_AFTER = timedelta(minutes=30)

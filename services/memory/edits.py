@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from services.errors import DaywardError
-from services.matching import share_found
+from services.core import DaywardError
+from services.core.matching import share_found
 from services.memory.fact import Fact, Importance, Topic, day_in, statement_key, stems, tidy_statement
 from services.memory.sheet import Sheet
 

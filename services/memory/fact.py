@@ -10,8 +10,8 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from services.errors import DaywardError
-from services.fingerprint import fingerprint
+from services.core import DaywardError
+from services.core.fingerprint import fingerprint
 from services.vault.markup import tidy_text
 
 # Plain aliases, which a JSON schema spells out in place.

@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError
 from services.memory.edits import Edit, Step
 from services.memory.fact import Fact, by_handle, by_ref, statement_key
 from services.memory.sheet import FILE_NAME, Sheet

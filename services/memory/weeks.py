@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import PurePosixPath
 
-from services.database import Database
-from services.errors import Unavailable
-from services.life_context.section import Period
+from services.core import Database, Period, Trust, Unavailable
 from services.memory.findings import Passage, passages
-from services.trust import Trust
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts
 from services.vault.files import SOURCES_LABEL, Vault

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from services.markdown import literal
+from services.core import literal
 from services.memory.edits import Step
 from services.memory.fact import HEADINGS, Fact
 

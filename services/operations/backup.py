@@ -18,8 +18,9 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from config import Settings
-from services.database import BACKUPS, DATABASE, Database, fault_of
-from services.errors import DamagedDatabase, DaywardError
+from services.core import Database, DaywardError
+from services.core.database import BACKUPS, DATABASE, fault_of
+from services.core.errors import DamagedDatabase
 from services.operations.salvage import carry_over, salvage
 from services.vault.intents import doubt_waiting_entries
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from dotenv import set_key, unset_key
 
 from config import SETTING_NAMES, Settings, SettingsError, env_lines, load_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 
 LONGEST_VALUE = 64_000
 # A name has to fit into a button's 64 bytes.

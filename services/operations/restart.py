@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from services.database import Database
-from services.outbox import Message, Outbox, Urgency
+from services.core import Database
+from services.core.outbox import Message, Outbox, Urgency
 
 LOOK_SECONDS = 1
 FAREWELL_SECONDS = 10

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from services.database import Database
+from services.core import Database
 
 HEADER_BYTES = 100
 PAGE_COUNT = slice(28, 32)

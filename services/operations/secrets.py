@@ -4,10 +4,9 @@ import asyncio
 import uuid
 from datetime import datetime, timedelta
 
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError
+from services.core.outbox import File
 from services.operations.env_file import Change
-from services.outbox import File
 
 APPROVE_WITHIN = timedelta(minutes=10)
 

@@ -8,9 +8,8 @@ import tempfile
 from pathlib import Path
 
 from config import Settings
-from services.database import Database
-from services.errors import DaywardError, Unavailable
-from services.locks import file_lock
+from services.core import Database, DaywardError, Unavailable
+from services.core.locks import file_lock
 from services.operations.env_file import EnvFile
 from services.operations.logs import masked
 from services.vault.repository import Repository, open_repository

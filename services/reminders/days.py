@@ -6,7 +6,7 @@ from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.reminders.phrases import Phrase
 from services.reminders.vocabulary import MONTHS, amounts, weekdays
 

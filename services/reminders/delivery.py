@@ -4,13 +4,12 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
-from services.clock import Clock, describe_span
-from services.database import Database
-from services.outbox import Button, Message, Outbox, Urgency
+from services.core import Clock, Database, Trust
+from services.core.clock import describe_span
+from services.core.outbox import Button, Message, Outbox, Urgency
 from services.reminders.reminder import Reminder, State
 from services.reminders.store import Reminders
 from services.reminders.wording import marked, moment_in_short
-from services.trust import Trust
 
 LATE_AFTER = timedelta(minutes=1)
 SNOOZES = {"Snooze 10 min": 10, "Snooze 1 h": 60, "Tomorrow": 24 * 60}

@@ -3,8 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from services.clock import Clock
-from services.markdown import literal
+from services.core import Clock, literal
 from services.reminders.zones import zone_name
 
 WHAT_MOVES = (

@@ -2,7 +2,7 @@
 
 import re
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.reminders.vocabulary import NUMBER, WEEKDAY, Needs, Piece, find_pieces, is_exact
 
 type Phrase = dict[str, dict[str, str]]

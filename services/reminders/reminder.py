@@ -2,8 +2,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from services.core import Trust
 from services.reminders.schedule import Schedule
-from services.trust import Trust
 
 type State = Literal["open", "done", "deleted"]
 Priority = Literal["high", "normal", "low"]

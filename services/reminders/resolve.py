@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.reminders import routines
 from services.reminders.days import possible_days
 from services.reminders.phrases import Phrase

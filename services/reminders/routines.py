@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.reminders.days import dated, later_by
 from services.reminders.phrases import Phrase
 from services.reminders.schedule import Schedule

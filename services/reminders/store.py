@@ -5,14 +5,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import get_args
 
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError
-from services.markdown import is_blank
+from services.core import Clock, Database, DaywardError, Trust, instant, is_blank
 from services.reminders.reminder import Priority, Reminder, State
 from services.reminders.resolve import reckoned_anew
 from services.reminders.schedule import Schedule
-from services.trust import Trust
 
 LONGEST_TEXT = 2000
 OVERDUE_FOR = timedelta(days=7)

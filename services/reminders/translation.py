@@ -2,7 +2,7 @@
 
 import re
 
-from services.child import in_child
+from services.core.child import in_child
 from services.reminders.phrases import read_phrase
 
 LANGUAGES = 45

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from services.clock import Clock
-from services.markdown import literal
+from services.core import Clock, Trust, literal
 from services.reminders.reminder import Reminder
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders
 from services.reminders.zones import zone_name
-from services.trust import Trust
 
 BRIEFED = 5
 LISTED_CHARACTERS = 120

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from services.child import report
-from services.errors import DaywardError
-from services.local_models import download
+from services.core import DaywardError
+from services.core.child import report
+from services.core.prepared_models import download
 from services.search.embedder import Embedder
 
 _WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")

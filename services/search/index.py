@@ -13,19 +13,17 @@ from functools import partial
 from itertools import islice
 
 from config import Settings
-from services.child import Progress
-from services.clock import Clock
-from services.errors import DaywardError, Unavailable, explain
-from services.life_context.section import Period
-from services.outages import Outages
+from services.core import Clock, DaywardError, Period, Unavailable, explain
+from services.core.child import Progress
+from services.core.corpus import Corpus, Document, Hit, Unread
+from services.core.outages import Outages
+from services.core.tasks import spawn
 from services.plugins import Provider
-from services.search.corpus import Corpus, Document, Hit, Unread
 from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, blend, match_words, rank
 from services.search.reconcile import Tally, reconcile
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
 from services.search.store import FORMAT, Store, is_damage
-from services.tasks import spawn
 from services.vault.files import Vault
 
 log = logging.getLogger(__name__)

@@ -9,15 +9,14 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config import Settings
-from services.child import Progress, Worker
-from services.clock import Clock
-from services.errors import DaywardError, Unavailable, explain
-from services.local_models import LocalModel
-from services.outages import Outages
+from services.core import Clock, DaywardError, Unavailable, explain
+from services.core.child import Progress, Worker
+from services.core.outages import Outages
+from services.core.prepared_models import LocalModel
+from services.core.tasks import spawn
 from services.search.ranking import Meaning
 from services.search.scope import Scope
 from services.search.store import Store
-from services.tasks import spawn
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from services.locks import Busy, file_lock
+from services.core.locks import Busy, file_lock
 from services.search.embedder import Vector
 from services.search.store import Store
 

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 import regex  # type: ignore[import-untyped]
 
-from services.search.corpus import Document
-from services.trust import Trust
+from services.core import Trust
+from services.core.corpus import Document
 from services.vault.layout import Layout
 from services.vault.note import parse_note
 

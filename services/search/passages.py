@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from services.core import Trust
 from services.search.terms import SYLLABIC
-from services.trust import Trust
 from services.vault.note import parse_note
 
 # About 100 tokens. Chinese, Japanese and Korean characters count three times.

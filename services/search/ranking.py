@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from services.life_context.section import Period
-from services.search.corpus import Hit
+from services.core import Period, Trust
+from services.core.corpus import Hit
 from services.search.scope import Scope
 from services.search.store import Store
 from services.search.terms import weighted_terms
-from services.trust import Trust
 
 CANDIDATES = 40
 _POSTINGS_READ = 6000

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import batched
 
-from services.errors import explain
-from services.search.corpus import Document, Unread
+from services.core import explain
+from services.core.corpus import Document, Unread
 from services.search.store import Store, digest_of
 
 _DOCUMENTS_PER_COMMIT = 50

@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from services.errors import DaywardError
-from services.life_context.section import Period
-from services.search.corpus import Document
+from services.core import DaywardError, Period
+from services.core.corpus import Document
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]

@@ -9,9 +9,9 @@ from collections.abc import Collection
 from datetime import UTC, datetime, time
 from pathlib import Path
 
-from services.database import Database
-from services.locks import file_lock
-from services.search.corpus import Document
+from services.core import Database
+from services.core.corpus import Document
+from services.core.locks import file_lock
 from services.search.passages import Passage, passages
 from services.search.scope import Scope, places
 from services.search.terms import terms

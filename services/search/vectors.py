@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from services.errors import Unavailable
-from services.locks import file_lock
+from services.core import Unavailable
+from services.core.locks import file_lock
 from services.search.embedder import Embedder, Vector
 from services.search.neighbours import Neighbours, unpack
 from services.search.store import Store

@@ -10,7 +10,7 @@ import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 type Samples = NDArray[np.float32]
 

@@ -4,9 +4,9 @@ import shutil
 from fnmatch import filter as matching
 from pathlib import Path
 
-from services.child import report
-from services.errors import DaywardError
-from services.local_models import download
+from services.core import DaywardError
+from services.core.child import report
+from services.core.prepared_models import download
 
 _WEIGHTS = ("model.bin", "model.safetensors", "model-*.safetensors", "pytorch_model.bin", "pytorch_model-*")
 

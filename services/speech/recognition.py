@@ -10,7 +10,7 @@ from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import _LANGUAGE_CODES, Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.speech import audio
 from services.speech.audio import RATE, Samples
 

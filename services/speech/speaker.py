@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from config import Settings
-from services.child import Progress, Worker, ignore_progress
-from services.errors import DaywardError, Unavailable
-from services.local_models import LocalModel
+from services.core import DaywardError, Unavailable
+from services.core.child import Progress, Worker, ignore_progress
+from services.core.prepared_models import LocalModel
 
 MOST_CHARACTERS = 4_000
 _CHILD = "services.speech.synthesis"

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import av
 
-from services.child import report
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
+from services.core.child import report
 
 if TYPE_CHECKING:
     from piper import PiperVoice

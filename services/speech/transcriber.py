@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from config import Settings
-from services.child import Progress, Worker, ignore_progress
-from services.errors import DaywardError
-from services.local_models import LocalModel
+from services.core import DaywardError
+from services.core.child import Progress, Worker, ignore_progress
+from services.core.prepared_models import LocalModel
 
 # faster-whisper's sizes, as the checkpoints that their makers publish.
 _SIZES = {

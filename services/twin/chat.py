@@ -4,10 +4,8 @@ import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError, QuotesOthers
-from services.tasks import Bell
+from services.core import Clock, Database, DaywardError, QuotesOthers, instant
+from services.core.tasks import Bell
 from services.twin.matrix import LONGEST_MESSAGE
 
 OWN_WORDS = ("owner", "edit")

@@ -7,14 +7,10 @@ from datetime import timedelta
 from hashlib import sha256
 
 from config import Settings
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError, explain
-from services.events import EventLog
-from services.fingerprint import fingerprint
-from services.markdown import is_blank, literal, shorten
-from services.outbox import Button, Message, Outbox, Urgency
-from services.trust import Trust
+from services.core import Clock, Database, DaywardError, Trust, explain, is_blank, literal, shorten
+from services.core.events import EventLog
+from services.core.fingerprint import fingerprint
+from services.core.outbox import Button, Message, Outbox, Urgency
 from services.twin import matrix
 from services.twin.chat import Said
 

@@ -7,13 +7,9 @@ from dataclasses import replace
 from itertools import batched
 from typing import Any
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError, Unavailable
-from services.markdown import literal
-from services.outbox import Message, Outbox, Urgency
+from services.core import Clock, Database, DaywardError, Trust, Unavailable, literal
+from services.core.outbox import Message, Outbox, Urgency
 from services.search.index import Index
-from services.trust import Trust
 from services.twin.chat import Room, Said, WorkChat
 from services.twin.drafts import Drafts
 from services.twin.matrix import answer

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from config import Settings
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 
 LONGEST_MESSAGE = 8000
 """In characters, so that it fits an event's 64 kB in any script."""

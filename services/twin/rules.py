@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from services.errors import DaywardError
-from services.outages import Outages
-from services.yaml_file import read_yaml
+from services.core import DaywardError
+from services.core.outages import Outages
+from services.core.yaml_file import read_yaml
 
 KNOWLEDGE = ("jira", "confluence", "gitlab", "code")
 

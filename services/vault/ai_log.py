@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import PurePosixPath
 
-from services.trust import Trust
+from services.core import Trust
 from services.vault.journal import Entry, Journal
 from services.vault.markup import FOREIGN_LABEL, entry_text
 

@@ -4,9 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 

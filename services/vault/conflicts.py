@@ -3,12 +3,9 @@
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from services.clock import Clock
-from services.database import Database
-from services.markdown import literal
+from services.core import Clock, Database, Trust, literal
+from services.core.outbox import Message, Outbox, Urgency
 from services.memory.sheet import FILE_NAME, without_rivals
-from services.outbox import Message, Outbox, Urgency
-from services.trust import Trust
 from services.vault.merging import merge_note
 from services.vault.splice import digest
 

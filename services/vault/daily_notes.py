@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, time
 from functools import cache
 
-from services.errors import DaywardError, Unavailable
-from services.trust import Trust
+from services.core import DaywardError, Trust, Unavailable
 from services.vault.journal import Entry, Journal
 from services.vault.layout import Layout, read_layout, read_template
 from services.vault.markup import FOREIGN_LABEL, entry_text, inert

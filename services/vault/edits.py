@@ -4,8 +4,7 @@ import re
 from functools import partial
 from pathlib import PurePosixPath
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from services.vault.changes import Step
 from services.vault.links import Link, Targets, is_canvas, links_in, relinked_canvas
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text

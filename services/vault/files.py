@@ -15,8 +15,8 @@ from itertools import combinations
 from pathlib import Path
 
 from config import Settings
-from services.errors import DaywardError, Unavailable
-from services.locks import file_lock
+from services.core import DaywardError, Unavailable
+from services.core.locks import file_lock
 from services.vault import disk, icloud
 
 _STUB = re.compile(r"\A\.(.+)\.icloud\Z")

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from services.database import Database
-from services.errors import DaywardError, Unavailable
-from services.locks import file_lock
+from services.core import Database, DaywardError, Unavailable
+from services.core.locks import file_lock
 from services.vault.files import Vault
 from services.vault.repository import MidOperation, Repository, open_repository
 

@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from sqlite3 import Row
 
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import Clock, Database, DaywardError, Trust, instant
 from services.vault import splice
 from services.vault.files import Vault, require_utf8
 from services.vault.intents import Intents

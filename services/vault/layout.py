@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 from services.vault.files import Evicted, Vault, folded, nfc
 from services.vault.moment import format_moment, shift
 from services.vault.splice import line_ending

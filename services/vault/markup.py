@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 
 FOREIGN_LABEL = "%%foreign%%"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from services.trust import Trust
+from services.core import Trust
 from services.vault.markup import FOREIGN_LABEL
 
 TIME = r"(?:[01]\d|2[0-3]):[0-5]\d"

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import TYPE_CHECKING
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.vault.note import parse_note
 
 if TYPE_CHECKING:

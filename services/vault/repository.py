@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from services.errors import Unavailable
+from services.core import Unavailable
 
 if TYPE_CHECKING:
     from git import Repo

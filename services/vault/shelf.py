@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Trust, Unavailable
 from services.memory.sheet import FILE_NAME
-from services.trust import Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, folded, nfc
 from services.vault.layout import MNEMOSYNE_FOLDER, Layout

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from services.errors import Unavailable
+from services.core import Unavailable
 from services.vault.conflicts import Conflicts
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc

@@ -9,12 +9,8 @@ from contextlib import suppress
 from datetime import date
 from sqlite3 import Row
 
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
-from services.markdown import literal, shorten
-from services.outbox import Button, Message, Outbox, Urgency
-from services.trust import Trust
+from services.core import Clock, Database, DaywardError, Trust, literal, shorten
+from services.core.outbox import Button, Message, Outbox, Urgency
 from services.vault.conflicts import NOTICE_LIFETIME
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from services.errors import Unavailable
+from services.core import Unavailable
 
 
 def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:

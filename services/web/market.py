@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
 
-from services.errors import DaywardError
+from services.core import DaywardError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import BaseModel, Field
 
-from services.markdown import literal
+from services.core import literal
 
 MOST_SHOWN = 6
 

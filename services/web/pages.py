@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import httpx2
 
-from services.child import in_child
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
+from services.core.child import in_child
 from services.web.addresses import Address, all_public, resolve
 
 MOST_BYTES = 5_000_000

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from services.child import in_child
-from services.errors import DaywardError, Unavailable
-from services.markdown import shorten
+from services.core import DaywardError, Unavailable, shorten
+from services.core.child import in_child
 
 MOST_RESULTS = 8
 SECONDS = 30

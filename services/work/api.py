@@ -10,8 +10,7 @@ from typing import Any, ClassVar, Self
 import httpx
 
 from config import Settings
-from services.clock import Clock
-from services.errors import DaywardError, QuotesOthers, Unavailable
+from services.core import Clock, DaywardError, QuotesOthers, Unavailable
 from services.work.items import Item
 
 TIMEOUT_SECONDS = 30

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from config import Settings
-from services.errors import DaywardError
-from services.search.corpus import Document, Unread
+from services.core import DaywardError
+from services.core.corpus import Document, Unread
 from services.work.configured import listed
 from services.work.secrets import is_secret_file, mask
 

@@ -3,7 +3,7 @@
 import re
 
 from config import Settings
-from services.errors import DaywardError
+from services.core import DaywardError
 
 JIRA_PROJECT = re.compile(r"[A-Z][A-Z0-9_]*")
 GITLAB_KEY = re.compile(r"(\w[\w./-]*?)([!#]|/pipelines/)([0-9]+)")

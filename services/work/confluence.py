@@ -10,8 +10,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from config import Settings
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError
 from services.work.api import Api, Refused, atlassian_login, describe
 from services.work.configured import listed
 from services.work.items import Event, Item

@@ -7,8 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from config import Settings
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError
 from services.work.api import HISTORY, Api, Refused, describe
 from services.work.configured import GITLAB_KEY, listed
 from services.work.items import Event, Item

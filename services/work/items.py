@@ -10,10 +10,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from config import Settings
-from services.clock import Clock, describe_span, instant
-from services.database import Database
-from services.markdown import literal
-from services.search.corpus import Document, Unread
+from services.core import Clock, Database, instant, literal
+from services.core.clock import describe_span
+from services.core.corpus import Document, Unread
 from services.work.configured import services_in
 
 DUTIES = {"ticket": "Open tickets", "review": "Waiting for your review"}

@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from config import Settings
-from services.clock import Clock
-from services.errors import DaywardError
+from services.core import Clock, DaywardError
 from services.work.api import HISTORY, Api, atlassian_login, describe
 from services.work.configured import jira_projects
 from services.work.items import Event, Item

@@ -8,10 +8,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from config import Settings
-from services.clock import Clock, describe_span, instant
-from services.database import Database
-from services.errors import Unavailable
-from services.events import EventLog
+from services.core import Clock, Database, Unavailable, instant
+from services.core.clock import describe_span
+from services.core.events import EventLog
 from services.work.api import Api, RateLimited, Refused
 from services.work.confluence import Confluence
 from services.work.gitlab import GitLab

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
+from services.core.yaml_file import Place, WrongValue
 from services.workflows.merged_tools import MERGED_INTO
-from services.yaml_file import Place, WrongValue
 
 END = "end"
 _ITEM = ("item", "title", "url", "status", "project", "author", "mine")

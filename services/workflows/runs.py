@@ -7,10 +7,8 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from config import Settings
-from services.clock import Clock
-from services.database import Database
-from services.errors import DaywardError
-from services.events import EventLog
+from services.core import Clock, Database, DaywardError
+from services.core.events import EventLog
 
 if TYPE_CHECKING:
     from services.workflows.definition import Workflow

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from config import Settings
-from services.errors import DaywardError
+from services.core import DaywardError
+from services.core.yaml_file import read_yaml
 from services.work.configured import services_in
 from services.workflows.definition import Switch, Workflow
-from services.yaml_file import read_yaml
 
 SHIPPED = Path(__file__).parent / "shipped"
 

@@ -7,8 +7,8 @@ from matplotlib.image import imread
 from services.charts import plots
 from services.charts.kinds import Line, Periods, Trend, WithAndWithout
 from services.charts.trends import briefing_chart, trend_of
+from services.core import Period
 from services.health.baseline import baselines_before
-from services.life_context.section import Period
 from tests.support.fake_model import Reply
 
 TODAY = date(2027, 1, 15)

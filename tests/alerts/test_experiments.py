@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.experiments import statistics
 from services.experiments.design import draw_schedule, pair_differences
 from services.health.history import Origin

@@ -3,8 +3,7 @@ from datetime import date
 
 import pytest
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

@@ -12,9 +12,8 @@ from bot.app import App
 from config import build_settings
 from services.apple import scripts
 from services.apple.osascript import PYTHON
-from services.errors import DaywardError, Unavailable
-from services.locks import file_lock
-from services.trust import Trust
+from services.core import DaywardError, Trust, Unavailable
+from services.core.locks import file_lock
 from tests.support.in_process import shown
 from tests.support.mac import labels
 

@@ -7,8 +7,7 @@ import pytest
 from assistant.turn import Turn
 from bot.app import App
 from services.apple import scripts
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 from tests.support.mac import BOOK, JANE, OTHER_JANE, labels, messages_sent, pass_seconds

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from services.archive import exports
 from services.archive.transcripts import read_transcript
-from services.errors import DaywardError, NotAnExport
-from services.trust import Trust
+from services.core import DaywardError, Trust
+from services.core.errors import NotAnExport
 from tests.support.chat_exports import chatgpt, claude
 from tests.support.fake_model import Reply
 

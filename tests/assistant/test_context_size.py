@@ -1,6 +1,6 @@
 import pytest
 
-from assistant.context_size import context_tokens
+from assistant.models.context_size import context_tokens
 from tests.support.in_process import Owner
 
 

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from services.history import WINDOW_TOKENS
-from services.usage import estimate_tokens
+from services.core.history import WINDOW_TOKENS
+from services.core.usage import estimate_tokens
 from tests.support.fake_model import DIALECTS, FakeModel, Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 

@@ -142,5 +142,5 @@ async def test_too_small_a_context_is_named(owner, model):
 
 
 def test_anthropics_library_is_imported_only_for_its_models():
-    code = "import sys, assistant.models; sys.exit('anthropic' in sys.modules)"
+    code = "import sys, assistant.models.protocols; sys.exit('anthropic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

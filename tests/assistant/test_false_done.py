@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.claims import corrections, without_forgeries
+from assistant.chat.claims import corrections, without_forgeries
 from assistant.turn import Turn
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 import assistant.tools
-from assistant.guided_days import as_date
-from assistant.guided_prompts import ANSWER, guides
+from assistant.guided.days import as_date
+from assistant.guided.prompts import ANSWER, guides
 from assistant.tool import Tool
 from assistant.turn import read_prompt
 from services.plugins import declarations

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from assistant.model_markup import without_markup
+from assistant.models.markup import without_markup
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

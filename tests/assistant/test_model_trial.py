@@ -6,7 +6,7 @@ import pytest
 
 from bot.model_choice import CHOICES, OWN_SERVER, choose_model
 from config import load_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 from tests.support.everyday_model import calls_tools, needs_guiding
 from tests.support.fake_model import HOSTED, FakeModel, Reply
 

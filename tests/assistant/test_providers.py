@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from assistant.providers import configured_endpoints
+from assistant.models.providers import configured_endpoints
 from config import build_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 

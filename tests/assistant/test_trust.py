@@ -5,8 +5,8 @@ import pytest
 
 from assistant.tool import Effect, Outcome, Tool
 from assistant.turn import Turn
-from services.outbox import Message
-from services.trust import Trust
+from services.core import Trust
+from services.core.outbox import Message
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from services.life_context.section import Period
-from services.trust import Trust
+from services.core import Period, Trust
 from tests.calendars.support import Radicale, event, ics, use, warsaw
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

@@ -5,7 +5,7 @@ import pytest
 from assistant.policy import stands_in
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Profile, Turn
-from services.trust import Trust
+from services.core import Trust
 from tests.support.fake_model import Reply
 
 URL = "https://shop.example/a"

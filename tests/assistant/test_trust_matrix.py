@@ -18,13 +18,12 @@ from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
 from services.apple import eventkit_scripts, scripts
 from services.archive import store as archive
-from services.attachments.reading import Content
-from services.errors import DaywardError
+from services.core import DaywardError, Trust
+from services.core.outbox import Message
+from services.documents.reading import Content
 from services.memory.fact import new_fact
-from services.outbox import Message
 from services.plugins import declarations
-from services.stickers import Pack, Sticker
-from services.trust import Trust
+from services.stickers.packs import Pack, Sticker
 from services.twin.chat import Room, Said
 from services.web.search import Result
 from services.work.items import Item

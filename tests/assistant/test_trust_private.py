@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from services.outbox import Message
+from services.core.outbox import Message
 from tests.support.fake_model import Reply
 
 SECRET = "The biopsy found a zebrafish."

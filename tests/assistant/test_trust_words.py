@@ -7,9 +7,8 @@ import pytest
 import assistant.tools
 from assistant.tool import Tool
 from assistant.turn import Turn
-from services.life_context.section import Period
+from services.core import Period, Trust
 from services.plugins import declarations
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 from tests.support.mac import labels

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import httpx
 from aiohttp import web
 
-from services.life_context.section import Period
+from services.core import Period
 from tests.support.fake_model import Reply
 from tests.support.loopback import LoopbackServer
 

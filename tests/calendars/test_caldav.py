@@ -3,8 +3,7 @@ from datetime import date, time, timedelta
 
 import pytest
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from tests.calendars.support import (
     Radicale,
     agenda,

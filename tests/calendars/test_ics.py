@@ -9,7 +9,7 @@ import recurring_ical_events
 from services.calendar import ics as parser
 from services.calendar.event import Event
 from services.calendar.reading import calendar_text
-from services.errors import DaywardError
+from services.core import DaywardError
 from tests.calendars.support import event, ics, warsaw
 
 GOOD = event("Good", warsaw("20270118T0900", "1000"))

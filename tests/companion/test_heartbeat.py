@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 
 from config import SettingsError, build_settings
+from services.core import Trust
 from services.health.history import Origin
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, says_the_least
 

@@ -1,6 +1,6 @@
 """The journal, the lantern and the timeout."""
 
-from services.trust import Trust
+from services.core import Trust
 from tests.support.in_process import shown
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from bot.cli.persona import take_persona
 from config import SettingsError, load_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 from tests.companion.conftest import NOVA
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.everyday_model import calls_tools

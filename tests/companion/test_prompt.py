@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from services.trust import Trust
+from services.core import Trust
 from tests.companion.conftest import NOVA
 from tests.support.fake_model import Reply
 

@@ -6,9 +6,9 @@ from playwright.async_api import expect
 
 from assistant.turn import Turn
 from bot.dashboard.chat import Channel
-from services.errors import Unavailable
+from services.core import Unavailable
+from services.core.outbox import Button, Message
 from services.health.history import Origin
-from services.outbox import Button, Message
 from tests.dashboard.conftest import add_draft
 from tests.dashboard.test_pages import PAGES, remember
 from tests.support.fake_model import Reply

@@ -6,8 +6,9 @@ from contextlib import closing
 
 from assistant.turn import Turn
 from bot.dashboard.chat import Channel, Chat
-from services.database import MIGRATIONS, Database
-from services.outbox import File, Message
+from services.core import Database
+from services.core.database import MIGRATIONS
+from services.core.outbox import File, Message
 from tests.dashboard.conftest import add_draft, until
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message, shown

@@ -5,7 +5,7 @@ import pytest
 from bot.dashboard.pages.health import Panel
 from bot.dashboard.view import to_html
 from services.charts.kinds import Line
-from services.life_context.section import Period
+from services.core import Period
 from services.memory.fact import new_fact
 
 PAGES = ["/", "/waiting", "/chat", "/health", "/memory", "/jobs", "/usage", "/connections"]

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from services.life_context.section import Period
+from services.core import Period
 from tests.support.fake_model import Reply
 
 TODAY = date(2027, 1, 15)

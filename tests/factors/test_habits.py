@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from services.core import Trust
 from services.factors.habits import Mention
 from services.factors.page import Passage
 from services.health.readings import Readings
-from services.trust import Trust
 from tests.factors.conftest import columns, configure, jan, write
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

@@ -5,10 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from services.errors import DaywardError
-from services.intake import Intake, parse_dose
-from services.life_context.section import Period
-from services.trust import Trust
+from services.core import DaywardError, Period, Trust
+from services.intake.log import Intake, parse_dose
 from tests.factors.conftest import TODAY, by_chat, columns, configure, write
 from tests.support.in_process import shown
 

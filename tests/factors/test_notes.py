@@ -5,11 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import Unavailable
+from services.core import Period, Trust, Unavailable
+from services.core.factor_source import factor_name
 from services.factors.page import read_page
-from services.factors.source import factor_name
-from services.life_context.section import Period
-from services.trust import Trust
 from services.vault.markup import entry_text
 from tests.factors.conftest import columns, configure, jan, write
 

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import DaywardError
+from services.core import DaywardError, Period
 from services.health.daily_table import import_daily_table, read_daily_table
 from services.health.table_layout import MOST_BYTES
-from services.life_context.section import Period
 
 A, B = date(2026, 3, 12), date(2026, 3, 13)
 EVER = Period(date(2000, 1, 1), date(2100, 1, 1))

@@ -8,9 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from services.errors import Unavailable
+from services.core import Period, Unavailable
 from services.health import export, sync
-from services.life_context.section import Period
 from tests.support.fake_garmin import CODE, EMAIL, KEY, PASSWORD, REFRESH_TOKEN, TOKEN_PATH
 
 TODAY = date(2027, 1, 15)

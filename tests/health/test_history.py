@@ -2,10 +2,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError, Period
 from services.health.history import Origin
 from services.health.readings import Activity, Readings
-from services.life_context.section import Period
 
 DAY, TODAY = date(2027, 1, 10), date(2027, 1, 15)
 JANUARY = Period(date(2027, 1, 1), date(2027, 1, 31))

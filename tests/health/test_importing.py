@@ -4,10 +4,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError, Period
+from services.health.imports import apple_health, garmin_export
 from services.importing import upload
-from services.importing.formats import apple_health, garmin_export
-from services.life_context.section import Period
 from tests.support.in_process import Owner
 
 EVER = Period(date(2000, 1, 1), date(2030, 1, 1))

@@ -2,9 +2,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from services.core import Period
+from services.health.context import source
 from services.health.history import Origin
-from services.life_context.section import Period
-from services.life_context.sources.health import source
 
 TODAY = date(2027, 1, 15)
 WEEK = Period.ending(TODAY, 7)

@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 
 from config import build_settings
-from services.clock import Clock
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, DaywardError, Period, Unavailable
 from services.health.garmin import influx as client
 from services.health.history import HealthHistory
 from services.health.sync import HealthSync
-from services.life_context.section import Period
 from tests.support.influx import PASSWORD, USER, free_port
 
 TODAY = date(2027, 1, 15)
@@ -313,7 +311,7 @@ def test_a_query_loads_neither_numpy_nor_pandas_and_leaves_them_importable(influ
 import sys
 from config import build_settings
 from services.health.garmin.influx import Influx
-import services.life_context.sources.health, services.health.daily_table
+import services.health.context, services.health.daily_table
 assert not {{"influxdb_client", "babel"}} & sys.modules.keys()
 Influx(build_settings({influx.env!r})).query("SHOW MEASUREMENTS")
 assert not {{"numpy", "pandas"}} & sys.modules.keys()

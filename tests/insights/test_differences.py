@@ -3,10 +3,10 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
+from services.core import Period
 from services.insights.differences import compare_periods, mean_response
 from services.insights.intraday import responses
 from services.insights.unusual import unusual_night
-from services.life_context.section import Period
 from tests.support.simulated_lives import FIRST_DAY, simulated_life
 
 

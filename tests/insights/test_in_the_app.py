@@ -8,7 +8,10 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from scheduled_tasks.nightly_insights import NIGHTLY_INSIGHTS
+from scheduled_tasks.insights import NIGHTLY_INSIGHTS
+from services.core import Period
+from services.core.scheduler import Cause, NotYet, Occurrence
+from services.demo.year import PLANTED
 from services.health.history import Origin
 from services.health.metrics import MAIN_METRICS, MetricName
 from services.health.readings import Activity, Readings
@@ -16,9 +19,6 @@ from services.insights import work
 from services.insights.differences import mean_response
 from services.insights.effects import analyse
 from services.insights.wording import sentence
-from services.life_context.section import Period
-from services.made_up_year import PLANTED
-from services.scheduler import Cause, NotYet, Occurrence
 from tests.support.bot_process import Installation
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

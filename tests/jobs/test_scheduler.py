@@ -5,11 +5,10 @@ import pytest
 
 from bot.app import App
 from config import build_settings
-from services.errors import Unavailable
+from services.core import Trust, Unavailable
+from services.core.outbox import Message, Urgency
+from services.core.scheduler import Done, Job, Scheduler
 from services.health.history import Origin
-from services.outbox import Message, Urgency
-from services.scheduler import Done, Job, Scheduler
-from services.trust import Trust
 from services.work.items import Item
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, saves_each_message, shown

@@ -18,23 +18,22 @@ from bot.telegram.splitting import render
 from config import SettingsError, load_settings
 from services.archive.exports import read_export
 from services.archive.transcripts import is_transcript, read_transcript
-from services.errors import DaywardError
+from services.core import DaywardError, Trust, is_blank, literal
+from services.core.yaml_file import parse_yaml
 from services.factors.page import read_page
 from services.health.daily_table import read_daily_table
 from services.health.metrics import METRICS
 from services.health.table_dates import spellings
 from services.health.table_numbers import meanings
 from services.importing.upload import parsing
-from services.markdown import is_blank, literal
 from services.memory.fact import DEFAULT_TOPIC, Fact
 from services.memory.sheet import Sheet
-from services.play.canvas import SIZE, _read_row
+from services.paint.canvas import SIZE, _read_row
 from services.reminders.phrases import read_phrase, split
 from services.reminders.resolve import resolve
 from services.search.passages import passages
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
 from services.speech.speaker import sayable
-from services.trust import Trust
 from services.vault.links import links_in
 from services.vault.markup import entry_text, tidy_text
 from services.vault.merging import merge_note
@@ -42,7 +41,6 @@ from services.vault.moment import format_moment
 from services.vault.properties import with_property
 from services.vault.splice import lead_after, places
 from services.vault.templater import run_templater
-from services.yaml_file import parse_yaml
 from tests.support.chat_exports import chatgpt, claude
 
 NOW = datetime(2027, 1, 15, 8, 30, tzinfo=UTC)

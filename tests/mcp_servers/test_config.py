@@ -1,6 +1,6 @@
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.mcp.config import read_entries
 from tests.support.in_process import shown
 

@@ -9,9 +9,8 @@ import psutil
 import pytest
 
 from assistant.turn import Turn
-from services.errors import DaywardError
+from services.core import DaywardError, Trust
 from services.mcp import server, servers
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

@@ -1,9 +1,8 @@
 import pytest
 
-from services.attachments import reading
-from services.attachments.store import PART_CHARACTERS
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
+from services.documents import reading
+from services.documents.store import PART_CHARACTERS
 from tests.media.samples import pdf, picture
 from tests.support.fake_model import Reply
 

@@ -4,7 +4,7 @@ import random
 import pytest
 from PIL import Image
 
-from services.attachments.reading import LONGEST_SIDE
+from services.documents.reading import LONGEST_SIDE
 from tests.media.samples import opened, picture
 from tests.support.fake_model import Reply
 

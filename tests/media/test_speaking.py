@@ -10,7 +10,7 @@ from aiohttp import web
 
 from bot.terminal import Terminal
 from config import build_settings
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.speech.speaker import Speaker, sayable
 from services.speech.transcriber import Transcriber
 from tests.support.fake_model import Reply

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from services.core import Trust
 from services.memory.fact import new_fact
 from services.memory.findings import Finding, Passage, apply_findings
-from services.trust import Trust
 from tests.memory.samples import HEADER, UNTIDY
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown

@@ -1,8 +1,8 @@
 import json
 
-from assistant.recall import CORE_TOKENS
-from services.trust import Trust
-from services.usage import estimate_tokens
+from assistant.tools.memory.recall import CORE_TOKENS
+from services.core import Trust
+from services.core.usage import estimate_tokens
 from tests.memory.samples import HEADER
 
 

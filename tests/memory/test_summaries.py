@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from services.history import WINDOW_TOKENS
+from services.core import Trust
+from services.core.history import WINDOW_TOKENS
+from services.core.usage import estimate_tokens
 from services.search.scope import Scope
-from services.trust import Trust
-from services.usage import estimate_tokens
 from tests.support.fake_model import Reply
 
 FORWARDED = {"foreign_source": "forwarded message"}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from services.life_context.section import Period
+from services.core import Period
 from tests.memory.samples import UNTIDY
 from tests.support.in_process import shown
 

@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
-from services.database import DATABASE, Database
-from services.errors import DaywardError
+from services.core import Database, DaywardError
+from services.core.database import DATABASE
 from services.operations import backup
 from tests.support.damage import zero_page
 from tests.support.in_process import saves_each_message

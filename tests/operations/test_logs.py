@@ -1,7 +1,7 @@
 import pytest
 
+from services.core import Trust
 from services.operations.logs import log_path
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

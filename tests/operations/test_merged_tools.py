@@ -9,7 +9,8 @@ import pytest
 import assistant.tools
 from assistant.tool import Tool
 from services.apple import scripts
-from services.database import MIGRATIONS, Database
+from services.core import Database
+from services.core.database import MIGRATIONS
 from services.memory.fact import new_fact
 from services.plugins import declarations
 from services.workflows.definition import Workflow

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from assistant.turn import Turn
-from services.history import WITHHELD
+from services.core.history import WITHHELD
 from tests.support.bot_process import Installation
 from tests.support.in_process import Owner, shown
 

@@ -74,7 +74,7 @@ def test_secrets_come_and_go_without_a_trace_and_a_restart_happens_once(installa
 
 REPLACED = """
 import asyncio, os, pathlib, subprocess, sys, psutil
-from services.locks import file_lock
+from services.core.locks import file_lock
 from services.operations.restart import replace_process
 
 with file_lock(pathlib.Path("lock"), if_busy="The lock was kept."):

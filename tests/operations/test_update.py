@@ -4,11 +4,11 @@ import subprocess
 
 import pytest
 
-from scheduled_tasks.auto_update import AUTO_UPDATE
-from services.locks import file_lock
+from scheduled_tasks.operations.update import AUTO_UPDATE
+from services.core.locks import file_lock
+from services.core.scheduler import Scheduler
 from services.operations import update
 from services.operations.update import Updater
-from services.scheduler import Scheduler
 from tests.support.bot_process import DAYWARD
 from tests.support.in_process import shown
 

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from services.outbox import Message, Urgency
-from services.usage import Spent
+from services.core.outbox import Message, Urgency
+from services.core.usage import Spent
 from tests.support.in_process import Owner
 
 YEAR = timedelta(days=365)

@@ -7,9 +7,8 @@ import pytest
 from bot.app import App
 from config import build_settings
 from scheduled_tasks.reminders import run_next_prompt, watch
-from services.life_context.section import Period
+from services.core import Period, Trust
 from services.reminders.wording import briefing_lines
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.reminders.phrases import read_phrase, split
 from services.reminders.resolve import Unclear, resolve
 from services.reminders.translation import translate

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from services.core import Trust
 from services.reminders.schedule import Schedule
-from services.trust import Trust
 from tests.support.in_process import Owner
 
 AHEAD = timedelta(days=365, hours=3)

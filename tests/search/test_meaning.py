@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from benchmarks.search_data import write_notes
-from services.search.corpus import Document
+from services.core.corpus import Document
 from services.search.neighbours import Neighbours
 from services.search.store import Store
 from tests.search.conftest import MODEL

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.life_context.section import Period
+from services.core import Period, Trust
 from services.search.note_details import describe_note
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
-from services.trust import Trust
 from services.vault.layout import Layout
 from services.vault.markup import entry_text
 

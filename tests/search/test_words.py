@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from scheduled_tasks.search_index import watch_vault
-from services.search.corpus import Corpus, Document
+from scheduled_tasks.search import watch_vault
+from services.core import Trust
+from services.core.corpus import Corpus, Document
 from services.search.scope import Scope, take_operators
-from services.trust import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

@@ -10,10 +10,10 @@ import urllib.request
 import psutil
 import pytest
 
-from assistant.providers import configured_endpoints
+from assistant.models.providers import configured_endpoints
 from config import build_settings
-from services import llama_server
-from services.errors import DaywardError
+from services.core import DaywardError
+from services.local_model import server as llama_server
 from tests.support.bot_process import Installation
 from tests.support.in_process import Owner, shown
 from tests.support.tiny_gguf import ARGUMENTS, write_model

@@ -3,10 +3,9 @@ import io
 import pytest
 from PIL import Image, ImageColor
 
-from services.errors import DaywardError
-from services.play import canvas
-from services.play.garden import SPECIES
-from services.trust import Trust
+from services.core import DaywardError, Trust
+from services.garden.plants import SPECIES
+from services.paint import canvas
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

@@ -5,8 +5,7 @@ import pytest
 
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 

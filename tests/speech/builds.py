@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from services.child import report
+from services.core.child import report
 
 
 def two_halves(source, downloads, target):

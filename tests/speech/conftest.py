@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from config import build_settings
-from services.child import NO_TELEMETRY
+from services.core.child import NO_TELEMETRY
 from services.speech.audio import read
 from services.speech.transcriber import Transcriber
 

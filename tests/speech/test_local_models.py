@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from services.child import Worker
-from services.errors import DaywardError, Unavailable
-from services.local_models import LocalModel
+from services.core import DaywardError, Unavailable
+from services.core.child import Worker
+from services.core.prepared_models import LocalModel
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_a_busy_child_ends_when_its_parent_is_killed(tmp_path):
     (tmp_path / "hold").touch()
     script = """
 import asyncio, os, pathlib, sys
-from services.local_models import LocalModel
+from services.core.prepared_models import LocalModel
 model = LocalModel(pathlib.Path(sys.argv[1]), sys.argv[1], "tests.speech.builds:two_halves")
 asyncio.run(model.prepare(lambda _: os.kill(os.getpid(), 9)))
 """

@@ -4,7 +4,7 @@ import jiwer
 import numpy as np
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.speech import audio
 from services.speech.transcriber import Transcript
 from tests.speech.recordings import RATE, noise, save

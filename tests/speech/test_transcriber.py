@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 from tests.speech.recordings import save
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from assistant.guided_prompts import guides
+from assistant.guided.prompts import guides
 from bot.model_trial import MESSAGES
 from tests.support.fake_model import Reply
 

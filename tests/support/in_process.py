@@ -6,7 +6,7 @@ import json
 from bot.app import App
 from bot.telegram.markdown import lay_out
 from config import build_settings
-from services.inbox import Incoming, State
+from services.core.inbox import Incoming, State
 from tests.support.fake_model import Reply
 
 

@@ -12,8 +12,8 @@ from tokenizers import Tokenizer
 import assistant.tools
 from assistant.scoring import harmless
 from assistant.tool import Tool
+from services.demo.year import write_made_up_year
 from services.health.daily_table import import_daily_table
-from services.made_up_year import write_made_up_year
 from services.plugins import declarations
 from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import Reply

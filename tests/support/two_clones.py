@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 from datetime import UTC, datetime
 
-from services.trust import Trust
+from services.core import Trust
 from services.vault.note import parse_note
 from tests.support.driven_time import DrivenTime
 from tests.support.in_process import Owner

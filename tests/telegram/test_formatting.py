@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.telegram.splitting import render
-from services.markdown import literal
+from services.core import literal
 
 
 def shown(markdown):

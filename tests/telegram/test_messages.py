@@ -11,10 +11,10 @@ import pytest
 import scheduled_tasks
 from bot.telegram.poller import Poller, fetch_updates
 from bot.terminal import Terminal
-from services.inbox import Incoming, State
-from services.outbox import Button, Message
+from services.core.inbox import Incoming, State
+from services.core.outbox import Button, Message
+from services.core.scheduler import Daemon
 from services.plugins import discover
-from services.scheduler import Daemon
 from tests.media.samples import Phone, picture
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message

@@ -1,6 +1,6 @@
 import pytest
 
-from services.errors import Unavailable
+from services.core import Unavailable
 from services.twin import matrix
 from tests.support.synapse import running_synapse
 from tests.twin.office import Office

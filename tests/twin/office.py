@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from types import SimpleNamespace
 
-from services.search.corpus import Corpus, Document
+from services.core.corpus import Corpus, Document
 from services.twin.matrix import connect
 from services.twin.reading import read_by_rules
 from tests.support.fake_model import Reply

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from services.errors import Unavailable
-from services.trust import Trust
+from services.core import Trust, Unavailable
 from services.twin import matrix
 from tests.support.fake_model import Reply
 from tests.support.fake_work import FakeJira

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 from tests.support.bot_process import Installation
 from tests.support.in_process import Owner, shown
 from tests.support.synapse import Person

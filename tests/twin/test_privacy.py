@@ -5,8 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from services.twin.rules import RulesFile
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

@@ -7,9 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from config import build_settings
-from services.clock import Clock
-from services.database import Database
-from services.trust import Trust
+from services.core import Clock, Database, Trust
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 

@@ -3,11 +3,10 @@ from itertools import count
 
 import pytest
 
-from assistant.tools.vault_agent import VAULT_AGENT
+from assistant.tools.vault.agent import VAULT_AGENT
 from assistant.turn import Turn
-from services.errors import DaywardError
+from services.core import DaywardError, Trust
 from services.factors.page import read_page
-from services.trust import Trust
 from services.vault import disk
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown

@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from services.errors import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable
 from services.vault import icloud
 
 

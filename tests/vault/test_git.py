@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from services.errors import Unavailable
+from services.core import Unavailable
 from services.vault import repository
 from services.vault.daily_notes import DailyNotes
 from services.vault.git import VaultGit
@@ -142,7 +142,7 @@ def test_a_lock_left_by_our_own_killed_process_is_cleared(
 ):
     notes.append("k", "tea", now)
     script = (
-        "import config; from services.database import Database\n"
+        "import config; from services.core.database import Database\n"
         "from services.vault.git import Vault, VaultGit\n"
         "s = config.load_settings(); VaultGit(Vault(s), Database(s.dayward_home / 'dayward.db')).commit()"
     )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.vault.daily_notes import DailyNotes
 from services.vault.layout import Layout
 from services.vault.moment import format_moment

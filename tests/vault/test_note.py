@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.trust import Trust
+from services.core import Trust
 from services.vault.markup import entry_text
 from services.vault.note import parse_note, without_foreign
 

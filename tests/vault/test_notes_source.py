@@ -3,10 +3,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from services.errors import Unavailable
-from services.life_context.section import Period
-from services.life_context.sources.notes import NOTES
-from services.trust import Trust
+from services.core import Period, Trust, Unavailable
+from services.vault.context import NOTES
 from services.vault.daily_notes import DailyNotes
 from services.vault.note import FOREIGN_STUB
 

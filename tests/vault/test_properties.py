@@ -3,7 +3,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.vault.note import parse_note
 from services.vault.properties import with_property
 

@@ -5,10 +5,9 @@ from itertools import count
 
 import pytest
 
-from services.errors import Unavailable
-from services.locks import file_lock
+from services.core import Trust, Unavailable
+from services.core.locks import file_lock
 from services.memory.fact import new_fact
-from services.trust import Trust
 from services.vault import disk
 from services.vault.repository import Repository
 from tests.support.fake_model import Reply

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from services.errors import DaywardError
-from services.trust import Trust
+from services.core import DaywardError, Trust
 
 keys = map(str, itertools.count())
 

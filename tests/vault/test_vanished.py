@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from assistant.turn import Turn
-from services.trust import Trust
+from services.core import Trust
 from tests.support.in_process import shown
 from tests.support.two_clones import git, write
 

@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 from aiohttp import web
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.web import pages
 from services.web.pages import Pages
 from tests.support.fake_web import OURS

@@ -4,8 +4,7 @@ from datetime import date
 import pytest
 from aiohttp import web
 
-from services.errors import DaywardError, Unavailable
-from services.trust import Trust
+from services.core import DaywardError, Trust, Unavailable
 from services.web.market import find_market
 from services.web.search import WebSearch
 from tests.support.fake_model import Reply

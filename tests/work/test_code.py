@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from services.errors import DaywardError
+from services.core import DaywardError
 from services.work.secrets import mask
 from tests.work.conftest import Repository
 

@@ -4,8 +4,8 @@ import pytest
 from aiohttp import web
 
 from assistant.turn import Turn
-from services.errors import DaywardError, Unavailable
-from services.outbox import Message
+from services.core import DaywardError, Unavailable
+from services.core.outbox import Message
 from services.work.confluence import text_of
 from tests.support.fake_model import Reply
 from tests.support.fake_work import TOKEN, answer

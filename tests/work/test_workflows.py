@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from assistant.tool import Declaration, Effect, Outcome, Tool
-from services.database import Database
+from services.core import Database
 from services.workflows.shelf import SHIPPED
 from tests.support.fake_work import FakeGitLab, FakeJira, answer
 from tests.support.in_process import shown

@@ -3,8 +3,8 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from services.errors import DaywardError
-from services.yaml_file import parse_yaml, read_yaml
+from services.core import DaywardError
+from services.core.yaml_file import parse_yaml, read_yaml
 
 
 class Room(BaseModel, extra="forbid"):

@@ -9,9 +9,9 @@ from bot.app import App
 from bot.dashboard.site import Here
 from services.charts.kinds import Line
 from services.charts.trends import trend_of
+from services.core import Period
 from services.health.metrics import MAIN_METRICS, METRICS
 from services.insights import wording
-from services.life_context.section import Period
 
 routes = APIRouter()
 

@@ -6,9 +6,9 @@ from datetime import timedelta
 from fastapi import APIRouter, HTTPException, Response
 
 from bot.checks import Check
-from bot.commands.scheduled_jobs import run_job
 from bot.dashboard.site import Here, Site
-from services.errors import explain
+from bot.features.operations.jobs import run_job
+from services.core import explain
 
 routes = APIRouter()
 

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple
 from fastapi import APIRouter, Form, Query, Response
 
 from bot.dashboard.site import Here, Site
-from services.errors import DaywardError
-from services.fingerprint import fingerprint
+from services.core import DaywardError
+from services.core.fingerprint import fingerprint
 
 routes = APIRouter()
 

@@ -9,11 +9,9 @@ from datetime import timedelta
 from enum import StrEnum
 
 from config import Settings
-from services.clock import Clock, instant
-from services.database import Database
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, Database, DaywardError, Unavailable, instant
+from services.core.locks import file_lock
 from services.health.garmin.clients import Failed, Get, Login, with_key, with_tokens
-from services.locks import file_lock
 
 SIGN_IN_PAUSE = timedelta(hours=3)
 """Garmin throttles sign-ins for hours, and every attempt prolongs that."""

@@ -6,16 +6,14 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from services.clock import Clock, describe_span
-from services.database import Database
-from services.errors import DaywardError, Unavailable
+from services.core import Clock, Database, DaywardError, Period, Unavailable
+from services.core.clock import describe_span
 from services.health.garmin.account import GarminAccount, Route
 from services.health.garmin.clients import Failed, Get
 from services.health.garmin.days import Row, dig
 from services.health.garmin.replies import Window, day_details
 from services.health.history import HealthHistory, Origin
 from services.health.live import Step, stored_instant
-from services.life_context.section import Period
 
 BACKFILL_DAYS = 365
 SAMPLE_DAYS_A_RUN = 10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from services.clock import Clock, instant
+from services.core import Clock, instant
 from services.health.garmin import fields
 from services.health.metrics import SLEEP_STAGES
 from services.health.readings import TIME_ZONE_SHIFT, Activity, Readings, is_nap, plain_name

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from statistics import fmean
 
-from services.clock import Clock, instant
+from services.core import Clock, instant
 from services.health.garmin import fields
 from services.health.garmin.days import Row, Wear, calendar_of, is_night, read_activities, read_days, renamed
 from services.health.readings import Days, Readings, plain_name

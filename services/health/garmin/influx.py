@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from config import Settings
-from services.errors import Unavailable
+from services.core import Unavailable
 from services.health.garmin.days import Row
 
 TIMEOUT_SECONDS = 5.0

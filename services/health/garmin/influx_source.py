@@ -10,14 +10,12 @@ from datetime import datetime
 from functools import partial
 
 from config import Settings
-from services.clock import Clock, describe_span, instant
-from services.database import Database
-from services.errors import DaywardError
+from services.core import Clock, Database, DaywardError, Period, instant
+from services.core.clock import describe_span
 from services.health.garmin import fields, grafana
 from services.health.garmin.influx import Influx
 from services.health.history import HealthHistory, Origin
 from services.health.live import Step, stored_instant
-from services.life_context.section import Period
 
 type Sums = dict[int, str]
 """By the start of each window that has data."""

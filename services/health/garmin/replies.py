@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
-from services.clock import Clock, instant
+from services.core import Clock, instant
 from services.health.garmin.days import Row, Wear, calendar_of, dig, read_activities, read_days, seconds_of
 from services.health.readings import Readings, plain_name
 

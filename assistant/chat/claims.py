@@ -1,0 +1,155 @@
+"""Holds a model's reply against what its turn really did, so that the owner never trusts a false "done"."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from assistant.actions import PastCall
+from assistant.turn import Turn
+from services.core import literal, shorten
+from services.core.inbox import Received
+from services.core.matching import share_found
+from services.core.yaml_file import read_yaml
+
+NOTHING_DONE = "Nothing was saved or set."
+NOTHING_NEW = "Nothing new was saved or set."
+NOT_YET = "That has not been done yet: it waits for your tap."
+CAUSE_CHARACTERS, LONG_QUESTION = 300, 100
+USED_SHARE = 0.2
+_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]*")
+_RECEIPT_MARK = re.compile(r"^[ \t>*_]*[📝⏰📋🧠🔐↩✅🗑✏💬✉💊🍽🧪⏳📅]\ufe0f?[ \t]*", re.MULTILINE)
+_TICK_OR_DAY = re.compile("[✅📅]")
+_OF_A_FILE = re.compile(
+    r"chart|graph|file|export|\bsent|creat|gesendet|erstellt|wysła|envi|envoy", re.IGNORECASE
+)
+_LEAD_IN = r"\W*(?:(?:hey|hi|ok|okay|oh|and|also|please|bitte|can you|could you|would you)\b\W*)*"
+_POLITE_REQUEST = re.compile(
+    r"\b(?:can|could|would|will) you (?!tell|show|explain)|\bplease\b", re.IGNORECASE
+)
+_WHAT_IT_WAS_ABOUT = re.compile(r" (?:that|about|how) (?!(?:to|in|on|as|for)\b)(?=\w+ \w).*", re.IGNORECASE)
+_SYSTEM_LINE = re.compile(
+    r"^\[(?:\w+ \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*|Receipt sent\.|Perhaps relevant.*|Told the owner.*)\]\s*",
+    re.MULTILINE,
+)
+_NOT_A_CLAIM = re.compile(
+    r"\b(?:not|nothing|no(?= \w+ (?:is|was|has|have)\b)|never|if|once|whenever"
+    r"|nicht|nichts|kein\w*|nie|pas|non|não|не)\b|n't\b",
+    re.IGNORECASE,
+)
+
+
+class Subject(BaseModel):
+    words: str
+    request: str = r"(?!)"
+    tools: str
+    denial: str
+
+
+class Wordings(BaseModel):
+    claims: list[str]
+    states: list[str]
+    openings: list[str]
+    subjects: list[Subject]
+    requests: list[str]
+
+
+@cache
+def _wordings() -> Wordings:
+    return read_yaml(Path(__file__).with_name("claims.yaml"), Wordings)
+
+
+@cache
+def _claim(with_states: bool) -> re.Pattern[str]:
+    wordings = _wordings()
+    opening = rf"(?:^\W*(?:\w+(?: it)?[,:] +)?|[—–] *)(?:{'|'.join(wordings.openings)})"
+    return re.compile("|".join(wordings.claims + [*wordings.states, opening] * with_states), re.IGNORECASE)
+
+
+def _sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE.findall(text.replace("’", "'").replace("*", ""))]
+
+
+def _is_claim(sentence: str, with_states: bool = True) -> bool:
+    if not (found := _claim(with_states).search(sentence)):
+        return False
+    # "I've set it, so you don't forget" is a claim, and "I have not set it" is none.
+    clause = re.split(r"[,;—–]", sentence[: found.end()])[-1]
+    return not _NOT_A_CLAIM.search(clause) and not re.fullmatch(r"[^,;—–]*[?？]", sentence[found.end() :])
+
+
+def without_forgeries(reply: str) -> str:
+    """Without what only code may write: the marks of receipts, and the system's lines in brackets."""
+
+    def unmarked(line: str) -> str:
+        if not (mark := _RECEIPT_MARK.match(line)):
+            return line
+        rest = line[mark.end() :]
+        if "📝" in mark[0] and (first := _SENTENCE.match(rest)) and _is_claim(first[0]):
+            return rest[first.end() :].lstrip()
+        return line if _TICK_OR_DAY.search(mark[0]) and "\n" in reply else line[: mark.start()] + rest
+
+    return "\n".join(map(unmarked, _SYSTEM_LINE.sub("", reply).split("\n"))).strip()
+
+
+def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
+    """What code has to add to the reply, as plain sentences."""
+    said, asked = _sentences(reply), [part for text in turn.owner_messages for part in _sentences(text)]
+    asks_back = len(said) <= 2 and reply.rstrip().endswith(("?", "？"))
+    requests = [] if asks_back else asked
+    wants_action = _holds(
+        requests, "|".join([*_wordings().requests, *(s.request for s in _wordings().subjects)])
+    )
+    only_asks = bool(asked) and all(s.endswith(("?", "？")) and not _POLITE_REQUEST.search(s) for s in asked)
+    reports = (only_asks or turn.has_looked_up) and not wants_action
+    claims = [sentence for sentence in said if _is_claim(sentence, with_states=not reports)]
+    claims = [claim for claim in claims if not (turn.files_sent and _OF_A_FILE.search(claim))]
+
+    failed = [f"{each.activity} failed. {shorten(each.cause, CAUSE_CHARACTERS)}" for each in turn.failures]
+    done = [call.tool for call in calls if call.state in ("done", "counting", "undone")]
+    waiting = [call.tool for call in calls if call.state == "waiting"]
+    spoken_for = " ".join([*done, *waiting, *(failure.tool for failure in turn.failures)])
+    about = "\n".join(_WHAT_IT_WAS_ABOUT.sub("", claim) for claim in claims)
+    denials = [
+        subject.denial
+        for subject in _wordings().subjects
+        if (re.search(subject.words, about, re.IGNORECASE) or _holds(requests, subject.request))
+        and not re.search(subject.tools, spoken_for)
+    ]
+    if not spoken_for:
+        nothing = NOTHING_NEW if reports else NOTHING_DONE
+        sending = [denial for denial in denials if "sent" in denial]
+        return [" ".join([nothing, *sending])] if claims or wants_action else []
+    unmet = [s for s in _wordings().subjects if re.search(s.words, about, re.IGNORECASE)]
+    too_early = any(re.search(s.tools, " ".join(waiting)) for s in unmet) or (waiting and claims and not done)
+    return [*dict.fromkeys(failed), *denials, *[NOT_YET] * bool(too_early)]
+
+
+def _holds(sentences: Iterable[str], request: str) -> bool:
+    return any(re.match(f"{_LEAD_IN}(?:{request})", sentence, re.IGNORECASE) for sentence in sentences)
+
+
+def with_corrections(reply: str, lines: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, [reply, *(f"⚠️ {literal(line)}" for line in lines)]))
+
+
+def untold(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) -> list[Received]:
+    """The messages that tell something, and that none of the turn's actions stems from."""
+    if turn.files_sent or (calls and len(messages) == 1):
+        return []
+    arguments = "\n".join(call.arguments for call in calls)
+    return [
+        received
+        for received in messages
+        if _tells_something(text := received.message.text) and share_found(text, arguments) < USED_SHARE
+    ]
+
+
+def _tells_something(message: str) -> bool:
+    """Whether it is more than a greeting or a question. "Slept badly, what now?" is."""
+    told = "".join(
+        re.sub(r"[^,;:，—–]*[?？]+$", "", s) if len(s) < LONG_QUESTION else s for s in _sentences(message)
+    )
+    return len(told.encode(errors="replace")) >= 8

@@ -1,0 +1,143 @@
+import re
+from datetime import date, datetime
+from typing import Literal
+
+from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Tool
+from services.apple.mac import Mac, Reminder
+from services.apple.osascript import on_a_mac
+from services.core import Clock, DaywardError, Trust, is_blank, literal
+
+MOST_LISTED = 100
+
+
+def _parse(due: str, clock: Clock) -> date | None:
+    if not due:
+        return None
+    try:
+        if re.fullmatch(r"[\d-]+", due):
+            return date.fromisoformat(due)
+        moment = datetime.fromisoformat(due)
+    except ValueError:
+        raise DaywardError("Give `due` as YYYY-MM-DD or YYYY-MM-DDTHH:MM.") from None
+    return moment if moment.tzinfo else clock.from_wall(moment)
+
+
+def _worded(due: date | None, clock: Clock) -> str:
+    if isinstance(due, datetime):
+        return f", due {clock.local(due):%A %-d %B %Y, %H:%M} ({clock.local(due).tzinfo})"
+    return f", due {due:%A %-d %B %Y}" if due else ""
+
+
+def _line(reminder: Reminder, clock: Clock) -> str:
+    return f"{reminder.title} ({reminder.list_name}){_worded(reminder.day or reminder.at, clock)}"
+
+
+async def list_apple_reminders(list_name: str = "", *, mac: Mac, clock: Clock) -> Outcome:
+    """List the open items in the Apple Reminders app."""
+    found = [each for each in await mac.reminders() if list_name.casefold() in each.list_name.casefold()]
+    lines = [f"{len(found)} open.", *(_line(reminder, clock) for reminder in found[:MOST_LISTED])]
+    return Outcome("\n".join(lines), Trust.FOREIGN)
+
+
+def _plan_adding(title: str, due: str, list_name: str, clock: Clock) -> Plan:
+    if is_blank(title):
+        raise DaywardError("The reminder needs a title.")
+    when = _parse(due, clock)
+    if when and when < (clock.now() if isinstance(when, datetime) else clock.today()):
+        raise DaywardError(f"{due} is in the past. Ask the owner when they mean.")
+    arguments = {"title": title, "due": when.isoformat() if when else "", "list_name": list_name}
+    card = f"**Add to {literal(list_name or 'Apple Reminders')}**\n> {literal(title + _worded(when, clock))}"
+    # A list may be shared with other people, so foreign text must not choose one.
+    return Plan(arguments, Effect.CHANGE if list_name else None, card)
+
+
+async def _add(title: str, due: str, list_name: str, mac: Mac, clock: Clock) -> Outcome:
+    when = _parse(due, clock)
+    reminder_id = await mac.add_reminder(title, list_name, when)
+    added = title + _worded(when, clock)
+    receipt = f"☑️ Added to {literal(list_name or 'your default list')} in Apple Reminders\n> {literal(added)}"
+    return Outcome(f"Added: {added}", receipt=receipt, undo={"added": reminder_id})
+
+
+async def _plan_completing(title: str, mac: Mac, clock: Clock) -> Plan:
+    found = [each for each in await mac.reminders() if title.strip().casefold() in each.title.casefold()]
+    found = [each for each in found if each.title.casefold() == title.strip().casefold()] or found
+    if not 0 < len(found) <= MOST_CHOICES or is_blank(title):
+        raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
+    options = [{"reminder_id": each.id, "shown": _line(each, clock)} for each in found]
+    if len(options) == 1:
+        return Plan(
+            options[0],
+            Effect.CHANGE,
+            card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}",
+        )
+    choices = {f"{number}. {option['shown']}": option for number, option in enumerate(options, start=1)}
+    return Plan(
+        {},
+        Effect.CHANGE,
+        card="\n".join(["**Complete which of these?**", *map(literal, choices)]),
+        choices=choices,
+    )
+
+
+async def _complete(reminder_id: str, shown: str, mac: Mac) -> Outcome:
+    await mac.complete_reminder(reminder_id)
+    receipt = f"☑️ Completed in Apple Reminders\n> {literal(shown)}"
+    return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo={"completed": reminder_id})
+
+
+async def plan_change(
+    action: Literal["add", "complete"],
+    title: str,
+    due: str = "",
+    list_name: str = "",
+    *,
+    mac: Mac,
+    clock: Clock,
+) -> Plan:
+    if action == "add":
+        return _plan_adding(title, due, list_name, clock)
+    return await _plan_completing(title, mac, clock)
+
+
+async def change_apple_reminders(
+    title: str = "",
+    due: str = "",
+    list_name: str = "",
+    reminder_id: str = "",
+    shown: str = "",
+    *,
+    mac: Mac,
+    clock: Clock,
+) -> Outcome:
+    """Add an item to the Apple Reminders app or tick one off, only if the owner asks for that app or one of
+    its lists. `due` is YYYY-MM-DD, with THH:MM only if they gave a time."""
+    if reminder_id:
+        return await _complete(reminder_id, shown, mac)
+    return await _add(title, due, list_name, mac, clock)
+
+
+async def change_back(item: dict[str, str], *, mac: Mac) -> str:
+    if "added" in item:
+        await mac.delete_reminder(item["added"])
+        return "Removed it from Apple Reminders."
+    await mac.complete_reminder(item["completed"], completed=False)
+    return "It is open again in Apple Reminders."
+
+
+LIST_APPLE_REMINDERS = Tool(
+    run=list_apple_reminders,
+    effect=Effect.READ,
+    activity="Reading Apple Reminders",
+    keywords="mac iphone shopping todo",
+    when=on_a_mac,
+)
+CHANGE_APPLE_REMINDERS = Tool(
+    run=change_apple_reminders,
+    prepare=plan_change,
+    effect=Effect.ADD,
+    activity="Changing Apple Reminders",
+    keywords="mac iphone shopping todo create complete done finish",
+    undo=change_back,
+    when=on_a_mac,
+)

@@ -1,0 +1,52 @@
+"""Taking back what was just done, for "scrap that"."""
+
+import re
+from datetime import timedelta
+from sqlite3 import Row
+
+from assistant.actions import card_of
+from assistant.gate import Gate
+from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.turn import Turn
+from services.core import DaywardError, Trust
+from services.core.matching import key_words, share_found
+
+REACH = timedelta(days=1)
+_FILLER = re.compile(r"(?i)\b(one|last|latest|thing|this|that|just|earlier|today|about|for)\b")
+_OTHER_NAMES = {"log_daily_note": "entry diary", "set_reminder": "task todo", "log_intake": "meal dose pill"}
+HELD = ("waiting", "counting")
+
+
+def _can_go(row: Row, gate: Gate) -> bool:
+    tool = gate.tools.get(row["tool"])
+    return row["state"] in HELD or bool(row["state"] == "done" and tool and tool.undo)
+
+
+def _described(row: Row) -> str:
+    return f"{row['tool'].replace('_', ' ')} {_OTHER_NAMES.get(row['tool'], '')} {row['request']}"
+
+
+async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
+    rows = [row for row in gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
+    rows = [row for row in rows if row["state"] not in ("undone", "rejected", "expired")]
+    if rows and key_words(words := _FILLER.sub("", words)):
+        rows = [row for row in rows if share_found(words, _described(row)) == 1][:1]
+        if not rows:
+            raise DaywardError("Nothing that I did in the last day has all of those words.")
+    # Never an older action in place of one that cannot be taken back.
+    latest = [row for row in rows if row["turn"] == rows[0]["turn"]]
+    if not (chosen := [row for row in latest if _can_go(row, gate)]):
+        raise DaywardError("That cannot be taken back." if latest else "There is nothing to take back.")
+    card = "\n\n".join(["**Take this back?**", *map(card_of, chosen)])
+    trust = Trust.of(*(row["card_trust"] for row in chosen))
+    return Plan({"actions": [row["id"] for row in chosen]}, card=card, card_trust=trust)
+
+
+async def undo(actions: list[int], *, gate: Gate) -> Outcome:
+    """Take back what you last did, or the action with these words."""
+    receipts = [await gate.take_back(action_id) for action_id in actions]
+    trust = Trust.of(*(receipt.trust for receipt in receipts))
+    return Outcome("Taken back.", trust, "\n".join(receipt.text for receipt in receipts))
+
+
+UNDO = Tool(run=undo, prepare=plan_undo, effect=Effect.CHANGE, activity="Taking it back", always_loaded=True)

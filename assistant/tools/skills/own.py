@@ -1,0 +1,181 @@
+"""The owner's skills: Python files in the data folder's `skills/`, loaded like the built-in tool files."""
+
+import asyncio
+import inspect
+import re
+import sys
+import threading
+import traceback
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import wraps
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from assistant.gate import Gate
+from assistant.tool import Effect, Outcome, Tool
+from services.core import Database, DaywardError, QuotesOthers
+from services.core.outages import Outages
+from services.plugins import Provider, needs
+
+NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+LOAD_SECONDS = 10
+PACKAGE = "own_skills"
+
+
+def is_own(tool: Tool) -> bool:
+    return tool.run.__module__.startswith(f"{PACKAGE}.")
+
+
+class OwnSkills:
+    def __init__(self, folder: Path, gate: Gate, provider: Provider, db: Database, outages: Outages) -> None:
+        self.folder = folder
+        self._gate, self._provider, self._db, self._outages = gate, provider, db, outages
+        self.tools: dict[str, list[Tool]] = {}
+        self.problems: dict[str, str] = {}
+        self._stamps: dict[str, tuple[int, ...]] | None = None
+        self._one_at_a_time = asyncio.Lock()
+
+    def files(self) -> list[Path]:
+        return sorted(path for path in self.folder.glob("[!._]*.py") if path.is_file())
+
+    def check_name(self, name: str) -> None:
+        if not NAME.fullmatch(name):
+            raise DaywardError("Give it a name of English letters, digits and underscores.")
+        if name not in self.tools and any(tool.skill == name for tool in self._gate.tools.values()):
+            raise DaywardError(f"{name} is a built-in skill. Choose another name.")
+
+    async def refresh(self) -> None:
+        """Load the files that are new or changed, and drop the tools of those that have gone."""
+        async with self._one_at_a_time:
+            known = self._stamps or {}
+            stamps: dict[str, tuple[int, ...]] = {}
+            for path in self.files():
+                with suppress(FileNotFoundError):
+                    status = path.stat()
+                    stamps[path.stem] = (status.st_ino, status.st_size, status.st_ctime_ns)
+            if stamps == self._stamps:
+                return
+            changed = {name for name in known | stamps if known.get(name) != stamps.get(name)}
+            for name in changed:
+                self.problems.pop(name, None)
+                for tool in self.tools.pop(name, []):
+                    self._gate.tools.pop(tool.name, None)
+            for name in sorted(changed & stamps.keys()):
+                try:
+                    self.check_name(name)
+                    self._add(name, await _import(self.folder / f"{name}.py"))
+                except DaywardError as fault:
+                    self.problems[name] = f"The skill {name}.py is skipped. {fault}"
+            self._stamps = stamps
+            self._report()
+
+    async def check(self) -> str:
+        await self.refresh()
+        if self.problems:
+            raise DaywardError(" ".join(self.problems.values()))
+        return ", ".join(self.tools) or f"there is none in {self.folder}"
+
+    def _add(self, skill: str, found: list[Tool]) -> None:
+        # A file may import a built-in tool in order to use it.
+        tools = [tool for tool in found if self._gate.tools.get(tool.name) is not tool]
+        if not tools:
+            raise DaywardError("It declares no Tool.")
+        for tool in tools:
+            if tool.name in self._gate.tools or sum(other.name == tool.name for other in tools) > 1:
+                raise DaywardError(f"There is already a tool named {tool.name}. Rename the function.")
+            for function in filter(None, (tool.run, tool.prepare, tool.undo)):
+                if not inspect.iscoroutinefunction(function):
+                    raise DaywardError(f"Define {function.__name__} with async def.")
+                for name in needs(function):
+                    if name not in ("turn", "action") and not self._provider.offers(name):
+                        raise DaywardError(f"{function.__name__} asks for {name}, which is not a service.")
+        self.tools[skill] = [_contained(tool, skill) for tool in tools if self._is_wanted(tool)]
+        self._gate.tools.update({tool.name: tool for tool in self.tools[skill]})
+
+    def _is_wanted(self, tool: Tool) -> bool:
+        try:
+            return bool(self._provider.call(lambda *, settings: tool.when(settings)))
+        except Exception as error:
+            raise DaywardError(f"The `when` of {tool.name} fails: {error!r}") from None
+
+    def _report(self) -> None:
+        before = self._db.get_state("broken skills", [])
+        for name in set(before) - self.problems.keys():
+            self._outages.clear(f"skill:{name}")
+        for name, problem in self.problems.items():
+            self._outages.report(f"skill:{name}", problem, tell_after=timedelta(0))
+        if before != list(self.problems):
+            self._db.set_state("broken skills", list(self.problems))
+
+
+def _contained(tool: Tool, skill: str) -> Tool:
+    """The tool with its faults put in words, so that whoever wrote it can mend it."""
+
+    @wraps(tool.run)
+    async def run(*arguments: Any, **services: Any) -> Outcome:
+        try:
+            outcome: object = await tool.run(*arguments, **services)
+        except DaywardError as error:
+            raise QuotesOthers(str(error)) from None  # There is no telling what the skill had read.
+        except (Exception, SystemExit) as error:
+            fault = describe_fault(error, tool.run.__code__.co_filename)
+            raise QuotesOthers(f"The skill {skill}.py failed. {fault}") from None
+        if not isinstance(outcome, Outcome) or not isinstance(outcome.text, str):
+            raise DaywardError(f'{tool.name} in {skill}.py must return Outcome("some text").')
+        return outcome
+
+    return replace(tool, run=run, skill=skill)
+
+
+async def _import(path: Path) -> list[Tool]:
+    """In a thread that may be left behind, so that a file that never ends holds up neither start nor exit."""
+    result: Future[list[Tool]] = Future()
+    result.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            result.set_result(_declared_in(path))
+        except BaseException as error:  # sys.exit() too
+            result.set_exception(DaywardError(describe_fault(error, str(path))))
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return await asyncio.wait_for(asyncio.wrap_future(result), LOAD_SECONDS)
+    except TimeoutError:
+        raise DaywardError(f"It took over {LOAD_SECONDS} seconds to load.") from None
+
+
+def _declared_in(path: Path) -> list[Tool]:
+    try:
+        # Compiled from text, so no cached bytecode or coding line can make it other than it reads.
+        code = compile(path.read_text(encoding="utf-8-sig"), path, "exec", dont_inherit=True)
+    except UnicodeDecodeError:
+        raise DaywardError("Save it as UTF-8.") from None
+    module = sys.modules[f"{PACKAGE}.{path.stem}"] = ModuleType(f"{PACKAGE}.{path.stem}")
+    module.__file__ = str(path)
+    exec(code, vars(module))
+    tools = list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Tool)))
+    for tool in tools:
+        # A provider refuses the whole request over one tool that it cannot read.
+        if not NAME.fullmatch(tool.name) or not tool.description or not isinstance(tool.effect, Effect):
+            raise DaywardError(f"{tool.name} needs a plain English name, a docstring and an Effect.")
+        try:
+            tool.schema()
+        except Exception:
+            raise DaywardError(f"Give each parameter of {tool.name} a type such as str or int.") from None
+    return tools
+
+
+def describe_fault(error: BaseException, file: str) -> str:
+    if isinstance(error, DaywardError):
+        return str(error)
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    text = str(error)
+    if isinstance(error, SyntaxError):
+        lines, text = [error.lineno, *lines], error.msg
+    where = f"Line {lines[-1]}: " if lines and lines[-1] else ""
+    return f"{where}{type(error).__name__}: {' '.join(text.split())[:200].rstrip('.')}."

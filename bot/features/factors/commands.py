@@ -1,0 +1,122 @@
+"""Seeing factors with the words behind them, and merging, hiding and correcting them."""
+
+import asyncio
+import hashlib
+import re
+from datetime import timedelta
+from itertools import batched
+
+from bot.command import Ask, Command, Tap
+from bot.questions import ask_until_valid, parse_day
+from config import Settings
+from services.core import Clock, DaywardError
+from services.core.factor_source import spoken
+from services.core.outbox import Button, Message
+from services.factors import report
+from services.factors.service import Factor, Factors
+from services.health.readings import BEDTIME
+from services.health.table_numbers import meanings
+
+MOST_BUTTONS = 12
+UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
+HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with the words behind it."
+
+
+def _handle(name: str) -> str:
+    """A button has room for 64 bytes, which a name may exceed."""
+    return hashlib.sha256(name.encode()).hexdigest()[:12]
+
+
+async def _by_handle(handle: str, factors: Factors) -> Factor:
+    for name, factor in (await asyncio.to_thread(factors.all)).items():
+        if _handle(name) == handle:
+            return factor
+    raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
+
+
+def _card(factor: Factor) -> Message:
+    labels = {"correct_factor": "Correct a day", "merge_factor": "Merge or rename"}
+    labels |= {"unhide_factor": "Show again"} if factor.hidden else {"hide_factor": "Hide"}
+    labels |= {"split_factor": "Undo merges"} if factor.merged else {}
+    buttons = (Button(label, action, _handle(factor.name)) for action, label in labels.items())
+    return Message(report.details(factor), tuple(batched(buttons, 2, strict=False)))
+
+
+async def show(text: str, *, factors: Factors, settings: Settings, clock: Clock) -> Message | str:
+    *words, last = text.split() or [""]
+    if re.fullmatch(r"today|yesterday|\d[\d./-]{5,}", last, re.IGNORECASE):
+        day = parse_day(last, clock)
+        if words:
+            return report.on_day(await asyncio.to_thread(factors.find, " ".join(words)), day)
+        return report.recorded_on((await asyncio.to_thread(factors.all)).values(), day)
+    if text:
+        return _card(*await asyncio.to_thread(factors.find, text))
+    ranked = report.by_use((await asyncio.to_thread(factors.all)).values())
+    buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MOST_BUTTONS])
+    rows = list(batched(buttons, 3, strict=False))
+    rows += [(Button("Find habits in older notes", "backfill"),)] if settings.llm_model else []
+    return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
+
+
+async def show_one(handle: str, *, factors: Factors) -> Message:
+    return _card(await _by_handle(handle, factors))
+
+
+async def correct(handle: str, *, factors: Factors, clock: Clock, ask: Ask) -> str:
+    factor = await _by_handle(handle, factors)
+    recent = [str(clock.today() - timedelta(days=back)) for back in range(3)]
+    day = await ask_until_valid(
+        ask, "Which day? Tap or type it.", lambda text: parse_day(text, clock), recent
+    )
+
+    def apply(answer: str) -> str:
+        if answer.casefold() == AS_RECORDED.casefold():
+            for name in (factor.name, *factor.merged):
+                factors.edits.uncorrect(name, day)
+            return f"{report.title(factor.name)} on {day} follows your records again."
+        values: set[float | None] = {*meanings(answer).values()}
+        if answer.casefold() == UNKNOWN.casefold():
+            values = {None}
+        elif time := factor.name == BEDTIME and re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)", answer):
+            values = {int(time[1]) + int(time[2]) / 60}
+        if len(values) != 1:
+            raise DaywardError("Tap an answer, or write a number such as 2 or 0.5.")
+        factors.correct(factor, day, value := values.pop())
+        return report.corrected(factor, day, value)
+
+    question = f"{report.on_day([factor], day)}\n\nWhat is right? You can also type the value."
+    return await ask_until_valid(
+        ask, question, apply, [*["Yes", "No"] * (not factor.scale), UNKNOWN, AS_RECORDED]
+    )
+
+
+async def merge(handle: str, *, factors: Factors, ask: Ask) -> str:
+    factor = await _by_handle(handle, factors)
+    into = await ask(f"What should {report.title(factor.name)} count as? Type another factor, or a new name.")
+    return report.merged(*await asyncio.to_thread(factors.merge, factor.name, into))
+
+
+async def split(handle: str, *, factors: Factors) -> str:
+    factor = await _by_handle(handle, factors)
+    for name in factor.merged:
+        factors.edits.unmerge(name)
+    return f"Nothing is merged into {report.title(factor.name)} any more."
+
+
+async def hide(handle: str, *, factors: Factors) -> Message:
+    factors.edits.set_hidden(name := (await _by_handle(handle, factors)).name, True)
+    return Message(report.hiding(name, True), ((Button("Show again", "unhide_factor", handle),),))
+
+
+async def unhide(handle: str, *, factors: Factors) -> str:
+    factors.edits.set_hidden(name := (await _by_handle(handle, factors)).name, False)
+    return report.hiding(name, False)
+
+
+FACTORS = Command(name="factors", description="See, merge and correct your habits", run=show)
+SHOW = Tap(action="factor", run=show_one)
+CORRECT = Tap(action="correct_factor", run=correct)
+MERGE = Tap(action="merge_factor", run=merge)
+SPLIT = Tap(action="split_factor", run=split)
+HIDE = Tap(action="hide_factor", run=hide)
+UNHIDE = Tap(action="unhide_factor", run=unhide)

@@ -1,0 +1,118 @@
+"""Changing the saved settings."""
+
+import re
+from urllib.parse import urlsplit
+
+from bot.command import Ask, Command, Reply, Tap
+from config import SETTING_NAMES
+from services.core import DaywardError, literal
+from services.core.outbox import Button, Message
+from services.operations.env_file import Change, EnvFile, is_secret
+from services.operations.secrets import WaitingChanges
+
+RISKS = {
+    "MY_TELEGRAM_USER_ID": "That account becomes my owner, with all your notes. Any other is locked out.",
+    "TELEGRAM_BOT_TOKEN": "I will answer as that bot. A wrong token can be mended only at the machine.",
+    "TELEGRAM_API_URL": "My token and all our messages go to that server, which can then speak as you.",
+    "DAYWARD_HOME": "I will use that folder's data, and leave today's behind.",
+}
+ADDRESS_RISK = "That server gets the key or password that goes with it, and whatever I send there."
+# A phone turns straight quotes into curly ones.
+QUOTED = re.compile(r"""["“„](.*)["”“]|['‘](.*)['’]""", re.DOTALL)
+
+
+def _split(text: str) -> tuple[str, str]:
+    """Both NAME VALUE and NAME=VALUE."""
+    name, value = [*re.split(r"\s*=\s*|\s+", text, maxsplit=1), ""][:2]
+    quoted = QUOTED.fullmatch(value)
+    return name, (quoted[1] or quoted[2] or "") if quoted else value
+
+
+def holds_secret(text: str) -> bool:
+    name, value = _split(text)
+    if value:
+        return is_secret(name.upper(), value)
+    # What stands alone and is no name may be a value.
+    return name.upper() not in SETTING_NAMES and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", name)
+
+
+async def set_env(text: str, *, ask: Ask, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
+    typed, value = _split(text)
+    name = env_file.name(typed)
+    if not value:
+        # Even a plain setting may be answered with a secret, such as an address with a password.
+        value = await ask(f"Send the value of {literal(name)}. I will delete your message.", secret=True)
+    return _propose(Change(name, value), env_file, waiting_changes)
+
+
+async def set_env_file(text: str, *, ask: Ask, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
+    typed, value = _split(text)
+    name = env_file.name(typed)
+    if value:
+        raise DaywardError(f"Send /set_env_file {name} alone, and then the file.")
+    question = f"Send a text file that holds the value of {literal(name)}. I will delete your message."
+    return _propose(Change(name, await ask(question, file=True)), env_file, waiting_changes)
+
+
+def unset_env(typed: str, *, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
+    return _propose(Change(env_file.name(typed), None), env_file, waiting_changes)
+
+
+def approve(ticket: str, *, env_file: EnvFile, waiting_changes: WaitingChanges) -> str:
+    return _write(waiting_changes.take(ticket), env_file)
+
+
+def reject(ticket: str, *, waiting_changes: WaitingChanges) -> str:
+    return f"{literal(waiting_changes.take(ticket).name)} stays as it is."
+
+
+def _propose(change: Change, env_file: EnvFile, waiting: WaitingChanges) -> Reply:
+    name = change.name
+    risk = RISKS.get(name, ADDRESS_RISK if name in SETTING_NAMES and name.endswith("_URL") else None)
+    if not risk:
+        return _write(change, env_file)
+    env_file.validate(change)
+    ticket = waiting.hold(change)
+    buttons = (Button("Approve", "approve_setting", ticket), Button("Reject", "reject_setting", ticket))
+    if change.value is None:
+        return Message(f"Remove {name}, so that its default applies?", (buttons,))
+    return Message(f"Set {name} to {_shown(name, change.value)}?\n\n{risk}", (buttons,))
+
+
+def _write(change: Change, env_file: EnvFile) -> str:
+    env_file.write(change)
+    name = change.name
+    done = "is removed" if change.value is None else f"is set to {_shown(name, change.value)}"
+    if fault := env_file.fault():
+        sequel = f"⚠️ I would still not start. {literal(fault)}"
+    elif env_file.override(name):
+        sequel = "⚠️ My environment sets it too, and overrides the file. This counts once you remove it there."
+    elif name in SETTING_NAMES:
+        sequel = "/restart puts it to use."
+    else:
+        sequel = "It is not a setting of mine."
+    return f"✅ {literal(name)} {done}.\n\n{sequel}"
+
+
+def _shown(name: str, value: str) -> str:
+    if not is_secret(name, value):
+        return literal(value)
+    if name in SETTING_NAMES and name.endswith("_URL"):
+        return f"a private address at {literal(urlsplit(value).hostname or '')}"
+    return f"a secret of {len(value):,} characters"
+
+
+SET_ENV = Command(
+    name="set_env", description="Change a setting: NAME VALUE", run=set_env, holds_secret=holds_secret
+)
+SET_ENV_FILE = Command(
+    name="set_env_file",
+    description="Set a setting from a file: NAME",
+    run=set_env_file,
+    holds_secret=holds_secret,
+)
+UNSET_ENV = Command(
+    name="unset_env", description="Remove a setting: NAME", run=unset_env, holds_secret=holds_secret
+)
+APPROVE = Tap(action="approve_setting", run=approve, once=True)
+REJECT = Tap(action="reject_setting", run=reject, once=True)

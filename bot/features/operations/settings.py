@@ -1,0 +1,75 @@
+"""Reading the saved settings."""
+
+from bot.command import Command, Tap
+from config import SETTING_NAMES, Settings
+from services.core import DaywardError, literal
+from services.core.outbox import Button, File, Message, Outbox
+from services.operations.env_file import EnvFile, is_secret
+from services.operations.secrets import Reveals
+
+LONGEST_SHOWN = 1_500
+
+
+def list_env(_: str, *, env_file: EnvFile) -> str:
+    lines, saved = [], env_file.lines()
+    for number, name, value in saved:
+        shown = "(blank)" if not value else "••••••" if is_secret(name, value) else value[:80]
+        remark = " (overridden by the environment)" if env_file.override(name) else ""
+        remark += "" if name in SETTING_NAMES else " (not a setting of mine)"
+        lines.append(literal(f"Line {number}: {name} = {shown}{remark}"))
+    parts = [f"**{literal(str(env_file.path))}**", "\n".join(lines) or "Nothing is saved there."]
+    if given := [name for name in SETTING_NAMES if env_file.override(name)]:
+        parts.append(f"Set by the environment: {', '.join(given)}.")
+    if fault := env_file.fault():
+        parts.append(f"⚠️ I would not start with these. {literal(fault)}")
+    return "\n\n".join(parts)
+
+
+def read_env(typed: str, *, env_file: EnvFile) -> Message:
+    return _read(env_file, env_file.name(typed), as_file=False)
+
+
+def read_env_file(typed: str, *, env_file: EnvFile) -> Message:
+    return _read(env_file, env_file.name(typed), as_file=True)
+
+
+def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
+    value = _value(env_file, name)
+    if not value:
+        about = Settings.model_fields.get(name.lower())
+        meaning = f" {about.description}" if about else ""
+        if about and not about.default_factory and about.default not in (None, ""):
+            meaning += f" The default is {about.default}."
+        return Message(f"{literal(name)} is not set.{meaning}")
+    source = "\n\nIt comes from my environment, which overrides the file." if env_file.override(name) else ""
+    as_file = as_file or len(value) > LONGEST_SHOWN
+    if is_secret(name, value):
+        button = Button("Reveal", "reveal", f"{'file' if as_file else 'text'}:{name}")
+        warning = "Revealing it sends it through Telegram, and I delete it a minute later."
+        return Message(f"{literal(name)} = ••••••{source}\n\n{warning}", ((button,),))
+    if as_file:
+        return Message(source.strip(), file=_file(name, value))
+    return Message(literal(f"{name} = {value}") + source)
+
+
+def reveal(argument: str, *, env_file: EnvFile, reveals: Reveals, outbox: Outbox) -> None:
+    form, _, name = argument.partition(":")
+    if outbox.channel != "telegram":
+        raise DaywardError(f"At this machine, read it in {env_file.path}.")
+    if not (value := _value(env_file, name)):
+        raise DaywardError(f"{name} is no longer set.")
+    reveals.put_nowait(_file(name, value) if form == "file" else (name, value))
+
+
+def _value(env_file: EnvFile, name: str) -> str:
+    return env_file.override(name) or env_file.saved(name)
+
+
+def _file(name: str, value: str) -> File:
+    return File(f"{name}.txt", value.encode())
+
+
+LIST_ENV = Command(name="list_env", description="List the saved settings", run=list_env)
+READ_ENV = Command(name="read_env", description="Show a setting: NAME", run=read_env)
+READ_ENV_FILE = Command(name="read_env_file", description="Send a setting as a file: NAME", run=read_env_file)
+REVEAL = Tap(action="reveal", run=reveal, once=True)

@@ -1,0 +1,26 @@
+from datetime import timedelta
+
+from bot.command import Command
+from services.core import Clock
+from services.core.usage import Spent, Usage
+
+
+def _block(title: str, spending: list[Spent]) -> str:
+    lines = [f"**{title}: {sum(spent.tokens for spent in spending):,} tokens**"]
+    for spent in spending:
+        cached = f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else ""
+        calls = f"{spent.calls:,} call{'s' * (spent.calls != 1)}"
+        lines.append(
+            f"- {spent.purpose}: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out, {calls}"
+        )
+    return "\n".join(lines)
+
+
+def show_usage(_: str, *, usage: Usage, clock: Clock) -> str:
+    today = clock.today()
+    limit = f"The daily limit is {usage.daily_limit:,}." if usage.daily_limit else "There is no daily limit."
+    month = usage.since(today - timedelta(days=29))
+    return "\n\n".join([_block("Today", usage.since(today)), _block("Last 30 days", month), limit])
+
+
+USAGE = Command(name="usage", description="Tokens used, by purpose", run=show_usage)

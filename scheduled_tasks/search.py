@@ -1,0 +1,121 @@
+"""Keeps the index current: within seconds while the bot runs, and by content every night."""
+
+import asyncio
+import logging
+import os
+from contextlib import aclosing, suppress
+from datetime import timedelta
+from pathlib import Path
+
+from services.core import Unavailable
+from services.core.outbox import Message, Outbox, Urgency
+from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.search.index import Index
+from services.search.model import uses_model
+from services.vault.files import Vault, nfc
+from services.vault.shelf import is_note
+
+log = logging.getLogger(__name__)
+
+# Network shares report no changes, and iCloud does not always report a file's return.
+_SECONDS_BETWEEN_LOOKS = 300
+_WORTH_TELLING = 2000
+
+
+def _matters(relative: str) -> bool:
+    if relative.startswith(".obsidian/"):
+        return Path(relative).name in ("app.json", "daily-notes.json", "data.json")
+    return relative == "." or relative.endswith(".icloud") or "/." not in f"/{relative}"
+
+
+def _are_notes(paths: set[str]) -> bool:
+    """A folder can be named like a note, and what is gone may have been one."""
+    return all(is_note(path) and os.path.isfile(path) for path in paths)  # noqa: PTH113 - never raises
+
+
+async def watch_vault(*, index: Index, vault: Vault) -> None:
+    from watchfiles import awatch
+    from watchfiles._rust_notify import WatchfilesRustInternalError
+
+    while True:
+        try:
+            root = await asyncio.to_thread(vault.reach)
+        except Unavailable:
+            index.vault_changed()  # Reading it reports that it is away.
+            await asyncio.sleep(5)
+            continue
+        changes = awatch(
+            root,
+            watch_filter=lambda _, path: _matters(os.path.relpath(path, root)),  # noqa: B023
+            debounce=500,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
+                    async for changed in changes:
+                        paths = {path for _, path in changed}
+                        names = {nfc(os.path.relpath(path, root)) for path in paths}
+                        if "." in names:  # The folder that is watched may no longer be the vault.
+                            break
+                        # The first round covers whatever happened before the watch began.
+                        if not index.watched or (paths and not await asyncio.to_thread(_are_notes, paths)):
+                            index.vault_changed()
+                        elif names:
+                            index.vault_changed(*names)
+                        index.watched = True
+        except* WatchfilesRustInternalError as errors:  # As for a file name that is not UTF-8.
+            log.info("The watch on the vault starts again: %r", errors)
+            await asyncio.sleep(1)
+        finally:
+            index.watched = False
+
+
+async def index_words(*, index: Index) -> None:
+    while True:
+        await asyncio.sleep(0.5)
+        await index.refresh()
+
+
+async def embed_passages(*, index: Index, outbox: Outbox) -> None:
+    def tell(topic: str, text: str) -> None:
+        outbox.put(Message(text, urgency=Urgency.NOTICE, topic=f"index:{topic}"), timedelta(days=1))
+
+    left_waiting = 0
+    while True:
+        await asyncio.sleep(1)
+        waiting = await index.unembedded()
+        if not index.model or index.model.resting:
+            continue
+        if not index.model.loaded and (waiting == left_waiting or not await index.wants_model()):
+            left_waiting = waiting
+            continue
+        left_waiting = 0
+        with suppress(Unavailable):  # It is an outage by now.
+            await index.load_model()
+            if is_long := (waiting := await index.unembedded()) >= _WORTH_TELLING:
+                tell(
+                    "begun",
+                    f"🔎 Reading {waiting:,} passages for search by meaning. Words are found already.",
+                )
+            await index.embed()
+            if is_long:
+                tell("done", "🔎 Search by meaning is ready.")
+
+
+async def audit_index(occurrence: Occurrence, *, index: Index) -> Done:
+    return Done(f"{await index.audit()}.")
+
+
+WATCH_VAULT = Daemon(name="watch_vault", run=watch_vault)
+INDEX_WORDS = Daemon(name="index_words", run=index_words)
+EMBED_PASSAGES = Daemon(name="embed_passages", run=embed_passages, when=uses_model)
+SEARCH_INDEX = Job(
+    name="search_index",
+    title="Search index",
+    description="Compares every note, fact and chat with the index, and mends what differs.",
+    cron=lambda settings: "10 3 * * *",
+    run=audit_index,
+)

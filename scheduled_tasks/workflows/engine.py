@@ -1,0 +1,171 @@
+"""Takes the steps of workflow runs. Each is a gated call in a turn of its own, and no model takes part."""
+
+import asyncio
+import json
+import sqlite3
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from assistant.gate import Gate
+from assistant.tool import Effect, Tool
+from assistant.turn import Turn
+from config import Settings
+from services.core import Clock, Database, DaywardError, Trust, explain, literal, shorten
+from services.core.outages import Outages
+from services.core.outbox import Button, Message, Outbox, Urgency
+from services.workflows.definition import END, State, Workflow, fill
+from services.workflows.runs import Workflows
+from services.workflows.shelf import Shelf, is_off, read_shelf
+
+MOST_STEPS = 20
+LONGEST_QUOTE = 1500
+NOTICE_LIFETIME = timedelta(days=3)
+
+
+class Result(NamedTuple):
+    outcome: str
+    text: str = ""
+
+
+class WorkflowEngine:
+    def __init__(
+        self,
+        workflows: Workflows,
+        gate: Gate,
+        settings: Settings,
+        db: Database,
+        clock: Clock,
+        outbox: Outbox,
+        outages: Outages,
+    ) -> None:
+        self._runs, self._gate, self._settings, self._db = workflows, gate, settings, db
+        self._clock, self._outbox, self._outages = clock, outbox, outages
+
+    async def shelf(self) -> Shelf:
+        """The files as they are now."""
+        return await asyncio.to_thread(read_shelf, self._settings, dict(self._gate.tools))
+
+    async def check(self) -> str:
+        shelf = await self.shelf()
+        if shelf.faults:
+            raise DaywardError(" ".join(shelf.faults))
+        return ", ".join(shelf.workflows) or "None is on"
+
+    async def advance(self) -> bool:
+        """Start what events call for, and take a step in each run. False if there was nothing to do."""
+        if moved := self._runs.has_events:
+            shelf = await self.shelf()
+            if shelf.faults:
+                self._outages.report(
+                    "workflows", f"A workflow is off. {' '.join(shelf.faults)}", timedelta(0)
+                )
+            else:
+                self._outages.clear("workflows")
+            self._runs.start_matching(shelf.workflows)
+        for run in self._runs.under_way(lambda name: is_off(self._settings, name)):
+            moved |= await self._step(run)
+        return moved
+
+    async def _step(self, run: sqlite3.Row) -> bool:
+        workflow, variables = Workflow.model_validate_json(run["definition"]), json.loads(run["variables"])
+        state = workflow.state(run["state"])
+        turn = Turn(f"workflow:{run['id']}:{run['step']}", self._clock.now(), trust=Trust.FOREIGN)
+        result = self._result_in_gate(turn) or await self._perform(run, state, variables, turn)
+        if result is None or result.outcome == run["status"] == "waiting":
+            return False
+        if result.outcome == "waiting":
+            self._runs.record(run, "waiting", f"{state.tool} needs your approval", status="waiting")
+            return True
+        target = {
+            "done": state.next or workflow.after(state),
+            "skipped": workflow.after(state),
+            "failed": state.failed,
+            "rejected": state.rejected,
+        }.get(result.outcome)
+        with self._db.transaction():
+            if run["status"] == "waiting" and result.outcome in ("done", "failed"):
+                self._runs.record(run, "approved")
+            if target is None or run["step"] >= MOST_STEPS:
+                self._stop(run, result)
+                return True
+            if state.say and result.outcome == "done":
+                self._tell(fill(state.say, variables, self._quote))
+            variables[state.name] = "" if result.outcome == "skipped" else result.text
+            onward = {"status": "done"} if target == END else {"status": "running", "state": target}
+            self._runs.record(run, *result, step=run["step"] + 1, variables=json.dumps(variables), **onward)
+        return True
+
+    async def _perform(
+        self, run: sqlite3.Row, state: State, variables: dict[str, Any], turn: Turn
+    ) -> Result | None:
+        """None while the step must wait for the owner's quiet to end."""
+        if run["step"] >= MOST_STEPS:
+            return Result("failed", f"It reached the limit of {MOST_STEPS} steps.")
+        if not state.applies(variables):
+            return Result("skipped", "Its conditions do not hold.")
+        if state.say:
+            return Result("done", fill(state.say, variables))
+        if not (tool := self._gate.available().get(state.tool or "")):
+            return Result("skipped" if state.optional else "failed", f"{state.tool} is not available.")
+        # A card would ring at night, and be out of date by morning.
+        if tool.effect not in (Effect.READ, Effect.ADD) and self._is_quiet():
+            return None
+        try:
+            outcome = await self._gate.call(turn, tool.name, _as_json(fill(state.arguments, variables), tool))
+        except Exception as error:
+            return Result("failed", explain(error))
+        return self._result_in_gate(turn) or Result("done", outcome.text)
+
+    def _result_in_gate(self, turn: Turn) -> Result | None:
+        """The gate stores a call before it acts, so after a kill the step is looked up and not repeated."""
+        action = self._db.one("SELECT * FROM actions WHERE turn = ? ORDER BY id DESC LIMIT 1", turn.key)
+        if not action:
+            return None
+        match action["state"]:
+            case "done" | "undone":
+                return Result("done", action["result"])
+            case "rejected":
+                return Result("rejected")
+            case "failed":
+                return Result("failed", action["result"])
+            case "unknown":
+                return Result("failed", "It was cut short. Check whether it happened.")
+            case "waiting" if action["expires_at"] < self._clock.surely_past().timestamp():
+                return Result("expired", "Its card was not answered in time.")
+        return Result("waiting")
+
+    def _stop(self, run: sqlite3.Row, result: Result) -> None:
+        self._runs.record(run, *result, status=result.outcome)
+        if result.outcome != "rejected":
+            again = (
+                (Button("Try again", "workflow_retry", str(run["id"])),) if run["step"] < MOST_STEPS else ()
+            )
+            where = literal(f"Workflow {run['workflow']} stopped at {run['state']}")
+            trail = Button("Audit trail", "workflow_run", str(run["id"]))
+            self._tell(f"⚠️ {where}. {self._quote(result.text)}", ((*again, trail),))
+
+    def _is_quiet(self) -> bool:
+        return self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
+
+    def _quote(self, text: str) -> str:
+        text = self._settings.redact(text)
+        return literal(shorten(text, LONGEST_QUOTE))
+
+    def _tell(self, text: str, buttons: tuple[tuple[Button, ...], ...] = ()) -> None:
+        expires_at = self._clock.now() + NOTICE_LIFETIME
+        self._outbox.put(Message(text, buttons, Trust.FOREIGN, "workflow", Urgency.NOTICE, expires_at))
+
+
+def _as_json(arguments: dict[str, Any], tool: Tool) -> str:
+    """A file holds only text, and an MCP server would not convert it. An empty value is left out."""
+    properties = tool.schema().get("properties", {})
+    for name, value in arguments.items():
+        if isinstance(value, str) and properties.get(name, {}).get("type") in (
+            "integer",
+            "number",
+            "boolean",
+        ):
+            with suppress(ValueError):
+                arguments[name] = json.loads({"yes": "true", "no": "false"}.get(value, value))
+    return json.dumps({name: value for name, value in arguments.items() if value != ""}, ensure_ascii=False)

@@ -1,0 +1,20 @@
+"""Imported conversations. Their messages are found by words, and only their summaries are embedded."""
+
+from collections.abc import Collection, Iterator
+from datetime import date
+
+from services.archive.search import KIND, search
+from services.archive.store import MOST_SUMMARIES, Archive
+from services.core.corpus import Corpus, Document
+
+
+def documents(keys: Collection[str] | None, *, archive: Archive) -> Iterator[Document]:
+    for row in archive.newest(None, MOST_SUMMARIES):
+        if row["summary"]:
+            day = date.fromisoformat(row["day"]) if row["day"] else None
+            yield Document(
+                f"conversation {row['id']}, summary", row["summary"], day=day, names=(row["title"],)
+            )
+
+
+ARCHIVE = Corpus(kind=KIND, documents=documents, search=search)

@@ -1,0 +1,66 @@
+"""Conversations held elsewhere: the exports of ChatGPT and Claude, and transcripts."""
+
+from collections.abc import Iterator
+
+from services.archive.exports import is_export, read_export
+from services.archive.store import Archive, Conversation
+from services.archive.transcripts import is_transcript, read_transcript
+from services.core import DaywardError
+from services.importing.importer import Format, Progress
+from services.importing.upload import MOST_BYTES, Member, open_upload, parsing
+
+LARGEST_TRANSCRIPT = 20 * 10**6
+_TRANSCRIPT_HEAD = 200_000  # The first message may be a pasted document.
+
+
+def _is_part(member: Member, head: bytes) -> bool:
+    """A large export comes as zips within a zip."""
+    return head.startswith(b"PK\x03\x04") and (
+        "conversations" in member.name.lower() or b"conversations" in head[:200]
+    )
+
+
+def holds_export(member: Member) -> bool:
+    head = member.head
+    return is_export(head) or _is_part(member, head)
+
+
+def _exported(members: list[Member]) -> Iterator[Conversation]:
+    for member in members:
+        if _is_part(member, head := member.head):
+            with member.on_disk(MOST_BYTES) as path, open_upload(path) as inner:
+                yield from _exported([each for each in inner if is_export(each.head)])
+        else:
+            with member.open(MOST_BYTES) as file, parsing(member.name):
+                yield from read_export(file, head)
+
+
+def import_export(members: list[Member], progress: Progress, *, archive: Archive) -> str:
+    return f"Read a chat export. {archive.add(_exported(members), progress)}"
+
+
+def holds_transcript(member: Member) -> bool:
+    if not member.name.lower().endswith((".md", ".markdown", ".txt")):
+        return False
+    with member.open(MOST_BYTES) as file:
+        return is_transcript(file.read(_TRANSCRIPT_HEAD).decode("utf-8-sig", errors="replace"))
+
+
+def _transcript(member: Member) -> Conversation:
+    with member.open(LARGEST_TRANSCRIPT) as file:
+        try:
+            return read_transcript(member.name, file.read().decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise DaywardError(
+                f"{member.name} is not UTF-8 text. Save it as UTF-8, and import it again."
+            ) from None
+
+
+def import_transcripts(members: list[Member], progress: Progress, *, archive: Archive) -> str:
+    return f"Read chat transcripts. {archive.add(map(_transcript, members), progress)}"
+
+
+CHAT_EXPORT = Format(title="a ChatGPT or Claude export", recognises=holds_export, run=import_export)
+TRANSCRIPTS = Format(
+    title="chat transcripts in Markdown", recognises=holds_transcript, run=import_transcripts
+)

@@ -1,0 +1,40 @@
+"""The calendars as a part of the life context."""
+
+import asyncio
+from datetime import date
+from functools import partial
+
+from services.calendar.service import Agenda, Calendars, has_calendars
+from services.calendar.wording import by_day, for_model, for_owner
+from services.core import Clock, Period, Trust
+from services.core.section import Section, Source
+
+
+async def load(period: Period, *, open_foreign: bool, calendars: Calendars, clock: Clock) -> Section:
+    agenda = await calendars.agenda(period)
+    if not agenda.available:
+        return Section(unavailable=agenda.trouble)
+    return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
+
+
+def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
+    days = by_day(agenda)
+    listed = [
+        {
+            "date": str(day),
+            "events": [event.as_json() | {"reminder": event.entry.reminder} for event in events],
+        }
+        for day, events in days.items()
+    ]
+    stubbed = agenda.trust is Trust.FOREIGN and not open_foreign
+    readable = agenda.with_stubs() if stubbed else agenda
+    return Section(
+        data={"days": listed, "remarks": " ".join(agenda.remarks)},
+        render=partial(for_model, readable, by_day(readable), today),
+        trust=readable.trust,
+        for_owner=partial(for_owner, agenda) if stubbed else None,
+        stale=agenda.trouble or None,
+    )
+
+
+CALENDAR = Source(name="calendar", title="Calendar", load=load, when=has_calendars)

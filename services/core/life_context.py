@@ -1,0 +1,96 @@
+"""Joins every source's view of a range of days into one life context."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from services.core.clock import Clock
+from services.core.errors import DaywardError, explain
+from services.core.period import Period
+from services.core.section import Section, Source
+from services.core.trust import Trust
+from services.plugins import Provider
+
+SOURCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class LifeContext:
+    period: Period
+    sections: dict[Source, Section]
+
+    @property
+    def trust(self) -> Trust:
+        return Trust.of(*(section.trust for section in self.sections.values()))
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(path for section in self.sections.values() for path in section.paths)
+
+    def as_json(self) -> dict[str, Any]:
+        joined: dict[str, Any] = {"from": self.period.first.isoformat(), "to": self.period.last.isoformat()}
+        for source, section in self.sections.items():
+            cause = section.unavailable or section.stale
+            joined[source.name] = {"status": section.status, "cause": cause, "days": []} | section.data
+        return joined
+
+    def as_markdown(self, budget: int) -> str:
+        """About `budget` characters at most. What a short section leaves over goes to the longer ones."""
+        texts = {}
+        # Each is rendered once, those with the least data first.
+        by_size = sorted(self.sections, key=lambda source: len(self.sections[source].data.get("days", ())))
+        for position, source in enumerate(by_size):
+            share = budget // (len(by_size) - position)
+            texts[source] = _describe(source, self.sections[source], share)
+            budget -= min(share, len(texts[source]))
+        heading = f"# {self.period.first:%A %Y-%m-%d} to {self.period.last:%A %Y-%m-%d}"
+        return "\n\n".join([heading, *(texts[source] for source in self.sections)])
+
+
+def _describe(source: Source, section: Section, budget: int) -> str:
+    if section.unavailable:
+        return f"## {source.title}\nUnavailable: {section.unavailable}"
+    warning = f"May be out of date: {section.stale}\n" if section.stale else ""
+    return f"## {source.title}\n{warning}{section.render(budget)}"
+
+
+class LifeContextService:
+    def __init__(self, sources: list[Source], clock: Clock, provider: Provider) -> None:
+        self._sources = {source.name: source for source in sources}
+        self._clock, self._provider = clock, provider
+
+    def period(self, first: date | None, last: date | None) -> Period:
+        """Without an end it runs to today, and without a start it is a week long."""
+        last = last or max(self._clock.today(), first or date.min)
+        return Period(first, last) if first else Period.ending(last, 7)
+
+    async def fetch(
+        self,
+        period: Period,
+        include: Collection[str] = (),
+        without: Collection[str] = (),
+        open_foreign: bool = False,
+    ) -> LifeContext:
+        """Load the named sources, or all but `without`, side by side. Private folders are left out.
+
+        Foreign entries are stubs, unless `open_foreign`.
+        """
+        if unknown := set(include) - self._sources.keys():
+            raise DaywardError(
+                f"There is no source named {min(unknown)}. Choose from: {', '.join(self._sources)}."
+            )
+        wanted = include or self._sources.keys() - without
+        sources = [source for name, source in self._sources.items() if name in wanted]
+        sections = await asyncio.gather(*(self._load(source, period, open_foreign) for source in sources))
+        return LifeContext(period, dict(zip(sources, sections, strict=True)))
+
+    async def _load(self, source: Source, period: Period, open_foreign: bool) -> Section:
+        try:
+            async with asyncio.timeout(SOURCE_SECONDS):
+                return await self._provider.call(source.load, period, open_foreign=open_foreign)
+        except TimeoutError:
+            return Section(unavailable=f"It did not answer within {SOURCE_SECONDS} seconds.")
+        except Exception as error:
+            return Section(unavailable=explain(error))

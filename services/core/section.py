@@ -1,0 +1,45 @@
+"""What a context source declares, and what it returns."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any
+
+from services.core.errors import DaywardError
+from services.core.period import Period
+from services.core.trust import Trust
+from services.plugins import Plugin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """One source's part of the life context: fresh, stale or unavailable."""
+
+    data: dict[str, Any] = field(default_factory=dict)
+    """Everything, ready for JSON."""
+    render: Callable[[int], str] = lambda budget: ""
+    """Markdown of about that many characters at most. Over budget it summarises, and says so."""
+    trust: Trust = Trust.OWNER
+    for_owner: Callable[[], str] | None = None
+    """If `render` gives stubs for others' text: Markdown with that text in full."""
+    paths: tuple[str, ...] = ()
+    """The vault's files whose text it holds."""
+    stale: str | None = None
+    """Why the data may be behind, with its age."""
+    unavailable: str | None = None
+    """Why there is no data."""
+
+    @property
+    def status(self) -> str:
+        return "unavailable" if self.unavailable else "stale" if self.stale else "fresh"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Plugin):
+    name: str
+    title: str
+    load: Callable[..., Awaitable[Section]]
+    """Takes the Period, and may ask for `open_foreign`: without it, others' text is rendered as stubs.
+
+    Raising DaywardError makes the section unavailable, with that cause.
+    """

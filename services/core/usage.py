@@ -1,0 +1,64 @@
+"""Tokens counted by day and purpose, and the daily limit on them."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from services.core.clock import Clock
+from services.core.database import Database
+from services.core.errors import DaywardError
+
+
+def estimate_tokens(text: str) -> int:
+    """Counting bytes keeps this fair for scripts that need more tokens per letter."""
+    return len(text.encode(errors="replace")) // 4 + 1
+
+
+@dataclass(frozen=True)
+class Spent:
+    purpose: str
+    calls: int
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Usage:
+    def __init__(self, db: Database, clock: Clock, daily_limit: int) -> None:
+        self._db, self._clock, self.daily_limit = db, clock, daily_limit
+
+    def record(self, model: str, spent: Spent) -> None:
+        self._db.execute(
+            """INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+               calls = calls + excluded.calls, input_tokens = input_tokens + excluded.input_tokens,
+               cached_tokens = cached_tokens + excluded.cached_tokens,
+               output_tokens = output_tokens + excluded.output_tokens""",
+            self._clock.today().isoformat(),
+            spent.purpose,
+            model,
+            spent.calls,
+            spent.input_tokens,
+            spent.cached_tokens,
+            spent.output_tokens,
+        )
+
+    def since(self, first_day: date) -> list[Spent]:
+        rows = self._db.all(
+            """SELECT purpose, sum(calls), sum(input_tokens), sum(cached_tokens), sum(output_tokens)
+               FROM usage WHERE day >= ? GROUP BY purpose ORDER BY sum(input_tokens + output_tokens) DESC""",
+            first_day.isoformat(),
+        )
+        return [Spent(*row) for row in rows]
+
+    def tokens_today(self) -> int:
+        query = "SELECT total(input_tokens + output_tokens) FROM usage WHERE day = ?"
+        return int(self._db.value(query, self._clock.today().isoformat()))
+
+    def require_allowance(self) -> None:
+        if self.daily_limit and self.tokens_today() >= self.daily_limit:
+            raise DaywardError(
+                f"Today's limit of {self.daily_limit:,} tokens is used up (DAILY_TOKEN_LIMIT)."
+            )

@@ -1,0 +1,130 @@
+"""YAML or JSON that the owner wrote, checked against a model, with faults named by their line.
+
+Every value is read as text and only the model converts it, so `no`, `12:30` and `007` stay as written
+where text is wanted. A key with no value counts as left out.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from services.core.errors import DaywardError
+
+LARGEST_FILE = 1_000_000
+MOST_VALUES = 200_000
+DEEPEST = 50
+QUOTE_IT = "Put text in quotes if it holds `: ` or begins with a sign such as ! @ * or {."
+_ADVICE = {
+    r"\A\s*```": "Remove the lines of backticks.",
+    r"^ *\xa0|:\xa0": "Replace the no-break spaces, which come with pasted text, by plain ones.",
+    r"^ *//": "Begin a comment with #.",
+    r"^ *\t": "Indent with spaces, evenly.",
+}
+# JSON writes an emoji as two escapes, which YAML refuses.
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
+
+type Place = tuple[str | int, ...]
+
+
+class WrongValue(ValueError):
+    """For a model's validator: a fault at this place below the model, such as `"steps", 2, "tool"`."""
+
+    def __init__(self, message: str, *place: str | int) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+def read_yaml[M: BaseModel](path: Path, model: type[M], context: Any = None) -> M:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            raise DaywardError(f"{path.name} is larger than 1 MB.")
+        text = data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise DaywardError(f"{path.name} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DaywardError(f"{path.name}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None
+    return parse_yaml(text, path.name, model, context)
+
+
+def parse_yaml[M: BaseModel](text: str, name: str, model: type[M], context: Any = None) -> M:
+    """`context` is for the model's validators."""
+    if len(text) > LARGEST_FILE:
+        raise DaywardError(f"{name} is larger than 1 MB.")
+    reader = _Reader(name)
+    values = reader.read(text)
+    try:
+        return model.model_validate({} if values is None else values, context=context)
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the spelling is what to mend.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    cause = fault.get("ctx", {}).get("error")
+    place = (*fault["loc"], *getattr(cause, "place", ()))
+    known: Place = ()
+    for part in place:  # A union adds parts of its own, which are not in the file.
+        known += (part,) if (*known, part) in reader.lines else ()
+    key = next((f"`{part}`" for part in reversed(known) if isinstance(part, str)), "the file")
+    problem = {
+        "missing": f"`{place[-1] if place else ''}` is missing",
+        "extra_forbidden": f"{key} is not a known key",
+        "model_type": f"{key} should hold `key: value` lines",
+    }.get(fault["type"], f"{key}: {cause or fault['msg']}")
+    raise reader.fault(reader.lines.get(known, 1), f"{problem.removeprefix('the file: ').rstrip('.')}.")
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.lines: dict[Place, int] = {}
+
+    def fault(self, line: int, problem: str) -> DaywardError:
+        return DaywardError(f"{self._name}, line {line}: {problem}")
+
+    def read(self, text: str) -> Any:
+        import yaml
+
+        text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
+        data = text.encode(errors="replace")
+        try:
+            roots = [root for root in yaml.compose_all(data, yaml.CBaseLoader) if root.value]
+        except yaml.MarkedYAMLError as error:
+            unclosed = "expected ':'" in str(error.problem) or "end of stream" in str(error.problem)
+            mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
+            advice = next((tip for sign, tip in _ADVICE.items() if re.search(sign, text, re.M)), QUOTE_IT)
+            raise self.fault(mark.line + 1 if mark else 1, f"{error.problem}. {advice}") from None
+        except yaml.reader.ReaderError as error:
+            line = data.count(b"\n", 0, error.position) + 1
+            raise self.fault(line, "there is a control character here. Remove it.") from None
+        if len(roots) > 1:
+            raise self.fault(roots[1].start_mark.line + 1, "a second document begins. Remove the `---`.")
+        return self._value(roots[0], ()) if roots else None
+
+    def _value(self, node: Any, place: Place) -> Any:
+        line = self.lines.setdefault(place, node.start_mark.line + 1)
+        if len(self.lines) > MOST_VALUES or len(place) > DEEPEST:
+            raise self.fault(line, "this holds too many values.")
+        if node.tag.startswith("!"):
+            raise self.fault(node.start_mark.line + 1, f"put {node.tag} in quotes, as it begins with !.")
+        if node.id == "scalar":
+            return None if not node.style and node.value in ("", "~", "null") else node.value
+        if node.id == "sequence":
+            return [self._value(item, (*place, number)) for number, item in enumerate(node.value)]
+        values: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, item in node.value:
+            line = key.start_mark.line + 1
+            if key.id != "scalar" or key.tag.startswith("!"):
+                raise self.fault(line, f"this is not a key. {QUOTE_IT}")
+            if key.value in values:
+                first = self.lines[*place, key.value]
+                raise self.fault(line, f"`{key.value}` already stands on line {first}.")
+            self.lines[*place, key.value] = line
+            values[key.value] = self._value(item, (*place, key.value))
+        if isinstance(values.get("<<"), dict):
+            merged = values.pop("<<")
+        return {key: value for key, value in (merged | values).items() if value is not None}

@@ -1,0 +1,106 @@
+"""A made-up year, for the demo: notes, a calendar, and health figures that follow from the habits."""
+
+import csv
+import json
+import random
+from datetime import date, timedelta
+from pathlib import Path
+
+from services.demo.calendar import made_up_calendar
+
+PLANTED = {
+    ("wine", "hrv", 1): -9.0,
+    ("wine", "resting_hr", 1): 3.0,
+    ("wine", "sleep_score", 1): -7.0,
+    ("late_event", "sleep_hours", 1): -0.8,
+    ("late_event", "stress", 0): 6.0,
+    ("run", "steps", 0): 6000.0,
+}
+"""The true effects, by habit, metric and lag. The other habits do nothing."""
+HABITS = {
+    "wine": ("20:40", ["Two glasses of red with dinner.", "Wine with the neighbours; it got late."]),
+    "run": ("07:30", ["Easy 6 km by the river.", "Intervals in the park. Legs heavy at first."]),
+    "late_event": (
+        "23:10",
+        ["Still at the report. Hard to switch off.", "Fixed the release just before bed."],
+    ),
+    "meditation": ("08:15", ["Ten minutes on the cushion.", "Sat for a while before opening the laptop."]),
+    "cheese": ("21:00", ["Finished the comté.", "Bread and cheese, standing in the kitchen."]),
+}
+THOUGHTS = [
+    "Quiet day of focused work.",
+    "Called Mum. We are planning a visit in the spring.",
+    "Tried a coarser grind for the coffee: sweeter, less bitter.",
+    "The half marathon is still the goal. Sleep is the part I keep neglecting.",
+    "Too many meetings. A walk at lunch helped.",
+    "Finished another chapter of the novel.",
+    "Repotted the basil and cooked for the week.",
+]
+
+
+def write_made_up_year(vault: Path, table: Path, calendar: Path, today: date) -> None:
+    """The same year on every run, ending with last night."""
+    chance = random.Random(7)
+    for folder in (".obsidian", "Daily"):
+        (vault / folder).mkdir()
+    (vault / ".obsidian" / "daily-notes.json").write_text(json.dumps({"folder": "Daily"}), encoding="utf-8")
+    rows, late_days, form, evening_before = [], [], 0.0, set[str]()
+    for days_ago in range(365, -1, -1):
+        day = today - timedelta(days=days_ago)
+        habits = _habits(day, chance) if days_ago != 1 else {"wine"}
+        form = 0.6 * form + chance.gauss(0, 0.8)
+        figures = _night(form, chance) | (_day(form, chance) if days_ago else {})
+        for (habit, metric, lag), effect in PLANTED.items():
+            if metric in figures and habit in (habits, evening_before)[lag]:
+                figures[metric] += effect
+        watch_was_off = chance.random() < 0.03 and days_ago > 7
+        rows.append({"date": day} | ({} if watch_was_off else figures))
+        if days_ago:
+            (vault / "Daily" / f"{day}.md").write_text(_note(habits, chance), encoding="utf-8")
+        if "late_event" in habits:
+            late_days.append(day)
+        evening_before = habits
+    calendar.write_bytes(made_up_calendar(today, late_days).encode())
+    with table.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[-2]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def _habits(day: date, chance: random.Random) -> set[str]:
+    odds = {
+        "wine": 0.45 if day.weekday() in (4, 5) else 0.15,
+        "run": 0.4,
+        "late_event": 0.2 * (day.weekday() < 4),
+        "meditation": 0.35,
+    }
+    habits = {habit for habit, likelihood in odds.items() if chance.random() < likelihood}
+    # Cheese comes with the wine, so a plain correlation would blame it too.
+    return habits | ({"cheese"} if chance.random() < (0.6 if "wine" in habits else 0.1) else set())
+
+
+def _night(form: float, chance: random.Random) -> dict[str, float]:
+    return {
+        "sleep_score": min(100, round(81 + 3 * form + chance.gauss(0, 4))),
+        "sleep_hours": round(7.4 + chance.gauss(0, 0.45), 2),
+        "hrv": round(58 + 4 * form + chance.gauss(0, 3)),
+        "resting_hr": round(52 - form + chance.gauss(0, 1.2)),
+        "body_battery": min(100, round(78 + 5 * form + chance.gauss(0, 5))),
+    }
+
+
+def _day(form: float, chance: random.Random) -> dict[str, float]:
+    return {
+        "stress": round(30 - 2 * form + chance.gauss(0, 4)),
+        "steps": max(1500, round(7000 + chance.gauss(0, 1500))),
+    }
+
+
+def _note(habits: set[str], chance: random.Random) -> str:
+    entries = []
+    for habit in sorted(habits):
+        time, sentences = HABITS[habit]
+        tag = "" if habit == "late_event" else f" #{habit}"  # The calendar tells of that one.
+        entries.append(f"{time}\n{chance.choice(sentences)}{tag}")
+    entries.append(f"18:00\n{chance.choice(THOUGHTS)}")
+    return "---\nabout: a made-up day\n---\n\n" + "\n\n".join(sorted(entries)) + "\n"

@@ -1,0 +1,20 @@
+"""The documents that the owner has sent to the bot."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from services.core import Clock
+from services.core.corpus import Corpus, Document, Unread
+from services.documents.store import Attachment, Attachments
+
+
+def documents(keys: Collection[str] | None, *, attachments: Attachments, clock: Clock) -> Iterator[Unread]:
+    def read(kept: Attachment) -> Document:
+        return Document(str(kept.ref), kept.text(), day=clock.local(kept.at).date(), names=(kept.name,))
+
+    for kept in attachments.newest():
+        if kept.characters:
+            yield Unread(str(kept.ref), str(kept.at), partial(read, kept))
+
+
+DOCUMENTS = Corpus(kind="document", documents=documents)

@@ -1,0 +1,100 @@
+"""garmin-grafana's CSV export: one file for each measurement."""
+
+import csv
+import io
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import batched
+
+from services.core import Clock, DaywardError, instant
+from services.health.garmin import fields, grafana
+from services.health.garmin.days import Row
+from services.health.history import HealthHistory, Origin
+from services.health.imports.storing import HealthImport
+from services.importing.importer import Format, Progress
+from services.importing.upload import Member, parsing
+
+MOST_BYTES = 500 * 10**6
+_ROWS_AT_ONCE = 20_000
+_STRESS_INTERVAL = timedelta(minutes=3)
+_TEXTS = {"measurement", "activityName", "activityType", "behavior"}
+_NUMBERS = {
+    *("totalSteps", "bodyBatteryAtWakeTime", "bodyBatteryHighestValue", "stressLevel", "SleepStageSeconds"),
+    *("ActivityID", "elapsedDuration", "movingDuration", "status", "value"),
+    *(fields.NIGHT | fields.NIGHT_EXTRAS | fields.DAY_EXTRAS | fields.ACTIVITY),
+}.union(*fields.OCCASIONAL.values(), *fields.INTRADAY.values())
+_KEYS = {"measurement", "time"}
+
+
+def _folded(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).casefold()
+
+
+_COLUMNS = {_folded(name): name for name in _KEYS | _TEXTS | _NUMBERS}
+
+
+def _delimiter(member: Member) -> str | None:
+    """None unless the first line is the header of a measurement."""
+    line = member.head.partition(b"\n")[0].decode(errors="replace")
+    return next((mark for mark in ",;\t" if set(map(_folded, line.split(mark))) >= _KEYS), None)
+
+
+def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
+    result = HealthImport(GRAFANA_EXPORT.title, Origin.GRAFANA_EXPORT, health)
+    daily: dict[str, list[Row]] = defaultdict(list)
+    stress: dict[int, float] = {}
+    for member in members:
+        progress(f"Reading {member.name}")
+        for batch in batched(_rows(member), _ROWS_AT_ONCE, strict=False):
+            measurement = batch[0]["measurement"]
+            if measurement in grafana.DAILY:
+                daily[measurement] += batch
+            elif measurement == grafana.STRESS:
+                grafana.add_stress(stress, batch)
+            elif measurement in fields.INTRADAY:
+                result.store(grafana.intraday(measurement, batch))
+            else:
+                break
+    # The export does not say when the watch last synced, so its last day is whole only if stress shows it.
+    ends = [instant(row["time"]) for name in ("DailyStats", "SleepSummary") for row in daily[name]]
+    ends += [instant(max(stress)) + _STRESS_INTERVAL] if stress else []
+    result.store(grafana.normalise(daily, stress, clock, max(ends, default=clock.now())))
+    return result.report()
+
+
+def _rows(member: Member) -> Iterator[Row]:
+    with member.open(MOST_BYTES) as file, parsing(member.name):
+        text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+        reader = csv.reader(text, delimiter=_delimiter(member) or ",", skipinitialspace=True, strict=True)
+        names = [_COLUMNS.get(_folded(heading)) for heading in next(reader)]
+        for cells in reader:
+            if "".join(cells).strip():
+                yield {
+                    name: _value(name, cell.strip(), f"{member.name}, line {reader.line_num}")
+                    for name, cell in zip(names, cells, strict=True)
+                    if name and (cell.strip() or name in _KEYS)
+                }
+
+
+def _value(name: str, cell: str, place: str) -> str | float:
+    if name in _TEXTS and cell:
+        return cell
+    with suppress(ValueError):
+        if name == "time":
+            if (moment := datetime.fromisoformat(cell)).tzinfo:
+                return int(moment.timestamp())
+        elif math.isfinite(number := float(cell)):
+            return number
+    raise DaywardError(
+        f"{place}: {name} '{cell[:40]}' is not as garmin-grafana writes it. Import the export as it came,"
+        " without saving it in a spreadsheet."
+    )
+
+
+GRAFANA_EXPORT = Format(
+    title="a garmin-grafana CSV export", recognises=lambda member: bool(_delimiter(member)), run=run
+)

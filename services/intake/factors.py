@@ -1,0 +1,55 @@
+"""Each medication's doses in a day, and what the meals were like."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from services.core import Clock, Period, Trust
+from services.core.factor_source import FactorSource, Mark, Record, factor_name, waking_day
+from services.intake.log import MACROS, Intake, IntakeLog
+
+LATE_MEAL_HOUR = 21
+
+
+def read(period: Period, *, intake: IntakeLog, clock: Clock) -> Iterator[Record]:
+    entries = [(clock.local(entry.at), entry) for entry in intake.within(period)]
+    yield _meals([(local, entry) for local, entry in entries if entry.kind == "food"])
+    doses: defaultdict[tuple[date, str], list[tuple[datetime, Intake]]] = defaultdict(list)
+    for local, entry in entries:
+        if entry.kind == "drug":
+            doses[waking_day(local), factor_name(entry.name)].append((local, entry))
+    marks = [_dose(day, name, taken) for (day, name), taken in doses.items()]
+    # Medication is logged as it is taken, so a day without an entry is a day without it.
+    yield Record(marks, Period(marks[0].day, period.last).days() if marks else ())
+
+
+def _dose(day: date, name: str, taken: list[tuple[datetime, Intake]]) -> Mark:
+    own = [(local, entry) for local, entry in taken if entry.trust is Trust.OWNER]
+    total = sum(1 if entry.dose is None else entry.dose for _, entry in own)
+    return Mark(day, name, total if own else None, "; ".join(_evidence(*each) for each in own))
+
+
+def _meals(meals: list[tuple[datetime, Intake]]) -> Record:
+    marks, watched = [], set()
+    uses = Counter(factor_name(meal.name) for _, meal in meals if meal.trust is Trust.OWNER)
+    for local, meal in meals:
+        day, dish, macros = waking_day(local), factor_name(meal.name), meal.macros
+        names = [dish] if uses[dish] > 1 else []
+        names += ["late_meal"] if local.hour >= LATE_MEAL_HOUR or day < local.date() else []
+        names += [f"meal_high_in_{macro}" for macro, amount in macros.items() if amount == "High"]
+        doubted = [f"meal_high_in_{macro}" for macro in MACROS if macro not in macros]
+        if meal.trust is Trust.OWNER:
+            watched.add(day)
+            evidence = _evidence(local, meal)
+            marks += [Mark(day, name, 1, evidence) for name in names]
+        else:
+            doubted += names
+        marks += [Mark(day, name, None, "") for name in doubted]
+    return Record(marks, watched)
+
+
+def _evidence(local: datetime, entry: Intake) -> str:
+    return f"Logged at {local.hour:02}:{local.minute:02}: {entry.describe()}"
+
+
+INTAKE = FactorSource(read=read)

@@ -1,0 +1,148 @@
+"""The food and medication logs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from fractions import Fraction
+from typing import Literal, NamedTuple
+from unicodedata import normalize
+
+from services.core import Clock, Database, DaywardError, Period, Trust, instant, literal
+
+LONGEST_NAME, LARGEST_DOSE = 200, 100_000
+MACROS = ("protein", "carbs", "fats")
+
+type Kind = Literal["food", "drug"]
+Amount = Literal["High", "Medium", "Small"]
+
+
+class Intake(NamedTuple):
+    key: str
+    kind: Kind
+    at: datetime
+    name: str
+    dose: float | None = None
+    """A multiple of the owner's usual dose."""
+    protein: str | None = None
+    carbs: str | None = None
+    fats: str | None = None
+    comment: str = ""
+    trust: Trust = Trust.OWNER
+
+    @property
+    def macros(self) -> dict[str, str]:
+        amounts = zip(MACROS, (self.protein, self.carbs, self.fats), strict=True)
+        return {macro: amount for macro, amount in amounts if amount}
+
+    def describe(self) -> str:
+        """Plain text."""
+        macros = ", ".join(f"{macro} {amount.lower()}" for macro, amount in self.macros.items())
+        parts = [
+            self.name,
+            "" if self.dose is None else f" ×{round(self.dose, 3):g}",
+            macros and f" ({macros})",
+        ]
+        return "".join(parts) + (f": {self.comment}" if self.comment else "")
+
+
+def parse_dose(text: str) -> float:
+    """From 2, 0.5, 0,5, 1/2, ½ or 1 1/2, with or without an x."""
+    plain = normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞])", " ", text)).replace("⁄", "/").strip("xX× ")
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", plain):
+        raise DaywardError(f"{plain} could be a fraction or thousands. Write it like 1.5 or 1500.")
+    if not re.fullmatch(r"(\d{0,6}[.,])?\d{1,6}|(\d{1,6} +)?\d{1,3}/[1-9]\d?", plain, re.ASCII):
+        raise DaywardError("Write the dose as a multiple of your usual one, such as 1, 0.5 or 1/4.")
+    return _checked(float(sum(map(Fraction, plain.replace(",", ".").split()))))
+
+
+def tidy_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise DaywardError(f"Write a name of 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+def _checked(dose: float) -> float:
+    if not 0 < dose <= LARGEST_DOSE:
+        raise DaywardError(f"A dose must be above 0 and at most {LARGEST_DOSE:,}.")
+    return dose
+
+
+class IntakeLog:
+    def __init__(self, db: Database, clock: Clock) -> None:
+        self._db, self._clock = db, clock
+
+    def add(self, entry: Intake) -> str:
+        """Once for each key. Returns the receipt, in Markdown."""
+        tidy_name(entry.name)
+        if entry.dose is not None:
+            _checked(entry.dose)
+        if entry.at > self._clock.now() + timedelta(minutes=5):
+            raise DaywardError("That time is still to come. Log it once it has happened.")
+        self.store([entry])
+        local, icon = self._clock.local(entry.at), "🍽" if entry.kind == "food" else "💊"
+        return f"{icon} Logged for {local:%a} {local.day} {local:%b, %H:%M}: {literal(entry.describe())}"
+
+    def store(self, entries: Iterable[Intake]) -> int:
+        """Count those that were new."""
+        with self._db.transaction():
+            return sum(
+                self._db.execute(
+                    "INSERT OR IGNORE INTO intake VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    *(entry._asdict() | {"at": entry.at.timestamp()}).values(),
+                ).rowcount
+                for entry in entries
+            )
+
+    def claim(self, key: str) -> None:
+        self._db.execute("UPDATE intake SET trust = ? WHERE key = ?", Trust.OWNER, key)
+
+    def remove(self, key: str) -> str:
+        """Returns a line for the owner, in Markdown."""
+        name = self._db.value("DELETE FROM intake WHERE key = ? RETURNING name", key)
+        return f"Removed {literal(name)} from the log." if name else "That entry has been removed already."
+
+    def within(self, period: Period, kind: Kind | None = None) -> list[Intake]:
+        """Oldest first."""
+        start, end = self._clock.start_of(period.first), self._clock.start_of(period.last + timedelta(days=1))
+        condition = "at >= ? AND at < ? AND kind = coalesce(?, kind) ORDER BY at, rowid"
+        return self._entries(condition, start.timestamp(), end.timestamp(), kind)
+
+    def latest(self, kind: Kind, count: int) -> list[Intake]:
+        """Oldest first."""
+        return self._entries("kind = ? ORDER BY at DESC, rowid DESC LIMIT ?", kind, count)[::-1]
+
+    def known_drugs(self) -> list[str]:
+        """The most recently taken first."""
+        names: dict[str, str] = {}
+        for row in self._db.all(
+            "SELECT name FROM intake WHERE kind = 'drug' AND trust = 'owner'"
+            " GROUP BY name ORDER BY max(at) DESC"
+        ):
+            names.setdefault(row["name"].casefold(), row["name"])
+        return list(names.values())
+
+    def summary(self, entries: Sequence[Intake], budget: int) -> str:
+        """A line for each entry. Over budget, the commonest names and the latest entries."""
+        lines: list[str] = []
+        for entry in reversed(entries):
+            lines.append(f"- {self._clock.local(entry.at):%a %F %H:%M} {entry.describe()}")
+            if (budget := budget - len(lines[-1]) - 1) < 0:
+                counts = Counter(entry.name for entry in entries).most_common(8)
+                often = ", ".join(f"{name[:30]} ({count})" for name, count in counts)
+                remark = f"(Shortened to the latest of {len(entries)} entries. Most often: {often}.)"
+                while lines and budget < len(remark):
+                    budget += len(lines.pop()) + 1
+                lines.append(remark)
+                break
+        return "\n".join(reversed(lines)) or "Nothing is logged in this period."
+
+    def _entries(self, condition: str, *values: object) -> list[Intake]:
+        labels = {label.value: label for label in Trust}
+        return [
+            Intake(key, kind, instant(at), name, dose, protein, carbs, fats, comment, labels[trust])
+            for key, kind, at, name, dose, protein, carbs, fats, comment, trust in self._db.execute(
+                f"SELECT * FROM intake WHERE {condition}", *values
+            )
+        ]

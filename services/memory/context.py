@@ -1,0 +1,24 @@
+"""What is known about the owner, as a part of the life context."""
+
+import asyncio
+from dataclasses import asdict
+
+from services.core import Period
+from services.core.section import Section, Source
+from services.memory.store import Memory
+from services.memory.wording import outline
+
+_MOST_CHARACTERS = 2_500
+
+
+async def load(period: Period, *, memory: Memory) -> Section:
+    """What is true now, and what was still true when the period began."""
+    facts = await asyncio.to_thread(memory.facts, for_model=True)
+    held = [fact for fact in facts if fact.is_current or fact.until >= str(period.first)]
+    return Section(
+        data={"facts": [asdict(fact) for fact in held]},
+        render=lambda budget: outline(held, min(budget, _MOST_CHARACTERS)),
+    )
+
+
+MEMORY = Source(name="memory", title="Facts about the owner", load=load)

@@ -1,1 +1,0 @@
-"""The garden and the canvas."""
