@@ -6,10 +6,10 @@ functions name the services that they need, and `Provider.call` fills those in.
 
 import importlib
 import inspect
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -23,7 +23,16 @@ class Plugin:
 
 
 def declarations[P: Plugin](package: ModuleType, kind: type[P]) -> list[P]:
-    names = (f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__))
+    root = Path(package.__path__[0])
+    names = (
+        ".".join(
+            path.relative_to(root.parent if "." not in package.__name__ else root.parents[1])
+            .with_suffix("")
+            .parts
+        )
+        for path in sorted(root.rglob("*.py"))
+        if package.__name__ != "services" or f" {kind.__name__}(" in path.read_text()
+    )
     values = (value for name in names for value in vars(importlib.import_module(name)).values())
     return list(dict.fromkeys(value for value in values if isinstance(value, kind)))
 

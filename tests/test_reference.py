@@ -5,13 +5,13 @@ import re
 import tempfile
 from pathlib import Path
 
-import bot.commands
 import pytest
-import services.life_context.sources
 import typer
 
 import assistant.tools
+import bot.features
 import scheduled_tasks
+import services
 from assistant.tool import Tool
 from bot.app import App
 from bot.cli.table import load_commands
@@ -54,7 +54,7 @@ def reference():
     with tempfile.TemporaryDirectory() as home:
         defaults = build_settings({"DAYWARD_HOME": home})
     command_line = typer.main.get_command(load_commands()).commands
-    commands = sorted(declarations(bot.commands, Command), key=lambda command: command.name)
+    commands = sorted(declarations(bot.features, Command), key=lambda command: command.name)
     return "\n".join(
         [
             "# Reference\n\nGenerated from the code by `python -m tests.test_reference`.\n",
@@ -120,10 +120,10 @@ async def test_every_declaration_asks_only_for_services_that_exist(tmp_path):
     app = App(build_settings({"DAYWARD_HOME": str(tmp_path)}), "telegram")
     places = [
         (assistant.tools, Tool),
-        (bot.commands, Command),
-        (bot.commands, Tap),
+        (bot.features, Command),
+        (bot.features, Tap),
         (scheduled_tasks, Job),
-        (services.life_context.sources, Source),
+        (services, Source),
     ]
     plugins = [plugin for package, kind in places for plugin in declarations(package, kind)]
     for function in (

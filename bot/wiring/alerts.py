@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import services.life_context.sources
-
-import assistant
+import services
 from bot.checks import Check, in_thread
 from bot.wiring.health import HealthWiring
 from scheduled_tasks.alerts.triggers import job_for
@@ -25,8 +23,8 @@ class AlertsWiring(HealthWiring):
 
     @cached_property
     def trigger_files(self) -> TriggerFiles:
-        sources = [source.name for source in discover(services.life_context.sources, Source, self.settings)]
-        shipped = Path(assistant.__file__).parent / "triggers"
+        sources = [source.name for source in discover(services, Source, self.settings)]
+        shipped = Path(services.__path__[0]) / "alerts" / "shipped"
         return TriggerFiles(shipped, self.settings.dayward_home / "triggers", sources)
 
     @cached_property

@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-import services.life_context.sources
-
 import assistant.tools
-import bot.commands
+import bot.features
 import scheduled_tasks
+import services
 from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.tool import Tool
@@ -60,9 +59,7 @@ class Core(Notebook):
 
     @cached_property
     def life_context(self) -> LifeContextService:
-        return LifeContextService(
-            discover(services.life_context.sources, Source, self.settings), self.clock, self.provider
-        )
+        return LifeContextService(discover(services, Source, self.settings), self.clock, self.provider)
 
     @cached_property
     def gate(self) -> Gate:
@@ -92,8 +89,8 @@ class Core(Notebook):
     @cached_property
     def dispatcher(self) -> Dispatcher:
         commands, taps = (
-            discover(bot.commands, Command, self.settings),
-            discover(bot.commands, Tap, self.settings),
+            discover(bot.features, Command, self.settings),
+            discover(bot.features, Tap, self.settings),
         )
         return Dispatcher(commands, taps, self.db, self.inbox, self.outbox, self.forms, self.provider)
 

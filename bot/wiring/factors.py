@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-import services.factors.sources
-
+import services
 from bot.wiring.health import HealthWiring
 from services.core.factor_source import FactorSource
 from services.factors.diary import Diary
@@ -17,7 +16,7 @@ from services.plugins import discover
 class FactorsWiring(HealthWiring):
     @cached_property
     def factors(self) -> Factors:
-        sources = discover(services.factors.sources, FactorSource, self.settings)
+        sources = discover(services, FactorSource, self.settings)
         return Factors(sources, Edits(self.db), self.clock, self.provider)
 
     @cached_property

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import services.importing.formats
-
+import services
 from bot.checks import Check
 from bot.wiring.core import Core
 from services.health.sync import HealthSync
@@ -19,7 +18,7 @@ class HealthWiring(Core):
 
     @cached_property
     def importer(self) -> Importer:
-        return Importer(discover(services.importing.formats, Format, self.settings), self.provider)
+        return Importer(discover(services, Format, self.settings), self.provider)
 
     def checks(self) -> Iterator[Check]:
         yield from super().checks()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import services.search.corpora
-
+import services
 from bot.checks import Check
 from bot.wiring.core import Core
 from services.core.corpus import Corpus
@@ -15,7 +14,7 @@ from services.search.index import Index
 class SearchWiring(Core):
     @cached_property
     def index(self) -> Index:
-        corpora = discover(services.search.corpora, Corpus, self.settings)
+        corpora = discover(services, Corpus, self.settings)
         return Index(corpora, self.settings, self.vault, self.clock, self.outages, self.provider)
 
     def checks(self) -> Iterator[Check]:

@@ -2,11 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import date, timedelta
 from typing import Any
 
-from services.core.errors import DaywardError
-from services.core.period import Period
 from services.core.trust import Trust
 from services.plugins import Plugin
 
