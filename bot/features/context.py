@@ -1,6 +1,7 @@
 import re
 
-import services.life_context.sources
+import services
+
 
 from bot.command import Ask, Command
 from bot.questions import CUSTOM, THIS_MONTH, ask_until_valid, choose, parse_period
@@ -16,7 +17,7 @@ PERIODS = ("7 days", "14 days", "30 days", THIS_MONTH, CUSTOM)
 
 
 async def _own_choice(ask: Ask, settings: Settings) -> list[str]:
-    known = [source.name for source in discover(services.life_context.sources, Source, settings)]
+    known = [source.name for source in discover(services, Source, settings)]
     question = f"Type any of these, separated by commas: {', '.join(known)}."
 
     def read(answer: str) -> list[str]:

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from assistant import own_skills
+from assistant.tools.skills import own as own_skills
 from assistant.turn import read_prompt
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
