@@ -23,6 +23,7 @@ from benchmarks.search_data import locomo, mixed_vault, sentences, unique_words,
 from config import Settings
 from services.core.database import DATABASE
 from services.core.prepared_models import LocalModel
+from services.search import conversion
 from services.search.store import FORMAT, Store
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.fake_model import FakeModel
@@ -183,7 +184,7 @@ def fill(installation, data, notes, turns):
         store.execute_many(
             "UPDATE vectors SET vector = ? WHERE id = ?", zip(map(bytes, vectors), ids, strict=True)
         )
-    name = LocalModel(Path(), MODEL, "services.search.conversion:prepare").folder.name
+    name = LocalModel(Path(), MODEL, conversion.prepare).folder.name
     (installation.home / "index" / f"{name}-v{FORMAT}").symlink_to(
         store.folder.rename(store.folder.with_name(f"{name}-v{FORMAT}.made-up"))
     )

@@ -16,17 +16,13 @@ from pathlib import Path
 import jiwer
 import psutil
 
+from benchmarks import unquantised
 from config import build_settings
 from services.core.child import NO_TELEMETRY
 from services.core.prepared_models import LocalModel
-from services.speech import conversion
 from services.speech.transcriber import Transcriber
 
 CHECKPOINT = "openai/whisper-small"
-
-
-def build_unquantised(source, downloads, target):
-    conversion.build(source, downloads, target, quantization=None)
 
 
 def plain_transcription(folder, path):
@@ -58,7 +54,7 @@ def children_mib():
 async def measure(folder, count):
     settings = build_settings({"WHISPER_MODEL": CHECKPOINT})
     transcriber = Transcriber(settings)
-    plain = LocalModel(settings.dayward_cache, CHECKPOINT, "benchmarks.voice:build_unquantised")
+    plain = LocalModel(settings.dayward_cache, CHECKPOINT, unquantised.build)
     await transcriber.prepare(print)
     await plain.prepare(print)
     import faster_whisper  # noqa: F401 - the baseline is not charged for its import

@@ -9,7 +9,7 @@ from services.core import Clock, Database, Period, literal
 from services.core.child import in_child
 from services.core.outbox import File, Message, Outbox, Urgency
 from services.core.scheduler import Done, Job, Occurrence
-from services.experiments import wording
+from services.experiments import statistics, wording
 from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
 from services.experiments.store import Experiments, daily_values
 from services.health.history import HealthHistory
@@ -71,7 +71,7 @@ async def _conclude(
     outcomes = daily_values(health, experiment.metric, experiment.outcome_period)
     differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
     enough = len(differences) >= FEWEST_PAIRS_FOR_A_RESULT
-    estimate = await in_child("services.experiments.statistics:estimate", differences) if enough else None
+    estimate = await in_child(statistics.estimate, differences) if enough else None
     chart = await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
 
     adherence = experiments.adherence(experiment)

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +45,7 @@ def insights(
 def _show(file: str | None, metrics: "Days", factors: "Days", as_json: bool) -> None:
     from services.insights.work import analyse
 
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On small matrices, more only get in the way.
     report = analyse(metrics, factors)
     if as_json:
         print_json(

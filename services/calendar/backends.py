@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from config import Settings
+from services.calendar import dav, reading
 from services.calendar.copies import Order
 from services.calendar.event import Draft, Entry, Times, digest
 from services.core import Database
@@ -55,7 +56,7 @@ class IcsFile(Backend):
         return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
     async def copy(self, order: Order) -> None:
-        await in_child("services.calendar.reading:copy_file", str(self._db.path), order, str(self._path))
+        await in_child(reading.copy_file, self._db.path, order, self._path)
 
 
 class IcsAddress(Backend):
@@ -64,7 +65,7 @@ class IcsAddress(Backend):
         self._address, self._db = re.sub(r"(?i)^webcals?:", "https:", address), db
 
     async def copy(self, order: Order) -> None:
-        await in_child("services.calendar.reading:copy_address", str(self._db.path), order, self._address)
+        await in_child(reading.copy_address, self._db.path, order, self._address)
 
 
 class CalDav(Writable):
@@ -75,16 +76,16 @@ class CalDav(Writable):
         self._db = db
 
     async def copy(self, order: Order) -> None:
-        await in_child("services.calendar.dav:copy", self._account, str(self._db.path), order)
+        await in_child(dav.copy, self._account, self._db.path, order)
 
     async def create(self, draft: Draft, times: Times) -> Any:
-        return await in_child("services.calendar.dav:create", self._account, draft, times)
+        return await in_child(dav.create, self._account, draft, times)
 
     async def change(self, entry: Entry, times: Times | None, whole_series: bool) -> Any:
-        return await in_child("services.calendar.dav:change", self._account, entry, times, whole_series)
+        return await in_child(dav.change, self._account, entry, times, whole_series)
 
     async def restore(self, undo: Any) -> str:
-        await in_child("services.calendar.dav:restore", self._account, undo)
+        await in_child(dav.restore, self._account, undo)
         return ""
 
 

@@ -4,23 +4,22 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, time
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import icalendar
-from caldav.davclient import DAVClient
-from caldav.lib import error as faults
-
-from services.calendar import editing
 from services.calendar.copies import Order, span
 from services.calendar.event import Draft, Entry, Times, one_line
 from services.calendar.reading import NETWORK_SECONDS, calendar_text, copy_texts
 from services.core import DaywardError, Unavailable
 
+if TYPE_CHECKING:
+    from icalendar import Calendar
+
 type Account = tuple[str, str | None, str | None]
 
 
-def copy(account: Account, database: str, order: list[Any]) -> None:
-    start, end = (datetime.combine(day, time(), UTC) for day in span(Order(*order).years))
+def copy(account: Account, database: Path, order: Order) -> None:
+    start, end = (datetime.combine(day, time(), UTC) for day in span(order.years))
     with _connected(account) as principal:
         texts = [
             (name, calendar_text(found.data.encode()))
@@ -31,8 +30,9 @@ def copy(account: Account, database: str, order: list[Any]) -> None:
     copy_texts(database, order, sorted(texts), account[1] or "")
 
 
-def create(account: Account, values: list[Any], times: list[str]) -> dict[str, Any]:
-    draft = Draft(*values)
+def create(account: Account, draft: Draft, times: Times) -> dict[str, Any]:
+    from services.calendar import editing
+
     with _connected(account) as principal:
         calendars = _calendars(principal)
         named = [
@@ -41,14 +41,13 @@ def create(account: Account, values: list[Any], times: list[str]) -> dict[str, A
         if not named:
             raise DaywardError("There is no calendar of that name. /agenda shows the names.")
         organiser = _own_address(principal, account) if draft.invitees else ""
-        named[0].add_event(editing.new_event(draft, Times(*times), organiser).to_ical().decode())
+        named[0].add_event(editing.new_event(draft, times, organiser).to_ical().decode())
         return _undo(named[0], draft.uid, None)
 
 
-def change(
-    account: Account, values: list[Any], times: list[str] | None, whole_series: bool
-) -> dict[str, Any]:
-    entry = Entry(*values)
+def change(account: Account, entry: Entry, times: Times | None, whole_series: bool) -> dict[str, Any]:
+    from services.calendar import editing
+
     with _connected(account) as principal:
         for name, calendar in _calendars(principal):
             if name == entry.calendar and (stored := _find(calendar, entry.uid)):
@@ -59,12 +58,13 @@ def change(
         if not times and (whole_series or not entry.slot):
             _put(calendar, stored, None)
         else:
-            moved = Times(*times) if times else None
-            _put(calendar, stored, editing.changed(before, entry, moved, whole_series))
+            _put(calendar, stored, editing.changed(before, entry, times, whole_series))
         return _undo(calendar, entry.uid, before)
 
 
 def restore(account: Account, undo: dict[str, Any]) -> None:
+    from services.calendar import editing
+
     with _connected(account) as principal:
         calendar = principal.calendar(cal_url=undo["calendar"])
         stored = _find(calendar, undo["uid"])
@@ -81,6 +81,10 @@ def restore(account: Account, undo: dict[str, Any]) -> None:
 
 @contextmanager
 def _connected(account: Account) -> Iterator[Any]:
+    import icalendar
+    from caldav.davclient import DAVClient
+    from caldav.lib.error import AuthorizationError
+
     logging.disable()  # The library logs addresses and whole events.
     icalendar.vUTCOffset.ignore_exceptions = True  # iCloud gives old Berlin an offset of +53:28.
     url, username, password = account
@@ -91,7 +95,7 @@ def _connected(account: Account) -> Iterator[Any]:
             yield client.principal()  # type: ignore[no-untyped-call]
     except DaywardError:
         raise
-    except faults.AuthorizationError:
+    except AuthorizationError:
         raise Unavailable(
             "The server refused. Check CALDAV_USERNAME and CALDAV_PASSWORD (for iCloud, an app-specific one)"
             " and, for a change, that the calendar is not read-only."
@@ -114,13 +118,15 @@ def _calendars(principal: Any) -> list[tuple[str, Any]]:
 
 
 def _find(calendar: Any, uid: str) -> Any:
+    from caldav.lib.error import NotFoundError
+
     try:
         return calendar.get_event_by_uid(uid).load()
-    except faults.NotFoundError:
+    except NotFoundError:
         return None
 
 
-def _put(calendar: Any, stored: Any, content: icalendar.Calendar | None) -> None:
+def _put(calendar: Any, stored: Any, content: "Calendar | None") -> None:
     if content is None:
         stored.delete()
     elif stored is None:
@@ -131,6 +137,8 @@ def _put(calendar: Any, stored: Any, content: icalendar.Calendar | None) -> None
 
 
 def _undo(calendar: Any, uid: str, before: str | None) -> dict[str, Any]:
+    from services.calendar import editing
+
     stored = _find(calendar, uid)
     return {
         "calendar": str(calendar.url),
@@ -141,9 +149,11 @@ def _undo(calendar: Any, uid: str, before: str | None) -> dict[str, Any]:
 
 
 def _own_address(principal: Any, account: Account) -> str:
+    from caldav.lib.error import DAVError
+
     if "@" in (account[1] or ""):
         return f"mailto:{account[1]}"
     try:
         return str(principal.get_vcal_address())
-    except (faults.DAVError, IndexError):
+    except (DAVError, IndexError):
         raise DaywardError("This server has no address for you, so it cannot send invitations.") from None

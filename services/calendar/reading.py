@@ -3,7 +3,6 @@
 import re
 import time
 from pathlib import Path
-from typing import Any
 
 from services.calendar.copies import Copies, Order
 from services.calendar.event import digest
@@ -14,9 +13,9 @@ NETWORK_SECONDS = 30
 _MOST_BYTES = MOST_MEGABYTES * 1_000_000
 
 
-def copy_file(database: str, order: list[Any], path: str) -> None:
+def copy_file(database: Path, order: Order, path: Path) -> None:
     try:
-        with Path(path).open("rb") as file:
+        with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
     except PermissionError:
         raise Unavailable(
@@ -27,7 +26,7 @@ def copy_file(database: str, order: list[Any], path: str) -> None:
     copy_texts(database, order, [("", calendar_text(data))])
 
 
-def copy_address(database: str, order: list[Any], address: str) -> None:
+def copy_address(database: Path, order: Order, address: str) -> None:
     import httpx
 
     data, deadline = bytearray(), time.monotonic() + NETWORK_SECONDS
@@ -67,12 +66,12 @@ def calendar_text(data: bytes) -> str:
     return text
 
 
-def copy_texts(database: str, order: list[Any], texts: list[tuple[str, str]], user: str = "") -> None:
-    copies, wanted = Copies(Database(Path(database))), Order(*order)
+def copy_texts(database: Path, order: Order, texts: list[tuple[str, str]], user: str = "") -> None:
+    copies = Copies(Database(database))
     # Google stamps every event anew at each download. The day is in it so that an upgrade takes effect.
     content = [(name, re.sub(r"(?m)^DTSTAMP.*", "", text)) for name, text in texts]
-    seen = digest(repr((wanted.at // 86_400, content)))
-    if not copies.confirm(wanted, seen):
+    seen = digest(repr((order.at // 86_400, content)))
+    if not copies.confirm(order, seen):
         from services.calendar.ics import expand
 
-        copies.store(wanted, *expand(texts, wanted.years, user), seen)
+        copies.store(order, *expand(texts, order.years, user), seen)

@@ -2,13 +2,14 @@
 
 import logging
 
+from services.charts.child import png
 from services.charts.kinds import Chart
 from services.core.child import in_child
 from services.core.outbox import File
 
 
 async def draw(chart: Chart) -> File:
-    return File("chart.png", await in_child("services.charts.plots:png", chart))
+    return File("chart.png", await in_child(png, chart))
 
 
 async def try_to_draw(chart: Chart) -> File | None:

@@ -1,18 +1,22 @@
-"""Work in a child process, which takes its libraries' memory with it and can be stopped at a time limit."""
+"""Work in a child process, which takes its libraries' memory with it and can be stopped at a time limit.
+
+The bot imports the function that it hands over, so that function imports its heavy libraries when it runs.
+multiprocessing will not do: its children run the main script again, outlive a killed parent, and cannot be
+given an environment.
+"""
 
 import asyncio
 import os
 import pickle
-import pkgutil
 import queue
 import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from services.core.errors import DaywardError, Unavailable
 
@@ -34,8 +38,10 @@ def ignore_progress(line: str) -> None:
     """For callers with nobody to tell."""
 
 
-async def in_child(function: str, *arguments: object, progress: Progress = ignore_progress) -> Any:
-    """Run `module:function` in a process of its own."""
+async def in_child[*A, R](
+    function: Callable[[*A], R], *arguments: *A, progress: Progress = ignore_progress
+) -> R:
+    """Run a module's function in a process of its own."""
     worker = Worker()
     try:
         return await worker.call(function, *arguments, progress=progress)
@@ -48,9 +54,24 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._one_at_a_time = asyncio.Lock()
+        self._idle_timer: asyncio.TimerHandle | None = None
 
-    async def call(self, function: str, *arguments: object, progress: Progress = ignore_progress) -> Any:
-        """Run `module:function`. Cancelling ends the child, and with it the work.
+    @asynccontextmanager
+    async def reserved(self, idle_seconds: float) -> AsyncIterator[None]:
+        """Have the worker to oneself. It stops once nobody has reserved it for that long."""
+        async with self._one_at_a_time:
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            try:
+                yield
+            finally:
+                self._idle_timer = asyncio.get_running_loop().call_later(idle_seconds, self.stop)
+
+    async def call[*A, R](
+        self, function: Callable[[*A], R], *arguments: *A, progress: Progress = ignore_progress
+    ) -> R:
+        """Run a module's function. Cancelling ends the child, and with it the work.
 
         Arguments and result are pickled, so a result must hold no object of a library that the bot spares.
         """
@@ -82,7 +103,7 @@ class Worker:
                 raise Unavailable("The work stopped, perhaps for lack of memory: try again.") from None
             raise
         if kind == "result":
-            return value
+            return cast("R", value)
         raise {"unavailable": Unavailable, "refused": DaywardError, "bug": RuntimeError}[kind](value)
 
     def stop(self) -> None:
@@ -98,7 +119,7 @@ def _reap(process: subprocess.Popen[bytes]) -> None:
         process.__exit__(None, None, None)
 
 
-def _write(pipe: IO[bytes], message: tuple[str, object]) -> None:
+def _write(pipe: IO[bytes], message: object) -> None:
     pipe.write(pickle.dumps(message))
     pipe.flush()
 
@@ -110,7 +131,7 @@ def serve() -> None:
     global _to_parent
     _to_parent = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for a reply.
-    requests: queue.SimpleQueue[tuple[str, tuple[object, ...]]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[Callable[..., object], tuple[object, ...]]] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
@@ -123,7 +144,7 @@ def serve() -> None:
     while True:
         function, arguments = requests.get()
         try:
-            _send("result", pkgutil.resolve_name(function)(*arguments))
+            _send("result", function(*arguments))
         except DaywardError as error:
             _send("unavailable" if isinstance(error, Unavailable) else "refused", str(error))
         except Exception:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import pkgutil
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -13,19 +12,22 @@ from services.core.child import Progress, ignore_progress, in_child, report
 from services.core.errors import DaywardError, Unavailable
 from services.core.locks import file_lock
 
+type Build = Callable[[str, Path, Path], None]
+
 
 class LocalModel:
-    """A folder in the cache that `build`, a `module:function`, fills once from `source`.
+    """A folder in the cache that `build` fills once from `source`.
 
     `build(source, downloads, target)` runs in a child process. The folder is either absent or complete.
     """
 
-    def __init__(self, cache: Path, source: str, build: str) -> None:
+    def __init__(self, cache: Path, source: str, build: Build) -> None:
         self._source, self._build = source, build
         # A model in a folder of the owner's is prepared again when its files change.
         files = sorted(Path(source).glob("*")) if Path(source).is_absolute() else []
         stamps = [(file.name, file.stat().st_mtime_ns) for file in files if _is_model_file(file)]
-        digest = hashlib.sha256(repr((source, build, stamps)).encode()).hexdigest()[:12]
+        recipe = f"{build.__module__}:{build.__name__}"
+        digest = hashlib.sha256(repr((source, recipe, stamps)).encode()).hexdigest()[:12]
         name = re.sub(r"\W+", "-", Path(source).name)[:60]
         self.folder = cache / "models" / f"{name}-{digest}"
 
@@ -35,8 +37,7 @@ class LocalModel:
 
     async def prepare(self, progress: Progress = ignore_progress) -> None:
         if not self.prepared:
-            arguments = self._build, self._source, str(self.folder)
-            await in_child(f"{__name__}:_build_once", *arguments, progress=progress)
+            await in_child(_build_once, self._build, self._source, self.folder, progress=progress)
 
 
 def _is_model_file(path: Path) -> bool:
@@ -46,8 +47,7 @@ def _is_model_file(path: Path) -> bool:
 # All that follows runs in the child.
 
 
-def _build_once(build: str, source: str, destination: str) -> None:
-    folder = Path(destination)
+def _build_once(build: Build, source: str, folder: Path) -> None:
     downloads, partial = folder.with_suffix(".download"), folder.with_suffix(".partial")
     try:
         with file_lock(folder.with_suffix(".lock")):
@@ -55,7 +55,7 @@ def _build_once(build: str, source: str, destination: str) -> None:
                 return
             shutil.rmtree(partial, ignore_errors=True)
             partial.mkdir()
-            pkgutil.resolve_name(build)(source, downloads, partial)
+            build(source, downloads, partial)
             for file in filter(Path.is_file, partial.rglob("*")):
                 with file.open("rb") as written:
                     os.fsync(written)

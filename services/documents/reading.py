@@ -37,17 +37,16 @@ async def read_content(path: Path) -> Content:
     with path.open("rb") as file:
         head = file.read(1024)
     if head.startswith(b"%PDF-") or path.suffix.lower() == ".pdf":
-        reader = "read_pdf"
+        reader = read_pdf
     elif path.suffix.lower() in _PICTURE_SUFFIXES:
-        reader = "read_picture"
+        reader = read_picture
     else:
         return await asyncio.to_thread(_read_text, path)
     try:
         async with asyncio.timeout(MOST_SECONDS):
-            content: Content = await in_child(f"{__name__}:{reader}", path)
+            return await in_child(reader, path)
     except (TimeoutError, Unavailable):
         raise DaywardError("It takes too much time or memory to read. Send it in parts.") from None
-    return content
 
 
 def _read_text(path: Path) -> Content:

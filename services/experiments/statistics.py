@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, stdev
 
-from scipy.special import stdtrit
-
 from services.experiments.design import FEWEST_PAIRS, LONGEST_DAYS, block_difference
 
 POWER = 0.8
@@ -21,6 +19,8 @@ def size(history: Sequence[float | None], block_days: int, worth_finding: float)
 
     `history` has an entry a day. None if it holds too few pairs of blocks to tell how they differ.
     """
+    from scipy.special import stdtrit
+
     starts = range(len(history) - 2 * block_days + 1)
     windows = [history[start : start + 2 * block_days] for start in starts]
     # The time before the first figure and after the last is no gap in wearing the watch.
@@ -42,6 +42,8 @@ def size(history: Sequence[float | None], block_days: int, worth_finding: float)
 
 def estimate(differences: Sequence[float]) -> tuple[float, float, float]:
     """The effect and the ends of its 95% interval, from each pair's difference."""
+    from scipy.special import stdtrit
+
     effect = fmean(differences)
     reach = float(stdtrit(len(differences) - 1, 0.975)) * stdev(differences) / sqrt(len(differences))
     return effect, effect - reach, effect + reach

@@ -7,6 +7,7 @@ from random import SystemRandom
 
 from services.core import Clock, Database, DaywardError, Period, Trust
 from services.core.child import in_child
+from services.experiments import statistics
 from services.experiments.design import (
     LONGEST_BLOCK_DAYS,
     USUAL_BLOCK_DAYS,
@@ -51,7 +52,7 @@ class Experiments:
             raise DaywardError(f"A block can last from 1 to {LONGEST_BLOCK_DAYS} days.")
         history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
         smallest = abs(smallest_effect or worth_finding(metric))
-        sized = await in_child("services.experiments.statistics:size", history, block_days, smallest)
+        sized = await in_child(statistics.size, history, block_days, smallest)
         if not sized or today - (self._health.latest(today, [metric]) or date.min) > FIGURE_WITHIN:
             raise DaywardError(
                 f"To plan this I need {2 * block_days + 9} recent days of {metric.label} figures, which show "

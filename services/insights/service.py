@@ -12,11 +12,11 @@ from services.core.child import in_child
 from services.core.factor_source import factor_name, has_words, spoken
 from services.factors.service import Factors
 from services.health.history import Days, HealthHistory
+from services.insights import work
 from services.insights.intraday import Span, responses
 from services.insights.results import Comparison, Difference, Estimate, Finding, Nightly
 
 HISTORY_DAYS = 5 * 366
-_WORK = "services.insights.work"
 _LONGEST_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
 _AROUND_PERIODS = timedelta(days=180)
 
@@ -43,7 +43,7 @@ class Insights:
     async def refresh(self) -> Nightly:
         today = self._clock.today()
         basis, tables = self._basis(today), await asyncio.to_thread(self.tables)
-        nightly: Nightly = await in_child(f"{_WORK}:nightly", *tables, today)
+        nightly = await in_child(work.nightly, *tables, today)
         self._db.set_state("insights", nightly.model_dump(mode="json") | {"basis": basis})
         return nightly
 
@@ -68,8 +68,7 @@ class Insights:
         if (name := names.get(self._factors.edits.merges().get(wanted, wanted))) is None:
             known = ", ".join(sorted(names)) or "none yet"
             raise DaywardError(f"There is no factor named {factor!r}. The factors are: {known}.")
-        found: list[Estimate] = await in_child(f"{_WORK}:estimates", metrics, factors, name, metric)
-        return found
+        return await in_child(work.estimates, metrics, factors, name, metric)
 
     async def compare(self, first: Period, second: Period) -> list[Comparison]:
         if first == second:
@@ -78,8 +77,7 @@ class Insights:
         for period in (first, second):
             around = Period(period.first - _AROUND_PERIODS, period.last + _AROUND_PERIODS)
             metrics |= await asyncio.to_thread(self._health.days, around)
-        comparisons: list[Comparison] = await in_child(f"{_WORK}:compare_periods", metrics, first, second)
-        return comparisons
+        return await in_child(work.compare_periods, metrics, first, second)
 
     def occurrences(self, event: str) -> list[Span]:
         """The recorded activities whose kind or name holds these words. Blocking."""
@@ -93,9 +91,7 @@ class Insights:
         """How many occurrences could be measured, and their mean response."""
         read = partial(self._health.samples, series)
         found = await asyncio.to_thread(responses, spans, read, self._clock, after=after)
-        return len(found), await in_child(
-            "services.insights.differences:mean_response", found
-        ) if found else None
+        return len(found), await in_child(work.mean_response, found) if found else None
 
     def chart(self, estimate: Estimate) -> WithAndWithout:
         """The days as recorded, with nothing allowed for. Blocking."""

@@ -1,30 +1,38 @@
 """The engine's entry points, for plain tables of days. The bot runs them in a child process."""
 
-import os
 from datetime import date
-
-# Before numpy is imported. On matrices this small, more threads only get in each other's way.
-os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 from services.core import Period
 from services.health.history import Days
-from services.insights import differences, effects
-from services.insights.design import frame
-from services.insights.results import Comparison, Estimate, Nightly, Report
-from services.insights.unusual import unusual_night
+from services.insights.results import Comparison, Difference, Estimate, Nightly, Report
 
 
 def analyse(metrics: Days, factors: Days) -> Report:
-    return effects.analyse(frame(metrics), frame(factors))
+    from services.insights import design, effects
+
+    return effects.analyse(design.frame(metrics), design.frame(factors))
 
 
 def nightly(metrics: Days, factors: Days, today: date) -> Nightly:
-    return Nightly(day=today, report=analyse(metrics, factors), unusual=unusual_night(frame(metrics), today))
+    from services.insights import design, unusual
+
+    night = unusual.unusual_night(design.frame(metrics), today)
+    return Nightly(day=today, report=analyse(metrics, factors), unusual=night)
 
 
 def estimates(metrics: Days, factors: Days, factor: str, metric: str) -> list[Estimate]:
-    return effects.estimates(frame(metrics), frame(factors), factor, metric)
+    from services.insights import design, effects
+
+    return effects.estimates(design.frame(metrics), design.frame(factors), factor, metric)
 
 
 def compare_periods(metrics: Days, first: Period, second: Period) -> list[Comparison]:
-    return differences.compare_periods(frame(metrics), first, second)
+    from services.insights import design, differences
+
+    return differences.compare_periods(design.frame(metrics), first, second)
+
+
+def mean_response(responses: list[float]) -> Difference | None:
+    from services.insights import differences
+
+    return differences.mean_response(responses)

@@ -11,10 +11,7 @@ LONGEST = 60
 
 async def in_english(words: str) -> str | None:
     """In a child process, as dateparser would cost the bot tens of MiB for good."""
-    if not 0 < len(words) <= LONGEST:
-        return None
-    english: str | None = await in_child(f"{__name__}:translate", words)
-    return english
+    return await in_child(translate, words) if 0 < len(words) <= LONGEST else None
 
 
 def translate(words: str) -> str | None:

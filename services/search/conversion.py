@@ -7,12 +7,9 @@ from fnmatch import filter as matching
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from services.core import DaywardError
 from services.core.child import report
 from services.core.prepared_models import download
-from services.search.embedder import Embedder
 
 _WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")
 _LONGEST_WINDOW = 512
@@ -30,6 +27,8 @@ def prepare(source: str, downloads: Path, target: Path) -> None:
         checkpoint = downloads
     report("Preparing the search model for this machine.")
     from sentence_transformers import SentenceTransformer
+
+    from services.search.embedder import Embedder
 
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
@@ -59,6 +58,8 @@ def _needed_files(names: list[str]) -> list[str]:
 
 
 def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
+    import numpy as np
+
     tokenizer = model.tokenizer
     bare, framed = (tokenizer("a", add_special_tokens=special).input_ids for special in (False, True))
     start = framed.index(bare[0])
@@ -92,6 +93,7 @@ def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
 
 def _save_network(model: Any, target: Path) -> None:
     """The vocabulary's table is most of a multilingual model, so it is kept apart and read row by row."""
+    import numpy as np
     import torch
     from onnxruntime.quantization import quantize_dynamic
 

@@ -4,9 +4,9 @@ import asyncio
 import logging
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
 
 from config import Settings
 from services.core import Clock, DaywardError, Unavailable, explain
@@ -14,6 +14,7 @@ from services.core.child import Progress, Worker
 from services.core.outages import Outages
 from services.core.prepared_models import LocalModel
 from services.core.tasks import spawn
+from services.search import child, conversion
 from services.search.ranking import Meaning
 from services.search.scope import Scope
 from services.search.store import Store
@@ -31,9 +32,7 @@ def uses_model(settings: Settings) -> bool:
 class Model:
     def __init__(self, settings: Settings, clock: Clock, outages: Outages) -> None:
         self._clock, self._outages = clock, outages
-        self.files = LocalModel(
-            settings.dayward_cache, _source(settings), "services.search.conversion:prepare"
-        )
+        self.files = LocalModel(settings.dayward_cache, _source(settings), conversion.prepare)
         self._worker, self._one_at_a_time = Worker(), asyncio.Lock()
         self._serving: Store | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -82,13 +81,13 @@ class Model:
                 raise self._failed(error, rest=True) from None
             # A damaged graph can crash Chroma outright, so after any failure it is made again.
             distrust = self._failures > 0
-            await self._call("start", str(self.files.folder), str(store.folder), threads, batch, distrust)
+            await self._call(child.start, self.files.folder, store.folder, threads, batch, distrust)
             self._serving = store
 
     async def is_done(self) -> bool:
         """Whether every passage is embedded."""
         async with self._one_at_a_time:
-            done = bool(self._serving and await self._call("is_done"))
+            done = bool(self._serving and await self._call(child.is_done))
         if done:
             self._failures = 0
             self._outages.clear(_OUTAGE)
@@ -96,17 +95,16 @@ class Model:
 
     async def meaning(self, query: str, count: int, scope: Scope, patience: float) -> Meaning | None:
         """None if there is no answer within that many seconds."""
-        fields = await self._ask(patience, "nearest", query, count, *scope.condition())
-        return Meaning(*fields) if fields else None
+        return await self._ask(patience, child.nearest, query, count, *scope.condition())
 
     async def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
         """Keys of these few texts with their cosines, the closest first. Empty unless the model is loaded."""
         if not self.loaded:
             return []
-        return await self._ask(2, "closest", query, texts) or []
+        return await self._ask(2, child.closest, query, texts) or []
 
-    async def _ask(self, patience: float, function: str, *arguments: object) -> Any:
-        async def ask() -> Any:
+    async def _ask[*A, R](self, patience: float, function: Callable[[*A], R], *arguments: *A) -> R | None:
+        async def ask() -> R | None:
             try:
                 if self._serving:
                     return await self._call(function, *arguments)
@@ -126,9 +124,9 @@ class Model:
         self._serving = None
         self._worker.stop()
 
-    async def _call(self, function: str, *arguments: object) -> Any:
+    async def _call[*A, R](self, function: Callable[[*A], R], *arguments: *A) -> R:
         try:
-            return await self._worker.call(f"services.search.vectors:{function}", *arguments)
+            return await self._worker.call(function, *arguments)
         except asyncio.CancelledError:
             self.close()
             raise

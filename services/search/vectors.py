@@ -14,6 +14,7 @@ from services.core import Unavailable
 from services.core.locks import file_lock
 from services.search.embedder import Embedder, Vector
 from services.search.neighbours import Neighbours, unpack
+from services.search.ranking import Meaning
 from services.search.store import Store
 
 # A small scope is as quick to read whole, and the graph can lose the few texts that resemble no others.
@@ -27,7 +28,7 @@ _PASSAGES = """documents CROSS JOIN passages
                ON passages.id >= documents.id << 20 AND passages.id < (documents.id + 1) << 20"""
 
 
-class _Vectors:
+class Vectors:
     def __init__(self, model: Path, store: Store, threads: int, batch: int, distrust: bool) -> None:
         self._store, self._batch = store, batch
         self._embedder, self._pool = Embedder(model), ThreadPoolExecutor(threads)
@@ -73,7 +74,7 @@ class _Vectors:
             return False
         return True
 
-    def nearest(self, query: str, count: int, condition: str, values: list[str]) -> list[object]:
+    def nearest(self, query: str, count: int, condition: str, values: list[str]) -> Meaning:
         vector, found = self._embed_query(query), []
         if self._neighbours.complete and self._is_large(condition, values):
             # Few of the nearest may lie within the scope, as when years of chat outnumber the notes.
@@ -85,12 +86,8 @@ class _Vectors:
         if not found:
             found = self._passages(self._scan(vector, count, condition, values), condition, values)
         cosines = self._usual() @ vector if found else np.zeros(1)
-        return [
-            vector.round(5).tolist(),
-            found,
-            float(cosines.mean()),
-            max(float(cosines.std()), _LEAST_SPREAD),
-        ]
+        spread = max(float(cosines.std()), _LEAST_SPREAD)
+        return Meaning(vector.round(5).tolist(), found, float(cosines.mean()), spread)
 
     def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
         vector = self._embed_query(query)
@@ -134,24 +131,3 @@ class _Vectors:
             self._sample = [row[0] for row in rows]
             self._sampled = unpack(self._sample)
         return self._sampled
-
-
-_vectors: _Vectors
-
-
-def start(model: str, folder: str, threads: int, batch: int, distrust: bool) -> None:
-    global _vectors
-    _vectors = _Vectors(Path(model), Store(Path(folder)), threads, batch, distrust)
-
-
-def is_done() -> bool:
-    return _vectors.is_done()
-
-
-def closest(query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
-    return _vectors.closest(query, texts)
-
-
-def nearest(query: str, count: int, condition: str, values: list[str]) -> list[object]:
-    """The fields of a Meaning."""
-    return _vectors.nearest(query, count, condition, values)

@@ -38,15 +38,10 @@ class Reading(NamedTuple):
     is_noise: bool
 
 
-def check(path: str, language: str | None) -> None:
-    _language_code(language)
-    audio.read(Path(path))
-
-
-def transcribe(folder: str, path: str, language: str | None) -> tuple[str, str | None, bool]:
+def transcribe(folder: Path, path: Path, language: str | None) -> tuple[str, str | None, bool]:
     """The text, its main language, and whether it was heard only without voice detection."""
-    language = _language_code(language)
-    recording = audio.read(Path(path))
+    language = language_code(language)
+    recording = audio.read(path)
     model = _load(folder)
     if not model.model.is_multilingual:
         if language not in (None, "en"):
@@ -66,14 +61,14 @@ def transcribe(folder: str, path: str, language: str | None) -> tuple[str, str |
 
 
 @cache
-def _load(folder: str) -> WhisperModel:
+def _load(folder: Path) -> WhisperModel:
     try:
-        return WhisperModel(folder, device="cpu", compute_type="int8", local_files_only=True)
+        return WhisperModel(str(folder), device="cpu", compute_type="int8", local_files_only=True)
     except Exception:
         raise DaywardError(f"The speech model does not load: delete {folder} to prepare it again.") from None
 
 
-def _language_code(language: str | None) -> str | None:
+def language_code(language: str | None) -> str | None:
     code = language and language.lower().replace("_", "-").partition("-")[0]
     if code is not None and code not in _LANGUAGE_CODES:
         raise DaywardError("WHISPER_LANGUAGE is wrong: write a code such as en or pl, or unset it to detect.")

@@ -1,6 +1,5 @@
 """Text to voice messages: by Piper in a child process that ends when idle, or by a speech server."""
 
-import asyncio
 import os
 import re
 import tempfile
@@ -12,9 +11,9 @@ from config import Settings
 from services.core import DaywardError, Unavailable
 from services.core.child import Progress, Worker, ignore_progress
 from services.core.prepared_models import LocalModel
+from services.speech import synthesis
 
 MOST_CHARACTERS = 4_000
-_CHILD = "services.speech.synthesis"
 _SERVER_SECONDS = 180
 
 
@@ -40,8 +39,6 @@ class Speaker:
     def __init__(self, settings: Settings, *, idle_seconds: float = 120) -> None:
         self._settings, self._idle_seconds = settings, idle_seconds
         self._worker = Worker()
-        self._one_at_a_time = asyncio.Lock()
-        self._release: asyncio.TimerHandle | None = None
 
     async def say(self, text: str, progress: Progress = ignore_progress) -> bytes:
         """Opus in Ogg."""
@@ -49,15 +46,10 @@ class Speaker:
             raise DaywardError(f"I read aloud up to {MOST_CHARACTERS:,} characters at a time.")
         if not (words := sayable(self._settings.redact(text))):
             raise DaywardError("There are no words in that to say.")
-        async with self._one_at_a_time:
-            if self._release:
-                self._release.cancel()
-            try:
-                with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-                    await self._record(words, target := Path(folder, "speech.ogg"), progress)
-                    return target.read_bytes()
-            finally:
-                self._release = asyncio.get_running_loop().call_later(self._idle_seconds, self.close)
+        async with self._worker.reserved(self._idle_seconds):
+            with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+                await self._record(words, target := Path(folder, "speech.ogg"), progress)
+                return target.read_bytes()
 
     async def check(self) -> str:
         if self._settings.speech_base_url:
@@ -76,17 +68,17 @@ class Speaker:
     async def _record(self, words: str, target: Path, progress: Progress) -> None:
         if self._settings.speech_base_url:
             (source := target.with_name("answer")).write_bytes(await self._ask_server(words))
-            await self._worker.call(f"{_CHILD}:transcode", str(source), str(target))
+            await self._worker.call(synthesis.transcode, str(source), str(target))
             return
         if isinstance(voice := self._voice(), LocalModel):
             await voice.prepare(progress)
             voice = voice.folder / "voice.onnx"
-        await self._worker.call(f"{_CHILD}:say", str(voice), words, str(target))
+        await self._worker.call(synthesis.say, str(voice), words, str(target))
 
     def _voice(self) -> Path | LocalModel:
         name = self._settings.piper_voice
         if re.fullmatch(r"[a-z]{2,3}_[A-Z]{2}-\w+-\w+", name):
-            return LocalModel(self._settings.dayward_cache, name, f"{_CHILD}:fetch_voice")
+            return LocalModel(self._settings.dayward_cache, name, synthesis.fetch_voice)
         file = self._settings.dayward_env_file.parent / os.path.expanduser(name)  # noqa: PTH111 - never raises
         if not os.path.isfile(file):  # noqa: PTH113 - never raises
             raise DaywardError(

@@ -6,12 +6,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import av
-
 from services.core import DaywardError, Unavailable
 from services.core.child import report
 
 if TYPE_CHECKING:
+    from av import AudioFrame
     from piper import PiperVoice
 
 VOICES = "rhasspy/piper-voices"
@@ -39,6 +38,7 @@ def fetch_voice(name: str, downloads: Path, target: Path) -> None:
 
 
 def say(model: str, text: str, target: str) -> None:
+    import av
     import numpy as np
 
     frames = []
@@ -52,6 +52,8 @@ def say(model: str, text: str, target: str) -> None:
 
 
 def transcode(source: str, target: str) -> None:
+    import av
+
     try:
         with av.open(source, options={"format_whitelist": "wav,mp3,ogg,flac,aac"}) as file:
             frames = list(file.decode(audio=0))
@@ -72,8 +74,10 @@ def _voice(model: str) -> "PiperVoice":
         raise DaywardError(f"{model} is not a Piper voice with its .onnx.json file beside it.") from None
 
 
-def _encode(frames: Iterable[av.AudioFrame], target: str) -> None:
+def _encode(frames: Iterable["AudioFrame"], target: str) -> None:
     """Telegram draws the waveform of a voice message only for Opus in Ogg."""
+    import av
+
     with av.open(target, "w", format="ogg") as file:
         stream = file.add_stream("libopus", RATE, layout="mono", bit_rate=32_000)
         assert isinstance(stream, av.AudioStream)

@@ -1,6 +1,5 @@
 """Voice notes to text. Whisper lives in a child process, so that releasing it returns all its memory."""
 
-import asyncio
 import os
 import re
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from config import Settings
 from services.core import DaywardError
 from services.core.child import Progress, Worker, ignore_progress
 from services.core.prepared_models import LocalModel
+from services.speech import child, conversion
 
 # faster-whisper's sizes, as the checkpoints that their makers publish.
 _SIZES = {
@@ -41,8 +41,6 @@ class Transcriber:
         self._settings = settings
         self._idle_seconds = idle_seconds
         self._worker = Worker()
-        self._one_at_a_time = asyncio.Lock()
-        self._release: asyncio.TimerHandle | None = None
 
     @property
     def prepared(self) -> bool:
@@ -56,20 +54,13 @@ class Transcriber:
         await self._model.prepare(progress)
 
     async def transcribe(self, path: Path, progress: Progress = ignore_progress) -> Transcript:
-        arguments = str(path.absolute()), self._settings.whisper_language
-        async with self._one_at_a_time:
-            if self._release:
-                self._release.cancel()
-            try:
-                if not self._model.prepared:
-                    # Bad input is refused before a long download, not after it.
-                    await self._worker.call("services.speech.recognition:check", *arguments)
-                    await self.prepare(progress)
-                folder = str(self._model.folder)
-                heard = await self._worker.call("services.speech.recognition:transcribe", folder, *arguments)
-                return Transcript(*heard)
-            finally:
-                self._release = asyncio.get_running_loop().call_later(self._idle_seconds, self.close)
+        arguments = path.absolute(), self._settings.whisper_language
+        async with self._worker.reserved(self._idle_seconds):
+            if not self._model.prepared:
+                # Bad input is refused before a long download, not after it.
+                await self._worker.call(child.check, *arguments)
+                await self.prepare(progress)
+            return Transcript(*await self._worker.call(child.transcribe, self._model.folder, *arguments))
 
     def close(self) -> None:
         """Release the model now. The next transcription loads it again."""
@@ -78,7 +69,7 @@ class Transcriber:
     @cached_property
     def _model(self) -> LocalModel:
         source = _source(self._settings.whisper_model, self._settings.dayward_env_file.parent)
-        return LocalModel(self._settings.dayward_cache, source, "services.speech.conversion:build")
+        return LocalModel(self._settings.dayward_cache, source, conversion.build)
 
 
 def _source(name: str, settings_folder: Path) -> str:

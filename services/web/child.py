@@ -1,6 +1,5 @@
 """Work for a child process: its libraries are large, and only a process can be stopped at a time limit."""
 
-from pathlib import Path
 from typing import Any
 
 from services.core import Unavailable
@@ -18,11 +17,10 @@ def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str
         raise Unavailable("The search engines do not answer. Try again in a minute.") from None
 
 
-def read_html(path: str, charset: str | None, url: str) -> str:
+def read_html(data: bytes, charset: str | None, url: str) -> str:
     """The page's title and main text as Markdown, after the prices that it declares for machines."""
     import trafilatura
 
-    data = Path(path).read_bytes()
     page = trafilatura.load_html(data.decode(charset, "replace") if charset else data)
     if page is None:
         return ""

@@ -1,7 +1,6 @@
 """A public page as readable text."""
 
 import asyncio
-import tempfile
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import httpx2
 from services.core import DaywardError, Unavailable
 from services.core.child import in_child
 from services.web.addresses import Address, all_public, resolve
+from services.web.child import read_html
 
 MOST_BYTES = 5_000_000
 MOST_REDIRECTS = 5
@@ -88,14 +88,5 @@ async def _text(response: httpx2.Response, url: httpx2.URL) -> str:
             raise DaywardError(f"The page is larger than {MOST_BYTES // 1_000_000} MB.")
     if "html" not in kind:
         return body.decode(response.encoding or "utf-8", "replace")
-    with tempfile.NamedTemporaryFile() as file:
-        await asyncio.to_thread(file.write, body)
-        file.flush()
-        return str(
-            await in_child(
-                "services.web.child:read_html",
-                file.name,
-                response.charset_encoding and response.encoding,
-                str(url),
-            )
-        )
+    charset = response.encoding if response.charset_encoding else None
+    return await in_child(read_html, bytes(body), charset, str(url))

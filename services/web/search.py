@@ -3,17 +3,20 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 from services.core import DaywardError, Unavailable, shorten
 from services.core.child import in_child
+from services.web.child import ask_engines
 
 MOST_RESULTS = 8
 SECONDS = 30
 
 Recency = Literal["day", "week", "month", "year"]
-_ask_in_child = partial(in_child, "services.web.child:ask_engines")
+
+
+async def _ask_in_child(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:
+    return await in_child(ask_engines, kind, query, options)
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Result:
 
 @dataclass(frozen=True)
 class WebSearch:
-    ask: Callable[..., Awaitable[list[dict[str, Any]]]] = _ask_in_child
+    ask: Callable[[str, str, dict[str, Any]], Awaitable[list[dict[str, Any]]]] = _ask_in_child
 
     async def pages(self, query: str, region: str, within: Recency | None = None) -> list[Result]:
         found = await self._search("text", query, region=region, timelimit=within and within[0])

@@ -10,11 +10,15 @@ import pytest
 from services.core import DaywardError, Unavailable
 from services.core.child import Worker
 from services.core.prepared_models import LocalModel
+from services.search.conversion import prepare
+from services.speech.conversion import build
+from services.speech.synthesis import fetch_voice
+from tests.speech.builds import two_halves
 
 
 @pytest.fixture
 def model(tmp_path):
-    return lambda: LocalModel(tmp_path / "cache", str(tmp_path), "tests.speech.builds:two_halves")
+    return lambda: LocalModel(tmp_path / "cache", str(tmp_path), two_halves)
 
 
 def runs(folder):
@@ -44,6 +48,19 @@ async def test_a_changed_folder_is_prepared_again(model, tmp_path):
     assert not model().prepared
 
 
+@pytest.mark.parametrize(
+    ("source", "step", "digest"),
+    [
+        ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", prepare, "d30d79f1b770"),
+        ("openai/whisper-tiny", build, "4a506741d0d2"),
+        ("en_US-ljspeech-medium", fetch_voice, "c0078ff0b79b"),
+    ],
+)
+def test_models_keep_their_folders(source, step, digest):
+    """Renaming a build step would have every owner download the model again, and lose the search index."""
+    assert LocalModel(Path(), source, step).folder.name.endswith(digest)
+
+
 async def test_a_cache_that_cannot_be_written_is_named(model, tmp_path):
     (tmp_path / "cache").touch()
     with pytest.raises(DaywardError, match="DAYWARD_CACHE"):
@@ -55,7 +72,7 @@ async def test_children_run_without_telemetry(monkeypatch):
     monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "0")
     worker = Worker()
     for name in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
-        assert await worker.call("os:getenv", name) == "1"
+        assert await worker.call(os.getenv, name) == "1"
     worker.stop()
 
 
@@ -64,7 +81,8 @@ def test_a_busy_child_ends_when_its_parent_is_killed(tmp_path):
     script = """
 import asyncio, os, pathlib, sys
 from services.core.prepared_models import LocalModel
-model = LocalModel(pathlib.Path(sys.argv[1]), sys.argv[1], "tests.speech.builds:two_halves")
+from tests.speech.builds import two_halves
+model = LocalModel(pathlib.Path(sys.argv[1]), sys.argv[1], two_halves)
 asyncio.run(model.prepare(lambda _: os.kill(os.getpid(), 9)))
 """
     # The child shares standard error, so this returns only once it has ended too.

@@ -111,8 +111,8 @@ from services.speech.transcriber import Transcriber
 async def main():
     transcriber = Transcriber(build_settings({"WHISPER_MODEL": "tiny"}))
     print((await transcriber.transcribe(pathlib.Path(sys.argv[2]))).language)
-    print((await transcriber._worker.call("sys:path.copy"))[0])
-    print(await transcriber._worker.call("sys:modules.__contains__", "torch"))
+    print(await transcriber._worker.call(eval, "sys.path[0]"))
+    print(await transcriber._worker.call(eval, "'torch' in sys.modules"))
 asyncio.run(main())
 print({"numpy", "av", "faster_whisper", "huggingface_hub", "torch"} & sys.modules.keys())
 """

@@ -1,0 +1,9 @@
+"""What the bot runs in a child process. It imports little, as the child loads it too."""
+
+from services.charts.kinds import Chart
+
+
+def png(chart: Chart) -> bytes:
+    from services.charts import plots
+
+    return plots.png(chart)
