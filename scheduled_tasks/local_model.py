@@ -2,6 +2,7 @@ import asyncio
 from datetime import timedelta
 
 from services.core import Unavailable
+from services.core.backoff import backoff
 from services.core.outages import Outages
 from services.core.scheduler import Daemon
 from services.local_model.server import LlamaServer
@@ -10,18 +11,18 @@ SECONDS_BETWEEN_LOOKS, LONGEST_WAIT = 5, 3600
 
 
 async def keep_loaded(*, llama_server: LlamaServer, outages: Outages) -> None:
-    wait = SECONDS_BETWEEN_LOOKS
+    failures = 0
     try:
         while True:
             try:
                 await llama_server.ready()
             except Unavailable as error:
                 outages.report("llama-server", str(error), tell_after=timedelta(minutes=10))
-                wait = min(2 * wait, LONGEST_WAIT)
+                failures += 1
             else:
                 outages.clear("llama-server")
-                wait = SECONDS_BETWEEN_LOOKS
-            await asyncio.sleep(wait)
+                failures = 0
+            await asyncio.sleep(backoff(failures, SECONDS_BETWEEN_LOOKS, LONGEST_WAIT))
     finally:
         llama_server.stop()
 

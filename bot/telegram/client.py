@@ -9,6 +9,7 @@ from telegram.request import HTTPXRequest
 
 from config import Settings
 from services.core import DaywardError
+from services.core.backoff import backoff
 
 # Telegram fetches a preview without a click, so a link that a model wrote could carry data out.
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
@@ -34,4 +35,4 @@ def make_bot(settings: Settings) -> Bot:
 def pause_after(error: Exception, failures: int) -> float:
     if isinstance(error, RetryAfter) and isinstance(error.retry_after, timedelta):
         return error.retry_after.total_seconds()
-    return float(min(2 ** min(failures, 10) / 4, LONGEST_PAUSE))
+    return backoff(failures, 0.25, LONGEST_PAUSE)

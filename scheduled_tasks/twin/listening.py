@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from config import Settings
 from services.core import DaywardError, Unavailable, explain
+from services.core.backoff import backoff
 from services.core.outages import Outages
 from services.core.scheduler import Daemon
 
@@ -44,20 +45,20 @@ async def follow_work_chat(
                 await (work_chat.bell.wait(rest) if rest else asyncio.sleep(0))
 
     async def listen() -> None:
-        pause = 1
+        failures = 0
         while True:
             try:
                 async with connect(settings) as client:
                     while await work_listener.poll(client, POLL_SECONDS * caught_up.is_set()):
                         outages.clear("matrix")
                         caught_up.set()
-                        pause = 1
+                        failures = 0
             except Exception as error:
                 needs_owner = isinstance(error, DaywardError) and not isinstance(error, Unavailable)
                 outages.report("matrix", explain(error), timedelta(0) if needs_owner else PATIENCE)
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+                failures += 1
             caught_up.clear()
-            await asyncio.sleep(pause)
+            await asyncio.sleep(backoff(failures, 1, LONGEST_PAUSE_SECONDS))
 
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(listen())

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from services.core import Clock, DaywardError, Unavailable
+from services.core.backoff import backoff
 from services.core.tasks import spawn
 from services.mcp.config import Entry
 
@@ -37,7 +38,7 @@ class Server:
         self._release = asyncio.Event()
         # A server that is busy with a call must not be taken for one that hangs.
         self._one_at_a_time = asyncio.Lock()
-        self._wait, self._next_start = FIRST_WAIT, clock.now()
+        self._starts, self._next_start = 0, clock.now()
 
     @property
     def summary(self) -> str:
@@ -71,7 +72,7 @@ class Server:
             try:
                 async with asyncio.timeout(LIST_SECONDS):
                     self.tools = await self._connection.tools()
-                self._wait, self._next_start = FIRST_WAIT, self._clock.now()
+                self._starts, self._next_start = 0, self._clock.now()
             except Exception as error:
                 self.problem = self._describe(error)
                 await self._disconnect()
@@ -81,7 +82,8 @@ class Server:
             self._holder = spawn(self._hold(started))
             await started.wait()
             # Also after a good start, so that a server that keeps falling over is started ever more rarely.
-            self._next_start, self._wait = self._clock.now() + self._wait, min(2 * self._wait, LONGEST_WAIT)
+            self._next_start = self._clock.now() + backoff(self._starts, FIRST_WAIT, LONGEST_WAIT)
+            self._starts += 1
         with suppress(FileNotFoundError):
             if self._log.stat().st_size > LOG_BYTES:
                 os.truncate(self._log, 0)

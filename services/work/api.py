@@ -11,6 +11,7 @@ import httpx
 
 from config import Settings
 from services.core import Clock, DaywardError, QuotesOthers, Unavailable
+from services.core.backoff import backoff
 from services.work.items import Item
 
 TIMEOUT_SECONDS = 30
@@ -103,7 +104,7 @@ class Api(ABC):
                 status, asked = response.status_code, response.headers.get("retry-after", "")
                 if status != 429 and not (status == 503 and asked and method == "GET"):
                     raise self._failure(response, doubt)
-                seconds = int(asked) if asked.isdecimal() else 2**attempt
+                seconds = int(asked) if asked.isdecimal() else backoff(attempt, 1, LONGEST_PAUSE_SECONDS)
                 if seconds > LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS - 1:
                     raise RateLimited(self.name, max(seconds, 60))
                 await asyncio.sleep(seconds)

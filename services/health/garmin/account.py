@@ -10,13 +10,13 @@ from enum import StrEnum
 
 from config import Settings
 from services.core import Clock, Database, DaywardError, Unavailable, instant
+from services.core.backoff import backoff
 from services.core.locks import file_lock
 from services.health.garmin.clients import Failed, Get, Login, with_key, with_tokens
 
 SIGN_IN_PAUSE = timedelta(hours=3)
 """Garmin throttles sign-ins for hours, and every attempt prolongs that."""
 FETCH_PAUSE = timedelta(minutes=30)
-_MOST_DOUBLINGS = 3
 _SLOW_DOWN = (427, 429)
 _REFUSED = (401, 403)
 
@@ -125,7 +125,7 @@ class GarminAccount:
         """Stored, so that neither a restart nor the command line cuts it short."""
         key = f"garmin.pause.{subject}"
         earlier = (self._db.get_state(key) or {}).get("count", 0)
-        until = self._clock.now() + first * 2 ** min(earlier, _MOST_DOUBLINGS)
+        until = self._clock.now() + backoff(earlier, first, longest=8 * first)
         cause += f" I will leave Garmin alone until {self._clock.local(until):%a %H:%M}."
         self._db.set_state(key, {"until": until.timestamp(), "count": earlier + 1, "cause": cause})
         return Unavailable(cause)

@@ -1,0 +1,8 @@
+"""How long to wait before trying again."""
+
+from datetime import timedelta
+
+
+def backoff[Span: (float, timedelta)](failures: int, first: Span, longest: Span) -> Span:
+    """`first`, doubled for each of so many failures in a row, but at most `longest`."""
+    return min(first * (1 << min(failures, 20)), longest)
