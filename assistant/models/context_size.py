@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-import httpx2
-
 from assistant.models.providers import Endpoint
+from services.core import Unavailable
+from services.core.http import Client, http_client, reaching
 
 ASKING_SECONDS, LOADING_SECONDS = 2, 120
 OLLAMA_DEFAULT = 4096
@@ -16,22 +16,20 @@ async def context_tokens(endpoint: Endpoint) -> int | None:
         return None
     root = endpoint.base_url.removesuffix("/v1")
     headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"}
-    # Reading the certificates takes longer than asking, and a server on plain HTTP has no use for them.
-    verify = not root.lower().startswith("http:")
-    async with httpx2.AsyncClient(headers=headers, timeout=ASKING_SECONDS, verify=verify) as client:
+    async with http_client(ASKING_SECONDS, headers=headers) as client:
         for ask in (_ask_llama_cpp, _ask_ollama):
-            with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError):
+            with suppress(Unavailable, ValueError, LookupError, TypeError), reaching("The model server"):
                 client.base_url = root
                 return await ask(client, endpoint.model) or None
     return None
 
 
-async def _ask_llama_cpp(client: httpx2.AsyncClient, model: str) -> int:
+async def _ask_llama_cpp(client: Client, model: str) -> int:
     props = (await client.get("/props", params={"model": model})).json()
     return int(props["default_generation_settings"]["n_ctx"])
 
 
-async def _ask_ollama(client: httpx2.AsyncClient, model: str) -> int:
+async def _ask_ollama(client: Client, model: str) -> int:
     """It says so only of a loaded model, and an empty request loads one."""
     for is_loaded in (False, True):
         for loaded in (await client.get("/api/ps")).json()["models"]:

@@ -1,12 +1,13 @@
 """Copying a calendar, in the child process. A library's error may hold the address, so none is passed on."""
 
+import asyncio
 import re
-import time
 from pathlib import Path
 
 from services.calendar.copies import Copies, Order
 from services.calendar.event import digest
 from services.core import Database, DaywardError, Unavailable
+from services.core.http import http_client, reaching
 
 MOST_MEGABYTES = 50
 NETWORK_SECONDS = 30
@@ -27,25 +28,25 @@ def copy_file(database: Path, order: Order, path: Path) -> None:
 
 
 def copy_address(database: Path, order: Order, address: str) -> None:
-    import httpx
+    copy_texts(database, order, [("", calendar_text(asyncio.run(_download(address))))])
 
-    data, deadline = bytearray(), time.monotonic() + NETWORK_SECONDS
-    try:
-        with httpx.stream("GET", address, follow_redirects=True, timeout=NETWORK_SECONDS) as response:
+
+async def _download(address: str) -> bytes:
+    data = bytearray()
+    with reaching("The server"):
+        async with (
+            asyncio.timeout(NETWORK_SECONDS),
+            http_client(None, follow_redirects=True) as client,
+            client.stream("GET", address) as response,
+        ):
             if not response.is_success:
                 advice = " Check its address in CALENDARS." * response.is_client_error
                 raise Unavailable(f"The server answered with status {response.status_code}.{advice}")
-            for chunk in response.iter_bytes():
+            async for chunk in response.aiter_bytes():
                 data += chunk
                 if len(data) > _MOST_BYTES:
                     break
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("")
-    except httpx.TimeoutException:
-        raise Unavailable(f"The server did not answer within {NETWORK_SECONDS} seconds.") from None
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-        raise Unavailable(f"The server cannot be reached ({type(error).__name__}).") from None
-    copy_texts(database, order, [("", calendar_text(bytes(data)))])
+    return bytes(data)
 
 
 def calendar_text(data: bytes) -> str:

@@ -6,7 +6,6 @@ holds the lock runs it and writes down its address. It ends with that process, h
 
 import asyncio
 import hashlib
-import http.client
 import os
 import secrets
 import shlex
@@ -14,11 +13,12 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from config import SETTING_NAMES, Settings
 from services.core import DaywardError, Unavailable
+from services.core.http import http_client, reaching
 from services.core.locks import Busy, file_lock
 
 HOST = "127.0.0.1"
@@ -83,8 +83,8 @@ class LlamaServer:
                 if not self._process and self._start_unless_shared():
                     began, started = now, True
                 address = self._address()
-                status = await asyncio.to_thread(_health, address.port) if address else None
-                if address and status == http.client.OK:
+                status = await _health(address.port) if address else None
+                if address and status == 200:
                     self._trim_log()
                     return address
                 heard = time.monotonic() if status else heard
@@ -155,12 +155,9 @@ def _free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def _health(port: int) -> int | None:
+async def _health(port: int) -> int | None:
     """The HTTP status, which is 503 while the model loads; None without an answer."""
-    with (
-        suppress(OSError, http.client.HTTPException),
-        closing(http.client.HTTPConnection(HOST, port, timeout=2)) as connection,
-    ):
-        connection.request("GET", "/health")
-        return connection.getresponse().status
+    async with http_client(2, trust_env=False) as client:
+        with suppress(Unavailable), reaching("llama-server"):
+            return (await client.get(f"http://{HOST}:{port}/health")).status_code
     return None

@@ -1,6 +1,5 @@
 """One session with one server. Only this module imports the MCP library, which is slow to load."""
 
-import asyncio
 import json
 import logging
 import os
@@ -10,7 +9,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-import httpx2
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -18,6 +16,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types import EmbeddedResource, ResourceLink, TextContent, TextResourceContents
 
 from services.core import DaywardError, Unavailable
+from services.core.http import Response, http_client
 from services.mcp.config import Entry
 
 MOST_TOOLS = 500
@@ -75,18 +74,13 @@ def _as_text(block: Any) -> str:
 async def connect(entry: Entry, log: Path) -> AsyncIterator[Connection]:
     """Enter and leave it in one task."""
 
-    async def refuse_strangers(response: httpx2.Response) -> None:
+    async def refuse_strangers(response: Response) -> None:
         if response.status_code in (401, 403):
             raise Unavailable(f'refuses us ({response.status_code}). Check its "headers" in mcp.json.')
 
     async with AsyncExitStack() as stack:
         if entry.url:
-            http = await asyncio.to_thread(
-                httpx2.AsyncClient,
-                headers=entry.headers,
-                timeout=None,
-                event_hooks={"response": [refuse_strangers]},
-            )
+            http = http_client(None, headers=entry.headers, event_hooks={"response": [refuse_strangers]})
             transport = streamable_http_client(entry.url, http_client=await stack.enter_async_context(http))
         else:
             log.parent.mkdir(mode=0o700, exist_ok=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from config import Settings
 from services.core import DaywardError, Unavailable
 from services.core.child import Progress, Worker, ignore_progress
+from services.core.http import http_client, reaching
 from services.core.prepared_models import LocalModel
 from services.speech import synthesis
 
@@ -87,8 +88,6 @@ class Speaker:
         return file
 
     async def _ask_server(self, words: str) -> bytes:
-        import httpx
-
         settings, key = self._settings, self._settings.speech_api_key
         # WAV is the one format that every such server makes.
         body = {"voice": settings.speech_voice, "response_format": "wav"}
@@ -97,13 +96,11 @@ class Speaker:
         if settings.speech_instructions:
             body["instructions"] = settings.speech_instructions
         headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-        try:
-            async with httpx.AsyncClient(timeout=_SERVER_SECONDS, headers=headers) as client:
+        async with http_client(_SERVER_SECONDS, headers=headers) as client:
+            with reaching("The speech server", "Check SPEECH_BASE_URL."):
                 answer = await client.post(
                     f"{settings.speech_base_url}/audio/speech", json=body | {"input": words}
                 )
-        except httpx.HTTPError:
-            raise Unavailable("The speech server does not answer. Check SPEECH_BASE_URL.") from None
         if answer.status_code in (401, 403):
             raise DaywardError("The speech server refuses the key. Check SPEECH_API_KEY.")
         if not answer.is_success:

@@ -39,7 +39,7 @@ async def connect(settings: Settings) -> AsyncIterator[Any]:
 
 
 async def answer(request: Awaitable[Any]) -> Any:
-    from aiohttp import ClientError
+    from aiohttp import ClientError  # noqa: TID251 - the errors of nio's own client
     from nio import ErrorResponse
 
     try:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
-import httpx2
+import httpx2  # noqa: TID251 - the address guard needs a bare transport
 
 from services.core import DaywardError, Unavailable
 from services.core.child import in_child

@@ -2,16 +2,15 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from typing import Any, ClassVar, Self
-
-import httpx
 
 from config import Settings
 from services.core import Clock, DaywardError, QuotesOthers, Unavailable
 from services.core.backoff import backoff
+from services.core.http import Response, http_client, reaching
 from services.work.items import Item
 
 TIMEOUT_SECONDS = 30
@@ -50,18 +49,15 @@ class Api(ABC):
         self._options: dict[str, Any] = {}
 
     async def __aenter__(self) -> Self:
-        # Loading the certificates would hold up the loop.
-        self._client = await asyncio.to_thread(httpx.AsyncClient, timeout=TIMEOUT_SECONDS, **self._options)
-        try:
+        async with AsyncExitStack() as stack:
+            self._client = await stack.enter_async_context(http_client(TIMEOUT_SECONDS, **self._options))
             # Atlassian answers a search with a wrong token as if nothing matched, which would empty our copy.
             self.me = await self.who_am_i()
-        except BaseException:
-            await self._client.aclose()
-            raise
+            self._opened = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.aclose()
+        await self._opened.aclose()
 
     @abstractmethod
     async def who_am_i(self) -> dict[str, Any]: ...
@@ -77,7 +73,7 @@ class Api(ABC):
     async def get(self, path: str, **query: Any) -> Any:
         return (await self.ask("GET", path, params=query))[0]
 
-    async def ask(self, method: str, path: str, **options: Any) -> tuple[Any, httpx.Headers]:
+    async def ask(self, method: str, path: str, **options: Any) -> tuple[Any, Mapping[str, str]]:
         async with self.stream(method, path, **options) as response:
             await response.aread()
         try:
@@ -91,10 +87,10 @@ class Api(ABC):
         raise DaywardError(f"{self.name} lists more than {MOST_PAGES} pages. Follow less of it.")
 
     @asynccontextmanager
-    async def stream(self, method: str, path: str, **options: Any) -> AsyncIterator[httpx.Response]:
+    async def stream(self, method: str, path: str, **options: Any) -> AsyncIterator[Response]:
         # Reading may be repeated. A write is repeated only if the service said that it did not take it.
-        doubt = "" if method == "GET" else " It may have been done all the same, so look before trying again."
-        try:
+        doubt = "" if method == "GET" else "It may have been done all the same, so look before trying again."
+        with reaching(self.name, self._address_advice, doubt):
             for attempt in range(ATTEMPTS):
                 async with self._client.stream(method, self.root + path, **options) as response:
                     if response.is_success:
@@ -108,10 +104,6 @@ class Api(ABC):
                 if seconds > LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS - 1:
                     raise RateLimited(self.name, max(seconds, 60))
                 await asyncio.sleep(seconds)
-        except httpx.ConnectError:
-            raise Unavailable(f"{self.name} cannot be reached. {self._address_advice}") from None
-        except httpx.HTTPError as error:
-            raise Unavailable(f"{self.name} did not answer ({type(error).__name__}).{doubt}") from None
 
     @property
     def _address_advice(self) -> str:
@@ -120,12 +112,12 @@ class Api(ABC):
     def wrong_token(self) -> DaywardError:
         return DaywardError(f"{self.name} does not accept your token. {self.token_advice}")
 
-    def _failure(self, response: httpx.Response, doubt: str) -> DaywardError:
+    def _failure(self, response: Response, doubt: str) -> DaywardError:
         status = response.status_code
         if status == 401:
             return self.wrong_token()
         if response.is_server_error:
-            return Unavailable(f"{self.name} answered with status {status}.{doubt}")
+            return Unavailable(f"{self.name} answered with status {status}. {doubt}".strip())
         try:
             body = response.json()
             parts = [body.get(name) for name in ("errorMessages", "errors", "message", "error_description")]
