@@ -1,56 +1,74 @@
-"""Trigger files: a few `name: value` lines between two `---` lines, and then a prompt.
+"""Trigger files: YAML settings between two `---` lines, and then a prompt."""
 
-The lines are not read as YAML, in which a cron line that starts with `*` is an error.
-"""
-
-import difflib
 import hashlib
+import json
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from cronsim import CronSim, CronSimError
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 from services.core import DaywardError
+from services.core.yaml_file import parse_yaml, read_text
 
 LONGEST_BYTES = 20_000
 SUFFIXES = (".md", ".txt", ".rtf")
 """TextEdit saves the last unless told not to, and its owner should hear why that does not work."""
-_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-@dataclass(frozen=True)
-class Trigger:
-    name: str
-    """Its job's too."""
-    title: str
+class _FrontMatter(BaseModel, frozen=True, extra="forbid"):
+    title: str = ""
     cron: str = ""
-    prompt: str = ""
     enabled: bool = True
     looks_at: tuple[str, ...] = ("health", "notes")
     """Context sources. The model is asked only when one of them has something new."""
     also_reads: tuple[str, ...] = ()
-    days_back: int = 2
-    days_ahead: int = 0
+    days_back: int = Field(default=2, ge=0, le=90)
+    days_ahead: int = Field(default=0, ge=0, le=90)
+
+    @field_validator("title")
+    @staticmethod
+    def _short(title: str) -> str:
+        return title[:60]
+
+    @field_validator("cron")
+    @staticmethod
+    def _five_fields(cron: str) -> str:
+        cron = " ".join(cron.split())
+        with suppress(CronSimError):
+            if cron.count(" ") == 4 and next(CronSim(cron, datetime(2000, 1, 1, tzinfo=UTC)), None):
+                return cron
+        raise ValueError("write cron as minute, hour, day, month and weekday, such as 30 8 * * 1-5")
+
+    @field_validator("looks_at", "also_reads", mode="before")
+    @staticmethod
+    def _sources(value: object, info: ValidationInfo) -> list[str]:
+        """One that is not set up is passed over, unless its name looks like a slip or it is the only one."""
+        names, known = re.findall(r"\w+", str(value).lower()), info.context or ()
+        kept = [name for name in names if name in known]
+        slips = [name for name in names if name not in known and get_close_matches(name, known, 1, 0.75)]
+        if slips or (info.field_name == "looks_at" and not kept):
+            raise ValueError(
+                f"there is no source {', '.join(slips or names)}; choose from {', '.join(known)}"
+            )
+        return kept
+
+
+class Trigger(_FrontMatter, frozen=True):
+    name: str
+    """Its job's too."""
+    prompt: str = ""
 
 
 class TriggerFiles:
     """The shipped files, and the owner's, whose lines and prompt replace those of a file of the same name."""
 
     def __init__(self, shipped: Path, own: Path, sources: Collection[str]) -> None:
-        self._shipped, self.folder = shipped, own
-        self._readers: dict[str, Callable[[str], object]] = {
-            "title": lambda value: value[:60],
-            "cron": _cron,
-            "enabled": _switch,
-            "looks_at": lambda value: _sources(value, sources, needed=True),
-            "also_reads": lambda value: _sources(value, sources, needed=False),
-            "days_back": _days,
-            "days_ahead": _days,
-        }
+        self._shipped, self.folder, self._sources = shipped, own, sources
 
     def read(self) -> tuple[dict[str, Trigger], list[str]]:
         """The triggers by name, and a line for each broken file."""
@@ -64,11 +82,11 @@ class TriggerFiles:
             stem = path.name.partition(".")[0]
             name = _job_name(stem)
             # Taken out first: a broken file may have been meant to switch the shipped one off.
-            base = triggers.pop(name, Trigger(name, re.sub("[_-]", " ", stem).capitalize()))
+            base = triggers.pop(name, Trigger(name=name, title=re.sub("[_-]", " ", stem).capitalize()))
             try:
-                triggers[name] = self._parse(_text_of(path), base)
+                triggers[name] = self._parse(path, base)
             except DaywardError as fault:
-                faults.append(f"{path}, {fault}")
+                faults.append(str(fault))
         return triggers, faults
 
     def check(self) -> str:
@@ -77,38 +95,32 @@ class TriggerFiles:
             raise DaywardError(" ".join(faults))
         return f"{sum(trigger.enabled for trigger in triggers.values())} on; your own go in {self.folder}"
 
-    def _parse(self, text: str, base: Trigger) -> Trigger:
-        lines = text.splitlines()
+    def _parse(self, path: Path, base: Trigger) -> Trigger:
+        def fault(line: int, advice: str) -> DaywardError:
+            return DaywardError(f"{path}, line {line}: {advice}")
+
+        lines = read_text(path, str(path), LONGEST_BYTES).splitlines()
         rules = [number for number, line in enumerate(lines, 1) if re.fullmatch(r"\s*(-{3,}|—-?)\s*", line)]
         if len(rules) < 2 or "".join(lines[: rules[0] - 1]).strip():
-            raise DaywardError(
-                "line 1: start the file, in plain text, with settings between two lines of ---."
-            )
-        given: dict[str, Any] = {}
-        for number in range(rules[0] + 1, rules[1]):
-            if line := re.sub(r"(^|\s)#(\s.*|$)|^\s*#.*", "", lines[number - 1]).strip():
-                try:
-                    key, value = self._setting(line)
-                    if key in given:
-                        raise ValueError(f"{key} is given twice; keep one")
-                except ValueError as advice:
-                    raise DaywardError(f"line {number}: {advice}.") from None
-                given[key] = value
-        trigger = replace(base, prompt="\n".join(lines[rules[1] :]).strip() or base.prompt, **given)
+            raise fault(1, "start the file, in plain text, with settings between two lines of ---.")
+        front = "\n" * rules[0] + "\n".join(map(_as_yaml, lines[rules[0] : rules[1] - 1]))
+        given = parse_yaml(front, str(path), _FrontMatter, self._sources).model_dump(exclude_unset=True)
+        prompt = "\n".join(lines[rules[1] :]).strip() or base.prompt
+        trigger = base.model_copy(update=given | {"prompt": prompt})
         if not trigger.cron:
-            raise DaywardError(f"line {rules[1]}: above this line, add one such as cron: 30 8 * * *")
+            raise fault(rules[1], "above this line, add one such as cron: 30 8 * * *")
         if not trigger.prompt:
-            raise DaywardError(f"line {rules[1]}: below this line, write what to look for.")
+            raise fault(rules[1], "below this line, write what to look for.")
         return trigger
 
-    def _setting(self, line: str) -> tuple[str, object]:
-        written, _, value = (part.strip() for part in line.partition(":"))
-        key = re.sub(r"[\s-]+", "_", written.lower())
-        if key not in self._readers:
-            raise ValueError(f"write name: value on one line, with a name out of {', '.join(self._readers)}")
-        if not value:
-            raise ValueError(f"write the value of {key} on the same line")
-        return key, self._readers[key](re.sub(r"""^["'“„‘](.+)["'”“’]$""", r"\1", value))
+
+def _as_yaml(line: str) -> str:
+    """The value in quotes, as YAML refuses a bare `*/5 * * * *` or a title with a colon."""
+    name, colon, value = (part.strip() for part in re.sub(r"\s#(\s.*|$)|^\s*#.*", "", line).partition(":"))
+    if not colon:
+        return name
+    value = re.sub(r"""^["'“„‘](.+)["'”“’]$""", r"\1", value)
+    return f"{re.sub(r'[\s-]+', '_', name.lower())}: {value and json.dumps(value)}"
 
 
 def _job_name(stem: str) -> str:
@@ -116,48 +128,3 @@ def _job_name(stem: str) -> str:
     slug = re.sub(r"[\s_-]+", "_", stem.strip().lower())
     plain = re.fullmatch(r"\w{1,32}", slug, re.ASCII)
     return f"trigger_{slug if plain else hashlib.sha256(slug.encode()).hexdigest()[:12]}"
-
-
-def _text_of(path: Path) -> str:
-    try:
-        if path.stat().st_size > LONGEST_BYTES:
-            raise DaywardError(f"line 1: shorten the file to {LONGEST_BYTES:,} bytes.")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise DaywardError(
-            f"line {error.object[: error.start].count(10) + 1}: save the file as UTF-8."
-        ) from None
-    except OSError as error:
-        raise DaywardError(f"line 1: the file cannot be read ({error.strerror}).") from None
-
-
-def _cron(value: str) -> str:
-    fields = value.split()
-    try:
-        if len(fields) == 5 and next(CronSim(" ".join(fields), datetime(2000, 1, 1, tzinfo=UTC)), None):
-            return " ".join(fields)
-    except CronSimError:
-        pass
-    raise ValueError("write cron as minute, hour, day, month and weekday, such as 30 8 * * 1-5")
-
-
-def _switch(value: str) -> bool:
-    if value.lower() not in _SWITCH:
-        raise ValueError("write true or false")
-    return _SWITCH[value.lower()]
-
-
-def _days(value: str) -> int:
-    if not value.isdecimal() or int(value) > 90:
-        raise ValueError("write a whole number of days from 0 to 90")
-    return int(value)
-
-
-def _sources(value: str, known: Collection[str], *, needed: bool) -> tuple[str, ...]:
-    """A source that is not set up is passed over, unless its name looks like a slip or it is the only one."""
-    names = re.findall(r"\w+", value.lower())
-    kept = tuple(name for name in names if name in known)
-    slips = [name for name in names if name not in known and difflib.get_close_matches(name, known, 1, 0.75)]
-    if slips or (needed and not kept):
-        raise ValueError(f"there is no source {', '.join(slips or names)}; choose from {', '.join(known)}")
-    return kept

@@ -38,18 +38,21 @@ class WrongValue(ValueError):
 
 
 def read_yaml[M: BaseModel](path: Path, model: type[M], context: Any = None) -> M:
+    return parse_yaml(read_text(path, path.name), path.name, model, context)
+
+
+def read_text(path: Path, name: str, max_bytes: int = LARGEST_FILE) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise DaywardError(f"{path.name} is larger than 1 MB.")
-        text = data.decode(json.detect_encoding(data))
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise DaywardError(f"{name} is larger than {max_bytes / 1e6:g} MB.")
+        return data.decode(json.detect_encoding(data))
     except OSError as error:
-        raise DaywardError(f"{path.name} cannot be read: {error.strerror}.") from None
+        raise DaywardError(f"{name} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise DaywardError(f"{path.name}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None
-    return parse_yaml(text, path.name, model, context)
+        raise DaywardError(f"{name}, line {line}: this is not UTF-8. Save the file as UTF-8.") from None
 
 
 def parse_yaml[M: BaseModel](text: str, name: str, model: type[M], context: Any = None) -> M:

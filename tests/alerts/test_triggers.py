@@ -143,19 +143,38 @@ def test_own_files_add_override_and_switch_off(owner):
     assert triggers["trigger_drink_water"].prompt == "Water?\n---\nMore."
 
 
+def test_settings_need_no_quotes_and_may_be_lists(owner):
+    settings = [
+        "cron:*/30 9 * * *",
+        "\t# when: often",
+        "  Title: “Run #5: go 🏃”",
+        "days back: 6  # a week",
+        "looks-at: [Notes, health]",
+        "also_reads:\n  - notes\n  - health",
+        "enabled: OFF",
+    ]
+    write(owner, "a.md", "\n".join(["—", *settings, "—", "Hi"]))
+    trigger = owner.app.trigger_files.read()[0]["trigger_a"]
+    assert (trigger.cron, trigger.title, trigger.days_back) == ("*/30 9 * * *", "Run #5: go 🏃", 6)
+    assert trigger.looks_at == trigger.also_reads == ("notes", "health") and not trigger.enabled
+
+
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
         ("Just a prompt", "line 1: start the file"),
-        ("---\ntitle: x\ncron: 61 8 * * *\n---\nHi", "line 3: write cron as"),
-        ("---\ncron: * * * * * *\n---\nHi", "line 2: write cron as"),
-        ("---\ncron: 0 8 31 2 *\n---\nHi", "line 2: write cron as"),
-        ("---\ncron: 0 8 * * *\nenable: false\n---\nHi", "line 3: write name: value"),
-        ("---\ncron: 0 8 * * *\ncron: 0 9 * * *\n---\nHi", "line 3: cron is given twice"),
-        ("---\ncron: 0 8 * * *\nlooks_at: notes, helth\n---\nHi", "line 3: there is no source helth"),
+        ("---\ntitle: x\ncron: 61 8 * * *\n---\nHi", "line 3: `cron`: write cron as"),
+        ("---\ncron: * * * * * *\n---\nHi", "line 2: `cron`: write cron as"),
+        ("---\ncron: 0 8 31 2 *\n---\nHi", "line 2: `cron`: write cron as"),
+        ("---\ncron: 0 8 * * *\nenable: false\n---\nHi", "line 3: `enable` is not a known key"),
+        ("---\ncron: 0 8 * * *\ncron: 0 9 * * *\n---\nHi", "line 3: `cron` already stands on line 2"),
+        (
+            "---\ncron: 0 8 * * *\nlooks_at: notes, helth\n---\nHi",
+            "line 3: `looks_at`: there is no source helth",
+        ),
         ("---\ntitle: x\n---\nHi", "line 3: above this line"),
         ("---\ncron: 0 8 * * *\n---\n", "line 3: below this line"),
-        (b"---\ncron: 0 8 * * *\n---\ncaf\xe9", "line 4: save the file as UTF-8"),
+        (b"---\ncron: 0 8 * * *\n---\ncaf\xe9", "line 4: this is not UTF-8"),
     ],
 )
 async def test_a_broken_file_is_told_once_with_its_line_and_stops_no_other(owner, run_at, text, fault):
