@@ -35,7 +35,6 @@ def _are_notes(paths: set[str]) -> bool:
 
 async def watch_vault(*, index: Index, vault: Vault) -> None:
     from watchfiles import awatch
-    from watchfiles._rust_notify import WatchfilesRustInternalError
 
     while True:
         try:
@@ -66,7 +65,7 @@ async def watch_vault(*, index: Index, vault: Vault) -> None:
                         elif names:
                             index.vault_changed(*names)
                         index.watched = True
-        except* WatchfilesRustInternalError as errors:  # As for a file name that is not UTF-8.
+        except* RuntimeError as errors:  # The watcher's own, as for a file name that is not UTF-8.
             log.info("The watch on the vault starts again: %r", errors)
             await asyncio.sleep(1)
         finally:

@@ -1,14 +1,11 @@
 """The command line. Commands import what they need when they run, so that each starts quickly."""
 
-import gc
 import os
 import sqlite3
 import sys
 
 
 def run_command_line() -> None:
-    # Imports make many objects and no garbage, so the default of 2,000 collects in vain.
-    gc.set_threshold(50_000)
     from bot.cli.persona import take_persona
     from bot.cli.table import load_commands
     from config import SettingsError

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import signal
-import sys
 from contextlib import suppress
 from functools import partial
 
@@ -61,8 +60,6 @@ async def serve(app: App) -> None:
         router.bell.ring()
         sender.owner_wrote()
 
-    # A reply gives up the interpreter's lock dozens of times, and each time waits this long for a thread.
-    sys.setswitchinterval(0.001)
     app.restarter.announce_return()
     await app.recover()
     poller = Poller(bot, owner_id, app.db, app.clock, app.inbox, app.outages)

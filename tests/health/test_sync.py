@@ -306,7 +306,7 @@ async def test_further_figures_keep_their_dates_west_of_greenwich(influx, db, dr
     assert health.extras(EVER) == {day: figures | {"skin_temperature_change_c": -0.4}}
 
 
-def test_a_query_loads_neither_numpy_nor_pandas_and_leaves_them_importable(influx):
+def test_a_query_does_not_load_pandas(influx):
     script = f"""
 import sys
 from config import build_settings
@@ -314,8 +314,7 @@ from services.health.garmin.influx import Influx
 import services.health.context, services.health.daily_table
 assert not {{"influxdb_client", "babel"}} & sys.modules.keys()
 Influx(build_settings({influx.env!r})).query("SHOW MEASUREMENTS")
-assert not {{"numpy", "pandas"}} & sys.modules.keys()
-import numpy
+assert "pandas" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], capture_output=True)
     assert done.returncode == 0, done.stderr

@@ -1,10 +1,6 @@
 """InfluxQL over HTTP, with failures put in the owner's terms. Blocking: use it from a thread."""
 
 import json
-import sys
-import threading
-from functools import cache
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from config import Settings
@@ -12,28 +8,6 @@ from services.core import Unavailable
 from services.health.garmin.days import Row
 
 TIMEOUT_SECONDS = 5.0
-
-
-class _NoNumpyInThisThread:
-    def __init__(self) -> None:
-        self._thread = threading.get_ident()
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "numpy" and threading.get_ident() == self._thread:
-            raise ModuleNotFoundError(name)
-
-
-@cache
-def _library() -> Any:
-    """influxdb_client loads numpy if it can, only to write points. That would cost 10 MiB for good."""
-    finder = _NoNumpyInThisThread()
-    # New lists, because another thread may be walking the old one.
-    sys.meta_path = [finder, *sys.meta_path]
-    try:
-        import influxdb_client
-    finally:
-        sys.meta_path = [other for other in sys.meta_path if other is not finder]
-    return influxdb_client
 
 
 class Influx:
@@ -44,7 +18,7 @@ class Influx:
         user = settings.influxdb_username or unquote(url.username or "")
         secret = settings.influxdb_password
         password = secret.get_secret_value() if secret else unquote(url.password or "")
-        self._login = f"{user}:{password}" if user else None
+        self._login = f"{user}:{password}" if user else ""
 
     def query(self, *statements: str) -> list[list[Row]]:
         """The rows of each statement, with `time` in Unix seconds.
@@ -70,11 +44,12 @@ class Influx:
         return rows
 
     def _get(self, query: str) -> bytes:
-        library = _library()
+        from influxdb_client.client.influxdb_client import InfluxDBClient
+        from influxdb_client.rest import ApiException
         from urllib3 import exceptions
 
         try:
-            with library.InfluxDBClient(
+            with InfluxDBClient(
                 self.address, token=self._login, auth_basic=bool(self._login), timeout=TIMEOUT_SECONDS * 1000
             ) as client:
                 response = client.api_client.call_api(
@@ -82,11 +57,12 @@ class Influx:
                     "GET",
                     # Only an answer in chunks is never cut at the server's max-row-limit.
                     query_params=[("db", self.database), ("epoch", "s"), ("chunked", "true"), ("q", query)],
+                    # Documented options of call_api, in spite of their names.
                     _return_http_data_only=True,
                     _preload_content=False,
                 )
                 return bytes(response.data)
-        except library.rest.ApiException as error:
+        except ApiException as error:
             raise self._refusal(error.status) from None
         except exceptions.ReadTimeoutError:
             raise Unavailable(
