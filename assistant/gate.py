@@ -16,7 +16,8 @@ from assistant.actions import STORED_AS_FOREIGN, UNKNOWN, Actions, PastCall, off
 from assistant.countdown import Countdown
 from assistant.own_words import gist, holds
 from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, judge, stands_in
-from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.skills import Skills
+from assistant.tool import Action, Effect, Outcome, Plan, Tool, TurnChannel, keyword_parameters
 from assistant.turn import Turn
 from config import Settings
 from services.core import (
@@ -31,9 +32,8 @@ from services.core import (
     shorten,
 )
 from services.core.events import EventLog
-from services.core.outbox import Message, Outbox, Urgency
+from services.core.outbox import Message, Urgency
 from services.core.tasks import spawn
-from services.plugins import Provider
 
 RESULT_CHARACTERS = 3000
 ANSWERED = "This request has already been answered."
@@ -53,35 +53,29 @@ def _times_said(turn: Turn, text: str) -> int:
     return max(said.values(), default=1)
 
 
-def _excerpt(text: str, *, settings: Settings) -> str:
-    text = settings.redact(text)
-    return literal(shorten(text, RESULT_CHARACTERS))
-
-
 class Gate:
     def __init__(
         self,
-        tools: list[Tool],
+        channel: TurnChannel,
+        skills: Skills,
+        settings: Settings,
         db: Database,
         clock: Clock,
-        outbox: Outbox,
         events: EventLog,
-        provider: Provider,
     ) -> None:
-        self.tools = {tool.name: tool for tool in tools}
-        """Tools may be added and removed at any time."""
-        self.switched_on: Callable[[set[str]], set[str]] = lambda skills: skills
-        """Which of these skills are on."""
-        self._db, self._clock, self._outbox = db, clock, outbox
-        self._events, self._provider = events, provider
-        self.actions = Actions(db, clock, outbox, events)
+        self._channel, self._skills, self._settings = channel, skills, settings
+        self._db, self._outbox, self._events = db, channel.outbox, events
+        self.actions = Actions(db, clock, channel.outbox, events)
         self.countdown = Countdown(self.actions, db, clock)
-        self._acting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._acting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return self._skills.tools
 
     def available(self) -> dict[str, Tool]:
         """The tools whose skill is on."""
-        on = self.switched_on({str(tool.skill) for tool in self.tools.values()})
-        return {name: tool for name, tool in self.tools.items() if tool.skill in on}
+        return self._skills.available()
 
     async def call(self, turn: Turn, name: str, arguments: str, *, again: bool = False) -> Outcome:
         """Run the tool, or hold it for the owner. Raises DaywardError if it is refused or fails.
@@ -176,7 +170,7 @@ class Gate:
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.claim:
                 raise DaywardError("This has been undone.")
-            await self._provider.call(tool.claim, json.loads(row["undo"]))
+            await self._invoke(tool.claim, json.loads(row["undo"]))
             with self._db.transaction():
                 self.actions.move(action_id, "done", "done", row["result"], trust=Trust.OWNER)
                 text = f"{row['receipt']}\n\n_Stored as your own words._"
@@ -203,7 +197,7 @@ class Gate:
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.undo:
                 raise DaywardError("This has already been undone.")
-            line = await self._provider.call(tool.undo, json.loads(row["undo"]))
+            line = await self._invoke(tool.undo, json.loads(row["undo"]))
             # The line may quote what the action wrote or read.
             receipt = Message(f"↩️ {line}", trust=Trust.of(row["trust"], row["result_trust"]), label="undo")
             with self._db.transaction():
@@ -213,6 +207,13 @@ class Gate:
 
     def prune(self) -> int:
         return self.actions.prune()
+
+    def _invoke[R](self, function: Callable[..., R], *arguments: Any, **given: Turn | Action) -> R:
+        offered = {"channel": self._channel, **given}
+        return function(*arguments, **{name: offered[name] for name in keyword_parameters(function)})
+
+    def _excerpt(self, text: str) -> str:
+        return literal(shorten(self._settings.redact(text), RESULT_CHARACTERS))
 
     def _turn_to_act(self, action_id: int) -> AbstractAsyncContextManager[None]:
         """One action of a skill at a time, so that one that hangs holds up no other skill.
@@ -226,7 +227,7 @@ class Gate:
         if name not in self.tools:
             raise DaywardError(f"{name} is not available right now. Try again in a moment.")
         tool = self.tools[name]
-        if not self.switched_on({str(tool.skill)}):
+        if not self._skills.is_on(tool.skill):
             raise DaywardError(f"The skill {tool.skill} is switched off. /skills says how to turn it on.")
         return tool
 
@@ -247,14 +248,14 @@ class Gate:
                 request, values, label = own, tool.parse(own), Trust.OWNER
         plan = Plan(json.loads(request))
         if tool.prepare:
-            plan = await self._provider.call(tool.prepare, *dict(values).values(), turn=turn)
+            plan = await self._invoke(tool.prepare, *dict(values).values(), turn=turn)
             arguments, choices = to_jsonable_python([plan.arguments, plan.choices])
             plan = replace(plan, arguments=arguments, choices=choices)
         effect = max(tool.effect, plan.effect or tool.effect, key=lambda effect: effect.value)
         verdict = self._verdict(turn, tool, plan, effect, label)
 
         if verdict is Verdict.RUN and effect in (Effect.READ, Effect.FETCH):
-            found = await self._provider.call(tool.run, *tool.thaw(json.dumps(plan.arguments)), turn=turn)
+            found = await self._invoke(tool.run, *tool.thaw(json.dumps(plan.arguments)), turn=turn)
             if found.file:
                 self._outbox.put(Message("", file=found.file))
                 turn.files_sent.append(found.file.name)
@@ -280,7 +281,7 @@ class Gate:
         """The call as far as the owner's own message bears it out."""
         if not tool.own_words or not turn.owner_messages:
             return None
-        own = self._provider.call(tool.own_words, json.loads(request), turn=turn)
+        own = self._invoke(tool.own_words, json.loads(request), turn=turn)
         return tool.parse(json.dumps(own)).model_dump_json(exclude_defaults=True) if own else None
 
     def _check_additions(self, turn: Turn, tool: Tool) -> None:
@@ -308,7 +309,7 @@ class Gate:
         """For an action that no turn is waiting for, so that no model will report it."""
         outcome = await self._execute(action_id, label="receipt")
         if isinstance(outcome, DaywardError):
-            text = self._provider.call(_excerpt, str(outcome))
+            text = self._excerpt(str(outcome))
             trust = Trust.of(self.actions.get(action_id)["trust"], outcome.trust)
             self._outbox.put(Message(f"⚠️ {text}", trust=trust, label="failed action"))
 
@@ -320,7 +321,7 @@ class Gate:
             try:
                 if not tool:
                     raise DaywardError(f"{row['tool']} is no longer available.")
-                outcome = await self._provider.call(
+                outcome = await self._invoke(
                     tool.run,
                     *tool.thaw(row["arguments"]),
                     action=action,
@@ -343,7 +344,7 @@ class Gate:
     def _receipt(self, row: Row, tool: Tool, outcome: Outcome, label: str | None) -> Message:
         text, shown = outcome.receipt, outcome.receipt_trust
         if not text:
-            result = f"\n\n{self._provider.call(_excerpt, outcome.text)}" if label else ""
+            result = f"\n\n{self._excerpt(outcome.text)}" if label else ""
             text, shown = f"✅ {row['card']}{result}", row["card_trust"]
         buttons = [undo_button(row["id"])] if tool.undo else []
         if tool.claim and row["trust"] == Trust.FOREIGN:

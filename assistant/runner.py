@@ -1,11 +1,11 @@
 """The one way to run a model: with a profile, under the daily limit, and with a fallback."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from assistant.gate import Gate
 from assistant.models.providers import Endpoint, configured_endpoints
@@ -17,6 +17,7 @@ from services.core.events import EventLog
 from services.core.history import Item
 from services.core.outages import Outages
 from services.core.usage import Usage
+from services.local_model.server import LlamaServer
 
 if TYPE_CHECKING:
     from assistant.models.connection import ModelConnection
@@ -24,15 +25,22 @@ if TYPE_CHECKING:
 
 class TurnRunner:
     def __init__(
-        self, settings: Settings, gate: Gate, usage: Usage, events: EventLog, outages: Outages
+        self,
+        settings: Settings,
+        gate: Gate,
+        usage: Usage,
+        events: EventLog,
+        outages: Outages,
+        llama_server: LlamaServer,
     ) -> None:
         self._settings, self._gate, self._usage = settings, gate, usage
-        self._events, self._outages = events, outages
-        self.endpoints = configured_endpoints(settings)
+        self._events, self._outages, self._llama_server = events, outages, llama_server
         self._connections: dict[Endpoint, ModelConnection] = {}
         self._loading = asyncio.Lock()
-        self.start_local: Callable[[Endpoint], Awaitable[Endpoint]] | None = None
-        """Gives the local model's endpoint its address, once the server is ready."""
+
+    @cached_property
+    def endpoints(self) -> dict[str, Endpoint]:
+        return configured_endpoints(self._settings)
 
     async def run(self, profile: Profile, turn: Turn, items: list[Item]) -> list[Item]:
         """What the turn added to `items`, effects from its earlier attempts included."""
@@ -64,8 +72,7 @@ class TurnRunner:
     async def attempt(
         self, profile: Profile, endpoint: Endpoint, turn: Turn, items: list[Item]
     ) -> list[Item]:
-        if endpoint.is_local and self.start_local:
-            endpoint = await self.start_local(endpoint)
+        endpoint = await self.with_address(endpoint)
         connection = await self.load(endpoint)
         from assistant.engine import Attempt, run_attempt
 
@@ -76,6 +83,13 @@ class TurnRunner:
             raise Unavailable(f"The model {endpoint.setting} gave an empty reply.")
         self._outages.clear(f"model:{endpoint.setting}")
         return added
+
+    async def with_address(self, endpoint: Endpoint) -> Endpoint:
+        """The local model has one only when its server is ready."""
+        if not endpoint.is_local:
+            return endpoint
+        address = await self._llama_server.ready()
+        return replace(endpoint, base_url=address.url, key=SecretStr(address.key))
 
     def effects_so_far(self, turn: Turn, tools: tuple[str, ...] | None = None) -> list[Item]:
         """Shown to the model as its own calls, so that it goes on from them instead of repeating them."""

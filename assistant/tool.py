@@ -2,19 +2,25 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
 
 from assistant.own_words import gist
 from services.core import DaywardError, Trust
-from services.core.outbox import File
-from services.plugins import Plugin
+from services.core.declared import Declared
+from services.core.inbox import Inbox
+from services.core.outbox import File, Outbox
+from services.core.tasks import Foreground
+
+if TYPE_CHECKING:
+    from assistant.gate import Gate
+    from assistant.runner import TurnRunner
 
 MOST_CHOICES = 8
 REPLY = "reply"
@@ -40,6 +46,20 @@ class Effect(Enum):
     """Writes to a familiar contact. Goes after a Cancel button if the turn is clean, else needs a tap."""
     OUTWARD = auto()
     """Reaches other people or runs code. Always needs a tap."""
+
+
+class TurnChannel(Protocol):
+    """The channel on which a turn runs. A tool gets it by asking for `channel`."""
+
+    inbox: Inbox
+    outbox: Outbox
+    foreground: Foreground
+
+    @property
+    def gate(self) -> "Gate": ...
+
+    @property
+    def runner(self) -> "TurnRunner": ...
 
 
 @dataclass(frozen=True)
@@ -101,6 +121,11 @@ class Declaration:
     schema: dict[str, Any]
 
 
+def keyword_parameters(function: Callable[..., Any]) -> list[str]:
+    """A tool's function may ask by these for `turn`, `action` and `channel`, which differ with each call."""
+    return [name for name, p in inspect.signature(function).parameters.items() if p.kind is p.KEYWORD_ONLY]
+
+
 def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
@@ -112,7 +137,7 @@ def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tool(Plugin):
+class Tool(Declared):
     run: Callable[..., Awaitable[Outcome]]
     effect: Effect
     activity: str
@@ -144,15 +169,12 @@ class Tool(Plugin):
     """In place of the function's name, docstring and parameters. It is foreign text."""
     silent: bool = False
     """Sends no receipt, as it touches only the assistant's own scratch work."""
-    skill: str | None = None
-    """The name by which a persona switches it on or off. By default, that of its function's file."""
+    skill: str = ""
+    """The name of the skill that it belongs to, which is filled in for it."""
     prompt_line: str = ""
     """Stands in every chat prompt while the skill is on."""
     max_rounds: int = 0
     """Once it is loaded, a chat turn may take this many rounds of tool calls."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "skill", self.skill or self.run.__module__.rpartition(".")[2])
 
     @property
     def name(self) -> str:
@@ -228,3 +250,11 @@ class Tool(Plugin):
                 f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip() for fault in error.errors()
             )
             raise WrongArguments(f"Wrong arguments for {self.name}: {'; '.join(faults)}.") from None
+
+
+class Skill(NamedTuple):
+    """Tools that a persona switches on or off together."""
+
+    name: str
+    tools: Sequence[Tool]
+    default: Literal["on", "off", "always"] = "on"

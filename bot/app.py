@@ -1,39 +1,88 @@
-"""The composition root. Tools, commands, jobs and sources ask for its services by name."""
+"""The features, in order. Each is given the services of earlier ones that it needs."""
 
-from bot.wiring.alerts import AlertsWiring
-from bot.wiring.archive import ArchiveWiring
-from bot.wiring.calendars import CalendarsWiring
-from bot.wiring.companion import CompanionWiring
-from bot.wiring.dashboard import DashboardWiring
-from bot.wiring.insights import InsightsWiring
-from bot.wiring.mac import MacWiring
-from bot.wiring.media import MediaWiring
-from bot.wiring.memory import MemoryWiring
-from bot.wiring.operations import OperationsWiring
-from bot.wiring.outside import OutsideWiring
-from bot.wiring.reminders import RemindersWiring
-from bot.wiring.skills import SkillsWiring
-from bot.wiring.twin import TwinWiring
-from bot.wiring.vault import VaultWiring
-from bot.wiring.work import WorkWiring
+import time
+from collections.abc import Callable
+
+from bot.core import Core
+from bot.feature import Feature
+from bot.features import (
+    alerts,
+    apple,
+    archive,
+    briefing,
+    calendar,
+    charts,
+    chat,
+    companion,
+    context,
+    dashboard,
+    documents,
+    experiments,
+    factors,
+    garden,
+    health,
+    insights,
+    intake,
+    local_model,
+    mcp,
+    memory,
+    mnemosyne,
+    operations,
+    paint,
+    reminders,
+    search,
+    skills,
+    speech,
+    stickers,
+    twin,
+    vault,
+    web,
+    work,
+    workflows,
+)
+from config import Settings
 
 
-class App(
-    DashboardWiring,
-    TwinWiring,
-    WorkWiring,
-    ArchiveWiring,
-    MediaWiring,
-    CompanionWiring,
-    SkillsWiring,
-    VaultWiring,
-    MemoryWiring,
-    InsightsWiring,
-    AlertsWiring,
-    RemindersWiring,
-    CalendarsWiring,
-    MacWiring,
-    OutsideWiring,
-    OperationsWiring,
-):
-    pass
+def set_up_features(core: Core) -> list[Feature]:
+    return [
+        chat.setup(core),
+        local_model.setup(core),
+        files := vault.setup(core),
+        watch := health.setup(core),
+        charts.setup(core, watch.health),
+        agenda := calendar.setup(core),
+        apple.setup(core, agenda.calendars),
+        reminders.setup(core),
+        meals := intake.setup(core),
+        habits := factors.setup(core, watch.health),
+        insights.setup(core, watch.health, habits.factors, agenda.calendars, agenda.calendar_patterns),
+        experiments.setup(core, watch.health),
+        notices := alerts.setup(core, watch.health, watch.health_sync),
+        companion.setup(core, files.vault_changes, notices.alerts),
+        facts := memory.setup(core),
+        search.setup(core, facts.memory),
+        context.setup(core),
+        briefing.setup(core),
+        documents.setup(core),
+        archive.setup(core),
+        mnemosyne.setup(core, meals.intake),
+        speech.setup(core),
+        stickers.setup(core),
+        garden.setup(core),
+        paint.setup(core),
+        web.setup(core),
+        servers := mcp.setup(core),
+        skills.setup(core, servers.mcp),
+        flows := workflows.setup(core),
+        work.setup(core, flows.workflows),
+        twin.setup(core, flows.workflows),
+        operations.setup(core, watch.health),
+        dashboard.setup(core),
+    ]
+
+
+class App(Core):
+    def __init__(
+        self, settings: Settings, channel: str, time_source: Callable[[], float] = time.time
+    ) -> None:
+        super().__init__(settings, channel, time_source, set_up_features)

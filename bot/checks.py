@@ -2,19 +2,23 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from assistant.models.providers import Endpoint, configured_endpoints
 from services.core import DaywardError
 from services.core.database import fault_of
+from services.core.declared import Declared
 from services.core.errors import DamagedDatabase
+from services.local_model.server import LOADING_SECONDS
 
 if TYPE_CHECKING:
-    from bot.wiring.core import Core
+    from bot.core import Core
 
 
-class Check(NamedTuple):
+@dataclass(frozen=True)
+class Check(Declared):
     name: str
     run: Callable[[], Awaitable[str]]
     seconds: float = 45
@@ -30,6 +34,9 @@ def core_checks(app: "Core") -> Iterator[Check]:
     settings = app.settings
     yield Check("Settings", in_thread(partial(_settings, app)))
     yield Check("Data folder", in_thread(partial(_database, app)))
+    if settings.llm_gguf:
+        # Before the model's check, so that the time which it takes to load does not count against that.
+        yield Check("Local model", partial(_local_model, app), LOADING_SECONDS + 10)
     if settings.telegram_bot_token:
         yield Check("Telegram", partial(check_telegram, settings))
     try:
@@ -81,6 +88,11 @@ async def _model(app: "Core", endpoint: Endpoint) -> str:
     if any(faults):
         raise DaywardError(" ".join(filter(None, faults)))
     return own.summary + ("" if best is own else f"; LLM_TOOL_CALLS={best.way} works too, and is quicker")
+
+
+async def _local_model(app: "Core") -> str:
+    await app.llama_server.ready()
+    return f"llama-server has loaded {app.settings.llm_gguf}"
 
 
 def _speech(app: "Core") -> str:

@@ -1,23 +1,22 @@
-"""What a command or a button declares. Both work in Telegram and in the terminal."""
+"""What a command or a button declares. Each is written once, for every channel."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from datetime import datetime
+from typing import TYPE_CHECKING, Protocol
 
+from services.core.declared import Declared
 from services.core.outbox import Message
-from services.plugins import Plugin
+
+if TYPE_CHECKING:
+    from bot.channel import Channel
 
 type Reply = Message | str | None
-type Handler = Callable[..., Reply | Awaitable[Reply]]
-"""Takes the text after the command, named `_` if it has no use for any, or the button's argument.
-
-A plain function runs exactly once, in one transaction with its reply, and must be quick. An async one
-runs beside everything else, and again after a kill. It may ask for `update_key`, which is the same both
-times, and for `ask`, which makes it a form.
-"""
+type Handler = Callable[[Invocation], Reply | Awaitable[Reply]]
+"""A plain function runs exactly once, in one transaction with its reply, and must be quick. An async one
+runs beside everything else, and again after a kill."""
 
 
-@runtime_checkable
 class Ask(Protocol):
     """Asks the owner. Choices become buttons, and typed text is taken too. A secret is never stored.
 
@@ -29,18 +28,49 @@ class Ask(Protocol):
     ) -> str: ...
 
 
+async def _cannot_ask(*_: object, **__: object) -> str:
+    raise RuntimeError("Declare the command with asks=True.")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """One use of a command or a button."""
+
+    text: str
+    """What follows the command, or the button's argument."""
+    channel: "Channel"
+    inbox_id: int
+    ask: Ask = _cannot_ask
+
+    @property
+    def key(self) -> str:
+        """The same when it is run again after a kill."""
+        return f"update:{self.inbox_id}"
+
+    @property
+    def sent_at(self) -> datetime:
+        """After downtime, that is not now."""
+        received = self.channel.inbox.get(self.inbox_id)
+        assert received
+        return received.sent_at
+
+
 @dataclass(frozen=True, kw_only=True)
-class Command(Plugin):
+class Command(Declared):
     name: str
     description: str
     run: Handler
+    takes_text: bool = False
+    asks: bool = False
+    """It is a form, and may use `Invocation.ask`."""
     holds_secret: Callable[[str], bool] | None = None
     """Given the text after the command. If so, the message is erased at once, and is never replayed."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tap(Plugin):
+class Tap(Declared):
     action: str
     run: Handler
+    asks: bool = False
     once: bool = False
     """The message loses its buttons when this one has worked."""

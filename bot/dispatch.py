@@ -5,16 +5,17 @@ import difflib
 import inspect
 import re
 from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import cast
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
-from bot.command import Command, Handler, Reply, Tap
-from bot.forms import Forms
+from bot.command import Command, Handler, Invocation, Reply, Tap
 from services.core import Database, explain, literal
-from services.core.inbox import Inbox, State
-from services.core.outbox import Message, Outbox
+from services.core.inbox import State
+from services.core.outbox import Message
 from services.core.tasks import spawn
-from services.plugins import Provider, needs
+
+if TYPE_CHECKING:
+    from bot.channel import Channel
 
 COMMAND = re.compile(r"/(\w+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL | re.ASCII)
 INNER_COMMAND = re.compile(
@@ -32,25 +33,14 @@ UNUSED_TEXT = "That command takes no text, so I have not used what followed it. 
 
 
 class Dispatcher:
-    def __init__(
-        self,
-        commands: list[Command],
-        taps: list[Tap],
-        db: Database,
-        inbox: Inbox,
-        outbox: Outbox,
-        forms: Forms,
-        provider: Provider,
-    ) -> None:
-        self._forms = forms
+    def __init__(self, channel: "Channel", declared: list[Command | Tap], db: Database) -> None:
+        self._channel, self._db = channel, db
+        self._inbox, self._outbox, self._forms = channel.inbox, channel.outbox, channel.forms
         self._working: dict[int, asyncio.Task[bool]] = {}
         self._last_press = "", 0.0
         self._pressing: set[int | str] = set()
-        self.commands = {
-            command.name: command for command in sorted(commands, key=lambda command: command.name)
-        }
-        self.taps = {tap.action: tap for tap in taps}
-        self._db, self._inbox, self._outbox, self._provider = db, inbox, outbox, provider
+        self.commands = dict(sorted((each.name, each) for each in declared if isinstance(each, Command)))
+        self.taps = {each.action: each for each in declared if isinstance(each, Tap)}
 
     def recover(self) -> None:
         for received in self._inbox.waiting(State.WORKING):
@@ -70,10 +60,12 @@ class Dispatcher:
         # "/etc was full" is a sentence, and a password may look like a command too.
         if not match or (not command and (match[2] or self._forms.wants_secret)):
             return None
-        if command and match[2] and next(iter(inspect.signature(command.run).parameters)) == "_":
+        if command and match[2] and not command.takes_text:
             self._outbox.put(Message(UNUSED_TEXT))
         unknown = f"There is no /{literal(match[1])}, or its feature is not set up. /help lists the commands."
-        return self.start(inbox_id, command.run if command else lambda _: unknown, match[2] or "", not secret)
+        if not command:
+            return self.start(inbox_id, lambda _: unknown, "")
+        return self.start(inbox_id, command.run, match[2] or "", command.asks, not secret)
 
     def holds_secret(self, text: str) -> bool:
         """A slip in such a command's name must not turn its secret into a message for the model."""
@@ -119,8 +111,8 @@ class Dispatcher:
         return True
 
     def tap(self, inbox_id: int, action: str, argument: str) -> asyncio.Future[bool]:
-        tap = self.taps.get(action)
-        return self.start(inbox_id, tap.run if tap else lambda _: "This button no longer works.", argument)
+        tap = self.taps.get(action) or Tap(action=action, run=lambda _: "This button no longer works.")
+        return self.start(inbox_id, tap.run, argument, tap.asks)
 
     def answer(self, inbox_id: int, reply: Reply) -> None:
         """Queue the reply, if there is one, and be done with the update."""
@@ -135,20 +127,20 @@ class Dispatcher:
         await asyncio.gather(*(task for key, task in self._working.items() if key != self._forms.open_id))
 
     def start(
-        self, inbox_id: int, handler: Handler, argument: object, replay: bool = True
+        self, inbox_id: int, handler: Handler, text: str, asks: bool = False, replay: bool = True
     ) -> asyncio.Future[bool]:
-        call = partial(self._provider.call, handler, argument, update_key=f"update:{inbox_id}")
+        call = Invocation(text, self._channel, inbox_id)
         if inspect.iscoroutinefunction(handler):
             self._inbox.move(inbox_id, State.WORKING if replay else State.DONE)
-            run = cast(Callable[..., Awaitable[Reply]], call)
-            work = self._forms.open(inbox_id, lambda ask: run(ask=ask)) if "ask" in needs(handler) else run()
+            run = cast(Callable[[Invocation], Awaitable[Reply]], handler)
+            work = self._forms.open(inbox_id, lambda ask: run(replace(call, ask=ask))) if asks else run(call)
             self._working[inbox_id] = task = spawn(self._finish(inbox_id, work))
             task.add_done_callback(lambda _: self._working.pop(inbox_id, None))
             return task
         worked = asyncio.get_running_loop().create_future()
         try:
             with self._db.transaction():
-                self.answer(inbox_id, cast(Reply, call()))
+                self.answer(inbox_id, cast(Reply, handler(call)))
             worked.set_result(True)
         except Exception as error:
             worked.set_result(self._refuse(inbox_id, error))

@@ -16,7 +16,7 @@ from config import build_settings
 from services.core import DaywardError, Unavailable
 
 if TYPE_CHECKING:
-    from bot.wiring.core import Core
+    from bot.core import Core
 
 MIN_CONTEXT_TOKENS = 8192
 # None names its tool: a small model calls a tool when told to, and still never calls one unasked.
@@ -71,8 +71,7 @@ async def context_fault(app: "Core", endpoint: Endpoint) -> str | None:
     """Ask after a trial, as Ollama knows the size only while the model is loaded."""
     if not endpoint.is_own_server:
         return None
-    if endpoint.is_local and app.runner.start_local:
-        endpoint = await app.runner.start_local(endpoint)
+    endpoint = await app.channel.runner.with_address(endpoint)
     served, stated = await context_tokens(endpoint), app.settings.llm_context_tokens
     needed = max(MIN_CONTEXT_TOKENS, stated or 0)
     if served and served < needed:
@@ -92,13 +91,13 @@ async def _try(app: "Core", endpoint: Endpoint) -> Trial:
         apart = {"DAYWARD_HOME": folder, "APPLE_CALENDAR": "false", "EMBEDDING_MODEL": "off"}
         scratch = App(build_settings(apart | {"TIMEZONE": app.settings.timezone}), "terminal")
         with closing(scratch.db):
-            gate = scratch.gate
-            gate.tools = {name: tool for name, tool in gate.tools.items() if tool.always_loaded}
-            runner = TurnRunner(app.settings, gate, app.usage, app.events, scratch.outages)
-            runner.start_local = app.runner.start_local
-            profile, now = await scratch.companion.dress(CHAT), scratch.clock.now()
+            gate = scratch.channel.gate
+            scratch.skills.tools = {name: tool for name, tool in gate.tools.items() if tool.always_loaded}
+            runner = TurnRunner(app.settings, gate, app.usage, app.events, scratch.outages, app.llama_server)
+            now = scratch.clock.now()
             for message, tool in MESSAGES.items():
                 turn = Turn(f"check:{tool}", now, by_owner=True, owner_messages=(message,))
+                profile, _ = await scratch.prompter.for_chat(CHAT, turn, "")
                 asked = user_item(f"[{scratch.clock.local(now):%A %Y-%m-%d %H:%M}]\n{message}")
                 try:
                     items = await runner.attempt(profile, endpoint, turn, [asked])

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from bot.app import App
+from bot.core import Core
 from bot.dispatch import ANSWERED
 from bot.telegram.markdown import lay_out
 from services.core.inbox import Incoming, State
@@ -18,7 +18,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Terminal:
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: Core) -> None:
         self._app = app
         self._console = Console(soft_wrap=True)
         self._buttons: dict[str, str] = {}
@@ -63,22 +63,22 @@ class Terminal:
     async def hear(self, line: str) -> None:
         app = self._app
         with app.db.transaction(durable=True):
-            app.inbox.store(None, line.encode(errors="replace").decode(), app.clock.now())
+            app.channel.inbox.store(None, line.encode(errors="replace").decode(), app.clock.now())
         await self._work()
 
     async def _work(self) -> None:
         app = self._app
-        for received in app.inbox.waiting(State.NEW):
+        for received in app.channel.inbox.waiting(State.NEW):
             if code := self._buttons.get(received.payload):
-                if not app.dispatcher.press(received.id, code):
+                if not app.channel.dispatcher.press(received.id, code):
                     app.outbox.put(Message(ANSWERED))
             elif not (
-                app.dispatcher.command(received.id, received.payload)
-                or app.forms.take(received, received.payload)
+                app.channel.dispatcher.command(received.id, received.payload)
+                or app.channel.forms.take(received, received.payload)
             ):
-                app.inbox.move(received.id, State.QUEUED, Incoming(received.payload))
-            await app.dispatcher.settled()
-        while await app.conversation.answer_next():
+                app.channel.inbox.move(received.id, State.QUEUED, Incoming(received.payload))
+            await app.channel.dispatcher.settled()
+        while await app.channel.conversation.answer_next():
             pass
         self.print_outbox()
         await app.scheduler.run_wanted()

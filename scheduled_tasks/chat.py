@@ -1,20 +1,38 @@
+import asyncio
+from dataclasses import dataclass
+
 from assistant.gate import Gate
-from services.core.scheduler import Done, Job, Occurrence
+from services.core.scheduler import Daemon, Done, Job, Occurrence
 
 
-async def close_cards(occurrence: Occurrence, *, gate: Gate) -> Done:
-    return Done(f"Cards closed: {gate.actions.expire()}.")
+@dataclass
+class ChatJobs:
+    gate: Gate
 
+    async def close_cards(self, occurrence: Occurrence) -> Done:
+        return Done(f"Cards closed: {self.gate.actions.expire()}.")
 
-def has_expired(*, gate: Gate) -> bool:
-    return bool(gate.actions.overdue())
+    def has_expired(self) -> bool:
+        return bool(self.gate.actions.overdue())
 
+    async def count_down(self) -> None:
+        while True:
+            if self.gate.countdown.under_way():
+                await self.gate.release_due()
+                await asyncio.sleep(0.2)
+            else:
+                await self.gate.countdown.bell.wait(3600)
 
-EXPIRED_CARDS = Job(
-    name="expired_cards",
-    title="Expired cards",
-    description="Takes the buttons off a card that you did not answer in time, and says so on it.",
-    cron=lambda settings: "40 3 * * *",
-    run=close_cards,
-    has_work=has_expired,
-)
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Daemon(name="Sending messages", run=self.count_down),
+            Job(
+                name="expired_cards",
+                title="Expired cards",
+                description="Takes the buttons off a card that you did not answer in time,"
+                " and says so on it.",
+                cron="40 3 * * *",
+                run=self.close_cards,
+                has_work=self.has_expired,
+            ),
+        ]

@@ -1,13 +1,14 @@
 """After a silence, the model chooses: nothing, a message, a journal entry or a follow-up. It has no tools."""
 
 import asyncio
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from assistant.companion import Companion
 from assistant.runner import TurnRunner
+from assistant.tools.companion.prompt import Companion
 from assistant.transcript import replay
 from assistant.turn import KeyRefused, Profile, Turn
 from scheduled_tasks.alerts.triggers import fresh_records, sent_today
@@ -18,9 +19,8 @@ from services.core import Clock, Database, DaywardError, Period, Unavailable, is
 from services.core.history import History
 from services.core.life_context import LifeContextService
 from services.core.outbox import Message, Outbox, Urgency
-from services.core.scheduler import Done, Job, Occurrence
+from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.core.usage import Usage
-from services.plugins import Provider
 
 THINKING = Profile("heartbeat", background=True)
 WATCHED = ("health", "notes", "calendar")
@@ -39,115 +39,127 @@ class Choice(BaseModel):
     hours: float | None = None
 
 
-async def beat(
-    occurrence: Occurrence,
-    *,
-    heartbeat: Heartbeat,
-    companion: Companion,
-    life_context: LifeContextService,
-    runner: TurnRunner,
-    usage: Usage,
-    db: Database,
-    clock: Clock,
-    outbox: Outbox,
-    provider: Provider,
-) -> Done:
-    if not occurrence.by_hand and not heartbeat.is_due():
-        return Done("Not due.")
-    heartbeat.restart_silence()
-    heard, last_turn, due = heartbeat.last_heard(), heartbeat.last_turn(), heartbeat.due_follow_ups()
-    context = await life_context.fetch(Period.ending(clock.today(), 2))
-    records = fresh_records(context, WATCHED) | ({f"turn {last_turn}"} if last_turn else set())
-    has_cause = occurrence.by_hand or companion.settings.heartbeat_free_thinking or records - heartbeat.seen()
-    if not has_cause and not due:
-        return Done("Nothing has changed, so the model was not asked.")
+@dataclass
+class CompanionJobs:
+    heartbeat: Heartbeat
+    companion: Companion
+    life_context: LifeContextService
+    runner: TurnRunner
+    usage: Usage
+    db: Database
+    clock: Clock
+    outbox: Outbox
+    history: History
+    alerts: Alerts
 
-    # A follow-up alone begets no other, or the model could keep itself awake for good.
-    possible = {
-        "silent": True,
-        "message": occurrence.by_hand or heartbeat.messages_left(),
-        "journal": companion.skills.is_on("journal"),
-        "follow_up": has_cause and heartbeat.has_room_for_follow_up(),
-    }
-    turn = Turn(heartbeat.key, clock.now(), trust=context.trust)
-    material = [
-        f"It is {clock.local():%A %Y-%m-%d %H:%M}. Open to you: {', '.join(filter(possible.get, possible))}.",
-        context.as_markdown(CONTEXT_CHARACTERS),
-        *await provider.call(_own_past, turn, list(due.values())),
-    ]
-    usage.require_allowance()
-    try:
-        choice = await runner.ask_for(await companion.dress(THINKING), turn, "\n\n".join(material), Choice)
-    except KeyRefused as refusal:
-        heartbeat.stopped_at_turn = last_turn
-        notice = f"⚠️ {literal(str(refusal))} The heartbeat rests until you write again."
-        return Done(str(refusal), Message(notice, urgency=Urgency.NOTICE))
-    except Unavailable:
-        raise
-    except DaywardError as error:
-        choice = Choice(action="silent", reason=str(error))
-    if heartbeat.last_heard() != heard and not occurrence.by_hand:
-        return Done("You wrote meanwhile, so I let the thought go.")
+    async def beat(self, occurrence: Occurrence) -> Done:
+        if not occurrence.by_hand and not self.heartbeat.is_due():
+            return Done("Not due.")
+        self.heartbeat.restart_silence()
+        heard, last_turn, due = (
+            self.heartbeat.last_heard(),
+            self.heartbeat.last_turn(),
+            self.heartbeat.due_follow_ups(),
+        )
+        context = await self.life_context.fetch(Period.ending(self.clock.today(), 2))
+        records = fresh_records(context, WATCHED) | ({f"turn {last_turn}"} if last_turn else set())
+        has_cause = (
+            occurrence.by_hand
+            or self.companion.prompter.settings.heartbeat_free_thinking
+            or records - self.heartbeat.seen()
+        )
+        if not has_cause and not due:
+            return Done("Nothing has changed, so the model was not asked.")
 
-    action = choice.action if possible[choice.action] and not is_blank(choice.text) else "silent"
-    summary = "Stayed silent."
-    if action == "journal":
-        entry = (choice.kind or "reflection", choice.text, choice.reason[:1_000], turn.at, turn.trust)
-        summary = f"Wrote {await asyncio.to_thread(companion.journal.write, turn.key, *entry)}."
-    with db.transaction():
-        heartbeat.settle(records, due)
-        if action == "message":
-            urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
-            outbox.put(Message(choice.text, (), turn.trust, "check-in", urgency, turn.at + USEFUL_FOR, TOPIC))
-            summary = "Wrote to you."
-        elif action == "follow_up":
-            at = turn.at + timedelta(hours=max(1, min(14 * 24, choice.hours or 24)))
-            heartbeat.follow_up(choice.text, at, turn.trust)
-            summary = f"Will follow something up on {clock.local(at):%a %d %b at %H:%M}."
-    # The reason may echo foreign text, and a job's result carries no label. The event log has it.
-    return Done(summary)
+        # A follow-up alone begets no other, or the model could keep itself awake for good.
+        possible = {
+            "silent": True,
+            "message": occurrence.by_hand or self.heartbeat.messages_left(),
+            "journal": self.companion.prompter.skills.is_on("journal"),
+            "follow_up": has_cause and self.heartbeat.has_room_for_follow_up(),
+        }
+        turn = Turn(self.heartbeat.key, self.clock.now(), trust=context.trust)
+        material = [
+            f"It is {self.clock.local():%A %Y-%m-%d %H:%M}. Open to you:"
+            f" {', '.join(filter(possible.get, possible))}.",
+            context.as_markdown(CONTEXT_CHARACTERS),
+            *await self._own_past(turn, list(due.values())),
+        ]
+        self.usage.require_allowance()
+        try:
+            choice = await self.runner.ask_for(
+                self.companion.prompter.add_persona(THINKING, await self.companion.pinned()),
+                turn,
+                "\n\n".join(material),
+                Choice,
+            )
+        except KeyRefused as refusal:
+            self.heartbeat.stopped_at_turn = last_turn
+            notice = f"⚠️ {literal(str(refusal))} The heartbeat rests until you write again."
+            return Done(str(refusal), Message(notice, urgency=Urgency.NOTICE))
+        except Unavailable:
+            raise
+        except DaywardError as error:
+            choice = Choice(action="silent", reason=str(error))
+        if self.heartbeat.last_heard() != heard and not occurrence.by_hand:
+            return Done("You wrote meanwhile, so I let the thought go.")
 
+        action = choice.action if possible[choice.action] and not is_blank(choice.text) else "silent"
+        summary = "Stayed silent."
+        if action == "journal":
+            entry = (choice.kind or "reflection", choice.text, choice.reason[:1_000], turn.at, turn.trust)
+            summary = f"Wrote {await asyncio.to_thread(self.companion.journal.write, turn.key, *entry)}."
+        with self.db.transaction():
+            self.heartbeat.settle(records, due)
+            if action == "message":
+                urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
+                self.outbox.put(
+                    Message(choice.text, (), turn.trust, "check-in", urgency, turn.at + USEFUL_FOR, TOPIC)
+                )
+                summary = "Wrote to you."
+            elif action == "follow_up":
+                at = turn.at + timedelta(hours=max(1, min(14 * 24, choice.hours or 24)))
+                self.heartbeat.follow_up(choice.text, at, turn.trust)
+                summary = f"Will follow something up on {self.clock.local(at):%a %d %b at %H:%M}."
+        # The reason may echo foreign text, and a job's result carries no label. The event log has it.
+        return Done(summary)
 
-async def _own_past(
-    turn: Turn,
-    due: list[str],
-    *,
-    heartbeat: Heartbeat,
-    companion: Companion,
-    history: History,
-    alerts: Alerts,
-    clock: Clock,
-) -> list[str]:
-    items = replay(history.window(history.current_conversation(), turn.key)[-LAST_EXCHANGES:], turn, clock)
-    chat = "\n".join(f"{item['role']}: {item['content']}" for item in items if "role" in item)
-    entries, coming = "", heartbeat.coming_follow_ups()
-    if companion.skills.is_on("journal"):
-        entries, trust = await asyncio.to_thread(companion.journal.latest, LAST_ENTRIES)
-        turn.read(trust)
-    if due or coming:
-        turn.read(heartbeat.follow_ups_trust())
-    parts = {
-        "Your journal": entries[:JOURNAL_CHARACTERS],
-        "The end of the conversation": chat[-CHAT_CHARACTERS:],
-        "Already sent today": sent_today(alerts, turn, clock),
-        "Your follow-ups for later": "\n".join(coming),
-        "Your follow-ups that are due now": "\n".join(due),
-    }
-    return [*(f"# {title}\n{text}" for title, text in parts.items() if text), *companion.state()]
+    async def _own_past(self, turn: Turn, due: list[str]) -> list[str]:
+        items = replay(
+            self.history.window(self.history.current_conversation(), turn.key)[-LAST_EXCHANGES:],
+            turn,
+            self.clock,
+        )
+        chat = "\n".join(f"{item['role']}: {item['content']}" for item in items if "role" in item)
+        entries, coming = "", self.heartbeat.coming_follow_ups()
+        if self.companion.prompter.skills.is_on("journal"):
+            entries, trust = await asyncio.to_thread(self.companion.journal.latest, LAST_ENTRIES)
+            turn.read(trust)
+        if due or coming:
+            turn.read(self.heartbeat.follow_ups_trust())
+        parts = {
+            "Your journal": entries[:JOURNAL_CHARACTERS],
+            "The end of the conversation": chat[-CHAT_CHARACTERS:],
+            "Already sent today": sent_today(self.alerts, turn, self.clock),
+            "Your follow-ups for later": "\n".join(coming),
+            "Your follow-ups that are due now": "\n".join(due),
+        }
+        return [*(f"# {title}\n{text}" for title, text in parts.items() if text), *self.companion.state()]
 
+    def is_due(self) -> bool:
+        return self.heartbeat.is_due()
 
-def is_due(*, heartbeat: Heartbeat) -> bool:
-    return heartbeat.is_due()
-
-
-HEARTBEAT = Job(
-    name="heartbeat",
-    title="Heartbeat",
-    description="After a silence, I may write to you, keep my journal or plan a follow-up.",
-    # The silence starts it. The hourly look only takes it up again after a failure.
-    cron=lambda settings: "0 * * * *",
-    run=beat,
-    has_work=is_due,
-    tell_after=timedelta(days=1),
-    when=lambda settings: settings.heartbeat_minutes and settings.llm_model,
-)
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Job(
+                name="heartbeat",
+                title="Heartbeat",
+                description="After a silence, I may write to you, keep my journal or plan a follow-up.",
+                # The silence starts it. The hourly look only takes it up again after a failure.
+                cron="0 * * * *",
+                run=self.beat,
+                has_work=self.is_due,
+                tell_after=timedelta(days=1),
+                when=lambda settings: settings.heartbeat_minutes and settings.llm_model,
+            )
+        ]

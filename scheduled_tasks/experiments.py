@@ -1,14 +1,15 @@
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import PurePosixPath
 
+from config import Settings
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, Period, literal
 from services.core.child import in_child
 from services.core.outbox import File, Message, Outbox, Urgency
-from services.core.scheduler import Done, Job, Occurrence
+from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.experiments import statistics, wording
 from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
 from services.experiments.store import Experiments, daily_values
@@ -17,40 +18,6 @@ from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 
 WAIT_FOR_FIGURES, VERDICT_USEFUL_FOR = timedelta(days=7), timedelta(days=30)
-
-
-async def follow_experiment(
-    occurrence: Occurrence,
-    *,
-    experiments: Experiments,
-    health: HealthHistory,
-    vault: Vault,
-    db: Database,
-    clock: Clock,
-    outbox: Outbox,
-) -> Done:
-    experiment, today = experiments.running(), clock.today()
-    if not experiment:
-        summary = "No experiment is running."
-    elif today < experiment.first_day:
-        summary = "The experiment starts tomorrow."
-    elif today in experiment.plan:
-        with db.transaction():
-            if experiments.claim_nudge(experiment, today) or occurrence.by_hand:
-                nudge = wording.nudge(experiment, experiments.adherence(experiment), today)
-                outbox.put(replace(nudge, expires_at=clock.start_of(today + timedelta(days=1))))
-        summary = "Today's plan is sent."
-    elif not _figures_are_in(experiment, health, clock):
-        summary = "Waiting for the last figures."
-    else:
-        await _conclude(experiment, experiments, health, vault, db, clock, outbox)
-        summary = "The verdict is sent."
-    for path, note in experiments.unwritten_notes().items():
-        await asyncio.to_thread(_write, vault, path, note)
-        with db.transaction():
-            remember_for_commit(db, path)
-            experiments.mark_written(path)
-    return Done(summary)
 
 
 def _figures_are_in(experiment: Experiment, health: HealthHistory, clock: Clock) -> bool:
@@ -110,12 +77,51 @@ def _write(vault: Vault, path: str, note: str) -> None:
             vault.swap(path, None, note.encode())
 
 
-EXPERIMENTS = Job(
-    name="experiments",
-    title="Self-experiment",
-    description="Sends the day's plan while an experiment runs, and its verdict at the end.",
-    cron=lambda settings: f"{settings.briefing_time.minute} {settings.briefing_time.hour}-23 * * *",
-    run=follow_experiment,
-    needs_true_date=True,
-    tell_after=timedelta(hours=6),
-)
+@dataclass
+class ExperimentJobs:
+    experiments: Experiments
+    health: HealthHistory
+    vault: Vault
+    db: Database
+    clock: Clock
+    outbox: Outbox
+    settings: Settings
+
+    async def follow_experiment(self, occurrence: Occurrence) -> Done:
+        experiment, today = self.experiments.running(), self.clock.today()
+        if not experiment:
+            summary = "No experiment is running."
+        elif today < experiment.first_day:
+            summary = "The experiment starts tomorrow."
+        elif today in experiment.plan:
+            with self.db.transaction():
+                if self.experiments.claim_nudge(experiment, today) or occurrence.by_hand:
+                    nudge = wording.nudge(experiment, self.experiments.adherence(experiment), today)
+                    self.outbox.put(replace(nudge, expires_at=self.clock.start_of(today + timedelta(days=1))))
+            summary = "Today's plan is sent."
+        elif not _figures_are_in(experiment, self.health, self.clock):
+            summary = "Waiting for the last figures."
+        else:
+            await _conclude(
+                experiment, self.experiments, self.health, self.vault, self.db, self.clock, self.outbox
+            )
+            summary = "The verdict is sent."
+        for path, note in self.experiments.unwritten_notes().items():
+            await asyncio.to_thread(_write, self.vault, path, note)
+            with self.db.transaction():
+                remember_for_commit(self.db, path)
+                self.experiments.mark_written(path)
+        return Done(summary)
+
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Job(
+                name="experiments",
+                title="Self-experiment",
+                description="Sends the day's plan while an experiment runs, and its verdict at the end.",
+                cron=f"{self.settings.briefing_time.minute} {self.settings.briefing_time.hour}-23 * * *",
+                run=self.follow_experiment,
+                needs_true_date=True,
+                tell_after=timedelta(hours=6),
+            )
+        ]

@@ -1,15 +1,20 @@
 import asyncio
+from dataclasses import dataclass
 
-from services.core.scheduler import Daemon
+from services.core.scheduler import Daemon, Job
 from services.mcp.servers import McpServers
 
 SECONDS_BETWEEN_LOOKS = 60
 
 
-async def keep_servers(*, mcp: McpServers) -> None:
-    while True:
-        mcp.refresh()
-        await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+@dataclass
+class McpJobs:
+    mcp: McpServers
 
+    async def keep_servers(self) -> None:
+        while True:
+            self.mcp.refresh()
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
-MCP_SERVERS = Daemon(name="mcp_servers", run=keep_servers)
+    def jobs(self) -> list[Job | Daemon]:
+        return [Daemon(name="mcp_servers", run=self.keep_servers)]

@@ -1,7 +1,7 @@
 """Watches the stored due times, so that a reminder set by another process is sent as promptly as any."""
 
 import asyncio
-from functools import partial
+from dataclasses import dataclass
 
 from assistant.chat.claims import corrections, with_corrections, without_forgeries
 from assistant.gate import Gate
@@ -9,9 +9,8 @@ from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.core import Clock, DaywardError, explain, literal
-from services.core.scheduler import Daemon
+from services.core.scheduler import Daemon, Job
 from services.core.tasks import Bell
-from services.plugins import Provider
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.store import Reminders
 
@@ -21,39 +20,45 @@ PROMPT_SECONDS = 180
 MOST_ATTEMPTS = 3
 
 
-async def run_next_prompt(
-    *,
-    reminders: Reminders,
-    reminder_delivery: ReminderDelivery,
-    runner: TurnRunner,
-    gate: Gate,
-    clock: Clock,
-    settings: Settings,
-) -> bool:
-    """It stays due until it is answered, so after a kill the same turn goes on and repeats no effect."""
-    if not (due := reminders.due(prompts=True)):
-        return False
-    reminder = due[0]
-    assert reminder.due
-    turn = Turn(f"reminder:{reminder.id}:{reminder.due.isoformat()}", clock.now(), trust=reminder.trust)
-    attempts = reminders.count_attempt(reminder)
-    try:
-        if attempts > MOST_ATTEMPTS:
-            raise DaywardError("I was stopped several times while working on it.")
-        async with asyncio.timeout(PROMPT_SECONDS):
-            answer = await runner.ask(PROMPT, turn, f"[{clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}")
-        answer = with_corrections(without_forgeries(answer), corrections(answer, turn, gate.past_calls(turn)))
-    except Exception as error:
-        cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
-        answer = f"_I could not carry this out. {literal(settings.redact(cause))}_"
-    reminder_delivery.send(reminder, answer, turn.trust)
-    return True
+@dataclass
+class ReminderJobs:
+    reminders: Reminders
+    reminder_delivery: ReminderDelivery
+    runner: TurnRunner
+    gate: Gate
+    clock: Clock
+    settings: Settings
 
+    async def run_next_prompt(self) -> bool:
+        """It stays due until it is answered, so after a kill the same turn goes on and repeats no effect."""
+        if not (due := self.reminders.due(prompts=True)):
+            return False
+        reminder = due[0]
+        assert reminder.due
+        turn = Turn(
+            f"reminder:{reminder.id}:{reminder.due.isoformat()}", self.clock.now(), trust=reminder.trust
+        )
+        attempts = self.reminders.count_attempt(reminder)
+        try:
+            if attempts > MOST_ATTEMPTS:
+                raise DaywardError("I was stopped several times while working on it.")
+            async with asyncio.timeout(PROMPT_SECONDS):
+                answer = await self.runner.ask(
+                    PROMPT, turn, f"[{self.clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}"
+                )
+            answer = with_corrections(
+                without_forgeries(answer), corrections(answer, turn, self.gate.past_calls(turn))
+            )
+        except Exception as error:
+            cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
+            answer = f"_I could not carry this out. {literal(self.settings.redact(cause))}_"
+        self.reminder_delivery.send(reminder, answer, turn.trust)
+        return True
 
-async def watch(*, reminder_delivery: ReminderDelivery, provider: Provider) -> None:
-    # Side by side, so that a slow model delays no plain reminder.
-    steps = reminder_delivery.send_next, partial(provider.call, run_next_prompt)
-    await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
+    async def watch(self) -> None:
+        # Side by side, so that a slow model delays no plain reminder.
+        steps = self.reminder_delivery.send_next, self.run_next_prompt
+        await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
 
-
-REMINDERS = Daemon(name="Reminders", run=watch)
+    def jobs(self) -> list[Job | Daemon]:
+        return [Daemon(name="Reminders", run=self.watch)]

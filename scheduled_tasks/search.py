@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
@@ -33,88 +34,97 @@ def _are_notes(paths: set[str]) -> bool:
     return all(is_note(path) and os.path.isfile(path) for path in paths)  # noqa: PTH113 - never raises
 
 
-async def watch_vault(*, index: Index, vault: Vault) -> None:
-    from watchfiles import awatch
+@dataclass
+class SearchJobs:
+    index: Index
+    vault: Vault
+    outbox: Outbox
 
-    while True:
-        try:
-            root = await asyncio.to_thread(vault.reach)
-        except Unavailable:
-            index.vault_changed()  # Reading it reports that it is away.
-            await asyncio.sleep(5)
-            continue
-        changes = awatch(
-            root,
-            watch_filter=lambda _, path: _matters(os.path.relpath(path, root)),  # noqa: B023
-            debounce=500,
-            rust_timeout=500,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
-                    async for changed in changes:
-                        paths = {path for _, path in changed}
-                        names = {nfc(os.path.relpath(path, root)) for path in paths}
-                        if "." in names:  # The folder that is watched may no longer be the vault.
-                            break
-                        # The first round covers whatever happened before the watch began.
-                        if not index.watched or (paths and not await asyncio.to_thread(_are_notes, paths)):
-                            index.vault_changed()
-                        elif names:
-                            index.vault_changed(*names)
-                        index.watched = True
-        except* RuntimeError as errors:  # The watcher's own, as for a file name that is not UTF-8.
-            log.info("The watch on the vault starts again: %r", errors)
-            await asyncio.sleep(1)
-        finally:
-            index.watched = False
+    async def watch_vault(self) -> None:
+        from watchfiles import awatch
 
+        while True:
+            try:
+                root = await asyncio.to_thread(self.vault.reach)
+            except Unavailable:
+                self.index.vault_changed()  # Reading it reports that it is away.
+                await asyncio.sleep(5)
+                continue
+            changes = awatch(
+                root,
+                watch_filter=lambda _, path: _matters(os.path.relpath(path, root)),  # noqa: B023
+                debounce=500,
+                rust_timeout=500,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            )
+            try:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
+                        async for changed in changes:
+                            paths = {path for _, path in changed}
+                            names = {nfc(os.path.relpath(path, root)) for path in paths}
+                            if "." in names:  # The folder that is watched may no longer be the vault.
+                                break
+                            # The first round covers whatever happened before the watch began.
+                            if not self.index.watched or (
+                                paths and not await asyncio.to_thread(_are_notes, paths)
+                            ):
+                                self.index.vault_changed()
+                            elif names:
+                                self.index.vault_changed(*names)
+                            self.index.watched = True
+            except* RuntimeError as errors:  # The watcher's own, as for a file name that is not UTF-8.
+                log.info("The watch on the vault starts again: %r", errors)
+                await asyncio.sleep(1)
+            finally:
+                self.index.watched = False
 
-async def index_words(*, index: Index) -> None:
-    while True:
-        await asyncio.sleep(0.5)
-        await index.refresh()
+    async def index_words(self) -> None:
+        while True:
+            await asyncio.sleep(0.5)
+            await self.index.refresh()
 
+    async def embed_passages(self) -> None:
+        def tell(topic: str, text: str) -> None:
+            self.outbox.put(Message(text, urgency=Urgency.NOTICE, topic=f"index:{topic}"), timedelta(days=1))
 
-async def embed_passages(*, index: Index, outbox: Outbox) -> None:
-    def tell(topic: str, text: str) -> None:
-        outbox.put(Message(text, urgency=Urgency.NOTICE, topic=f"index:{topic}"), timedelta(days=1))
-
-    left_waiting = 0
-    while True:
-        await asyncio.sleep(1)
-        waiting = await index.unembedded()
-        if not index.model or index.model.resting:
-            continue
-        if not index.model.loaded and (waiting == left_waiting or not await index.wants_model()):
-            left_waiting = waiting
-            continue
         left_waiting = 0
-        with suppress(Unavailable):  # It is an outage by now.
-            await index.load_model()
-            if is_long := (waiting := await index.unembedded()) >= _WORTH_TELLING:
-                tell(
-                    "begun",
-                    f"🔎 Reading {waiting:,} passages for search by meaning. Words are found already.",
-                )
-            await index.embed()
-            if is_long:
-                tell("done", "🔎 Search by meaning is ready.")
+        while True:
+            await asyncio.sleep(1)
+            waiting = await self.index.unembedded()
+            if not self.index.model or self.index.model.resting:
+                continue
+            if not self.index.model.loaded and (
+                waiting == left_waiting or not await self.index.wants_model()
+            ):
+                left_waiting = waiting
+                continue
+            left_waiting = 0
+            with suppress(Unavailable):  # It is an outage by now.
+                await self.index.load_model()
+                if is_long := (waiting := await self.index.unembedded()) >= _WORTH_TELLING:
+                    tell(
+                        "begun",
+                        f"🔎 Reading {waiting:,} passages for search by meaning. Words are found already.",
+                    )
+                await self.index.embed()
+                if is_long:
+                    tell("done", "🔎 Search by meaning is ready.")
 
+    async def audit_index(self, occurrence: Occurrence) -> Done:
+        return Done(f"{await self.index.audit()}.")
 
-async def audit_index(occurrence: Occurrence, *, index: Index) -> Done:
-    return Done(f"{await index.audit()}.")
-
-
-WATCH_VAULT = Daemon(name="watch_vault", run=watch_vault)
-INDEX_WORDS = Daemon(name="index_words", run=index_words)
-EMBED_PASSAGES = Daemon(name="embed_passages", run=embed_passages, when=uses_model)
-SEARCH_INDEX = Job(
-    name="search_index",
-    title="Search index",
-    description="Compares every note, fact and chat with the index, and mends what differs.",
-    cron=lambda settings: "10 3 * * *",
-    run=audit_index,
-)
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Daemon(name="watch_vault", run=self.watch_vault),
+            Daemon(name="index_words", run=self.index_words),
+            Daemon(name="embed_passages", run=self.embed_passages, when=uses_model),
+            Job(
+                name="search_index",
+                title="Search index",
+                description="Compares every note, fact and chat with the index, and mends what differs.",
+                cron="10 3 * * *",
+                run=self.audit_index,
+            ),
+        ]

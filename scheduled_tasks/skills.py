@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import dataclass
 from datetime import timedelta
 
 from assistant.gate import Gate
@@ -14,38 +15,46 @@ SECONDS_BETWEEN_LOOKS = 10
 DEV = Profile("dev_tick", ("semantic_search", "read_own_skills", *DRAFTING, "note_lesson"), max_rounds=16)
 
 
-async def watch_folder(*, own_skills: OwnSkills) -> None:
-    while True:
-        await own_skills.refresh()
-        await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+@dataclass
+class SkillJobs:
+    own_skills: OwnSkills
+    gate: Gate
+    skills: Skills
+    runner: TurnRunner
+    db: Database
 
+    async def watch_folder(self) -> None:
+        while True:
+            await self.own_skills.refresh()
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
-async def dev_tick(
-    occurrence: Occurrence, *, gate: Gate, skills: Skills, runner: TurnRunner, db: Database
-) -> Done:
-    if not skills.is_on("dev"):
-        return Done("The persona has switched the dev skill off.")
-    if is_waiting(gate):
-        return Done("A draft is still waiting for your answer.")
-    last_turn = db.value("SELECT max(turn) FROM inbox")
-    if last_turn == db.get_state("dev tick") and not occurrence.by_hand:
-        return Done("We have not talked since the last one.")
-    turn = Turn(f"dev:{occurrence.at.timestamp()}", occurrence.at)
-    overview = await gate.call(turn, "read_own_skills", "{}")
-    tools = ", ".join(name for name, tool in gate.available().items() if not tool.declaration)
-    await runner.ask(DEV, turn, f"Your tools: {tools}.\n\n{overview.text}")
-    db.set_state("dev tick", last_turn)
-    drafted = any(call.tool in DRAFTING for call in gate.past_calls(turn))
-    return Done("I drafted a change for you to look at." if drafted else "I found nothing to change.")
+    async def dev_tick(self, occurrence: Occurrence) -> Done:
+        if not self.skills.is_on("dev"):
+            return Done("The persona has switched the dev skill off.")
+        if is_waiting(self.gate):
+            return Done("A draft is still waiting for your answer.")
+        last_turn = self.db.value("SELECT max(turn) FROM inbox")
+        if last_turn == self.db.get_state("dev tick") and not occurrence.by_hand:
+            return Done("We have not talked since the last one.")
+        turn = Turn(f"dev:{occurrence.at.timestamp()}", occurrence.at)
+        overview = await self.gate.call(turn, "read_own_skills", "{}")
+        tools = ", ".join(name for name, tool in self.gate.available().items() if not tool.declaration)
+        await self.runner.ask(DEV, turn, f"Your tools: {tools}.\n\n{overview.text}")
+        self.db.set_state("dev tick", last_turn)
+        drafted = any(call.tool in DRAFTING for call in self.gate.past_calls(turn))
+        return Done("I drafted a change for you to look at." if drafted else "I found nothing to change.")
 
-
-OWN_SKILLS = Daemon(name="own_skills", run=watch_folder)
-DEV_TICK = Job(
-    name="dev_tick",
-    title="Dev tick",
-    description="May draft a skill or a persona change, which takes effect only if you approve its diff.",
-    cron=lambda settings: "0 18 * * *",
-    run=dev_tick,
-    tell_after=timedelta(days=3),
-    when=lambda settings: settings.dev_ticks and settings.llm_model,
-)
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Daemon(name="own_skills", run=self.watch_folder),
+            Job(
+                name="dev_tick",
+                title="Dev tick",
+                description="May draft a skill or a persona change, which takes effect only if you"
+                " approve its diff.",
+                cron="0 18 * * *",
+                run=self.dev_tick,
+                tell_after=timedelta(days=3),
+                when=lambda settings: settings.dev_ticks and settings.llm_model,
+            ),
+        ]

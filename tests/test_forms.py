@@ -13,17 +13,19 @@ def finished():
 
 @pytest.fixture
 def install(owner, finished):
-    async def sign_up(_, *, ask, update_key):
+    async def sign_up(call):
         answers = [
-            await ask("Name?"),
-            await ask("Size?", ("Small", "Large")),
-            await ask("Password?", secret=True),
+            await call.ask("Name?"),
+            await call.ask("Size?", ("Small", "Large")),
+            await call.ask("Password?", secret=True),
         ]
-        finished.append((update_key, answers))
+        finished.append((call.key, answers))
         return "Signed up."
 
     def install():
-        owner.app.dispatcher.commands["sign_up"] = Command(name="sign_up", description="", run=sign_up)
+        owner.app.dispatcher.commands["sign_up"] = Command(
+            name="sign_up", description="", run=sign_up, asks=True
+        )
 
     install()
     return install

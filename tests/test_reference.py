@@ -1,28 +1,19 @@
 """The references are generated from the code. `python -m tests.test_reference` writes them again."""
 
-import inspect
 import re
-import tempfile
 from pathlib import Path
 
 import pytest
 import typer
 
-import assistant.tools
-import bot.features
-import scheduled_tasks
-import services
-from assistant.tool import Tool
-from bot.app import App
+from assistant.tool import keyword_parameters
 from bot.cli.table import load_commands
-from bot.command import Command, Tap
-from config import Settings, build_settings
+from bot.command import Command
+from config import Settings
 from services.core.scheduler import Job
-from services.core.section import Source
-from services.plugins import declarations, needs
+from tests.support.app import with_every_feature
 
 ROOT = Path(__file__).parent.parent
-GIVEN_PER_CALL = {"turn", "action", "ask", "update_key", "open_foreign"}
 
 
 def default_of(field):
@@ -51,10 +42,10 @@ def usage(name, command):
 
 
 def reference():
-    with tempfile.TemporaryDirectory() as home:
-        defaults = build_settings({"DAYWARD_HOME": home})
+    app = with_every_feature()
+    added = [each for feature in app.features for each in (*feature.commands, *feature.jobs)]
     command_line = typer.main.get_command(load_commands()).commands
-    commands = sorted(declarations(bot.features, Command), key=lambda command: command.name)
+    commands = sorted((each for each in added if isinstance(each, Command)), key=lambda command: command.name)
     return "\n".join(
         [
             "# Reference\n\nGenerated from the code by `python -m tests.test_reference`.\n",
@@ -67,10 +58,7 @@ def reference():
             table(
                 "Jobs",
                 ["Job", "Default schedule", "Does"],
-                [
-                    [f"`{j.name}`", f"`{j.cron(defaults)}`", j.description]
-                    for j in declarations(scheduled_tasks, Job)
-                ],
+                [[f"`{j.name}`", f"`{j.cron}`", j.description] for j in added if isinstance(j, Job)],
             ),
             table(
                 "The assistant's tools",
@@ -82,7 +70,7 @@ def reference():
                         "always" if t.always_loaded else "on demand",
                         t.activity,
                     ]
-                    for t in declarations(assistant.tools, Tool)
+                    for t in app.skills.built_in_tools()
                 ],
             ),
             table(
@@ -116,25 +104,10 @@ def test_every_link_in_the_manual_leads_somewhere():
     assert broken == []
 
 
-async def test_every_declaration_asks_only_for_services_that_exist(tmp_path):
-    app = App(build_settings({"DAYWARD_HOME": str(tmp_path)}), "telegram")
-    places = [
-        (assistant.tools, Tool),
-        (bot.features, Command),
-        (bot.features, Tap),
-        (scheduled_tasks, Job),
-        (services, Source),
-    ]
-    plugins = [plugin for package, kind in places for plugin in declarations(package, kind)]
-    for function in (
-        value for plugin in plugins for value in vars(plugin).values() if inspect.isfunction(value)
-    ):
-        for name in set(needs(function)) - GIVEN_PER_CALL:
-            declared = inspect.signature(function).parameters[name].annotation
-            kinds = [kind.__name__ for kind in type(getattr(app, name)).__mro__]
-            assert (
-                declared in kinds if isinstance(declared, str) else isinstance(getattr(app, name), declared)
-            )
+def test_a_built_in_tool_asks_by_name_only_for_what_differs_with_each_call():
+    tools = with_every_feature().skills.built_in_tools()
+    functions = [f for t in tools for f in (t.run, t.prepare, t.undo, t.own_words, t.claim) if f]
+    assert {name for f in functions for name in keyword_parameters(f)} == {"turn", "action", "channel"}
 
 
 if __name__ == "__main__":

@@ -6,18 +6,16 @@ from dataclasses import replace
 from assistant.chat.claims import NOTHING_DONE, corrections, untold, with_corrections, without_forgeries
 from assistant.chat.incoming import rejoin_parts, word_message
 from assistant.chat.keeping import SAVED, save_as_notes, save_twins, turn_of
-from assistant.companion import Companion
-from assistant.gate import Gate
-from assistant.runner import TurnRunner
-from assistant.tools.memory.recall import Recall
+from assistant.prompting import Pause, Prompter
+from assistant.tool import TurnChannel
 from assistant.transcript import NOTE_TOOL, assistant_item, replay, show_attachments, spoken_text, user_item
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.core import Clock, Database, DaywardError, explain, literal
 from services.core.history import SILENCE, History, Item
-from services.core.inbox import Inbox, Received
-from services.core.outbox import Button, Message, Outbox
-from services.core.tasks import Foreground, Interrupted
+from services.core.inbox import Received
+from services.core.outbox import Button, Message
+from services.core.tasks import Interrupted
 
 CHAT = Profile("chat", tools=None, max_rounds=10, replies_in_calls=True)
 REPLY_TOPIC = "reply"
@@ -28,21 +26,18 @@ MAX_ATTEMPTS = 5
 class Conversation:
     def __init__(
         self,
+        channel: TurnChannel,
         settings: Settings,
         db: Database,
         clock: Clock,
-        inbox: Inbox,
-        outbox: Outbox,
         history: History,
-        gate: Gate,
-        runner: TurnRunner,
-        foreground: Foreground,
-        recall: Recall,
-        companion: Companion,
+        prompter: Prompter,
+        pauses: Callable[[], list[Pause]],
     ) -> None:
-        self._settings, self._db, self._clock, self._inbox, self._outbox = settings, db, clock, inbox, outbox
-        self._history, self._gate, self._runner, self._foreground = history, gate, runner, foreground
-        self._recall, self._companion = recall, companion
+        self._inbox, self._outbox, self._foreground = channel.inbox, channel.outbox, channel.foreground
+        self._gate, self._runner = channel.gate, channel.runner
+        self._settings, self._db, self._clock = settings, db, clock
+        self._history, self._prompter, self._pauses = history, prompter, pauses
 
     async def answer_next(self, show: Callable[[str | None], None] = lambda draft: None) -> bool:
         """Run the next turn, if there is one. `show` gets the reply as it grows, and None at its end."""
@@ -93,7 +88,7 @@ class Conversation:
 
     async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
         """What to add to the history, and what to send."""
-        pause = self._companion.timeout.current()
+        pause = next(iter(self._pauses()), None)
         if pause and pause.mode == "hard":
             verdict = literal(await save_as_notes(self._gate, turn, messages))
             remark = "[You were in a timeout, so the message was saved as a note.]"
@@ -150,12 +145,7 @@ class Conversation:
         past, profile = replay(window, turn, self._clock), CHAT
         if self._runner.endpoints:
             said = "\n\n".join(each.message.text for each in messages)
-            known, recalled = await self._recall.lines(said, turn.paths)
-            # Facts and the pinned journal are in every prompt.
-            turn.paths.add(f"{self._settings.memory_folder}/*")
-            profile = await self._companion.dress(CHAT, known)
-            # Recall and state come last and are never stored, so that the next prompt begins alike.
-            extras = map(self._settings.redact, [*recalled, *self._companion.state()])
+            profile, extras = await self._prompter.for_chat(CHAT, turn, said)
             asked = user_item("\n".join([asked["content"], *extras]))
         return await self._runner.run(profile, turn, [*past, show_attachments(asked, messages, turn)])
 

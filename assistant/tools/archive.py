@@ -2,12 +2,13 @@
 
 import asyncio
 import sqlite3
+from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
 
 from pydantic import Field
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool
 from services.archive.search import KIND
 from services.archive.store import Archive, speaker
 from services.core import Trust
@@ -60,29 +61,33 @@ async def _open(conversation: Number, message: Number, page: Number, archive: Ar
     return _outcome(parts)
 
 
-async def search_archive(
-    query: str = "",
-    date_from: date | None = None,
-    date_to: date | None = None,
-    conversation: Number | None = None,
-    message: Number = 1,
-    page: Number = 1,
-    *,
-    index: Index,
-    archive: Archive,
-) -> Outcome:
-    """Search the conversations that the owner imported from ChatGPT, Claude or transcripts. Without a query,
-    list the newest. With `conversation`, read its `message` and those around it."""
-    if conversation:
-        return await _open(conversation, message, page, archive)
-    if query.strip():
-        return await _search(query, date_from, date_to, index)
-    return await _list(date_from, date_to, page, archive)
+@dataclass
+class ArchiveTools:
+    index: Index
+    archive: Archive
 
+    async def search_archive(
+        self,
+        query: str = "",
+        date_from: date | None = None,
+        date_to: date | None = None,
+        conversation: Number | None = None,
+        message: Number = 1,
+        page: Number = 1,
+    ) -> Outcome:
+        """Search the conversations that the owner imported from ChatGPT, Claude or transcripts. Without a
+        query, list the newest. With `conversation`, read its `message` and those around it."""
+        if conversation:
+            return await _open(conversation, message, page, self.archive)
+        if query.strip():
+            return await _search(query, date_from, date_to, self.index)
+        return await _list(date_from, date_to, page, self.archive)
 
-SEARCH_ARCHIVE = Tool(
-    run=search_archive,
-    effect=Effect.READ,
-    activity="Looking through old chats",
-    keywords="history legacy old earlier past chats export gpt discussed talked asked open",
-)
+    def skill(self) -> Skill:
+        tool = Tool(
+            run=self.search_archive,
+            effect=Effect.READ,
+            activity="Looking through old chats",
+            keywords="history legacy old earlier past chats export gpt discussed talked asked open",
+        )
+        return Skill("archive", [tool])

@@ -3,12 +3,13 @@
 import re
 import uuid
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import PLAIN_INTEGER, LocalTime
 from services.calendar.event import DAY, Draft, Event, Times, one_line
 from services.calendar.service import has_writable_calendar
@@ -21,65 +22,10 @@ MOST_CHOICES = 6
 TOLD = "It has invitees, who may be told."
 
 
-async def plan_creation(
-    title: str,
-    day: date,
-    at: LocalTime | None = None,
-    minutes: Minutes = 60,
-    days: Annotated[int, Field(ge=1, le=366), PLAIN_INTEGER] = 1,
-    location: str = "",
-    calendar: str = "",
-    invitees: list[str] | None = None,
-    *,
-    calendar_writer: CalendarWriter,
-) -> Plan:
-    times = calendar_writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
-    draft = Draft(str(uuid.uuid4()), one_line(title), one_line(location), one_line(calendar), invitees or [])
-    if not draft.title:
-        raise DaywardError("An event needs a title.")
-    if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
-        raise DaywardError("Give each invitee as a plain email address.")
-    card = f"**Add an event**\n{_drafted(draft, calendar_writer.preview(times))}"
-    return Plan(
-        {"draft": draft, "times": times}, Effect.OUTWARD if invitees else None, card, card_trust=Trust.OWNER
-    )
-
-
-async def create_event(draft: Draft, times: Times, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
-    event, undo = await calendar_writer.create(draft, times)
-    return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
-
-
 def _drafted(draft: Draft, event: Event) -> str:
     details = {"Place": draft.location, "Calendar": draft.calendar, "Invited": ", ".join(draft.invitees)}
     lines = (f"{name}: {literal(value)}" for name, value in details.items() if value)
     return "\n".join([f"**{literal(draft.title)}**", when(event), *lines])
-
-
-async def plan_change(
-    action: Literal["move", "cancel"],
-    title: str,
-    day: date,
-    new_day: date | None = None,
-    new_at: LocalTime | None = None,
-    new_minutes: Minutes | None = None,
-    whole_series: bool = False,
-    *,
-    calendar_writer: CalendarWriter,
-) -> Plan:
-    def target(event: Event) -> Times | None:
-        if action == "cancel":
-            return None
-        start = event.start.time() if new_at is None and not event.all_day else new_at
-        length = timedelta(hours=1) if event.all_day and new_at is not None else event.length
-        length = timedelta(minutes=new_minutes) if new_minutes else length
-        times = calendar_writer.times(new_day or event.first_day, start, length)
-        if event.has_times_of(calendar_writer.preview(times)):
-            raise DaywardError("It is at that time already. Give new_day, new_at or new_minutes.")
-        return times
-
-    return _plan(await calendar_writer.find(title, day), title, whole_series, target, calendar_writer)
 
 
 class Change(NamedTuple):
@@ -139,38 +85,109 @@ def _changed(event: Event, change: Change, writer: CalendarWriter, *, done: bool
     return "\n".join([f"{verb} **{literal(event.title)}**{scope}", times, *[TOLD] * event.entry.invitees])
 
 
-async def change_event(change: Change, *, calendar_writer: CalendarWriter) -> Outcome:
-    """Move or cancel an event, found by its title and present day."""
-    event = await calendar_writer.get(change.source, change.day, change.event_id)
-    undo = await calendar_writer.change(event, change.times, change.whole_series)
-    moved = change.times and calendar_writer.preview(change.times)
-    result = f"Moved to {when(moved)}" if moved else f"Cancelled: {when(event)}"
-    receipt = f"📅 {_changed(event, change, calendar_writer, done=True)}"
-    return Outcome(f"{result}.", receipt=receipt, receipt_trust=calendar_writer.trust_of([event]), undo=undo)
+@dataclass
+class CalendarTools:
+    calendar_writer: CalendarWriter
 
+    async def plan_creation(
+        self,
+        title: str,
+        day: date,
+        at: LocalTime | None = None,
+        minutes: Minutes = 60,
+        days: Annotated[int, Field(ge=1, le=366), PLAIN_INTEGER] = 1,
+        location: str = "",
+        calendar: str = "",
+        invitees: list[str] | None = None,
+    ) -> Plan:
+        times = self.calendar_writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
+        draft = Draft(
+            str(uuid.uuid4()), one_line(title), one_line(location), one_line(calendar), invitees or []
+        )
+        if not draft.title:
+            raise DaywardError("An event needs a title.")
+        if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
+            raise DaywardError("Give each invitee as a plain email address.")
+        card = f"**Add an event**\n{_drafted(draft, self.calendar_writer.preview(times))}"
+        return Plan(
+            {"draft": draft, "times": times},
+            Effect.OUTWARD if invitees else None,
+            card,
+            card_trust=Trust.OWNER,
+        )
 
-async def restore_calendar(undo: list[Any], *, calendar_writer: CalendarWriter) -> str:
-    remark = await calendar_writer.restore(*undo)
-    return f"The event is back. {remark}" if remark else "Your calendar is as it was."
+    async def create_event(self, draft: Draft, times: Times) -> Outcome:
+        """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
+        event, undo = await self.calendar_writer.create(draft, times)
+        return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
 
+    async def plan_change(
+        self,
+        action: Literal["move", "cancel"],
+        title: str,
+        day: date,
+        new_day: date | None = None,
+        new_at: LocalTime | None = None,
+        new_minutes: Minutes | None = None,
+        whole_series: bool = False,
+    ) -> Plan:
+        def target(event: Event) -> Times | None:
+            if action == "cancel":
+                return None
+            start = event.start.time() if new_at is None and not event.all_day else new_at
+            length = timedelta(hours=1) if event.all_day and new_at is not None else event.length
+            length = timedelta(minutes=new_minutes) if new_minutes else length
+            times = self.calendar_writer.times(new_day or event.first_day, start, length)
+            if event.has_times_of(self.calendar_writer.preview(times)):
+                raise DaywardError("It is at that time already. Give new_day, new_at or new_minutes.")
+            return times
 
-def _tool(run: Any, prepare: Any, activity: str, keywords: str, *rare_arguments: str) -> Tool:
-    return Tool(
-        run=run,
-        prepare=prepare,
-        effect=Effect.CHANGE,
-        activity=activity,
-        always_loaded=True,
-        rare_arguments=rare_arguments,
-        keywords=f"calendar appointment meeting {keywords}",
-        undo=restore_calendar,
-        when=has_writable_calendar,
-    )
+        return _plan(
+            await self.calendar_writer.find(title, day), title, whole_series, target, self.calendar_writer
+        )
 
+    async def change_event(self, change: Change) -> Outcome:
+        """Move or cancel an event, found by its title and present day."""
+        event = await self.calendar_writer.get(change.source, change.day, change.event_id)
+        undo = await self.calendar_writer.change(event, change.times, change.whole_series)
+        moved = change.times and self.calendar_writer.preview(change.times)
+        result = f"Moved to {when(moved)}" if moved else f"Cancelled: {when(event)}"
+        receipt = f"📅 {_changed(event, change, self.calendar_writer, done=True)}"
+        return Outcome(
+            f"{result}.", receipt=receipt, receipt_trust=self.calendar_writer.trust_of([event]), undo=undo
+        )
 
-CREATE_EVENT = _tool(
-    create_event, plan_creation, "Adding the event", "new schedule book put block invite days", "calendar"
-)
-CHANGE_EVENT = _tool(
-    change_event, plan_change, "Changing the event", "reschedule postpone extend delete skip"
-)
+    async def restore_calendar(self, undo: list[Any]) -> str:
+        remark = await self.calendar_writer.restore(*undo)
+        return f"The event is back. {remark}" if remark else "Your calendar is as it was."
+
+    def _tool(self, run: Any, prepare: Any, activity: str, keywords: str, *rare_arguments: str) -> Tool:
+        return Tool(
+            run=run,
+            prepare=prepare,
+            effect=Effect.CHANGE,
+            activity=activity,
+            always_loaded=True,
+            rare_arguments=rare_arguments,
+            keywords=f"calendar appointment meeting {keywords}",
+            undo=self.restore_calendar,
+            when=has_writable_calendar,
+        )
+
+    def skill(self) -> Skill:
+        tools = [
+            self._tool(
+                self.create_event,
+                self.plan_creation,
+                "Adding the event",
+                "new schedule book put block invite days",
+                "calendar",
+            ),
+            self._tool(
+                self.change_event,
+                self.plan_change,
+                "Changing the event",
+                "reschedule postpone extend delete skip",
+            ),
+        ]
+        return Skill("calendar", tools)

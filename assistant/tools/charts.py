@@ -1,8 +1,9 @@
 import asyncio
+from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool
 from services.charts.drawing import draw
 from services.charts.kinds import Trend
 from services.charts.trends import BRIEFING_DAYS, trend_of
@@ -13,39 +14,43 @@ from services.health.metrics import METRICS, MetricName
 MOST_PANELS = 4
 
 
-async def trend_chart(
-    metrics: list[MetricName],
-    date_from: date | None = None,
-    date_to: date | None = None,
-    *,
-    health: HealthHistory,
-    clock: Clock,
-) -> Outcome:
-    """Send a chart, by default of four weeks."""
-    names = list(dict.fromkeys(metrics))
-    if not 0 < len(names) <= MOST_PANELS:
-        raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")
-    last = min(date_to or date.max, clock.today())
-    period = Period(date_from, last) if date_from else Period.ending(last, BRIEFING_DAYS)
-    chart = await asyncio.to_thread(trend_of, health, names, period)
-    if not chart.lines:
-        raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
-    # Years from before the first figure would squeeze the rest into a corner.
-    chart = Trend(chart.lines, min(min(line.values) for line in chart.lines), chart.last)
-    facts: dict[str, str] = dict.fromkeys(names, "no figures")
-    for line in chart.lines:
-        show, values = METRICS[line.metric].format, line.values.values()
-        facts[line.metric] = (
-            f"{len(values)} days, average {show(fmean(values))}, {show(min(values))} to {show(max(values))}"
+@dataclass
+class ChartTools:
+    health: HealthHistory
+    clock: Clock
+
+    async def trend_chart(
+        self, metrics: list[MetricName], date_from: date | None = None, date_to: date | None = None
+    ) -> Outcome:
+        """Send a chart, by default of four weeks."""
+        names = list(dict.fromkeys(metrics))
+        if not 0 < len(names) <= MOST_PANELS:
+            raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")
+        last = min(date_to or date.max, self.clock.today())
+        period = Period(date_from, last) if date_from else Period.ending(last, BRIEFING_DAYS)
+        chart = await asyncio.to_thread(trend_of, self.health, names, period)
+        if not chart.lines:
+            raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
+        # Years from before the first figure would squeeze the rest into a corner.
+        chart = Trend(chart.lines, min(min(line.values) for line in chart.lines), chart.last)
+        facts: dict[str, str] = dict.fromkeys(names, "no figures")
+        for line in chart.lines:
+            show, values = METRICS[line.metric].format, line.values.values()
+            facts[line.metric] = (
+                f"{len(values)} days, average {show(fmean(values))},"
+                f" {show(min(values))} to {show(max(values))}"
+            )
+        summary = "; ".join(f"{name}: {fact}" for name, fact in facts.items())
+        return Outcome(
+            f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await draw(chart)
         )
-    summary = "; ".join(f"{name}: {fact}" for name, fact in facts.items())
-    return Outcome(f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await draw(chart))
 
-
-TREND_CHART = Tool(
-    run=trend_chart,
-    effect=Effect.READ,
-    activity="Drawing a chart",
-    always_loaded=True,
-    keywords="plot graph picture draw show visualise health heart rate over time",
-)
+    def skill(self) -> Skill:
+        tool = Tool(
+            run=self.trend_chart,
+            effect=Effect.READ,
+            activity="Drawing a chart",
+            always_loaded=True,
+            keywords="plot graph picture draw show visualise health heart rate over time",
+        )
+        return Skill("charts", [tool])

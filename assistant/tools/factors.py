@@ -1,24 +1,16 @@
 import asyncio
 import html
+from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import given
 from services.core import Trust
 from services.factors import report
 from services.factors.service import Factors
 
 Value = float | Literal["unknown"]
-
-
-async def list_factors(factor: str | None = None, day: date | None = None, *, factors: Factors) -> Outcome:
-    """List the habits that the statistics use. Given a factor, a day or both, show the words behind them."""
-    if factor:
-        [found] = await asyncio.to_thread(factors.find, factor)
-        return Outcome(html.unescape(report.on_day([found], day) if day else report.details(found)))
-    known = (await asyncio.to_thread(factors.all)).values()
-    return Outcome(html.unescape(report.recorded_on(known, day) if day else report.overview(known)))
 
 
 async def _merge(factor: str, into: str, factors: Factors) -> Outcome:
@@ -54,57 +46,74 @@ async def plan_change(
     return Plan({"factor": factor} | change, card_trust=Trust.OWNER)
 
 
-async def change_factor(
-    factor: str,
-    day: date | None = None,
-    value: Value = "unknown",
-    into: str | None = None,
-    hidden: bool = True,
-    *,
-    factors: Factors,
-) -> Outcome:
-    """Change a habit that the statistics use. correct: set its `value` on a `day` to 1 for yes, 0 for no, an
-    amount or "unknown". merge: always count it as `into`, which may be new, such as beer as alcohol. hide or
-    show: leave it out, or take it back in."""
-    if day:
-        return await _correct(factor, day, value, factors)
-    return await (_hide(factor, hidden, factors) if into is None else _merge(factor, into, factors))
+@dataclass
+class FactorTools:
+    factors: Factors
 
+    async def list_factors(self, factor: str | None = None, day: date | None = None) -> Outcome:
+        """List the habits that the statistics use. Given a factor, a day or both, show the words behind
+        them."""
+        if factor:
+            [found] = await asyncio.to_thread(self.factors.find, factor)
+            return Outcome(html.unescape(report.on_day([found], day) if day else report.details(found)))
+        known = (await asyncio.to_thread(self.factors.all)).values()
+        return Outcome(html.unescape(report.recorded_on(known, day) if day else report.overview(known)))
 
-async def change_back(before: str | list[Any] | dict[str, Any], *, factors: Factors) -> str:
-    """Takes the name that was merged, a name and whether it was hidden, or a day's earlier value."""
-    if isinstance(before, str):
-        factors.edits.unmerge(before)
-        return f"{report.title(before)} is a factor of its own again."
-    if isinstance(before, list):
-        factors.edits.set_hidden(*before)
-        return report.hiding(*before)
-    name, day = before["name"], date.fromisoformat(before["day"])
-    if "value" in before:
-        factors.edits.correct(name, day, before["value"])
-    else:
-        factors.edits.uncorrect(name, day)
-    return f"{report.title(name)} on {day} is as it was."
+    async def change_factor(
+        self,
+        factor: str,
+        day: date | None = None,
+        value: Value = "unknown",
+        into: str | None = None,
+        hidden: bool = True,
+    ) -> Outcome:
+        """Change a habit that the statistics use. correct: set its `value` on a `day` to 1 for yes, 0 for no,
+        an amount or "unknown". merge: always count it as `into`, which may be new, such as beer as alcohol.
+        hide or show: leave it out, or take it back in."""
+        if day:
+            return await _correct(factor, day, value, self.factors)
+        return await (
+            _hide(factor, hidden, self.factors) if into is None else _merge(factor, into, self.factors)
+        )
 
+    async def change_back(self, before: str | list[Any] | dict[str, Any]) -> str:
+        """Takes the name that was merged, a name and whether it was hidden, or a day's earlier value."""
+        if isinstance(before, str):
+            self.factors.edits.unmerge(before)
+            return f"{report.title(before)} is a factor of its own again."
+        if isinstance(before, list):
+            self.factors.edits.set_hidden(*before)
+            return report.hiding(*before)
+        name, day = before["name"], date.fromisoformat(before["day"])
+        if "value" in before:
+            self.factors.edits.correct(name, day, before["value"])
+        else:
+            self.factors.edits.uncorrect(name, day)
+        return f"{report.title(name)} on {day} is as it was."
 
-LIST_FACTORS = Tool(
-    run=list_factors,
-    effect=Effect.READ,
-    activity="Looking at your habits",
-    keywords="habit tracked how often last time quote evidence",
-)
-CHANGE_FACTOR = Tool(
-    run=change_factor,
-    prepare=plan_change,
-    effect=Effect.CHANGE,
-    activity="Changing a factor",
-    card={
-        "factor": "> {}",
-        "day": "On {}",
-        "value": "Set it to {}",
-        "into": "Always count it as {}",
-        "hidden": "Left out of the statistics: {}",
-    },
-    keywords="habit rename combine same duplicate ignore exclude unhide stop tracking wrong mistake did not",
-    undo=change_back,
-)
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.list_factors,
+                effect=Effect.READ,
+                activity="Looking at your habits",
+                keywords="habit tracked how often last time quote evidence",
+            ),
+            Tool(
+                run=self.change_factor,
+                prepare=plan_change,
+                effect=Effect.CHANGE,
+                activity="Changing a factor",
+                card={
+                    "factor": "> {}",
+                    "day": "On {}",
+                    "value": "Set it to {}",
+                    "into": "Always count it as {}",
+                    "hidden": "Left out of the statistics: {}",
+                },
+                keywords="habit rename combine same duplicate ignore exclude unhide stop tracking wrong"
+                " mistake did not",
+                undo=self.change_back,
+            ),
+        ]
+        return Skill("factors", tools)

@@ -1,8 +1,9 @@
 import asyncio
+from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import PAST_FRESH_FOR, Calendars
 from services.charts.drawing import try_to_draw
@@ -17,103 +18,103 @@ from services.insights.wording import CAUTION, comparison_line, days_behind, fig
 CHARTED_METRICS = 4
 
 
-async def analyse_effect(
-    factor: str,
-    metric: MetricName,
-    *,
-    insights: Insights,
-) -> Outcome:
-    """Test whether a habit affects a metric in their history."""
-    estimates = await insights.estimates(factor, metric)
-    if not estimates:
-        return Outcome(
-            f"It cannot be tested yet. That takes {FEWEST_DAYS} days on which both are known, at least"
-            f" {FEWEST_OCCASIONS} with it and {FEWEST_OCCASIONS} without, not fixed by the weekday."
+@dataclass
+class InsightTools:
+    insights: Insights
+    calendars: Calendars
+    calendar_patterns: CalendarPatterns
+    clock: Clock
+
+    async def analyse_effect(self, factor: str, metric: MetricName) -> Outcome:
+        """Test whether a habit affects a metric in their history."""
+        estimates = await self.insights.estimates(factor, metric)
+        if not estimates:
+            return Outcome(
+                f"It cannot be tested yet. That takes {FEWEST_DAYS} days on which both are known, at least"
+                f" {FEWEST_OCCASIONS} with it and {FEWEST_OCCASIONS} without, not fixed by the weekday."
+            )
+        best = min(estimates, key=lambda estimate: estimate.p)
+        lines = [
+            f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}."
+            for one in estimates
+        ]
+        advice = "Where it could be chance, an effect within the interval is still possible."
+        chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, best))
+        return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
+
+    async def compare_periods(
+        self, first_from: date, first_to: date, second_from: date, second_to: date
+    ) -> Outcome:
+        """Compare health in two ranges of days."""
+        comparisons = await self.insights.compare(
+            Period(first_from, first_to), Period(second_from, second_to)
         )
-    best = min(estimates, key=lambda estimate: estimate.p)
-    lines = [
-        f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}." for one in estimates
-    ]
-    advice = "Where it could be chance, an effect within the interval is still possible."
-    chart = await try_to_draw(await asyncio.to_thread(insights.chart, best))
-    return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
+        if not comparisons:
+            raise DaywardError("No health figure was recorded in both periods. Check the dates.")
+        names = (f"{first_from} to {first_to}", f"{second_from} to {second_to}")
+        lines = [
+            f"{' against '.join(names)}:",
+            *(comparison_line(comparison, len(comparisons)) for comparison in comparisons),
+            "Two periods differ in many ways, so a difference does not show what caused it.",
+        ]
+        clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
+        values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
+        return Outcome("\n".join(lines), file=await try_to_draw(Periods(names, values)))
 
+    async def analyse_event_response(
+        self, event: str, series: Literal["stress", "heart_rate", "body_battery", "breathing_rate"] = "stress"
+    ) -> Outcome:
+        """How a figure measured through the day differs during and after a recurring meeting or workout, from
+        the same hours on other days. `event` is words of its calendar title or its activity's kind."""
+        # What the watch recorded took place. What the calendar holds was only planned.
+        spans, source = await asyncio.to_thread(self.insights.occurrences, event), "recorded by the watch"
+        if len(spans) < FEWEST_OCCASIONS:
+            await self.calendars.agenda(self.calendars.past, PAST_FRESH_FOR)
+            planned = await asyncio.to_thread(self.calendar_patterns.occurrences, event)
+            if len(planned) > len(spans):
+                spans, source = planned, "in the calendar"
+        if not spans:
+            raise DaywardError(
+                f"No past calendar event or recorded activity matches {event!r}. Try fewer words."
+            )
+        lines = [f"{series} around {event} ({len(spans)} {source}), against the same hours on nearby days:"]
+        for after, title in ((False, "During"), (True, f"In the {AFTER.seconds // 3600} hours after")):
+            count, found = await self.insights.response(spans, series, after=after)
+            lines.append(
+                f"- {title}: {found.effect:+.1f} (95% interval {found.low:+.1f} to {found.high:+.1f},"
+                f" {count} occurrences): {verdict(found.p, 2)}."
+                if found
+                else f"- {title}: {count} occurrences have readings and a like day without the event to"
+                f" compare with (working days serve working days); {FEWEST_OCCASIONS - count} more are"
+                " needed."
+            )
+        if len({self.clock.local(start).weekday() for start, _ in spans}) == 1:
+            lines.append("It always falls on one weekday, so whatever else sets that day apart is included.")
+        return Outcome("\n".join([*lines, "This is an association, and does not prove a cause."]))
 
-async def compare_periods(
-    first_from: date,
-    first_to: date,
-    second_from: date,
-    second_to: date,
-    *,
-    insights: Insights,
-) -> Outcome:
-    """Compare health in two ranges of days."""
-    comparisons = await insights.compare(Period(first_from, first_to), Period(second_from, second_to))
-    if not comparisons:
-        raise DaywardError("No health figure was recorded in both periods. Check the dates.")
-    names = (f"{first_from} to {first_to}", f"{second_from} to {second_to}")
-    lines = [
-        f"{' against '.join(names)}:",
-        *(comparison_line(comparison, len(comparisons)) for comparison in comparisons),
-        "Two periods differ in many ways, so a difference does not show what caused it.",
-    ]
-    clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
-    values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
-    return Outcome("\n".join(lines), file=await try_to_draw(Periods(names, values)))
-
-
-async def analyse_event_response(
-    event: str,
-    series: Literal["stress", "heart_rate", "body_battery", "breathing_rate"] = "stress",
-    *,
-    insights: Insights,
-    calendars: Calendars,
-    calendar_patterns: CalendarPatterns,
-    clock: Clock,
-) -> Outcome:
-    """How a figure measured through the day differs during and after a recurring meeting or workout, from
-    the same hours on other days. `event` is words of its calendar title or its activity's kind."""
-    # What the watch recorded took place. What the calendar holds was only planned.
-    spans, source = await asyncio.to_thread(insights.occurrences, event), "recorded by the watch"
-    if len(spans) < FEWEST_OCCASIONS:
-        await calendars.agenda(calendars.past, PAST_FRESH_FOR)
-        planned = await asyncio.to_thread(calendar_patterns.occurrences, event)
-        if len(planned) > len(spans):
-            spans, source = planned, "in the calendar"
-    if not spans:
-        raise DaywardError(f"No past calendar event or recorded activity matches {event!r}. Try fewer words.")
-    lines = [f"{series} around {event} ({len(spans)} {source}), against the same hours on nearby days:"]
-    for after, title in ((False, "During"), (True, f"In the {AFTER.seconds // 3600} hours after")):
-        count, found = await insights.response(spans, series, after=after)
-        lines.append(
-            f"- {title}: {found.effect:+.1f} (95% interval {found.low:+.1f} to {found.high:+.1f},"
-            f" {count} occurrences): {verdict(found.p, 2)}."
-            if found
-            else f"- {title}: {count} occurrences have readings and a like day without the event to compare"
-            f" with (working days serve working days); {FEWEST_OCCASIONS - count} more are needed."
-        )
-    if len({clock.local(start).weekday() for start, _ in spans}) == 1:
-        lines.append("It always falls on one weekday, so whatever else sets that day apart is included.")
-    return Outcome("\n".join([*lines, "This is an association, and does not prove a cause."]))
-
-
-ANALYSE_EFFECT = Tool(
-    run=analyse_effect,
-    effect=Effect.READ,
-    activity="Testing it against your history",
-    always_loaded=True,
-    keywords="correlation impact influence cause statistics insight pattern alcohol coffee sleep hrv",
-)
-COMPARE_PERIODS = Tool(
-    run=compare_periods,
-    effect=Effect.READ,
-    activity="Comparing the periods",
-    always_loaded=True,
-    keywords="versus against difference trip holiday vacation week month before after better worse sleep",
-)
-ANALYSE_EVENT_RESPONSE = Tool(
-    run=analyse_event_response,
-    effect=Effect.READ,
-    activity="Looking at the hours around it",
-    keywords="intraday stress heart rate workout session meeting affect reaction recovery",
-)
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.analyse_effect,
+                effect=Effect.READ,
+                activity="Testing it against your history",
+                always_loaded=True,
+                keywords="correlation impact influence cause statistics insight pattern alcohol coffee"
+                " sleep hrv",
+            ),
+            Tool(
+                run=self.compare_periods,
+                effect=Effect.READ,
+                activity="Comparing the periods",
+                always_loaded=True,
+                keywords="versus against difference trip holiday vacation week month before after better"
+                " worse sleep",
+            ),
+            Tool(
+                run=self.analyse_event_response,
+                effect=Effect.READ,
+                activity="Looking at the hours around it",
+                keywords="intraday stress heart rate workout session meeting affect reaction recovery",
+            ),
+        ]
+        return Skill("insights", tools)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from assistant.gate import Gate
+from assistant.skills import Skills
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
 from services.core import DaywardError, Trust
@@ -18,9 +18,9 @@ _VALID_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _SCHEMA_KEYS = ("properties", "required", "$defs", "definitions")
 
 
-def offer_tools(gate: Gate, servers: list[Server]) -> None:
-    """Replace all the MCP tools in the gate."""
-    own = {name: tool for name, tool in gate.tools.items() if not tool.declaration}
+def offer_tools(skills: Skills, servers: list[Server]) -> None:
+    """Replace all the MCP tools."""
+    own = {name: tool for name, tool in skills.tools.items() if not tool.declaration}
     listed = [(f"{server.name}_{tool['name']}", server, tool) for server in servers for tool in server.tools]
     uses = Counter([*own, *(name for name, _, _ in listed)])
     offered = {}
@@ -28,7 +28,7 @@ def offer_tools(gate: Gate, servers: list[Server]) -> None:
         if uses[name] > 1 or not _VALID_NAME.fullmatch(name):
             name = _distinct_name(server.name, tool["name"])
         offered[name] = _as_tool(name, server, tool)
-    gate.tools = own | offered
+    skills.tools = own | offered
 
 
 def _distinct_name(server: str, tool: str) -> str:

@@ -1,34 +1,40 @@
+from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from services.core import Clock, DaywardError, Trust
 from services.reminders.journeys import WHAT_MOVES, move, time_in
 from services.reminders.zones import find_zone
 
 
-async def plan_move(zone: str, *, clock: Clock) -> Plan:
-    if (found := find_zone(zone)) == clock.zone():
-        raise DaywardError(f"The owner's time zone is {found.key} already.")
-    return Plan(
-        {"zone": found.key},
-        card=f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}",
-        card_trust=Trust.OWNER,
-    )
+@dataclass
+class TimezoneTools:
+    clock: Clock
 
+    async def plan_move(self, zone: str) -> Plan:
+        if (found := find_zone(zone)) == self.clock.zone():
+            raise DaywardError(f"The owner's time zone is {found.key} already.")
+        return Plan(
+            {"zone": found.key},
+            card=f"**Change your time zone** to {time_in(found, self.clock)}?\n{WHAT_MOVES}",
+            card_trust=Trust.OWNER,
+        )
 
-async def suggest_timezone(zone: str, *, clock: Clock) -> Outcome:
-    """Offer to change the owner's time zone, such as to Asia/Tokyo. Only when they say that they themselves
-    have arrived there, not for plans or for other people's travels."""
-    receipt = move(ZoneInfo(zone), clock.now(), clock)
-    return Outcome(f"The time zone is now {zone}.", receipt=receipt)
+    async def suggest_timezone(self, zone: str) -> Outcome:
+        """Offer to change the owner's time zone, such as to Asia/Tokyo. Only when they say that they
+        themselves have arrived there, not for plans or for other people's travels."""
+        receipt = move(ZoneInfo(zone), self.clock.now(), self.clock)
+        return Outcome(f"The time zone is now {zone}.", receipt=receipt)
 
-
-# The strictest effect, since a wrong guess would shift every routine: even a clean turn needs the tap.
-SUGGEST_TIMEZONE = Tool(
-    run=suggest_timezone,
-    prepare=plan_move,
-    effect=Effect.OUTWARD,
-    activity="Changing the time zone",
-    keywords="timezone travel trip landed flew abroad local clock",
-    resumable=True,
-)
+    def skill(self) -> Skill:
+        # The strictest effect, since a wrong guess would shift every routine: even a clean turn needs the
+        # tap.
+        tool = Tool(
+            run=self.suggest_timezone,
+            prepare=self.plan_move,
+            effect=Effect.OUTWARD,
+            activity="Changing the time zone",
+            keywords="timezone travel trip landed flew abroad local clock",
+            resumable=True,
+        )
+        return Skill("timezone", [tool])

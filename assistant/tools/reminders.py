@@ -1,5 +1,5 @@
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate, islice
 from typing import Annotated, Any, Literal
@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from assistant.own_words import passages
-from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
+from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.matching import share_found
-from services.core.outbox import Outbox
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.resolve import Unclear, resolve, usual_offers
@@ -63,67 +62,13 @@ def _outcome(symbol: str, reminder: Reminder, clock: Clock, undo: object) -> Out
     return Outcome(f"Number {reminder.id}: {stored}", reminder.trust, f"{symbol} {stored}", undo)
 
 
-async def plan_reminder(
-    text: str,
-    when: str | None = None,
-    priority: Priority = "normal",
-    as_prompt: bool = False,
-    *,
-    turn: Turn,
-    clock: Clock,
-) -> Plan:
-    arguments = {"text": checked_text(text), "priority": priority, "as_prompt": as_prompt}
-    title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
-    card = f"**{title}**\n> {literal(text.strip())}"
-    # Someone else's text, or a job, must not be able to leave instructions for a later turn.
-    plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card, card_trust=Trust.OWNER)
-    return plan if when is None and not as_prompt else _timed_plan(plan, when or "", turn, clock, as_prompt)
-
-
-async def set_reminder(
-    text: str,
-    priority: Priority = "normal",
-    as_prompt: bool = False,
-    schedule: str | None = None,
-    *,
-    reminders: Reminders,
-    clock: Clock,
-    action: Action,
-) -> Outcome:
-    """Set a reminder, or with no `when` a to-do. when: as said, in English: in 3 hours, Friday 9am,
-    every day 08:00. as_prompt: a job for you to do then."""
-    timing = Schedule.from_json(schedule) if schedule else None
-    reminder = reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
-    return _outcome("⏰" if timing else "📋", reminder, clock, reminder.id)
-
-
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_unwanted), None)
     return call | {"text": said.spelling(call["text"])} if said and not call.get("as_prompt") else None
 
 
-async def claim_reminder(number: int, *, reminders: Reminders) -> None:
-    reminders.save(replace(reminders.get(number), trust=Trust.OWNER))
-
-
-async def take_back(number: int, *, reminders: Reminders) -> str:
-    return f"Removed: {literal(reminders.close(number, 'deleted').text)}"
-
-
 def _numbered(reminder: Reminder, clock: Clock) -> str:
     return f"{reminder.id}. {'Task: ' * (not reminder.schedule)}{line(reminder, clock, 300)}"
-
-
-async def list_reminders(*, reminders: Reminders, clock: Clock) -> Outcome:
-    """List open reminders and tasks."""
-    found = reminders.timed() + reminders.tasks()
-    lines = [_numbered(each, clock) for each in found]
-    count = sum(total <= LIST_CHARACTERS for total in accumulate(len(each) + 1 for each in lines))
-    if count < len(found):
-        lines[count:] = [
-            f"And {len(found) - count} more, left out for length. /reminders and /tasks show them."
-        ]
-    return Outcome("\n".join(lines) or "There are no open reminders or tasks.", trust_of(found[:count]))
 
 
 def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder], bool]:
@@ -187,119 +132,182 @@ def _plan_closing(reminder: Reminder, done: bool, clock: Clock) -> Plan:
     )
 
 
-async def plan_change(
-    which: Annotated[str, Field(coerce_numbers_to_str=True)],
-    action: Literal["change", "done", "delete"] = "change",
-    when: str | None = None,
-    text: str | None = None,
-    priority: Priority | None = None,
-    *,
-    reminders: Reminders,
-    turn: Turn,
-    clock: Clock,
-) -> Plan:
-    found, sure = _find(which, reminders, clock)
-    if len(found) > MOST_CHOICES:
-        raise DaywardError(f"{len(found)} fit. Give more of its words, or its number from list_reminders.")
-    plans, refusals = [], []
-    for reminder in found:
-        try:
-            plans.append(
-                _plan_edit(reminder, when, text, priority, turn, clock)
-                if action == "change"
-                else _plan_closing(reminder, action == "done", clock)
-            )
-        except DaywardError as refusal:
-            refusals.append(refusal)
-    if not plans:
-        raise refusals[0]
-    if sure and len(found) == 1:
-        return plans[0]
-    cards = [f"({place}) {plan.card}" for place, plan in enumerate(plans, 1)]
-    choices = {
-        f"{place}: {label}": plan.arguments | timing
-        for place, plan in enumerate(plans, 1)
-        for label, timing in (
-            plan.choices or {shortened(reminders.get(plan.arguments["number"]).text, 30): {}}
-        ).items()
-    }
-    card = "\n\n".join(["Which one do you mean?", *cards])
-    return Plan({}, card=card, card_trust=trust_of(found), choices=choices)
-
-
-async def change_reminder(
-    number: int,
-    text: str | None = None,
-    priority: Priority | None = None,
-    schedule: str | None = None,
-    close: Literal["done", "deleted"] | None = None,
-    *,
-    reminders: Reminders,
-    clock: Clock,
-    action: Action,
-    outbox: Outbox,
-) -> Outcome:
-    """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
-    if close:
-        closed = reminders.close(number, close)
-        symbol = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}[
-            closed.state
-        ]
-        return _outcome(symbol, closed, clock, number)
-    before = reminders.get_open(number)
-    after = replace(before, priority=priority or before.priority)
-    after = replace(after, text=text, trust=action.trust) if text else after
-    after = reminders.reschedule(after, Schedule.from_json(schedule)) if schedule else reminders.save(after)
-    outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
-    undo = [TypeAdapter(Reminder).dump_json(before).decode(), _terms(after)]
-    return _outcome("✏️ Changed:", after, clock, undo)
-
-
 def _terms(reminder: Reminder) -> str:
     """What the owner has set, without what moves on by itself."""
     timing = reminder.schedule and (reminder.schedule.wording or reminder.schedule.due.timestamp())
     return f"{reminder.text} {reminder.priority} {timing}"
 
 
-async def change_back(before: int | str | list[str], *, reminders: Reminders, clock: Clock) -> str:
-    """Takes the number of one that was closed, or the whole of one that was edited and its new terms."""
-    if isinstance(before, int):
-        return f"Open again: {line(reminders.reopen(before), clock)}"
-    stored, *edited = [before] if isinstance(before, str) else before
-    earlier = TypeAdapter(Reminder).validate_json(stored)
-    now = reminders.get(earlier.id)
-    if edited and (now.state != "open" or _terms(now) not in (*edited, _terms(earlier))):
-        raise DaywardError("That reminder has been changed again since, so it stays as it is.")
-    restored = reminders.restore(earlier)
-    return f"As it was: {line(restored, clock)}"
+@dataclass
+class ReminderTools:
+    clock: Clock
+    reminders: Reminders
 
+    async def plan_reminder(
+        self,
+        text: str,
+        when: str | None = None,
+        priority: Priority = "normal",
+        as_prompt: bool = False,
+        *,
+        turn: Turn,
+    ) -> Plan:
+        arguments = {"text": checked_text(text), "priority": priority, "as_prompt": as_prompt}
+        title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
+        card = f"**{title}**\n> {literal(text.strip())}"
+        # Someone else's text, or a job, must not be able to leave instructions for a later turn.
+        plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card, card_trust=Trust.OWNER)
+        return (
+            plan
+            if when is None and not as_prompt
+            else _timed_plan(plan, when or "", turn, self.clock, as_prompt)
+        )
 
-SET_REMINDER = Tool(
-    run=set_reminder,
-    prepare=plan_reminder,
-    effect=Effect.ADD,
-    activity="Setting the reminder",
-    always_loaded=True,
-    undo=take_back,
-    text_argument="text",
-    own_words=as_the_owner_said,
-    claim=claim_reminder,
-    resumable=True,
-)
-LIST_REMINDERS = Tool(
-    run=list_reminders,
-    effect=Effect.READ,
-    activity="Reading your reminders",
-    always_loaded=True,
-    keywords="todo show overdue",
-)
-CHANGE_REMINDER = Tool(
-    run=change_reminder,
-    prepare=plan_change,
-    effect=Effect.CHANGE,
-    activity="Changing the reminder",
-    always_loaded=True,
-    rare_arguments=("priority",),
-    keywords="todo edit update reschedule postpone snooze cancel remove stop finish done priority",
-    undo=change_back,
-)
+    async def set_reminder(
+        self,
+        text: str,
+        priority: Priority = "normal",
+        as_prompt: bool = False,
+        schedule: str | None = None,
+        *,
+        action: Action,
+    ) -> Outcome:
+        """Set a reminder, or with no `when` a to-do. when: as said, in English: in 3 hours, Friday 9am,
+        every day 08:00. as_prompt: a job for you to do then."""
+        timing = Schedule.from_json(schedule) if schedule else None
+        reminder = self.reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
+        return _outcome("⏰" if timing else "📋", reminder, self.clock, reminder.id)
+
+    async def claim_reminder(self, number: int) -> None:
+        self.reminders.save(replace(self.reminders.get(number), trust=Trust.OWNER))
+
+    async def take_back(self, number: int) -> str:
+        return f"Removed: {literal(self.reminders.close(number, 'deleted').text)}"
+
+    async def list_reminders(self) -> Outcome:
+        """List open reminders and tasks."""
+        found = self.reminders.timed() + self.reminders.tasks()
+        lines = [_numbered(each, self.clock) for each in found]
+        count = sum(total <= LIST_CHARACTERS for total in accumulate(len(each) + 1 for each in lines))
+        if count < len(found):
+            lines[count:] = [
+                f"And {len(found) - count} more, left out for length. /reminders and /tasks show them."
+            ]
+        return Outcome("\n".join(lines) or "There are no open reminders or tasks.", trust_of(found[:count]))
+
+    async def plan_change(
+        self,
+        which: Annotated[str, Field(coerce_numbers_to_str=True)],
+        action: Literal["change", "done", "delete"] = "change",
+        when: str | None = None,
+        text: str | None = None,
+        priority: Priority | None = None,
+        *,
+        turn: Turn,
+    ) -> Plan:
+        found, sure = _find(which, self.reminders, self.clock)
+        if len(found) > MOST_CHOICES:
+            raise DaywardError(
+                f"{len(found)} fit. Give more of its words, or its number from list_reminders."
+            )
+        plans, refusals = [], []
+        for reminder in found:
+            try:
+                plans.append(
+                    _plan_edit(reminder, when, text, priority, turn, self.clock)
+                    if action == "change"
+                    else _plan_closing(reminder, action == "done", self.clock)
+                )
+            except DaywardError as refusal:
+                refusals.append(refusal)
+        if not plans:
+            raise refusals[0]
+        if sure and len(found) == 1:
+            return plans[0]
+        cards = [f"({place}) {plan.card}" for place, plan in enumerate(plans, 1)]
+        choices = {
+            f"{place}: {label}": plan.arguments | timing
+            for place, plan in enumerate(plans, 1)
+            for label, timing in (
+                plan.choices or {shortened(self.reminders.get(plan.arguments["number"]).text, 30): {}}
+            ).items()
+        }
+        card = "\n\n".join(["Which one do you mean?", *cards])
+        return Plan({}, card=card, card_trust=trust_of(found), choices=choices)
+
+    async def change_reminder(
+        self,
+        number: int,
+        text: str | None = None,
+        priority: Priority | None = None,
+        schedule: str | None = None,
+        close: Literal["done", "deleted"] | None = None,
+        *,
+        action: Action,
+        channel: TurnChannel,
+    ) -> Outcome:
+        """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
+        if close:
+            closed = self.reminders.close(number, close)
+            symbol = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}[
+                closed.state
+            ]
+            return _outcome(symbol, closed, self.clock, number)
+        before = self.reminders.get_open(number)
+        after = replace(before, priority=priority or before.priority)
+        after = replace(after, text=text, trust=action.trust) if text else after
+        after = (
+            self.reminders.reschedule(after, Schedule.from_json(schedule))
+            if schedule
+            else self.reminders.save(after)
+        )
+        channel.outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
+        undo = [TypeAdapter(Reminder).dump_json(before).decode(), _terms(after)]
+        return _outcome("✏️ Changed:", after, self.clock, undo)
+
+    async def change_back(self, before: int | str | list[str]) -> str:
+        """Takes the number of one that was closed, or the whole of one that was edited and its new terms."""
+        if isinstance(before, int):
+            return f"Open again: {line(self.reminders.reopen(before), self.clock)}"
+        stored, *edited = [before] if isinstance(before, str) else before
+        earlier = TypeAdapter(Reminder).validate_json(stored)
+        now = self.reminders.get(earlier.id)
+        if edited and (now.state != "open" or _terms(now) not in (*edited, _terms(earlier))):
+            raise DaywardError("That reminder has been changed again since, so it stays as it is.")
+        restored = self.reminders.restore(earlier)
+        return f"As it was: {line(restored, self.clock)}"
+
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.set_reminder,
+                prepare=self.plan_reminder,
+                effect=Effect.ADD,
+                activity="Setting the reminder",
+                always_loaded=True,
+                undo=self.take_back,
+                text_argument="text",
+                own_words=as_the_owner_said,
+                claim=self.claim_reminder,
+                resumable=True,
+            ),
+            Tool(
+                run=self.list_reminders,
+                effect=Effect.READ,
+                activity="Reading your reminders",
+                always_loaded=True,
+                keywords="todo show overdue",
+            ),
+            Tool(
+                run=self.change_reminder,
+                prepare=self.plan_change,
+                effect=Effect.CHANGE,
+                activity="Changing the reminder",
+                always_loaded=True,
+                rare_arguments=("priority",),
+                keywords="todo edit update reschedule postpone snooze cancel remove stop finish done"
+                " priority",
+                undo=self.change_back,
+            ),
+        ]
+        return Skill("reminders", tools)

@@ -1,7 +1,8 @@
 import asyncio
+from dataclasses import dataclass
 from datetime import date
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool
 from services.core import Trust, shorten
 from services.core.corpus import Hit
 from services.memory.fact import Fact
@@ -23,27 +24,29 @@ def _heading(hit: Hit, facts: dict[str, Fact]) -> str:
     return f"[{', '.join(filter(None, parts))}]"
 
 
-async def semantic_search(
-    query: str,
-    limit: int = 5,
-    date_from: date | None = None,
-    date_to: date | None = None,
-    *,
-    index: Index,
-    memory: Memory,
-) -> Outcome:
-    """Search their notes, facts and past chats. #tag or folder:Name narrows it."""
-    period = period_between(date_from, date_to)
-    hits = await index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
-    if not hits:
-        return Outcome("Nothing was found.")
-    facts = await asyncio.to_thread(memory.findable) if any(hit.kind == "fact" for hit in hits) else {}
-    share = BUDGET_CHARACTERS // len(hits)
-    passages = [f"{_heading(hit, facts)}\n{shorten(hit.text, share)}" for hit in hits]
-    if any(len(hit.text) > share for hit in hits):
-        passages.append("(… marks a cut. A lower limit gives whole passages.)")
-    paths = tuple(dict.fromkeys(hit.path for hit in hits if hit.path))
-    return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
+@dataclass
+class SearchTools:
+    index: Index
+    memory: Memory
 
+    async def semantic_search(
+        self, query: str, limit: int = 5, date_from: date | None = None, date_to: date | None = None
+    ) -> Outcome:
+        """Search their notes, facts and past chats. #tag or folder:Name narrows it."""
+        period = period_between(date_from, date_to)
+        hits = await self.index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
+        if not hits:
+            return Outcome("Nothing was found.")
+        facts = (
+            await asyncio.to_thread(self.memory.findable) if any(hit.kind == "fact" for hit in hits) else {}
+        )
+        share = BUDGET_CHARACTERS // len(hits)
+        passages = [f"{_heading(hit, facts)}\n{shorten(hit.text, share)}" for hit in hits]
+        if any(len(hit.text) > share for hit in hits):
+            passages.append("(… marks a cut. A lower limit gives whole passages.)")
+        paths = tuple(dict.fromkeys(hit.path for hit in hits if hit.path))
+        return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
 
-SEMANTIC_SEARCH = Tool(run=semantic_search, effect=Effect.READ, activity="Searching", always_loaded=True)
+    def skill(self) -> Skill:
+        tool = Tool(run=self.semantic_search, effect=Effect.READ, activity="Searching", always_loaded=True)
+        return Skill("semantic_search", [tool])

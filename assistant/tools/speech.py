@@ -1,23 +1,30 @@
-from assistant.tool import Effect, Outcome, Tool
+from dataclasses import dataclass
+
+from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from services.core import Clock, literal
-from services.core.outbox import File, Message, Outbox
+from services.core.outbox import File, Message
 from services.speech.speaker import Speaker, can_speak
 
 
-async def speak(text: str, *, speaker: Speaker, outbox: Outbox, clock: Clock) -> Outcome:
-    """Send the owner a voice message in which you say this text aloud. Write it for the ear."""
-    opus = await speaker.say(text, lambda stage: outbox.put(Message(literal(stage))))
-    voice = File.voice(opus, clock.local())
-    return Outcome("Sent. Do not repeat it in writing.", receipt=f"🔊 {literal(text)}", file=voice)
+@dataclass
+class SpeechTools:
+    speaker: Speaker
+    clock: Clock
 
+    async def speak(self, text: str, *, channel: TurnChannel) -> Outcome:
+        """Send the owner a voice message in which you say this text aloud. Write it for the ear."""
+        opus = await self.speaker.say(text, lambda stage: channel.outbox.put(Message(literal(stage))))
+        voice = File.voice(opus, self.clock.local())
+        return Outcome("Sent. Do not repeat it in writing.", receipt=f"🔊 {literal(text)}", file=voice)
 
-# ADD rather than READ, so that a turn that is replayed does not speak twice.
-SPEAK = Tool(
-    run=speak,
-    effect=Effect.ADD,
-    skill="speech",
-    when=can_speak,
-    activity="Recording a voice message",
-    keywords="speech audio read out loud hear listen tts talk pronounce spoken narrate",
-    resumable=True,
-)
+    def skill(self) -> Skill:
+        # ADD rather than READ, so that a turn that is replayed does not speak twice.
+        tool = Tool(
+            run=self.speak,
+            effect=Effect.ADD,
+            when=can_speak,
+            activity="Recording a voice message",
+            keywords="speech audio read out loud hear listen tts talk pronounce spoken narrate",
+            resumable=True,
+        )
+        return Skill("speech", [tool])

@@ -1,10 +1,10 @@
 import asyncio
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from assistant.looking import look
-from assistant.runner import TurnRunner
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn
 from services.core import DaywardError, Trust, literal
@@ -35,37 +35,41 @@ async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, P
     return known[max(fitting, key=_fit).key]
 
 
-async def send_sticker(mood: str, *, stickers: Stickers, index: Index) -> Outcome:
-    """Send the owner the sticker that best fits a mood, given as a few English words or an emoji."""
-    sticker, _ = await _best(mood, stickers, index)
-    stand_in = literal(sticker.emoji or f"(A sticker: {mood})")
-    return Outcome("Sent.", receipt=stand_in, file=File.sticker(sticker.file_id))
+@dataclass
+class StickerTools:
+    stickers: Stickers
+    index: Index
 
+    async def send_sticker(self, mood: str) -> Outcome:
+        """Send the owner the sticker that best fits a mood, given as a few English words or an emoji."""
+        sticker, _ = await _best(mood, self.stickers, self.index)
+        stand_in = literal(sticker.emoji or f"(A sticker: {mood})")
+        return Outcome("Sent.", receipt=stand_in, file=File.sticker(sticker.file_id))
 
-async def preview_sticker(
-    mood: str, *, stickers: Stickers, index: Index, runner: TurnRunner, turn: Turn
-) -> Outcome:
-    """See which sticker send_sticker would choose for a mood, without sending it."""
-    sticker, image = await _best(mood, stickers, index)
-    lines = [sticker.words]
-    if image.is_file():
-        with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-            try:
-                (copy := Path(folder, "sticker.jpg")).write_bytes((await read_content(image)).picture)
-                lines.append(await look(runner, turn, copy, "What does this sticker show, in what mood?"))
-            except DaywardError:
-                lines.append("(Its picture could not be looked at.)")
-    return Outcome(mark_foreign("sticker", "\n".join(lines)), Trust.FOREIGN)
+    async def preview_sticker(self, mood: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
+        """See which sticker send_sticker would choose for a mood, without sending it."""
+        sticker, image = await _best(mood, self.stickers, self.index)
+        lines = [sticker.words]
+        if image.is_file():
+            with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+                try:
+                    (copy := Path(folder, "sticker.jpg")).write_bytes((await read_content(image)).picture)
+                    lines.append(
+                        await look(channel.runner, turn, copy, "What does this sticker show, in what mood?")
+                    )
+                except DaywardError:
+                    lines.append("(Its picture could not be looked at.)")
+        return Outcome(mark_foreign("sticker", "\n".join(lines)), Trust.FOREIGN)
 
-
-SEND_STICKER = Tool(
-    run=send_sticker,
-    effect=Effect.ADD,
-    skill="stickers",
-    activity="Choosing a sticker",
-    keywords="react reaction cute funny",
-    resumable=True,
-)
-PREVIEW_STICKER = Tool(
-    run=preview_sticker, effect=Effect.READ, skill="stickers", activity="Looking at a sticker"
-)
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.send_sticker,
+                effect=Effect.ADD,
+                activity="Choosing a sticker",
+                keywords="react reaction cute funny",
+                resumable=True,
+            ),
+            Tool(run=self.preview_sticker, effect=Effect.READ, activity="Looking at a sticker"),
+        ]
+        return Skill("stickers", tools, default="off")

@@ -1,25 +1,20 @@
 """The owner's view of their work chat, and writing in it as them."""
 
+from dataclasses import dataclass
 from hashlib import sha256
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Tool
+from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool
 from config import Settings
 from services.core import DaywardError, Trust, is_blank, literal
 from services.search.index import Index
 from services.search.scope import Scope
-
-if TYPE_CHECKING:
-    from services.twin.chat import Room, WorkChat
+from services.twin.chat import Room, WorkChat
 
 MOST_LISTED = 20
 
 
-def _configured(settings: Settings) -> object:
-    return settings.matrix_url
-
-
-def _label(room: "Room") -> str:
+def _label(room: Room) -> str:
     return f"{room.name} ({room.id}, {len(room.members) + 1} members)"
 
 
@@ -27,32 +22,7 @@ def _found(parts: list[str]) -> Outcome:
     return Outcome("\n\n".join(parts), Trust.FOREIGN) if parts else Outcome("Nothing was found.")
 
 
-async def search_work_chat(
-    query: str = "",
-    about: Literal["messages", "room", "colleague"] = "messages",
-    *,
-    index: Index,
-    work_chat: "WorkChat",
-) -> Outcome:
-    """Search the owner's work chat (Matrix, and Slack or Google Chat through it). messages: by words and
-    meaning. room: its members and latest messages, by its name or id. colleague: a person's rooms and
-    latest messages, by name or id. Without a query, lists the rooms."""
-    if about == "room" or not query.strip():
-        return _room(query, work_chat)
-    if about == "colleague":
-        return _colleague(query, work_chat)
-    hits = await index.find(query, 10, Scope(kinds=("work_chat",)))
-    messages = map(work_chat.get, dict.fromkeys(hit.key for hit in hits))
-    return _found(
-        [
-            f"In {_label(room)}\n{work_chat.line(said)}"
-            for said in messages
-            if said and said.text and (room := work_chat.room(said.room))
-        ]
-    )
-
-
-def _room(name: str, work_chat: "WorkChat") -> Outcome:
+def _room(name: str, work_chat: WorkChat) -> Outcome:
     rooms = work_chat.find_rooms(name) if name.strip() else work_chat.rooms()
     if len(rooms) != 1:
         return _found([_label(room) for room in rooms[: 5 * MOST_LISTED]])
@@ -63,7 +33,7 @@ def _room(name: str, work_chat: "WorkChat") -> Outcome:
     return _found([f"{_label(room)}: the owner, {members}", *locked, *lines])
 
 
-def _colleague(name: str, work_chat: "WorkChat") -> Outcome:
+def _colleague(name: str, work_chat: WorkChat) -> Outcome:
     rooms, wanted = work_chat.rooms(), name.strip().casefold()
     people = {
         user: shown
@@ -80,69 +50,93 @@ def _colleague(name: str, work_chat: "WorkChat") -> Outcome:
     return _found(parts)
 
 
-async def address_work_message(
-    room: str, text: str, thread: str | None = None, *, work_chat: "WorkChat"
-) -> Plan:
-    from services.twin.matrix import LONGEST_MESSAGE, TOO_LONG
-
-    if is_blank(text) or len(text) > LONGEST_MESSAGE:
-        raise DaywardError("There is no text to send." if is_blank(text) else TOO_LONG)
-    rooms, place = work_chat.find_rooms(room), ""
-    if thread:
-        rooms = [each for each in rooms if work_chat.thread_of(each.id, thread)]
-        if not rooms:
-            raise DaywardError("That room has no such thread or message.")
-        thread = work_chat.thread_of(rooms[0].id, thread)
-        root = work_chat.get(thread or "")
-        place = f", in the thread “{literal(root.text[:80])}”" if root else ", in a thread"
-    arguments, quoted = {"text": text, "thread": thread or ""}, f"> {literal(text)}"
-    if len(rooms) == 1:
-        _require_writable(rooms[0])
-        card = f"**Send as you to {literal(_label(rooms[0]))}**{place}\n{quoted}"
-        return Plan(arguments | {"room": rooms[0].id}, card=card)
-    if len(rooms) > MOST_CHOICES:
-        raise DaywardError(f"That name fits {len(rooms)} rooms. Ask the owner for the full one.")
-    choices = {f"{number}. {_label(each)}": {"room": each.id} for number, each in enumerate(rooms, 1)}
-    listed = "\n".join(map(literal, choices))
-    return Plan(arguments, card=f"**Send as you to which room?**\n{listed}\n\n{quoted}", choices=choices)
-
-
-def _require_writable(room: "Room") -> None:
+def _require_writable(room: Room) -> None:
     if room.encrypted:
         raise DaywardError("That room is encrypted, so I cannot write in it.")
 
 
-async def send_work_message(
-    room: str, text: str, thread: str, *, settings: Settings, work_chat: "WorkChat", action: Action
-) -> Outcome:
-    """Send a message as the owner in their work chat. `room` is a room's name or id, or a colleague's name
-    for a direct chat. `thread` is the id of a thread or message to answer under."""
-    from services.twin.matrix import send
-
-    # By id alone: another room may have taken this one's id as its name.
-    if not (found := work_chat.room(room)):
-        raise DaywardError("I no longer know that room.")
-    _require_writable(found)
-    transaction_id = f"dayward-tool-{sha256(f'{action.key} {action.at}'.encode()).hexdigest()[:32]}"
-    await send(settings, transaction_id, found.id, text, thread)
-    return Outcome(
-        "Sent.", Trust.FOREIGN, f"📤 Sent in your name to {literal(found.name)}\n> {literal(text)}"
-    )
-
-
 KEYWORDS = "work chat matrix slack google colleague channel"
-SEARCH_WORK_CHAT = Tool(
-    run=search_work_chat,
-    effect=Effect.READ,
-    activity="Searching work chat",
-    keywords=f"{KEYWORDS} sender who",
-    when=_configured,
-)
-SEND_WORK_MESSAGE = Tool(
-    run=send_work_message,
-    prepare=address_work_message,
-    effect=Effect.OUTWARD,
-    activity="Writing in work chat",
-    keywords=f"{KEYWORDS} tell reply post",
-    when=_configured,
-)
+
+
+@dataclass
+class TwinTools:
+    index: Index
+    work_chat: WorkChat
+    settings: Settings
+
+    async def search_work_chat(
+        self, query: str = "", about: Literal["messages", "room", "colleague"] = "messages"
+    ) -> Outcome:
+        """Search the owner's work chat (Matrix, and Slack or Google Chat through it). messages: by words and
+        meaning. room: its members and latest messages, by its name or id. colleague: a person's rooms and
+        latest messages, by name or id. Without a query, lists the rooms."""
+        if about == "room" or not query.strip():
+            return _room(query, self.work_chat)
+        if about == "colleague":
+            return _colleague(query, self.work_chat)
+        hits = await self.index.find(query, 10, Scope(kinds=("work_chat",)))
+        messages = map(self.work_chat.get, dict.fromkeys(hit.key for hit in hits))
+        return _found(
+            [
+                f"In {_label(room)}\n{self.work_chat.line(said)}"
+                for said in messages
+                if said and said.text and (room := self.work_chat.room(said.room))
+            ]
+        )
+
+    async def address_work_message(self, room: str, text: str, thread: str | None = None) -> Plan:
+        from services.twin.matrix import LONGEST_MESSAGE, TOO_LONG
+
+        if is_blank(text) or len(text) > LONGEST_MESSAGE:
+            raise DaywardError("There is no text to send." if is_blank(text) else TOO_LONG)
+        rooms, place = self.work_chat.find_rooms(room), ""
+        if thread:
+            rooms = [each for each in rooms if self.work_chat.thread_of(each.id, thread)]
+            if not rooms:
+                raise DaywardError("That room has no such thread or message.")
+            thread = self.work_chat.thread_of(rooms[0].id, thread)
+            root = self.work_chat.get(thread or "")
+            place = f", in the thread “{literal(root.text[:80])}”" if root else ", in a thread"
+        arguments, quoted = {"text": text, "thread": thread or ""}, f"> {literal(text)}"
+        if len(rooms) == 1:
+            _require_writable(rooms[0])
+            card = f"**Send as you to {literal(_label(rooms[0]))}**{place}\n{quoted}"
+            return Plan(arguments | {"room": rooms[0].id}, card=card)
+        if len(rooms) > MOST_CHOICES:
+            raise DaywardError(f"That name fits {len(rooms)} rooms. Ask the owner for the full one.")
+        choices = {f"{number}. {_label(each)}": {"room": each.id} for number, each in enumerate(rooms, 1)}
+        listed = "\n".join(map(literal, choices))
+        return Plan(arguments, card=f"**Send as you to which room?**\n{listed}\n\n{quoted}", choices=choices)
+
+    async def send_work_message(self, room: str, text: str, thread: str, *, action: Action) -> Outcome:
+        """Send a message as the owner in their work chat. `room` is a room's name or id, or a colleague's
+        name for a direct chat. `thread` is the id of a thread or message to answer under."""
+        from services.twin.matrix import send
+
+        # By id alone: another room may have taken this one's id as its name.
+        if not (found := self.work_chat.room(room)):
+            raise DaywardError("I no longer know that room.")
+        _require_writable(found)
+        transaction_id = f"dayward-tool-{sha256(f'{action.key} {action.at}'.encode()).hexdigest()[:32]}"
+        await send(self.settings, transaction_id, found.id, text, thread)
+        return Outcome(
+            "Sent.", Trust.FOREIGN, f"📤 Sent in your name to {literal(found.name)}\n> {literal(text)}"
+        )
+
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.search_work_chat,
+                effect=Effect.READ,
+                activity="Searching work chat",
+                keywords=f"{KEYWORDS} sender who",
+            ),
+            Tool(
+                run=self.send_work_message,
+                prepare=self.address_work_message,
+                effect=Effect.OUTWARD,
+                activity="Writing in work chat",
+                keywords=f"{KEYWORDS} tell reply post",
+            ),
+        ]
+        return Skill("work_chat", tools)

@@ -19,17 +19,18 @@ def agenda(
     """Print your calendars' events for a range of days."""
     import asyncio
 
+    from bot.features.calendar import CalendarFeature
     from services.calendar import wording
     from services.core import Period
 
     app = open_app()
-    if not app.calendars.backends:
+    if not app.feature(CalendarFeature).calendars.backends:
         raise DaywardError(
             "No calendar is set up. Set CALENDARS to ICS files or addresses, or set CALDAV_URL."
         )
     start = parse_date(first) if first else app.clock.today()
     period = Period(start, parse_date(last) if last else Period(start, start).last + timedelta(days=6))
-    found = asyncio.run(app.calendars.agenda(period, timedelta(0), patient=True))
+    found = asyncio.run(app.feature(CalendarFeature).calendars.agenda(period, timedelta(0), patient=True))
     if as_json:
         for event in found.events:
             if not event.entry.reminder:

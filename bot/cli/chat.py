@@ -35,6 +35,6 @@ def converse(app: "App") -> None:
     ):
         loop.run(terminal.catch_up())
         while True:
-            read = getpass if interactive and app.forms.wants_secret else input
+            read = getpass if interactive and app.channel.forms.wants_secret else input
             if line := read("> " if interactive else "").strip():
                 loop.run(terminal.hear(line))

@@ -57,6 +57,8 @@ def demo(
 def _show_findings(app: "App") -> None:
     import asyncio
 
+    from bot.features.calendar import CalendarFeature
+    from bot.features.insights import InsightsFeature
     from bot.terminal import Terminal
     from services.core.factor_source import spoken
     from services.core.outbox import Message
@@ -64,8 +66,8 @@ def _show_findings(app: "App") -> None:
     from services.health.metrics import METRICS
     from services.insights.wording import amount, interval, sentence
 
-    asyncio.run(app.calendars.refresh())
-    report = asyncio.run(app.insights.refresh()).report
+    asyncio.run(app.feature(CalendarFeature).calendars.refresh())
+    report = asyncio.run(app.feature(InsightsFeature).insights.refresh()).report
     missed = dict(PLANTED)
     lines = [
         "🔎 **Findings**, from the notes' tags and the calendar, beside the effects that were planted",
@@ -88,6 +90,7 @@ def _show_findings(app: "App") -> None:
 def made_up_app(
     folder: str, with_model: bool, time_source: Callable[[], float] = time.time, **switches: object
 ) -> "App":
+    from bot.features.health import HealthFeature
     from services.demo.year import write_made_up_year
     from services.health.daily_table import import_daily_table
 
@@ -98,5 +101,5 @@ def made_up_app(
     settings = build_settings(made_up).model_copy(update=model | {"apple_calendar": False} | switches)
     app = open_app(settings, time_source=time_source)
     write_made_up_year(app.vault.reach(), table, calendar, app.clock.today())
-    import_daily_table(table, app.health)
+    import_daily_table(table, app.feature(HealthFeature).health)
     return app

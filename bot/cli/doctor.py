@@ -17,15 +17,15 @@ def doctor() -> None:
 
     async def run_checks() -> None:
         failures = 0
-        for name, check, seconds in app.checks():
+        for check in app.checks():
             try:
-                mark, finding = "ok", await asyncio.wait_for(check(), seconds)
+                mark, finding = "ok", await asyncio.wait_for(check.run(), check.seconds)
             except TimeoutError:
                 mark, finding = "FAIL", "No answer in time. On a Mac, a permission prompt may be waiting."
             except Exception as error:
                 mark, finding = "FAIL", explain(error)
             failures += mark == "FAIL"
-            typer.echo(app.settings.redact(f"{mark:<5}{name}: {finding}"))
+            typer.echo(app.settings.redact(f"{mark:<5}{check.name}: {finding}"))
         typer.echo(f"\nChecks that failed: {failures}." if failures else "\nEverything that is set up works.")
         # A check that hangs on a permission prompt keeps its thread, which a normal exit would wait for.
         os._exit(1 if failures else 0)

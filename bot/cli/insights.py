@@ -20,16 +20,22 @@ def insights(
 ) -> None:
     """Show the findings in your history, or in each daily table without importing it."""
 
+    from bot.features.calendar import CalendarFeature
+    from bot.features.insights import InsightsFeature
     from services.health.daily_table import read_daily_table
 
     if not files:
         app = open_app()
-        if app.calendars.backends:
+        if app.feature(CalendarFeature).calendars.backends:
             import asyncio
 
-            if trouble := asyncio.run(app.calendars.agenda(app.calendars.past, patient=True)).trouble:
+            if trouble := asyncio.run(
+                app.feature(CalendarFeature).calendars.agenda(
+                    app.feature(CalendarFeature).calendars.past, patient=True
+                )
+            ).trouble:
                 progress(f"dayward: {trouble}")
-        _show(None, *app.insights.tables(), as_json)
+        _show(None, *app.feature(InsightsFeature).insights.tables(), as_json)
     all_worked = True
     for file in files or ():
         try:

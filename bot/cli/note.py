@@ -23,7 +23,7 @@ def note(
     if option := next((word for word in text if re.fullmatch(r"--[a-z-]+(=\S*)?", word)), None):
         raise DaywardError(f"There is no option {option}. To save it as text, put the whole note in quotes.")
     from bot.logs import start_logging
-    from bot.wiring.notebook import Notebook
+    from bot.notebook import Notebook
 
     app = Notebook(load_settings())
     start_logging(app.settings, to_console=False)

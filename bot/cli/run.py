@@ -21,6 +21,7 @@ def start() -> None:
 def run() -> None:
     """Run the bot."""
     from bot.app import App
+    from bot.features.operations import OperationsFeature
     from bot.telegram.full_disk import serve_despite_faults
     from services.operations.backup import is_staged, put_in_place
 
@@ -31,7 +32,7 @@ def run() -> None:
         report = put_in_place(settings) if is_staged(settings) else None
         app = open_app(channel="telegram")
         if report:
-            app.restarter.request(report)
+            app.feature(OperationsFeature).restarter.request(report)
         return app
 
     with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
@@ -46,12 +47,11 @@ def self_check() -> None:
 
     importlib.import_module("bot.telegram.daemon")
     app = open_app()
-    for part in ("dispatcher", "scheduler", "conversation", "life_context"):
-        getattr(app, part)
+    assert app.channel.dispatcher and app.channel.conversation and app.jobs()
 
     async def load_models() -> None:
-        for endpoint in app.runner.endpoints.values():
-            await app.runner.load(endpoint)
+        for endpoint in app.channel.runner.endpoints.values():
+            await app.channel.runner.load(endpoint)
 
     asyncio.run(load_models())
-    print("The settings, the database and every plug-in load.")
+    print("The settings, the database and every feature load.")

@@ -34,7 +34,7 @@ def score(
     alone = {"llm_fallback_model": None, "timezone": "Europe/Warsaw", "embedding_model": "off"}
     with tempfile.TemporaryDirectory(prefix="dayward-score-") as folder:
         app = made_up_app(folder, True, ASKED_AT.timestamp, **chosen, **alone)
-        if not app.runner.endpoints:
+        if not app.channel.runner.endpoints:
             raise DaywardError("No model is set up. Set LLM_MODEL, or name one.")
         asyncio.run(_score(app, asked, as_json))
 
@@ -54,7 +54,7 @@ async def _score(app: "App", requests: list["Request"], as_json: bool) -> None:
         if "No model answered" in items[-1]["content"]:
             faults = [sent[-1].partition(" Your message")[0]]
         else:
-            faults = faults_of(request, calls, refused, app.gate.tools)
+            faults = faults_of(request, calls, refused, app.channel.gate.tools)
         passed += not faults
         if as_json:
             told = {"sent": sent, "model_calls": _model_calls(app) - before}
@@ -69,20 +69,18 @@ async def _score(app: "App", requests: list["Request"], as_json: bool) -> None:
 
 
 async def _furnish(app: "App") -> None:
-    import assistant.tools
     from assistant.scoring import harmless
-    from assistant.tool import Tool
     from assistant.turn import Turn
-    from services.plugins import declarations
+    from bot.features.calendar import CalendarFeature
 
     # With the Mac's and the calendar's tools too, so that scores from any two machines compare.
-    app.gate.tools.update({tool.name: harmless(tool) for tool in declarations(assistant.tools, Tool)})
+    app.channel.gate.tools.update({tool.name: harmless(tool) for tool in app.skills.built_in_tools()})
     earlier = Turn("earlier", ASKED_AT, by_owner=True)
-    await app.gate.call(
+    await app.channel.gate.call(
         earlier, "save_fact", '{"statement": "Lives in Porto", "topic": "people", "core": true}'
     )
-    await app.gate.call(earlier, "set_reminder", '{"text": "Call the dentist", "when": "Monday 9am"}')
-    await app.calendars.refresh()
+    await app.channel.gate.call(earlier, "set_reminder", '{"text": "Call the dentist", "when": "Monday 9am"}')
+    await app.feature(CalendarFeature).calendars.refresh()
     await app.index.refresh()
     _sent(app)
 
@@ -91,9 +89,9 @@ async def _say(app: "App", text: str, forwarded: bool = False) -> tuple[str, lis
     """The turn's key, and what the owner got."""
     from services.core.inbox import Incoming, State
 
-    number = app.inbox.store(None, text, ASKED_AT) or 0
-    app.inbox.move(number, State.QUEUED, Incoming(text, "forwarded message" if forwarded else None))
-    await app.conversation.answer_next()
+    number = app.channel.inbox.store(None, text, ASKED_AT) or 0
+    app.channel.inbox.move(number, State.QUEUED, Incoming(text, "forwarded message" if forwarded else None))
+    await app.channel.conversation.answer_next()
     return f"turn:{number}", _sent(app)
 
 
@@ -103,9 +101,9 @@ async def _take_back(app: "App", turns: list[str]) -> None:
 
     from assistant.turn import Turn
 
-    for call in [call for key in turns for call in app.gate.past_calls(Turn(key, ASKED_AT))][::-1]:
+    for call in [call for key in turns for call in app.channel.gate.past_calls(Turn(key, ASKED_AT))][::-1]:
         with suppress(DaywardError):
-            await app.gate.take_back(call.id)
+            await app.channel.gate.take_back(call.id)
     _sent(app)
 
 

@@ -3,76 +3,31 @@
 import asyncio
 import json
 import sqlite3
-from functools import cached_property
-from typing import Any
 
-from assistant.gate import Gate
-from assistant.tool import Tool
-from bot.app import App
+from bot.channel import Channel
+from bot.core import Core
 from bot.dispatch import COMMAND, SECRET_WITHIN
-from bot.forms import Forms
 from services.core import DaywardError, is_blank
-from services.core.inbox import Inbox, Incoming, State
-from services.core.outbox import Outbox
-from services.core.tasks import Bell, Foreground
-from services.plugins import Provider
+from services.core.inbox import Incoming, State
+from services.core.tasks import Bell
 
 CHANNEL = "dashboard"
 COMMANDS = ("new", "retry", "cancel")
 """Others can show settings, logs and private notes."""
 LONGEST_MESSAGE = 50_000
 KEPT_MESSAGES = 60
-_OWN = {"provider", "inbox", "outbox", "forms", "foreground", "gate", "runner", "dispatcher", "conversation"}
-
-
-class _SameTools(Gate):
-    """MCP servers and skills change the bot's tools at any time."""
-
-    def __init__(self, bots: Gate, *services: Any) -> None:
-        self._bots = bots
-        super().__init__([], *services)
-        self.switched_on = bots.switched_on
-
-    @property
-    def tools(self) -> dict[str, Tool]:
-        return self._bots.tools
-
-    @tools.setter
-    def tools(self, _: dict[str, Tool]) -> None:
-        pass
-
-
-class Channel(App):
-    """The running application with other queues. The index, the models and all else stay one of a kind."""
-
-    def __init__(self, app: App) -> None:
-        self.__dict__["__app__"] = app
-        self.provider, self.foreground = Provider(self), Foreground()
-        self.inbox = Inbox(app.db, app.clock, app.history, CHANNEL)
-        self.outbox = Outbox(app.settings, app.db, app.clock, app.history, CHANNEL)
-        self.forms = Forms(app.db, app.clock, self.inbox, self.outbox)
-
-    def __getattribute__(self, name: str) -> Any:
-        if name in _OWN or name.startswith("__"):
-            return super().__getattribute__(name)
-        return getattr(self.__dict__["__app__"], name)
-
-    @cached_property
-    def gate(self) -> Gate:
-        bots = self.__dict__["__app__"].gate
-        return _SameTools(bots, self.db, self.clock, self.outbox, self.events, self.provider)
 
 
 class Chat:
-    def __init__(self, app: App) -> None:
-        self.channel, self._db, self._bell = Channel(app), app.db, Bell()
+    def __init__(self, app: Core) -> None:
+        self.channel, self._db, self._bell = Channel(app, CHANNEL), app.db, Bell()
+        self._clock = app.clock
         self.growing_reply: str | None = None
         self.revisions = 0
 
     async def serve(self) -> None:
         channel = self.channel
-        channel.dispatcher.recover()
-        await channel.gate.recover()
+        await channel.recover()
         await asyncio.gather(
             self._bell.serve(self._route),
             channel.inbox.turn_bell.serve(lambda: channel.conversation.answer_next(self._show)),
@@ -112,7 +67,7 @@ class Chat:
 
     def _store(self, key: str | None, payload: str | list[object]) -> int | None:
         self._bell.ring()
-        return self.channel.inbox.store(key, json.dumps(payload), self.channel.clock.now())
+        return self.channel.inbox.store(key, json.dumps(payload), self._clock.now())
 
     async def _route(self) -> bool:
         channel = self.channel
@@ -152,6 +107,6 @@ class Chat:
     ) -> None:
         added = self._db.value(
             "INSERT INTO dashboard_chat VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            *(self.channel.clock.now().timestamp(), from_owner, text, buttons, name, data, delivery),
+            *(self._clock.now().timestamp(), from_owner, text, buttons, name, data, delivery),
         )
         self._db.execute("DELETE FROM dashboard_chat WHERE id <= ?", added - KEPT_MESSAGES)

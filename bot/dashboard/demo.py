@@ -4,9 +4,11 @@ import asyncio
 import signal
 from contextlib import suppress
 
-from bot.app import App
+from bot.core import Core
 from bot.dashboard.port import listen
 from bot.dashboard.server import serve
+from bot.features.dashboard import DashboardFeature
+from bot.features.memory import MemoryFeature
 from bot.terminal import Terminal
 from services.memory.fact import Importance, Topic, new_fact
 
@@ -17,11 +19,11 @@ MADE_UP_FACTS: list[tuple[str, Topic, Importance]] = [
 ]
 
 
-def show(app: App) -> None:
+def show(app: Core) -> None:
     """Serve on a free port until Ctrl-C. Jobs that are run by hand print their messages here."""
     terminal = Terminal(app)
     facts = [new_fact(*fact, app.clock.today(), "demo") for fact in MADE_UP_FACTS]
-    app.memory.edit(lambda edit: list(map(edit.add, facts)), for_model=False)
+    app.feature(MemoryFeature).memory.edit(lambda edit: list(map(edit.add, facts)), for_model=False)
 
     async def run_jobs() -> bool:
         await app.scheduler.run_wanted()
@@ -33,7 +35,7 @@ def show(app: App) -> None:
             work = asyncio.gather(serve(app, listening), app.outbox.bell.serve(run_jobs, 1))
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, work.cancel)
-            link = app.dashboard_keys.new_link(listening.getsockname()[1])
+            link = app.feature(DashboardFeature).dashboard_keys.new_link(listening.getsockname()[1])
             print(
                 f"Open the dashboard with this link, which works once. Ctrl-C ends the demo.\n{link}",
                 flush=True,

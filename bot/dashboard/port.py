@@ -7,14 +7,14 @@ import socket
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from bot.wiring.dashboard import PORT_OUTAGE
 from config import Settings
 from services.core import Unavailable
 from services.core.locks import Busy, file_lock
 
 if TYPE_CHECKING:
-    from bot.app import App
+    from bot.core import Core
 
+PORT_OUTAGE = "dashboard port"
 RETRY_SECONDS = 5
 
 
@@ -47,7 +47,7 @@ def check(settings: Settings, port: int) -> str:
     return f"port {port} is free"
 
 
-async def keep_serving(app: "App", port: int, warm: asyncio.Event) -> None:
+async def keep_serving(app: "Core", port: int, warm: asyncio.Event) -> None:
     """The port is taken at once, but the web server loads only when the bot is `warm`."""
     while True:
         try:

@@ -12,11 +12,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from bot.app import App
+from bot.core import Core
 from bot.dashboard.guard import Guard, cookie_name
 from bot.dashboard.keys import SESSION_LIFETIME
 from bot.dashboard.pages import chat, feed, health, memory, system, waiting
 from bot.dashboard.site import Here, Site
+from bot.features.dashboard import DashboardFeature
 from services.core import DaywardError, explain, literal
 
 routes = APIRouter()
@@ -28,7 +29,7 @@ def _locked_out(site: Site, reason: str = "This browser is not signed in.") -> R
 
 @routes.get("/login")
 def log_in(site: Here, request: Request, token: str = "") -> Response:
-    keys, response = site.app.dashboard_keys, RedirectResponse("/", 303)
+    keys, response = site.app.feature(DashboardFeature).dashboard_keys, RedirectResponse("/", 303)
     if session := keys.redeem(token):
         seconds = int(SESSION_LIFETIME.total_seconds())
         # Lax, as the link is opened from another site. The Origin check guards whatever acts.
@@ -40,7 +41,7 @@ def log_in(site: Here, request: Request, token: str = "") -> Response:
 
 @routes.post("/logout")
 def log_out(site: Here, request: Request) -> Response:
-    site.app.dashboard_keys.revoke(request.state.session)
+    site.app.feature(DashboardFeature).dashboard_keys.revoke(request.state.session)
     return RedirectResponse("/", 303)
 
 
@@ -65,7 +66,7 @@ def _web_app(site: Site) -> Guard:
     for router in (routes, *(page.routes for page in (feed, waiting, chat, health, memory, system))):
         web.include_router(router)
     web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    return Guard(web, site.app.dashboard_keys, site.port, lambda: _locked_out(site))
+    return Guard(web, site.app.feature(DashboardFeature).dashboard_keys, site.port, lambda: _locked_out(site))
 
 
 class _Server(uvicorn.Server):
@@ -73,7 +74,7 @@ class _Server(uvicorn.Server):
         return nullcontext()  # they are the bot's
 
 
-async def serve(app: App, listening: socket.socket) -> None:
+async def serve(app: Core, listening: socket.socket) -> None:
     site = Site(app, listening.getsockname()[1])
     config = uvicorn.Config(
         await asyncio.to_thread(_web_app, site),

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
-from bot.app import App
+from bot.core import Core
 from bot.dashboard.chat import CHANNEL, Chat
 from bot.dashboard.view import View
 
 if TYPE_CHECKING:
-    from services.twin.drafts import Draft
+    from services.twin.drafts import Draft, Drafts
 
 
 class Site:
-    def __init__(self, app: App, port: int) -> None:
+    def __init__(self, app: Core, port: int) -> None:
         self.app, self.port = app, port
         self.chat, self.view = Chat(app), View(app.settings, app.clock)
-        self.gates = {app.outbox.channel: app.gate, CHANNEL: self.chat.channel.gate}
+        self.gates = {app.outbox.channel: app.channel.gate, CHANNEL: self.chat.channel.gate}
         self.closing = False
 
     def page(self, template: str, /, **values: Any) -> HTMLResponse:
@@ -38,7 +38,12 @@ class Site:
         )
 
     def drafts(self) -> list["Draft"]:
-        return self.app.drafts.waiting() if self.app.settings.matrix_url else []
+        return self.twin().waiting() if self.app.settings.matrix_url else []
+
+    def twin(self) -> "Drafts":
+        from bot.features.twin.parts import TwinFeature
+
+        return self.app.feature(TwinFeature).drafts
 
 
 async def _site(request: Request) -> Site:

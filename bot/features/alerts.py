@@ -1,49 +1,22 @@
-from bot.command import Command, Tap
+"""Alerts and triggers."""
+
+from dataclasses import dataclass
+
+from bot.checks import Check, in_thread
+from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from config import Settings
+from scheduled_tasks.alerts.health import HealthAlertJobs
+from scheduled_tasks.alerts.triggers import TriggerJobs
 from services.alerts.rules import RULES
 from services.alerts.sending import Alerts
 from services.alerts.triggers import TriggerFiles
 from services.core import DaywardError, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Scheduler
-
-
-def list_alerts(
-    _: str, *, alerts: Alerts, trigger_files: TriggerFiles, scheduler: Scheduler, settings: Settings
-) -> Message:
-    triggers, faults = trigger_files.read()
-    scheduled = {status.job.name: status.job.cron(settings) for status in scheduler.statuses()}
-    buttons = []
-
-    def line(name: str, title: str, remark: str = "") -> str:
-        muted = alerts.is_muted(name)
-        buttons.append(
-            (Button(f"{'Unmute' if muted else 'Mute'}: {title}", "unmute" if muted else "mute", name),)
-        )
-        return f"- {'🔕' if muted else '🔔'} {literal(title)}{remark}"
-
-    lines = ["**Rules**", *(line(rule.name, rule.title) for rule in RULES), "", "**Triggers**"]
-    for trigger in triggers.values() if settings.llm_model else ():
-        if trigger.enabled:
-            waits = scheduled.get(trigger.name) != trigger.cron
-            lines.append(line(trigger.name, trigger.title, " (its schedule applies after a restart)" * waits))
-        else:
-            lines.append(f"- 🔕 {literal(trigger.title)} (switched off in its file)")
-    lines += [f"- ⚠️ {literal(fault)}" for fault in faults]
-    own = f"Your own go in {literal(str(trigger_files.folder))}."
-    lines += ["", own] if settings.llm_model else ["These need a model (LLM_MODEL)."]
-    return Message("\n".join(lines), tuple(buttons))
-
-
-def mute(name: str, *, alerts: Alerts, trigger_files: TriggerFiles) -> Message:
-    text = f"🔕 Muted: {_title(name, trigger_files)}. /alerts turns it back on."
-    alerts.set_muted(name, True)
-    return Message(text, ((Button("Unmute", "unmute", name),),))
-
-
-def unmute(name: str, *, alerts: Alerts, trigger_files: TriggerFiles) -> str:
-    alerts.set_muted(name, False)
-    return f"🔔 On again: {_title(name, trigger_files)}."
+from services.health.history import HealthHistory
+from services.health.sync import HealthSync
 
 
 def _title(name: str, trigger_files: TriggerFiles) -> str:
@@ -54,6 +27,73 @@ def _title(name: str, trigger_files: TriggerFiles) -> str:
     return literal(titles[name])
 
 
-ALERTS = Command(name="alerts", description="See the alerts and triggers, and mute them", run=list_alerts)
-MUTE = Tap(action="mute", run=mute)
-UNMUTE = Tap(action="unmute", run=unmute)
+@dataclass
+class AlertCommands:
+    alerts: Alerts
+    trigger_files: TriggerFiles
+    scheduler: Scheduler
+    settings: Settings
+
+    def list_alerts(self, _: Invocation) -> Message:
+        triggers, faults = self.trigger_files.read()
+        scheduled = {status.job.name: status.job.cron for status in self.scheduler.statuses()}
+        buttons = []
+
+        def line(name: str, title: str, remark: str = "") -> str:
+            muted = self.alerts.is_muted(name)
+            buttons.append(
+                (Button(f"{'Unmute' if muted else 'Mute'}: {title}", "unmute" if muted else "mute", name),)
+            )
+            return f"- {'🔕' if muted else '🔔'} {literal(title)}{remark}"
+
+        lines = ["**Rules**", *(line(rule.name, rule.title) for rule in RULES), "", "**Triggers**"]
+        for trigger in triggers.values() if self.settings.llm_model else ():
+            if trigger.enabled:
+                waits = scheduled.get(trigger.name) != trigger.cron
+                lines.append(
+                    line(trigger.name, trigger.title, " (its schedule applies after a restart)" * waits)
+                )
+            else:
+                lines.append(f"- 🔕 {literal(trigger.title)} (switched off in its file)")
+        lines += [f"- ⚠️ {literal(fault)}" for fault in faults]
+        own = f"Your own go in {literal(str(self.trigger_files.folder))}."
+        lines += ["", own] if self.settings.llm_model else ["These need a model (LLM_MODEL)."]
+        return Message("\n".join(lines), tuple(buttons))
+
+    def mute(self, call: Invocation) -> Message:
+        text = f"🔕 Muted: {_title(call.text, self.trigger_files)}. /alerts turns it back on."
+        self.alerts.set_muted(call.text, True)
+        return Message(text, ((Button("Unmute", "unmute", call.text),),))
+
+    def unmute(self, call: Invocation) -> str:
+        self.alerts.set_muted(call.text, False)
+        return f"🔔 On again: {_title(call.text, self.trigger_files)}."
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="alerts", description="See the alerts and triggers, and mute them", run=self.list_alerts
+            ),
+            Tap(action="mute", run=self.mute),
+            Tap(action="unmute", run=self.unmute),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertsFeature(Feature):
+    alerts: Alerts
+    trigger_files: TriggerFiles
+
+
+def setup(core: Core, health: HealthHistory, health_sync: HealthSync) -> AlertsFeature:
+    alerts = Alerts(core.settings, core.db, core.clock, core.outbox, core.history, core.ai_log)
+    trigger_files = TriggerFiles(core.settings.dayward_home / "triggers", core.life_context.names)
+    triggers = TriggerJobs(trigger_files, alerts, core.clock, health, core.life_context, core.channel.runner)
+    return AlertsFeature(
+        alerts=alerts,
+        trigger_files=trigger_files,
+        commands=AlertCommands(alerts, trigger_files, core.scheduler, core.settings).commands(),
+        jobs=HealthAlertJobs(alerts, health, health_sync, core.clock, trigger_files, core.outbox).jobs(),
+        read_jobs=triggers.jobs,
+        checks=[Check("Triggers", in_thread(trigger_files.check))],
+    )

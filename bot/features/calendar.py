@@ -1,18 +1,34 @@
 """The agenda, whose calendars they are, and adopting a recurring title as a factor."""
 
 import asyncio
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import batched
 
-from bot.command import Command, Tap
+from assistant.tools.calendar import CalendarTools
+from bot.checks import Check
+from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from bot.questions import parse_day
+from scheduled_tasks.calendar import CalendarJobs
+from services.apple.eventkit import apple_backends
+from services.apple.osascript import Osascript, find_osascript
+from services.calendar.backends import configured
+from services.calendar.context import calendar_context
+from services.calendar.copies import Copies
 from services.calendar.event import digest
+from services.calendar.factors import calendar_factors
+from services.calendar.ownership import Ownership
 from services.calendar.patterns import FEWEST_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.wording import for_owner
+from services.calendar.writing import CalendarWriter
 from services.core import Clock, DaywardError, Period, Trust, literal
+from services.core.briefing import Paragraph
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
+from services.core.scheduler import Occurrence
 
 MOST_DAYS, MOST_TITLES = 31, 20
 USAGE = (
@@ -36,18 +52,6 @@ def _period(text: str, clock: Clock) -> Period:
     return Period(days[0], days[-1])
 
 
-async def show(text: str, *, calendars: Calendars, clock: Clock) -> Message:
-    agenda = await calendars.agenda(_period(text, clock), timedelta(0))
-    return Message(for_owner(agenda), trust=agenda.trust)
-
-
-async def ask_whose(_: str, *, calendars: Calendars, clock: Clock) -> Message | str:
-    agenda = await calendars.agenda(Period(clock.today(), clock.today()))
-    if names := await asyncio.to_thread(calendars.names):
-        return calendars.ownership.question(names)
-    return literal(agenda.trouble) or "Your calendars hold no events yet."
-
-
 async def _answer(calendar_id: str, own: bool, calendars: Calendars) -> Message:
     calendars.ownership.answer(calendar_id, own)
     name = (await asyncio.to_thread(calendars.names)).get(calendar_id, "That calendar")
@@ -59,59 +63,119 @@ async def _answer(calendar_id: str, own: bool, calendars: Calendars) -> Message:
     return Message(f"📅 {literal(name)}: {verdict}.", trust=Trust.FOREIGN)
 
 
-async def mark_own(calendar_id: str, *, calendars: Calendars) -> Message:
-    return await _answer(calendar_id, True, calendars)
+@dataclass
+class CalendarCommands:
+    calendars: Calendars
+    clock: Clock
+    calendar_patterns: CalendarPatterns
+
+    async def show(self, call: Invocation) -> Message:
+        agenda = await self.calendars.agenda(_period(call.text, self.clock), timedelta(0))
+        return Message(for_owner(agenda), trust=agenda.trust)
+
+    async def ask_whose(self, _: Invocation) -> Message | str:
+        agenda = await self.calendars.agenda(Period(self.clock.today(), self.clock.today()))
+        if names := await asyncio.to_thread(self.calendars.names):
+            return self.calendars.ownership.question(names)
+        return literal(agenda.trouble) or "Your calendars hold no events yet."
+
+    async def mark_own(self, call: Invocation) -> Message:
+        return await _answer(call.text, True, self.calendars)
+
+    async def mark_shared(self, call: Invocation) -> Message:
+        return await _answer(call.text, False, self.calendars)
+
+    async def titles(self, _: Invocation) -> Message | str:
+        recurring, adopted = (
+            await asyncio.to_thread(self.calendar_patterns.recurring),
+            self.calendar_patterns.adopted(),
+        )
+        offered = [name for name in recurring if name not in adopted][:MOST_TITLES]
+        if not offered and not adopted:
+            return f"No title in my copy of your calendars has come up on {FEWEST_DAYS} past days yet."
+        lines = [
+            f"- {literal(spoken(name))}: {recurring.get(name, 0)} days" + ", adopted" * (name in adopted)
+            for name in [*sorted(adopted), *offered]
+        ]
+        buttons = [Button(f"Drop {spoken(name)}", "drop_title", digest(name)) for name in sorted(adopted)]
+        buttons += [Button(spoken(name), "adopt_title", digest(name)) for name in offered]
+        intro = (
+            "**Recurring titles**\nTap one to test it against your health figures."
+            " It then counts as your own words, so adopt only titles that you know."
+        )
+        return Message("\n".join([intro, *lines]), tuple(batched(buttons, 2, strict=False)), Trust.FOREIGN)
+
+    async def adopt(self, call: Invocation) -> Message:
+        for name in await asyncio.to_thread(self.calendar_patterns.recurring):
+            if digest(name) == call.text:
+                self.calendar_patterns.adopt(name)
+                text = f"**{literal(spoken(name))}** is a factor now. /factors can rename or merge it."
+                return Message(text, ((Button("Undo", "drop_title", call.text),),))
+        raise DaywardError("That title is no longer in your calendars.")
+
+    def drop(self, call: Invocation) -> str:
+        for name in self.calendar_patterns.adopted():
+            if digest(name) == call.text:
+                self.calendar_patterns.drop(name)
+        return "That title is no longer a factor."
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="agenda",
+                description="Today and tomorrow, or any day",
+                run=self.show,
+                when=has_calendars,
+                takes_text=True,
+            ),
+            Command(
+                name="calendars",
+                description="Say which calendars are only yours",
+                run=self.ask_whose,
+                when=has_calendars,
+            ),
+            Tap(action="own_calendar", run=self.mark_own, when=has_calendars),
+            Tap(action="shared_calendar", run=self.mark_shared, when=has_calendars),
+            Command(
+                name="calendar_factors",
+                description="Test a recurring event against your health",
+                run=self.titles,
+                when=has_calendars,
+            ),
+            Tap(action="adopt_title", run=self.adopt, when=has_calendars),
+            Tap(action="drop_title", run=self.drop, when=has_calendars),
+        ]
 
 
-async def mark_shared(calendar_id: str, *, calendars: Calendars) -> Message:
-    return await _answer(calendar_id, False, calendars)
+@dataclass(frozen=True, kw_only=True)
+class CalendarFeature(Feature):
+    calendars: Calendars
+    calendar_writer: CalendarWriter
+    calendar_patterns: CalendarPatterns
 
 
-async def titles(_: str, *, calendar_patterns: CalendarPatterns) -> Message | str:
-    recurring, adopted = await asyncio.to_thread(calendar_patterns.recurring), calendar_patterns.adopted()
-    offered = [name for name in recurring if name not in adopted][:MOST_TITLES]
-    if not offered and not adopted:
-        return f"No title in my copy of your calendars has come up on {FEWEST_DAYS} past days yet."
-    lines = [
-        f"- {literal(spoken(name))}: {recurring.get(name, 0)} days" + ", adopted" * (name in adopted)
-        for name in [*sorted(adopted), *offered]
-    ]
-    buttons = [Button(f"Drop {spoken(name)}", "drop_title", digest(name)) for name in sorted(adopted)]
-    buttons += [Button(spoken(name), "adopt_title", digest(name)) for name in offered]
-    intro = (
-        "**Recurring titles**\nTap one to test it against your health figures."
-        " It then counts as your own words, so adopt only titles that you know."
+def setup(core: Core) -> CalendarFeature:
+    settings, copies, osascript = core.settings, Copies(core.db), find_osascript()
+    apple = apple_backends(Osascript(osascript), copies) if settings.apple_calendar and osascript else []
+    backends = [*configured(settings, core.db), *apple]
+    calendars = Calendars(backends, copies, Ownership(core.db), core.clock, settings.calendar_exclude)
+    calendar_writer = CalendarWriter(calendars, core.clock)
+    calendar_patterns = CalendarPatterns(calendars, core.db)
+
+    async def agenda_today(_: Occurrence) -> Paragraph:
+        agenda = await calendars.agenda(Period.ending(core.clock.today(), 1))
+        stub = for_owner(agenda.with_stubs(), "Today") if agenda.trust is Trust.FOREIGN else None
+        return Paragraph(for_owner(agenda, "Today"), stub)
+
+    return CalendarFeature(
+        calendars=calendars,
+        calendar_writer=calendar_writer,
+        calendar_patterns=calendar_patterns,
+        skills=[CalendarTools(calendar_writer).skill()],
+        commands=CalendarCommands(calendars, core.clock, calendar_patterns).commands(),
+        jobs=CalendarJobs(calendars, core.outbox).jobs(),
+        context=[calendar_context(calendars, core.clock)],
+        factor_sources=[calendar_factors(calendar_patterns)],
+        briefing=[agenda_today] if backends else [],
+        checks=[] if apple else [Check("Calendars", calendars.check, when=has_calendars)],
     )
-    return Message("\n".join([intro, *lines]), tuple(batched(buttons, 2, strict=False)), Trust.FOREIGN)
-
-
-async def adopt(handle: str, *, calendar_patterns: CalendarPatterns) -> Message:
-    for name in await asyncio.to_thread(calendar_patterns.recurring):
-        if digest(name) == handle:
-            calendar_patterns.adopt(name)
-            text = f"**{literal(spoken(name))}** is a factor now. /factors can rename or merge it."
-            return Message(text, ((Button("Undo", "drop_title", handle),),))
-    raise DaywardError("That title is no longer in your calendars.")
-
-
-def drop(handle: str, *, calendar_patterns: CalendarPatterns) -> str:
-    for name in calendar_patterns.adopted():
-        if digest(name) == handle:
-            calendar_patterns.drop(name)
-    return "That title is no longer a factor."
-
-
-AGENDA = Command(name="agenda", description="Today and tomorrow, or any day", run=show, when=has_calendars)
-CALENDARS = Command(
-    name="calendars", description="Say which calendars are only yours", run=ask_whose, when=has_calendars
-)
-OWN = Tap(action="own_calendar", run=mark_own, when=has_calendars)
-SHARED = Tap(action="shared_calendar", run=mark_shared, when=has_calendars)
-TITLES = Command(
-    name="calendar_factors",
-    description="Test a recurring event against your health",
-    run=titles,
-    when=has_calendars,
-)
-ADOPT = Tap(action="adopt_title", run=adopt, when=has_calendars)
-DROP = Tap(action="drop_title", run=drop, when=has_calendars)

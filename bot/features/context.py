@@ -1,23 +1,24 @@
+"""Reading and exporting the life context."""
+
 import re
+from dataclasses import dataclass
 
-import services
-
-
-from bot.command import Ask, Command
+from assistant.tools.context.export import ExportTools
+from assistant.tools.context.fetch import ContextTools
+from bot.command import Ask, Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from bot.questions import CUSTOM, THIS_MONTH, ask_until_valid, choose, parse_period
 from config import Settings
 from services.context.export import PRESETS, export_context
 from services.core import Clock, DaywardError
 from services.core.life_context import LifeContextService
 from services.core.outbox import Message
-from services.core.section import Source
-from services.plugins import discover
 
 PERIODS = ("7 days", "14 days", "30 days", THIS_MONTH, CUSTOM)
 
 
-async def _own_choice(ask: Ask, settings: Settings) -> list[str]:
-    known = [source.name for source in discover(services, Source, settings)]
+async def _own_choice(ask: Ask, known: list[str]) -> list[str]:
     question = f"Type any of these, separated by commas: {', '.join(known)}."
 
     def read(answer: str) -> list[str]:
@@ -29,17 +30,42 @@ async def _own_choice(ask: Ask, settings: Settings) -> list[str]:
     return await ask_until_valid(ask, question, read)
 
 
-async def export(
-    _: str, *, ask: Ask, life_context: LifeContextService, settings: Settings, clock: Clock
-) -> Message:
-    question = "What should the export hold? Daily is health, food, medication and notes."
-    preset = await choose(ask, question, [*map(str.capitalize, PRESETS), CUSTOM])
-    sources = await _own_choice(ask, settings) if preset == CUSTOM else PRESETS[preset.lower()]
-    period = await ask_until_valid(ask, "For which days?", lambda text: parse_period(text, clock), PERIODS)
-    form = await choose(ask, "In which format?", ("Markdown", "JSON"))
-    return await export_context(life_context, settings, period, sources, as_json=form == "JSON")
+@dataclass
+class ContextCommands:
+    life_context: LifeContextService
+    settings: Settings
+    clock: Clock
+
+    async def export(self, call: Invocation) -> Message:
+        question = "What should the export hold? Daily is health, food, medication and notes."
+        preset = await choose(call.ask, question, [*map(str.capitalize, PRESETS), CUSTOM])
+        sources = (
+            await _own_choice(call.ask, self.life_context.names())
+            if preset == CUSTOM
+            else PRESETS[preset.lower()]
+        )
+        period = await ask_until_valid(
+            call.ask, "For which days?", lambda text: parse_period(text, self.clock), PERIODS
+        )
+        form = await choose(call.ask, "In which format?", ("Markdown", "JSON"))
+        return await export_context(self.life_context, self.settings, period, sources, as_json=form == "JSON")
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="export_context",
+                description="Your notes, health and logs as a file",
+                run=self.export,
+                asks=True,
+            )
+        ]
 
 
-EXPORT_CONTEXT = Command(
-    name="export_context", description="Your notes, health and logs as a file", run=export
-)
+def setup(core: Core) -> Feature:
+    return Feature(
+        skills=[
+            ExportTools(core.life_context, core.settings).skill(),
+            ContextTools(core.life_context).skill(),
+        ],
+        commands=ContextCommands(core.life_context, core.settings, core.clock).commands(),
+    )

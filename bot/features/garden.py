@@ -1,7 +1,13 @@
+"""The garden of memories."""
+
 import asyncio
+from dataclasses import dataclass
 
 from assistant.skills import Skills
-from bot.command import Command, Reply, Tap
+from assistant.tools.garden import GardenTools
+from bot.command import Command, Invocation, Reply, Tap
+from bot.core import Core
+from bot.feature import Feature
 from services.core import DaywardError, Trust, literal, shorten
 from services.core.outbox import Button, File, Message
 from services.garden import picture as garden_picture
@@ -15,31 +21,54 @@ def _require_on(skills: Skills) -> None:
         raise DaywardError("The garden is switched off. /skills says how to turn it on.")
 
 
-async def show_garden(number: str, *, garden: Garden, skills: Skills) -> Reply:
-    _require_on(skills)
-    if number:
-        if not number.isdecimal() or len(number) > 9:
-            raise DaywardError("Send /garden alone, or with a plant's number, such as /garden 3.")
-        garden.tend([garden.get(int(number))], "recalled")
-        plant = garden.get(int(number))
-        text = f"{plant.caption}, planted {plant.planted_on}\n\n{literal(plant.memory)}"
-        return Message(text, trust=plant.trust)
-    if not (plants := garden.plants()):
-        return "Nothing is planted yet. Ask me to plant a memory."
-    lines = (f"{plant.caption}: {literal(shorten(plant.memory, SHOWN_CHARACTERS))}" for plant in plants)
-    return Message(
-        "\n".join(lines),
-        ((Button("Water all", "water"),),),
-        Trust.of(*(plant.trust for plant in plants)),
-        file=File("garden.png", await asyncio.to_thread(garden_picture.draw, plants)),
+@dataclass
+class GardenCommands:
+    garden: Garden
+    skills: Skills
+
+    async def show_garden(self, call: Invocation) -> Reply:
+        number = call.text
+        _require_on(self.skills)
+        if number:
+            if not number.isdecimal() or len(number) > 9:
+                raise DaywardError("Send /garden alone, or with a plant's number, such as /garden 3.")
+            self.garden.tend([self.garden.get(int(number))], "recalled")
+            plant = self.garden.get(int(number))
+            text = f"{plant.caption}, planted {plant.planted_on}\n\n{literal(plant.memory)}"
+            return Message(text, trust=plant.trust)
+        if not (plants := self.garden.plants()):
+            return "Nothing is planted yet. Ask me to plant a memory."
+        lines = (f"{plant.caption}: {literal(shorten(plant.memory, SHOWN_CHARACTERS))}" for plant in plants)
+        return Message(
+            "\n".join(lines),
+            ((Button("Water all", "water"),),),
+            Trust.of(*(plant.trust for plant in plants)),
+            file=File("garden.png", await asyncio.to_thread(garden_picture.draw, plants)),
+        )
+
+    def water(self, _: Invocation) -> str:
+        _require_on(self.skills)
+        self.garden.tend(plants := self.garden.plants(), "watered")
+        return f"💧 Plants watered: {len(plants)}."
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="garden", description="See the garden of memories", run=self.show_garden, takes_text=True
+            ),
+            Tap(action="water", run=self.water),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GardenFeature(Feature):
+    garden: Garden
+
+
+def setup(core: Core) -> GardenFeature:
+    garden = Garden(core.db, core.clock)
+    return GardenFeature(
+        garden=garden,
+        skills=[GardenTools(garden).skill()],
+        commands=GardenCommands(garden, core.skills).commands(),
     )
-
-
-def water(_: str, *, garden: Garden, skills: Skills) -> str:
-    _require_on(skills)
-    garden.tend(plants := garden.plants(), "watered")
-    return f"💧 Plants watered: {len(plants)}."
-
-
-GARDEN = Command(name="garden", description="See the garden of memories", run=show_garden)
-WATER = Tap(action="water", run=water)

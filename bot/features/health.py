@@ -1,15 +1,30 @@
-import asyncio
+"""Figures from a watch."""
 
-from bot.command import Ask, Command
+import asyncio
+from dataclasses import dataclass
+
+from bot.checks import Check
+from bot.command import Ask, Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from bot.questions import ask_until_valid, choose, parse_period
+from scheduled_tasks.health import HealthJobs
 from services.core import Clock, DaywardError, Period, literal
 from services.core.clock import describe_span
 from services.core.outbox import Message, Outbox
 from services.core.scheduler import Scheduler
+from services.health.briefing import health_briefing
+from services.health.context import health_context
 from services.health.export import FORMS, export
+from services.health.factors import health_factors
 from services.health.garmin.account import GarminAccount, Refused, Route
 from services.health.history import HealthHistory
+from services.health.imports.apple_health import apple_health_format
+from services.health.imports.daily_table import daily_table_format
+from services.health.imports.garmin_export import garmin_export_format
+from services.health.imports.grafana_export import grafana_export_format
 from services.health.sync import HealthSync
+from services.health.workout_factors import workout_factors
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}
@@ -29,20 +44,6 @@ NOT_KEPT = "I have neither used nor kept what followed the command, as it may be
 
 def holds_secret(argument: str) -> bool:
     return argument.casefold() not in ROUTES
-
-
-async def connect(
-    argument: str, *, ask: Ask, health_sync: HealthSync, scheduler: Scheduler, outbox: Outbox
-) -> str:
-    account, route = health_sync.garmin, ROUTES.get(argument.strip().casefold())
-    warning = NOT_KEPT if argument and not route else ""
-    while not route:
-        # Secret, in case the key is pasted right here.
-        route = ROUTES.get((await ask(warning + WHICH_ROUTE, ("Key", "Login"), secret=True)).casefold())
-    account.respect_pause(route)
-    await (_with_key(ask, account) if route is Route.KEY else _with_login(ask, account, outbox))
-    scheduler.request("health_sync")
-    return "Garmin is connected. I am fetching your last year, newest days first, and will say when it is in."
 
 
 async def _with_key(ask: Ask, account: GarminAccount) -> None:
@@ -80,55 +81,118 @@ async def _with_login(ask: Ask, account: GarminAccount, outbox: Outbox) -> None:
     raise DaywardError(GAVE_UP)
 
 
-async def disconnect(_: str, *, health_sync: HealthSync) -> str:
-    account = health_sync.garmin
-    if not (route := account.route):
-        return "Garmin is not connected."
-    await asyncio.to_thread(account.disconnect)
-    if account.route:
-        return "I still have the key in `GARMIN_PERSONAL_API_KEY`. Remove that setting, and restart me."
-    revoke = " To revoke the key itself, use Garmin Connect's settings." if route is Route.KEY else ""
-    return f"Garmin is disconnected, and its {route} is deleted here. Your history stays.{revoke}"
+@dataclass
+class HealthCommands:
+    health_sync: HealthSync
+    scheduler: Scheduler
+    health: HealthHistory
+    clock: Clock
+
+    async def connect(self, call: Invocation) -> str:
+        account, route = self.health_sync.garmin, ROUTES.get(call.text.strip().casefold())
+        warning = NOT_KEPT if call.text and not route else ""
+        while not route:
+            # Secret, in case the key is pasted right here.
+            route = ROUTES.get(
+                (await call.ask(warning + WHICH_ROUTE, ("Key", "Login"), secret=True)).casefold()
+            )
+        account.respect_pause(route)
+        await (
+            _with_key(call.ask, account)
+            if route is Route.KEY
+            else _with_login(call.ask, account, call.channel.outbox)
+        )
+        self.scheduler.request("health_sync")
+        return (
+            "Garmin is connected. I am fetching your last year, newest days first,"
+            " and will say when it is in."
+        )
+
+    async def disconnect(self, _: Invocation) -> str:
+        account = self.health_sync.garmin
+        if not (route := account.route):
+            return "Garmin is not connected."
+        await asyncio.to_thread(account.disconnect)
+        if account.route:
+            return "I still have the key in `GARMIN_PERSONAL_API_KEY`. Remove that setting, and restart me."
+        revoke = " To revoke the key itself, use Garmin Connect's settings." if route is Route.KEY else ""
+        return f"Garmin is disconnected, and its {route} is deleted here. Your history stays.{revoke}"
+
+    async def status(self, _: Invocation) -> str:
+        today = self.clock.today()
+        await self.health_sync.try_refresh(Period(today, today))
+        lines = []
+        for feed in self.health_sync.feeds:
+            name = feed.source.name
+            route = f" (by {self.health_sync.garmin.route})" if name == "Garmin" else ""
+            state = f"⚠️ {feed.failure}" if feed.failure else "working."
+            backfill = " Older days are still being fetched." if feed.pending and not feed.failure else ""
+            lines.append(f"**{name}**{route}: {literal(state)} {self.health_sync.last_read(feed)}{backfill}")
+        if not lines:
+            lines.append("Garmin is not connected. /connect_garmin sets it up.")
+        if synced_at := self.health_sync.watch_synced_at:
+            lines.append(f"**Watch:** synced {describe_span(self.clock.now() - synced_at)} ago")
+        if year := await asyncio.to_thread(self.health.days, Period.ending(today, 365)):
+            lines.append(f"**History:** {len(year)} of the last 365 days, up to {max(year)}")
+        return "\n".join(lines)
+
+    async def export_health(self, call: Invocation) -> Message:
+        question = "For which days? You can also type a first and a last day, as in 2027-01-01 2027-01-15."
+        periods = ("7 days", "30 days", "365 days")
+        period = await ask_until_valid(
+            call.ask, question, lambda text: parse_period(text, self.clock), periods
+        )
+        form = await choose(call.ask, "In which format? Raw JSON adds every intraday sample.", list(FORMS))
+        behind = await self.health_sync.try_refresh(period)
+        file = await asyncio.to_thread(export, self.health, period, form)
+        warning = f"\n\n⚠️ {literal(behind)}" if behind else ""
+        return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="connect_garmin",
+                description="Connect Garmin, by key or login",
+                run=self.connect,
+                holds_secret=holds_secret,
+                takes_text=True,
+                asks=True,
+            ),
+            Command(name="garmin_status", description="Whether health data is arriving", run=self.status),
+            Command(
+                name="disconnect_garmin", description="Delete the Garmin key or login", run=self.disconnect
+            ),
+            Command(
+                name="garmin_export",
+                description="Your health data as a file",
+                run=self.export_health,
+                asks=True,
+            ),
+        ]
 
 
-async def status(_: str, *, health_sync: HealthSync, health: HealthHistory, clock: Clock) -> str:
-    today = clock.today()
-    await health_sync.try_refresh(Period(today, today))
-    lines = []
-    for feed in health_sync.feeds:
-        name = feed.source.name
-        route = f" (by {health_sync.garmin.route})" if name == "Garmin" else ""
-        state = f"⚠️ {feed.failure}" if feed.failure else "working."
-        backfill = " Older days are still being fetched." if feed.pending and not feed.failure else ""
-        lines.append(f"**{name}**{route}: {literal(state)} {health_sync.last_read(feed)}{backfill}")
-    if not lines:
-        lines.append("Garmin is not connected. /connect_garmin sets it up.")
-    if synced_at := health_sync.watch_synced_at:
-        lines.append(f"**Watch:** synced {describe_span(clock.now() - synced_at)} ago")
-    if year := await asyncio.to_thread(health.days, Period.ending(today, 365)):
-        lines.append(f"**History:** {len(year)} of the last 365 days, up to {max(year)}")
-    return "\n".join(lines)
+@dataclass(frozen=True, kw_only=True)
+class HealthFeature(Feature):
+    health: HealthHistory
+    health_sync: HealthSync
 
 
-async def export_health(
-    _: str, *, ask: Ask, health_sync: HealthSync, health: HealthHistory, clock: Clock
-) -> Message:
-    question = "For which days? You can also type a first and a last day, as in 2027-01-01 2027-01-15."
-    periods = ("7 days", "30 days", "365 days")
-    period = await ask_until_valid(ask, question, lambda text: parse_period(text, clock), periods)
-    form = await choose(ask, "In which format? Raw JSON adds every intraday sample.", list(FORMS))
-    behind = await health_sync.try_refresh(period)
-    file = await asyncio.to_thread(export, health, period, form)
-    warning = f"\n\n⚠️ {literal(behind)}" if behind else ""
-    return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
-
-
-CONNECT = Command(
-    name="connect_garmin",
-    description="Connect Garmin, by key or login",
-    run=connect,
-    holds_secret=holds_secret,
-)
-STATUS = Command(name="garmin_status", description="Whether health data is arriving", run=status)
-DISCONNECT = Command(name="disconnect_garmin", description="Delete the Garmin key or login", run=disconnect)
-EXPORT = Command(name="garmin_export", description="Your health data as a file", run=export_health)
+def setup(core: Core) -> HealthFeature:
+    health = HealthHistory(core.db, core.clock)
+    health_sync = HealthSync(core.settings, core.db, core.clock, health)
+    return HealthFeature(
+        health=health,
+        health_sync=health_sync,
+        commands=HealthCommands(health_sync, core.scheduler, health, core.clock).commands(),
+        jobs=HealthJobs(health_sync, core.clock, core.outbox).jobs(),
+        context=[health_context(health, health_sync, core.clock)],
+        factor_sources=[health_factors(health), workout_factors(health, core.clock)],
+        formats=[
+            apple_health_format(health, core.clock),
+            daily_table_format(health),
+            garmin_export_format(health, core.clock),
+            grafana_export_format(health, core.clock),
+        ],
+        briefing=[health_briefing(health, health_sync, core.settings, core.clock)],
+        checks=[Check(health_sync.names, health_sync.check, when=lambda _: health_sync.configured)],
+    )

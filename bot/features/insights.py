@@ -1,13 +1,25 @@
+"""Findings."""
+
 import asyncio
 import zlib
+from dataclasses import dataclass
 
-from bot.command import Command, Tap
+from assistant.tools.insights import InsightTools
+from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
+from scheduled_tasks.insights import InsightJobs
+from services.calendar.patterns import CalendarPatterns
+from services.calendar.service import Calendars
 from services.charts.drawing import try_to_draw
 from services.core import Clock
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
+from services.factors.service import Factors
 from services.health.figures import describe_day
+from services.health.history import HealthHistory
 from services.health.metrics import METRICS
+from services.insights.context import insights_context
 from services.insights.results import Finding, Nightly
 from services.insights.service import Insights
 from services.insights.wording import CAUTION, days_behind, entry, report_text
@@ -29,25 +41,52 @@ def _list(nightly: Nightly, clock: Clock) -> Message:
     return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")
 
 
-async def show_insights(_: str, *, insights: Insights, clock: Clock) -> Message:
-    stored = insights.latest()
-    current = stored and (stored.report.tests or stored.day == clock.today())
-    return _list(stored if stored and current else await insights.refresh(), clock)
+@dataclass
+class InsightCommands:
+    insights: Insights
+    clock: Clock
+
+    async def show_insights(self, _: Invocation) -> Message:
+        stored = self.insights.latest()
+        current = stored and (stored.report.tests or stored.day == self.clock.today())
+        return _list(stored if stored and current else await self.insights.refresh(), self.clock)
+
+    async def analyse_again(self, _: Invocation) -> Message:
+        return _list(await self.insights.refresh(), self.clock)
+
+    async def show_finding(self, call: Invocation) -> Message | str:
+        stored = self.insights.latest()
+        for finding in stored.report.findings if stored else ():
+            if _key(finding) == call.text:
+                chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, finding))
+                return Message("\n\n".join([entry(finding), days_behind(finding), CAUTION]), file=chart)
+        return "That is no longer a finding. /insights shows the current ones."
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(name="insights", description="What your habits go with", run=self.show_insights),
+            Tap(action="analyse", run=self.analyse_again),
+            Tap(action="finding", run=self.show_finding),
+        ]
 
 
-async def analyse_again(_: str, *, insights: Insights, clock: Clock) -> Message:
-    return _list(await insights.refresh(), clock)
+@dataclass(frozen=True, kw_only=True)
+class InsightsFeature(Feature):
+    insights: Insights
 
 
-async def show_finding(key: str, *, insights: Insights) -> Message | str:
-    stored = insights.latest()
-    for finding in stored.report.findings if stored else ():
-        if _key(finding) == key:
-            chart = await try_to_draw(await asyncio.to_thread(insights.chart, finding))
-            return Message("\n\n".join([entry(finding), days_behind(finding), CAUTION]), file=chart)
-    return "That is no longer a finding. /insights shows the current ones."
-
-
-INSIGHTS = Command(name="insights", description="What your habits go with", run=show_insights)
-ANALYSE_AGAIN = Tap(action="analyse", run=analyse_again)
-SHOW_FINDING = Tap(action="finding", run=show_finding)
+def setup(
+    core: Core,
+    health: HealthHistory,
+    factors: Factors,
+    calendars: Calendars,
+    calendar_patterns: CalendarPatterns,
+) -> InsightsFeature:
+    insights = Insights(core.settings, core.db, core.clock, health, factors)
+    return InsightsFeature(
+        insights=insights,
+        skills=[InsightTools(insights, calendars, calendar_patterns, core.clock).skill()],
+        commands=InsightCommands(insights, core.clock).commands(),
+        jobs=InsightJobs(insights, health, core.clock, core.db, core.outbox, core.settings).jobs(),
+        context=[insights_context(insights)],
+    )

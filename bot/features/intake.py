@@ -1,11 +1,17 @@
 """The food and medication logs."""
 
+from dataclasses import dataclass
 from itertools import groupby
 
-from bot.command import Ask, Command, Tap
+from assistant.tools.intake import IntakeTools
+from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.outbox import Button, Message
+from services.intake.context import intake_context
+from services.intake.factors import intake_factors
 from services.intake.log import Intake, IntakeLog, Kind, parse_dose, tidy_name
 
 AMOUNTS, DOSES, NO_COMMENT = ("High", "Medium", "Small"), ("0.25", "0.5", "1", "1.5", "2", "3"), "No comment"
@@ -14,28 +20,6 @@ MOST_BUTTONS, USUALLY_LISTED, MOST_LISTED = 12, 10, 200
 
 def _logged(entry: Intake, intake: IntakeLog) -> Message:
     return Message(intake.add(entry), ((Button("Undo", "unlog", entry.key),),), label="log entry")
-
-
-async def log_food(text: str, *, ask: Ask, intake: IntakeLog, clock: Clock, update_key: str) -> Message:
-    name = tidy_name(text) if text else await ask_until_valid(ask, "What did you eat?", tidy_name)
-    protein, carbs, fats = [
-        await choose(ask, f"How much {macro}?", AMOUNTS) for macro in ("protein", "carbohydrate", "fat")
-    ]
-    comment = await ask("Any comment?", (NO_COMMENT,))
-    comment = "" if comment == NO_COMMENT else comment
-    return _logged(Intake(update_key, "food", clock.now(), name, None, protein, carbs, fats, comment), intake)
-
-
-async def log_drug(text: str, *, ask: Ask, intake: IntakeLog, clock: Clock, update_key: str) -> Message:
-    known = intake.known_drugs()[:MOST_BUTTONS]
-    question = "Which medication?" + " Tap one, or type a new name." * bool(known)
-    name = tidy_name(text) if text else await ask_until_valid(ask, question, tidy_name, known)
-    dose = await ask_until_valid(ask, "How many of your usual doses? Tap or type it.", parse_dose, DOSES)
-    return _logged(Intake(update_key, "drug", clock.now(), name, dose), intake)
-
-
-def unlog(key: str, *, intake: IntakeLog) -> Message:
-    return Message(f"↩️ {intake.remove(key)}", label="undo")
 
 
 def _listing(kind: Kind, count: str, intake: IntakeLog, clock: Clock) -> Message | str:
@@ -52,16 +36,76 @@ def _listing(kind: Kind, count: str, intake: IntakeLog, clock: Clock) -> Message
     return Message("\n".join(lines).strip(), trust=Trust.of(*(entry.trust for entry in entries)))
 
 
-def list_food(count: str, *, intake: IntakeLog, clock: Clock) -> Message | str:
-    return _listing("food", count, intake, clock)
+@dataclass
+class IntakeCommands:
+    intake: IntakeLog
+    clock: Clock
+
+    async def log_food(self, call: Invocation) -> Message:
+        name = (
+            tidy_name(call.text)
+            if call.text
+            else await ask_until_valid(call.ask, "What did you eat?", tidy_name)
+        )
+        protein, carbs, fats = [
+            await choose(call.ask, f"How much {macro}?", AMOUNTS)
+            for macro in ("protein", "carbohydrate", "fat")
+        ]
+        comment = await call.ask("Any comment?", (NO_COMMENT,))
+        comment = "" if comment == NO_COMMENT else comment
+        return _logged(
+            Intake(call.key, "food", self.clock.now(), name, None, protein, carbs, fats, comment), self.intake
+        )
+
+    async def log_drug(self, call: Invocation) -> Message:
+        known = self.intake.known_drugs()[:MOST_BUTTONS]
+        question = "Which medication?" + " Tap one, or type a new name." * bool(known)
+        name = (
+            tidy_name(call.text) if call.text else await ask_until_valid(call.ask, question, tidy_name, known)
+        )
+        dose = await ask_until_valid(
+            call.ask, "How many of your usual doses? Tap or type it.", parse_dose, DOSES
+        )
+        return _logged(Intake(call.key, "drug", self.clock.now(), name, dose), self.intake)
+
+    def unlog(self, call: Invocation) -> Message:
+        return Message(f"↩️ {self.intake.remove(call.text)}", label="undo")
+
+    def list_food(self, call: Invocation) -> Message | str:
+        return _listing("food", call.text, self.intake, self.clock)
+
+    def list_drugs(self, call: Invocation) -> Message | str:
+        return _listing("drug", call.text, self.intake, self.clock)
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(name="log_food", description="Log a meal", run=self.log_food, takes_text=True, asks=True),
+            Command(name="list_food", description="Your latest meals", run=self.list_food, takes_text=True),
+            Command(
+                name="log_drug",
+                description="Log a medication or supplement",
+                run=self.log_drug,
+                takes_text=True,
+                asks=True,
+            ),
+            Command(
+                name="list_drugs", description="Your latest medication", run=self.list_drugs, takes_text=True
+            ),
+            Tap(action="unlog", run=self.unlog, once=True),
+        ]
 
 
-def list_drugs(count: str, *, intake: IntakeLog, clock: Clock) -> Message | str:
-    return _listing("drug", count, intake, clock)
+@dataclass(frozen=True, kw_only=True)
+class IntakeFeature(Feature):
+    intake: IntakeLog
 
 
-LOG_FOOD = Command(name="log_food", description="Log a meal", run=log_food)
-LIST_FOOD = Command(name="list_food", description="Your latest meals", run=list_food)
-LOG_DRUG = Command(name="log_drug", description="Log a medication or supplement", run=log_drug)
-LIST_DRUGS = Command(name="list_drugs", description="Your latest medication", run=list_drugs)
-UNLOG = Tap(action="unlog", run=unlog, once=True)
+def setup(core: Core) -> IntakeFeature:
+    intake = IntakeLog(core.db, core.clock)
+    return IntakeFeature(
+        intake=intake,
+        skills=[IntakeTools(core.clock, intake).skill()],
+        commands=IntakeCommands(intake, core.clock).commands(),
+        context=[intake_context(intake, core.clock)],
+        factor_sources=[intake_factors(intake, core.clock)],
+    )

@@ -2,46 +2,30 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import batched
 
-from bot.command import Ask, Command, Tap
+from assistant.tools.memory.facts import MemoryTools
+from assistant.tools.memory.recall import Recall
+from bot.checks import Check, in_thread
+from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
+from scheduled_tasks.memory.consolidation import ConsolidationJobs
+from scheduled_tasks.memory.learning import Learner
+from scheduled_tasks.memory.summaries import SummaryJobs
 from services.core import Clock, DaywardError, literal, shorten
 from services.core.outbox import Button, Message
+from services.memory.context import memory_context
+from services.memory.corpus import memory_corpus
 from services.memory.edits import Edit, most_alike
 from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_handle, tidy_statement
 from services.memory.store import Memory
+from services.memory.weeks import Weeks
 from services.memory.wording import by_weight, describe_steps
 
 PAGE, LONGEST_SHOWN = 10, 600
-
-
-async def browse(words: str, *, memory: Memory) -> Message | str:
-    facts = await asyncio.to_thread(memory.shown)
-    if words.strip():
-        found = most_alike(facts, words)
-        return _numbered("Closest facts", found[:PAGE]) if found else "No fact holds any of those words."
-    if not facts:
-        return "I know no facts about you yet. Tell me something that I should remember."
-    counts = {topic: sum(fact.topic == topic for fact in facts) for topic in HEADINGS}
-    buttons = [
-        Button(f"{HEADINGS[topic][0]} ({n})", "facts", f"{topic} 0") for topic, n in counts.items() if n
-    ]
-    core = [f"- {_short(fact)}" for fact in facts if fact.is_core]
-    lines = ["🧠 **Memory**", f"Choose a section, search with /memory WORDS, or edit {literal(memory.path)}."]
-    lines += ["", "⭐ **Core facts**", *core] if core else []
-    return Message("\n".join(lines), tuple((button,) for button in buttons))
-
-
-async def show_section(argument: str, *, memory: Memory) -> Message | str:
-    name, start = argument.split()
-    facts = await asyncio.to_thread(memory.shown)
-    rest = [fact for fact in by_weight(facts) if fact.topic == name][int(start) :]
-    if not rest:
-        return "There are no more facts in that section."
-    more = (
-        (Button(f"{len(rest) - PAGE} more", "facts", f"{name} {int(start) + PAGE}"),) if rest[PAGE:] else ()
-    )
-    return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], more)
 
 
 def _short(fact: Fact) -> str:
@@ -59,78 +43,144 @@ async def _fact(handle: str, memory: Memory) -> Fact:
     return by_handle(await asyncio.to_thread(memory.shown), handle)
 
 
-async def show_fact(handle: str, *, memory: Memory) -> Message:
-    fact = await _fact(handle, memory)
-    details = {
-        "Importance": fact.importance,
-        "First seen": fact.first_seen,
-        "Last seen": fact.last_seen,
-        "Source": fact.sources,
-        "Notes": fact.notes,
-    }
-    lines = [
-        f"**{literal(fact.dated)}**",
-        *(f"{name}: {literal(text)}" for name, text in details.items() if text),
-    ]
-    if fact.sources == OUTSIDE_TABLES:
-        return Message("\n".join([*lines, f"To change it, edit {literal(memory.path)}."]))
-    grade = (
-        Button("Not core", "fact_normal", handle)
-        if fact.is_core
-        else Button("Make core", "fact_core", handle)
-    )
-    rows = [(Button("Correct", "fact_correct", handle), Button("Forget", "fact_forget", handle))]
-    rows += [(grade, Button("No longer true", "fact_ended", handle))] if fact.is_current else []
-    return Message("\n".join(lines), tuple(rows))
-
-
 async def _edit(handle: str, memory: Memory, change: Callable[[Edit, Fact], object]) -> str:
     return describe_steps(await asyncio.to_thread(memory.edit_shown, handle, change, for_model=False))
 
 
-async def correct(handle: str, *, memory: Memory, ask: Ask) -> str:
-    fact = await _fact(handle, memory)
-    question = f"What should it say instead?\n> {literal(fact.statement)}"
-    while True:
-        answer = await ask(question)
-        try:
-            corrected = tidy_statement(answer)
-            break
-        except DaywardError as error:
-            question = literal(str(error))
-    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, corrected))
+@dataclass
+class MemoryCommands:
+    memory: Memory
+    clock: Clock
+
+    async def browse(self, call: Invocation) -> Message | str:
+        facts = await asyncio.to_thread(self.memory.shown)
+        if call.text.strip():
+            found = most_alike(facts, call.text)
+            return _numbered("Closest facts", found[:PAGE]) if found else "No fact holds any of those words."
+        if not facts:
+            return "I know no facts about you yet. Tell me something that I should remember."
+        counts = {topic: sum(fact.topic == topic for fact in facts) for topic in HEADINGS}
+        buttons = [
+            Button(f"{HEADINGS[topic][0]} ({n})", "facts", f"{topic} 0") for topic, n in counts.items() if n
+        ]
+        core = [f"- {_short(fact)}" for fact in facts if fact.is_core]
+        lines = [
+            "🧠 **Memory**",
+            f"Choose a section, search with /memory WORDS, or edit {literal(self.memory.path)}.",
+        ]
+        lines += ["", "⭐ **Core facts**", *core] if core else []
+        return Message("\n".join(lines), tuple((button,) for button in buttons))
+
+    async def show_section(self, call: Invocation) -> Message | str:
+        name, start = call.text.split()
+        facts = await asyncio.to_thread(self.memory.shown)
+        rest = [fact for fact in by_weight(facts) if fact.topic == name][int(start) :]
+        if not rest:
+            return "There are no more facts in that section."
+        more = (
+            (Button(f"{len(rest) - PAGE} more", "facts", f"{name} {int(start) + PAGE}"),)
+            if rest[PAGE:]
+            else ()
+        )
+        return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], more)
+
+    async def show_fact(self, call: Invocation) -> Message:
+        handle = call.text
+        fact = await _fact(handle, self.memory)
+        details = {
+            "Importance": fact.importance,
+            "First seen": fact.first_seen,
+            "Last seen": fact.last_seen,
+            "Source": fact.sources,
+            "Notes": fact.notes,
+        }
+        lines = [
+            f"**{literal(fact.dated)}**",
+            *(f"{name}: {literal(text)}" for name, text in details.items() if text),
+        ]
+        if fact.sources == OUTSIDE_TABLES:
+            return Message("\n".join([*lines, f"To change it, edit {literal(self.memory.path)}."]))
+        grade = (
+            Button("Not core", "fact_normal", handle)
+            if fact.is_core
+            else Button("Make core", "fact_core", handle)
+        )
+        rows = [(Button("Correct", "fact_correct", handle), Button("Forget", "fact_forget", handle))]
+        rows += [(grade, Button("No longer true", "fact_ended", handle))] if fact.is_current else []
+        return Message("\n".join(lines), tuple(rows))
+
+    async def correct(self, call: Invocation) -> str:
+        fact = await _fact(call.text, self.memory)
+        question = f"What should it say instead?\n> {literal(fact.statement)}"
+        while True:
+            answer = await call.ask(question)
+            try:
+                corrected = tidy_statement(answer)
+                break
+            except DaywardError as error:
+                question = literal(str(error))
+        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, corrected))
+
+    async def forget(self, call: Invocation) -> Message:
+        fact = await _fact(call.text, self.memory)
+        question = (
+            f"Forget this for good? I will not learn it again unless you ask me to.\n> {literal(fact.dated)}"
+        )
+        return Message(question, ((Button("Yes, forget it", "fact_forgotten", call.text),),))
+
+    async def forget_for_good(self, call: Invocation) -> str:
+        return await _edit(call.text, self.memory, lambda edit, fact: edit.forget(fact))
+
+    async def make_core(self, call: Invocation) -> str:
+        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, importance="core"))
+
+    async def make_normal(self, call: Invocation) -> str:
+        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, importance="normal"))
+
+    async def end(self, call: Invocation) -> str:
+        return await _edit(call.text, self.memory, lambda edit, fact: edit.retire(fact, self.clock.today()))
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="memory",
+                description="Browse and correct what I know about you",
+                run=self.browse,
+                takes_text=True,
+            ),
+            Tap(action="facts", run=self.show_section),
+            Tap(action="fact", run=self.show_fact),
+            Tap(action="fact_correct", run=self.correct, asks=True),
+            Tap(action="fact_forget", run=self.forget),
+            Tap(action="fact_forgotten", run=self.forget_for_good, once=True),
+            Tap(action="fact_core", run=self.make_core, once=True),
+            Tap(action="fact_normal", run=self.make_normal, once=True),
+            Tap(action="fact_ended", run=self.end, once=True),
+        ]
 
 
-async def forget(handle: str, *, memory: Memory) -> Message:
-    fact = await _fact(handle, memory)
-    question = (
-        f"Forget this for good? I will not learn it again unless you ask me to.\n> {literal(fact.dated)}"
+@dataclass(frozen=True, kw_only=True)
+class MemoryFeature(Feature):
+    memory: Memory
+    weeks: Weeks
+
+
+def setup(core: Core) -> MemoryFeature:
+    memory = Memory(core.vault, core.db, core.clock, partial(core.index.changed, "fact"))
+    weeks, learner = Weeks(core.vault, core.notes, core.db), Learner(memory, core.db, core.channel.runner)
+    return MemoryFeature(
+        memory=memory,
+        weeks=weeks,
+        skills=[MemoryTools(memory, core.clock).skill()],
+        commands=MemoryCommands(memory, core.clock).commands(),
+        jobs=[
+            *ConsolidationJobs(
+                memory, weeks, learner, core.channel.runner, core.vault_git, core.clock, core.db
+            ).jobs(),
+            *SummaryJobs(core.history, learner, core.channel.runner, core.clock).jobs(),
+        ],
+        context=[memory_context(memory)],
+        corpora=[memory_corpus(memory)],
+        prompt=[Recall(memory, core.index, core.settings).prompt_lines],
+        checks=[Check("Memory", in_thread(memory.check))],
     )
-    return Message(question, ((Button("Yes, forget it", "fact_forgotten", handle),),))
-
-
-async def forget_for_good(handle: str, *, memory: Memory) -> str:
-    return await _edit(handle, memory, lambda edit, fact: edit.forget(fact))
-
-
-async def make_core(handle: str, *, memory: Memory) -> str:
-    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, importance="core"))
-
-
-async def make_normal(handle: str, *, memory: Memory) -> str:
-    return await _edit(handle, memory, lambda edit, fact: edit.correct(fact, importance="normal"))
-
-
-async def end(handle: str, *, memory: Memory, clock: Clock) -> str:
-    return await _edit(handle, memory, lambda edit, fact: edit.retire(fact, clock.today()))
-
-
-MEMORY = Command(name="memory", description="Browse and correct what I know about you", run=browse)
-SHOW_SECTION = Tap(action="facts", run=show_section)
-SHOW_FACT = Tap(action="fact", run=show_fact)
-CORRECT = Tap(action="fact_correct", run=correct)
-FORGET = Tap(action="fact_forget", run=forget)
-FORGET_FOR_GOOD = Tap(action="fact_forgotten", run=forget_for_good, once=True)
-MAKE_CORE = Tap(action="fact_core", run=make_core, once=True)
-MAKE_NORMAL = Tap(action="fact_normal", run=make_normal, once=True)
-END = Tap(action="fact_ended", run=end, once=True)

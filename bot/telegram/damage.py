@@ -12,7 +12,7 @@ from pathlib import Path
 from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup
 from telegram.error import TelegramError
 
-from bot.app import App
+from bot.core import Core
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.poller import Poller, RawUpdate, fetch_updates, is_from_owner
 from config import Settings
@@ -31,7 +31,7 @@ LOOK_SECONDS = 2
 READ_WHOLE_EVERY = timedelta(minutes=5)
 
 
-async def watch_database(app: App) -> None:
+async def watch_database(app: Core) -> None:
     """No statement may meet a bad page for weeks, and open connections outlive a deleted file."""
     path = app.db.path
     read_at: datetime | None = None

@@ -10,9 +10,9 @@ from assistant.chat.corrections import corrected
 from assistant.chat.incoming import rejoin_parts, sources_of, with_origin
 from assistant.chat.keeping import turn_of
 from assistant.own_words import gist, holds, stated
-from assistant.tools.vault.notes import rewrite_entry
+from assistant.tools.vault.notes import DailyNoteTools
 from assistant.transcript import NOTE_TOOL
-from bot.app import App
+from bot.core import Core
 from bot.telegram.content import written
 from services.core import Trust, is_blank, literal, shorten
 from services.core.inbox import Received, State
@@ -22,11 +22,13 @@ LOOK_SECONDS = 0.1
 SHOWN_CHARACTERS = 300
 
 
-async def apply_edit(app: App, edit: Received, message: telegram.Message, original_id: int) -> Message | None:
+async def apply_edit(
+    app: Core, edit: Received, message: telegram.Message, original_id: int
+) -> Message | None:
     """Waits while the message is being transcribed, opened or answered."""
-    while (original := app.inbox.get(original_id)) and original.is_busy:
+    while (original := app.channel.inbox.get(original_id)) and original.is_busy:
         await asyncio.sleep(LOOK_SECONDS)
-    if app.inbox.versions(message.message_id)[-1].id != edit.id:
+    if app.channel.inbox.versions(message.message_id)[-1].id != edit.id:
         return None  # A later edit has the last word.
     if not original or not original.has_message:
         return offer_as_new(edit, message)
@@ -39,7 +41,7 @@ async def apply_edit(app: App, edit: Received, message: telegram.Message, origin
         *others, reply = await _correct_entries(app, original, edited) or [offer_as_new(edit, message)]
         for receipt in others:
             app.outbox.put(receipt)
-    app.inbox.reword(original.id, edited.message)
+    app.channel.inbox.reword(original.id, edited.message)
     return reply
 
 
@@ -52,16 +54,16 @@ def offer_as_new(edit: Received, message: telegram.Message) -> Message:
     return Message(advice + quote, ((again,),), Trust.FOREIGN)
 
 
-async def _correct_entries(app: App, original: Received, edited: Received) -> list[Message]:
+async def _correct_entries(app: Core, original: Received, edited: Received) -> list[Message]:
     if not original.turn or is_blank(edited.message.text):
         return []
-    parts = app.inbox.of_turn(original.turn)
+    parts = app.channel.inbox.of_turn(original.turn)
     before = rejoin_parts(parts)
     after = rejoin_parts([edited if part.id == edited.id else part for part in parts])
     old, new = [pair for pair in zip(before, after, strict=True) if pair[0].id <= original.id][-1]
-    calls = [call for call in app.gate.past_calls(turn_of(before)) if call.done]
+    calls = [call for call in app.channel.gate.past_calls(turn_of(before)) if call.done]
     notes = [call for call in calls if call.tool == NOTE_TOOL]
-    entries = [app.notes.entry(json.loads(app.gate.actions.get(call.id)["undo"])) for call in notes]
+    entries = [app.notes.entry(json.loads(app.channel.gate.actions.get(call.id)["undo"])) for call in notes]
     was, now = old.message.text, new.message.text
     own = [entry for entry in entries if old in sources_of(entry.text, before)]
     as_written = {gist(json.loads(call.arguments)["note_content"]) for call in notes}
@@ -80,7 +82,9 @@ async def _correct_entries(app: App, original: Received, edited: Received) -> li
             continue
         is_theirs = any(text in said for said in (now, stated(now)))
         trust = new.message.trust if is_theirs else Trust.of(entry.trust, new.message.trust)
-        outcome = await rewrite_entry(entry, text, trust, notes=app.notes, gate=app.gate)
+        outcome = await DailyNoteTools(app.notes, app.clock).rewrite_entry(
+            entry, text, trust, channel=app.channel
+        )
         undo = Button("Undo", "undo_edit", json.dumps(outcome.undo))
         remark = "\n\nWhatever else I did for that message stays as it was." * (len(calls) > len(notes))
         receipts.append(Message(f"{outcome.receipt}{remark}", ((undo,),), trust, "receipt"))

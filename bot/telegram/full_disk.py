@@ -16,7 +16,7 @@ from typing import cast
 import uvloop
 from telegram.error import TelegramError
 
-from bot.app import App
+from bot.core import Core
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.daemon import serve
 from bot.telegram.damage import wait_for_repair, watch_database
@@ -40,7 +40,7 @@ TOLD = "disk-full"
 """An empty file, as that needs no room. It outlasts restarts until the bot has worked for a while."""
 
 
-def serve_despite_faults(settings: Settings, start: Callable[[], App]) -> None:
+def serve_despite_faults(settings: Settings, start: Callable[[], Core]) -> None:
     told, app, is_damaged = settings.dayward_home / TOLD, None, False
     try:
         app = start()
@@ -61,7 +61,7 @@ def serve_despite_faults(settings: Settings, start: Callable[[], App]) -> None:
     uvloop.run(_wait_for_room(settings, told, is_relapse=bool(app) and told.exists()))
 
 
-async def _serve_until_stopped(app: App, told: Path) -> None:
+async def _serve_until_stopped(app: Core, told: Path) -> None:
     # In this very task, as a restart cancels all others.
     serving = cast(asyncio.Task[None], asyncio.current_task())
     app.db.when_stopped = partial(asyncio.get_running_loop().call_soon_threadsafe, serving.cancel)
@@ -71,7 +71,7 @@ async def _serve_until_stopped(app: App, told: Path) -> None:
     await serve(app)
 
 
-async def _forget_once_over(app: App, told: Path) -> None:
+async def _forget_once_over(app: Core, told: Path) -> None:
     while app.clock.now() - app.started_at < OVER_AFTER:
         await asyncio.sleep(1)
     told.unlink(missing_ok=True)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from telegram import Bot
 
-from bot.app import App
+from bot.core import Core
+from bot.features.documents import DocumentsFeature
 from bot.telegram.content import file_in
 from bot.telegram.files import download
 from bot.telegram.router import read_update
@@ -31,18 +32,18 @@ def _safe_name(sent: str) -> str:
 
 
 class Opener:
-    def __init__(self, bot: Bot, app: App, show: Callable[[str | None], None]) -> None:
+    def __init__(self, bot: Bot, app: Core, show: Callable[[str | None], None]) -> None:
         self._bot, self._app, self._show = bot, app, show
 
     async def open_next(self) -> bool:
-        waiting = self._app.inbox.waiting(State.UNOPENED, limit=1)
+        waiting = self._app.channel.inbox.waiting(State.UNOPENED, limit=1)
         if not waiting:
             return False
-        self._app.inbox.count_attempt(waiting[0].id)
+        self._app.channel.inbox.count_attempt(waiting[0].id)
         self._show("")
         try:
             with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-                await self._app.foreground.run(self._open(waiting[0], Path(folder)))
+                await self._app.channel.foreground.run(self._open(waiting[0], Path(folder)))
         except Exception as error:
             cause = "Stopped." if isinstance(error, Interrupted) else f"⚠️ {literal(explain(error))}"
             self._pass_caption(waiting[0], cause)
@@ -84,16 +85,16 @@ class Opener:
             content, unreadable = await read_content(path), ""
         except DaywardError as error:
             content, unreadable = Content(), literal(f"I cannot read {path.name}. {error}")
-        content = await asyncio.to_thread(app.attachments.stage, path, content)
+        content = await asyncio.to_thread(app.feature(DocumentsFeature).attachments.stage, path, content)
         with app.db.transaction(durable=True):
-            attached = app.attachments.keep(path.name, content, received.sent_at)
+            attached = app.feature(DocumentsFeature).attachments.keep(path.name, content, received.sent_at)
             if unreadable:
                 filing = Button("File it in the vault", "file_attachment", str(attached.ref))
                 app.outbox.put(Message(remark or f"⚠️ {unreadable}", ((filing,),), Trust.FOREIGN))
             elif remark:
                 app.outbox.put(Message(remark, trust=Trust.FOREIGN))
             state = State.DONE if unreadable and is_blank(received.message.text) else State.QUEUED
-            app.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
+            app.channel.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
         return None
 
     def _pass_caption(self, received: Received, notice: str) -> None:
@@ -101,4 +102,6 @@ class Opener:
         state = State.DONE if is_blank(received.message.text) else State.QUEUED
         with self._app.db.transaction(durable=True):
             self._app.outbox.put(Message(notice, trust=Trust.FOREIGN))
-            self._app.inbox.move(received.id, state, replace(received.message, unseen_attachment=True))
+            self._app.channel.inbox.move(
+                received.id, state, replace(received.message, unseen_attachment=True)
+            )

@@ -11,9 +11,10 @@ from typing import Any
 import telegram
 from telegram.error import TelegramError
 
-from bot.app import App
-from bot.command import Reply
+from bot.command import Invocation, Reply
+from bot.core import Core
 from bot.dispatch import ANSWERED, SECRET_WITHIN
+from bot.features.stickers import StickersFeature
 from bot.telegram import content
 from bot.telegram.edits import apply_edit, offer_as_new
 from bot.telegram.secrets import is_reveal, read_text_file
@@ -45,10 +46,10 @@ def _file_id(message: telegram.Message) -> str | None:
 
 
 class Router:
-    def __init__(self, bot: telegram.Bot, app: App) -> None:
-        self._bot, self._app, self._forms = bot, app, app.forms
-        self._inbox, self._outbox, self._dispatcher = app.inbox, app.outbox, app.dispatcher
-        self._holds_secret = app.dispatcher.holds_secret_anywhere
+    def __init__(self, bot: telegram.Bot, app: Core) -> None:
+        self._bot, self._app, self._forms = bot, app, app.channel.forms
+        self._inbox, self._outbox, self._dispatcher = app.channel.inbox, app.outbox, app.channel.dispatcher
+        self._holds_secret = app.channel.dispatcher.holds_secret_anywhere
         self.bell = Bell()
 
     async def route_next(self) -> bool:
@@ -121,7 +122,7 @@ class Router:
         if action != "undo" or ours or self._app.clock.now() - message.date < KEPT_FOR:
             return False
         # An action that took this id after a restore is younger than the receipt.
-        return bool(self._app.gate.actions.get(int(argument))["at"] <= message.date.timestamp() + 1)
+        return bool(self._app.channel.gate.actions.get(int(argument))["at"] <= message.date.timestamp() + 1)
 
     def _route_edit(self, received: Received, message: telegram.Message) -> None:
         versions = [each for each in self._inbox.versions(message.message_id) if each.id < received.id]
@@ -136,7 +137,7 @@ class Router:
         if not originals or not same_file:
             return self._dispatcher.answer(received.id, offer_as_new(received, message))
 
-        async def apply(_: str) -> Reply:
+        async def apply(_: Invocation) -> Reply:
             return await apply_edit(self._app, received, message, originals[-1])
 
         self._dispatcher.start(received.id, apply, "")
@@ -200,7 +201,12 @@ class Router:
             self._inbox.move(received.id, State.RECORDING, incoming)
         elif content.file_in(message):
             self._inbox.move(received.id, State.UNOPENED, incoming)
-        elif message.sticker and (pack := message.sticker.set_name) and self._app.wants_sticker_pack(pack):
+        elif (
+            message.sticker
+            and (pack := message.sticker.set_name)
+            and self._app.skills.is_on("stickers")
+            and not self._app.feature(StickersFeature).stickers.has(pack)
+        ):
             add = Button("Add the pack", "add_stickers", str(received.id))
             self._dispatcher.answer(received.id, Message("I do not have this sticker's pack.", ((add,),)))
         elif message.pinned_message:

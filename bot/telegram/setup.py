@@ -8,7 +8,7 @@ from telegram import Bot, Chat, User
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, TelegramError
 
-from bot.app import App
+from bot.core import Core
 from bot.telegram.client import TokenRefused, make_bot
 from bot.telegram.poller import SECOND_POLLER, Poller, RawUpdate, fetch_updates
 from config import Settings
@@ -51,7 +51,7 @@ async def check_telegram(settings: Settings) -> str:
         return f"@{bot.username} can write to you"
 
 
-async def pair(app: App, code: str) -> User:
+async def pair(app: Core, code: str) -> User:
     """Wait for whoever sends the code in a private chat. What else they sent goes to the inbox."""
     seen: list[RawUpdate] = []
     deadline = time.monotonic() + PAIRING_SECONDS
@@ -61,7 +61,7 @@ async def pair(app: App, code: str) -> User:
                 raise DaywardError("The code did not arrive within ten minutes. Run `dayward init` again.")
             seen += await fetch_updates(bot, seen[-1]["update_id"] + 1 if seen else None)
         owner = User.de_json(answer["message"]["from"], bot)
-        poller = Poller(bot, owner.id, app.db, app.clock, app.inbox, app.outages)
+        poller = Poller(bot, owner.id, app.db, app.clock, app.channel.inbox, app.outages)
         poller.store([update for update in seen if update is not answer])
         await fetch_updates(bot, seen[-1]["update_id"] + 1, seconds=0)
     app.outbox.put(Message("We are paired. Type, or send a voice note; /help lists the commands."))

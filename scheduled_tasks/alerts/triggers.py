@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
@@ -15,7 +16,7 @@ from assistant.turn import Profile, Turn
 from services.alerts.rules import Priority
 from services.alerts.sending import Alert, Alerts
 from services.alerts.stress import stress_hours
-from services.alerts.triggers import Trigger, TriggerFiles
+from services.alerts.triggers import TriggerFiles
 from services.core import Clock, DaywardError, Period, Unavailable, literal
 from services.core.life_context import LifeContext, LifeContextService
 from services.core.scheduler import Done, Job, Occurrence
@@ -31,71 +32,6 @@ class Decision(BaseModel):
     send: bool
     message: str = ""
     priority: Priority = Priority.LOW
-
-
-def job_for(trigger: Trigger) -> Job:
-    return Job(
-        name=trigger.name,
-        title=trigger.title,
-        description=f"A trigger, which may stay silent. {literal(trigger.prompt.splitlines()[0])}",
-        cron=lambda settings: trigger.cron,
-        run=partial(run_trigger, trigger.name),
-        tell_after=timedelta(days=2),
-    )
-
-
-async def run_trigger(
-    name: str,
-    occurrence: Occurrence,
-    *,
-    trigger_files: TriggerFiles,
-    alerts: Alerts,
-    clock: Clock,
-    health: HealthHistory,
-    life_context: LifeContextService,
-    runner: TurnRunner,
-) -> Done:
-    trigger = trigger_files.read()[0].get(name)
-    if not trigger or not trigger.enabled:
-        return Done("Skipped, as its file is switched off, broken or gone. See /alerts.")
-    if clock.now() - occurrence.at > USEFUL_FOR:
-        return Done("Skipped, as its time had passed before I was running again.")
-    if alerts.must_keep_quiet(occurrence) or (alerts.is_muted(name) and not occurrence.by_hand):
-        return Done("Skipped, as it is muted or I am keeping quiet.")
-
-    today = clock.today()
-    period = Period(today - timedelta(days=trigger.days_back), today + timedelta(days=trigger.days_ahead))
-    # A trigger has no tool to open a stub with, so one that is about the calendar reads all its titles.
-    sources, open_foreign = trigger.looks_at + trigger.also_reads, "calendar" in trigger.looks_at
-    context = await life_context.fetch(period, sources, open_foreign=open_foreign)
-    records = fresh_records(context, trigger.looks_at)
-    if not records:
-        return Done("Skipped, as there is no fresh data to look at.")
-    if records <= alerts.looked_at(name) and not occurrence.by_hand:
-        return Done("Skipped, as nothing that it looks at has changed.")
-
-    turn = Turn(f"{name}:{occurrence.at.isoformat()}", occurrence.at, trust=context.trust)
-    material = [
-        f"It is {clock.local():%A %Y-%m-%d %H:%M}.",
-        f"# The owner's instruction\n{trigger.prompt}",
-        f"# Already sent today\n{sent_today(alerts, turn, clock)}",
-        context.as_markdown(CONTEXT_CHARACTERS),
-    ]
-    if "health" in trigger.looks_at and (hours := await asyncio.to_thread(stress_hours, health, clock, 1)):
-        levels = ", ".join(f"{end:%H:%M} {level:.0f}" for end, level in hours.items() if end.minute < 30)
-        material.append(f"## Today's stress outside workouts, in the hour up to\n{levels}")
-    try:
-        decision = await runner.ask_for(TRIGGER, turn, "\n\n".join(material), Decision)
-    except Unavailable:
-        raise
-    except DaywardError as error:
-        decision = Decision(send=False, reason=str(error))
-
-    said, reason = decision.message.strip() if decision.send else "", decision.reason.strip()
-    text = f"{said}\n\n_Why: {literal(reason)}_" if reason else said
-    chosen = [Alert(name, trigger.title, decision.priority, text)] if said else []
-    await alerts.send(chosen, occurrence, lambda: alerts.set_looked_at(name, records), turn.trust, USEFUL_FOR)
-    return Done(f"{'Sent' if said else 'Stayed silent'}. {reason}".strip())
 
 
 def fresh_records(context: LifeContext, sources: Collection[str]) -> set[str]:
@@ -118,3 +54,75 @@ def sent_today(alerts: Alerts, turn: Turn, clock: Clock) -> str:
             f"[{clock.local(sent.at):%H:%M}, {sent.label}] {spoken_text(sent.items)[:SENT_CHARACTERS]}"
         )
     return "\n\n".join(lines) or "Nothing."
+
+
+@dataclass
+class TriggerJobs:
+    trigger_files: TriggerFiles
+    alerts: Alerts
+    clock: Clock
+    health: HealthHistory
+    life_context: LifeContextService
+    runner: TurnRunner
+
+    async def run_trigger(self, name: str, occurrence: Occurrence) -> Done:
+        trigger = self.trigger_files.read()[0].get(name)
+        if not trigger or not trigger.enabled:
+            return Done("Skipped, as its file is switched off, broken or gone. See /alerts.")
+        if self.clock.now() - occurrence.at > USEFUL_FOR:
+            return Done("Skipped, as its time had passed before I was running again.")
+        if self.alerts.must_keep_quiet(occurrence) or (self.alerts.is_muted(name) and not occurrence.by_hand):
+            return Done("Skipped, as it is muted or I am keeping quiet.")
+
+        today = self.clock.today()
+        period = Period(today - timedelta(days=trigger.days_back), today + timedelta(days=trigger.days_ahead))
+        # A trigger has no tool to open a stub with, so one that is about the calendar reads all its titles.
+        sources, open_foreign = trigger.looks_at + trigger.also_reads, "calendar" in trigger.looks_at
+        context = await self.life_context.fetch(period, sources, open_foreign=open_foreign)
+        records = fresh_records(context, trigger.looks_at)
+        if not records:
+            return Done("Skipped, as there is no fresh data to look at.")
+        if records <= self.alerts.looked_at(name) and not occurrence.by_hand:
+            return Done("Skipped, as nothing that it looks at has changed.")
+
+        turn = Turn(f"{name}:{occurrence.at.isoformat()}", occurrence.at, trust=context.trust)
+        material = [
+            f"It is {self.clock.local():%A %Y-%m-%d %H:%M}.",
+            f"# The owner's instruction\n{trigger.prompt}",
+            f"# Already sent today\n{sent_today(self.alerts, turn, self.clock)}",
+            context.as_markdown(CONTEXT_CHARACTERS),
+        ]
+        if "health" in trigger.looks_at and (
+            hours := await asyncio.to_thread(stress_hours, self.health, self.clock, 1)
+        ):
+            levels = ", ".join(f"{end:%H:%M} {level:.0f}" for end, level in hours.items() if end.minute < 30)
+            material.append(f"## Today's stress outside workouts, in the hour up to\n{levels}")
+        try:
+            decision = await self.runner.ask_for(TRIGGER, turn, "\n\n".join(material), Decision)
+        except Unavailable:
+            raise
+        except DaywardError as error:
+            decision = Decision(send=False, reason=str(error))
+
+        said, reason = decision.message.strip() if decision.send else "", decision.reason.strip()
+        text = f"{said}\n\n_Why: {literal(reason)}_" if reason else said
+        chosen = [Alert(name, trigger.title, decision.priority, text)] if said else []
+        await self.alerts.send(
+            chosen, occurrence, lambda: self.alerts.set_looked_at(name, records), turn.trust, USEFUL_FOR
+        )
+        return Done(f"{'Sent' if said else 'Stayed silent'}. {reason}".strip())
+
+    def jobs(self) -> list[Job]:
+        return [
+            Job(
+                name=trigger.name,
+                title=trigger.title,
+                description=f"A trigger, which may stay silent. {literal(trigger.prompt.splitlines()[0])}",
+                cron=trigger.cron,
+                run=partial(self.run_trigger, trigger.name),
+                tell_after=timedelta(days=2),
+                when=lambda settings: settings.llm_model,
+            )
+            for trigger in self.trigger_files.read()[0].values()
+            if trigger.enabled
+        ]

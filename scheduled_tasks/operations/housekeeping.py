@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import timedelta
 
 from assistant.gate import Gate
@@ -6,28 +7,40 @@ from services.core import instant
 from services.core.events import EventLog
 from services.core.inbox import Inbox
 from services.core.outbox import Outbox
-from services.core.scheduler import Done, Job, Occurrence
+from services.core.scheduler import Daemon, Done, Job, Occurrence
 
 RECORDINGS_KEPT_FOR = timedelta(days=90)
 
 
-async def tidy(
-    occurrence: Occurrence, *, settings: Settings, inbox: Inbox, outbox: Outbox, events: EventLog, gate: Gate
-) -> Done:
-    oldest = occurrence.at - RECORDINGS_KEPT_FOR
-    for recording in (settings.dayward_home / "recordings").glob("*"):
-        # Its name begins with Telegram's date, which is right even if this machine's was not.
-        is_recent = recording.name[:4].isdigit() and recording.name >= f"{oldest:%Y-%m-%d}"
-        if instant(recording.stat().st_mtime) < oldest and not is_recent:
-            recording.unlink()
-    return Done(f"Old records removed: {sum(store.prune() for store in (inbox, outbox, events, gate))}.")
+@dataclass
+class HousekeepingJobs:
+    settings: Settings
+    inbox: Inbox
+    outbox: Outbox
+    events: EventLog
+    gate: Gate
 
+    async def tidy(self, occurrence: Occurrence) -> Done:
+        oldest = occurrence.at - RECORDINGS_KEPT_FOR
+        for recording in (self.settings.dayward_home / "recordings").glob("*"):
+            # Its name begins with Telegram's date, which is right even if this machine's was not.
+            is_recent = recording.name[:4].isdigit() and recording.name >= f"{oldest:%Y-%m-%d}"
+            if instant(recording.stat().st_mtime) < oldest and not is_recent:
+                recording.unlink()
+        return Done(
+            "Old records removed:"
+            f" {sum(store.prune() for store in (self.inbox, self.outbox, self.events, self.gate))}."
+        )
 
-HOUSEKEEPING = Job(
-    name="housekeeping",
-    title="Housekeeping",
-    description="Trims the event log, old delivery records and recordings, but never conversations or notes.",
-    cron=lambda settings: "40 3 * * *",
-    run=tidy,
-    needs_true_date=True,
-)
+    def jobs(self) -> list[Job | Daemon]:
+        return [
+            Job(
+                name="housekeeping",
+                title="Housekeeping",
+                description="Trims the event log, old delivery records and recordings,"
+                " but never conversations or notes.",
+                cron="40 3 * * *",
+                run=self.tidy,
+                needs_true_date=True,
+            )
+        ]

@@ -36,7 +36,6 @@ class Written(BaseModel):
 class Replier:
     def __init__(
         self,
-        *,
         settings: Settings,
         db: Database,
         clock: Clock,

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -64,19 +64,20 @@ class Trigger(_FrontMatter, frozen=True):
     prompt: str = ""
 
 
+SHIPPED = Path(__file__).with_name("shipped")
+
+
 class TriggerFiles:
     """The shipped files, and the owner's, whose lines and prompt replace those of a file of the same name."""
 
-    def __init__(self, shipped: Path, own: Path, sources: Collection[str]) -> None:
-        self._shipped, self.folder, self._sources = shipped, own, sources
+    def __init__(self, own: Path, sources: Callable[[], Collection[str]]) -> None:
+        self.folder, self._known_sources = own, sources
 
     def read(self) -> tuple[dict[str, Trigger], list[str]]:
         """The triggers by name, and a line for each broken file."""
         triggers: dict[str, Trigger] = {}
         faults = []
-        for path in (
-            path for folder in (self._shipped, self.folder) for path in sorted(folder.glob("[!.~]*"))
-        ):
+        for path in (path for folder in (SHIPPED, self.folder) for path in sorted(folder.glob("[!.~]*"))):
             if path.suffix.lower() not in SUFFIXES:
                 continue
             stem = path.name.partition(".")[0]
@@ -104,7 +105,9 @@ class TriggerFiles:
         if len(rules) < 2 or "".join(lines[: rules[0] - 1]).strip():
             raise fault(1, "start the file, in plain text, with settings between two lines of ---.")
         front = "\n" * rules[0] + "\n".join(map(_as_yaml, lines[rules[0] : rules[1] - 1]))
-        given = parse_yaml(front, str(path), _FrontMatter, self._sources).model_dump(exclude_unset=True)
+        given = parse_yaml(front, str(path), _FrontMatter, self._known_sources()).model_dump(
+            exclude_unset=True
+        )
         prompt = "\n".join(lines[rules[1] :]).strip() or base.prompt
         trigger = base.model_copy(update=given | {"prompt": prompt})
         if not trigger.cron:

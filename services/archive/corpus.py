@@ -2,19 +2,20 @@
 
 from collections.abc import Collection, Iterator
 from datetime import date
+from functools import partial
 
 from services.archive.search import KIND, search
 from services.archive.store import MOST_SUMMARIES, Archive
 from services.core.corpus import Corpus, Document
 
 
-def documents(keys: Collection[str] | None, *, archive: Archive) -> Iterator[Document]:
-    for row in archive.newest(None, MOST_SUMMARIES):
-        if row["summary"]:
-            day = date.fromisoformat(row["day"]) if row["day"] else None
-            yield Document(
-                f"conversation {row['id']}, summary", row["summary"], day=day, names=(row["title"],)
-            )
+def archive_corpus(archive: Archive) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Document]:
+        for row in archive.newest(None, MOST_SUMMARIES):
+            if row["summary"]:
+                day = date.fromisoformat(row["day"]) if row["day"] else None
+                yield Document(
+                    f"conversation {row['id']}, summary", row["summary"], day=day, names=(row["title"],)
+                )
 
-
-ARCHIVE = Corpus(kind=KIND, documents=documents, search=search)
+    return Corpus(kind=KIND, documents=documents, search=partial(search, archive=archive))

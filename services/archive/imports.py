@@ -35,10 +35,6 @@ def _exported(members: list[Member]) -> Iterator[Conversation]:
                 yield from read_export(file, head)
 
 
-def import_export(members: list[Member], progress: Progress, *, archive: Archive) -> str:
-    return f"Read a chat export. {archive.add(_exported(members), progress)}"
-
-
 def holds_transcript(member: Member) -> bool:
     if not member.name.lower().endswith((".md", ".markdown", ".txt")):
         return False
@@ -56,11 +52,14 @@ def _transcript(member: Member) -> Conversation:
             ) from None
 
 
-def import_transcripts(members: list[Member], progress: Progress, *, archive: Archive) -> str:
-    return f"Read chat transcripts. {archive.add(map(_transcript, members), progress)}"
+def archive_formats(archive: Archive) -> list[Format]:
+    def import_export(members: list[Member], progress: Progress, asked: bool) -> str:
+        return f"Read a chat export. {archive.add(_exported(members), progress)}"
 
+    def import_transcripts(members: list[Member], progress: Progress, asked: bool) -> str:
+        return f"Read chat transcripts. {archive.add(map(_transcript, members), progress)}"
 
-CHAT_EXPORT = Format(title="a ChatGPT or Claude export", recognises=holds_export, run=import_export)
-TRANSCRIPTS = Format(
-    title="chat transcripts in Markdown", recognises=holds_transcript, run=import_transcripts
-)
+    return [
+        Format(title="a ChatGPT or Claude export", recognises=holds_export, run=import_export),
+        Format(title="chat transcripts in Markdown", recognises=holds_transcript, run=import_transcripts),
+    ]

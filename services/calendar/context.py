@@ -10,13 +10,6 @@ from services.core import Clock, Period, Trust
 from services.core.section import Section, Source
 
 
-async def load(period: Period, *, open_foreign: bool, calendars: Calendars, clock: Clock) -> Section:
-    agenda = await calendars.agenda(period)
-    if not agenda.available:
-        return Section(unavailable=agenda.trouble)
-    return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
-
-
 def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
     days = by_day(agenda)
     listed = [
@@ -37,4 +30,11 @@ def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
     )
 
 
-CALENDAR = Source(name="calendar", title="Calendar", load=load, when=has_calendars)
+def calendar_context(calendars: Calendars, clock: Clock) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        agenda = await calendars.agenda(period)
+        if not agenda.available:
+            return Section(unavailable=agenda.trouble)
+        return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
+
+    return Source(name="calendar", title="Calendar", load=load, when=has_calendars)

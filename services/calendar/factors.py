@@ -6,8 +6,8 @@ from services.core import Period
 from services.core.factor_source import FactorSource, Record
 
 
-def read(period: Period, *, calendar_patterns: CalendarPatterns) -> list[Record]:
-    return calendar_patterns.records(period)
+def calendar_factors(calendar_patterns: CalendarPatterns) -> FactorSource:
+    def read(period: Period) -> list[Record]:
+        return calendar_patterns.records(period)
 
-
-CALENDAR = FactorSource(read=read, when=has_calendars)
+    return FactorSource(read=read, when=has_calendars)

@@ -1,11 +1,12 @@
 """What a source of searchable text declares, and what a search returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from services.core.declared import Declared
+from services.core.period import Period
 from services.core.trust import Trust
-from services.plugins import Plugin
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Unread:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Corpus(Plugin):
+class Corpus(Declared):
     kind: str
-    documents: Callable[..., Iterable[Document | Unread]]
+    documents: Callable[[Collection[str] | None], Iterable[Document | Unread]]
     """Takes the keys that were given to `Index.changed`, or None for all, and runs in a thread.
 
     It may offer more than was asked for. What is asked for and not offered leaves the index, so a
@@ -51,7 +52,7 @@ class Corpus(Plugin):
     """Looked at again whenever a file in the vault changes."""
     wakes_model: bool = True
     """If not, its text is embedded only once something else has had the model loaded."""
-    search: "Callable[..., list[Hit]] | None" = None
+    search: "Callable[[str, int, Period | None], list[Hit]] | None" = None
     """For text that is too large for the index. Takes a query, a limit and a Period or None, in a thread.
 
     Only a search that someone asked for calls it. A hit's score is its `overlap`.

@@ -1,4 +1,4 @@
-"""What a source of factors declares, and what it returns. Each is one file in `sources/`."""
+"""What a source of factors declares, and what it returns."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
@@ -7,7 +7,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from services.plugins import Plugin
+from services.core.declared import Declared
+from services.core.period import Period
 
 DAY_STARTS = timedelta(hours=4)
 LONGEST_NAME = 80
@@ -33,9 +34,9 @@ class Record:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FactorSource(Plugin):
-    read: Callable[..., Iterable[Record]]
-    """Takes a Period, and may block."""
+class FactorSource(Declared):
+    read: Callable[[Period], Iterable[Record]]
+    """It may block."""
 
 
 def waking_day(local: datetime) -> date:

@@ -77,7 +77,7 @@ class Exchange:
 class History:
     """Gives no text that was read from a folder before that became private, or from a note moved there."""
 
-    def __init__(self, db: Database, clock: Clock, vault: Vault) -> None:
+    def __init__(self, db: Database, clock: Clock, vault: Vault, on_change: Callable[[int], None]) -> None:
         self._db, self._clock, self._vault = db, clock, vault
         known = db.get_state("private_since_ref", {})
         last = db.value("SELECT coalesce(max(id), 0) FROM history")
@@ -86,7 +86,7 @@ class History:
             db.set_state("private_since_ref", since)
         self._last_exposed = max(since.values(), default=0)
         """Later rows were written with every private folder already closed."""
-        self.on_change: Callable[[int], None] = lambda ref: None
+        self._on_change = on_change
         """Told of each row that is added or replaced."""
 
     def current_conversation(self) -> int:
@@ -108,7 +108,7 @@ class History:
     ) -> None:
         """A turn that is run again replaces its earlier row."""
         if earlier := self._db.value("SELECT id FROM history WHERE turn = ?", turn):
-            self.on_change(earlier)
+            self._on_change(earlier)
         ref = self._db.value(
             """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items,
                paths) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
@@ -121,7 +121,7 @@ class History:
             _stored(items),
             json.dumps(sorted(paths)),
         )
-        self.on_change(ref)
+        self._on_change(ref)
 
     def exchange(self, ref: int) -> Exchange | None:
         row = self._db.one("SELECT * FROM history WHERE id = ?", ref)
@@ -204,7 +204,7 @@ class History:
                     *(conversation, last.at.timestamp(), SUMMARY_LABEL, trust, _stored([item]), first.ref),
                     paths,
                 )
-                self.on_change(ref)
+                self._on_change(ref)
 
     def loaded_tools(self, conversation: int) -> set[str]:
         return set(

@@ -1,9 +1,10 @@
 """Joins every source's view of a range of days into one life context."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from services.core.clock import Clock
@@ -11,7 +12,6 @@ from services.core.errors import DaywardError, explain
 from services.core.period import Period
 from services.core.section import Section, Source
 from services.core.trust import Trust
-from services.plugins import Provider
 
 SOURCE_SECONDS = 20
 
@@ -57,9 +57,15 @@ def _describe(source: Source, section: Section, budget: int) -> str:
 
 
 class LifeContextService:
-    def __init__(self, sources: list[Source], clock: Clock, provider: Provider) -> None:
-        self._sources = {source.name: source for source in sources}
-        self._clock, self._provider = clock, provider
+    def __init__(self, sources: Callable[[], list[Source]], clock: Clock) -> None:
+        self._declared, self._clock = sources, clock
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        return {source.name: source for source in sorted(self._declared(), key=lambda source: source.name)}
+
+    def names(self) -> list[str]:
+        return list(self._sources)
 
     def period(self, first: date | None, last: date | None) -> Period:
         """Without an end it runs to today, and without a start it is a week long."""
@@ -89,7 +95,7 @@ class LifeContextService:
     async def _load(self, source: Source, period: Period, open_foreign: bool) -> Section:
         try:
             async with asyncio.timeout(SOURCE_SECONDS):
-                return await self._provider.call(source.load, period, open_foreign=open_foreign)
+                return await source.load(period, open_foreign)
         except TimeoutError:
             return Section(unavailable=f"It did not answer within {SOURCE_SECONDS} seconds.")
         except Exception as error:

@@ -4,9 +4,10 @@ import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -15,6 +16,7 @@ from config import Settings
 from services.core.clock import LONG_JUMP, Clock, instant
 from services.core.clock_jumps import TOLERANCE_SECONDS, ClockJumps
 from services.core.database import Database
+from services.core.declared import Declared
 from services.core.errors import DaywardError, explain
 from services.core.events import EventLog
 from services.core.locks import Busy, file_lock
@@ -22,7 +24,6 @@ from services.core.markdown import literal
 from services.core.outages import Outages
 from services.core.outbox import Message, Outbox, Urgency
 from services.core.tasks import spawn
-from services.plugins import Plugin, Provider
 
 RUN_TIME_LIMIT = timedelta(hours=1)
 REST_AFTER_FAULT = timedelta(minutes=5)
@@ -59,14 +60,14 @@ class NotYet:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job(Plugin):
+class Job(Declared):
     name: str
     title: str
     description: str
-    cron: Callable[[Settings], str]
-    run: Callable[..., Awaitable[Done | NotYet]]
-    """Takes the Occurrence. A killed run is started again, so its effects must bear repeating."""
-    has_work: Callable[..., bool] | None = None
+    cron: str
+    run: Callable[[Occurrence], Awaitable[Done | NotYet]]
+    """A killed run is started again, so its effects must bear repeating."""
+    has_work: Callable[[], bool] | None = None
     """A cheap check that starts the job between its due times, unless its last run failed."""
     tell_after: timedelta = timedelta(0)
     """How long it may keep failing before the owner hears of it."""
@@ -77,16 +78,16 @@ class Job(Plugin):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Daemon(Plugin):
+class Daemon(Declared):
     """Runs for the life of the bot, such as a file watcher, and is started again if it fails."""
 
     name: str
-    run: Callable[..., Awaitable[None]]
+    run: Callable[[], Awaitable[None]]
 
 
 @dataclass(frozen=True)
 class JobStatus:
-    job: Job
+    job: Job = field(compare=False)
     schedule: str
     next_run: datetime
     waiting_for: str | None
@@ -98,21 +99,23 @@ class JobStatus:
 class Scheduler:
     def __init__(
         self,
-        jobs: list[Job],
+        jobs: Callable[[], list[Job]],
         settings: Settings,
         db: Database,
         clock: Clock,
         outbox: Outbox,
         outages: Outages,
         events: EventLog,
-        provider: Provider,
     ) -> None:
-        self._jobs = {job.name: job for job in sorted(jobs, key=lambda job: job.title)}
         self._settings, self._db, self._clock, self._outbox = settings, db, clock, outbox
-        self._outages, self._events, self._provider = outages, events, provider
+        self._outages, self._events, self._declared = outages, events, jobs
         self._running: set[str] = set()
         self._resting: dict[str, datetime] = {}
         self._jumps: ClockJumps | None = None
+
+    @cached_property
+    def _jobs(self) -> dict[str, Job]:
+        return {job.name: job for job in sorted(self._declared(), key=lambda job: job.title)}
 
     async def serve(self) -> None:
         import aiocron
@@ -140,7 +143,7 @@ class Scheduler:
                 continue
             elif timed and row["due_at"] <= now.timestamp():
                 occurrence = Occurrence(self._latest_occurrence(job, now), Cause.SCHEDULE)
-            elif job.has_work and not row["last_failed"] and self._provider.call(job.has_work):
+            elif job.has_work and not row["last_failed"] and job.has_work():
                 occurrence = Occurrence(now, Cause.WORK)
             else:
                 continue
@@ -225,7 +228,7 @@ class Scheduler:
         with file_lock(self._settings.lock_path(f"job-{job.name}"), if_busy=f"{job.title} is running."):
             try:
                 async with asyncio.timeout(RUN_TIME_LIMIT.total_seconds()):
-                    result, failed = await self._provider.call(job.run, occurrence), False
+                    result, failed = await job.run(occurrence), False
             except Exception as error:
                 result, failed = Done(self._settings.redact(explain(error))), True
             # One transaction, so that a kill can neither lose the job's message nor send it twice.
@@ -277,7 +280,7 @@ class Scheduler:
         return self._row(job)
 
     def _plan(self, job: Job) -> tuple[str, str]:
-        return job.cron(self._settings), self._clock.zone().key
+        return job.cron, self._clock.zone().key
 
     def _replanned(self, job: Job, row: sqlite3.Row) -> sqlite3.Row:
         """After a change of schedule or zone, a daily job is neither skipped nor repeated on its day."""
@@ -299,10 +302,10 @@ class Scheduler:
 
     def _next_occurrence(self, job: Job, after: datetime) -> datetime:
         # Inside autumn's repeated hour CronSim can offer an instant that is past, so compare in UTC.
-        times = CronSim(job.cron(self._settings), after.astimezone(self._clock.zone()))
+        times = CronSim(job.cron, after.astimezone(self._clock.zone()))
         return next(moment.astimezone(UTC) for moment in times if moment.timestamp() > after.timestamp())
 
     def _latest_occurrence(self, job: Job, now: datetime) -> datetime:
         """Of the occurrences missed during downtime, only this one is run."""
-        times = CronSim(job.cron(self._settings), self._clock.local(now + timedelta(hours=2)), reverse=True)
+        times = CronSim(job.cron, self._clock.local(now + timedelta(hours=2)), reverse=True)
         return next(moment.astimezone(UTC) for moment in times if moment.timestamp() <= now.timestamp())

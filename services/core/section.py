@@ -4,8 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from services.core import Period
+from services.core.declared import Declared
 from services.core.trust import Trust
-from services.plugins import Plugin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,11 +33,11 @@ class Section:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source(Plugin):
+class Source(Declared):
     name: str
     title: str
-    load: Callable[..., Awaitable[Section]]
-    """Takes the Period, and may ask for `open_foreign`: without it, others' text is rendered as stubs.
+    load: Callable[[Period, bool], Awaitable[Section]]
+    """The flag is `open_foreign`: without it, others' text is rendered as stubs.
 
     Raising DaywardError makes the section unavailable, with that cause.
     """

@@ -8,13 +8,13 @@ from services.core.corpus import Corpus, Document, Unread
 from services.documents.store import Attachment, Attachments
 
 
-def documents(keys: Collection[str] | None, *, attachments: Attachments, clock: Clock) -> Iterator[Unread]:
-    def read(kept: Attachment) -> Document:
-        return Document(str(kept.ref), kept.text(), day=clock.local(kept.at).date(), names=(kept.name,))
+def documents_corpus(attachments: Attachments, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+        def read(kept: Attachment) -> Document:
+            return Document(str(kept.ref), kept.text(), day=clock.local(kept.at).date(), names=(kept.name,))
 
-    for kept in attachments.newest():
-        if kept.characters:
-            yield Unread(str(kept.ref), str(kept.at), partial(read, kept))
+        for kept in attachments.newest():
+            if kept.characters:
+                yield Unread(str(kept.ref), str(kept.at), partial(read, kept))
 
-
-DOCUMENTS = Corpus(kind="document", documents=documents)
+    return Corpus(kind="document", documents=documents)

@@ -16,15 +16,6 @@ from services.health.history import HealthHistory
 NOT_FACTORS = {"sleep", "daily", "dailynote", "daily_note", "daily_notes", "journal", "diary"}
 
 
-def read(period: Period, *, diary: Diary, habits: Habits, health: HealthHistory) -> Iterator[Record]:
-    pages = diary.pages(period)
-    touched, prose = _touched(pages), habits.record(pages)
-    properties = property_records(pages, touched, health)
-    for record in (_tags(pages, touched, prose), prose, *_boxes(pages, touched), *properties):
-        marks = [mark for mark in record.marks if mark.name not in NOT_FACTORS and not mark.name.isdigit()]
-        yield replace(record, marks=marks)
-
-
 def _touched(pages: list[Page]) -> set[date]:
     """The days whose note the owner worked on. A line that the last note had too may be a template's."""
     pages = [page for page in pages if page.passages or not page.damaged]
@@ -69,4 +60,15 @@ def _boxes(pages: list[Page], touched: set[date]) -> Iterator[Record]:
             yield Record(marks, empty[name] & touched if len(empty[name]) > 1 else touched)
 
 
-NOTES = FactorSource(read=read)
+def notes_factors(diary: Diary, habits: Habits, health: HealthHistory) -> FactorSource:
+    def read(period: Period) -> Iterator[Record]:
+        pages = diary.pages(period)
+        touched, prose = _touched(pages), habits.record(pages)
+        properties = property_records(pages, touched, health)
+        for record in (_tags(pages, touched, prose), prose, *_boxes(pages, touched), *properties):
+            marks = [
+                mark for mark in record.marks if mark.name not in NOT_FACTORS and not mark.name.isdigit()
+            ]
+            yield replace(record, marks=marks)
+
+    return FactorSource(read=read)

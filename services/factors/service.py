@@ -1,6 +1,7 @@
 """Joins every source's records into one table of days."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from difflib import get_close_matches
@@ -20,7 +21,6 @@ from services.factors.edits import Edits
 from services.factors.silence import tracked_days
 from services.health.metrics import METRICS
 from services.health.readings import BEDTIME
-from services.plugins import Provider
 
 EARLIEST = date(2000, 1, 1)
 
@@ -47,8 +47,8 @@ class Factor:
 class Factors:
     """Its methods block. Nothing from a private folder, and nothing labelled foreign, is in their results."""
 
-    def __init__(self, sources: list[FactorSource], edits: Edits, clock: Clock, provider: Provider) -> None:
-        self._sources, self._clock, self._provider = sources, clock, provider
+    def __init__(self, sources: Callable[[], list[FactorSource]], edits: Edits, clock: Clock) -> None:
+        self._sources, self._clock = sources, clock
         self.edits = edits
 
     def table(self, period: Period) -> dict[date, dict[str, float]]:
@@ -102,8 +102,8 @@ class Factors:
         today, merges = self._clock.today(), self.edits.merges()
         last_whole_day = waking_day(self._clock.local()) - timedelta(days=1)
         parts: defaultdict[str, list[Factor]] = defaultdict(list)
-        for source in self._sources:
-            for record in self._provider.call(source.read, Period(EARLIEST, today)):
+        for source in self._sources():
+            for record in source.read(Period(EARLIEST, today)):
                 for part in _factors_in(record, merges, last_whole_day):
                     parts[part.name].append(part)
         for name, found in list(parts.items()):

@@ -14,11 +14,6 @@ from services.health.sync import HealthSync
 OLD_SYNC = timedelta(hours=3)
 
 
-async def load(period: Period, *, health: HealthHistory, health_sync: HealthSync, clock: Clock) -> Section:
-    failure = await health_sync.try_refresh(period)
-    return await asyncio.to_thread(_section, period, health, health_sync, clock, failure)
-
-
 def _section(
     period: Period, health: HealthHistory, sync: HealthSync, clock: Clock, failure: str | None
 ) -> Section:
@@ -41,4 +36,9 @@ def _behind(period: Period, latest: date | None, sync: HealthSync, clock: Clock)
     return None
 
 
-source = Source(name="health", title="Health", load=load)
+def health_context(health: HealthHistory, health_sync: HealthSync, clock: Clock) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        failure = await health_sync.try_refresh(period)
+        return await asyncio.to_thread(_section, period, health, health_sync, clock, failure)
+
+    return Source(name="health", title="Health", load=load)

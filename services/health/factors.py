@@ -5,10 +5,12 @@ from services.core.factor_source import FactorSource, Mark, Record
 from services.health.history import HealthHistory
 
 
-def read(period: Period, *, health: HealthHistory) -> list[Record]:
-    days = health.factors(period).items()
-    marks = (Mark(day, name, value, "Health data") for day, values in days for name, value in values.items())
-    return [Record(marks, measured=True)]
+def health_factors(health: HealthHistory) -> FactorSource:
+    def read(period: Period) -> list[Record]:
+        days = health.factors(period).items()
+        marks = (
+            Mark(day, name, value, "Health data") for day, values in days for name, value in values.items()
+        )
+        return [Record(marks, measured=True)]
 
-
-HEALTH = FactorSource(read=read)
+    return FactorSource(read=read)

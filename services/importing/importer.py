@@ -1,24 +1,24 @@
-"""Recognises an export by its content, and hands it to its format: one file each in formats/."""
+"""Recognises an export by its content, and hands it to its format."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from services.core.declared import Declared
 from services.core.errors import NotAnExport
 from services.importing.upload import Member, open_upload
-from services.plugins import Plugin, Provider
 
 type Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Format(Plugin):
+class Format(Declared):
     title: str
     """As in "I can import ...", such as "an Apple Health export"."""
     recognises: Callable[[Member], bool]
     """Whether this file is one that the format reads, judged by its `head`."""
-    run: Callable[..., str]
-    """Takes the recognised members and a Progress, and says in plain text what it stored. Blocking.
+    run: Callable[[list[Member], Progress, bool], str]
+    """Takes the recognised members and `asked`, and says in plain text what it stored. Blocking.
 
     Running it twice must change nothing, and its transactions must be small.
     """
@@ -27,8 +27,8 @@ class Format(Plugin):
 
 
 class Importer:
-    def __init__(self, formats: list[Format], provider: Provider) -> None:
-        self._formats, self._provider = formats, provider
+    def __init__(self, formats: Callable[[], list[Format]]) -> None:
+        self._formats = formats
 
     def import_path(self, path: Path, progress: Progress = lambda line: None, *, asked: bool = True) -> str:
         """Import a file, zip or folder, and say in plain text what was found. Blocking.
@@ -38,11 +38,11 @@ class Importer:
         with open_upload(path) as upload:
             for last_resort in (False, True):
                 reports = [
-                    self._provider.call(kind.run, members, progress, asked=asked)
-                    for kind in self._formats
+                    kind.run(members, progress, asked)
+                    for kind in self._formats()
                     if kind.last_resort == last_resort and (members := list(filter(kind.recognises, upload)))
                 ]
                 if reports:
                     return "\n\n".join(reports)
-        titles = "; ".join(kind.title for kind in self._formats)
+        titles = "; ".join(kind.title for kind in self._formats())
         raise NotAnExport(f"{path.name} is nothing that I can import. I read: {titles}.")

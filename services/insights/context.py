@@ -6,29 +6,29 @@ from services.insights.service import Insights
 from services.insights.wording import sentence
 
 
-async def load(period: Period, *, insights: Insights) -> Section:
-    stored = insights.latest()
-    if stored is None or not stored.report.findings:
-        text = "None so far." if stored else "Not analysed yet. The nightly job or /insights does that."
-        return Section(data={"findings": []}, render=lambda budget: text)
-    findings = stored.report.findings
+def insights_context(insights: Insights) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        stored = insights.latest()
+        if stored is None or not stored.report.findings:
+            text = "None so far." if stored else "Not analysed yet. The nightly job or /insights does that."
+            return Section(data={"findings": []}, render=lambda budget: text)
+        findings = stored.report.findings
 
-    def render(budget: int) -> str:
-        lines = [f"Associations over {stored.report.days} days to {stored.day}, not proven causes:"]
-        for place, finding in enumerate(findings):
-            line = f"- {sentence(finding).replace('**', '')}{'' if finding.firm else ' An early sign.'}"
-            if sum(map(len, lines)) + len(line) > budget:
-                lines.append(f"({len(findings) - place} more left out for length.)")
-                break
-            lines.append(line)
-        return "\n".join(lines)
+        def render(budget: int) -> str:
+            lines = [f"Associations over {stored.report.days} days to {stored.day}, not proven causes:"]
+            for place, finding in enumerate(findings):
+                line = f"- {sentence(finding).replace('**', '')}{'' if finding.firm else ' An early sign.'}"
+                if sum(map(len, lines)) + len(line) > budget:
+                    lines.append(f"({len(findings) - place} more left out for length.)")
+                    break
+                lines.append(line)
+            return "\n".join(lines)
 
-    listed = [
-        finding.model_dump(exclude={"days"})
-        | {"days": [str(day) for day in finding.days if period.first <= day <= period.last]}
-        for finding in findings
-    ]
-    return Section(data={"as_of": str(stored.day), "findings": listed}, render=render)
+        listed = [
+            finding.model_dump(exclude={"days"})
+            | {"days": [str(day) for day in finding.days if period.first <= day <= period.last]}
+            for finding in findings
+        ]
+        return Section(data={"as_of": str(stored.day), "findings": listed}, render=render)
 
-
-source = Source(name="findings", title="Findings", load=load)
+    return Source(name="findings", title="Findings", load=load)

@@ -9,10 +9,6 @@ from services.core.section import Section, Source
 from services.intake.log import IntakeLog
 
 
-async def load(period: Period, *, open_foreign: bool, intake: IntakeLog, clock: Clock) -> Section:
-    return await asyncio.to_thread(_section, period, intake, clock, open_foreign)
-
-
 def _section(period: Period, intake: IntakeLog, clock: Clock, open_foreign: bool) -> Section:
     entries = intake.within(period)
     days: dict[str, dict[str, Any]] = {}
@@ -33,4 +29,8 @@ def _section(period: Period, intake: IntakeLog, clock: Clock, open_foreign: bool
     )
 
 
-INTAKE = Source(name="intake", title="Food and medication", load=load)
+def intake_context(intake: IntakeLog, clock: Clock) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        return await asyncio.to_thread(_section, period, intake, clock, open_foreign)
+
+    return Source(name="intake", title="Food and medication", load=load)

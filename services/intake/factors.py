@@ -11,18 +11,6 @@ from services.intake.log import MACROS, Intake, IntakeLog
 LATE_MEAL_HOUR = 21
 
 
-def read(period: Period, *, intake: IntakeLog, clock: Clock) -> Iterator[Record]:
-    entries = [(clock.local(entry.at), entry) for entry in intake.within(period)]
-    yield _meals([(local, entry) for local, entry in entries if entry.kind == "food"])
-    doses: defaultdict[tuple[date, str], list[tuple[datetime, Intake]]] = defaultdict(list)
-    for local, entry in entries:
-        if entry.kind == "drug":
-            doses[waking_day(local), factor_name(entry.name)].append((local, entry))
-    marks = [_dose(day, name, taken) for (day, name), taken in doses.items()]
-    # Medication is logged as it is taken, so a day without an entry is a day without it.
-    yield Record(marks, Period(marks[0].day, period.last).days() if marks else ())
-
-
 def _dose(day: date, name: str, taken: list[tuple[datetime, Intake]]) -> Mark:
     own = [(local, entry) for local, entry in taken if entry.trust is Trust.OWNER]
     total = sum(1 if entry.dose is None else entry.dose for _, entry in own)
@@ -52,4 +40,16 @@ def _evidence(local: datetime, entry: Intake) -> str:
     return f"Logged at {local.hour:02}:{local.minute:02}: {entry.describe()}"
 
 
-INTAKE = FactorSource(read=read)
+def intake_factors(intake: IntakeLog, clock: Clock) -> FactorSource:
+    def read(period: Period) -> Iterator[Record]:
+        entries = [(clock.local(entry.at), entry) for entry in intake.within(period)]
+        yield _meals([(local, entry) for local, entry in entries if entry.kind == "food"])
+        doses: defaultdict[tuple[date, str], list[tuple[datetime, Intake]]] = defaultdict(list)
+        for local, entry in entries:
+            if entry.kind == "drug":
+                doses[waking_day(local), factor_name(entry.name)].append((local, entry))
+        marks = [_dose(day, name, taken) for (day, name), taken in doses.items()]
+        # Medication is logged as it is taken, so a day without an entry is a day without it.
+        yield Record(marks, Period(marks[0].day, period.last).days() if marks else ())
+
+    return FactorSource(read=read)

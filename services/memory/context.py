@@ -11,14 +11,14 @@ from services.memory.wording import outline
 _MOST_CHARACTERS = 2_500
 
 
-async def load(period: Period, *, memory: Memory) -> Section:
-    """What is true now, and what was still true when the period began."""
-    facts = await asyncio.to_thread(memory.facts, for_model=True)
-    held = [fact for fact in facts if fact.is_current or fact.until >= str(period.first)]
-    return Section(
-        data={"facts": [asdict(fact) for fact in held]},
-        render=lambda budget: outline(held, min(budget, _MOST_CHARACTERS)),
-    )
+def memory_context(memory: Memory) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        """What is true now, and what was still true when the period began."""
+        facts = await asyncio.to_thread(memory.facts, for_model=True)
+        held = [fact for fact in facts if fact.is_current or fact.until >= str(period.first)]
+        return Section(
+            data={"facts": [asdict(fact) for fact in held]},
+            render=lambda budget: outline(held, min(budget, _MOST_CHARACTERS)),
+        )
 
-
-MEMORY = Source(name="memory", title="Facts about the owner", load=load)
+    return Source(name="memory", title="Facts about the owner", load=load)

@@ -8,11 +8,11 @@ from services.core.corpus import Corpus, Document
 from services.memory.store import Memory, Withheld
 
 
-def documents(keys: Collection[str] | None, *, memory: Memory) -> Collection[Document]:
-    with suppress(Withheld):
-        facts = memory.findable()
-        return [Document(ref, fact.dated, memory.path, trust=Trust.OWNER) for ref, fact in facts.items()]
-    return []
+def memory_corpus(memory: Memory) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Collection[Document]:
+        with suppress(Withheld):
+            facts = memory.findable()
+            return [Document(ref, fact.dated, memory.path, trust=Trust.OWNER) for ref, fact in facts.items()]
+        return []
 
-
-FACTS = Corpus(kind="fact", documents=documents, in_vault=True)
+    return Corpus(kind="fact", documents=documents, in_vault=True)

@@ -7,14 +7,16 @@ from services.core import Clock, Database, instant
 from services.core.corpus import Corpus, Document, Unread
 
 
-def documents(keys: Collection[str] | None, *, db: Database, clock: Clock) -> Iterator[Unread]:
-    def read(key: str) -> Document:
-        [(at, content, response)] = db.all(
-            "SELECT at, content, response FROM earlier_messages WHERE key = ?", key
+def mnemosyne_corpus(db: Database, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+        def read(key: str) -> Document:
+            [(at, content, response)] = db.all(
+                "SELECT at, content, response FROM earlier_messages WHERE key = ?", key
+            )
+            return Document(key, f"{content}\n\n{response}".strip(), day=clock.local(instant(at)).date())
+
+        return (
+            Unread(key, "row", partial(read, key)) for (key,) in db.all("SELECT key FROM earlier_messages")
         )
-        return Document(key, f"{content}\n\n{response}".strip(), day=clock.local(instant(at)).date())
 
-    return (Unread(key, "row", partial(read, key)) for (key,) in db.all("SELECT key FROM earlier_messages"))
-
-
-MNEMOSYNE_CHAT = Corpus(kind="mnemosyne_chat", documents=documents)
+    return Corpus(kind="mnemosyne_chat", documents=documents)

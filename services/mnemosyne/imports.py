@@ -31,26 +31,6 @@ def recognises(member: Member) -> bool:
     return head.startswith(b"SQLite format 3\0") and any(table.encode() in head for table in TABLES)
 
 
-def run(members: list[Member], progress: Progress, *, intake: IntakeLog, db: Database, index: Index) -> str:
-    reports = []
-    for member in members:
-        try:
-            with member.on_disk() as path:
-                meals, doses, messages = _read(path)
-        except (sqlite3.Error, DaywardError) as error:
-            advice = "Stop mnemosyne-core, mend or copy the file again, and import it. Nothing was stored"
-            raise DaywardError(f"{member.name}: {str(error).rstrip('.')}. {advice}.") from None
-        counts = {
-            title: (len(entries), sum(map(intake.store, batched(entries, ROWS_AT_ONCE, strict=False))))
-            for title, entries in (("Meals", meals), ("Doses", doses))
-        }
-        counts["Messages"] = len(messages), _store_messages(messages, db)
-        index.changed("mnemosyne_chat")
-        found = " ".join(f"{title}: {total:,} ({new:,} new)." for title, (total, new) in counts.items())
-        reports.append(f"Read mnemosyne-core's {member.name}. {found}")
-    return "\n".join(reports)
-
-
 def _read(path: Path) -> tuple[list[Intake], list[Intake], list[Row]]:
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as source:
         source.text_factory = lambda data: data.decode(errors="replace")
@@ -99,4 +79,24 @@ def _store_messages(messages: list[Row], db: Database) -> int:
     return new
 
 
-MNEMOSYNE = Format(title="mnemosyne-core's bot.db", recognises=recognises, run=run)
+def mnemosyne_format(intake: IntakeLog, db: Database, index: Index) -> Format:
+    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+        reports = []
+        for member in members:
+            try:
+                with member.on_disk() as path:
+                    meals, doses, messages = _read(path)
+            except (sqlite3.Error, DaywardError) as error:
+                advice = "Stop mnemosyne-core, mend or copy the file again, and import it. Nothing was stored"
+                raise DaywardError(f"{member.name}: {str(error).rstrip('.')}. {advice}.") from None
+            counts = {
+                title: (len(entries), sum(map(intake.store, batched(entries, ROWS_AT_ONCE, strict=False))))
+                for title, entries in (("Meals", meals), ("Doses", doses))
+            }
+            counts["Messages"] = len(messages), _store_messages(messages, db)
+            index.changed("mnemosyne_chat")
+            found = " ".join(f"{title}: {total:,} ({new:,} new)." for title, (total, new) in counts.items())
+            reports.append(f"Read mnemosyne-core's {member.name}. {found}")
+        return "\n".join(reports)
+
+    return Format(title="mnemosyne-core's bot.db", recognises=recognises, run=run)

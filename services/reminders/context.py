@@ -16,10 +16,6 @@ FURTHEST_OCCURRENCE = 2000
 SHOWN_CHARACTERS = 3000
 
 
-async def load(period: Period, *, open_foreign: bool, reminders: Reminders, clock: Clock) -> Section:
-    return await asyncio.to_thread(_section, period, reminders, clock, open_foreign)
-
-
 def _section(period: Period, reminders: Reminders, clock: Clock, open_foreign: bool) -> Section:
     timed, tasks = reminders.timed(), reminders.tasks()
     overdue = [each for each in timed if each.overdue]
@@ -60,4 +56,8 @@ def _render(shown: list[Reminder], clock: Clock, budget: int) -> str:
     return "\n".join(lines[:fitting] + left_out) or "No open task, and no reminder waiting in these days."
 
 
-REMINDERS = Source(name="reminders", title="Open reminders and tasks", load=load)
+def reminders_context(reminders: Reminders, clock: Clock) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        return await asyncio.to_thread(_section, period, reminders, clock, open_foreign)
+
+    return Source(name="reminders", title="Open reminders and tasks", load=load)

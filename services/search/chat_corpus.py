@@ -15,19 +15,19 @@ def keys_of(ref: int) -> tuple[str, str]:
     return str(ref), f"{ref}{_OWN_PART}"
 
 
-def documents(keys: Collection[str] | None, *, history: History, clock: Clock) -> Iterator[Unread]:
-    def read(ref: int, key: str) -> Document | None:
-        if not (exchange := history.exchange(ref)):
-            return None
-        if key.endswith(_OWN_PART):
-            text = exchange.owner_words and f"Owner: {exchange.owner_words}"
-            return Document(key, text, day=exchange.day(clock), trust=Trust.OWNER)
-        return Document(key, exchange.as_text(), day=exchange.day(clock), trust=exchange.trust)
+def chat_corpus(history: History, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+        def read(ref: int, key: str) -> Document | None:
+            if not (exchange := history.exchange(ref)):
+                return None
+            if key.endswith(_OWN_PART):
+                text = exchange.owner_words and f"Owner: {exchange.owner_words}"
+                return Document(key, text, day=exchange.day(clock), trust=Trust.OWNER)
+            return Document(key, exchange.as_text(), day=exchange.day(clock), trust=exchange.trust)
 
-    first = min((int(key.removesuffix(_OWN_PART)) for key in keys or ()), default=0)
-    for ref, trust, withheld in history.labels(first):
-        for key in keys_of(ref) if trust is Trust.FOREIGN and not withheld else keys_of(ref)[:1]:
-            yield Unread(key, "withheld" if withheld else "row", partial(read, ref, key))
+        first = min((int(key.removesuffix(_OWN_PART)) for key in keys or ()), default=0)
+        for ref, trust, withheld in history.labels(first):
+            for key in keys_of(ref) if trust is Trust.FOREIGN and not withheld else keys_of(ref)[:1]:
+                yield Unread(key, "withheld" if withheld else "row", partial(read, ref, key))
 
-
-CHAT = Corpus(kind="chat", documents=documents, wakes_model=False)
+    return Corpus(kind="chat", documents=documents, wakes_model=False)

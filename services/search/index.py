@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from config import Settings
@@ -18,7 +18,6 @@ from services.core.child import Progress
 from services.core.corpus import Corpus, Document, Hit, Unread
 from services.core.outages import Outages
 from services.core.tasks import spawn
-from services.plugins import Provider
 from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, blend, match_words, rank
 from services.search.reconcile import Tally, reconcile
@@ -43,30 +42,38 @@ def _clean(query: str) -> str:
 class Index:
     def __init__(
         self,
-        corpora: list[Corpus],
+        corpora: Callable[[], list[Corpus]],
         settings: Settings,
         vault: Vault,
         clock: Clock,
         outages: Outages,
-        provider: Provider,
     ) -> None:
-        # The vault is read first, so that a long history keeps no note waiting.
-        self.corpora = {corpus.kind: corpus for corpus in sorted(corpora, key=lambda each: not each.in_vault)}
-        self._waking = Scope(tuple(corpus.kind for corpus in corpora if corpus.wakes_model))
-        self._vault, self._clock, self._outages, self._provider = vault, clock, outages, provider
+        self._vault, self._clock, self._outages, self._declared = vault, clock, outages, corpora
         self.model = Model(settings, clock, outages) if uses_model(settings) else None
         name = self.model.files.folder.name if self.model else "words"
         self._link = settings.dayward_home / "index" / f"{name}-v{FORMAT}"
         self._opened: Store | None = None
         self._replacements = 0
-        self._stale: dict[str, set[str] | None] = dict.fromkeys(self.corpora)
-        """By kind, the keys that have changed, or None for any."""
         self._reading: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._behind: dict[str, str] = {}
         """For each kind that has been read, why some of it could not be."""
         self._holds_unset_kinds = True
         self.watched = False
         """Whether something reports the vault's changes."""
+
+    @cached_property
+    def corpora(self) -> dict[str, Corpus]:
+        # The vault is read first, so that a long history keeps no note waiting.
+        return {each.kind: each for each in sorted(self._declared(), key=lambda each: not each.in_vault)}
+
+    @cached_property
+    def _waking(self) -> Scope:
+        return Scope(tuple(kind for kind, corpus in self.corpora.items() if corpus.wakes_model))
+
+    @cached_property
+    def _stale(self) -> dict[str, set[str] | None]:
+        """By kind, the keys that have changed, or None for any."""
+        return dict.fromkeys(self.corpora)
 
     def changed(self, kind: str, *keys: str) -> None:
         """These documents, or any of the kind, are new, different or gone. Costs nothing, in any thread.
@@ -167,9 +174,7 @@ class Index:
         hits = await self._search(query, limit, scope, 5)
         for corpus in self.corpora.values():
             if corpus.search and scope.takes_all_of(corpus.kind):
-                ask = partial(
-                    self._provider.call, corpus.search, _clean(query), min(limit, MOST_HITS), scope.period
-                )
+                ask = partial(corpus.search, _clean(query), min(limit, MOST_HITS), scope.period)
                 hits = blend(hits, await asyncio.to_thread(ask), limit)
         return hits
 
@@ -257,7 +262,7 @@ class Index:
     async def _reconcile(self, corpus: Corpus, keys: set[str] | None, tally: Tally, reread: bool) -> None:
         def offered() -> Iterator[Document | Unread]:
             try:
-                yield from self._provider.call(corpus.documents, keys)
+                yield from corpus.documents(keys)
             except Exception as error:  # A source's fault is no damage to the index, and stops no other.
                 raise DaywardError(explain(error)) from error
 

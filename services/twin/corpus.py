@@ -2,23 +2,22 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
 
 from services.core import Clock, instant
 from services.core.corpus import Corpus, Document
-
-if TYPE_CHECKING:
-    from services.twin.chat import WorkChat
+from services.twin.chat import WorkChat
 
 
-def documents(keys: Collection[str] | None, *, work_chat: "WorkChat", clock: Clock) -> Iterator[Document]:
-    wanted = (
-        ("1",) if keys is None else ("event_id IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
-    )
-    for said in work_chat.latest(-1, *wanted):
-        names = () if said.by_owner else (said.sender_name,)
-        day = clock.local(instant(said.at)).date()
-        yield Document(said.event_id, said.text, day=day, names=names, audience=said.audience)
+def twin_corpus(work_chat: WorkChat, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Document]:
+        wanted = (
+            ("1",)
+            if keys is None
+            else ("event_id IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
+        )
+        for said in work_chat.latest(-1, *wanted):
+            names = () if said.by_owner else (said.sender_name,)
+            day = clock.local(instant(said.at)).date()
+            yield Document(said.event_id, said.text, day=day, names=names, audience=said.audience)
 
-
-WORK_CHAT = Corpus(kind="work_chat", documents=documents, when=lambda settings: settings.matrix_url)
+    return Corpus(kind="work_chat", documents=documents)

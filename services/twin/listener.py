@@ -58,7 +58,6 @@ def _body(content: Any) -> str:
 class Listener:
     def __init__(
         self,
-        *,
         db: Database,
         clock: Clock,
         outbox: Outbox,

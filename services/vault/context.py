@@ -18,10 +18,6 @@ _NAMED_DAYS = 7
 _CUT = "(Shortened to fit: template text is left out, and … marks a cut. {} of {} days with notes are shown.)"
 
 
-async def load(period: Period, *, notes: DailyNotes, vault: Vault, open_foreign: bool = False) -> Section:
-    return await asyncio.to_thread(_section, period, notes, vault, open_foreign)
-
-
 def _section(period: Period, notes: DailyNotes, vault: Vault, open_foreign: bool) -> Section:
     days, remarks = period.days(), []
     try:
@@ -72,4 +68,8 @@ def _render(notes: list[Note], remarks: list[str], blank_note: Callable[[date], 
     return "\n\n".join([text, _CUT.format(shown, len(notes)), *remarks]).lstrip()
 
 
-NOTES = Source(name="notes", title="Daily notes", load=load)
+def vault_context(notes: DailyNotes, vault: Vault) -> Source:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        return await asyncio.to_thread(_section, period, notes, vault, open_foreign)
+
+    return Source(name="notes", title="Daily notes", load=load)

@@ -21,47 +21,6 @@ LARGEST_NOTE = 5_000_000
 _NOTE_NAME = re.compile(r"([^.].*\.md)|\.(.+\.md)\.icloud", re.IGNORECASE)
 
 
-def documents(keys: Collection[str] | None, *, vault: Vault, notes: DailyNotes) -> Iterator[Unread]:
-    root, layout = vault.reach(), Shelf(vault, notes).layout
-    is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
-    # Its rows are indexed one by one, as facts.
-    memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md")))
-
-    def read(path: str, size: int) -> Document | None:
-        text = vault.read_text(path) if size <= LARGEST_NOTE else ""
-        return None if text is None else describe_note(path, text, layout)
-
-    def walk(place: str, folder: str) -> Iterator[Unread]:
-        try:
-            entries = sorted(os.scandir(place), key=lambda entry: entry.name)
-        except OSError as error:
-            if not folder:
-                _refuse("The vault", error)
-            yield Unread(folder, "", partial(_refuse, folder, error))
-            return
-        for entry in entries:
-            # A link leads either out of the vault or to a note that is indexed already.
-            if entry.is_symlink() or re.search("[\ud800-\udfff]", entry.name):
-                continue
-            if entry.is_dir():
-                inner = f"{folder}{nfc(entry.name)}/"
-                if not (entry.name.startswith(".") or is_private(inner[:-1])):
-                    yield from walk(entry.path, inner)
-            elif name := _NOTE_NAME.fullmatch(entry.name):
-                path = folder + nfc(name[1] or name[2])
-                is_wanted = path != memory_file and (keys is None or path in keys)
-                if is_wanted and not (is_excluded(path) or is_private(path)):
-                    size, stamp = 0, ""
-                    with suppress(OSError):  # Reading it will tell why.
-                        status = entry.stat()
-                        size, stamp = status.st_size, f"{status.st_ctime_ns} {status.st_mtime_ns}"
-                    yield Unread(
-                        path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size)
-                    )
-
-    return walk(str(root), "")
-
-
 def _refuse(folder: str, error: OSError) -> None:
     raise Unavailable(f"{folder} cannot be listed: {error.strerror}.")
 
@@ -80,4 +39,45 @@ def _exclusions(vault: Vault) -> Callable[[str], bool]:
     return lambda path: any(pattern.search(path) for pattern in patterns)
 
 
-NOTES = Corpus(kind="note", documents=documents, in_vault=True)
+def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+        root, layout = vault.reach(), Shelf(vault, notes).layout
+        is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
+        # Its rows are indexed one by one, as facts.
+        memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md")))
+
+        def read(path: str, size: int) -> Document | None:
+            text = vault.read_text(path) if size <= LARGEST_NOTE else ""
+            return None if text is None else describe_note(path, text, layout)
+
+        def walk(place: str, folder: str) -> Iterator[Unread]:
+            try:
+                entries = sorted(os.scandir(place), key=lambda entry: entry.name)
+            except OSError as error:
+                if not folder:
+                    _refuse("The vault", error)
+                yield Unread(folder, "", partial(_refuse, folder, error))
+                return
+            for entry in entries:
+                # A link leads either out of the vault or to a note that is indexed already.
+                if entry.is_symlink() or re.search("[\ud800-\udfff]", entry.name):
+                    continue
+                if entry.is_dir():
+                    inner = f"{folder}{nfc(entry.name)}/"
+                    if not (entry.name.startswith(".") or is_private(inner[:-1])):
+                        yield from walk(entry.path, inner)
+                elif name := _NOTE_NAME.fullmatch(entry.name):
+                    path = folder + nfc(name[1] or name[2])
+                    is_wanted = path != memory_file and (keys is None or path in keys)
+                    if is_wanted and not (is_excluded(path) or is_private(path)):
+                        size, stamp = 0, ""
+                        with suppress(OSError):  # Reading it will tell why.
+                            status = entry.stat()
+                            size, stamp = status.st_size, f"{status.st_ctime_ns} {status.st_mtime_ns}"
+                        yield Unread(
+                            path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size)
+                        )
+
+        return walk(str(root), "")
+
+    return Corpus(kind="note", documents=documents, in_vault=True)

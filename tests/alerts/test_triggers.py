@@ -22,7 +22,7 @@ def write(owner, name, text):
 
 def schedules(owner):
     app = owner.restart()
-    return {job.name: job.cron(app.settings) for job in app.jobs() if job.name.startswith("trigger_")}
+    return {job.name: job.cron for job in app.jobs() if job.name.startswith("trigger_")}
 
 
 def test_four_triggers_ship_as_jobs_and_need_a_model(owner):

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from assistant.turn import Turn
-from bot.app import App
 from config import build_settings
 from services.apple import scripts
 from services.apple.osascript import PYTHON
 from services.core import DaywardError, Trust, Unavailable
 from services.core.locks import file_lock
+from tests.support.app import App
 from tests.support.in_process import shown
 from tests.support.mac import labels
 

@@ -5,9 +5,9 @@ import os
 import pytest
 
 from assistant.turn import Turn
-from bot.app import App
 from services.apple import scripts
 from services.core import DaywardError, Trust
+from tests.support.app import App
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 from tests.support.mac import BOOK, JANE, OTHER_JANE, labels, messages_sent, pass_seconds

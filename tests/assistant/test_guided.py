@@ -5,12 +5,10 @@ from datetime import date
 
 import pytest
 
-import assistant.tools
 from assistant.guided.days import as_date
 from assistant.guided.prompts import ANSWER, guides
-from assistant.tool import Tool
 from assistant.turn import read_prompt
-from services.plugins import declarations
+from tests.support.app import every_tool
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 
@@ -39,7 +37,7 @@ def menu_of(request):
 
 
 def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
-    tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    tools = {tool.name: tool for tool in every_tool()}
     assert {name for name, tool in tools.items() if tool.always_loaded} <= guides().keys() <= {*tools, ANSWER}
     picks = {pick for guide in guides().values() for picks in guide.picks.values() for pick in picks}
     assert all(set(line.split(" | ")[2:]) <= picks for line in read_prompt("guided_picks").splitlines())

@@ -1,16 +1,14 @@
 import json
 import re
 
-import assistant.tools
 from assistant.scoring import everyday_requests
-from assistant.tool import Tool
-from services.plugins import declarations
+from tests.support.app import every_tool
 from tests.support.bot_process import Installation
 from tests.support.fake_model import Reply
 
 
 def test_the_labels_name_real_tools_and_arguments():
-    tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    tools = {tool.name: tool for tool in every_tool()}
     requests = everyday_requests()
     assert len(requests) == 40
     for request in requests:

@@ -4,11 +4,9 @@ import json
 
 import pytest
 
-import assistant.tools
-from assistant.tool import Tool
 from assistant.turn import Turn
 from services.core import Period, Trust
-from services.plugins import declarations
+from tests.support.app import every_tool
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 from tests.support.mac import labels
@@ -225,7 +223,7 @@ async def test_replacing_or_forgetting_a_fact_needs_a_tap_on_a_card_in_plain_wor
 
 
 def test_every_tool_that_can_get_a_card_words_all_its_arguments():
-    for tool in declarations(assistant.tools, Tool):
+    for tool in every_tool():
         if tool.card:
             assert tool.card.keys() == tool._resolved.model_fields.keys(), tool.name
         elif not tool.prepare:

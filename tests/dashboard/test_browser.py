@@ -5,7 +5,7 @@ from dataclasses import replace
 from playwright.async_api import expect
 
 from assistant.turn import Turn
-from bot.dashboard.chat import Channel
+from bot.channel import Channel
 from services.core import Unavailable
 from services.core.outbox import Button, Message
 from services.health.history import Origin
@@ -173,7 +173,7 @@ async def test_a_double_click_in_the_chat_answers_one_card(served, owner, model,
     approve = page.get_by_role("button", name="Approve")
     await click_again(page, approve.first, "Borrowed Emma.")
     await expect(approve).to_have_count(1)
-    Channel(owner.app).outbox.put(Message("Before", key="note"))
+    Channel(owner.app, "dashboard").outbox.put(Message("Before", key="note"))
     await served.say("/new", key="2")
     await expect(page.locator("#messages")).to_contain_text("Before")
     owner.app.outbox.revise("note", "After")
@@ -184,7 +184,7 @@ async def test_a_double_click_in_the_chat_answers_one_card(served, owner, model,
 
 
 async def test_a_card_that_has_just_slid_under_the_pointer_takes_no_click(served, owner, page):
-    outbox = Channel(owner.app).outbox
+    outbox = Channel(owner.app, "dashboard").outbox
     await page.goto(served.link())
     await page.goto(f"{served.url}/chat")
 

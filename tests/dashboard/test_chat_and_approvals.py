@@ -5,7 +5,8 @@ import threading
 from contextlib import closing
 
 from assistant.turn import Turn
-from bot.dashboard.chat import Channel, Chat
+from bot.channel import Channel
+from bot.dashboard.chat import Chat
 from services.core import Database
 from services.core.database import MIGRATIONS
 from services.core.outbox import File, Message
@@ -73,10 +74,10 @@ async def test_an_approval_runs_once_whoever_else_taps(served, owner, loans):
 
 
 async def test_a_skill_that_is_off_is_off_here_too(owner):
-    owner.app.gate.switched_on = lambda skills: set()
-    channel = Channel(owner.app)
+    owner.app.skills.are_on = lambda skills: set()
+    channel = Channel(owner.app, "dashboard")
     assert not channel.gate.available()
-    assert channel.index is owner.app.index and channel.mcp is owner.app.mcp
+    assert channel.gate.tools is owner.app.gate.tools and channel.gate is not owner.app.gate
 
 
 async def test_undo_works_once_and_then_its_button_is_gone(served, owner, model):
@@ -140,7 +141,7 @@ async def test_a_released_chat_keeps_its_buttons(owner):
 
 
 async def test_a_file_is_a_download_and_never_a_page(served, owner):
-    Channel(owner.app).outbox.put(Message("Here.", file=File("ü.html", b"<script>")))
+    Channel(owner.app, "dashboard").outbox.put(Message("Here.", file=File("ü.html", b"<script>")))
     await served.say("/new")
     await until(lambda: "Here." in served.said())
     download = await served.http.get(f"/chat/{served.said().index('Here.') + 1}/file")

@@ -8,7 +8,6 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from scheduled_tasks.insights import NIGHTLY_INSIGHTS
 from services.core import Period
 from services.core.scheduler import Cause, NotYet, Occurrence
 from services.demo.year import PLANTED
@@ -36,7 +35,7 @@ def drinker(chance):
 
 async def night_run(owner):
     app = owner.app
-    return await app.provider.call(NIGHTLY_INSIGHTS.run, Occurrence(app.clock.now(), Cause.SCHEDULE))
+    return await app.job("nightly_insights").run(Occurrence(app.clock.now(), Cause.SCHEDULE))
 
 
 async def call(owner, model, tool, **arguments):
@@ -76,10 +75,10 @@ async def test_the_job_waits_for_last_night_but_not_for_ever(without_model, drin
     without_model.time.advance(days=1)
     app = without_model.app
     occurrence = Occurrence(app.clock.now(), Cause.SCHEDULE)
-    assert isinstance(await app.provider.call(NIGHTLY_INSIGHTS.run, occurrence), NotYet)
+    assert isinstance(await app.job("nightly_insights").run(occurrence), NotYet)
     assert app.insights.latest() is None
     without_model.time.advance(hours=6)
-    await app.provider.call(NIGHTLY_INSIGHTS.run, occurrence)
+    await app.job("nightly_insights").run(occurrence)
     assert app.insights.latest().report.findings
 
 

@@ -3,13 +3,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from bot.app import App
 from config import build_settings
 from services.core import Trust, Unavailable
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Scheduler
 from services.health.history import Origin
 from services.work.items import Item
+from tests.support.app import App
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 
@@ -18,9 +18,9 @@ TODAY = date(2027, 1, 16)
 
 def with_job(owner, cron, run, **declared):
     app = owner.app
-    job = Job(name="job", title="Job", description="", cron=lambda settings: cron, run=run, **declared)
+    job = Job(name="job", title="Job", description="", cron=cron, run=run, **declared)
     app.scheduler = Scheduler(
-        [job], app.settings, app.db, app.clock, app.outbox, app.outages, app.events, app.provider
+        lambda: [job], app.settings, app.db, app.clock, app.outbox, app.outages, app.events
     )
 
 
@@ -134,7 +134,13 @@ async def test_the_briefing_falls_back_to_its_figures_when_the_model_fails(owner
 
 @pytest.mark.parametrize("waiting", ["nothing", "ticket", "draft"])
 async def test_the_briefing_carries_todays_reminders_and_what_waits_at_work(owner, model, waiting):
-    app = owner.restart(JIRA_URL=model.url, JIRA_API_TOKEN="jira-token", LLM_MODEL=None, LLM_BASE_URL=None)
+    app = owner.restart(
+        MATRIX_URL=model.url,
+        JIRA_URL=model.url,
+        JIRA_API_TOKEN="jira-token",
+        LLM_MODEL=None,
+        LLM_BASE_URL=None,
+    )
     for typed in ("/remind tomorrow 14:00 dentist", "/remind 10 April tyres", "/tasks milk"):
         await owner.command(typed)
     if waiting == "ticket":

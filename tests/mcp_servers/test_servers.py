@@ -160,7 +160,7 @@ def test_without_a_file_the_libraries_stay_unloaded(tmp_path):
     script = f"""
 import asyncio, sys
 from assistant.turn import Turn
-from bot.app import App
+from tests.support.app import App
 from config import build_settings
 async def use(app):
     await app.recover()

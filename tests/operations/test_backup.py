@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from config import build_settings
+from services.core.scheduler import Scheduler
 from services.operations import backup
 from tests.support.bot_process import Installation
 from tests.support.fake_model import Reply
@@ -124,8 +125,9 @@ def test_a_card_in_a_backup_cannot_be_approved_again(owner, tmp_path):
 
 async def test_nightly_backups_rotate(owner):
     owner.restart(BACKUPS_KEPT="2")
-    [job] = [job for job in owner.app.jobs() if job.name == "backup"]
-    owner.app.jobs = lambda: [job]
+    app = owner.app
+    services = app.settings, app.db, app.clock, app.outbox, app.outages, app.events
+    app.scheduler = Scheduler(lambda: [app.job("backup")], *services)
     for _ in range(4):
         await owner.tick()
         owner.time.advance(days=1)

@@ -6,19 +6,17 @@ from contextlib import closing
 
 import pytest
 
-import assistant.tools
-from assistant.tool import Tool
 from services.apple import scripts
 from services.core import Database
 from services.core.database import MIGRATIONS
 from services.memory.fact import new_fact
-from services.plugins import declarations
 from services.workflows.definition import Workflow
 from services.workflows.merged_tools import MERGED_INTO
+from tests.support.app import every_tool
 from tests.support.in_process import Owner, shown
 from tests.support.mac import JANE, stand_in_mac
 
-TOOLS = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+TOOLS = {tool.name: tool for tool in every_tool()}
 CHANGE = {"change": ["caldav", "2027-01-19", "1", None, False, "yoga"]}
 DRAFT = {"file": "a.py", "digest": "0", "reason": "Why"}
 MAIL = {"subject": "Dinner", "body": "At 8?", "name": JANE[0], "address": "jane@example.org"}

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from scheduled_tasks.operations.update import AUTO_UPDATE
+from scheduled_tasks.operations.update import UpdateJobs
 from services.core.locks import file_lock
 from services.core.scheduler import Scheduler
 from services.operations import update
@@ -26,8 +26,8 @@ class Project:
         self.first = self.publish("true")
         git(folder, "clone", "--quiet", "origin", "checkout")
         app.updater = Updater(self.checkout, app.settings, app.db, app.env_file)
-        services = app.settings, app.db, app.clock, app.outbox, app.outages, app.events, app.provider
-        app.scheduler = Scheduler([AUTO_UPDATE], *services)
+        services = app.settings, app.db, app.clock, app.outbox, app.outages, app.events
+        app.scheduler = Scheduler(UpdateJobs(app.updater, app.restarter).jobs, *services)
 
     def publish(self, script):
         path = self.origin / "run-bot.sh"
@@ -58,7 +58,7 @@ def project(tmp_path, owner, env):
 
 
 def test_the_job_is_off_unless_asked_for(owner):
-    assert not AUTO_UPDATE.when(owner.app.settings)
+    assert not owner.app.job("auto_update").when(owner.app.settings)
 
 
 async def test_nothing_new_runs_nothing(project):

@@ -4,11 +4,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from bot.app import App
 from config import build_settings
-from scheduled_tasks.reminders import run_next_prompt, watch
 from services.core import Period, Trust
 from services.reminders.wording import briefing_lines
+from tests.support.app import App
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 
@@ -24,7 +23,7 @@ async def due(owner, moment=None, **later):
     app = owner.app
     while await app.reminder_delivery.send_next():
         pass
-    while await app.provider.call(run_next_prompt):
+    while await app.job("Reminders").run.__self__.run_next_prompt():
         pass
     return owner.delivered()
 
@@ -281,7 +280,7 @@ async def test_a_slow_prompt_delays_no_plain_reminder(owner, model):
     await owner.command("/remind in 2 minutes tea")
     asked, model.respond = len(model.requests), lambda request: Reply("Hm.", delay=3)
     owner.time.advance(minutes=1)
-    watcher = asyncio.create_task(owner.app.provider.call(watch))
+    watcher = asyncio.create_task(owner.app.job("Reminders").run())
     while len(model.requests) == asked:
         await asyncio.sleep(0.02)
     owner.time.advance(minutes=1)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from scheduled_tasks.search import watch_vault
 from services.core import Trust
 from services.core.corpus import Corpus, Document
 from services.search.scope import Scope, take_operators
@@ -246,7 +245,7 @@ async def test_the_watcher_follows_folders_odd_names_and_a_replaced_vault(owner,
                 await asyncio.sleep(0.05)
 
     write({"Node.md/a.md": "Plums."})
-    watching = asyncio.create_task(watch_vault(index=index, vault=owner.app.vault))
+    watching = asyncio.create_task(owner.app.job("watch_vault").run())
     try:
         await comes_to_hold("Node.md/a.md")
         (vault / "Node.md").rename(vault / "Żółć.md")

@@ -5,10 +5,7 @@ from pathlib import Path
 
 import pytest
 
-import assistant.tools
-from assistant.tool import Tool
 from assistant.turn import Turn
-from services.plugins import declarations
 
 
 @pytest.fixture
@@ -32,7 +29,8 @@ async def by_meaning(request, owner):
 )
 async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch, file, share):
     gate, missed, loaded = owner.app.gate, {}, 0
-    gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    gate = owner.restart(MATRIX_URL="http://localhost").gate
+    owner.app.skills.tools = {tool.name: tool for tool in owner.app.skills.built_in_tools()}
     switch(**{tool.skill: "on" for tool in gate.tools.values()})
     requests = [line.split("\t") for line in Path(__file__).with_name(file).read_text().splitlines()]
     in_every_prompt = {tool.skill for tool in gate.tools.values() if tool.always_loaded}

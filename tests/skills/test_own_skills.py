@@ -64,7 +64,7 @@ async def test_a_file_is_loaded_changed_switched_off_and_removed(owner, model, f
         ("bad", "\nimport absent_library", "Line 2: ModuleNotFoundError"),
         ("bad", "raise SystemExit(3)", "SystemExit"),
         ("bad", "import time; time.sleep(3)", "took over"),
-        ("bad", "from assistant.tools.web import WEB_SEARCH", "declares no Tool"),
+        ("bad", "from assistant.tool import Tool", "declares no Tool"),
         ("bad", EXAMPLE.replace("days_until", "web_search"), "already a tool named web_search"),
         ("bad", EXAMPLE.replace("async ", ""), "async def"),
         ("bad", EXAMPLE.replace("clock: Clock", "clok: Clock"), "clok, which is not a service"),

@@ -4,8 +4,6 @@ from ipaddress import ip_address
 
 from aiohttp import web
 
-from services.web.pages import Pages
-from services.web.search import WebSearch
 from tests.support.loopback import LoopbackServer
 
 OURS = [ip_address("127.0.0.1")]
@@ -23,7 +21,8 @@ class FakeWeb(LoopbackServer):
         return f"http://{host}:{self.port}{path}"
 
     def attach(self, app):
-        app.pages, app.search_engines = Pages(self.resolve, OURS.__eq__), WebSearch(self.search)
+        app.pages.__init__(self.resolve, OURS.__eq__)
+        app.search_engines.__init__(self.search)
 
     async def resolve(self, host):
         return OURS

@@ -3,10 +3,10 @@
 import asyncio
 import json
 
-from bot.app import App
 from bot.telegram.markdown import lay_out
 from config import build_settings
 from services.core.inbox import Incoming, State
+from tests.support.app import App
 from tests.support.fake_model import Reply
 
 

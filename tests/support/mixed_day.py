@@ -9,12 +9,9 @@ from typing import NamedTuple
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-import assistant.tools
 from assistant.scoring import harmless
-from assistant.tool import Tool
 from services.demo.year import write_made_up_year
 from services.health.daily_table import import_daily_table
-from services.plugins import declarations
 from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, says_the_least
@@ -116,7 +113,7 @@ def _furnished(folder, model):
     )
     write_made_up_year(owner.vault, table, calendar, owner.app.clock.today())
     import_daily_table(table, owner.app.health)
-    owner.app.gate.tools.update({tool.name: harmless(tool) for tool in declarations(assistant.tools, Tool)})
+    owner.app.gate.tools.update({tool.name: harmless(tool) for tool in owner.app.skills.built_in_tools()})
     return owner
 
 

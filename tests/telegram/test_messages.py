@@ -8,13 +8,11 @@ from contextlib import closing
 
 import pytest
 
-import scheduled_tasks
 from bot.telegram.poller import Poller, fetch_updates
 from bot.terminal import Terminal
 from services.core.inbox import Incoming, State
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
-from services.plugins import discover
 from tests.media.samples import Phone, picture
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message
@@ -434,5 +432,5 @@ async def test_a_reminder_goes_before_a_backlog_whose_receipts_are_joined(owner,
 
 
 def test_countdowns_run_on_any_system(owner):
-    daemons = discover(scheduled_tasks, Daemon, owner.app.settings)
+    daemons = [job for job in owner.app.each(lambda it: it.jobs)() if isinstance(job, Daemon)]
     assert "Sending messages" in [daemon.name for daemon in daemons]

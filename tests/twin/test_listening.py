@@ -143,9 +143,9 @@ def test_unconfigured_the_twin_is_not_even_imported(tmp_path):
     code = """
 import sys, config, bot.app
 app = bot.app.App(config.build_settings({"DAYWARD_HOME": sys.argv[1]}), "telegram")
-app.scheduler, app.index
-print(list({*app.gate.tools, *app.dispatcher.commands} & {"drafts", "send_work_message"}))
-print([name for name in sys.modules if name.startswith(("nio", "services.twin", "assistant.twin"))])
+app.jobs(), app.index.corpora
+print(list({*app.skills.tools, *app.channel.dispatcher.commands} & {"drafts", "send_work_message"}))
+print([name for name in sys.modules if name.startswith(("nio", "services.twin", "scheduled_tasks.twin"))])
 """
     printed = subprocess.run(
         [sys.executable, "-c", code, tmp_path], capture_output=True, text=True, check=True

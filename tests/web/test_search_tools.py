@@ -2,10 +2,7 @@ import json
 
 import pytest
 
-import assistant.tools
-from assistant.tool import Tool
 from assistant.turn import Turn
-from services.plugins import declarations
 
 # Model-labelled, and written before the ranking was tuned.
 REQUESTS = {
@@ -36,7 +33,8 @@ REQUESTS = {
 @pytest.fixture
 def load(owner):
     """Among all tools, also those of features that are not set up here."""
-    owner.app.gate.tools = {tool.name: tool for tool in declarations(assistant.tools, Tool)}
+    owner.restart(MATRIX_URL="http://localhost")
+    owner.app.skills.tools = {tool.name: tool for tool in owner.app.skills.built_in_tools()}
 
     async def search(query):
         turn = Turn("test", owner.app.clock.now())

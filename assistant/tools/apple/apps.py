@@ -1,9 +1,10 @@
 import asyncio
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from config import Settings
 from services.apple.contacts import called, words
 from services.apple.mac import Found, Mac
@@ -21,30 +22,6 @@ def _listed(found: Found, clock: Clock) -> Outcome:
         heading = (item.title, item.sender, f"{clock.local(item.at):%Y-%m-%d %H:%M}" if item.at else "")
         parts.append(f"{' | '.join(filter(None, heading))}\n{item.text}")
     return Outcome("\n\n".join(parts), Trust.FOREIGN)
-
-
-async def read_mac_app(
-    app: Literal["mail", "notes", "contacts", "safari"], phrase: str = "", *, mac: Mac, clock: Clock
-) -> Outcome:
-    """Read an app on the Mac. mail: the newest e-mails in the inbox, or those with `phrase` in subject or
-    sender. notes: the newest in Apple Notes that hold it. contacts: the numbers and addresses of the person
-    it names, only if the owner wants to see them. safari: the open page."""
-    if app == "contacts":
-        return await _contact(phrase, mac)
-    if app == "safari":
-        return await _safari_page(mac)
-    return _listed(await (mac.search_mail if app == "mail" else mac.search_notes)(phrase), clock)
-
-
-async def add_apple_note(title: str, text: str, *, mac: Mac) -> Outcome:
-    """Create a note in the Apple Notes app, only if the owner asks for that app."""
-    note_id = await mac.add_note(title, text)
-    return Outcome("Created.", receipt=f"🗒 Created in Apple Notes\n> {literal(title)}", undo=note_id)
-
-
-async def remove_apple_note(note_id: str, *, mac: Mac) -> str:
-    await mac.delete_note(note_id)
-    return "Removed it from Apple Notes."
 
 
 async def _contact(name: str, mac: Mac) -> Outcome:
@@ -76,50 +53,83 @@ async def plan_showing(text: str = "", path: str = "") -> Plan:
     )
 
 
-async def show_on_mac(text: str = "", path: str | None = None, *, mac: Mac, settings: Settings) -> Outcome:
-    """Show `text` as a desktop notification on the Mac now, or the file or folder `path` in Finder. A
-    relative path is in the vault."""
-    if path is not None:
-        return await _reveal(path, mac, settings)
-    await mac.notify("Dayward", text)
-    return Outcome("Shown.", receipt=f"🔔 Posted on the Mac\n> {literal(text)}")
+@dataclass
+class MacAppTools:
+    mac: Mac
+    clock: Clock
+    settings: Settings
 
+    async def read_mac_app(
+        self, app: Literal["mail", "notes", "contacts", "safari"], phrase: str = ""
+    ) -> Outcome:
+        """Read an app on the Mac. mail: the newest e-mails in the inbox, or those with `phrase` in subject or
+        sender. notes: the newest in Apple Notes that hold it. contacts: the numbers and addresses of the
+        person it names, only if the owner wants to see them. safari: the open page."""
+        if app == "contacts":
+            return await _contact(phrase, self.mac)
+        if app == "safari":
+            return await _safari_page(self.mac)
+        return _listed(
+            await (self.mac.search_mail if app == "mail" else self.mac.search_notes)(phrase), self.clock
+        )
 
-async def execute_applescript(script: str, *, mac: Mac) -> Outcome:
-    """Run AppleScript on the Mac, for what no other tool does. The owner must approve the whole script."""
-    output = await mac.osascript.run(script, seconds=SCRIPT_SECONDS)
-    return Outcome(output[:SCRIPT_CHARACTERS] or "It ran, and returned nothing.", Trust.FOREIGN)
+    async def add_apple_note(self, title: str, text: str) -> Outcome:
+        """Create a note in the Apple Notes app, only if the owner asks for that app."""
+        note_id = await self.mac.add_note(title, text)
+        return Outcome("Created.", receipt=f"🗒 Created in Apple Notes\n> {literal(title)}", undo=note_id)
 
+    async def remove_apple_note(self, note_id: str) -> str:
+        await self.mac.delete_note(note_id)
+        return "Removed it from Apple Notes."
 
-READ_MAC_APP = Tool(
-    run=read_mac_app,
-    effect=Effect.READ,
-    activity="Reading on the Mac",
-    keywords="email unread check search find address book phone safari page browser tab current url",
-    when=on_a_mac,
-)
-ADD_APPLE_NOTE = Tool(
-    run=add_apple_note,
-    effect=Effect.ADD,
-    activity="Creating an Apple note",
-    card={"title": "> {}", "text": "{}"},
-    undo=remove_apple_note,
-    when=on_a_mac,
-)
-SHOW_ON_MAC = Tool(
-    run=show_on_mac,
-    prepare=plan_showing,
-    effect=Effect.ADD,
-    activity="Showing on the Mac",
-    card={"text": "As a notification:\n> {}", "path": "In Finder: {}"},
-    keywords="notify banner screen reveal open",
-    when=on_a_mac,
-)
-EXECUTE_APPLESCRIPT = Tool(
-    run=execute_applescript,
-    effect=Effect.OUTWARD,
-    activity="Running AppleScript",
-    card={"script": "It can do anything that you can do on the Mac.\n\n{}"},
-    keywords="osascript automate control app music volume system macos",
-    when=on_a_mac,
-)
+    async def show_on_mac(self, text: str = "", path: str | None = None) -> Outcome:
+        """Show `text` as a desktop notification on the Mac now, or the file or folder `path` in Finder. A
+        relative path is in the vault."""
+        if path is not None:
+            return await _reveal(path, self.mac, self.settings)
+        await self.mac.notify("Dayward", text)
+        return Outcome("Shown.", receipt=f"🔔 Posted on the Mac\n> {literal(text)}")
+
+    async def execute_applescript(self, script: str) -> Outcome:
+        """Run AppleScript on the Mac, for what no other tool does. The owner must approve the whole
+        script."""
+        output = await self.mac.osascript.run(script, seconds=SCRIPT_SECONDS)
+        return Outcome(output[:SCRIPT_CHARACTERS] or "It ran, and returned nothing.", Trust.FOREIGN)
+
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.read_mac_app,
+                effect=Effect.READ,
+                activity="Reading on the Mac",
+                keywords="email unread check search find address book phone safari page browser tab"
+                " current url",
+                when=on_a_mac,
+            ),
+            Tool(
+                run=self.add_apple_note,
+                effect=Effect.ADD,
+                activity="Creating an Apple note",
+                card={"title": "> {}", "text": "{}"},
+                undo=self.remove_apple_note,
+                when=on_a_mac,
+            ),
+            Tool(
+                run=self.show_on_mac,
+                prepare=plan_showing,
+                effect=Effect.ADD,
+                activity="Showing on the Mac",
+                card={"text": "As a notification:\n> {}", "path": "In Finder: {}"},
+                keywords="notify banner screen reveal open",
+                when=on_a_mac,
+            ),
+            Tool(
+                run=self.execute_applescript,
+                effect=Effect.OUTWARD,
+                activity="Running AppleScript",
+                card={"script": "It can do anything that you can do on the Mac.\n\n{}"},
+                keywords="osascript automate control app music volume system macos",
+                when=on_a_mac,
+            ),
+        ]
+        return Skill("mac_apps", tools)

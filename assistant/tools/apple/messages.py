@@ -1,8 +1,9 @@
 """Writing to other people. Code finds the recipient, so nothing from Contacts reaches the model."""
 
+from dataclasses import dataclass
 from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Tool
+from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from assistant.turn import Turn
 from services.apple.contacts import Recipient, called, named_in, resolve, words
 from services.apple.mac import Mac
@@ -28,49 +29,53 @@ def _plan(kind: str, found: list[Recipient], content: dict[str, str], effect: Ef
     )
 
 
-async def address_message(
-    to: str,
-    text: str,
-    by: Literal["message", "email"] | None = None,
-    subject: str = "",
-    *,
-    mac: Mac,
-    turn: Turn,
-) -> Plan:
-    book = await mac.contacts()
-    if by == "email" or (subject and not by):
-        return _plan(
-            "E-mail", resolve(to, book, by_mail=True), {"subject": subject, "text": text}, Effect.OUTWARD
-        )
-    found, contacts = resolve(to, book), called(words(to), book)
-    familiar = [recipient for recipient in found if mac.has_messaged(recipient)]
-    if len(contacts) != 1 or len(familiar) != 1:
-        return _plan("Message", found, {"text": text}, Effect.OUTWARD)
-    named = named_in(turn.owner_messages, contacts[0], book)
-    return _plan("Message", familiar, {"text": text}, None if named else Effect.OUTWARD)
+@dataclass
+class MacMessageTools:
+    mac: Mac
 
+    async def address_message(
+        self,
+        to: str,
+        text: str,
+        by: Literal["message", "email"] | None = None,
+        subject: str = "",
+        *,
+        turn: Turn,
+    ) -> Plan:
+        book = await self.mac.contacts()
+        if by == "email" or (subject and not by):
+            return _plan(
+                "E-mail", resolve(to, book, by_mail=True), {"subject": subject, "text": text}, Effect.OUTWARD
+            )
+        found, contacts = resolve(to, book), called(words(to), book)
+        familiar = [recipient for recipient in found if self.mac.has_messaged(recipient)]
+        if len(contacts) != 1 or len(familiar) != 1:
+            return _plan("Message", found, {"text": text}, Effect.OUTWARD)
+        named = named_in(turn.owner_messages, contacts[0], book)
+        return _plan("Message", familiar, {"text": text}, None if named else Effect.OUTWARD)
 
-async def send_message(
-    name: str, address: str, text: str, subject: str | None = None, *, mac: Mac
-) -> Outcome:
-    """Send an iMessage or email. to: the name as said. Word the text if they did not."""
-    recipient = Recipient(name, address)
-    if subject is not None:
-        await mac.send_mail(address, subject, text)
+    async def send_message(self, name: str, address: str, text: str, subject: str | None = None) -> Outcome:
+        """Send an iMessage or email. to: the name as said. Word the text if they did not."""
+        recipient = Recipient(name, address)
+        if subject is not None:
+            await self.mac.send_mail(address, subject, text)
+            return Outcome(
+                "Sent.", receipt=f"✉️ Handed to Mail for {literal(str(recipient))}\n> {literal(subject)}"
+            )
+        await self.mac.send_message(recipient, text)
+        # The name is not foreign here: the owner has approved it on a card, now or earlier.
         return Outcome(
-            "Sent.", receipt=f"✉️ Handed to Mail for {literal(str(recipient))}\n> {literal(subject)}"
+            "Sent.", receipt=f"💬 Handed to Messages for {literal(str(recipient))}\n> {literal(text)}"
         )
-    await mac.send_message(recipient, text)
-    # The name is not foreign here: the owner has approved it on a card, now or earlier.
-    return Outcome("Sent.", receipt=f"💬 Handed to Messages for {literal(str(recipient))}\n> {literal(text)}")
 
-
-SEND_MESSAGE = Tool(
-    run=send_message,
-    prepare=address_message,
-    effect=Effect.MESSAGE,
-    activity="Writing a message",
-    always_loaded=True,
-    keywords="mail letter message text sms tell write contact friend someone",
-    when=on_a_mac,
-)
+    def skill(self) -> Skill:
+        tool = Tool(
+            run=self.send_message,
+            prepare=self.address_message,
+            effect=Effect.MESSAGE,
+            activity="Writing a message",
+            always_loaded=True,
+            keywords="mail letter message text sms tell write contact friend someone",
+            when=on_a_mac,
+        )
+        return Skill("mac_messages", [tool])

@@ -1,8 +1,9 @@
 import re
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Tool
+from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from services.apple.mac import Mac, Reminder
 from services.apple.osascript import on_a_mac
 from services.core import Clock, DaywardError, Trust, is_blank, literal
@@ -30,13 +31,6 @@ def _worded(due: date | None, clock: Clock) -> str:
 
 def _line(reminder: Reminder, clock: Clock) -> str:
     return f"{reminder.title} ({reminder.list_name}){_worded(reminder.day or reminder.at, clock)}"
-
-
-async def list_apple_reminders(list_name: str = "", *, mac: Mac, clock: Clock) -> Outcome:
-    """List the open items in the Apple Reminders app."""
-    found = [each for each in await mac.reminders() if list_name.casefold() in each.list_name.casefold()]
-    lines = [f"{len(found)} open.", *(_line(reminder, clock) for reminder in found[:MOST_LISTED])]
-    return Outcome("\n".join(lines), Trust.FOREIGN)
 
 
 def _plan_adding(title: str, due: str, list_name: str, clock: Clock) -> Plan:
@@ -86,58 +80,59 @@ async def _complete(reminder_id: str, shown: str, mac: Mac) -> Outcome:
     return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo={"completed": reminder_id})
 
 
-async def plan_change(
-    action: Literal["add", "complete"],
-    title: str,
-    due: str = "",
-    list_name: str = "",
-    *,
-    mac: Mac,
-    clock: Clock,
-) -> Plan:
-    if action == "add":
-        return _plan_adding(title, due, list_name, clock)
-    return await _plan_completing(title, mac, clock)
+@dataclass
+class MacReminderTools:
+    mac: Mac
+    clock: Clock
 
+    async def list_apple_reminders(self, list_name: str = "") -> Outcome:
+        """List the open items in the Apple Reminders app."""
+        found = [
+            each for each in await self.mac.reminders() if list_name.casefold() in each.list_name.casefold()
+        ]
+        lines = [f"{len(found)} open.", *(_line(reminder, self.clock) for reminder in found[:MOST_LISTED])]
+        return Outcome("\n".join(lines), Trust.FOREIGN)
 
-async def change_apple_reminders(
-    title: str = "",
-    due: str = "",
-    list_name: str = "",
-    reminder_id: str = "",
-    shown: str = "",
-    *,
-    mac: Mac,
-    clock: Clock,
-) -> Outcome:
-    """Add an item to the Apple Reminders app or tick one off, only if the owner asks for that app or one of
-    its lists. `due` is YYYY-MM-DD, with THH:MM only if they gave a time."""
-    if reminder_id:
-        return await _complete(reminder_id, shown, mac)
-    return await _add(title, due, list_name, mac, clock)
+    async def plan_change(
+        self, action: Literal["add", "complete"], title: str, due: str = "", list_name: str = ""
+    ) -> Plan:
+        if action == "add":
+            return _plan_adding(title, due, list_name, self.clock)
+        return await _plan_completing(title, self.mac, self.clock)
 
+    async def change_apple_reminders(
+        self, title: str = "", due: str = "", list_name: str = "", reminder_id: str = "", shown: str = ""
+    ) -> Outcome:
+        """Add an item to the Apple Reminders app or tick one off, only if the owner asks for that app or one
+        of its lists. `due` is YYYY-MM-DD, with THH:MM only if they gave a time."""
+        if reminder_id:
+            return await _complete(reminder_id, shown, self.mac)
+        return await _add(title, due, list_name, self.mac, self.clock)
 
-async def change_back(item: dict[str, str], *, mac: Mac) -> str:
-    if "added" in item:
-        await mac.delete_reminder(item["added"])
-        return "Removed it from Apple Reminders."
-    await mac.complete_reminder(item["completed"], completed=False)
-    return "It is open again in Apple Reminders."
+    async def change_back(self, item: dict[str, str]) -> str:
+        if "added" in item:
+            await self.mac.delete_reminder(item["added"])
+            return "Removed it from Apple Reminders."
+        await self.mac.complete_reminder(item["completed"], completed=False)
+        return "It is open again in Apple Reminders."
 
-
-LIST_APPLE_REMINDERS = Tool(
-    run=list_apple_reminders,
-    effect=Effect.READ,
-    activity="Reading Apple Reminders",
-    keywords="mac iphone shopping todo",
-    when=on_a_mac,
-)
-CHANGE_APPLE_REMINDERS = Tool(
-    run=change_apple_reminders,
-    prepare=plan_change,
-    effect=Effect.ADD,
-    activity="Changing Apple Reminders",
-    keywords="mac iphone shopping todo create complete done finish",
-    undo=change_back,
-    when=on_a_mac,
-)
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.list_apple_reminders,
+                effect=Effect.READ,
+                activity="Reading Apple Reminders",
+                keywords="mac iphone shopping todo",
+                when=on_a_mac,
+            ),
+            Tool(
+                run=self.change_apple_reminders,
+                prepare=self.plan_change,
+                effect=Effect.ADD,
+                activity="Changing Apple Reminders",
+                keywords="mac iphone shopping todo create complete done finish",
+                undo=self.change_back,
+                when=on_a_mac,
+            ),
+        ]
+        return Skill("mac_reminders", tools)

@@ -6,7 +6,7 @@ from sqlite3 import Row
 
 from assistant.actions import card_of
 from assistant.gate import Gate
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import DaywardError, Trust
 from services.core.matching import key_words, share_found
@@ -26,8 +26,8 @@ def _described(row: Row) -> str:
     return f"{row['tool'].replace('_', ' ')} {_OTHER_NAMES.get(row['tool'], '')} {row['request']}"
 
 
-async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
-    rows = [row for row in gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
+async def plan_undo(words: str = "", *, turn: Turn, channel: TurnChannel) -> Plan:
+    rows = [row for row in channel.gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
     rows = [row for row in rows if row["state"] not in ("undone", "rejected", "expired")]
     if rows and key_words(words := _FILLER.sub("", words)):
         rows = [row for row in rows if share_found(words, _described(row)) == 1][:1]
@@ -35,18 +35,22 @@ async def plan_undo(words: str = "", *, gate: Gate, turn: Turn) -> Plan:
             raise DaywardError("Nothing that I did in the last day has all of those words.")
     # Never an older action in place of one that cannot be taken back.
     latest = [row for row in rows if row["turn"] == rows[0]["turn"]]
-    if not (chosen := [row for row in latest if _can_go(row, gate)]):
+    if not (chosen := [row for row in latest if _can_go(row, channel.gate)]):
         raise DaywardError("That cannot be taken back." if latest else "There is nothing to take back.")
     card = "\n\n".join(["**Take this back?**", *map(card_of, chosen)])
     trust = Trust.of(*(row["card_trust"] for row in chosen))
     return Plan({"actions": [row["id"] for row in chosen]}, card=card, card_trust=trust)
 
 
-async def undo(actions: list[int], *, gate: Gate) -> Outcome:
+async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
     """Take back what you last did, or the action with these words."""
-    receipts = [await gate.take_back(action_id) for action_id in actions]
+    receipts = [await channel.gate.take_back(action_id) for action_id in actions]
     trust = Trust.of(*(receipt.trust for receipt in receipts))
     return Outcome("Taken back.", trust, "\n".join(receipt.text for receipt in receipts))
 
 
-UNDO = Tool(run=undo, prepare=plan_undo, effect=Effect.CHANGE, activity="Taking it back", always_loaded=True)
+UNDO_TOOLS = Skill(
+    "undo",
+    [Tool(run=undo, prepare=plan_undo, effect=Effect.CHANGE, activity="Taking it back", always_loaded=True)],
+    default="always",
+)

@@ -1,11 +1,11 @@
 import asyncio
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any, Literal
 
 from assistant.own_words import passages
-from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
 from services.memory.edits import Edit, Step
@@ -26,12 +26,6 @@ async def _edit(memory: Memory, change: Change) -> Outcome:
     )
 
 
-async def undo_edit(stored: list[list[dict[str, Any] | None]], *, memory: Memory) -> str:
-    steps = [Step(*(Fact(**fact) if fact else None for fact in step)) for step in stored]
-    await asyncio.to_thread(memory.edit, lambda edit: edit.undo(steps), for_model=False)
-    return "Memory is as it was."
-
-
 async def _plan(memory: Memory, change: Change, **arguments: object) -> Plan:
     """Tried on a copy first, so that the owner is never asked to approve what cannot be done."""
     await asyncio.to_thread(memory.rehearse, change)
@@ -48,20 +42,6 @@ def _saving(day: date, statement: str, topic: Topic, core: bool, replaces: str |
     return lambda edit: edit.save(fact, day, edit.named(replaces)[0] if replaces else None)
 
 
-async def _try_saving(
-    statement: str,
-    topic: Topic,
-    core: bool = False,
-    replaces: str | None = None,
-    *,
-    memory: Memory,
-    clock: Clock,
-) -> Plan:
-    replaces = await _exact(replaces, memory) if replaces else None
-    change = _saving(clock.today(), statement, topic, core, replaces)
-    return await _plan(memory, change, statement=statement, topic=topic, core=core, replaces=replaces)
-
-
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     """Of "My sister is allergic to nuts", the last three words are not theirs to save."""
     for said in () if call.get("replaces") else passages(call["statement"], turn.owner_messages):
@@ -70,105 +50,121 @@ def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | N
     return None
 
 
-async def _try_changing(
-    statement: str,
-    action: Literal["correct", "end", "forget"],
-    corrected: str | None = None,
-    importance: Importance | None = None,
-    topic: Topic | None = None,
-    *,
-    memory: Memory,
-) -> Plan:
-    exact = await _exact(statement, memory)
-    if action != "correct":
-        return Plan(
-            {"statement": exact, "ended" if action == "end" else "forget": True}, card_trust=Trust.OWNER
+@dataclass
+class MemoryTools:
+    memory: Memory
+    clock: Clock
+
+    async def undo_edit(self, stored: list[list[dict[str, Any] | None]]) -> str:
+        steps = [Step(*(Fact(**fact) if fact else None for fact in step)) for step in stored]
+        await asyncio.to_thread(self.memory.edit, lambda edit: edit.undo(steps), for_model=False)
+        return "Memory is as it was."
+
+    async def _try_saving(
+        self, statement: str, topic: Topic, core: bool = False, replaces: str | None = None
+    ) -> Plan:
+        replaces = await _exact(replaces, self.memory) if replaces else None
+        change = _saving(self.clock.today(), statement, topic, core, replaces)
+        return await _plan(
+            self.memory, change, statement=statement, topic=topic, core=core, replaces=replaces
         )
-    if not (corrected or importance or topic):
-        raise DaywardError("Give the corrected sentence, or a new importance or topic.")
-    asked = {"corrected": corrected, "importance": importance, "topic": topic}
-    return await _plan(memory, lambda edit: edit.correct(exact, corrected), statement=exact, **asked)
 
+    async def _try_changing(
+        self,
+        statement: str,
+        action: Literal["correct", "end", "forget"],
+        corrected: str | None = None,
+        importance: Importance | None = None,
+        topic: Topic | None = None,
+    ) -> Plan:
+        exact = await _exact(statement, self.memory)
+        if action != "correct":
+            return Plan(
+                {"statement": exact, "ended" if action == "end" else "forget": True}, card_trust=Trust.OWNER
+            )
+        if not (corrected or importance or topic):
+            raise DaywardError("Give the corrected sentence, or a new importance or topic.")
+        asked = {"corrected": corrected, "importance": importance, "topic": topic}
+        return await _plan(self.memory, lambda edit: edit.correct(exact, corrected), statement=exact, **asked)
 
-# A fact is named by its words, not by an id, so that an approval card shows what it is about.
-async def save_fact(
-    statement: str,
-    topic: Topic,
-    core: bool = False,
-    replaces: str | None = None,
-    *,
-    memory: Memory,
-    clock: Clock,
-    action: Action,
-) -> Outcome:
-    """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue.
-    Home and family are `people`."""
-    return await _edit(memory, _saving(clock.local(action.at).date(), statement, topic, core, replaces))
+    # A fact is named by its words, not by an id, so that an approval card shows what it is about.
+    async def save_fact(
+        self, statement: str, topic: Topic, core: bool = False, replaces: str | None = None, *, action: Action
+    ) -> Outcome:
+        """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue.
+        Home and family are `people`."""
+        return await _edit(
+            self.memory, _saving(self.clock.local(action.at).date(), statement, topic, core, replaces)
+        )
 
+    async def change_fact(
+        self,
+        statement: str,
+        corrected: str | None = None,
+        importance: Importance | None = None,
+        topic: Topic | None = None,
+        ended: bool = False,
+        forget: bool = False,
+        *,
+        action: Action,
+    ) -> Outcome:
+        """Correct, end or forget the saved fact with these words."""
 
-async def change_fact(
-    statement: str,
-    corrected: str | None = None,
-    importance: Importance | None = None,
-    topic: Topic | None = None,
-    ended: bool = False,
-    forget: bool = False,
-    *,
-    memory: Memory,
-    clock: Clock,
-    action: Action,
-) -> Outcome:
-    """Correct, end or forget the saved fact with these words."""
+        def change(edit: Edit) -> None:
+            fact = edit.correct(statement, corrected, importance, topic)
+            if ended:
+                edit.retire(fact.dated, self.clock.local(action.at).date())
 
-    def change(edit: Edit) -> None:
-        fact = edit.correct(statement, corrected, importance, topic)
-        if ended:
-            edit.retire(fact.dated, clock.local(action.at).date())
+        return await _edit(self.memory, (lambda edit: edit.forget(statement)) if forget else change)
 
-    return await _edit(memory, (lambda edit: edit.forget(statement)) if forget else change)
+    async def list_facts(self, topic: Topic | None = None) -> Outcome:
+        """List the saved facts about the owner, or those on one topic."""
+        facts = (await asyncio.to_thread(self.memory.findable)).values()
+        return Outcome(outline([fact for fact in facts if topic in (None, fact.topic)], LIST_CHARACTERS))
 
-
-async def list_facts(topic: Topic | None = None, *, memory: Memory) -> Outcome:
-    """List the saved facts about the owner, or those on one topic."""
-    facts = (await asyncio.to_thread(memory.findable)).values()
-    return Outcome(outline([fact for fact in facts if topic in (None, fact.topic)], LIST_CHARACTERS))
-
-
-SAVE_FACT = Tool(
-    run=save_fact,
-    prepare=_try_saving,
-    effect=Effect.CHANGE,
-    activity="Remembering a fact",
-    text_argument="statement",
-    own_words=as_the_owner_said,
-    card={
-        "statement": "> {}\n",
-        "topic": "Filed under {}.",
-        "core": "I will keep it in mind in every conversation.",
-        "replaces": "This is then no longer true:\n> {}",
-    },
-    always_loaded=True,
-    undo=undo_edit,
-    resumable=True,
-)
-CHANGE_FACT = Tool(
-    run=change_fact,
-    prepare=_try_changing,
-    effect=Effect.CHANGE,
-    activity="Changing a fact",
-    card={
-        "statement": "> {}\n",
-        "corrected": "It will read:\n> {}\n",
-        "importance": "Its importance will be {}.",
-        "topic": "It will be filed under {}.",
-        "ended": "This is no longer true. I will keep it as history.",
-        "forget": "I will forget it altogether.",
-    },
-    always_loaded=True,
-    rare_arguments=("importance", "topic"),
-    keywords="memory remembered wrong edit fix update outdated longer remove erase importance core topic",
-    undo=undo_edit,
-)
-LIST_FACTS = Tool(
-    run=list_facts, effect=Effect.READ, activity="Reading my memory", keywords="memory remember know show all"
-)
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.save_fact,
+                prepare=self._try_saving,
+                effect=Effect.CHANGE,
+                activity="Remembering a fact",
+                text_argument="statement",
+                own_words=as_the_owner_said,
+                card={
+                    "statement": "> {}\n",
+                    "topic": "Filed under {}.",
+                    "core": "I will keep it in mind in every conversation.",
+                    "replaces": "This is then no longer true:\n> {}",
+                },
+                always_loaded=True,
+                undo=self.undo_edit,
+                resumable=True,
+            ),
+            Tool(
+                run=self.change_fact,
+                prepare=self._try_changing,
+                effect=Effect.CHANGE,
+                activity="Changing a fact",
+                card={
+                    "statement": "> {}\n",
+                    "corrected": "It will read:\n> {}\n",
+                    "importance": "Its importance will be {}.",
+                    "topic": "It will be filed under {}.",
+                    "ended": "This is no longer true. I will keep it as history.",
+                    "forget": "I will forget it altogether.",
+                },
+                always_loaded=True,
+                rare_arguments=("importance", "topic"),
+                keywords="memory remembered wrong edit fix update outdated longer remove erase"
+                " importance core topic",
+                undo=self.undo_edit,
+            ),
+            Tool(
+                run=self.list_facts,
+                effect=Effect.READ,
+                activity="Reading my memory",
+                keywords="memory remember know show all",
+            ),
+        ]
+        return Skill("memory", tools)

@@ -7,6 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from assistant.prompting import PromptLines
+from assistant.turn import Turn
+from config import Settings
 from services.core import DaywardError, Trust, explain, shorten
 from services.core.corpus import Hit
 from services.core.usage import estimate_tokens
@@ -43,14 +46,12 @@ WORD_SCORE, LEAST_SCORE = 0.3, 0.05
 
 
 class Recall:
-    def __init__(self, memory: Memory, index: Index) -> None:
-        self._memory, self._index = memory, index
+    def __init__(self, memory: Memory, index: Index, settings: Settings) -> None:
+        self._memory, self._index, self._settings = memory, index, settings
 
-    async def lines(self, message: str, paths: set[str]) -> tuple[list[str], list[str]]:
-        """Those for every message, and those for this one. `paths` gets the files that they quote.
-
-        A slow or broken vault or index costs only the lines that were still to come.
-        """
+    async def prompt_lines(self, turn: Turn, message: str) -> PromptLines:
+        """A slow or broken vault or index costs only the lines that were still to come."""
+        turn.paths.add(f"{self._settings.memory_folder}/*")
         known: list[str] = []
         lines: list[str] = []
         try:
@@ -60,12 +61,12 @@ class Recall:
                 known += _line("Known about the owner", core)
                 if paragraphs := _paragraphs(message):
                     others = by_ref(fact for fact in facts if fact.statement not in core)
-                    lines += await self._relevant(paragraphs, others, paths)
+                    lines += await self._relevant(paragraphs, others, turn.paths)
         except Exception as error:
             log.warning(
                 "Recall is incomplete: %s", "too slow" if type(error) is TimeoutError else explain(error)
             )
-        return known, lines
+        return PromptLines(known, lines)
 
     async def _facts(self, lines: list[str]) -> Sequence[Fact]:
         try:

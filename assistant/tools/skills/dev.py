@@ -3,20 +3,21 @@
 import ast
 import asyncio
 import re
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
 from assistant.actions import HIDDEN
 from assistant.gate import Gate
-from assistant.tool import Effect, Outcome, Plan, Tool
+from assistant.tool import Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.tools.arguments import given
 from assistant.tools.skills.own import OwnSkills, describe_fault
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn, read_prompt
 from config import Settings
-from services.companion.persona import Personas
 from services.core import Clock, DaywardError, Trust, literal
+from services.core.persona import Personas
 from services.skills.drafts import Draft, SkillDrafts, branch_of, content_of
 
 DRAFTING = ("draft_change",)
@@ -29,77 +30,12 @@ def is_waiting(gate: Gate) -> bool:
     return any(state == "waiting" for _, state in gate.latest_calls(DRAFTING, 10))
 
 
-async def read_own_skills(
-    name: str | None = None, *, own_skills: OwnSkills, personas: Personas, gate: Gate
-) -> Outcome:
-    """How to write a skill, your own skills, how your drafts ended, and your lessons. With a skill's name,
-    or "persona", that file."""
-    await own_skills.refresh()
-    files = {path.stem: path for path in own_skills.files()} | {"persona": personas.path}
-    if name:
-        path = files.get(name.removesuffix(".py"))
-        return Outcome((path and _text_of(path)) or f"There is no such file yet. Yours: {', '.join(files)}.")
-    drafts = (f"{call['file']}, {state}: {call['reason']}" for call, state in gate.latest_calls(DRAFTING, 10))
-    notes = [
-        *own_skills.problems.values(),
-        "Drafts, newest first:",
-        *drafts,
-        "Lessons:",
-        _text_of(own_skills.folder / LESSONS)[-LESSON_CHARACTERS:],
-    ]
-    overview = [
-        read_prompt("skill_guide"),
-        "A persona is YAML with name, user_name, prompt, traits, relationship, voice_notes and skills.",
-        f"Your files: {', '.join(files)}.",
-        mark_foreign("your notes", "\n".join(notes)),
-    ]
-    return Outcome("\n\n".join(overview), Trust.FOREIGN)
-
-
 def _text_of(path: Path) -> str:
     return (content_of(path) or b"").decode("utf-8-sig", "replace")
 
 
-async def note_lesson(lesson: str, *, own_skills: OwnSkills, clock: Clock) -> Outcome:
-    """Keep one sentence that will help you the next time you draft a skill."""
-    own_skills.folder.mkdir(exist_ok=True)
-    with (own_skills.folder / LESSONS).open("a", encoding="utf-8") as file:
-        file.write(f"- {clock.today()}: {literal(_one_line(lesson))}\n")
-    return Outcome("Noted.")
-
-
 def _one_line(text: str) -> str:
     return " ".join(text.split())[:LONGEST_LINE]
-
-
-async def plan_draft(
-    kind: Literal["skill", "persona"],
-    source: str,
-    reason: str,
-    name: str | None = None,
-    *,
-    own_skills: OwnSkills,
-    personas: Personas,
-    skill_drafts: SkillDrafts,
-    gate: Gate,
-    turn: Turn,
-) -> Plan:
-    source = _showable(source)
-    if kind == "persona":
-        personas.parse(source)
-        return await _propose(
-            personas.path, source, reason, "**Change my persona?**", skill_drafts, gate, turn
-        )
-    await own_skills.refresh()
-    own_skills.check_name(name := given(name, "name").removesuffix(".py"))
-    try:
-        compile(tree := ast.parse(source), name, "exec", dont_inherit=True)  # which runs nothing
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        raise DaywardError(describe_fault(error, name)) from None
-    if not any(isinstance(node, ast.Name) and node.id == "Tool" for node in ast.walk(tree)):
-        raise DaywardError("It declares no Tool. read_own_skills shows how.")
-    heading = "**Install this skill?** It will run as you, with your files and keys. It has not been tested."
-    return await _propose(own_skills.folder / f"{name}.py", source, reason, heading, skill_drafts, gate, turn)
 
 
 def _showable(text: str) -> str:
@@ -131,62 +67,149 @@ async def _propose(
     )
 
 
-async def draft_change(
-    file: str,
-    digest: str,
-    reason: str,
-    *,
-    own_skills: OwnSkills,
-    personas: Personas,
-    skill_drafts: SkillDrafts,
-) -> Outcome:
-    """Offer the owner a new or changed skill of your own (a Python file, with its `name`), or a changed
-    persona. `source` is the whole file. Call read_own_skills first."""
-    if not file.endswith(".py"):
-        draft = await asyncio.to_thread(skill_drafts.install, personas.path, digest)
-        return _installed(draft, "The persona is changed.")
-    draft = await asyncio.to_thread(skill_drafts.install, own_skills.folder / file, digest)
-    await own_skills.refresh()
-    return _installed(draft, own_skills.problems.get(draft.path.stem, f"The skill {file} is installed."))
-
-
 def _installed(draft: Draft, line: str) -> Outcome:
     before = None if draft.before is None else draft.before.hex()
     undo = {"file": draft.path.name, "before": before, "after": draft.after.hex()}
     return Outcome(line, Trust.FOREIGN, receipt=f"🛠 {literal(line)}", undo=undo)
 
 
-async def uninstall(
-    kept: dict[str, Any], *, own_skills: OwnSkills, skill_drafts: SkillDrafts, personas: Personas
-) -> str:
-    path = (own_skills.folder if kept["file"].endswith(".py") else personas.path.parent) / kept["file"]
-    before = None if kept["before"] is None else bytes.fromhex(kept["before"])
-    await asyncio.to_thread(skill_drafts.take_back, path, before, bytes.fromhex(kept["after"]))
-    await own_skills.refresh()
-    return f"{literal(path.name)} is as it was before."
-
-
 def _is_on(settings: Settings) -> bool:
     return settings.dev_ticks
 
 
-READ_OWN_SKILLS = Tool(
-    run=read_own_skills,
-    effect=Effect.READ,
-    activity="Reading my skills",
-    keywords="code source drafts lessons learnt",
-    when=_is_on,
-)
-NOTE_LESSON = Tool(
-    run=note_lesson, effect=Effect.ADD, activity="Noting a lesson", silent=True, keywords="dev", when=_is_on
-)
-DRAFT_CHANGE = Tool(
-    run=draft_change,
-    prepare=plan_draft,
-    undo=uninstall,
-    effect=Effect.OUTWARD,
-    activity="Drafting a change",
-    keywords="write program code build tool plugin ability yourself"
-    " personality character tone traits style behave",
-    when=_is_on,
-)
+@dataclass
+class DevTools:
+    own_skills: OwnSkills
+    personas: Personas
+    clock: Clock
+    skill_drafts: SkillDrafts
+
+    async def read_own_skills(self, name: str | None = None, *, channel: TurnChannel) -> Outcome:
+        """How to write a skill, your own skills, how your drafts ended, and your lessons. With a skill's
+        name, or "persona", that file."""
+        await self.own_skills.refresh()
+        files = {path.stem: path for path in self.own_skills.files()} | {"persona": self.personas.path}
+        if name:
+            path = files.get(name.removesuffix(".py"))
+            return Outcome(
+                (path and _text_of(path)) or f"There is no such file yet. Yours: {', '.join(files)}."
+            )
+        drafts = (
+            f"{call['file']}, {state}: {call['reason']}"
+            for call, state in channel.gate.latest_calls(DRAFTING, 10)
+        )
+        notes = [
+            *self.own_skills.problems.values(),
+            "Drafts, newest first:",
+            *drafts,
+            "Lessons:",
+            _text_of(self.own_skills.folder / LESSONS)[-LESSON_CHARACTERS:],
+        ]
+        overview = [
+            read_prompt("skill_guide"),
+            "A persona is YAML with name, user_name, prompt, traits, relationship, voice_notes and skills.",
+            f"Your files: {', '.join(files)}.",
+            mark_foreign("your notes", "\n".join(notes)),
+        ]
+        return Outcome("\n\n".join(overview), Trust.FOREIGN)
+
+    async def note_lesson(self, lesson: str) -> Outcome:
+        """Keep one sentence that will help you the next time you draft a skill."""
+        self.own_skills.folder.mkdir(exist_ok=True)
+        with (self.own_skills.folder / LESSONS).open("a", encoding="utf-8") as file:
+            file.write(f"- {self.clock.today()}: {literal(_one_line(lesson))}\n")
+        return Outcome("Noted.")
+
+    async def plan_draft(
+        self,
+        kind: Literal["skill", "persona"],
+        source: str,
+        reason: str,
+        name: str | None = None,
+        *,
+        turn: Turn,
+        channel: TurnChannel,
+    ) -> Plan:
+        source = _showable(source)
+        if kind == "persona":
+            self.personas.parse(source)
+            return await _propose(
+                self.personas.path,
+                source,
+                reason,
+                "**Change my persona?**",
+                self.skill_drafts,
+                channel.gate,
+                turn,
+            )
+        await self.own_skills.refresh()
+        self.own_skills.check_name(name := given(name, "name").removesuffix(".py"))
+        try:
+            compile(tree := ast.parse(source), name, "exec", dont_inherit=True)  # which runs nothing
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            raise DaywardError(describe_fault(error, name)) from None
+        if not any(isinstance(node, ast.Name) and node.id == "Tool" for node in ast.walk(tree)):
+            raise DaywardError("It declares no Tool. read_own_skills shows how.")
+        heading = (
+            "**Install this skill?** It will run as you, with your files and keys. It has not been tested."
+        )
+        return await _propose(
+            self.own_skills.folder / f"{name}.py",
+            source,
+            reason,
+            heading,
+            self.skill_drafts,
+            channel.gate,
+            turn,
+        )
+
+    async def draft_change(self, file: str, digest: str, reason: str) -> Outcome:
+        """Offer the owner a new or changed skill of your own (a Python file, with its `name`), or a changed
+        persona. `source` is the whole file. Call read_own_skills first."""
+        if not file.endswith(".py"):
+            draft = await asyncio.to_thread(self.skill_drafts.install, self.personas.path, digest)
+            return _installed(draft, "The persona is changed.")
+        draft = await asyncio.to_thread(self.skill_drafts.install, self.own_skills.folder / file, digest)
+        await self.own_skills.refresh()
+        return _installed(
+            draft, self.own_skills.problems.get(draft.path.stem, f"The skill {file} is installed.")
+        )
+
+    async def uninstall(self, kept: dict[str, Any]) -> str:
+        path = (self.own_skills.folder if kept["file"].endswith(".py") else self.personas.path.parent) / kept[
+            "file"
+        ]
+        before = None if kept["before"] is None else bytes.fromhex(kept["before"])
+        await asyncio.to_thread(self.skill_drafts.take_back, path, before, bytes.fromhex(kept["after"]))
+        await self.own_skills.refresh()
+        return f"{literal(path.name)} is as it was before."
+
+    def skill(self) -> Skill:
+        tools = [
+            Tool(
+                run=self.read_own_skills,
+                effect=Effect.READ,
+                activity="Reading my skills",
+                keywords="code source drafts lessons learnt",
+                when=_is_on,
+            ),
+            Tool(
+                run=self.note_lesson,
+                effect=Effect.ADD,
+                activity="Noting a lesson",
+                silent=True,
+                keywords="dev",
+                when=_is_on,
+            ),
+            Tool(
+                run=self.draft_change,
+                prepare=self.plan_draft,
+                undo=self.uninstall,
+                effect=Effect.OUTWARD,
+                activity="Drafting a change",
+                keywords="write program code build tool plugin ability yourself"
+                " personality character tone traits style behave",
+                when=_is_on,
+            ),
+        ]
+        return Skill("dev", tools)

@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -15,25 +16,32 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from assistant.gate import Gate
-from assistant.tool import Effect, Outcome, Tool
+from assistant.skills import Skills
+from assistant.tool import Effect, Outcome, Tool, TurnChannel, keyword_parameters
+from config import Settings
 from services.core import Database, DaywardError, QuotesOthers
 from services.core.outages import Outages
-from services.plugins import Provider, needs
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 LOAD_SECONDS = 10
+PER_CALL = ("turn", "action")
 PACKAGE = "own_skills"
 
 
-def is_own(tool: Tool) -> bool:
-    return tool.run.__module__.startswith(f"{PACKAGE}.")
-
-
 class OwnSkills:
-    def __init__(self, folder: Path, gate: Gate, provider: Provider, db: Database, outages: Outages) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        skills: Skills,
+        holders: Callable[[], list[object]],
+        settings: Settings,
+        db: Database,
+        outages: Outages,
+    ) -> None:
         self.folder = folder
-        self._gate, self._provider, self._db, self._outages = gate, provider, db, outages
+        self._skills, self._settings, self._db, self._outages = skills, settings, db, outages
+        self._holders = holders
+        """A skill names the services that it needs, which are attributes of these."""
         self.tools: dict[str, list[Tool]] = {}
         self.problems: dict[str, str] = {}
         self._stamps: dict[str, tuple[int, ...]] | None = None
@@ -45,7 +53,7 @@ class OwnSkills:
     def check_name(self, name: str) -> None:
         if not NAME.fullmatch(name):
             raise DaywardError("Give it a name of English letters, digits and underscores.")
-        if name not in self.tools and any(tool.skill == name for tool in self._gate.tools.values()):
+        if name not in self.tools and any(tool.skill == name for tool in self._skills.tools.values()):
             raise DaywardError(f"{name} is a built-in skill. Choose another name.")
 
     async def refresh(self) -> None:
@@ -63,7 +71,7 @@ class OwnSkills:
             for name in changed:
                 self.problems.pop(name, None)
                 for tool in self.tools.pop(name, []):
-                    self._gate.tools.pop(tool.name, None)
+                    self._skills.tools.pop(tool.name, None)
             for name in sorted(changed & stamps.keys()):
                 try:
                     self.check_name(name)
@@ -79,26 +87,48 @@ class OwnSkills:
             raise DaywardError(" ".join(self.problems.values()))
         return ", ".join(self.tools) or f"there is none in {self.folder}"
 
-    def _add(self, skill: str, found: list[Tool]) -> None:
-        # A file may import a built-in tool in order to use it.
-        tools = [tool for tool in found if self._gate.tools.get(tool.name) is not tool]
+    def _add(self, skill: str, tools: list[Tool]) -> None:
         if not tools:
             raise DaywardError("It declares no Tool.")
         for tool in tools:
-            if tool.name in self._gate.tools or sum(other.name == tool.name for other in tools) > 1:
+            if tool.name in self._skills.tools or sum(other.name == tool.name for other in tools) > 1:
                 raise DaywardError(f"There is already a tool named {tool.name}. Rename the function.")
             for function in filter(None, (tool.run, tool.prepare, tool.undo)):
                 if not inspect.iscoroutinefunction(function):
                     raise DaywardError(f"Define {function.__name__} with async def.")
-                for name in needs(function):
-                    if name not in ("turn", "action") and not self._provider.offers(name):
+                for name in keyword_parameters(function):
+                    if name not in PER_CALL and not any(hasattr(each, name) for each in self._holders()):
                         raise DaywardError(f"{function.__name__} asks for {name}, which is not a service.")
-        self.tools[skill] = [_contained(tool, skill) for tool in tools if self._is_wanted(tool)]
-        self._gate.tools.update({tool.name: tool for tool in self.tools[skill]})
+        self.tools[skill] = [
+            self._supplied(_contained(tool, skill)) for tool in tools if self._is_wanted(tool)
+        ]
+        self._skills.tools.update({tool.name: tool for tool in self.tools[skill]})
+
+    def _supplied(self, tool: Tool) -> Tool:
+        """The tool with its functions given the services that they name."""
+
+        def supply(function: Callable[..., Any]) -> Callable[..., Any]:
+            signature, wanted = inspect.signature(function), keyword_parameters(function)
+
+            @wraps(function)
+            def supplied(*arguments: Any, channel: TurnChannel, **given: Any) -> Any:
+                holders = [channel, *self._holders()]
+                for name in set(wanted) - given.keys():
+                    given[name] = next(getattr(each, name) for each in holders if hasattr(each, name))
+                return function(*arguments, **given)
+
+            kept = [p for p in signature.parameters.values() if p.name not in wanted or p.name in PER_CALL]
+            channel = inspect.Parameter("channel", inspect.Parameter.KEYWORD_ONLY)
+            vars(supplied)["__signature__"] = signature.replace(parameters=[*kept, channel])
+            return supplied
+
+        functions = {name: getattr(tool, name) for name in ("run", "prepare", "undo", "own_words", "claim")}
+        supplied: dict[str, Any] = {name: supply(each) for name, each in functions.items() if each}
+        return replace(tool, **supplied)
 
     def _is_wanted(self, tool: Tool) -> bool:
         try:
-            return bool(self._provider.call(lambda *, settings: tool.when(settings)))
+            return bool(tool.when(self._settings))
         except Exception as error:
             raise DaywardError(f"The `when` of {tool.name} fails: {error!r}") from None
 

@@ -2,10 +2,10 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import pairwise
 
-from assistant.gate import Gate
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.tools.skills.own import OwnSkills
 from assistant.transcript import SEARCH_TOOL
 from assistant.turn import Turn
@@ -81,37 +81,52 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
     return [name for name, cosine in closest[:BY_MEANING] if cosine >= LEAST_COSINE]
 
 
-async def search_tools(
-    query: str, *, gate: Gate, turn: Turn, mcp: McpServers, own_skills: OwnSkills, index: Index
-) -> Outcome:
-    """Load more tools: vault files, export, shopping, time zone, Mac, habits, documents,
-    old chats, work, MCP, or a tool's rarer arguments. Use English words."""
-    await mcp.learn_tools()
-    await own_skills.refresh()
-    available = gate.available()
-    tools = {name: tool for name, tool in available.items() if tool.rare_arguments or not tool.always_loaded}
-    if query.strip() in available.keys() - tools.keys():
-        return Outcome(f"You can already call {query.strip()}.")
-    named = [name for name in re.findall(r"[\w-]+", query) if name in tools]
-    matched = named or _choose(query, tools)
-    found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, index)))
-    turn.loaded_tools.update(found)
-    ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
-    text = f"You can now call: {', '.join(found)}." if found else "No further tool fits that."
-    everyday = {name: tool for name, tool in available.items() if tool.always_loaded and name != SEARCH_TOOL}
-    if not named and (best := _choose(query, everyday | tools)[:1]) and best[0] in everyday:
-        text += f" You already have {best[0]}."
-    elif not matched:
-        text += f" If none of these does it either, say that you cannot; else search for its name: {ours}."
-    skills = {tools[name].skill for name in found if not tools[name].declaration}
-    if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
-        text += f" Search by name for these related ones: {', '.join(related)}."
-    if mcp.servers:
-        servers = (f"{name}{' (down)' * bool(server.problem)}" for name, server in mcp.servers.items())
-        text += f"\nFor an MCP server's tools, search for its name and the task: {', '.join(servers)}."
-    return Outcome(
-        text, Trust.FOREIGN if any(tools[name].declaration for name in found + related) else Trust.OWNER
-    )
+@dataclass
+class ToolSearchTools:
+    mcp: McpServers
+    own_skills: OwnSkills
+    index: Index
 
+    async def search_tools(self, query: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
+        """Load more tools: vault files, export, shopping, time zone, Mac, habits, documents,
+        old chats, work, MCP, or a tool's rarer arguments. Use English words."""
+        await self.mcp.learn_tools()
+        await self.own_skills.refresh()
+        available = channel.gate.available()
+        tools = {
+            name: tool for name, tool in available.items() if tool.rare_arguments or not tool.always_loaded
+        }
+        if query.strip() in available.keys() - tools.keys():
+            return Outcome(f"You can already call {query.strip()}.")
+        named = [name for name in re.findall(r"[\w-]+", query) if name in tools]
+        matched = named or _choose(query, tools)
+        found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, self.index)))
+        turn.loaded_tools.update(found)
+        ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
+        text = f"You can now call: {', '.join(found)}." if found else "No further tool fits that."
+        everyday = {
+            name: tool for name, tool in available.items() if tool.always_loaded and name != SEARCH_TOOL
+        }
+        if not named and (best := _choose(query, everyday | tools)[:1]) and best[0] in everyday:
+            text += f" You already have {best[0]}."
+        elif not matched:
+            text += (
+                f" If none of these does it either, say that you cannot; else search for its name: {ours}."
+            )
+        skills = {tools[name].skill for name in found if not tools[name].declaration}
+        if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
+            text += f" Search by name for these related ones: {', '.join(related)}."
+        if self.mcp.servers:
+            servers = (
+                f"{name}{' (down)' * bool(server.problem)}" for name, server in self.mcp.servers.items()
+            )
+            text += f"\nFor an MCP server's tools, search for its name and the task: {', '.join(servers)}."
+        return Outcome(
+            text, Trust.FOREIGN if any(tools[name].declaration for name in found + related) else Trust.OWNER
+        )
 
-SEARCH_TOOLS = Tool(run=search_tools, effect=Effect.READ, activity="Looking for a tool", always_loaded=True)
+    def skill(self) -> Skill:
+        tool = Tool(
+            run=self.search_tools, effect=Effect.READ, activity="Looking for a tool", always_loaded=True
+        )
+        return Skill("search_tools", [tool], default="always")

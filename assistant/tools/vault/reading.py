@@ -3,11 +3,12 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from assistant.tool import Effect, Outcome, Tool
+from assistant.tool import Effect, Outcome, Skill, Tool
 from assistant.transcript import mark_foreign
 from services.core import Clock, Trust, instant
 from services.vault.files import folded
@@ -21,17 +22,14 @@ MOST_HITS = 30
 HIT_CHARACTERS = 200
 
 
-def _reading(activity: str, keywords: str) -> Callable[[Callable[..., Outcome]], Tool]:
-    """Declare a blocking function as a tool that runs in a thread."""
+def _reading(read: Callable[..., Outcome], activity: str, keywords: str) -> Tool:
+    """A blocking function as a tool that runs in a thread."""
 
-    def declare(read: Callable[..., Outcome]) -> Tool:
-        @wraps(read)
-        async def run(*arguments: object, **services: object) -> Outcome:
-            return await asyncio.to_thread(read, *arguments, **services)
+    @wraps(read)
+    async def run(*arguments: object) -> Outcome:
+        return await asyncio.to_thread(read, *arguments)
 
-        return Tool(run=run, effect=Effect.READ, activity=activity, keywords=f"obsidian {keywords}")
-
-    return declare
+    return Tool(run=run, effect=Effect.READ, activity=activity, keywords=f"obsidian {keywords}")
 
 
 class _Line(NamedTuple):
@@ -58,28 +56,6 @@ def _with_stubs(shelf: Shelf, path: str, text: str) -> str:
     return without_foreign(text) if shelf.is_daily(path) else text
 
 
-@_reading("Reading the note", "open show file content mention reference linked info metadata modified")
-def read_note(
-    path: str,
-    offset: int = 0,
-    show: Literal["text", "backlinks", "details"] = "text",
-    open_foreign: bool = False,
-    *,
-    shelf: Shelf,
-    clock: Clock,
-) -> Outcome:
-    """Read a vault note, given its path or its name; `offset` continues a long one. backlinks: the notes
-    that link to it. details: any file's size, time of last change, word count and outgoing links.
-    open_foreign: also the entries that others wrote in a daily note; only if you need them."""
-    if show != "text":
-        return _backlinks(path, shelf) if show == "backlinks" else _details(path, shelf, clock)
-    found, start = shelf.find_note(path), max(offset, 0)
-    text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
-    text = text if open_foreign else _with_stubs(shelf, found, text)
-    remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
-    return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, shelf.trust(found, text))], remark)
-
-
 def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
     depth = len(PurePosixPath(shelf.place(folder)).parts)
     paths = [path.split("/") for path in shelf.under(folder)]
@@ -88,25 +64,6 @@ def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
     found = [_Line(f"{name}/ (files: {count})", name, Trust.FOREIGN) for name, count in folders.items()]
     found += [_Line(path, path, shelf.trust(path)) for path in files]
     return _listing(shelf, found[max(offset, 0) :], MOST_LISTED)
-
-
-@_reading("Searching the vault", "grep exact literal phrase tag filename browse directory contents")
-def search_vault(text: str = "", folder: str = "", offset: int = 0, *, shelf: Shelf) -> Outcome:
-    """Find the vault notes whose path or lines hold this exact text, in any letter case. Without a text,
-    list the files and subfolders of `folder`, by default the root. `offset` skips entries."""
-    if not (wanted := folded(text.strip())):
-        return _contents(folder, offset, shelf)
-    found = []
-    for path, note in shelf.texts(folder):
-        if wanted in folded(path) or wanted in folded(note):
-            own = without_foreign(note, stub="") if shelf.is_daily(path) else note
-            read = own if wanted in folded(own) or wanted not in folded(note) else note
-            line = next((line for line in read.splitlines() if wanted in folded(line)), "")
-            start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
-            found.append(
-                _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, shelf.trust(path, read))
-            )
-    return _listing(shelf, found[max(offset, 0) :], MOST_HITS)
 
 
 def _backlinks(path: str, shelf: Shelf) -> Outcome:
@@ -122,3 +79,61 @@ def _details(path: str, shelf: Shelf, clock: Clock) -> Outcome:
         linked = list(dict.fromkeys(link.target for link in links_in(text)))[:MOST_LISTED]
         lines.append(f"{len(text.split())} words; links to: {', '.join(linked) or 'nothing'}")
     return _outcome([_Line("\n".join(lines), found, shelf.trust(found, text))])
+
+
+@dataclass
+class VaultReadingTools:
+    new_shelf: Callable[[], Shelf]
+    clock: Clock
+
+    def read_note(
+        self,
+        path: str,
+        offset: int = 0,
+        show: Literal["text", "backlinks", "details"] = "text",
+        open_foreign: bool = False,
+    ) -> Outcome:
+        """Read a vault note, given its path or its name; `offset` continues a long one. backlinks: the notes
+        that link to it. details: any file's size, time of last change, word count and outgoing links.
+        open_foreign: also the entries that others wrote in a daily note; only if you need them."""
+        shelf = self.new_shelf()
+        if show != "text":
+            return _backlinks(path, shelf) if show == "backlinks" else _details(path, shelf, self.clock)
+        found, start = shelf.find_note(path), max(offset, 0)
+        text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
+        text = text if open_foreign else _with_stubs(shelf, found, text)
+        remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
+        return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, shelf.trust(found, text))], remark)
+
+    def search_vault(self, text: str = "", folder: str = "", offset: int = 0) -> Outcome:
+        """Find the vault notes whose path or lines hold this exact text, in any letter case. Without a text,
+        list the files and subfolders of `folder`, by default the root. `offset` skips entries."""
+        shelf = self.new_shelf()
+        if not (wanted := folded(text.strip())):
+            return _contents(folder, offset, shelf)
+        found = []
+        for path, note in shelf.texts(folder):
+            if wanted in folded(path) or wanted in folded(note):
+                own = without_foreign(note, stub="") if shelf.is_daily(path) else note
+                read = own if wanted in folded(own) or wanted not in folded(note) else note
+                line = next((line for line in read.splitlines() if wanted in folded(line)), "")
+                start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
+                found.append(
+                    _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, shelf.trust(path, read))
+                )
+        return _listing(shelf, found[max(offset, 0) :], MOST_HITS)
+
+    def skill(self) -> Skill:
+        tools = [
+            _reading(
+                self.read_note,
+                "Reading the note",
+                "open show file content mention reference linked info metadata modified",
+            ),
+            _reading(
+                self.search_vault,
+                "Searching the vault",
+                "grep exact literal phrase tag filename browse directory contents",
+            ),
+        ]
+        return Skill("vault_reading", tools)

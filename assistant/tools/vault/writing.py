@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from assistant.tool import Action, Effect, Outcome, Plan, Tool
+from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import given
 from assistant.turn import Turn
 from services.core import Trust, literal, shorten
@@ -31,14 +32,6 @@ def _quoted(heading: str, text: str) -> str:
     return shown and f"{heading}\n> {literal(shown)}"
 
 
-async def create_note(
-    path: str, content: str, *, shelf: Shelf, vault_changes: Changes, action: Action
-) -> Outcome:
-    """Create a new Markdown note in the vault, such as Projects/Garden.md. Not for daily notes."""
-    [step] = await _make(vault_changes, action, partial(edits.create, shelf, path, content))
-    return _done(action, _quoted(f"📄 Created {literal(step.path)}", content))
-
-
 async def _edit(
     path: str, old_text: str, new_text: str, shelf: Shelf, vault_changes: Changes, action: Action
 ) -> Outcome:
@@ -62,36 +55,6 @@ async def _move(path: str, destination: str, shelf: Shelf, vault_changes: Change
     return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
 
 
-async def change_note(
-    path: str,
-    old_text: str = "",
-    new_text: str = "",
-    name: str | None = None,
-    value: Value = "",
-    destination: str | None = None,
-    *,
-    shelf: Shelf,
-    vault_changes: Changes,
-    action: Action,
-) -> Outcome:
-    """Change a vault note. edit: replace `old_text`, which must stand in it exactly once, with `new_text`;
-    without `old_text`, append. set_property: set the frontmatter property `name`, such as mood or tags, to
-    `value`. move: move or rename it, or an attachment, and update the links to it; `destination` is the new
-    path from the vault's root, or a folder ending in /."""
-    if destination is not None:
-        return await _move(path, destination, shelf, vault_changes, action)
-    if name is not None:
-        return await _set_property(path, name, value, shelf, vault_changes, action)
-    return await _edit(path, old_text, new_text, shelf, vault_changes, action)
-
-
-async def undo_change(key: str, *, vault_changes: Changes) -> str:
-    step = (await asyncio.to_thread(vault_changes.undo, key))[-1]
-    if step.moved_from:
-        return f"{literal(step.moved_from)} is back in its place."
-    return f"Removed {literal(step.path)}." if step.old is None else f"{literal(step.path)} is as it was."
-
-
 async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, **arguments: object) -> Plan:
     """So that the owner is never asked to approve a change that would then be refused."""
     if turn.label is Trust.FOREIGN:
@@ -99,42 +62,91 @@ async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, *
     return Plan(arguments, card_trust=Trust.OWNER)
 
 
-async def _try_change(
-    action: Literal["edit", "set_property", "move"],
-    path: str,
-    old_text: str = "",
-    new_text: str | None = None,
-    name: str | None = None,
-    value: Value | None = None,
-    destination: str | None = None,
-    *,
-    shelf: Shelf,
-    turn: Turn,
-) -> Plan:
-    rehearse = partial(_rehearse, shelf=shelf, turn=turn, path=path)
-    if action == "move":
-        return await rehearse(edits.move, destination=given(destination, "destination"))
-    if action == "set_property":
-        return await rehearse(edits.set_property, name=given(name, "name"), value=given(value, "value"))
-    return await rehearse(edits.edit, old_text=old_text, new_text=given(new_text, "new_text"))
+async def undo_change(changes: Changes, key: str) -> str:
+    step = (await asyncio.to_thread(changes.undo, key))[-1]
+    if step.moved_from:
+        return f"{literal(step.moved_from)} is back in its place."
+    return f"Removed {literal(step.path)}." if step.old is None else f"{literal(step.path)} is as it was."
 
 
-_writing = partial(Tool, effect=Effect.CHANGE, undo=undo_change, resumable=True)
+@dataclass
+class VaultWritingTools:
+    new_shelf: Callable[[], Shelf]
+    vault_changes: Changes
 
-CREATE_NOTE = _writing(
-    run=create_note, effect=Effect.ADD, activity="Creating a note", keywords="obsidian write file page"
-)
-CHANGE_NOTE = _writing(
-    run=change_note,
-    prepare=_try_change,
-    activity="Changing a note",
-    card={
-        "path": "{}",
-        "old_text": "Take out:\n> {}\n",
-        "new_text": "Put in:\n> {}",
-        "name": "Set the property {}",
-        "value": "to {}",
-        "destination": "Move it to {}",
-    },
-    keywords="obsidian edit add tick checkbox file yaml metadata field property move rename archive",
-)
+    async def create_note(self, path: str, content: str, *, action: Action) -> Outcome:
+        """Create a new Markdown note in the vault, such as Projects/Garden.md. Not for daily notes."""
+        shelf = self.new_shelf()
+        [step] = await _make(self.vault_changes, action, partial(edits.create, shelf, path, content))
+        return _done(action, _quoted(f"📄 Created {literal(step.path)}", content))
+
+    async def change_note(
+        self,
+        path: str,
+        old_text: str = "",
+        new_text: str = "",
+        name: str | None = None,
+        value: Value = "",
+        destination: str | None = None,
+        *,
+        action: Action,
+    ) -> Outcome:
+        """Change a vault note. edit: replace `old_text`, which must stand in it exactly once, with
+        `new_text`; without `old_text`, append. set_property: set the frontmatter property `name`, such as
+        mood or tags, to `value`. move: move or rename it, or an attachment, and update the links to it;
+        `destination` is the new path from the vault's root, or a folder ending in /."""
+        shelf = self.new_shelf()
+        if destination is not None:
+            return await _move(path, destination, shelf, self.vault_changes, action)
+        if name is not None:
+            return await _set_property(path, name, value, shelf, self.vault_changes, action)
+        return await _edit(path, old_text, new_text, shelf, self.vault_changes, action)
+
+    async def _try_change(
+        self,
+        action: Literal["edit", "set_property", "move"],
+        path: str,
+        old_text: str = "",
+        new_text: str | None = None,
+        name: str | None = None,
+        value: Value | None = None,
+        destination: str | None = None,
+        *,
+        turn: Turn,
+    ) -> Plan:
+        shelf = self.new_shelf()
+        rehearse = partial(_rehearse, shelf=shelf, turn=turn, path=path)
+        if action == "move":
+            return await rehearse(edits.move, destination=given(destination, "destination"))
+        if action == "set_property":
+            return await rehearse(edits.set_property, name=given(name, "name"), value=given(value, "value"))
+        return await rehearse(edits.edit, old_text=old_text, new_text=given(new_text, "new_text"))
+
+    def skill(self) -> Skill:
+        writing = partial(
+            Tool, effect=Effect.CHANGE, undo=partial(undo_change, self.vault_changes), resumable=True
+        )
+        tools = [
+            writing(
+                run=self.create_note,
+                effect=Effect.ADD,
+                activity="Creating a note",
+                keywords="obsidian write file page",
+            ),
+            writing(
+                run=self.change_note,
+                prepare=self._try_change,
+                activity="Changing a note",
+                card={
+                    "path": "{}",
+                    "old_text": "Take out:\n> {}\n",
+                    "new_text": "Put in:\n> {}",
+                    "name": "Set the property {}",
+                    "value": "to {}",
+                    "destination": "Move it to {}",
+                },
+                keywords="obsidian edit add tick checkbox file yaml metadata field property move rename"
+                " archive",
+            ),
+        ]
+        return Skill("vault_writing", tools)

@@ -13,7 +13,7 @@ def chat(site: Here) -> Response:
     return site.page(
         "chat",
         messages=site.chat.messages(),
-        has_model=bool(site.app.runner.endpoints),
+        has_model=bool(site.app.channel.runner.endpoints),
     )
 
 

@@ -11,6 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from bot.dashboard.pages.health import panels
 from bot.dashboard.site import Here, Site
+from bot.features.dashboard import DashboardFeature
 
 routes = APIRouter()
 
@@ -92,7 +93,9 @@ async def live(site: Here, request: Request) -> Response:
 
     async def changes() -> AsyncIterator[str]:
         told: dict[str, object] = {}
-        while not site.closing and site.app.dashboard_keys.admits(request.state.session):
+        while not site.closing and site.app.feature(DashboardFeature).dashboard_keys.admits(
+            request.state.session
+        ):
             for name, value in _state(site).items():
                 if name not in told or told[name] != value:
                     told[name] = value

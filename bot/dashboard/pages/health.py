@@ -5,8 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from bot.app import App
+from bot.core import Core
 from bot.dashboard.site import Here
+from bot.features.health import HealthFeature
+from bot.features.insights import InsightsFeature
 from services.charts.kinds import Line
 from services.charts.trends import trend_of
 from services.core import Period
@@ -49,9 +51,9 @@ class Panel:
         return "".join(f"L{point}" if joined else f"M{point}h0" for joined, point in points)
 
 
-def panels(app: App, days: int) -> list[Panel]:
+def panels(app: Core, days: int) -> list[Panel]:
     period = Period.ending(app.clock.today(), days)
-    trend = trend_of(app.health, [metric.name for metric in MAIN_METRICS], period)
+    trend = trend_of(app.feature(HealthFeature).health, [metric.name for metric in MAIN_METRICS], period)
     return [Panel(line, period) for line in trend.lines]
 
 
@@ -63,6 +65,6 @@ def health(site: Here, days: Annotated[int, Query(ge=2, le=max(RANGES))] = 90) -
         today=site.app.clock.today(),
         days=days,
         ranges=RANGES,
-        nightly=site.app.insights.latest(),
+        nightly=site.app.feature(InsightsFeature).insights.latest(),
         wording=wording,
     )

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 
 from bot.dashboard.site import Here, Site
+from bot.features.memory import MemoryFeature
 from services.memory.edits import Edit, most_alike
 from services.memory.fact import HEADINGS, LONGEST_STATEMENT, Fact, tidy_statement
 from services.memory.store import Withheld
@@ -21,7 +22,7 @@ def memory(
     site: Here, q: Annotated[str, Query(max_length=LONGEST_STATEMENT)] = "", topic: str = ""
 ) -> Response:
     try:
-        facts, withheld = site.app.memory.facts(for_model=True), ""
+        facts, withheld = site.app.feature(MemoryFeature).memory.facts(for_model=True), ""
     except Withheld as error:
         facts, withheld = (), str(error)
     found = most_alike(facts, q) if q.strip() else by_weight(facts)
@@ -38,7 +39,9 @@ def memory(
 
 
 def _change(site: Site, handle: str, change: Callable[[Edit, Fact], object]) -> Response:
-    response = site.notice(describe_steps(site.app.memory.edit_shown(handle, change, for_model=True)))
+    response = site.notice(
+        describe_steps(site.app.feature(MemoryFeature).memory.edit_shown(handle, change, for_model=True))
+    )
     response.headers["HX-Trigger"] = "facts"
     return response
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from bot.checks import Check
 from bot.dashboard.site import Here, Site
+from bot.features.mcp import McpFeature
 from bot.features.operations.jobs import run_job
 from services.core import explain
 
@@ -41,7 +42,11 @@ def usage(site: Here) -> Response:
 
 def _checks(site: Site) -> dict[str, Check]:
     # Doctor's check of the MCP servers ends by closing them, so each has its own button.
-    return {check.name: check for check in site.app.checks() if check.run != site.app.mcp.check}
+    return {
+        check.name: check
+        for check in site.app.checks()
+        if check.run != site.app.feature(McpFeature).mcp.check
+    }
 
 
 def _keep_result(site: Site, name: str, works: bool, finding: str) -> None:
@@ -52,16 +57,17 @@ def _keep_result(site: Site, name: str, works: bool, finding: str) -> None:
 @routes.get("/connections")
 async def connections(site: Here) -> Response:
     app = site.app
-    app.mcp.load()
+    app.feature(McpFeature).mcp.load()
     names = list(await asyncio.to_thread(_checks, site))
     return site.page(
         "connections",
         outages=app.outages.current(),
         checks={name: app.db.get_state(f"tested:{name}") for name in names},
         servers=[
-            (server, app.db.get_state(f"tested:mcp:{name}")) for name, server in app.mcp.servers.items()
+            (server, app.db.get_state(f"tested:mcp:{name}"))
+            for name, server in app.feature(McpFeature).mcp.servers.items()
         ],
-        mcp_path=str(app.mcp.path),
+        mcp_path=str(app.feature(McpFeature).mcp.path),
     )
 
 
@@ -80,7 +86,7 @@ async def test_connection(site: Here, name: str) -> Response:
 
 @routes.post("/connections/mcp")
 async def test_server(site: Here, name: str) -> Response:
-    if not (server := site.app.mcp.servers.get(name)):
+    if not (server := site.app.feature(McpFeature).mcp.servers.get(name)):
         raise HTTPException(404)
     await server.refresh(at_once=True)
     _keep_result(site, f"mcp:{name}", not server.problem, server.problem or server.summary)

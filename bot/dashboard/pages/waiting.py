@@ -51,7 +51,7 @@ def _action(site: Site, ref: str) -> sqlite3.Row | None:
 
 def _card(site: Site, name: str) -> Card:
     kind, _, ref = name.partition("-")
-    if kind == "draft" and (draft := site.app.drafts.find(ref)):
+    if kind == "draft" and (draft := site.twin().find(ref)):
         return Card(kind, ref, draft, draft.outcome)
     if kind != "approval" or not (row := _action(site, ref)):
         return Card(kind, ref)
@@ -90,7 +90,7 @@ async def answer_draft(
     site: Here, ref: str, verdict: Literal["send", "reject"], text: Annotated[str, Form()] = ""
 ) -> None:
     """What is sent is the text in the page's box."""
-    drafts = site.app.drafts
+    drafts = site.twin()
     if verdict == "reject":
         drafts.reject(ref)
     else:

@@ -1,27 +1,28 @@
 """The buttons on approval cards and receipts. The gate sends the answers."""
 
-from assistant.gate import Gate
-from bot.command import Tap
+from bot.command import Command, Invocation, Tap
 
 
-async def approve(argument: str, *, gate: Gate) -> None:
+async def approve(call: Invocation) -> None:
     """The action's id, and after a colon which of the card's choices."""
-    await gate.approve(*map(int, argument.split(":")))
+    await call.channel.gate.approve(*map(int, call.text.split(":")))
 
 
-def reject(action_id: str, *, gate: Gate) -> None:
-    gate.reject(int(action_id))
+def reject(call: Invocation) -> None:
+    call.channel.gate.reject(int(call.text))
 
 
-async def undo(action_id: str, *, gate: Gate) -> None:
-    await gate.undo(int(action_id))
+async def undo(call: Invocation) -> None:
+    await call.channel.gate.undo(int(call.text))
 
 
-async def claim(action_id: str, *, gate: Gate) -> None:
-    await gate.claim(int(action_id))
+async def claim(call: Invocation) -> None:
+    await call.channel.gate.claim(int(call.text))
 
 
-CLAIM = Tap(action="claim", run=claim)
-APPROVE = Tap(action="approve", run=approve, once=True)
-REJECT = Tap(action="reject", run=reject, once=True)
-UNDO = Tap(action="undo", run=undo, once=True)
+CARDS_COMMANDS: list[Command | Tap] = [
+    Tap(action="claim", run=claim),
+    Tap(action="approve", run=approve, once=True),
+    Tap(action="reject", run=reject, once=True),
+    Tap(action="undo", run=undo, once=True),
+]

@@ -1,43 +1,54 @@
-from assistant.chat.conversation import REPLY_TOPIC, SAVE_ACTION, Conversation
-from assistant.gate import Gate
-from bot.command import Command, Reply, Tap
-from bot.forms import Forms
+from dataclasses import dataclass
+
+from assistant.chat.conversation import REPLY_TOPIC, SAVE_ACTION
+from bot.command import Command, Invocation, Reply, Tap
 from services.core.history import History
-from services.core.inbox import Inbox
-from services.core.outbox import Outbox
-from services.core.tasks import Foreground
 
 
-def cancel(_: str, *, foreground: Foreground, forms: Forms, inbox: Inbox, gate: Gate) -> Reply:
+def cancel(call: Invocation) -> Reply:
     # Whatever is interrupted says so itself, once it has really stopped.
-    if forms.close("Cancelled.") or foreground.interrupt() or gate.cancel_countdowns():
+    if (
+        call.channel.forms.close("Cancelled.")
+        or call.channel.foreground.interrupt()
+        or call.channel.gate.cancel_countdowns()
+    ):
         return None
-    if parts := inbox.last_message_if_waiting():
-        inbox.begin_turn(parts)
-        inbox.finish_turn(parts)
+    if parts := call.channel.inbox.last_message_if_waiting():
+        call.channel.inbox.begin_turn(parts)
+        call.channel.inbox.finish_turn(parts)
         return "Stopped before I began on your last message. /retry takes it up after all."
     return "Nothing is running."
 
 
-def new(_: str, *, history: History) -> str:
-    history.start_conversation()
-    return "New conversation. Your notes stay as they are."
+def retry(call: Invocation) -> Reply:
+    return None if call.channel.inbox.repeat_last_turn() else "There is no finished message to try again."
 
 
-def retry(_: str, *, inbox: Inbox) -> Reply:
-    return None if inbox.repeat_last_turn() else "There is no finished message to try again."
+def resend(call: Invocation) -> Reply:
+    return (
+        None
+        if call.channel.outbox.unpark()
+        else call.channel.outbox.latest(REPLY_TOPIC) or "There is no reply to send again."
+    )
 
 
-def resend(_: str, *, outbox: Outbox) -> Reply:
-    return None if outbox.unpark() else outbox.latest(REPLY_TOPIC) or "There is no reply to send again."
+async def save(call: Invocation) -> Reply:
+    return await call.channel.conversation.save(int(call.text))
 
 
-async def save(turn_id: str, *, conversation: Conversation) -> Reply:
-    return await conversation.save(int(turn_id))
+@dataclass
+class ConversationCommands:
+    history: History
 
+    def new(self, _: Invocation) -> str:
+        self.history.start_conversation()
+        return "New conversation. Your notes stay as they are."
 
-SAVE = Tap(action=SAVE_ACTION, run=save, once=True)
-CANCEL = Command(name="cancel", description="Stop what I am working on", run=cancel)
-NEW = Command(name="new", description="Start a new conversation", run=new)
-RETRY = Command(name="retry", description="Answer my last message again", run=retry)
-RESEND = Command(name="resend", description="Send the last reply again", run=resend)
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Tap(action=SAVE_ACTION, run=save, once=True),
+            Command(name="cancel", description="Stop what I am working on", run=cancel),
+            Command(name="new", description="Start a new conversation", run=self.new),
+            Command(name="retry", description="Answer my last message again", run=retry),
+            Command(name="resend", description="Send the last reply again", run=resend),
+        ]

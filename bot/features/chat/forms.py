@@ -1,9 +1,8 @@
-from bot.command import Tap
-from bot.forms import Forms
+from bot.command import Command, Invocation, Tap
 
 
-def choose(argument: str, *, forms: Forms) -> None:
-    forms.choose(argument)
+def choose(call: Invocation) -> None:
+    call.channel.forms.choose(call.text)
 
 
-CHOOSE = Tap(action="answer", run=choose, once=True)
+FORMS_COMMANDS: list[Command | Tap] = [Tap(action="answer", run=choose, once=True)]

@@ -3,10 +3,11 @@
 import asyncio
 import hashlib
 import re
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import batched
 
-from bot.command import Ask, Command, Tap
+from bot.command import Command, Invocation, Tap
 from bot.questions import ask_until_valid, parse_day
 from config import Settings
 from services.core import Clock, DaywardError
@@ -42,81 +43,90 @@ def _card(factor: Factor) -> Message:
     return Message(report.details(factor), tuple(batched(buttons, 2, strict=False)))
 
 
-async def show(text: str, *, factors: Factors, settings: Settings, clock: Clock) -> Message | str:
-    *words, last = text.split() or [""]
-    if re.fullmatch(r"today|yesterday|\d[\d./-]{5,}", last, re.IGNORECASE):
-        day = parse_day(last, clock)
-        if words:
-            return report.on_day(await asyncio.to_thread(factors.find, " ".join(words)), day)
-        return report.recorded_on((await asyncio.to_thread(factors.all)).values(), day)
-    if text:
-        return _card(*await asyncio.to_thread(factors.find, text))
-    ranked = report.by_use((await asyncio.to_thread(factors.all)).values())
-    buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MOST_BUTTONS])
-    rows = list(batched(buttons, 3, strict=False))
-    rows += [(Button("Find habits in older notes", "backfill"),)] if settings.llm_model else []
-    return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
+@dataclass
+class FactorCommands:
+    factors: Factors
+    settings: Settings
+    clock: Clock
 
+    async def show(self, call: Invocation) -> Message | str:
+        *words, last = call.text.split() or [""]
+        if re.fullmatch(r"today|yesterday|\d[\d./-]{5,}", last, re.IGNORECASE):
+            day = parse_day(last, self.clock)
+            if words:
+                return report.on_day(await asyncio.to_thread(self.factors.find, " ".join(words)), day)
+            return report.recorded_on((await asyncio.to_thread(self.factors.all)).values(), day)
+        if call.text:
+            return _card(*await asyncio.to_thread(self.factors.find, call.text))
+        ranked = report.by_use((await asyncio.to_thread(self.factors.all)).values())
+        buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MOST_BUTTONS])
+        rows = list(batched(buttons, 3, strict=False))
+        rows += [(Button("Find habits in older notes", "backfill"),)] if self.settings.llm_model else []
+        return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
 
-async def show_one(handle: str, *, factors: Factors) -> Message:
-    return _card(await _by_handle(handle, factors))
+    async def show_one(self, call: Invocation) -> Message:
+        return _card(await _by_handle(call.text, self.factors))
 
+    async def correct(self, call: Invocation) -> str:
+        factor = await _by_handle(call.text, self.factors)
+        recent = [str(self.clock.today() - timedelta(days=back)) for back in range(3)]
+        day = await ask_until_valid(
+            call.ask, "Which day? Tap or type it.", lambda text: parse_day(text, self.clock), recent
+        )
 
-async def correct(handle: str, *, factors: Factors, clock: Clock, ask: Ask) -> str:
-    factor = await _by_handle(handle, factors)
-    recent = [str(clock.today() - timedelta(days=back)) for back in range(3)]
-    day = await ask_until_valid(
-        ask, "Which day? Tap or type it.", lambda text: parse_day(text, clock), recent
-    )
+        def apply(answer: str) -> str:
+            if answer.casefold() == AS_RECORDED.casefold():
+                for name in (factor.name, *factor.merged):
+                    self.factors.edits.uncorrect(name, day)
+                return f"{report.title(factor.name)} on {day} follows your records again."
+            values: set[float | None] = {*meanings(answer).values()}
+            if answer.casefold() == UNKNOWN.casefold():
+                values = {None}
+            elif time := factor.name == BEDTIME and re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)", answer):
+                values = {int(time[1]) + int(time[2]) / 60}
+            if len(values) != 1:
+                raise DaywardError("Tap an answer, or write a number such as 2 or 0.5.")
+            self.factors.correct(factor, day, value := values.pop())
+            return report.corrected(factor, day, value)
 
-    def apply(answer: str) -> str:
-        if answer.casefold() == AS_RECORDED.casefold():
-            for name in (factor.name, *factor.merged):
-                factors.edits.uncorrect(name, day)
-            return f"{report.title(factor.name)} on {day} follows your records again."
-        values: set[float | None] = {*meanings(answer).values()}
-        if answer.casefold() == UNKNOWN.casefold():
-            values = {None}
-        elif time := factor.name == BEDTIME and re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)", answer):
-            values = {int(time[1]) + int(time[2]) / 60}
-        if len(values) != 1:
-            raise DaywardError("Tap an answer, or write a number such as 2 or 0.5.")
-        factors.correct(factor, day, value := values.pop())
-        return report.corrected(factor, day, value)
+        question = f"{report.on_day([factor], day)}\n\nWhat is right? You can also type the value."
+        return await ask_until_valid(
+            call.ask, question, apply, [*["Yes", "No"] * (not factor.scale), UNKNOWN, AS_RECORDED]
+        )
 
-    question = f"{report.on_day([factor], day)}\n\nWhat is right? You can also type the value."
-    return await ask_until_valid(
-        ask, question, apply, [*["Yes", "No"] * (not factor.scale), UNKNOWN, AS_RECORDED]
-    )
+    async def merge(self, call: Invocation) -> str:
+        factor = await _by_handle(call.text, self.factors)
+        into = await call.ask(
+            f"What should {report.title(factor.name)} count as? Type another factor, or a new name."
+        )
+        return report.merged(*await asyncio.to_thread(self.factors.merge, factor.name, into))
 
+    async def split(self, call: Invocation) -> str:
+        factor = await _by_handle(call.text, self.factors)
+        for name in factor.merged:
+            self.factors.edits.unmerge(name)
+        return f"Nothing is merged into {report.title(factor.name)} any more."
 
-async def merge(handle: str, *, factors: Factors, ask: Ask) -> str:
-    factor = await _by_handle(handle, factors)
-    into = await ask(f"What should {report.title(factor.name)} count as? Type another factor, or a new name.")
-    return report.merged(*await asyncio.to_thread(factors.merge, factor.name, into))
+    async def hide(self, call: Invocation) -> Message:
+        self.factors.edits.set_hidden(name := (await _by_handle(call.text, self.factors)).name, True)
+        return Message(report.hiding(name, True), ((Button("Show again", "unhide_factor", call.text),),))
 
+    async def unhide(self, call: Invocation) -> str:
+        self.factors.edits.set_hidden(name := (await _by_handle(call.text, self.factors)).name, False)
+        return report.hiding(name, False)
 
-async def split(handle: str, *, factors: Factors) -> str:
-    factor = await _by_handle(handle, factors)
-    for name in factor.merged:
-        factors.edits.unmerge(name)
-    return f"Nothing is merged into {report.title(factor.name)} any more."
-
-
-async def hide(handle: str, *, factors: Factors) -> Message:
-    factors.edits.set_hidden(name := (await _by_handle(handle, factors)).name, True)
-    return Message(report.hiding(name, True), ((Button("Show again", "unhide_factor", handle),),))
-
-
-async def unhide(handle: str, *, factors: Factors) -> str:
-    factors.edits.set_hidden(name := (await _by_handle(handle, factors)).name, False)
-    return report.hiding(name, False)
-
-
-FACTORS = Command(name="factors", description="See, merge and correct your habits", run=show)
-SHOW = Tap(action="factor", run=show_one)
-CORRECT = Tap(action="correct_factor", run=correct)
-MERGE = Tap(action="merge_factor", run=merge)
-SPLIT = Tap(action="split_factor", run=split)
-HIDE = Tap(action="hide_factor", run=hide)
-UNHIDE = Tap(action="unhide_factor", run=unhide)
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="factors",
+                description="See, merge and correct your habits",
+                run=self.show,
+                takes_text=True,
+            ),
+            Tap(action="factor", run=self.show_one),
+            Tap(action="correct_factor", run=self.correct, asks=True),
+            Tap(action="merge_factor", run=self.merge, asks=True),
+            Tap(action="split_factor", run=self.split),
+            Tap(action="hide_factor", run=self.hide),
+            Tap(action="unhide_factor", run=self.unhide),
+        ]

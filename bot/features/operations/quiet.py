@@ -1,16 +1,17 @@
-from bot.command import Command
+from bot.command import Command, Invocation, Tap
 from services.core import DaywardError
-from services.core.outbox import Outbox
 
 
-def quiet(choice: str, *, outbox: Outbox) -> str:
-    wanted = {"": not outbox.quiet, "on": True, "off": False}.get(choice.lower())
+def quiet(call: Invocation) -> str:
+    wanted = {"": not call.channel.outbox.quiet, "on": True, "off": False}.get(call.text.lower())
     if wanted is None:
         raise DaywardError("Send /quiet to switch, or /quiet on, or /quiet off.")
-    outbox.set_quiet(wanted)
+    call.channel.outbox.set_quiet(wanted)
     if wanted:
         return "🔕 Quiet is on: no briefing or notices until you send /quiet again. I still answer you."
     return "🔔 Quiet is off."
 
 
-QUIET = Command(name="quiet", description="Pause or resume messages that I start", run=quiet)
+QUIET_COMMANDS: list[Command | Tap] = [
+    Command(name="quiet", description="Pause or resume messages that I start", run=quiet, takes_text=True)
+]

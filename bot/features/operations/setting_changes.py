@@ -1,9 +1,10 @@
 """Changing the saved settings."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from bot.command import Ask, Command, Reply, Tap
+from bot.command import Command, Invocation, Reply, Tap
 from config import SETTING_NAMES
 from services.core import DaywardError, literal
 from services.core.outbox import Button, Message
@@ -34,36 +35,6 @@ def holds_secret(text: str) -> bool:
         return is_secret(name.upper(), value)
     # What stands alone and is no name may be a value.
     return name.upper() not in SETTING_NAMES and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", name)
-
-
-async def set_env(text: str, *, ask: Ask, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
-    typed, value = _split(text)
-    name = env_file.name(typed)
-    if not value:
-        # Even a plain setting may be answered with a secret, such as an address with a password.
-        value = await ask(f"Send the value of {literal(name)}. I will delete your message.", secret=True)
-    return _propose(Change(name, value), env_file, waiting_changes)
-
-
-async def set_env_file(text: str, *, ask: Ask, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
-    typed, value = _split(text)
-    name = env_file.name(typed)
-    if value:
-        raise DaywardError(f"Send /set_env_file {name} alone, and then the file.")
-    question = f"Send a text file that holds the value of {literal(name)}. I will delete your message."
-    return _propose(Change(name, await ask(question, file=True)), env_file, waiting_changes)
-
-
-def unset_env(typed: str, *, env_file: EnvFile, waiting_changes: WaitingChanges) -> Reply:
-    return _propose(Change(env_file.name(typed), None), env_file, waiting_changes)
-
-
-def approve(ticket: str, *, env_file: EnvFile, waiting_changes: WaitingChanges) -> str:
-    return _write(waiting_changes.take(ticket), env_file)
-
-
-def reject(ticket: str, *, waiting_changes: WaitingChanges) -> str:
-    return f"{literal(waiting_changes.take(ticket).name)} stays as it is."
 
 
 def _propose(change: Change, env_file: EnvFile, waiting: WaitingChanges) -> Reply:
@@ -102,17 +73,65 @@ def _shown(name: str, value: str) -> str:
     return f"a secret of {len(value):,} characters"
 
 
-SET_ENV = Command(
-    name="set_env", description="Change a setting: NAME VALUE", run=set_env, holds_secret=holds_secret
-)
-SET_ENV_FILE = Command(
-    name="set_env_file",
-    description="Set a setting from a file: NAME",
-    run=set_env_file,
-    holds_secret=holds_secret,
-)
-UNSET_ENV = Command(
-    name="unset_env", description="Remove a setting: NAME", run=unset_env, holds_secret=holds_secret
-)
-APPROVE = Tap(action="approve_setting", run=approve, once=True)
-REJECT = Tap(action="reject_setting", run=reject, once=True)
+@dataclass
+class SettingChangeCommands:
+    env_file: EnvFile
+    waiting_changes: WaitingChanges
+
+    async def set_env(self, call: Invocation) -> Reply:
+        typed, value = _split(call.text)
+        name = self.env_file.name(typed)
+        if not value:
+            # Even a plain setting may be answered with a secret, such as an address with a password.
+            value = await call.ask(
+                f"Send the value of {literal(name)}. I will delete your message.", secret=True
+            )
+        return _propose(Change(name, value), self.env_file, self.waiting_changes)
+
+    async def set_env_file(self, call: Invocation) -> Reply:
+        typed, value = _split(call.text)
+        name = self.env_file.name(typed)
+        if value:
+            raise DaywardError(f"Send /set_env_file {name} alone, and then the file.")
+        question = f"Send a text file that holds the value of {literal(name)}. I will delete your message."
+        return _propose(
+            Change(name, await call.ask(question, file=True)), self.env_file, self.waiting_changes
+        )
+
+    def unset_env(self, call: Invocation) -> Reply:
+        return _propose(Change(self.env_file.name(call.text), None), self.env_file, self.waiting_changes)
+
+    def approve(self, call: Invocation) -> str:
+        return _write(self.waiting_changes.take(call.text), self.env_file)
+
+    def reject(self, call: Invocation) -> str:
+        return f"{literal(self.waiting_changes.take(call.text).name)} stays as it is."
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="set_env",
+                description="Change a setting: NAME VALUE",
+                run=self.set_env,
+                holds_secret=holds_secret,
+                takes_text=True,
+                asks=True,
+            ),
+            Command(
+                name="set_env_file",
+                description="Set a setting from a file: NAME",
+                run=self.set_env_file,
+                holds_secret=holds_secret,
+                takes_text=True,
+                asks=True,
+            ),
+            Command(
+                name="unset_env",
+                description="Remove a setting: NAME",
+                run=self.unset_env,
+                holds_secret=holds_secret,
+                takes_text=True,
+            ),
+            Tap(action="approve_setting", run=self.approve, once=True),
+            Tap(action="reject_setting", run=self.reject, once=True),
+        ]

@@ -1,36 +1,15 @@
 """Reading the saved settings."""
 
-from bot.command import Command, Tap
+from dataclasses import dataclass
+
+from bot.command import Command, Invocation, Tap
 from config import SETTING_NAMES, Settings
 from services.core import DaywardError, literal
-from services.core.outbox import Button, File, Message, Outbox
+from services.core.outbox import Button, File, Message
 from services.operations.env_file import EnvFile, is_secret
 from services.operations.secrets import Reveals
 
 LONGEST_SHOWN = 1_500
-
-
-def list_env(_: str, *, env_file: EnvFile) -> str:
-    lines, saved = [], env_file.lines()
-    for number, name, value in saved:
-        shown = "(blank)" if not value else "••••••" if is_secret(name, value) else value[:80]
-        remark = " (overridden by the environment)" if env_file.override(name) else ""
-        remark += "" if name in SETTING_NAMES else " (not a setting of mine)"
-        lines.append(literal(f"Line {number}: {name} = {shown}{remark}"))
-    parts = [f"**{literal(str(env_file.path))}**", "\n".join(lines) or "Nothing is saved there."]
-    if given := [name for name in SETTING_NAMES if env_file.override(name)]:
-        parts.append(f"Set by the environment: {', '.join(given)}.")
-    if fault := env_file.fault():
-        parts.append(f"⚠️ I would not start with these. {literal(fault)}")
-    return "\n\n".join(parts)
-
-
-def read_env(typed: str, *, env_file: EnvFile) -> Message:
-    return _read(env_file, env_file.name(typed), as_file=False)
-
-
-def read_env_file(typed: str, *, env_file: EnvFile) -> Message:
-    return _read(env_file, env_file.name(typed), as_file=True)
 
 
 def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
@@ -52,15 +31,6 @@ def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
     return Message(literal(f"{name} = {value}") + source)
 
 
-def reveal(argument: str, *, env_file: EnvFile, reveals: Reveals, outbox: Outbox) -> None:
-    form, _, name = argument.partition(":")
-    if outbox.channel != "telegram":
-        raise DaywardError(f"At this machine, read it in {env_file.path}.")
-    if not (value := _value(env_file, name)):
-        raise DaywardError(f"{name} is no longer set.")
-    reveals.put_nowait(_file(name, value) if form == "file" else (name, value))
-
-
 def _value(env_file: EnvFile, name: str) -> str:
     return env_file.override(name) or env_file.saved(name)
 
@@ -69,7 +39,48 @@ def _file(name: str, value: str) -> File:
     return File(f"{name}.txt", value.encode())
 
 
-LIST_ENV = Command(name="list_env", description="List the saved settings", run=list_env)
-READ_ENV = Command(name="read_env", description="Show a setting: NAME", run=read_env)
-READ_ENV_FILE = Command(name="read_env_file", description="Send a setting as a file: NAME", run=read_env_file)
-REVEAL = Tap(action="reveal", run=reveal, once=True)
+@dataclass
+class SettingsCommands:
+    env_file: EnvFile
+    reveals: Reveals
+
+    def list_env(self, _: Invocation) -> str:
+        lines, saved = [], self.env_file.lines()
+        for number, name, value in saved:
+            shown = "(blank)" if not value else "••••••" if is_secret(name, value) else value[:80]
+            remark = " (overridden by the environment)" if self.env_file.override(name) else ""
+            remark += "" if name in SETTING_NAMES else " (not a setting of mine)"
+            lines.append(literal(f"Line {number}: {name} = {shown}{remark}"))
+        parts = [f"**{literal(str(self.env_file.path))}**", "\n".join(lines) or "Nothing is saved there."]
+        if given := [name for name in SETTING_NAMES if self.env_file.override(name)]:
+            parts.append(f"Set by the environment: {', '.join(given)}.")
+        if fault := self.env_file.fault():
+            parts.append(f"⚠️ I would not start with these. {literal(fault)}")
+        return "\n\n".join(parts)
+
+    def read_env(self, call: Invocation) -> Message:
+        return _read(self.env_file, self.env_file.name(call.text), as_file=False)
+
+    def read_env_file(self, call: Invocation) -> Message:
+        return _read(self.env_file, self.env_file.name(call.text), as_file=True)
+
+    def reveal(self, call: Invocation) -> None:
+        form, _, name = call.text.partition(":")
+        if call.channel.outbox.channel != "telegram":
+            raise DaywardError(f"At this machine, read it in {self.env_file.path}.")
+        if not (value := _value(self.env_file, name)):
+            raise DaywardError(f"{name} is no longer set.")
+        self.reveals.put_nowait(_file(name, value) if form == "file" else (name, value))
+
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(name="list_env", description="List the saved settings", run=self.list_env),
+            Command(name="read_env", description="Show a setting: NAME", run=self.read_env, takes_text=True),
+            Command(
+                name="read_env_file",
+                description="Send a setting as a file: NAME",
+                run=self.read_env_file,
+                takes_text=True,
+            ),
+            Tap(action="reveal", run=self.reveal, once=True),
+        ]

@@ -1,18 +1,39 @@
-from bot.command import Command
-from bot.sent_at import sent_at
+from dataclasses import dataclass
+
+from bot.command import Command, Invocation, Tap
 from services.core import Clock, literal
-from services.core.inbox import Inbox
 from services.core.outbox import Message
 from services.reminders.journeys import move, time_in
 from services.reminders.zones import find_zone
 
 
-def timezone(name: str, *, clock: Clock, inbox: Inbox, update_key: str) -> Message | str:
-    zone = clock.home if name.lower() == "home" else find_zone(name) if name else clock.zone()
-    if zone != clock.zone():
-        return Message(move(zone, sent_at(update_key, inbox), clock), label="change of time zone")
-    advice = "/timezone Tokyo" if zone == clock.home else f"/timezone home ({literal(clock.home.key)})"
-    return f"🌍 Your time zone is {time_in(zone, clock)}. To change it, send for example {advice}."
+@dataclass
+class TimezoneCommands:
+    clock: Clock
 
+    def timezone(self, call: Invocation) -> Message | str:
+        zone = (
+            self.clock.home
+            if call.text.lower() == "home"
+            else find_zone(call.text)
+            if call.text
+            else self.clock.zone()
+        )
+        if zone != self.clock.zone():
+            return Message(move(zone, call.sent_at, self.clock), label="change of time zone")
+        advice = (
+            "/timezone Tokyo"
+            if zone == self.clock.home
+            else f"/timezone home ({literal(self.clock.home.key)})"
+        )
+        return f"🌍 Your time zone is {time_in(zone, self.clock)}. To change it, send for example {advice}."
 
-TIMEZONE = Command(name="timezone", description="See or change the time zone you are in", run=timezone)
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="timezone",
+                description="See or change the time zone you are in",
+                run=self.timezone,
+                takes_text=True,
+            )
+        ]

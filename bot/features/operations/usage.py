@@ -1,6 +1,7 @@
+from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.command import Command
+from bot.command import Command, Invocation, Tap
 from services.core import Clock
 from services.core.usage import Spent, Usage
 
@@ -16,11 +17,20 @@ def _block(title: str, spending: list[Spent]) -> str:
     return "\n".join(lines)
 
 
-def show_usage(_: str, *, usage: Usage, clock: Clock) -> str:
-    today = clock.today()
-    limit = f"The daily limit is {usage.daily_limit:,}." if usage.daily_limit else "There is no daily limit."
-    month = usage.since(today - timedelta(days=29))
-    return "\n\n".join([_block("Today", usage.since(today)), _block("Last 30 days", month), limit])
+@dataclass
+class UsageCommands:
+    usage: Usage
+    clock: Clock
 
+    def show_usage(self, _: Invocation) -> str:
+        today = self.clock.today()
+        limit = (
+            f"The daily limit is {self.usage.daily_limit:,}."
+            if self.usage.daily_limit
+            else "There is no daily limit."
+        )
+        month = self.usage.since(today - timedelta(days=29))
+        return "\n\n".join([_block("Today", self.usage.since(today)), _block("Last 30 days", month), limit])
 
-USAGE = Command(name="usage", description="Tokens used, by purpose", run=show_usage)
+    def commands(self) -> list[Command | Tap]:
+        return [Command(name="usage", description="Tokens used, by purpose", run=self.show_usage)]

@@ -1,6 +1,6 @@
 """The buttons on a recording that was hard to hear, or could not be transcribed."""
 
-from bot.command import Tap
+from bot.command import Command, Invocation, Tap
 from services.core import DaywardError
 from services.core.inbox import Inbox, State
 
@@ -12,19 +12,21 @@ def _release(inbox: Inbox, inbox_id: str, state: State) -> None:
     inbox.move(received.id, state)
 
 
-def use_transcript(inbox_id: str, *, inbox: Inbox) -> None:
-    _release(inbox, inbox_id, State.QUEUED)
+def use_transcript(call: Invocation) -> None:
+    _release(call.channel.inbox, call.text, State.QUEUED)
 
 
-def transcribe_again(inbox_id: str, *, inbox: Inbox) -> None:
-    _release(inbox, inbox_id, State.RECORDING)
+def transcribe_again(call: Invocation) -> None:
+    _release(call.channel.inbox, call.text, State.RECORDING)
 
 
-def discard(inbox_id: str, *, inbox: Inbox) -> str:
-    _release(inbox, inbox_id, State.DONE)
+def discard(call: Invocation) -> str:
+    _release(call.channel.inbox, call.text, State.DONE)
     return "Left alone."
 
 
-USE = Tap(action="use_transcript", run=use_transcript, once=True)
-AGAIN = Tap(action="transcribe_again", run=transcribe_again, once=True)
-DISCARD = Tap(action="discard_recording", run=discard, once=True)
+RECORDINGS_COMMANDS: list[Command | Tap] = [
+    Tap(action="use_transcript", run=use_transcript, once=True),
+    Tap(action="transcribe_again", run=transcribe_again, once=True),
+    Tap(action="discard_recording", run=discard, once=True),
+]

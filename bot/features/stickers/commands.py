@@ -3,14 +3,13 @@
 import asyncio
 import json
 import zlib
+from dataclasses import dataclass, replace
 
 from assistant.skills import Skills
-from bot.command import Command, Tap
+from bot.command import Command, Invocation, Tap
 from config import Settings
 from services.core import DaywardError, Trust, literal
-from services.core.inbox import Inbox
-from services.core.outbox import Button, File, Message, Outbox
-from services.plugins import Provider
+from services.core.outbox import Button, File, Message
 from services.search.index import Index
 from services.stickers.packs import KIND, Pack, Stickers
 
@@ -41,44 +40,57 @@ async def _find(key: str, stickers: Stickers) -> tuple[str, Pack]:
     raise DaywardError("That pack is gone, or its file has a fault. /stickers says which.")
 
 
-async def packs(
-    name: str, *, skills: Skills, stickers: Stickers, settings: Settings, index: Index
-) -> Message | str:
-    from bot.features.stickers.fetching import fetch_pack
+@dataclass
+class StickerCommands:
+    skills: Skills
+    stickers: Stickers
+    settings: Settings
+    index: Index
 
-    if not skills.is_on("stickers"):
-        return OFF
-    if name:
-        pack = await fetch_pack(name, settings, stickers)
-        index.changed(KIND)
-        return Message(f"Added {_line(pack.pack, pack)}.", (_buttons(pack.pack),), Trust.FOREIGN)
-    known, faults = await asyncio.to_thread(stickers.read)
-    lines = [*(_line(*each) for each in known.items()), *(f"⚠️ {literal(fault)}" for fault in faults)]
-    rows = tuple(_buttons(each, pack.title or each) for each, pack in known.items())
-    return Message("\n\n".join([*lines, "To add a pack, send me one of its stickers."]), rows, Trust.FOREIGN)
+    async def packs(self, call: Invocation) -> Message | str:
+        from bot.features.stickers.fetching import fetch_pack
 
+        if not self.skills.is_on("stickers"):
+            return OFF
+        if call.text:
+            pack = await fetch_pack(call.text, self.settings, self.stickers)
+            self.index.changed(KIND)
+            return Message(f"Added {_line(pack.pack, pack)}.", (_buttons(pack.pack),), Trust.FOREIGN)
+        known, faults = await asyncio.to_thread(self.stickers.read)
+        lines = [*(_line(*each) for each in known.items()), *(f"⚠️ {literal(fault)}" for fault in faults)]
+        rows = tuple(_buttons(each, pack.title or each) for each, pack in known.items())
+        return Message(
+            "\n\n".join([*lines, "To add a pack, send me one of its stickers."]), rows, Trust.FOREIGN
+        )
 
-async def add(inbox_id: str, *, inbox: Inbox, provider: Provider) -> Message | str:
-    received = inbox.get(int(inbox_id))
-    sticker = json.loads(received.payload).get("message", {}).get("sticker") if received else None
-    if not sticker:
-        raise DaywardError("Send me the sticker again.")
-    return await provider.call(packs, sticker["set_name"])
+    async def add(self, call: Invocation) -> Message | str:
+        received = call.channel.inbox.get(int(call.text))
+        sticker = json.loads(received.payload).get("message", {}).get("sticker") if received else None
+        if not sticker:
+            raise DaywardError("Send me the sticker again.")
+        return await self.packs(replace(call, text=sticker["set_name"]))
 
+    async def preview(self, call: Invocation) -> None:
+        _, pack = await _find(call.text, self.stickers)
+        for sticker in pack.stickers[:PREVIEWED]:
+            call.channel.outbox.put(
+                Message(literal(sticker.words), trust=Trust.FOREIGN, file=File.sticker(sticker.file_id))
+            )
 
-async def preview(key: str, *, stickers: Stickers, outbox: Outbox) -> None:
-    _, pack = await _find(key, stickers)
-    for sticker in pack.stickers[:PREVIEWED]:
-        outbox.put(Message(literal(sticker.words), trust=Trust.FOREIGN, file=File.sticker(sticker.file_id)))
+    async def remove(self, call: Invocation) -> str:
+        name, _ = await _find(call.text, self.stickers)
+        self.stickers.remove(name)
+        return "Removed."
 
-
-async def remove(key: str, *, stickers: Stickers) -> str:
-    name, _ = await _find(key, stickers)
-    stickers.remove(name)
-    return "Removed."
-
-
-STICKERS = Command(name="stickers", description="The sticker packs that I can use", run=packs)
-ADD = Tap(action="add_stickers", run=add, once=True)
-PREVIEW = Tap(action="preview_pack", run=preview)
-REMOVE = Tap(action="remove_pack", run=remove)
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Command(
+                name="stickers",
+                description="The sticker packs that I can use",
+                run=self.packs,
+                takes_text=True,
+            ),
+            Tap(action="add_stickers", run=self.add, once=True),
+            Tap(action="preview_pack", run=self.preview),
+            Tap(action="remove_pack", run=self.remove),
+        ]

@@ -1,0 +1,22 @@
+"""The work twin. Nothing of it is imported until Matrix is set up."""
+
+from assistant.tool import Skill
+from bot.checks import Check
+from bot.core import Core
+from bot.feature import Feature
+from services.core import DaywardError
+from services.workflows.runs import Workflows
+
+
+def setup(core: Core, workflows: Workflows) -> Feature:
+    if not core.settings.matrix_url:
+        if core.settings.matrix_access_token:
+            return Feature(skills=[Skill("work_chat", [])], checks=[Check("Work chat", _lacks_address)])
+        return Feature(skills=[Skill("work_chat", [])])
+    from bot.features.twin.parts import assemble
+
+    return assemble(core, workflows)
+
+
+async def _lacks_address() -> str:
+    raise DaywardError("The work twin needs both MATRIX_URL and MATRIX_ACCESS_TOKEN.")

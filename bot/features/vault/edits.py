@@ -1,29 +1,36 @@
 """The buttons that follow an edited message."""
 
 import json
+from dataclasses import dataclass
 
-from assistant.gate import Gate
-from assistant.tools.vault.notes import restore_note
-from bot.command import Tap
+from assistant.tools.vault.notes import DailyNoteTools
+from bot.command import Command, Invocation, Tap
 from services.core import Clock, DaywardError
-from services.core.inbox import Inbox
 from services.core.outbox import Message
 from services.vault.daily_notes import DailyNotes
 
 
-async def undo_edit(before: str, *, notes: DailyNotes, gate: Gate) -> Message:
-    line = await restore_note(json.loads(before), notes=notes, gate=gate)
-    return Message(f"↩️ {line}", label="undo")
+@dataclass
+class EditCommands:
+    notes: DailyNotes
+    clock: Clock
 
+    async def undo_edit(self, call: Invocation) -> Message:
+        line = await DailyNoteTools(self.notes, self.clock).restore_note(
+            json.loads(call.text), channel=call.channel
+        )
+        return Message(f"↩️ {line}", label="undo")
 
-def send_edit(inbox_id: str, *, inbox: Inbox, clock: Clock) -> None:
-    edit = inbox.get(int(inbox_id))
-    if not edit or not edit.payload:
-        raise DaywardError("That edit is too old. Send it as a new message.")
-    update = json.loads(edit.payload)
-    update["message"] = update.pop("edited_message")
-    inbox.store(f"edit:{edit.id}", json.dumps(update), clock.now())
+    def send_edit(self, call: Invocation) -> None:
+        edit = call.channel.inbox.get(int(call.text))
+        if not edit or not edit.payload:
+            raise DaywardError("That edit is too old. Send it as a new message.")
+        update = json.loads(edit.payload)
+        update["message"] = update.pop("edited_message")
+        call.channel.inbox.store(f"edit:{edit.id}", json.dumps(update), self.clock.now())
 
-
-UNDO_EDIT = Tap(action="undo_edit", run=undo_edit, once=True)
-SEND_EDIT = Tap(action="send_edit", run=send_edit, once=True)
+    def commands(self) -> list[Command | Tap]:
+        return [
+            Tap(action="undo_edit", run=self.undo_edit, once=True),
+            Tap(action="send_edit", run=self.send_edit, once=True),
+        ]

@@ -1,11 +1,16 @@
 import asyncio
+from dataclasses import dataclass
 
-from bot.command import Tap
+from bot.command import Command, Invocation, Tap
 from services.vault.vanished import PUT_BACK_ACTION, VanishedEntries
 
 
-async def put_back(notice: str, *, vanished_entries: VanishedEntries) -> str:
-    return await asyncio.to_thread(vanished_entries.put_back, notice)
+@dataclass
+class VanishedEntryCommands:
+    vanished_entries: VanishedEntries
 
+    async def put_back(self, call: Invocation) -> str:
+        return await asyncio.to_thread(self.vanished_entries.put_back, call.text)
 
-PUT_BACK = Tap(action=PUT_BACK_ACTION, run=put_back, once=True)
+    def commands(self) -> list[Command | Tap]:
+        return [Tap(action=PUT_BACK_ACTION, run=self.put_back, once=True)]

@@ -9,6 +9,7 @@ from services.health.imports.storing import HealthImport
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
+TITLE = "an Apple Health export"
 MOST_BYTES = 10 * 10**9
 _CHUNK_BYTES = 4 * 10**6
 _CHUNKS_A_REPORT = 25
@@ -23,26 +24,26 @@ def recognises(member: Member) -> bool:
     )
 
 
-def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
-    result = HealthImport(APPLE_HEALTH.title, Origin.APPLE, health)
-    for member in members:
-        records, parser = AppleRecords(clock), expat.ParserCreate()
-        parser.StartElementHandler = records.add
-        with member.open(MOST_BYTES) as file, parsing(member.name):
-            # Some versions of iOS write a faulty DTD. Without one, no entity can be declared either.
-            chunk = file.read(_CHUNK_BYTES)
-            chunk, count = chunk[chunk.index(_ROOT) :], 0
-            while chunk:
-                parser.Parse(chunk.translate(None, _CONTROLS))
-                if file.tell() - parser.CurrentByteIndex > 3 * _CHUNK_BYTES:
-                    raise ValueError("an element without an end")
-                result.store(records.take_samples())
-                chunk, count = file.read(_CHUNK_BYTES), count + 1
-                if count % _CHUNKS_A_REPORT == 0:
-                    progress(f"Reading {member.name}: {file.tell() / member.size:.0%}")
-            parser.Parse(b"", True)
-            result.store(records.finish())
-    return result.report()
+def apple_health_format(health: HealthHistory, clock: Clock) -> Format:
+    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+        result = HealthImport(TITLE, Origin.APPLE, health)
+        for member in members:
+            records, parser = AppleRecords(clock), expat.ParserCreate()
+            parser.StartElementHandler = records.add
+            with member.open(MOST_BYTES) as file, parsing(member.name):
+                # Some versions of iOS write a faulty DTD. Without one, no entity can be declared either.
+                chunk = file.read(_CHUNK_BYTES)
+                chunk, count = chunk[chunk.index(_ROOT) :], 0
+                while chunk:
+                    parser.Parse(chunk.translate(None, _CONTROLS))
+                    if file.tell() - parser.CurrentByteIndex > 3 * _CHUNK_BYTES:
+                        raise ValueError("an element without an end")
+                    result.store(records.take_samples())
+                    chunk, count = file.read(_CHUNK_BYTES), count + 1
+                    if count % _CHUNKS_A_REPORT == 0:
+                        progress(f"Reading {member.name}: {file.tell() / member.size:.0%}")
+                parser.Parse(b"", True)
+                result.store(records.finish())
+        return result.report()
 
-
-APPLE_HEALTH = Format(title="an Apple Health export", recognises=recognises, run=run)
+    return Format(title=TITLE, recognises=recognises, run=run)

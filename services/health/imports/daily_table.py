@@ -16,17 +16,17 @@ def recognises(member: Member) -> bool:
     return b"date" in head and b"\0" not in head and not head.lstrip().startswith((b"<", b"{", b"[", b"%pdf"))
 
 
-def run(members: list[Member], _: Progress, *, health: HealthHistory, asked: bool) -> str:
-    tables = [member for member in members if member.name.lower().endswith((".csv", ".tsv"))] or members
-    if len(tables) > 1:
-        raise DaywardError(
-            f"Several files could be a daily table, such as {tables[0].name} and {tables[1].name}."
-            " Import one at a time."
-        )
-    with tables[0].on_disk(MOST_BYTES) as path:
-        return import_daily_table(path, health, asked)
+def daily_table_format(health: HealthHistory) -> Format:
+    def run(members: list[Member], _: Progress, asked: bool) -> str:
+        tables = [member for member in members if member.name.lower().endswith((".csv", ".tsv"))] or members
+        if len(tables) > 1:
+            raise DaywardError(
+                f"Several files could be a daily table, such as {tables[0].name} and {tables[1].name}."
+                " Import one at a time."
+            )
+        with tables[0].on_disk(MOST_BYTES) as path:
+            return import_daily_table(path, health, asked)
 
-
-DAILY_TABLE = Format(
-    title="a daily table (CSV with a 'date' column)", recognises=recognises, run=run, last_resort=True
-)
+    return Format(
+        title="a daily table (CSV with a 'date' column)", recognises=recognises, run=run, last_resort=True
+    )

@@ -12,6 +12,7 @@ from services.health.readings import Readings
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
+TITLE = "a Garmin account export"
 MOST_BYTES = 100 * 10**6
 _ENDINGS = ("_sleepData.json", "_healthStatusData.json", "_summarizedActivities.json")
 _MARKS = (
@@ -62,21 +63,6 @@ class _Export:
         readings = read_days(self.stats, self.nights, self.wear, calendar, unfinished_from)
         readings.activities = read_activities(self.activities, calendar)
         return readings
-
-
-def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
-    export = _Export()
-    for member in members:
-        progress(f"Reading {member.name}")
-        with member.open(MOST_BYTES) as file, parsing(member.name):
-            # A hook in Python also lets the bot's other threads run while a large file is parsed.
-            for row in json.load(file, object_hook=_without_nulls):
-                export.add(row)
-    with parsing("The export"):
-        readings = export.readings(clock)
-    result = HealthImport(GARMIN_EXPORT.title, Origin.GARMIN_EXPORT, health)
-    result.store(readings)
-    return result.report()
 
 
 def _without_nulls(row: Row) -> Row:
@@ -139,4 +125,19 @@ def _activity(row: Row) -> Row:
     }
 
 
-GARMIN_EXPORT = Format(title="a Garmin account export", recognises=recognises, run=run)
+def garmin_export_format(health: HealthHistory, clock: Clock) -> Format:
+    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+        export = _Export()
+        for member in members:
+            progress(f"Reading {member.name}")
+            with member.open(MOST_BYTES) as file, parsing(member.name):
+                # A hook in Python also lets the bot's other threads run while a large file is parsed.
+                for row in json.load(file, object_hook=_without_nulls):
+                    export.add(row)
+        with parsing("The export"):
+            readings = export.readings(clock)
+        result = HealthImport(TITLE, Origin.GARMIN_EXPORT, health)
+        result.store(readings)
+        return result.report()
+
+    return Format(title=TITLE, recognises=recognises, run=run)

@@ -18,6 +18,7 @@ from services.health.imports.storing import HealthImport
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
+TITLE = "a garmin-grafana CSV export"
 MOST_BYTES = 500 * 10**6
 _ROWS_AT_ONCE = 20_000
 _STRESS_INTERVAL = timedelta(minutes=3)
@@ -41,29 +42,6 @@ def _delimiter(member: Member) -> str | None:
     """None unless the first line is the header of a measurement."""
     line = member.head.partition(b"\n")[0].decode(errors="replace")
     return next((mark for mark in ",;\t" if set(map(_folded, line.split(mark))) >= _KEYS), None)
-
-
-def run(members: list[Member], progress: Progress, *, health: HealthHistory, clock: Clock) -> str:
-    result = HealthImport(GRAFANA_EXPORT.title, Origin.GRAFANA_EXPORT, health)
-    daily: dict[str, list[Row]] = defaultdict(list)
-    stress: dict[int, float] = {}
-    for member in members:
-        progress(f"Reading {member.name}")
-        for batch in batched(_rows(member), _ROWS_AT_ONCE, strict=False):
-            measurement = batch[0]["measurement"]
-            if measurement in grafana.DAILY:
-                daily[measurement] += batch
-            elif measurement == grafana.STRESS:
-                grafana.add_stress(stress, batch)
-            elif measurement in fields.INTRADAY:
-                result.store(grafana.intraday(measurement, batch))
-            else:
-                break
-    # The export does not say when the watch last synced, so its last day is whole only if stress shows it.
-    ends = [instant(row["time"]) for name in ("DailyStats", "SleepSummary") for row in daily[name]]
-    ends += [instant(max(stress)) + _STRESS_INTERVAL] if stress else []
-    result.store(grafana.normalise(daily, stress, clock, max(ends, default=clock.now())))
-    return result.report()
 
 
 def _rows(member: Member) -> Iterator[Row]:
@@ -95,6 +73,28 @@ def _value(name: str, cell: str, place: str) -> str | float:
     )
 
 
-GRAFANA_EXPORT = Format(
-    title="a garmin-grafana CSV export", recognises=lambda member: bool(_delimiter(member)), run=run
-)
+def grafana_export_format(health: HealthHistory, clock: Clock) -> Format:
+    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+        result = HealthImport(TITLE, Origin.GRAFANA_EXPORT, health)
+        daily: dict[str, list[Row]] = defaultdict(list)
+        stress: dict[int, float] = {}
+        for member in members:
+            progress(f"Reading {member.name}")
+            for batch in batched(_rows(member), _ROWS_AT_ONCE, strict=False):
+                measurement = batch[0]["measurement"]
+                if measurement in grafana.DAILY:
+                    daily[measurement] += batch
+                elif measurement == grafana.STRESS:
+                    grafana.add_stress(stress, batch)
+                elif measurement in fields.INTRADAY:
+                    result.store(grafana.intraday(measurement, batch))
+                else:
+                    break
+        # The export does not say when the watch last synced, so its last day is whole only if stress shows
+        # it.
+        ends = [instant(row["time"]) for name in ("DailyStats", "SleepSummary") for row in daily[name]]
+        ends += [instant(max(stress)) + _STRESS_INTERVAL] if stress else []
+        result.store(grafana.normalise(daily, stress, clock, max(ends, default=clock.now())))
+        return result.report()
+
+    return Format(title=TITLE, recognises=lambda member: bool(_delimiter(member)), run=run)

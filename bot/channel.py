@@ -1,0 +1,51 @@
+"""A place where the owner talks to the assistant: Telegram, the terminal or the dashboard."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from assistant.chat.conversation import Conversation
+from assistant.gate import Gate
+from assistant.runner import TurnRunner
+from bot.dispatch import Dispatcher
+from bot.forms import Forms
+from services.core.inbox import Inbox
+from services.core.outbox import Outbox
+from services.core.tasks import Foreground
+
+if TYPE_CHECKING:
+    from bot.core import Core
+
+
+class Channel:
+    """Each has its own queues, cards and turn in progress. The history, tools and all else are shared."""
+
+    def __init__(self, core: "Core", name: str) -> None:
+        self._core, self.name = core, name
+        self.inbox = Inbox(core.db, core.clock, core.history, name)
+        self.outbox = Outbox(core.settings, core.db, core.clock, core.history, name)
+        self.forms = Forms(core.db, core.clock, self.inbox, self.outbox)
+        self.foreground = Foreground()
+
+    @cached_property
+    def gate(self) -> Gate:
+        core = self._core
+        return Gate(self, core.skills, core.settings, core.db, core.clock, core.events)
+
+    @cached_property
+    def runner(self) -> TurnRunner:
+        core = self._core
+        return TurnRunner(core.settings, self.gate, core.usage, core.events, core.outages, core.llama_server)
+
+    @cached_property
+    def dispatcher(self) -> Dispatcher:
+        return Dispatcher(self, self._core.each(lambda it: it.commands)(), self._core.db)
+
+    @cached_property
+    def conversation(self) -> Conversation:
+        core, pauses = self._core, self._core.each(lambda it: filter(None, [it.pause()]))
+        return Conversation(self, core.settings, core.db, core.clock, core.history, core.prompter, pauses)
+
+    async def recover(self) -> None:
+        """Pick up what a kill left unfinished."""
+        self.dispatcher.recover()
+        await self.gate.recover()

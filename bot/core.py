@@ -1,0 +1,80 @@
+"""The services that every feature stands on. They learn of the features only through `Feature`."""
+
+from collections.abc import Callable, Iterable
+
+from assistant.prompting import Prompter
+from assistant.skills import Skills
+from bot.channel import Channel
+from bot.checks import Check, core_checks
+from bot.feature import Feature
+from bot.notebook import Notebook
+from config import Settings
+from services.core.declared import Declared
+from services.core.events import EventLog
+from services.core.history import History
+from services.core.life_context import LifeContextService
+from services.core.outages import Outages
+from services.core.persona import Personas
+from services.core.scheduler import Job, Scheduler
+from services.core.usage import Usage
+from services.importing.importer import Importer
+from services.local_model.server import LlamaServer
+from services.search.chat_corpus import keys_of
+from services.search.index import Index
+from services.speech.transcriber import Transcriber
+from services.vault.ai_log import AiLog
+
+
+class Core(Notebook):
+    def __init__(
+        self,
+        settings: Settings,
+        channel: str,
+        time_source: Callable[[], float],
+        set_up: Callable[["Core"], list[Feature]],
+    ) -> None:
+        super().__init__(settings, time_source)
+        db, clock = self.db, self.clock
+        if channel == "telegram":
+            clock.remember_zone()
+        self.started_at = clock.now()
+        self.events = EventLog(settings, db, clock)
+        self.usage = Usage(db, clock, settings.daily_token_limit)
+        self.history = History(db, clock, self.vault, lambda ref: self.index.changed("chat", *keys_of(ref)))
+        self.channel = Channel(self, channel)
+        """This process's own, through which jobs and notices go."""
+        self.outbox = self.channel.outbox
+        self.outages = Outages(settings, db, clock, self.outbox)
+        self.ai_log = AiLog(self.vault, db, clock)
+        self.transcriber = Transcriber(settings)
+        self.llama_server = LlamaServer(settings)
+        self.personas = Personas(settings.dayward_home, db, self.outages)
+        self.skills = Skills(self.each(lambda it: it.skills), self.personas, settings)
+        self.prompter = Prompter(settings, self.personas, self.skills, self.each(lambda it: it.prompt))
+        self.index = Index(self.each(lambda it: it.corpora), settings, self.vault, clock, self.outages)
+        self.life_context = LifeContextService(self.each(lambda it: it.context), clock)
+        self.importer = Importer(self.each(lambda it: it.formats))
+        self.jobs = self.each(lambda it: [job for job in (*it.jobs, *it.read_jobs()) if isinstance(job, Job)])
+        self.scheduler = Scheduler(self.jobs, settings, db, clock, self.outbox, self.outages, self.events)
+        self.features = set_up(self)
+
+    def each[T](self, part: Callable[[Feature], Iterable[T]]) -> Callable[[], list[T]]:
+        """Gathers what the features add of one kind, as far as it is configured. Call it after set-up."""
+        return lambda: [
+            added
+            for feature in self.features
+            for added in part(feature)
+            if not isinstance(added, Declared) or added.when(self.settings)
+        ]
+
+    def feature[F: Feature](self, kind: type[F]) -> F:
+        return next(feature for feature in self.features if isinstance(feature, kind))
+
+    def checks(self) -> list[Check]:
+        """What `dayward doctor` tries."""
+        return [*core_checks(self), *self.each(lambda it: it.checks)()]
+
+    async def recover(self) -> None:
+        for step in self.each(lambda it: it.recovery)():
+            await step()
+        await self.channel.recover()

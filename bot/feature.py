@@ -1,0 +1,36 @@
+"""Every way in which a feature can add to the assistant."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from assistant.prompting import Pause, PromptSource
+from assistant.tool import Skill
+from bot.checks import Check
+from bot.command import Command, Tap
+from services.core.briefing import BriefingSection
+from services.core.corpus import Corpus
+from services.core.factor_source import FactorSource
+from services.core.scheduler import Daemon, Job
+from services.core.section import Source
+from services.importing.importer import Format
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    """What a `setup` returns. A subclass adds the services that later features and skills may use."""
+
+    skills: Sequence[Skill] = ()
+    commands: Sequence[Command | Tap] = ()
+    jobs: Sequence[Job | Daemon] = ()
+    read_jobs: Callable[[], Sequence[Job]] = tuple
+    """For jobs that the owner's files declare."""
+    context: Sequence[Source] = ()
+    corpora: Sequence[Corpus] = ()
+    factor_sources: Sequence[FactorSource] = ()
+    formats: Sequence[Format] = ()
+    briefing: Sequence[BriefingSection] = ()
+    prompt: Sequence[PromptSource] = ()
+    pause: Callable[[], Pause | None] = lambda: None
+    checks: Sequence[Check] = ()
+    recovery: Sequence[Callable[[], Awaitable[None]]] = ()
+    """Runs at a start, before the channel takes up what a kill left unfinished."""

@@ -1,0 +1,14 @@
+"""Importing mnemosyne-core's data."""
+
+from bot.core import Core
+from bot.feature import Feature
+from services.intake.log import IntakeLog
+from services.mnemosyne.corpus import mnemosyne_corpus
+from services.mnemosyne.imports import mnemosyne_format
+
+
+def setup(core: Core, intake: IntakeLog) -> Feature:
+    return Feature(
+        corpora=[mnemosyne_corpus(core.db, core.clock)],
+        formats=[mnemosyne_format(intake, core.db, core.index)],
+    )
