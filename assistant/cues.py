@@ -3,6 +3,8 @@
 import re
 from datetime import date, datetime, time, timedelta
 
+from services.core.wording import month_name
+
 MAX_DAYS_BACK = 7
 ABOUT_NOW = timedelta(minutes=15)
 _LANGUAGES = ("en", "pl", "de", "es", "fr", "it", "pt", "nl", "sv", "ru", "uk")
@@ -93,8 +95,9 @@ def names_day(message: str, day: date, today: date) -> bool:
     days_back = (today - day).days
     if not 0 < days_back <= MAX_DAYS_BACK:
         return days_back <= 0
-    cues = [_DAYS_AGO, day.isoformat(), rf"{day.day}(?:st|nd|rd|th|[./]0?{day.month}| {day:%b}\w*)"]
-    cues += [rf"{day:%b}\w* {day.day}", *[_YESTERDAY] * (days_back == 1)]
+    month = month_name(day, short=True)
+    cues = [_DAYS_AGO, day.isoformat(), rf"{day.day}(?:st|nd|rd|th|[./]0?{day.month}| {month}\w*)"]
+    cues += [rf"{month}\w* {day.day}", *[_YESTERDAY] * (days_back == 1)]
     from babel.dates import get_day_names
 
     # A weekday's last letter may be inflected.

@@ -13,7 +13,7 @@ from assistant.runner import TurnRunner
 from assistant.transcript import ERROR, user_item
 from assistant.turn import KeyRefused, Turn
 from config import build_settings
-from services.core import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, exact_date
 
 if TYPE_CHECKING:
     from bot.core import Core
@@ -98,7 +98,7 @@ async def _try(app: "Core", endpoint: Endpoint) -> Trial:
             for message, tool in MESSAGES.items():
                 turn = Turn(f"check:{tool}", now, by_owner=True, owner_messages=(message,))
                 profile, _ = await scratch.prompter.for_chat(CHAT, turn, "")
-                asked = user_item(f"[{scratch.clock.local(now):%A %Y-%m-%d %H:%M}]\n{message}")
+                asked = user_item(f"[{exact_date(scratch.clock.local(now))}]\n{message}")
                 try:
                     items = await runner.attempt(profile, endpoint, turn, [asked])
                 except KeyRefused:

@@ -1,15 +1,8 @@
 """Wording that Telegram and the command line share."""
 
-from datetime import datetime
-
 from services.core import Clock
 from services.core.scheduler import JobStatus
-
-
-def describe_moment(moment: datetime, clock: Clock) -> str:
-    local = clock.local(moment)
-    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((local.date() - clock.today()).days)
-    return f"{near or f'{local:%a} {local.day} {local:%b}'} at {local:%H:%M}"
+from services.core.wording import describe_moment
 
 
 def job_facts(status: JobStatus, clock: Clock) -> dict[str, str]:

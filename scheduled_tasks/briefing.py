@@ -6,7 +6,7 @@ from datetime import timedelta
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.core import Clock, Period, Trust, explain, literal
+from services.core import Clock, Period, Trust, exact_date, explain, literal, long_date
 from services.core.briefing import BriefingSection
 from services.core.life_context import LifeContextService
 from services.core.outbox import Message, Urgency
@@ -47,7 +47,7 @@ class BriefingJobs:
             context = await self.life_context.fetch(Period.ending(today, CONTEXT_DAYS))
             turn.read(context.trust)
             material = (
-                f"Today is {today:%A %Y-%m-%d}.\n\n{figures}\n\n{context.as_markdown(CONTEXT_CHARACTERS)}"
+                f"Today is {exact_date(today)}.\n\n{figures}\n\n{context.as_markdown(CONTEXT_CHARACTERS)}"
             )
             try:
                 remarks.append(await self.runner.ask(BRIEFING, turn, material))
@@ -55,7 +55,7 @@ class BriefingJobs:
             except Exception as error:
                 remarks.append(f"_No reading today. {literal(explain(error))}_")
 
-        parts = [f"☀️ **Morning briefing, {today:%A} {today.day} {today:%B}**", *remarks]
+        parts = [f"☀️ **Morning briefing, {long_date(today, year=False)}**", *remarks]
         text, trust = "\n\n".join(parts), Trust.FOREIGN if stubs else turn.trust
         with_stubs = "\n\n".join(stubs.get(part, part) for part in parts)
         await asyncio.to_thread(self.ai_log.append, turn.key, "Morning_Report", text, now, trust)

@@ -21,6 +21,7 @@ from services.core.life_context import LifeContextService
 from services.core.outbox import Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.core.usage import Usage
+from services.core.wording import exact_date, month_name, weekday_name
 
 THINKING = Profile("heartbeat", background=True)
 WATCHED = ("health", "notes", "calendar")
@@ -80,7 +81,7 @@ class CompanionJobs:
         }
         turn = Turn(self.heartbeat.key, self.clock.now(), trust=context.trust)
         material = [
-            f"It is {self.clock.local():%A %Y-%m-%d %H:%M}. Open to you:"
+            f"It is {exact_date(self.clock.local())}. Open to you:"
             f" {', '.join(filter(possible.get, possible))}.",
             context.as_markdown(CONTEXT_CHARACTERS),
             *await self._own_past(turn, list(due.values())),
@@ -120,7 +121,9 @@ class CompanionJobs:
             elif action == "follow_up":
                 at = turn.at + timedelta(hours=max(1, min(14 * 24, choice.hours or 24)))
                 self.heartbeat.follow_up(choice.text, at, turn.trust)
-                summary = f"Will follow something up on {self.clock.local(at):%a %d %b at %H:%M}."
+                local = self.clock.local(at)
+                day = f"{weekday_name(local, short=True)} {local:%d} {month_name(local, short=True)}"
+                summary = f"Will follow something up on {day} at {local:%H:%M}."
         # The reason may echo foreign text, and a job's result carries no label. The event log has it.
         return Done(summary)
 

@@ -1,8 +1,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from services.core import Clock
-from services.core.clock import describe_span
+from services.core import Clock, describe_span
 from services.core.outbox import Outbox
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.health.sync import HealthSync

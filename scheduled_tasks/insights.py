@@ -5,6 +5,7 @@ from config import Settings
 from services.core import Clock, Database
 from services.core.outbox import Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, NotYet, Occurrence
+from services.core.wording import plural
 from services.health.figures import has_last_night
 from services.health.history import HealthHistory
 from services.insights.service import Insights
@@ -38,7 +39,7 @@ class InsightJobs:
         # One transaction, so that a kill can neither lose the news nor tell it twice.
         with self.db.transaction():
             if news := self.insights.take_news(nightly.report.findings):
-                title = f"🔎 **New finding{'s' * (len(news) > 1)}**"
+                title = f"🔎 **New {plural(len(news), 'finding')}**"
                 more = f"There are {len(news) - MOST_TOLD} more. " * (len(news) > MOST_TOLD)
                 blocks = [
                     title,

@@ -8,7 +8,7 @@ from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.core import Clock, DaywardError, explain, literal
+from services.core import Clock, DaywardError, exact_date, explain, literal
 from services.core.scheduler import Daemon, Job
 from services.core.tasks import Bell
 from services.reminders.delivery import ReminderDelivery
@@ -44,7 +44,7 @@ class ReminderJobs:
                 raise DaywardError("I was stopped several times while working on it.")
             async with asyncio.timeout(PROMPT_SECONDS):
                 answer = await self.runner.ask(
-                    PROMPT, turn, f"[{self.clock.local():%A %Y-%m-%d %H:%M}]\n{reminder.text}"
+                    PROMPT, turn, f"[{exact_date(self.clock.local())}]\n{reminder.text}"
                 )
             answer = with_corrections(
                 without_forgeries(answer), corrections(answer, turn, self.gate.past_calls(turn))

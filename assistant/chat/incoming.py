@@ -7,8 +7,7 @@ from itertools import pairwise
 
 from assistant.own_words import holds, shared_words
 from assistant.transcript import mark_foreign
-from services.core import Clock
-from services.core.clock import describe_span
+from services.core import Clock, describe_span, exact_date
 from services.core.inbox import DELAYED_AFTER, Received
 
 MESSAGE_LIMIT = 4096
@@ -31,7 +30,7 @@ def rejoin_parts(turn: list[Received]) -> list[Received]:
 
 def word_message(received: Received, clock: Clock, *, owner_part_only: bool = False) -> str:
     message, waited = received.message, clock.now() - received.sent_at
-    hints = [f"{clock.local(received.sent_at):%A %Y-%m-%d %H:%M}"]
+    hints = [exact_date(clock.local(received.sent_at))]
     if waited > 10 * DELAYED_AFTER:
         hints.append(f"sent {describe_span(waited)} ago")
     if message.spoken:

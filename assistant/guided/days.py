@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from assistant.cues import MAX_DAYS_BACK, names_day
+from services.core.wording import exact_date, month_name
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
@@ -18,9 +19,9 @@ DAY_SCHEMA = {
 def how_to_name_days(today: date) -> str:
     months = sorted(date(today.year - (month > today.month), month, 1) for month in range(1, 13))
     return (
-        f"Today is {today:%A} {today}. Write a day as today, yesterday, tomorrow, last Monday, next Monday"
+        f"Today is {exact_date(today)}. Write a day as today, yesterday, tomorrow, last Monday, next Monday"
         " or 5 days ago. Only for a date or a month that the message names, write YYYY-MM-DD.\n"
-        f"Past months: {', '.join(f'{month:%B %Y-%m}' for month in months)}."
+        f"Past months: {', '.join(f'{month_name(month)} {month:%Y-%m}' for month in months)}."
     )
 
 

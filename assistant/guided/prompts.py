@@ -17,7 +17,7 @@ from assistant.tools.context.fetch import NOT_SHOWN, SHOWN
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
 from assistant.turn import read_prompt
 from assistant.turn_model import ModelRequest
-from services.core import shorten
+from services.core import exact_date, shorten
 from services.core.history import Item
 from services.core.yaml_file import read_yaml
 
@@ -162,7 +162,7 @@ def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool
     parts = [
         *(f"You remember: {each}" for each in remembered),
         *results,
-        f"Today is {situation.today:%A %Y-%m-%d}. The owner's message:\n{situation.message}",
+        f"Today is {exact_date(situation.today)}. The owner's message:\n{situation.message}",
         read_prompt("guided_results" if calls else "guided_no_results"),
         *[read_prompt("guided_forward")] * bool(FORWARD.fullmatch(situation.message)),
     ]

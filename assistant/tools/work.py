@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from config import Settings
-from services.core import Clock, DaywardError, Trust, Unavailable, instant, literal
-from services.core.clock import describe_span
+from services.core import Clock, DaywardError, Trust, Unavailable, describe_span, instant, literal
 from services.search.index import Index
 from services.search.scope import Scope
 from services.work import configured

@@ -5,7 +5,7 @@ import typer
 
 from bot.cli.common import AsJson, open_app, parse_date, print_json, progress
 from bot.cli.table import cli
-from services.core import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, long_date
 
 
 @cli.command("agenda")
@@ -37,7 +37,7 @@ def agenda(
                 print_json(event.as_json())
     else:
         for day, events in wording.by_day(found).items():
-            typer.echo("\n".join([wording.day_name(day), *(wording.line(event, day) for event in events)]))
+            typer.echo("\n".join([long_date(day), *(wording.line(event, day) for event in events)]))
         if found.available and not found.events:
             typer.echo(wording.nothing(found))
     for warning in found.dated + found.remarks:

@@ -7,7 +7,7 @@ import typer
 from bot.cli.common import progress
 from bot.cli.table import cli
 from config import Settings, load_settings
-from services.core import DaywardError
+from services.core import DaywardError, counted
 from services.core.locks import Busy, file_lock
 
 RESTART_SECONDS = 120
@@ -24,7 +24,7 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     Database(settings.dayward_home / DATABASE)
     count = back_up(settings, file)
     vault = "your notes" if settings.vault_path == settings.dayward_home / VAULT else "not your vault"
-    typer.echo(f"Saved {count} file{'s' * (count != 1)} to {file}. It holds your keys, and {vault}.")
+    typer.echo(f"Saved {counted(count, 'file')} to {file}. It holds your keys, and {vault}.")
 
 
 @cli.command("restore")

@@ -12,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from bot.telegram.markdown import lay_out
-from bot.wording import describe_moment
 from config import Settings
 from services.core import Clock, instant
+from services.core.wording import describe_moment, long_date, short_date
 
 _TAGS = {"bold": "b", "italic": "i", "strikethrough": "s", "text_link": "a"}
 
@@ -52,6 +52,8 @@ class View:
             "markdown": lru_cache(256)(lambda text: to_html(text, self._redact)),
             "status": self._status,
             "moment": self._moment,
+            "short_date": short_date,
+            "long_date": long_date,
             "number": "{:,}".format,
             "from_json": json.loads,
         }

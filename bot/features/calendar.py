@@ -24,7 +24,7 @@ from services.calendar.patterns import FEWEST_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
-from services.core import Clock, DaywardError, Period, Trust, literal
+from services.core import Clock, DaywardError, Period, Trust, literal, weekday_name
 from services.core.briefing import Paragraph
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
@@ -40,7 +40,7 @@ USAGE = (
 def _period(text: str, clock: Clock) -> Period:
     today, words = clock.today(), text.casefold().split()
     week = [today + timedelta(days=offset) for offset in range(7)]
-    named: dict[str, date] = {f"{day:%A}".casefold(): day for day in week} | {"tomorrow": week[1]}
+    named: dict[str, date] = {weekday_name(day).casefold(): day for day in week} | {"tomorrow": week[1]}
     if words in ([], ["week"]):
         return Period(today, week[-1] if words else week[1])
     try:

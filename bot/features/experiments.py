@@ -8,11 +8,10 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.experiments import ExperimentJobs
-from services.core import Clock, DaywardError
+from services.core import Clock, DaywardError, short_date
 from services.core.outbox import Button, Message
 from services.experiments import wording
 from services.experiments.store import Experiments
-from services.health.figures import short_date
 from services.health.history import HealthHistory
 from services.health.metrics import MAIN_METRICS
 

@@ -9,8 +9,7 @@ from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose, parse_period
 from scheduled_tasks.health import HealthJobs
-from services.core import Clock, DaywardError, Period, literal
-from services.core.clock import describe_span
+from services.core import Clock, DaywardError, Period, describe_span, literal
 from services.core.outbox import Message, Outbox
 from services.core.scheduler import Scheduler
 from services.health.briefing import health_briefing

@@ -15,8 +15,8 @@ from services.charts.drawing import try_to_draw
 from services.core import Clock
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
+from services.core.wording import describe_day
 from services.factors.service import Factors
-from services.health.figures import describe_day
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.insights.context import insights_context

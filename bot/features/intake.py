@@ -8,7 +8,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
-from services.core import Clock, DaywardError, Trust, literal
+from services.core import Clock, DaywardError, Trust, exact_date, literal
 from services.core.outbox import Button, Message
 from services.intake.context import intake_context
 from services.intake.factors import intake_factors
@@ -31,7 +31,7 @@ def _listing(kind: Kind, count: str, intake: IntakeLog, clock: Clock) -> Message
         return f"Nothing is logged yet. Use /log_{kind}, or just tell me."
     lines = []
     for day, of_day in groupby(entries, lambda entry: clock.local(entry.at).date()):
-        lines.append(f"\n**{day:%a} {day}**")
+        lines.append(f"\n**{exact_date(day, short=True)}**")
         lines += [f"- {clock.local(entry.at):%H:%M} {literal(entry.describe())}" for entry in of_day]
     return Message("\n".join(lines).strip(), trust=Trust.of(*(entry.trust for entry in entries)))
 

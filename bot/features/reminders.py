@@ -11,7 +11,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.reminders import ReminderJobs
-from services.core import STUB, Clock, Database, Trust, literal
+from services.core import STUB, Clock, Database, Trust, counted, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
@@ -108,7 +108,7 @@ class ReminderCommands:
         if not (cleared := [self.reminders.close(task.id, "deleted").id for task in self.reminders.tasks()]):
             return "No tasks are open."
         self.db.set_state(f"cleared:{call.key}", cleared)
-        text = f"🗑 Cleared {len(cleared)} task{'s' * (len(cleared) > 1)}. Reminders stay as they are."
+        text = f"🗑 Cleared {counted(len(cleared), 'task')}. Reminders stay as they are."
         return Message(text, ((Button("Undo", "tasks_restore", call.key),),), label="receipt")
 
     def restore_tasks(self, call: Invocation) -> Message:

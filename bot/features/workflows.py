@@ -8,12 +8,12 @@ from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from bot.wording import describe_moment
 from scheduled_tasks.workflows.engine import WorkflowEngine
 from services.core import Clock, DaywardError, Trust, instant, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
 from services.core.tasks import Bell
+from services.core.wording import describe_moment
 from services.work.configured import has_events
 from services.workflows.runs import CAN_RETRY, Workflows
 

@@ -18,7 +18,7 @@ from bot.features.stickers import StickersFeature
 from bot.telegram import content
 from bot.telegram.edits import apply_edit, offer_as_new
 from bot.telegram.secrets import is_reveal, read_text_file
-from services.core import Trust, explain, is_blank, literal
+from services.core import Trust, exact_date, explain, is_blank, literal
 from services.core.inbox import Incoming, Received, State
 from services.core.outbox import KEPT_FOR, Button, Message
 from services.core.tasks import Bell, spawn
@@ -252,7 +252,7 @@ class Router:
         return replace(incoming, quote=quote, quote_is_foreign=is_foreign, attachments=files)
 
     def _when(self, at: datetime) -> str:
-        return f"{self._app.clock.local(at):%A %Y-%m-%d %H:%M}"
+        return exact_date(self._app.clock.local(at))
 
     async def _acknowledge(self, query: telegram.CallbackQuery, taken: bool) -> None:
         # Telegram refuses this for a tap that waited through downtime.

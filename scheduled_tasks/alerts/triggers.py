@@ -17,7 +17,7 @@ from services.alerts.rules import Priority
 from services.alerts.sending import Alert, Alerts
 from services.alerts.stress import stress_hours
 from services.alerts.triggers import TriggerFiles
-from services.core import Clock, DaywardError, Period, Unavailable, literal
+from services.core import Clock, DaywardError, Period, Unavailable, exact_date, literal
 from services.core.life_context import LifeContext, LifeContextService
 from services.core.scheduler import Done, Job, Occurrence
 from services.health.history import HealthHistory
@@ -87,7 +87,7 @@ class TriggerJobs:
 
         turn = Turn(f"{name}:{occurrence.at.isoformat()}", occurrence.at, trust=context.trust)
         material = [
-            f"It is {self.clock.local():%A %Y-%m-%d %H:%M}.",
+            f"It is {exact_date(self.clock.local())}.",
             f"# The owner's instruction\n{trigger.prompt}",
             f"# Already sent today\n{sent_today(self.alerts, turn, self.clock)}",
             context.as_markdown(CONTEXT_CHARACTERS),

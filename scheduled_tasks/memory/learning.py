@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
-from services.core import Database, DaywardError
+from services.core import Database, DaywardError, exact_date
 from services.memory.edits import most_alike
 from services.memory.fact import Fact, Importance, Topic, new_fact, stems
 from services.memory.findings import Change, Finding, Passage, apply_findings
@@ -73,7 +73,7 @@ class Learner:
     async def _find(self, turn: Turn, batch: list[Passage]) -> list[Finding]:
         numbered = dict(enumerate(batch, 1))
         text = "\n\n".join(
-            f"[{n}] {passage.day:%A %Y-%m-%d}\n{passage.text}" for n, passage in numbered.items()
+            f"[{n}] {exact_date(passage.day)}\n{passage.text}" for n, passage in numbered.items()
         )
         found = await self._runner.ask_for(FINDING, turn, text, Statements)
         findings = []

@@ -6,7 +6,7 @@ from datetime import timedelta
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
-from services.core import Clock, Trust
+from services.core import Clock, Trust, exact_date
 from services.core.history import Exchange, History
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.memory.findings import Change, describe_counts, passages
@@ -21,7 +21,7 @@ def _materials(exchanges: list[Exchange], clock: Clock, *, worth_it: bool) -> di
     """Turns that read foreign text get a summary of their own, so that they do not taint the rest."""
     parts: dict[Trust, list[str]] = {Trust.OWNER: [], Trust.FOREIGN: []}
     for exchange in exchanges:
-        day, whole = f"[{exchange.day(clock):%A %Y-%m-%d}]", exchange.as_text()
+        day, whole = f"[{exact_date(exchange.day(clock))}]", exchange.as_text()
         if exchange.trust is Trust.OWNER:
             parts[Trust.OWNER].append(f"{day}\n{whole}")
         elif exchange.owner_text:

@@ -11,7 +11,7 @@ from enum import StrEnum
 from math import sqrt
 from statistics import fmean, median
 
-from services.core.clock import describe_span
+from services.core.wording import describe_list, describe_span, weekday_name
 from services.health.baseline import BASELINE_DAYS
 from services.health.history import DaysView
 from services.health.metrics import METRICS
@@ -89,7 +89,7 @@ def hrv_falling(readings: Readings) -> Signal | None:
     if not all_down or not (stays_low or keeps_falling):
         return None
     reason = (
-        f"Your HRV has been down for three nights: {_listed(run, HRV.number)} ms, "
+        f"Your HRV has been down for three nights: {describe_list(map(HRV.number, run.values))} ms, "
         f"against your usual {HRV.format(run.usual)}. An easy day and an early night may help."
     )
     return Signal(run.last_day, Priority.HIGH if -run.change >= 0.3 * run.usual else Priority.MEDIUM, reason)
@@ -106,8 +106,9 @@ def resting_hr_up(readings: Readings) -> Signal | None:
         ):
             when = "on the last two days" if days == 2 else _when(run.last_day, readings)
             reason = (
-                f"Your resting heart rate was {_listed(run, RESTING_HR.number)} bpm {when}, against your "
-                f"usual {RESTING_HR.format(run.usual)}. Hard training, alcohol or an infection can do this."
+                f"Your resting heart rate was {describe_list(map(RESTING_HR.number, run.values))} bpm "
+                f"{when}, against your usual {RESTING_HR.format(run.usual)}. "
+                "Hard training, alcohol or an infection can do this."
             )
             return Signal(run.last_day, Priority.HIGH if run.change >= 8 else Priority.MEDIUM, reason)
     return None
@@ -139,8 +140,8 @@ def watch_silent(readings: Readings) -> Signal | None:
     if not synced or not SILENT_AFTER <= readings.now - synced <= SILENCE_IS_NEWS_FOR:
         return None
     reason = (
-        f"Your watch last synced {describe_span(readings.now - synced)} ago, on {synced:%A at %H:%M}. "
-        "Check that it is charged, and open Garmin Connect on your phone."
+        f"Your watch last synced {describe_span(readings.now - synced)} ago, on {weekday_name(synced)} "
+        f"at {synced:%H:%M}. Check that it is charged, and open Garmin Connect on your phone."
     )
     return Signal(readings.now.date(), Priority.LOW, reason)
 
@@ -205,11 +206,6 @@ def _spread(values: list[float]) -> float:
     """A standard deviation, from the mean distance: the median one jumps on whole numbers."""
     usual = median(values)
     return 1.2533 * fmean(abs(value - usual) for value in values)
-
-
-def _listed(run: Run, number: Callable[[float], str]) -> str:
-    *earlier, last = map(number, run.values)
-    return f"{', '.join(earlier)} and {last}" if earlier else last
 
 
 def _when(day: date, readings: Readings) -> str:

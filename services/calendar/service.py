@@ -14,8 +14,7 @@ from services.calendar.backends import Backend
 from services.calendar.copies import MARGIN, Copies, Order
 from services.calendar.event import Event
 from services.calendar.ownership import Ownership
-from services.core import STUB, Clock, Period, Trust, Unavailable, explain, instant
-from services.core.clock import describe_span
+from services.core import STUB, Clock, Period, Trust, Unavailable, describe_span, explain, instant
 from services.core.tasks import spawn
 
 FRESH_FOR = timedelta(minutes=5)

@@ -7,21 +7,18 @@ from datetime import date
 from services.calendar.event import Event
 from services.calendar.service import Agenda
 from services.core import Period, literal
+from services.core.wording import describe_period, exact_date, long_date
 
 MOST_A_DAY = 30
 
 
-def day_name(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
-
-
 def when(event: Event) -> str:
     """In full, for a card or a receipt."""
-    first, last = day_name(event.first_day), day_name(event.last_day)
+    first, last = event.first_day, event.last_day
     if event.all_day:
-        return f"{first}, all day" if first == last else f"{first} to {last}"
-    until = "–" if first == last else f" to {day_name(event.end.date())}, "
-    return f"{first}, {event.start:%H:%M}{until}{event.end:%H:%M} ({event.start.tzinfo})"
+        return describe_period(first, last) + ", all day" * (first == last)
+    until = "–" if first == last else f" to {long_date(event.end)}, "
+    return f"{long_date(first)}, {event.start:%H:%M}{until}{event.end:%H:%M} ({event.start.tzinfo})"
 
 
 def hours(event: Event, day: date) -> str:
@@ -66,8 +63,8 @@ def for_owner(agenda: Agenda, heading: str = "") -> str:
     for day, events in by_day(agenda).items():
         lines = [line(event, day, literal, calendar=several) for event in events[:MOST_A_DAY]]
         lines += [f"- and {len(events) - MOST_A_DAY} more"] * (len(events) > MOST_A_DAY)
-        blocks.append("\n".join([f"📅 **{heading or day_name(day)}**", *lines]))
-    days = " to ".join(map(day_name, dict.fromkeys((agenda.period.first, agenda.period.last))))
+        blocks.append("\n".join([f"📅 **{heading or long_date(day)}**", *lines]))
+    days = describe_period(agenda.period.first, agenda.period.last)
     blocks = blocks or [f"📅 **{heading or days}**\n{nothing(agenda)}"]
     return "\n\n".join(blocks + [f"⚠️ {literal(warning)}" for warning in warnings(agenda)])
 
@@ -76,7 +73,7 @@ def for_model(agenda: Agenda, days: dict[date, list[Event]], today: date, budget
     """Over budget, the days nearest today stay whole and the rest are counted."""
     blocks, room = {}, budget - sum(map(len, agenda.remarks)) - 300
     for day in sorted(days, key=lambda day: (abs((day - today).days), day < today)):
-        block = "\n".join([f"{day:%A %Y-%m-%d}", *(line(event, day) for event in days[day])])
+        block = "\n".join([exact_date(day), *(line(event, day) for event in days[day])])
         if (room := room - len(block) - 1) < 0:
             break
         blocks[day] = block

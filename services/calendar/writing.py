@@ -8,8 +8,7 @@ from typing import Any
 from services.calendar.backends import Writable
 from services.calendar.event import DAY, Draft, Entry, Event, Times
 from services.calendar.service import FRESH_FOR, READ_SECONDS, Calendars
-from services.calendar.wording import day_name
-from services.core import Clock, DaywardError, Period, Trust, Unavailable
+from services.core import Clock, DaywardError, Period, Trust, Unavailable, long_date
 
 JUST_READ = timedelta(seconds=5)
 UNCONFIRMED = (
@@ -30,7 +29,7 @@ class CalendarWriter:
         wall = datetime.combine(day, at)
         start = wall if wall.tzinfo else self._clock.from_wall(wall)
         if not wall.tzinfo and self._clock.local(start).time() != at:
-            raise DaywardError(f"The clocks skip {at:%H:%M} on {day_name(day)}. Choose another time.")
+            raise DaywardError(f"The clocks skip {at:%H:%M} on {long_date(day)}. Choose another time.")
         return Times(start.isoformat(), (start + length).isoformat(), self._clock.zone(start).key)
 
     def preview(self, times: Times) -> Event:
@@ -49,7 +48,7 @@ class CalendarWriter:
         found = [event for event in found if event.title.casefold().split() == wanted] or found
         if not wanted or not found:
             advice = agenda.trouble or "Look at the agenda for its title."
-            raise DaywardError(f"No event on {day_name(day)} fits that. {advice}")
+            raise DaywardError(f"No event on {long_date(day)} fits that. {advice}")
         if not (found := [event for event in found if event.source in self._backends]):
             raise DaywardError("That event is in an ICS file or subscription, which can only be read.")
         return found

@@ -18,6 +18,7 @@ from matplotlib.ticker import MaxNLocator
 
 from services.charts.kinds import Chart, Line, Periods, Trend, WithAndWithout
 from services.core import Period
+from services.core.wording import counted, month_name, short_date
 from services.health.metrics import METRICS, Metric
 
 WIDTH_INCHES, DPI = 3.6, 300
@@ -129,7 +130,7 @@ def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Seque
             faint = 0.6 if len(values) < 100 else 0.3
             axes.scatter(values, heights, s=13, color=colour, alpha=faint, linewidths=0)
             axes.vlines(fmean(values), row - 0.25, row + 0.25, color=INK, linewidth=2)
-            label += f"{metric.format(fmean(values))}, {len(values)} day{'s' * (len(values) > 1)}"
+            label += f"{metric.format(fmean(values))}, {counted(len(values), 'day')}"
         else:
             label += "no data"
         place = axes.get_yaxis_transform()
@@ -172,7 +173,7 @@ def _days_between_ticks(days: int) -> int:
 
 
 def _tick(day: date, span_days: int) -> str:
-    return f"{day:%b} ’{day:%y}" if span_days > 280 else f"{day.day} {day:%b}"
+    return f"{month_name(day, short=True)} ’{day:%y}" if span_days > 280 else short_date(day, weekday=False)
 
 
 def _png(figure: Figure) -> bytes:

@@ -2,8 +2,7 @@
 
 from datetime import timedelta
 
-from services.core import Clock, Database, DaywardError, Trust, instant
-from services.core.clock import describe_span
+from services.core import Clock, Database, DaywardError, Trust, describe_span, instant
 
 LONGEST = 200
 STALE_AFTER, WITHHELD_AFTER = timedelta(days=1), timedelta(days=7)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from services.core import Clock, Database, instant
+from services.core import Clock, Database, instant, weekday_name
 
 Mode = Literal["soft", "hard"]
 
@@ -16,7 +16,8 @@ class Pause(NamedTuple):
 
     @property
     def banner(self) -> str:
-        return f"⏸ I am taking a {self.mode} timeout until {self.until:%a %H:%M}. /timeout clear ends it."
+        until = f"{weekday_name(self.until, short=True)} {self.until:%H:%M}"
+        return f"⏸ I am taking a {self.mode} timeout until {until}. /timeout clear ends it."
 
 
 class Timeout:

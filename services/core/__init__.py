@@ -6,6 +6,7 @@ from services.core.errors import DaywardError, QuotesOthers, Unavailable, explai
 from services.core.markdown import is_blank, literal, shorten
 from services.core.period import Period
 from services.core.trust import STUB, Trust
+from services.core.wording import counted, describe_span, exact_date, long_date, short_date, weekday_name
 
 __all__ = [
     "STUB",
@@ -16,9 +17,15 @@ __all__ = [
     "QuotesOthers",
     "Trust",
     "Unavailable",
+    "counted",
+    "describe_span",
+    "exact_date",
     "explain",
     "instant",
     "is_blank",
     "literal",
+    "long_date",
+    "short_date",
     "shorten",
+    "weekday_name",
 ]

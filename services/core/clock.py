@@ -19,14 +19,6 @@ def instant(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
-def describe_span(span: timedelta) -> str:
-    """A rough length of time, as in "synced 3 h ago"."""
-    minutes = max(0, round(span.total_seconds() / 60))
-    if minutes < 90:
-        return f"{minutes} min" if minutes else "under a minute"
-    return f"{round(minutes / 60)} h" if minutes < 48 * 60 else f"{round(minutes / 1440)} days"
-
-
 class Clock:
     def __init__(self, db: Database, home_zone: str, source: Callable[[], float] = time.time) -> None:
         self._db, self._source, self.home = db, source, ZoneInfo(home_zone)

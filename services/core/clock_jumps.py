@@ -7,9 +7,10 @@ simply waits, and after a day the new time is believed.
 
 from datetime import timedelta
 
-from services.core.clock import CLOCK_READINGS, DOUBTED_FOR, Clock, describe_span
+from services.core.clock import CLOCK_READINGS, DOUBTED_FOR, Clock
 from services.core.database import Database
 from services.core.outbox import Message, Outbox, Urgency
+from services.core.wording import describe_span
 from services.reminders.store import Reminders
 
 TOLERANCE_SECONDS = 300

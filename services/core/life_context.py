@@ -12,6 +12,7 @@ from services.core.errors import DaywardError, explain
 from services.core.period import Period
 from services.core.section import Section, Source
 from services.core.trust import Trust
+from services.core.wording import exact_date
 
 SOURCE_SECONDS = 20
 
@@ -45,7 +46,7 @@ class LifeContext:
             share = budget // (len(by_size) - position)
             texts[source] = _describe(source, self.sections[source], share)
             budget -= min(share, len(texts[source]))
-        heading = f"# {self.period.first:%A %Y-%m-%d} to {self.period.last:%A %Y-%m-%d}"
+        heading = f"# {exact_date(self.period.first)} to {exact_date(self.period.last)}"
         return "\n\n".join([heading, *(texts[source] for source in self.sections)])
 
 

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from services.core import Trust, literal
 from services.core.outbox import Button, Message, Urgency
+from services.core.wording import describe_period, short_date
 from services.experiments.design import Experiment, worth_finding
-from services.health.figures import short_date
 from services.health.metrics import Metric
 from services.vault.markup import FOREIGN_LABEL, inert
 
@@ -21,7 +21,7 @@ def plan(experiment: Experiment) -> str:
     lines = [
         _heading(experiment),
         f"- **Outcome:** {metric.label}, {'the night after' if metric.night else 'the same day'}",
-        f"- **When:** {short_date(period.first)} to {short_date(period.last)}, {len(period.days())} days",
+        f"- **When:** {describe_period(period.first, period.last, short_date)}, {len(period.days())} days",
         f"- **How:** the change on half the days, in {experiment.block_days}-day blocks drawn by lot",
         f"- **Likely to show** a difference of {_amount(metric, experiment.detectable)} or more",
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from services.core import literal, shorten
+from services.core import counted, exact_date, literal, shorten
 from services.core.factor_source import spoken
 from services.factors.service import Factor
 from services.health.readings import BEDTIME
@@ -43,12 +43,13 @@ def details(factor: Factor) -> str:
     if factor.hidden:
         lines.append("Hidden: the statistics leave it out.")
     latest = sorted({mark.day for mark in factor.marks if mark.evidence}, reverse=True)[:LATEST_DAYS]
-    return "\n".join([*lines, "", *(f"- {day:%a} {day}: {_grounds(factor, day)}" for day in latest)])
+    days = [f"- {exact_date(day, short=True)}: {_grounds(factor, day)}" for day in latest]
+    return "\n".join([*lines, "", *days])
 
 
 def on_day(factors: Iterable[Factor], day: date) -> str:
     lines = [f"- {title(factor.name)}: {_grounds(factor, day)}" for factor in factors]
-    return "\n".join([f"**{day:%A} {day}**", *(lines or ["Nothing is recorded for this day."])])
+    return "\n".join([f"**{exact_date(day)}**", *(lines or ["Nothing is recorded for this day."])])
 
 
 def recorded_on(factors: Iterable[Factor], day: date) -> str:
@@ -56,7 +57,7 @@ def recorded_on(factors: Iterable[Factor], day: date) -> str:
 
 
 def corrected(factor: Factor, day: date, value: float | None) -> str:
-    return f"✏️ {title(factor.name)} on {day:%A} {day} is now {_value(factor, value)}."
+    return f"✏️ {title(factor.name)} on {exact_date(day)} is now {_value(factor, value)}."
 
 
 def merged(name: str, target: str) -> str:
@@ -68,7 +69,7 @@ def hiding(name: str, hidden: bool) -> str:
 
 
 def _tally(factor: Factor) -> str:
-    known = f"{len(factor.values)} known day{'s' * (len(factor.values) != 1)}"
+    known = counted(len(factor.values), "known day")
     return f"measured on {known}" if factor.scale else f"{factor.count} of {known}"
 
 

@@ -4,9 +4,9 @@ import asyncio
 from datetime import date, timedelta
 
 from services.core import Clock, Period
-from services.core.clock import describe_span
 from services.core.section import Section, Source
-from services.health.figures import NO_DATA, describe_day
+from services.core.wording import describe_day, describe_span
+from services.health.figures import NO_DATA
 from services.health.history import HealthHistory
 from services.health.summary import Summary
 from services.health.sync import HealthSync

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from services.core import DaywardError
+from services.core import DaywardError, counted
 from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_dates import settle_dates
@@ -61,7 +61,7 @@ def import_daily_table(path: Path, history: HealthHistory, asked: bool = True) -
     }
     total = sum(map(len, [*days.values(), *factors.values()]))
     return (
-        f"Read {len(dates)} day{'s' * (len(dates) != 1)}, {dates[0]} to {dates[-1]}:"
+        f"Read {counted(len(dates), 'day')}, {dates[0]} to {dates[-1]}:"
         f" {changed} of {total} values new or changed.\n"
     ) + " ".join(f"{title}: {', '.join(items)}." for title, items in details.items() if items)
 

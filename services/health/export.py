@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from services.core import DaywardError, Period, literal
+from services.core import DaywardError, Period, literal, weekday_name
 from services.core.outbox import File
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
@@ -73,7 +73,7 @@ def _daily(title: str, days: Days) -> Iterator[str]:
     names = list(by_name(days))
     rows = [
         [
-            f"{day:%F %a}",
+            f"{day} {weekday_name(day, short=True)}",
             *(describe_value(name, round(values[name], 2)) if name in values else "" for name in names),
         ]
         for day, values in days.items()

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from statistics import fmean
 
 from services.core import Period
-from services.core.clock import describe_span
+from services.core.wording import describe_day, describe_span, short_date
 from services.health.baseline import Baseline, baselines_before, values_of
 from services.health.history import HealthHistory
 from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
@@ -27,17 +27,6 @@ def morning_figures(
     if watch_synced_at:
         blocks.append(f"_Watch synced {describe_span(now_local.astimezone(UTC) - watch_synced_at)} ago._")
     return "\n\n".join(filter(None, blocks))
-
-
-def describe_day(day: date, today: date) -> str:
-    """As in "Tue 12 Jan, 3 days ago"."""
-    age = (today - day).days
-    ago = "today" if age == 0 else "yesterday" if age == 1 else f"{age} days ago"
-    return f"{short_date(day)}{f' {day.year}' if age > 180 else ''}, {ago}"
-
-
-def short_date(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
 
 
 def _night(health: HealthHistory, today: date) -> str:

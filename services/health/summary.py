@@ -8,7 +8,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from services.core import Clock, Period
+from services.core import Clock, Period, weekday_name
 from services.health.baseline import BASELINE_DAYS, Baseline, baselines_before, values_of
 from services.health.history import Days, HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS, NIGHT_METRICS, Metric
@@ -162,7 +162,7 @@ class Summary:
         yield f"date|{'|'.join(metric.name for metric in metrics)} (? is unknown)"
         for day, values in self.days.items():
             cells = (_figure(m, values[m.name]) if m.name in values else "?" for m in metrics)
-            yield f"{day:%F %a}|{'|'.join(cells)}"
+            yield f"{day} {weekday_name(day, short=True)}|{'|'.join(cells)}"
 
     def _activity_counts(self) -> Iterator[str]:
         if counts := Counter(activity.kind for activity in self.activities):

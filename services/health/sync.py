@@ -6,8 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from config import Settings
-from services.core import Clock, Database, DaywardError, Period, Unavailable
-from services.core.clock import describe_span
+from services.core import Clock, Database, DaywardError, Period, Unavailable, describe_span
 from services.core.tasks import spawn
 from services.health.garmin.account import GarminAccount
 from services.health.garmin.api_source import GarminSource

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
-from services.core import DaywardError
+from services.core import DaywardError, long_date
 
 _TIME = re.compile(r"[T\s]\d{1,2}:\d\d.*", re.IGNORECASE)
 _LANGUAGES = ("en", "en_GB", "de", "fr", "es", "it", "pt", "nl", "pl", "cs", "sv", "da", "nb", "ru", "uk")
@@ -54,7 +54,7 @@ def settle_dates(cells: Mapping[int, str]) -> dict[int, date]:
         orders = _settle_short_years(orders, list(unsettled.values()))
     for line, option in unsettled.items():
         if len(meanings := sorted({option[order] for order in orders})) > 1:
-            either = " or ".join(f"{day.day} {day:%B %Y}" for day in meanings)
+            either = " or ".join(long_date(day, weekday=False) for day in meanings)
             raise DaywardError(
                 f"line {line}: '{cells[line]}' could be {either}. Write the dates as YYYY-MM-DD."
             )

@@ -3,9 +3,8 @@
 from datetime import timedelta
 from statistics import fmean
 
-from services.core import literal
+from services.core import counted, literal, short_date
 from services.core.factor_source import spoken
-from services.health.figures import short_date
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
 from services.insights.results import (
@@ -79,7 +78,8 @@ def entry(finding: Finding) -> str:
 
 
 def days_behind(estimate: Estimate) -> str:
-    latest = ", ".join(f"{day.day} {day:%b %Y}" for day in reversed(estimate.days[-_SHOWN_DAYS:]))
+    shown = reversed(estimate.days[-_SHOWN_DAYS:])
+    latest = ", ".join(short_date(day, weekday=False, year=True) for day in shown)
     more = len(estimate.days) - _SHOWN_DAYS
     kind = "Days with more than usual" if estimate.step else "Days with it"
     return f"{kind}: {latest}{f' and {more} earlier' * (more > 0)}."
@@ -96,9 +96,7 @@ def report_text(report: Report) -> str:
         blocks.append(CAUTION)
     elif report.tests:
         count = len(report.tested)
-        blocks.append(
-            f"Nothing stands out from chance in {report.days} days of {count} factor{'s' * (count > 1)}."
-        )
+        blocks.append(f"Nothing stands out from chance in {report.days} days of {counted(count, 'factor')}.")
     return "\n\n".join(blocks + _needs(report))
 
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from services.core import Clock, Database, DaywardError, Period, Trust, instant, literal
+from services.core.wording import exact_date, short_date
 
 LONGEST_NAME, LARGEST_DOSE = 200, 100_000
 MACROS = ("protein", "carbs", "fats")
@@ -82,7 +83,7 @@ class IntakeLog:
             raise DaywardError("That time is still to come. Log it once it has happened.")
         self.store([entry])
         local, icon = self._clock.local(entry.at), "🍽" if entry.kind == "food" else "💊"
-        return f"{icon} Logged for {local:%a} {local.day} {local:%b, %H:%M}: {literal(entry.describe())}"
+        return f"{icon} Logged for {short_date(local)}, {local:%H:%M}: {literal(entry.describe())}"
 
     def store(self, entries: Iterable[Intake]) -> int:
         """Count those that were new."""
@@ -127,7 +128,7 @@ class IntakeLog:
         """A line for each entry. Over budget, the commonest names and the latest entries."""
         lines: list[str] = []
         for entry in reversed(entries):
-            lines.append(f"- {self._clock.local(entry.at):%a %F %H:%M} {entry.describe()}")
+            lines.append(f"- {exact_date(self._clock.local(entry.at), short=True)} {entry.describe()}")
             if (budget := budget - len(lines[-1]) - 1) < 0:
                 counts = Counter(entry.name for entry in entries).most_common(8)
                 often = ", ".join(f"{name[:30]} ({count})" for name, count in counts)

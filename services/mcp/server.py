@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from services.core import Clock, DaywardError, Unavailable
+from services.core import Clock, DaywardError, Unavailable, counted
 from services.core.backoff import backoff
 from services.core.tasks import spawn
 from services.mcp.config import Entry
@@ -43,7 +43,7 @@ class Server:
     @property
     def summary(self) -> str:
         free = sum(self.entry.is_read_only(tool["name"]) for tool in self.tools)
-        return f"{len(self.tools)} tool{'s' * (len(self.tools) != 1)}, {free or 'none'} read-only"
+        return f"{counted(len(self.tools), 'tool')}, {free or 'none'} read-only"
 
     async def refresh(self, *, at_once: bool = False) -> None:
         """List its tools, starting it if need be. Only `at_once` cuts the wait after a failed start."""

@@ -4,8 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
-from services.core import Clock, Database, Trust
-from services.core.clock import describe_span
+from services.core import Clock, Database, Trust, describe_span
 from services.core.outbox import Button, Message, Outbox, Urgency
 from services.reminders.reminder import Reminder, State
 from services.reminders.store import Reminders

@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from services.core import Clock, literal
+from services.core import Clock, literal, weekday_name
 from services.reminders.zones import zone_name
 
 WHAT_MOVES = (
@@ -12,7 +12,8 @@ WHAT_MOVES = (
 
 
 def time_in(zone: ZoneInfo, clock: Clock) -> str:
-    return f"{literal(zone_name(zone))}, where it is {clock.now().astimezone(zone):%A %H:%M}"
+    there = clock.now().astimezone(zone)
+    return f"{literal(zone_name(zone))}, where it is {weekday_name(there)} {there:%H:%M}"
 
 
 def move(zone: ZoneInfo, since: datetime, clock: Clock) -> str:

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from services.core import DaywardError
+from services.core.wording import long_date, month_name
 from services.reminders.days import dated, later_by
 from services.reminders.phrases import Phrase
 from services.reminders.schedule import Schedule
@@ -66,7 +67,7 @@ def by_calendar(phrase: Phrase, start: date, at: time, now: datetime) -> Schedul
         # The 31st comes on a shorter month's last day.
         choices = ",".join(map(str, range(min(day_of_month, 28), day_of_month + 1)))
         rule += f";BYMONTHDAY={choices};BYSETPOS=-1" + f";BYMONTH={start.month}" * (name == "years")
-        wording += f" on {day_of_month} {start:%B}" if name == "years" else f" on day {day_of_month}"
+        wording += f" on {day_of_month} {month_name(start)}" if name == "years" else f" on day {day_of_month}"
     pinned = "zone" in phrase
     wording += f" at {at:%H:%M}" + f" {zone_name(ZoneInfo(str(now.tzinfo)))}" * pinned
     # The first occurrence is the nearest, and the interval counts from there.
@@ -97,7 +98,7 @@ def _every(count: float, name: str) -> str:
 
 
 def _until(last: date | None) -> str:
-    return f" until {last.day} {last:%B %Y}" if last else ""
+    return f" until {long_date(last, weekday=False)}" if last else ""
 
 
 def _next(schedule: Schedule, now: datetime) -> Schedule:

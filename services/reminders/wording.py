@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from services.core import Clock, Trust, literal
+from services.core import Clock, Trust, literal, long_date, short_date
 from services.reminders.reminder import Reminder
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders
@@ -15,15 +15,15 @@ LISTED_CHARACTERS = 120
 
 def moment_in_full(moment: datetime, clock: Clock) -> str:
     local = moment.astimezone(clock.zone())
-    return f"{local:%A} {local.day} {local:%B %Y} at {local:%H:%M} ({zone_name(clock.zone())})"
+    return f"{long_date(local)} at {local:%H:%M} ({zone_name(clock.zone())})"
 
 
 def moment_in_short(moment: datetime, clock: Clock) -> str:
     local = moment.astimezone(clock.zone())
-    year = f" {local.year}" * (local.year != clock.today().year)
+    day = short_date(local, year=local.year != clock.today().year)
     # In the hour that autumn repeats, only the zone's abbreviation tells two instants apart.
     repeated = local.replace(fold=1 - local.fold).utcoffset() != local.utcoffset()
-    return f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M}" + f" {local:%Z}" * repeated
+    return f"{day}, {local:%H:%M}" + f" {local:%Z}" * repeated
 
 
 def in_full(schedule: Schedule, clock: Clock) -> str:

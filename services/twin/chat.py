@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from services.core import Clock, Database, DaywardError, QuotesOthers, instant
+from services.core import Clock, Database, DaywardError, QuotesOthers, exact_date, instant
 from services.core.tasks import Bell
 from services.twin.matrix import LONGEST_MESSAGE
 
@@ -179,9 +179,8 @@ class WorkChat:
         """For the owner's own assistant."""
         thread = f" (thread {said.thread})" if said.thread else f" (message {said.event_id})"
         speaker = "The owner" if said.by_owner else f"{said.sender_name} <{said.sender}>"
-        return (
-            f"{self._clock.local(instant(said.at)):%a %Y-%m-%d %H:%M} {speaker}{thread}: {said.text[:1000]}"
-        )
+        sent = exact_date(self._clock.local(instant(said.at)), short=True)
+        return f"{sent} {speaker}{thread}: {said.text[:1000]}"
 
     def _select(self, condition: str, *values: object) -> list[Said]:
         return [Said(*row) for row in self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)]

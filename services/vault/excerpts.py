@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from services.core import weekday_name
 from services.vault.daily_notes import Note
 from services.vault.note import parse_note
 
@@ -14,7 +15,7 @@ _FURNITURE = re.compile(r"[\s>]*(?:#{1,6} .*|[-*_]{3,}|[-*] \[ \].*|\[![\w-]+\].
 
 
 def heading(day: date) -> str:
-    return f"### {day} {day:%a}"
+    return f"### {day} {weekday_name(day, short=True)}"
 
 
 def excerpts(notes: Sequence[Note], blank_note: Callable[[date], str], budget: int) -> tuple[str, int]:

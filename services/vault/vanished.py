@@ -11,6 +11,7 @@ from sqlite3 import Row
 
 from services.core import Clock, Database, DaywardError, Trust, literal, shorten
 from services.core.outbox import Button, Message, Outbox, Urgency
+from services.core.wording import plural
 from services.vault.conflicts import NOTICE_LIFETIME
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
@@ -61,7 +62,7 @@ class VanishedEntries:
                 ),
             )
             if gone:
-                button = Button(f"Put {'it' if len(gone) == 1 else 'them'} back", PUT_BACK_ACTION, notice)
+                button = Button(f"Put {plural(len(gone), 'it', 'them')} back", PUT_BACK_ACTION, notice)
                 trust = Trust.of(*(row["trust"] for row in gone))
                 until = now + NOTICE_LIFETIME
                 self._outbox.put(Message(_notice(gone), ((button,),), trust, None, Urgency.NOTICE, until))

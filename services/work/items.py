@@ -10,8 +10,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from config import Settings
-from services.core import Clock, Database, instant, literal
-from services.core.clock import describe_span
+from services.core import Clock, Database, describe_span, instant, literal
 from services.core.corpus import Document, Unread
 from services.work.configured import services_in
 

@@ -8,8 +8,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from config import Settings
-from services.core import Clock, Database, Unavailable, instant
-from services.core.clock import describe_span
+from services.core import Clock, Database, Unavailable, describe_span, instant
 from services.core.events import EventLog
 from services.work.api import Api, RateLimited, Refused
 from services.work.confluence import Confluence

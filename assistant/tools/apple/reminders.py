@@ -6,7 +6,7 @@ from typing import Literal
 from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from services.apple.mac import Mac, Reminder
 from services.apple.osascript import on_a_mac
-from services.core import Clock, DaywardError, Trust, is_blank, literal
+from services.core import Clock, DaywardError, Trust, is_blank, literal, long_date
 
 MOST_LISTED = 100
 
@@ -25,8 +25,8 @@ def _parse(due: str, clock: Clock) -> date | None:
 
 def _worded(due: date | None, clock: Clock) -> str:
     if isinstance(due, datetime):
-        return f", due {clock.local(due):%A %-d %B %Y, %H:%M} ({clock.local(due).tzinfo})"
-    return f", due {due:%A %-d %B %Y}" if due else ""
+        return f", due {long_date(clock.local(due))}, {clock.local(due):%H:%M} ({clock.local(due).tzinfo})"
+    return f", due {long_date(due)}" if due else ""
 
 
 def _line(reminder: Reminder, clock: Clock) -> str:

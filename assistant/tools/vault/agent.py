@@ -2,7 +2,7 @@ from dataclasses import dataclass, replace
 
 from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.turn import Profile, Turn
-from services.core import Clock, DaywardError
+from services.core import Clock, DaywardError, exact_date
 
 _TOOLS = ("search_vault", "read_note", "create_note", "change_note")
 VAULT_AGENT = Profile("vault_agent", tools=_TOOLS, max_rounds=20)
@@ -20,7 +20,7 @@ class VaultAgentTools:
         inner = replace(turn, loaded_tools=set(), show=lambda draft: None)
         try:
             report = await channel.runner.ask(
-                VAULT_AGENT, inner, f"[{self.clock.local(turn.at):%A %Y-%m-%d %H:%M}]\n{task}"
+                VAULT_AGENT, inner, f"[{exact_date(self.clock.local(turn.at))}]\n{task}"
             )
         except DaywardError as error:
             report = f"The job is unfinished. {error} The owner has a receipt for each change that was made."

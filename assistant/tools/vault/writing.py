@@ -9,7 +9,7 @@ from typing import Literal
 from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import given
 from assistant.turn import Turn
-from services.core import Trust, literal, shorten
+from services.core import Trust, counted, literal, shorten
 from services.vault import edits
 from services.vault.changes import Changes, Step
 from services.vault.properties import Value
@@ -51,7 +51,7 @@ async def _set_property(
 async def _move(path: str, destination: str, shelf: Shelf, vault_changes: Changes, action: Action) -> Outcome:
     *relinked, step = await _make(vault_changes, action, partial(edits.move, shelf, path, destination))
     count = await asyncio.to_thread(lambda: sum(not shelf.is_private(each.path) for each in relinked))
-    links = f"Links are updated in {count} note{'s' * (count != 1)}." if count else ""
+    links = f"Links are updated in {counted(count, 'note')}." if count else ""
     return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
 
 

@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 
 from bot.command import Command, Invocation, Tap
-from bot.wording import describe_moment, job_facts
+from bot.wording import job_facts
 from services.core import Clock, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Scheduler
+from services.core.wording import describe_moment
 
 
 def run_job(name: str, scheduler: Scheduler) -> str:

@@ -2,13 +2,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.command import Command, Invocation, Tap
-from bot.wording import describe_moment
 from config import Settings
 from services.core import Clock, literal
-from services.core.clock import describe_span
 from services.core.outages import Outages
 from services.core.scheduler import Scheduler
 from services.core.usage import Usage
+from services.core.wording import describe_moment, describe_span
 from services.health.history import HealthHistory
 
 

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bot.command import Command, Invocation, Tap
-from services.core import Clock
+from services.core import Clock, counted
 from services.core.usage import Spent, Usage
 
 
@@ -10,7 +10,7 @@ def _block(title: str, spending: list[Spent]) -> str:
     lines = [f"**{title}: {sum(spent.tokens for spent in spending):,} tokens**"]
     for spent in spending:
         cached = f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else ""
-        calls = f"{spent.calls:,} call{'s' * (spent.calls != 1)}"
+        calls = counted(spent.calls, "call", grouped=True)
         lines.append(
             f"- {spent.purpose}: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out, {calls}"
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from assistant.skills import Skills
 from bot.command import Command, Invocation, Tap
 from config import Settings
-from services.core import DaywardError, Trust, literal
+from services.core import DaywardError, Trust, counted, literal
 from services.core.outbox import Button, File, Message
 from services.search.index import Index
 from services.stickers.packs import KIND, Pack, Stickers
@@ -23,7 +23,7 @@ def _key(name: str) -> str:
 
 
 def _line(name: str, pack: Pack) -> str:
-    return f"{literal(pack.title or name)}: {len(pack.stickers)} sticker{'s' * (len(pack.stickers) != 1)}"
+    return f"{literal(pack.title or name)}: {counted(len(pack.stickers), 'sticker')}"
 
 
 def _buttons(name: str, title: str = "") -> tuple[Button, ...]:

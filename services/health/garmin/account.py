@@ -9,7 +9,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from config import Settings
-from services.core import Clock, Database, DaywardError, Unavailable, instant
+from services.core import Clock, Database, DaywardError, Unavailable, instant, weekday_name
 from services.core.backoff import backoff
 from services.core.locks import file_lock
 from services.health.garmin.clients import Failed, Get, Login, with_key, with_tokens
@@ -126,7 +126,8 @@ class GarminAccount:
         key = f"garmin.pause.{subject}"
         earlier = (self._db.get_state(key) or {}).get("count", 0)
         until = self._clock.now() + backoff(earlier, first, longest=8 * first)
-        cause += f" I will leave Garmin alone until {self._clock.local(until):%a %H:%M}."
+        local = self._clock.local(until)
+        cause += f" I will leave Garmin alone until {weekday_name(local, short=True)} {local:%H:%M}."
         self._db.set_state(key, {"until": until.timestamp(), "count": earlier + 1, "cause": cause})
         return Unavailable(cause)
 

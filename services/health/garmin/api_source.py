@@ -6,8 +6,7 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from services.core import Clock, Database, DaywardError, Period, Unavailable
-from services.core.clock import describe_span
+from services.core import Clock, Database, DaywardError, Period, Unavailable, describe_span
 from services.health.garmin.account import GarminAccount, Route
 from services.health.garmin.clients import Failed, Get
 from services.health.garmin.days import Row, dig

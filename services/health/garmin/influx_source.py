@@ -10,8 +10,7 @@ from datetime import datetime
 from functools import partial
 
 from config import Settings
-from services.core import Clock, Database, DaywardError, Period, instant
-from services.core.clock import describe_span
+from services.core import Clock, Database, DaywardError, Period, describe_span, instant
 from services.health.garmin import fields, grafana
 from services.health.garmin.influx import Influx
 from services.health.history import HealthHistory, Origin

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from services.core import DaywardError, Period
+from services.core import DaywardError, Period, counted
 from services.health.history import HealthHistory, Origin
 from services.health.metrics import DAY_METRICS
 from services.health.readings import Readings
@@ -30,7 +30,7 @@ class HealthImport:
 
     def report(self) -> str:
         counts = [
-            f"{count:,} {one if count == 1 else many}"
+            counted(count, one, many, grouped=True)
             for count, one, many in (
                 (len(self._days), "day", "days"),
                 (self._activities, "activity", "activities"),
