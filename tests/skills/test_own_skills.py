@@ -112,6 +112,25 @@ WHEN = Tool(run=when, effect=Effect.ADD, activity="Saying")""")
     assert (await use(("when", {"day": "2027-02-01"})))[0] == [result]
 
 
+async def test_a_skill_may_define_dataclasses_and_models(owner, folder, use):
+    (folder / "mine.py").write_text("""from __future__ import annotations
+from dataclasses import dataclass
+from datetime import date
+from pydantic import BaseModel
+from assistant.tool import Effect, Outcome, Tool
+class Trip(BaseModel):
+    stop: Stop
+@dataclass
+class Stop:
+    day: date
+async def when(day: str) -> Outcome:
+    "Say when."
+    return Outcome(f"{Trip(stop={'day': day}).stop.day:%B}")
+WHEN = Tool(run=when, effect=Effect.ADD, activity="Saying")""")
+    await owner.app.recover()
+    assert (await use(("when", {"day": "2027-02-01"})))[0] == ["February"]
+
+
 async def test_without_dev_ticks_nothing_can_be_drafted(owner, use):
     assert "not found" in (await use(draft()))[0][0]
     assert "dev_tick" not in {job.name for job in owner.app.jobs()}

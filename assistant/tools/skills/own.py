@@ -185,6 +185,7 @@ def _declared_in(path: Path) -> list[Tool]:
         code = compile(path.read_text(encoding="utf-8-sig"), path, "exec", dont_inherit=True)
     except UnicodeDecodeError:
         raise DaywardError("Save it as UTF-8.") from None
+    # Listed, as importlib's manual shows: dataclasses and pydantic look up a class's annotations there.
     module = sys.modules[f"{PACKAGE}.{path.stem}"] = ModuleType(f"{PACKAGE}.{path.stem}")
     module.__file__ = str(path)
     exec(code, vars(module))
