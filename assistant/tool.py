@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
@@ -136,12 +136,13 @@ def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
     return create_model(function.__name__, __config__=config, __module__=function.__module__, **fields)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Tool(Declared):
     run: Callable[..., Awaitable[Outcome]]
     effect: Effect
     activity: str
     """The title of its approval card, and the words in which a failure is told."""
+    _: KW_ONLY
     always_loaded: bool = False
     rare_arguments: tuple[str, ...] = ()
     """Of a tool that is always loaded. They are shown once `search_tools` has found it."""

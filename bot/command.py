@@ -1,7 +1,7 @@
 """What a command or a button declares. Each is written once, for every channel."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 
@@ -55,11 +55,12 @@ class Invocation:
         return received.sent_at
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Command(Declared):
     name: str
     description: str
     run: Handler
+    _: KW_ONLY
     takes_text: bool = False
     asks: bool = False
     """It is a form, and may use `Invocation.ask`."""
@@ -67,10 +68,11 @@ class Command(Declared):
     """Given the text after the command. If so, the message is erased at once, and is never replayed."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Tap(Declared):
     action: str
     run: Handler
+    _: KW_ONLY
     asks: bool = False
     once: bool = False
     """The message loses its buttons when this one has worked."""

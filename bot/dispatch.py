@@ -111,7 +111,7 @@ class Dispatcher:
         return True
 
     def tap(self, inbox_id: int, action: str, argument: str) -> asyncio.Future[bool]:
-        tap = self.taps.get(action) or Tap(action=action, run=lambda _: "This button no longer works.")
+        tap = self.taps.get(action) or Tap(action, lambda _: "This button no longer works.")
         return self.start(inbox_id, tap.run, argument, tap.asks)
 
     def answer(self, inbox_id: int, reply: Reply) -> None:

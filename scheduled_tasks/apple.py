@@ -16,4 +16,4 @@ class AppleJobs:
             await asyncio.sleep(1)
 
     def jobs(self) -> list[Job | Daemon]:
-        return [Daemon(name="Answering doctor", run=self.answer_doctor, when=on_a_mac)]
+        return [Daemon("Answering doctor", self.answer_doctor, when=on_a_mac)]

@@ -53,9 +53,9 @@ class ArchiveJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="archive_summaries",
-                title="Archive summaries",
-                description="Summarises imported conversations, so that they are found by meaning too.",
+                "archive_summaries",
+                "Archive summaries",
+                "Summarises imported conversations, so that they are found by meaning too.",
                 cron="20 2 * * *",
                 run=self.summarise_archive,
                 tell_after=timedelta(days=2),

@@ -73,9 +73,9 @@ class BriefingJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="morning_briefing",
-                title="Morning briefing",
-                description="Last night and yesterday against your baselines, with a short reading of them.",
+                "morning_briefing",
+                "Morning briefing",
+                "Last night and yesterday against your baselines, with a short reading of them.",
                 cron=f"{self.settings.briefing_time.minute} {self.settings.briefing_time.hour} * * *",
                 run=self.brief,
             )

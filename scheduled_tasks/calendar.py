@@ -27,10 +27,9 @@ class CalendarJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="calendar_refresh",
-                title="Calendar refresh",
-                description="Keeps a dated copy of your calendars, for the statistics and for when one"
-                " does not answer.",
+                "calendar_refresh",
+                "Calendar refresh",
+                "Keeps a dated copy of your calendars, for the statistics and for when one does not answer.",
                 cron="25,55 * * * *",
                 run=self.refresh_calendars,
                 tell_after=timedelta(hours=6),

@@ -25,12 +25,11 @@ class ChatJobs:
 
     def jobs(self) -> list[Job | Daemon]:
         return [
-            Daemon(name="Sending messages", run=self.count_down),
+            Daemon("Sending messages", self.count_down),
             Job(
-                name="expired_cards",
-                title="Expired cards",
-                description="Takes the buttons off a card that you did not answer in time,"
-                " and says so on it.",
+                "expired_cards",
+                "Expired cards",
+                "Takes the buttons off a card that you did not answer in time, and says so on it.",
                 cron="40 3 * * *",
                 run=self.close_cards,
                 has_work=self.has_expired,

@@ -116,9 +116,9 @@ class ExperimentJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="experiments",
-                title="Self-experiment",
-                description="Sends the day's plan while an experiment runs, and its verdict at the end.",
+                "experiments",
+                "Self-experiment",
+                "Sends the day's plan while an experiment runs, and its verdict at the end.",
                 cron=f"{self.settings.briefing_time.minute} {self.settings.briefing_time.hour}-23 * * *",
                 run=self.follow_experiment,
                 needs_true_date=True,

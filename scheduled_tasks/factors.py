@@ -93,10 +93,9 @@ class FactorJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="habit_extraction",
-                title="Habit extraction",
-                description="Finds habits in new text in your daily notes. With nothing new,"
-                " it calls no model.",
+                "habit_extraction",
+                "Habit extraction",
+                "Finds habits in new text in your daily notes. With nothing new, it calls no model.",
                 cron="50 * * * *",
                 run=self.extract,
                 tell_after=timedelta(days=1),

@@ -28,9 +28,9 @@ class HealthJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="health_sync",
-                title="Health sync",
-                description="Copies new data from Garmin or InfluxDB into the local history.",
+                "health_sync",
+                "Health sync",
+                "Copies new data from Garmin or InfluxDB into the local history.",
                 cron="*/30 * * * *",
                 run=self.sync_health,
                 has_work=self.backfill_waiting,

@@ -63,10 +63,9 @@ class InsightJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="nightly_insights",
-                title="Nightly insights",
-                description="Tests your habits against your health figures,"
-                " and speaks only when something is new.",
+                "nightly_insights",
+                "Nightly insights",
+                "Tests your habits against your health figures, and speaks only when something is new.",
                 cron=f"{self.settings.briefing_time.minute} {(self.settings.briefing_time.hour + 1) % 24}"
                 " * * *",
                 run=self.look_for_news,

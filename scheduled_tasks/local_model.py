@@ -33,4 +33,4 @@ class LocalModelJobs:
             self.llama_server.stop()
 
     def jobs(self) -> list[Job | Daemon]:
-        return [Daemon(name="local_model", run=self.keep_loaded, when=lambda settings: settings.llm_gguf)]
+        return [Daemon("local_model", self.keep_loaded, when=lambda settings: settings.llm_gguf)]

@@ -17,4 +17,4 @@ class McpJobs:
             await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
 
     def jobs(self) -> list[Job | Daemon]:
-        return [Daemon(name="mcp_servers", run=self.keep_servers)]
+        return [Daemon("mcp_servers", self.keep_servers)]

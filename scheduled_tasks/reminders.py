@@ -61,4 +61,4 @@ class ReminderJobs:
         await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
 
     def jobs(self) -> list[Job | Daemon]:
-        return [Daemon(name="Reminders", run=self.watch)]
+        return [Daemon("Reminders", self.watch)]

@@ -117,13 +117,13 @@ class SearchJobs:
 
     def jobs(self) -> list[Job | Daemon]:
         return [
-            Daemon(name="watch_vault", run=self.watch_vault),
-            Daemon(name="index_words", run=self.index_words),
-            Daemon(name="embed_passages", run=self.embed_passages, when=uses_model),
+            Daemon("watch_vault", self.watch_vault),
+            Daemon("index_words", self.index_words),
+            Daemon("embed_passages", self.embed_passages, when=uses_model),
             Job(
-                name="search_index",
-                title="Search index",
-                description="Compares every note, fact and chat with the index, and mends what differs.",
+                "search_index",
+                "Search index",
+                "Compares every note, fact and chat with the index, and mends what differs.",
                 cron="10 3 * * *",
                 run=self.audit_index,
             ),

@@ -46,12 +46,11 @@ class SkillJobs:
 
     def jobs(self) -> list[Job | Daemon]:
         return [
-            Daemon(name="own_skills", run=self.watch_folder),
+            Daemon("own_skills", self.watch_folder),
             Job(
-                name="dev_tick",
-                title="Dev tick",
-                description="May draft a skill or a persona change, which takes effect only if you"
-                " approve its diff.",
+                "dev_tick",
+                "Dev tick",
+                "May draft a skill or a persona change, which takes effect only if you approve its diff.",
                 cron="0 18 * * *",
                 run=self.dev_tick,
                 tell_after=timedelta(days=3),

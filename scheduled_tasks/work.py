@@ -28,9 +28,9 @@ class WorkJobs:
                 await self.index.refresh(kind)
 
         return Job(
-            name=f"{kind}_sync",
-            title=f"{name} sync",
-            description=f"Fetches the {what} that have changed, for search and workflows.",
+            f"{kind}_sync",
+            f"{name} sync",
+            f"Fetches the {what} that have changed, for search and workflows.",
             cron=cron,
             run=run,
             when=SERVICES[kind],
@@ -48,9 +48,9 @@ class WorkJobs:
             self._sync_job("GitLab", "merge requests, issues and failed pipelines", "*/5 * * * *"),
             self._sync_job("Confluence", "pages", "17 * * * *"),
             Job(
-                name="code_sync",
-                title="Code sync",
-                description="Indexes the files that new commits have changed.",
+                "code_sync",
+                "Code sync",
+                "Indexes the files that new commits have changed.",
                 cron="*/10 * * * *",
                 run=self.index_code,
                 when=has_code,

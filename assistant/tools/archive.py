@@ -85,9 +85,9 @@ class ArchiveTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.search_archive,
-            effect=Effect.READ,
-            activity="Looking through old chats",
+            self.search_archive,
+            Effect.READ,
+            "Looking through old chats",
             keywords="history legacy old earlier past chats export gpt discussed talked asked open",
         )
         return Skill("archive", [tool])

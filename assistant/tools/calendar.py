@@ -163,10 +163,10 @@ class CalendarTools:
 
     def _tool(self, run: Any, prepare: Any, activity: str, keywords: str, *rare_arguments: str) -> Tool:
         return Tool(
-            run=run,
+            run,
+            Effect.CHANGE,
+            activity,
             prepare=prepare,
-            effect=Effect.CHANGE,
-            activity=activity,
             always_loaded=True,
             rare_arguments=rare_arguments,
             keywords=f"calendar appointment meeting {keywords}",

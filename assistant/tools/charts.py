@@ -47,9 +47,9 @@ class ChartTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.trend_chart,
-            effect=Effect.READ,
-            activity="Drawing a chart",
+            self.trend_chart,
+            Effect.READ,
+            "Drawing a chart",
             always_loaded=True,
             keywords="plot graph picture draw show visualise health heart rate over time",
         )

@@ -58,9 +58,9 @@ class ExperimentTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.start_experiment,
-                effect=Effect.CHANGE,
-                activity="Planning an experiment",
+                self.start_experiment,
+                Effect.CHANGE,
+                "Planning an experiment",
                 card={
                     "change": "> {}",
                     "outcome": "To see its effect on {}",
@@ -74,9 +74,9 @@ class ExperimentTools:
                 resumable=True,
             ),
             Tool(
-                run=self.experiment_status,
-                effect=Effect.READ,
-                activity="Looking at your experiments",
+                self.experiment_status,
+                Effect.READ,
+                "Looking at your experiments",
                 keywords="test trial progress result stop cancel",
             ),
         ]

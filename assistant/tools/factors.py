@@ -94,16 +94,16 @@ class FactorTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.list_factors,
-                effect=Effect.READ,
-                activity="Looking at your habits",
+                self.list_factors,
+                Effect.READ,
+                "Looking at your habits",
                 keywords="habit tracked how often last time quote evidence",
             ),
             Tool(
-                run=self.change_factor,
+                self.change_factor,
+                Effect.CHANGE,
+                "Changing a factor",
                 prepare=plan_change,
-                effect=Effect.CHANGE,
-                activity="Changing a factor",
                 card={
                     "factor": "> {}",
                     "day": "On {}",

@@ -89,10 +89,10 @@ class GardenTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.tend_garden,
+                self.tend_garden,
+                Effect.ADD,
+                "Tending the garden",
                 prepare=plan_tending,
-                effect=Effect.ADD,
-                activity="Tending the garden",
                 card={
                     "memory": "> {}",
                     "topic": "",
@@ -102,18 +102,13 @@ class GardenTools:
                 keywords="sow seedling plant water",
                 resumable=True,
             ),
+            Tool(self.view_garden, Effect.READ, "Walking in the garden", keywords="flowers bloom growing"),
             Tool(
-                run=self.view_garden,
-                effect=Effect.READ,
-                activity="Walking in the garden",
-                keywords="flowers bloom growing",
-            ),
-            Tool(
-                run=self.prune_plant,
+                self.prune_plant,
+                Effect.CHANGE,
+                "Pruning",
                 prepare=self.plan_pruning,
                 undo=self.replant,
-                effect=Effect.CHANGE,
-                activity="Pruning",
                 keywords="uproot weed",
                 resumable=True,
             ),

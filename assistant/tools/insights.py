@@ -95,25 +95,25 @@ class InsightTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.analyse_effect,
-                effect=Effect.READ,
-                activity="Testing it against your history",
+                self.analyse_effect,
+                Effect.READ,
+                "Testing it against your history",
                 always_loaded=True,
                 keywords="correlation impact influence cause statistics insight pattern alcohol coffee"
                 " sleep hrv",
             ),
             Tool(
-                run=self.compare_periods,
-                effect=Effect.READ,
-                activity="Comparing the periods",
+                self.compare_periods,
+                Effect.READ,
+                "Comparing the periods",
                 always_loaded=True,
                 keywords="versus against difference trip holiday vacation week month before after better"
                 " worse sleep",
             ),
             Tool(
-                run=self.analyse_event_response,
-                effect=Effect.READ,
-                activity="Looking at the hours around it",
+                self.analyse_event_response,
+                Effect.READ,
+                "Looking at the hours around it",
                 keywords="intraday stress heart rate workout session meeting affect reaction recovery",
             ),
         ]

@@ -97,10 +97,10 @@ class IntakeTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.log_intake,
+            self.log_intake,
+            Effect.ADD,
+            "Logging the meal or dose",
             prepare=self.plan_intake,
-            effect=Effect.ADD,
-            activity="Logging the meal or dose",
             always_loaded=True,
             keywords="ate eat food breakfast lunch dinner snack took medicine drug pill supplement vitamin",
             undo=self.unlog,

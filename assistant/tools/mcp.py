@@ -52,9 +52,9 @@ def _as_tool(name: str, server: Server, listed: dict[str, Any]) -> Tool:
     schema = {"type": "object", "properties": {}}
     schema |= {key: value for key, value in listed["schema"].items() if key in _SCHEMA_KEYS and value}
     return Tool(
-        run=run,
-        effect=Effect.READ if read_only else Effect.OUTWARD,
-        activity=f"Using {name}",
+        run,
+        Effect.READ if read_only else Effect.OUTWARD,
+        f"Using {name}",
         keywords=server.name,
         skill=f"mcp_{server.name}",
         declaration=Declaration(name, listed["description"][:DESCRIPTION_CHARACTERS], schema),

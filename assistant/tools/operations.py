@@ -30,10 +30,10 @@ class TimezoneTools:
         # The strictest effect, since a wrong guess would shift every routine: even a clean turn needs the
         # tap.
         tool = Tool(
-            run=self.suggest_timezone,
+            self.suggest_timezone,
+            Effect.OUTWARD,
+            "Changing the time zone",
             prepare=self.plan_move,
-            effect=Effect.OUTWARD,
-            activity="Changing the time zone",
             keywords="timezone travel trip landed flew abroad local clock",
             resumable=True,
         )

@@ -62,21 +62,17 @@ class PaintTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.paint,
-                effect=Effect.ADD,
-                activity="Painting",
+                self.paint,
+                Effect.ADD,
+                "Painting",
                 keywords="draw sketch doodle illustrate art picture image color",
                 silent=True,
                 resumable=True,
                 max_rounds=ROUNDS,
             ),
-            Tool(run=self.view_painting, effect=Effect.READ, activity="Looking at the canvas"),
+            Tool(self.view_painting, Effect.READ, "Looking at the canvas"),
             Tool(
-                run=self.finish_painting,
-                effect=Effect.ADD,
-                activity="Framing the painting",
-                keywords="drawing",
-                resumable=True,
+                self.finish_painting, Effect.ADD, "Framing the painting", keywords="drawing", resumable=True
             ),
         ]
         return Skill("paint", tools, default="off")

@@ -280,10 +280,10 @@ class ReminderTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.set_reminder,
+                self.set_reminder,
+                Effect.ADD,
+                "Setting the reminder",
                 prepare=self.plan_reminder,
-                effect=Effect.ADD,
-                activity="Setting the reminder",
                 always_loaded=True,
                 undo=self.take_back,
                 text_argument="text",
@@ -292,17 +292,17 @@ class ReminderTools:
                 resumable=True,
             ),
             Tool(
-                run=self.list_reminders,
-                effect=Effect.READ,
-                activity="Reading your reminders",
+                self.list_reminders,
+                Effect.READ,
+                "Reading your reminders",
                 always_loaded=True,
                 keywords="todo show overdue",
             ),
             Tool(
-                run=self.change_reminder,
+                self.change_reminder,
+                Effect.CHANGE,
+                "Changing the reminder",
                 prepare=self.plan_change,
-                effect=Effect.CHANGE,
-                activity="Changing the reminder",
                 always_loaded=True,
                 rare_arguments=("priority",),
                 keywords="todo edit update reschedule postpone snooze cancel remove stop finish done"

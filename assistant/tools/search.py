@@ -48,5 +48,5 @@ class SearchTools:
         return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
 
     def skill(self) -> Skill:
-        tool = Tool(run=self.semantic_search, effect=Effect.READ, activity="Searching", always_loaded=True)
+        tool = Tool(self.semantic_search, Effect.READ, "Searching", always_loaded=True)
         return Skill("semantic_search", [tool])

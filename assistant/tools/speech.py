@@ -20,10 +20,10 @@ class SpeechTools:
     def skill(self) -> Skill:
         # ADD rather than READ, so that a turn that is replayed does not speak twice.
         tool = Tool(
-            run=self.speak,
-            effect=Effect.ADD,
+            self.speak,
+            Effect.ADD,
+            "Recording a voice message",
             when=can_speak,
-            activity="Recording a voice message",
             keywords="speech audio read out loud hear listen tts talk pronounce spoken narrate",
             resumable=True,
         )

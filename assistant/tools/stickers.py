@@ -64,12 +64,12 @@ class StickerTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.send_sticker,
-                effect=Effect.ADD,
-                activity="Choosing a sticker",
+                self.send_sticker,
+                Effect.ADD,
+                "Choosing a sticker",
                 keywords="react reaction cute funny",
                 resumable=True,
             ),
-            Tool(run=self.preview_sticker, effect=Effect.READ, activity="Looking at a sticker"),
+            Tool(self.preview_sticker, Effect.READ, "Looking at a sticker"),
         ]
         return Skill("stickers", tools, default="off")

@@ -126,16 +126,13 @@ class TwinTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.search_work_chat,
-                effect=Effect.READ,
-                activity="Searching work chat",
-                keywords=f"{KEYWORDS} sender who",
+                self.search_work_chat, Effect.READ, "Searching work chat", keywords=f"{KEYWORDS} sender who"
             ),
             Tool(
-                run=self.send_work_message,
+                self.send_work_message,
+                Effect.OUTWARD,
+                "Writing in work chat",
                 prepare=self.address_work_message,
-                effect=Effect.OUTWARD,
-                activity="Writing in work chat",
                 keywords=f"{KEYWORDS} tell reply post",
             ),
         ]

@@ -119,31 +119,31 @@ class WorkTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.search_work,
-                effect=Effect.READ,
-                activity="Searching work knowledge",
+                self.search_work,
+                Effect.READ,
+                "Searching work knowledge",
                 keywords="wiki documentation runbook bug issue standup sprint plate",
                 when=configured.services_in,
             ),
             Tool(
-                run=self.search_code,
-                effect=Effect.READ,
-                activity="Searching code",
+                self.search_code,
+                Effect.READ,
+                "Searching code",
                 keywords="function class implementation repo codebase",
                 when=configured.has_code,
             ),
             Tool(
-                run=self.read_work_item,
-                effect=Effect.READ,
-                activity="Reading",
+                self.read_work_item,
+                Effect.READ,
+                "Reading",
                 keywords="jira gitlab confluence code issue status",
                 when=configured.has_knowledge,
             ),
             Tool(
-                run=self.create_ticket,
+                self.create_ticket,
+                Effect.OUTWARD,
+                "Creating a Jira ticket",
                 prepare=self.plan_ticket,
-                effect=Effect.OUTWARD,
-                activity="Creating a Jira ticket",
                 card={
                     "project": "In the project {}",
                     "issue_type": "Type: {}",

@@ -71,11 +71,9 @@ class AlertCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="alerts", description="See the alerts and triggers, and mute them", run=self.list_alerts
-            ),
-            Tap(action="mute", run=self.mute),
-            Tap(action="unmute", run=self.unmute),
+            Command("alerts", "See the alerts and triggers, and mute them", self.list_alerts),
+            Tap("mute", self.mute),
+            Tap("unmute", self.unmute),
         ]
 
 

@@ -122,28 +122,19 @@ class CalendarCommands:
     def commands(self) -> list[Command | Tap]:
         return [
             Command(
-                name="agenda",
-                description="Today and tomorrow, or any day",
-                run=self.show,
-                when=has_calendars,
-                takes_text=True,
+                "agenda", "Today and tomorrow, or any day", self.show, when=has_calendars, takes_text=True
             ),
+            Command("calendars", "Say which calendars are only yours", self.ask_whose, when=has_calendars),
+            Tap("own_calendar", self.mark_own, when=has_calendars),
+            Tap("shared_calendar", self.mark_shared, when=has_calendars),
             Command(
-                name="calendars",
-                description="Say which calendars are only yours",
-                run=self.ask_whose,
+                "calendar_factors",
+                "Test a recurring event against your health",
+                self.titles,
                 when=has_calendars,
             ),
-            Tap(action="own_calendar", run=self.mark_own, when=has_calendars),
-            Tap(action="shared_calendar", run=self.mark_shared, when=has_calendars),
-            Command(
-                name="calendar_factors",
-                description="Test a recurring event against your health",
-                run=self.titles,
-                when=has_calendars,
-            ),
-            Tap(action="adopt_title", run=self.adopt, when=has_calendars),
-            Tap(action="drop_title", run=self.drop, when=has_calendars),
+            Tap("adopt_title", self.adopt, when=has_calendars),
+            Tap("drop_title", self.drop, when=has_calendars),
         ]
 
 

@@ -35,11 +35,7 @@ class CompanionCommands:
         return "▶️ The timeout is over."
 
     def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                name="timeout", description="See or clear my timeout", run=self.show_or_clear, takes_text=True
-            )
-        ]
+        return [Command("timeout", "See or clear my timeout", self.show_or_clear, takes_text=True)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -51,14 +51,7 @@ class ContextCommands:
         return await export_context(self.life_context, self.settings, period, sources, as_json=form == "JSON")
 
     def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                name="export_context",
-                description="Your notes, health and logs as a file",
-                run=self.export,
-                asks=True,
-            )
-        ]
+        return [Command("export_context", "Your notes, health and logs as a file", self.export, asks=True)]
 
 
 def setup(core: Core) -> Feature:

@@ -39,12 +39,12 @@ class DashboardCommands:
     def commands(self) -> list[Command | Tap]:
         return [
             Command(
-                name="dashboard",
-                description="Get a link to the dashboard",
-                run=self.send_link,
+                "dashboard",
+                "Get a link to the dashboard",
+                self.send_link,
                 when=lambda settings: settings.dashboard_port,
             ),
-            Tap(action="dashboard_out", run=self.sign_out, when=lambda settings: settings.dashboard_port),
+            Tap("dashboard_out", self.sign_out, when=lambda settings: settings.dashboard_port),
         ]
 
 

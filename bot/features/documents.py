@@ -56,16 +56,11 @@ class DocumentCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="documents",
-                description="The files and photos that you sent",
-                run=self.documents,
-                takes_text=True,
-            ),
-            Tap(action="documents", run=self.documents),
-            Tap(action="attachment", run=self.details),
-            Tap(action="file_attachment", run=self.file_it, once=True),
-            Tap(action="delete_attachment", run=self.delete, once=True),
+            Command("documents", "The files and photos that you sent", self.documents, takes_text=True),
+            Tap("documents", self.documents),
+            Tap("attachment", self.details),
+            Tap("file_attachment", self.file_it, once=True),
+            Tap("delete_attachment", self.delete, once=True),
         ]
 
 

@@ -56,15 +56,15 @@ class ExperimentCommands:
     def commands(self) -> list[Command | Tap]:
         return [
             Command(
-                name="experiment",
-                description="Start a self-experiment, or see yours",
-                run=self.show_or_start,
+                "experiment",
+                "Start a self-experiment, or see yours",
+                self.show_or_start,
                 takes_text=True,
                 asks=True,
             ),
-            Tap(action="experiment_stop", run=confirm_stop),
-            Tap(action="experiment_end", run=self.stop, once=True),
-            Tap(action="adherence", run=self.record_adherence),
+            Tap("experiment_stop", confirm_stop),
+            Tap("experiment_end", self.stop, once=True),
+            Tap("adherence", self.record_adherence),
         ]
 
 

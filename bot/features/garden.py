@@ -53,10 +53,8 @@ class GardenCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="garden", description="See the garden of memories", run=self.show_garden, takes_text=True
-            ),
-            Tap(action="water", run=self.water),
+            Command("garden", "See the garden of memories", self.show_garden, takes_text=True),
+            Tap("water", self.water),
         ]
 
 

@@ -150,23 +150,16 @@ class HealthCommands:
     def commands(self) -> list[Command | Tap]:
         return [
             Command(
-                name="connect_garmin",
-                description="Connect Garmin, by key or login",
-                run=self.connect,
+                "connect_garmin",
+                "Connect Garmin, by key or login",
+                self.connect,
                 holds_secret=holds_secret,
                 takes_text=True,
                 asks=True,
             ),
-            Command(name="garmin_status", description="Whether health data is arriving", run=self.status),
-            Command(
-                name="disconnect_garmin", description="Delete the Garmin key or login", run=self.disconnect
-            ),
-            Command(
-                name="garmin_export",
-                description="Your health data as a file",
-                run=self.export_health,
-                asks=True,
-            ),
+            Command("garmin_status", "Whether health data is arriving", self.status),
+            Command("disconnect_garmin", "Delete the Garmin key or login", self.disconnect),
+            Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
         ]
 
 

@@ -64,9 +64,9 @@ class InsightCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="insights", description="What your habits go with", run=self.show_insights),
-            Tap(action="analyse", run=self.analyse_again),
-            Tap(action="finding", run=self.show_finding),
+            Command("insights", "What your habits go with", self.show_insights),
+            Tap("analyse", self.analyse_again),
+            Tap("finding", self.show_finding),
         ]
 
 

@@ -79,19 +79,11 @@ class IntakeCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="log_food", description="Log a meal", run=self.log_food, takes_text=True, asks=True),
-            Command(name="list_food", description="Your latest meals", run=self.list_food, takes_text=True),
-            Command(
-                name="log_drug",
-                description="Log a medication or supplement",
-                run=self.log_drug,
-                takes_text=True,
-                asks=True,
-            ),
-            Command(
-                name="list_drugs", description="Your latest medication", run=self.list_drugs, takes_text=True
-            ),
-            Tap(action="unlog", run=self.unlog, once=True),
+            Command("log_food", "Log a meal", self.log_food, takes_text=True, asks=True),
+            Command("list_food", "Your latest meals", self.list_food, takes_text=True),
+            Command("log_drug", "Log a medication or supplement", self.log_drug, takes_text=True, asks=True),
+            Command("list_drugs", "Your latest medication", self.list_drugs, takes_text=True),
+            Tap("unlog", self.unlog, once=True),
         ]
 
 

@@ -27,7 +27,7 @@ class McpCommands:
         return "\n".join(lines) or f"No MCP server is set up. List yours in {literal(str(self.mcp.path))}."
 
     def commands(self) -> list[Command | Tap]:
-        return [Command(name="mcp", description="Test each MCP server", run=self.try_servers)]
+        return [Command("mcp", "Test each MCP server", self.try_servers)]
 
 
 @dataclass(frozen=True, kw_only=True)

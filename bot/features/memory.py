@@ -142,20 +142,15 @@ class MemoryCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="memory",
-                description="Browse and correct what I know about you",
-                run=self.browse,
-                takes_text=True,
-            ),
-            Tap(action="facts", run=self.show_section),
-            Tap(action="fact", run=self.show_fact),
-            Tap(action="fact_correct", run=self.correct, asks=True),
-            Tap(action="fact_forget", run=self.forget),
-            Tap(action="fact_forgotten", run=self.forget_for_good, once=True),
-            Tap(action="fact_core", run=self.make_core, once=True),
-            Tap(action="fact_normal", run=self.make_normal, once=True),
-            Tap(action="fact_ended", run=self.end, once=True),
+            Command("memory", "Browse and correct what I know about you", self.browse, takes_text=True),
+            Tap("facts", self.show_section),
+            Tap("fact", self.show_fact),
+            Tap("fact_correct", self.correct, asks=True),
+            Tap("fact_forget", self.forget),
+            Tap("fact_forgotten", self.forget_for_good, once=True),
+            Tap("fact_core", self.make_core, once=True),
+            Tap("fact_normal", self.make_normal, once=True),
+            Tap("fact_ended", self.end, once=True),
         ]
 
 

@@ -145,24 +145,17 @@ class ReminderCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="remind",
-                description="Set a reminder: /remind in 5 minutes: tea",
-                run=remind,
-                takes_text=True,
-            ),
-            Command(
-                name="reminders", description="Your coming and overdue reminders", run=self.list_reminders
-            ),
-            Command(name="tasks", description="See your tasks, or add one", run=self.tasks, takes_text=True),
-            Command(name="tasks_clear", description="Clear all open tasks", run=self.clear_tasks),
-            Tap(action="reminder", run=self.show),
-            Tap(action="reminder_done", run=self.done, once=True),
-            Tap(action="task_done", run=self.done),
-            Tap(action="reminder_delete", run=self.delete, once=True),
-            Tap(action="reminder_reopen", run=self.reopen, once=True),
-            Tap(action="snooze", run=self.snooze, once=True),
-            Tap(action="tasks_restore", run=self.restore_tasks, once=True),
+            Command("remind", "Set a reminder: /remind in 5 minutes: tea", remind, takes_text=True),
+            Command("reminders", "Your coming and overdue reminders", self.list_reminders),
+            Command("tasks", "See your tasks, or add one", self.tasks, takes_text=True),
+            Command("tasks_clear", "Clear all open tasks", self.clear_tasks),
+            Tap("reminder", self.show),
+            Tap("reminder_done", self.done, once=True),
+            Tap("task_done", self.done),
+            Tap("reminder_delete", self.delete, once=True),
+            Tap("reminder_reopen", self.reopen, once=True),
+            Tap("snooze", self.snooze, once=True),
+            Tap("tasks_restore", self.restore_tasks, once=True),
         ]
 
 

@@ -87,13 +87,8 @@ class SearchCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="search_obsidian",
-                description="Search your notes",
-                run=self.search_obsidian,
-                takes_text=True,
-            ),
-            Tap(action="show_note", run=self.show_note),
+            Command("search_obsidian", "Search your notes", self.search_obsidian, takes_text=True),
+            Tap("show_note", self.show_note),
         ]
 
 

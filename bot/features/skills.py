@@ -52,7 +52,7 @@ class SkillCommands:
         return "\n\n".join([*lines, how])
 
     def commands(self) -> list[Command | Tap]:
-        return [Command(name="skills", description="Which skills are on", run=self.list_skills)]
+        return [Command("skills", "Which skills are on", self.list_skills)]
 
 
 @dataclass(frozen=True, kw_only=True)

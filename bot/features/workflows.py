@@ -66,14 +66,14 @@ class WorkflowCommands:
     def commands(self) -> list[Command | Tap]:
         return [
             Command(
-                name="workflows",
-                description="Workflows, and what each run did",
-                run=self.list_workflows,
+                "workflows",
+                "Workflows, and what each run did",
+                self.list_workflows,
                 when=has_events,
                 takes_text=True,
             ),
-            Tap(action="workflow_run", run=self.show_run, when=has_events),
-            Tap(action="workflow_retry", run=self.retry_run, once=True, when=has_events),
+            Tap("workflow_run", self.show_run, when=has_events),
+            Tap("workflow_retry", self.retry_run, once=True, when=has_events),
         ]
 
 
@@ -93,6 +93,6 @@ def setup(core: Core) -> WorkflowsFeature:
         workflows=workflows,
         workflow_engine=workflow_engine,
         commands=WorkflowCommands(workflow_engine, workflows, core.clock).commands(),
-        jobs=[Daemon(name="workflows_runner", run=advance, when=has_events)],
+        jobs=[Daemon("workflows_runner", advance, when=has_events)],
         checks=[Check("Workflows", workflow_engine.check, when=has_events)],
     )

@@ -119,7 +119,7 @@ async def _serve_dashboard(app: Core, warm: asyncio.Event) -> None:
     if port := app.settings.dashboard_port:
         from bot.dashboard.port import keep_serving
 
-        await _keep_running(app, Daemon(name="Dashboard", run=partial(keep_serving, app, port, warm)))
+        await _keep_running(app, Daemon("Dashboard", partial(keep_serving, app, port, warm)))
     else:
         app.outages.clear(PORT_OUTAGE)
 

@@ -69,10 +69,9 @@ class HealthAlertJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="health_alerts",
-                title="Health alerts",
-                description="Checks HRV, resting heart rate, sleep, stress and the watch by fixed rules,"
-                " with no model.",
+                "health_alerts",
+                "Health alerts",
+                "Checks HRV, resting heart rate, sleep, stress and the watch by fixed rules, with no model.",
                 cron="5,35 * * * *",
                 run=self.check_rules,
                 tell_after=timedelta(hours=6),

@@ -115,9 +115,9 @@ class TriggerJobs:
     def jobs(self) -> list[Job]:
         return [
             Job(
-                name=trigger.name,
-                title=trigger.title,
-                description=f"A trigger, which may stay silent. {literal(trigger.prompt.splitlines()[0])}",
+                trigger.name,
+                trigger.title,
+                f"A trigger, which may stay silent. {literal(trigger.prompt.splitlines()[0])}",
                 cron=trigger.cron,
                 run=partial(self.run_trigger, trigger.name),
                 tell_after=timedelta(days=2),

@@ -66,10 +66,9 @@ class ConsolidationJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="memory_consolidation",
-                title="Memory consolidation",
-                description="Draws facts from last week's notes, and writes the weekly summary from"
-                " notes and AI logs.",
+                "memory_consolidation",
+                "Memory consolidation",
+                "Draws facts from last week's notes, and writes the weekly summary from notes and AI logs.",
                 cron="0 2 * * 1",
                 run=self.consolidate,
                 needs_true_date=True,

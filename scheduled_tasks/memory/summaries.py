@@ -69,10 +69,9 @@ class SummaryJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="conversation_summaries",
-                title="Conversation summaries",
-                description="Saves the facts in a conversation that is long, ended or quiet,"
-                " and then summarises it.",
+                "conversation_summaries",
+                "Conversation summaries",
+                "Saves the facts in a conversation that is long, ended or quiet, and then summarises it.",
                 cron="7 * * * *",
                 run=self.summarise,
                 has_work=self.has_unsummarised,

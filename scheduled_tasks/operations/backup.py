@@ -25,10 +25,9 @@ class BackupJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="backup",
-                title="Backup",
-                description="Saves the data folder's state to backups/ in the data folder,"
-                " and keeps the latest few.",
+                "backup",
+                "Backup",
+                "Saves the data folder's state to backups/ in the data folder, and keeps the latest few.",
                 cron="50 3 * * *",
                 run=self.back_up_nightly,
                 needs_true_date=True,

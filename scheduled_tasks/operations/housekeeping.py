@@ -35,10 +35,9 @@ class HousekeepingJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="housekeeping",
-                title="Housekeeping",
-                description="Trims the event log, old delivery records and recordings,"
-                " but never conversations or notes.",
+                "housekeeping",
+                "Housekeeping",
+                "Trims the event log, old delivery records and recordings, but never conversations or notes.",
                 cron="40 3 * * *",
                 run=self.tidy,
                 needs_true_date=True,

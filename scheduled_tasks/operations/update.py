@@ -34,10 +34,9 @@ class UpdateJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="auto_update",
-                title="Update",
-                description="Fast-forwards the checkout, checks it and restarts."
-                " Goes back if the check fails.",
+                "auto_update",
+                "Update",
+                "Fast-forwards the checkout, checks it and restarts. Goes back if the check fails.",
                 cron="40 4 * * *",
                 run=self.update,
                 tell_after=timedelta(hours=36),

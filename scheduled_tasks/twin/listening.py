@@ -66,4 +66,4 @@ class TwinJobs:
             tasks.create_task(reply())
 
     def jobs(self) -> list[Job | Daemon]:
-        return [Daemon(name="work_chat", run=self.follow_work_chat)]
+        return [Daemon("work_chat", self.follow_work_chat)]

@@ -16,9 +16,9 @@ class PrivateFolderJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="private_folders",
-                title="Private folders",
-                description="Tells you if a folder in PRIVATE_FOLDERS is mistyped or has been renamed.",
+                "private_folders",
+                "Private folders",
+                "Tells you if a folder in PRIVATE_FOLDERS is mistyped or has been renamed.",
                 cron="*/10 * * * *",
                 run=self.look,
                 when=lambda settings: settings.private_folders,

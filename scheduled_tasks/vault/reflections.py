@@ -41,10 +41,9 @@ class ReflectionJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="note_reflections",
-                title="Note reflections",
-                description="Adds a short reflection on your new entries to the AI log. Without any,"
-                " it calls no model.",
+                "note_reflections",
+                "Note reflections",
+                "Adds a short reflection on your new entries to the AI log. Without any, it calls no model.",
                 cron="*/2 * * * *",
                 run=self.reflect,
                 tell_after=timedelta(days=1),

@@ -36,10 +36,9 @@ class VaultSyncJobs:
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
-                name="vault_sync",
-                title="Vault sync",
-                description="Writes entries that wait, commits my files, pulls and pushes."
-                " Also runs after each note.",
+                "vault_sync",
+                "Vault sync",
+                "Writes entries that wait, commits my files, pulls and pushes. Also runs after each note.",
                 cron="*/5 * * * *",
                 run=self.sync_vault,
                 has_work=self.has_changes,

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
@@ -59,11 +59,12 @@ class NotYet:
     until: datetime
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Job(Declared):
     name: str
     title: str
     description: str
+    _: KW_ONLY
     cron: str
     run: Callable[[Occurrence], Awaitable[Done | NotYet]]
     """A killed run is started again, so its effects must bear repeating."""
@@ -77,7 +78,7 @@ class Job(Declared):
     """Its work cannot be taken back, so it waits for a day after the clock has jumped far ahead."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Daemon(Declared):
     """Runs for the life of the bot, such as a file watcher, and is started again if it fails."""
 

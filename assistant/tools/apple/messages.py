@@ -70,10 +70,10 @@ class MacMessageTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.send_message,
+            self.send_message,
+            Effect.MESSAGE,
+            "Writing a message",
             prepare=self.address_message,
-            effect=Effect.MESSAGE,
-            activity="Writing a message",
             always_loaded=True,
             keywords="mail letter message text sms tell write contact friend someone",
             when=on_a_mac,

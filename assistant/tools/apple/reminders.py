@@ -119,17 +119,17 @@ class MacReminderTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.list_apple_reminders,
-                effect=Effect.READ,
-                activity="Reading Apple Reminders",
+                self.list_apple_reminders,
+                Effect.READ,
+                "Reading Apple Reminders",
                 keywords="mac iphone shopping todo",
                 when=on_a_mac,
             ),
             Tool(
-                run=self.change_apple_reminders,
+                self.change_apple_reminders,
+                Effect.ADD,
+                "Changing Apple Reminders",
                 prepare=self.plan_change,
-                effect=Effect.ADD,
-                activity="Changing Apple Reminders",
                 keywords="mac iphone shopping todo create complete done finish",
                 undo=self.change_back,
                 when=on_a_mac,

@@ -22,10 +22,5 @@ class StubTools:
         return Outcome("\n\n".join(lines), exchange.trust, paths=exchange.paths)
 
     def skill(self) -> Skill:
-        tool = Tool(
-            run=self.open_stub,
-            effect=Effect.READ,
-            activity="Rereading an earlier message",
-            keywords="briefing history",
-        )
+        tool = Tool(self.open_stub, Effect.READ, "Rereading an earlier message", keywords="briefing history")
         return Skill("stubs", [tool], default="always")

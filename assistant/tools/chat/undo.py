@@ -51,6 +51,6 @@ async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
 
 UNDO_TOOLS = Skill(
     "undo",
-    [Tool(run=undo, prepare=plan_undo, effect=Effect.CHANGE, activity="Taking it back", always_loaded=True)],
+    [Tool(undo, Effect.CHANGE, "Taking it back", prepare=plan_undo, always_loaded=True)],
     default="always",
 )

@@ -41,16 +41,14 @@ class LanternTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.set_lantern,
-                effect=Effect.ADD,
-                activity="Setting my lantern",
+                self.set_lantern,
+                Effect.ADD,
+                "Setting my lantern",
                 keywords="light feeling companion dim clear off reset",
                 prompt_line="You have a journal and a lantern (your mood) of your own.",
                 undo=self.take_back,
                 resumable=True,
             ),
-            Tool(
-                run=self.read_lantern, effect=Effect.READ, activity="Reading my lantern", keywords="feeling"
-            ),
+            Tool(self.read_lantern, Effect.READ, "Reading my lantern", keywords="feeling"),
         ]
         return Skill("lantern", tools)

@@ -25,9 +25,9 @@ class TimeoutTools:
     def skill(self) -> Skill:
         # A change, so that someone else's text cannot silence the assistant without a tap.
         tool = Tool(
-            run=self.take_timeout,
-            effect=Effect.CHANGE,
-            activity="Taking a timeout",
+            self.take_timeout,
+            Effect.CHANGE,
+            "Taking a timeout",
             card={
                 "mode": "A {} one: in a soft one I still answer, in a hard one I do not",
                 "reason": "> {}",

@@ -29,9 +29,6 @@ class ExportTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.export_context,
-            effect=Effect.READ,
-            activity="Exporting your data",
-            keywords="download save dump document",
+            self.export_context, Effect.READ, "Exporting your data", keywords="download save dump document"
         )
         return Skill("export_context", [tool])

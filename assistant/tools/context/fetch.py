@@ -50,10 +50,5 @@ class ContextTools:
         )
 
     def skill(self) -> Skill:
-        tool = Tool(
-            run=self.fetch_context,
-            effect=Effect.READ,
-            activity="Reading your notes and health data",
-            always_loaded=True,
-        )
+        tool = Tool(self.fetch_context, Effect.READ, "Reading your notes and health data", always_loaded=True)
         return Skill("context", [tool])

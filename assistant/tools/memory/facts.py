@@ -125,10 +125,10 @@ class MemoryTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.save_fact,
+                self.save_fact,
+                Effect.CHANGE,
+                "Remembering a fact",
                 prepare=self._try_saving,
-                effect=Effect.CHANGE,
-                activity="Remembering a fact",
                 text_argument="statement",
                 own_words=as_the_owner_said,
                 card={
@@ -142,10 +142,10 @@ class MemoryTools:
                 resumable=True,
             ),
             Tool(
-                run=self.change_fact,
+                self.change_fact,
+                Effect.CHANGE,
+                "Changing a fact",
                 prepare=self._try_changing,
-                effect=Effect.CHANGE,
-                activity="Changing a fact",
                 card={
                     "statement": "> {}\n",
                     "corrected": "It will read:\n> {}\n",
@@ -160,11 +160,6 @@ class MemoryTools:
                 " importance core topic",
                 undo=self.undo_edit,
             ),
-            Tool(
-                run=self.list_facts,
-                effect=Effect.READ,
-                activity="Reading my memory",
-                keywords="memory remember know show all",
-            ),
+            Tool(self.list_facts, Effect.READ, "Reading my memory", keywords="memory remember know show all"),
         ]
         return Skill("memory", tools)

@@ -187,26 +187,19 @@ class DevTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.read_own_skills,
-                effect=Effect.READ,
-                activity="Reading my skills",
+                self.read_own_skills,
+                Effect.READ,
+                "Reading my skills",
                 keywords="code source drafts lessons learnt",
                 when=_is_on,
             ),
+            Tool(self.note_lesson, Effect.ADD, "Noting a lesson", silent=True, keywords="dev", when=_is_on),
             Tool(
-                run=self.note_lesson,
-                effect=Effect.ADD,
-                activity="Noting a lesson",
-                silent=True,
-                keywords="dev",
-                when=_is_on,
-            ),
-            Tool(
-                run=self.draft_change,
+                self.draft_change,
+                Effect.OUTWARD,
+                "Drafting a change",
                 prepare=self.plan_draft,
                 undo=self.uninstall,
-                effect=Effect.OUTWARD,
-                activity="Drafting a change",
                 keywords="write program code build tool plugin ability yourself"
                 " personality character tone traits style behave",
                 when=_is_on,

@@ -126,7 +126,5 @@ class ToolSearchTools:
         )
 
     def skill(self) -> Skill:
-        tool = Tool(
-            run=self.search_tools, effect=Effect.READ, activity="Looking for a tool", always_loaded=True
-        )
+        tool = Tool(self.search_tools, Effect.READ, "Looking for a tool", always_loaded=True)
         return Skill("search_tools", [tool], default="always")

@@ -30,9 +30,9 @@ class VaultAgentTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.ask_vault_agent,
-            effect=Effect.READ,
-            activity="Working in your vault",
+            self.ask_vault_agent,
+            Effect.READ,
+            "Working in your vault",
             keywords="organise organize tidy merge summarise rename folder files links",
         )
         return Skill("vault_agent", [tool])

@@ -126,9 +126,9 @@ class DailyNoteTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.log_daily_note,
-                effect=Effect.ADD,
-                activity="Saving the note",
+                self.log_daily_note,
+                Effect.ADD,
+                "Saving the note",
                 always_loaded=True,
                 undo=self.remove_note,
                 resumable=True,
@@ -138,9 +138,9 @@ class DailyNoteTools:
                 card={"note_content": "> {}", "tags": "Tags: {}", "day": "For {}"},
             ),
             Tool(
-                run=self.correct_last_note,
-                effect=Effect.CHANGE,
-                activity="Correcting the last note",
+                self.correct_last_note,
+                Effect.CHANGE,
+                "Correcting the last note",
                 always_loaded=True,
                 undo=self.restore_note,
                 card={"note_content": "Put in:\n> {}\n", "replaces": "In place of:\n> {}"},

@@ -29,7 +29,7 @@ def _reading(read: Callable[..., Outcome], activity: str, keywords: str) -> Tool
     async def run(*arguments: object) -> Outcome:
         return await asyncio.to_thread(read, *arguments)
 
-    return Tool(run=run, effect=Effect.READ, activity=activity, keywords=f"obsidian {keywords}")
+    return Tool(run, Effect.READ, activity, keywords=f"obsidian {keywords}")
 
 
 class _Line(NamedTuple):

@@ -61,18 +61,18 @@ class WebTools:
     def skill(self) -> Skill:
         tools = [
             Tool(
-                run=self.web_search,
-                effect=Effect.READ,
-                activity="Searching the web",
+                self.web_search,
+                Effect.READ,
+                "Searching the web",
                 always_loaded=True,
                 rare_arguments=("within", "images"),
                 keywords="online google look up news weather forecast recipe opening hours photo picture"
                 " image recent",
             ),
             Tool(
-                run=self.fetch_url,
-                effect=Effect.FETCH,
-                activity="Reading a web page",
+                self.fetch_url,
+                Effect.FETCH,
+                "Reading a web page",
                 card={"url": "The site learns whatever stands in this address:\n{}", "part": "Part {}"},
                 keywords="open link article website browse summarise http https",
             ),

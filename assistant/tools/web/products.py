@@ -50,9 +50,9 @@ class ProductTools:
 
     def skill(self) -> Skill:
         tool = Tool(
-            run=self.search_products,
-            effect=Effect.READ,
-            activity="Comparing offers",
+            self.search_products,
+            Effect.READ,
+            "Comparing offers",
             keywords="buy shopping cheap cheapest cost deal discount store",
         )
         return Skill("product_search", [tool])

@@ -21,8 +21,8 @@ async def claim(call: Invocation) -> None:
 
 
 CARDS_COMMANDS: list[Command | Tap] = [
-    Tap(action="claim", run=claim),
-    Tap(action="approve", run=approve, once=True),
-    Tap(action="reject", run=reject, once=True),
-    Tap(action="undo", run=undo, once=True),
+    Tap("claim", claim),
+    Tap("approve", approve, once=True),
+    Tap("reject", reject, once=True),
+    Tap("undo", undo, once=True),
 ]

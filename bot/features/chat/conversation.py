@@ -46,9 +46,9 @@ class ConversationCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Tap(action=SAVE_ACTION, run=save, once=True),
-            Command(name="cancel", description="Stop what I am working on", run=cancel),
-            Command(name="new", description="Start a new conversation", run=self.new),
-            Command(name="retry", description="Answer my last message again", run=retry),
-            Command(name="resend", description="Send the last reply again", run=resend),
+            Tap(SAVE_ACTION, save, once=True),
+            Command("cancel", "Stop what I am working on", cancel),
+            Command("new", "Start a new conversation", self.new),
+            Command("retry", "Answer my last message again", retry),
+            Command("resend", "Send the last reply again", resend),
         ]

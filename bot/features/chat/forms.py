@@ -5,4 +5,4 @@ def choose(call: Invocation) -> None:
     call.channel.forms.choose(call.text)
 
 
-FORMS_COMMANDS: list[Command | Tap] = [Tap(action="answer", run=choose, once=True)]
+FORMS_COMMANDS: list[Command | Tap] = [Tap("answer", choose, once=True)]

@@ -32,6 +32,6 @@ class HelpCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="start", description="What I can do", run=self.start, takes_text=True),
-            Command(name="help", description="List the commands", run=list_commands),
+            Command("start", "What I can do", self.start, takes_text=True),
+            Command("help", "List the commands", list_commands),
         ]

@@ -44,7 +44,7 @@ class BackfillCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Tap(action="backfill", run=self.offer, when=lambda settings: settings.llm_model),
-            Tap(action="start_backfill", run=self.start, once=True, when=lambda settings: settings.llm_model),
-            Tap(action="stop_backfill", run=self.stop, once=True),
+            Tap("backfill", self.offer, when=lambda settings: settings.llm_model),
+            Tap("start_backfill", self.start, once=True, when=lambda settings: settings.llm_model),
+            Tap("stop_backfill", self.stop, once=True),
         ]

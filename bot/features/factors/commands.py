@@ -117,16 +117,11 @@ class FactorCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="factors",
-                description="See, merge and correct your habits",
-                run=self.show,
-                takes_text=True,
-            ),
-            Tap(action="factor", run=self.show_one),
-            Tap(action="correct_factor", run=self.correct, asks=True),
-            Tap(action="merge_factor", run=self.merge, asks=True),
-            Tap(action="split_factor", run=self.split),
-            Tap(action="hide_factor", run=self.hide),
-            Tap(action="unhide_factor", run=self.unhide),
+            Command("factors", "See, merge and correct your habits", self.show, takes_text=True),
+            Tap("factor", self.show_one),
+            Tap("correct_factor", self.correct, asks=True),
+            Tap("merge_factor", self.merge, asks=True),
+            Tap("split_factor", self.split),
+            Tap("hide_factor", self.hide),
+            Tap("unhide_factor", self.unhide),
         ]

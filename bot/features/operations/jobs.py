@@ -35,7 +35,7 @@ class JobCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="scheduled_jobs", description="See the jobs, and run one now", run=self.list_jobs),
-            Tap(action="job", run=self.show_job),
-            Tap(action="run_job", run=lambda call: run_job(call.text, self.scheduler)),
+            Command("scheduled_jobs", "See the jobs, and run one now", self.list_jobs),
+            Tap("job", self.show_job),
+            Tap("run_job", lambda call: run_job(call.text, self.scheduler)),
         ]

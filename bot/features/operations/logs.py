@@ -52,11 +52,4 @@ class LogCommands:
         return Message("\n".join(map(literal, summary.splitlines())), trust=Trust.FOREIGN)
 
     def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                name="get_logs",
-                description="Send the end of the log: [LINES]",
-                run=self.get_logs,
-                takes_text=True,
-            )
-        ]
+        return [Command("get_logs", "Send the end of the log: [LINES]", self.get_logs, takes_text=True)]

@@ -13,5 +13,5 @@ def quiet(call: Invocation) -> str:
 
 
 QUIET_COMMANDS: list[Command | Tap] = [
-    Command(name="quiet", description="Pause or resume messages that I start", run=quiet, takes_text=True)
+    Command("quiet", "Pause or resume messages that I start", quiet, takes_text=True)
 ]

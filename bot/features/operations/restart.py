@@ -35,4 +35,4 @@ class RestartCommands:
         return "Restarting. I will say when I am back."
 
     def commands(self) -> list[Command | Tap]:
-        return [Command(name="restart", description="Restart with the saved settings", run=self.restart)]
+        return [Command("restart", "Restart with the saved settings", self.restart)]

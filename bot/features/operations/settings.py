@@ -74,13 +74,8 @@ class SettingsCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="list_env", description="List the saved settings", run=self.list_env),
-            Command(name="read_env", description="Show a setting: NAME", run=self.read_env, takes_text=True),
-            Command(
-                name="read_env_file",
-                description="Send a setting as a file: NAME",
-                run=self.read_env_file,
-                takes_text=True,
-            ),
-            Tap(action="reveal", run=self.reveal, once=True),
+            Command("list_env", "List the saved settings", self.list_env),
+            Command("read_env", "Show a setting: NAME", self.read_env, takes_text=True),
+            Command("read_env_file", "Send a setting as a file: NAME", self.read_env_file, takes_text=True),
+            Tap("reveal", self.reveal, once=True),
         ]

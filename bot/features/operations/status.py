@@ -48,6 +48,6 @@ class StatusCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="status", description="What is working, and what is not", run=self.status),
-            Command(name="ping", description="Check that I am running", run=lambda _: "Pong."),
+            Command("status", "What is working, and what is not", self.status),
+            Command("ping", "Check that I am running", lambda _: "Pong."),
         ]

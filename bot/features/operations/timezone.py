@@ -29,11 +29,4 @@ class TimezoneCommands:
         return f"🌍 Your time zone is {time_in(zone, self.clock)}. To change it, send for example {advice}."
 
     def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                name="timezone",
-                description="See or change the time zone you are in",
-                run=self.timezone,
-                takes_text=True,
-            )
-        ]
+        return [Command("timezone", "See or change the time zone you are in", self.timezone, takes_text=True)]

@@ -33,4 +33,4 @@ class UsageCommands:
         return "\n\n".join([_block("Today", self.usage.since(today)), _block("Last 30 days", month), limit])
 
     def commands(self) -> list[Command | Tap]:
-        return [Command(name="usage", description="Tokens used, by purpose", run=self.show_usage)]
+        return [Command("usage", "Tokens used, by purpose", self.show_usage)]

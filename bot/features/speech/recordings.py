@@ -26,7 +26,7 @@ def discard(call: Invocation) -> str:
 
 
 RECORDINGS_COMMANDS: list[Command | Tap] = [
-    Tap(action="use_transcript", run=use_transcript, once=True),
-    Tap(action="transcribe_again", run=transcribe_again, once=True),
-    Tap(action="discard_recording", run=discard, once=True),
+    Tap("use_transcript", use_transcript, once=True),
+    Tap("transcribe_again", transcribe_again, once=True),
+    Tap("discard_recording", discard, once=True),
 ]

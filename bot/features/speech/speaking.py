@@ -39,11 +39,11 @@ class SpeechCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Tap(action="read_aloud", run=self.read_aloud, when=can_speak),
+            Tap("read_aloud", self.read_aloud, when=can_speak),
             Command(
-                name="speak",
-                description="Read my last reply, or your text, aloud",
-                run=self.speak,
+                "speak",
+                "Read my last reply, or your text, aloud",
+                self.speak,
                 when=can_speak,
                 takes_text=True,
             ),

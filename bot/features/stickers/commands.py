@@ -84,13 +84,8 @@ class StickerCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(
-                name="stickers",
-                description="The sticker packs that I can use",
-                run=self.packs,
-                takes_text=True,
-            ),
-            Tap(action="add_stickers", run=self.add, once=True),
-            Tap(action="preview_pack", run=self.preview),
-            Tap(action="remove_pack", run=self.remove),
+            Command("stickers", "The sticker packs that I can use", self.packs, takes_text=True),
+            Tap("add_stickers", self.add, once=True),
+            Tap("preview_pack", self.preview),
+            Tap("remove_pack", self.remove),
         ]

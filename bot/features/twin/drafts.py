@@ -71,9 +71,9 @@ class TwinCommands:
 
     def commands(self) -> list[Command | Tap]:
         return [
-            Command(name="drafts", description="Work replies that wait for you", run=self.list_drafts),
-            Command(name="work_rooms", description="Your work rooms and their ids", run=self.list_rooms),
-            Tap(action="draft_approve", run=self.approve),
-            Tap(action="draft_reject", run=self.reject),
-            Tap(action="draft_edit", run=self.edit, asks=True),
+            Command("drafts", "Work replies that wait for you", self.list_drafts),
+            Command("work_rooms", "Your work rooms and their ids", self.list_rooms),
+            Tap("draft_approve", self.approve),
+            Tap("draft_reject", self.reject),
+            Tap("draft_edit", self.edit, asks=True),
         ]

@@ -30,7 +30,4 @@ class EditCommands:
         call.channel.inbox.store(f"edit:{edit.id}", json.dumps(update), self.clock.now())
 
     def commands(self) -> list[Command | Tap]:
-        return [
-            Tap(action="undo_edit", run=self.undo_edit, once=True),
-            Tap(action="send_edit", run=self.send_edit, once=True),
-        ]
+        return [Tap("undo_edit", self.undo_edit, once=True), Tap("send_edit", self.send_edit, once=True)]

@@ -13,4 +13,4 @@ class VanishedEntryCommands:
         return await asyncio.to_thread(self.vanished_entries.put_back, call.text)
 
     def commands(self) -> list[Command | Tap]:
-        return [Tap(action=PUT_BACK_ACTION, run=self.put_back, once=True)]
+        return [Tap(PUT_BACK_ACTION, self.put_back, once=True)]
