@@ -102,9 +102,9 @@ class Worker:
             if isinstance(error, BrokenPipeError | EOFError | pickle.UnpicklingError):
                 raise Unavailable("The work stopped, perhaps for lack of memory: try again.") from None
             raise
-        if kind == "result":
-            return cast("R", value)
-        raise {"unavailable": Unavailable, "refused": DaywardError, "bug": RuntimeError}[kind](value)
+        if kind == "error":
+            raise value
+        return cast("R", value)
 
     def stop(self) -> None:
         if process := self._process:
@@ -146,9 +146,9 @@ def serve() -> None:
         try:
             _send("result", function(*arguments))
         except DaywardError as error:
-            _send("unavailable" if isinstance(error, Unavailable) else "refused", str(error))
+            _send("error", (Unavailable if isinstance(error, Unavailable) else DaywardError)(str(error)))
         except Exception:
-            _send("bug", traceback.format_exc())
+            _send("error", RuntimeError(traceback.format_exc()))
 
 
 def report(line: str) -> None:

@@ -12,6 +12,8 @@ from services.core.child import Progress, ignore_progress, in_child, report
 from services.core.errors import DaywardError, Unavailable
 from services.core.locks import file_lock
 
+_MODEL_SUFFIXES = (".json", ".bin", ".safetensors")
+
 type Build = Callable[[str, Path, Path], None]
 
 
@@ -24,8 +26,8 @@ class LocalModel:
     def __init__(self, cache: Path, source: str, build: Build) -> None:
         self._source, self._build = source, build
         # A model in a folder of the owner's is prepared again when its files change.
-        files = sorted(Path(source).glob("*")) if Path(source).is_absolute() else []
-        stamps = [(file.name, file.stat().st_mtime_ns) for file in files if _is_model_file(file)]
+        files = sorted(filter(os.path.isfile, Path(source).glob("*"))) if Path(source).is_absolute() else []
+        stamps = [(file.name, file.stat().st_mtime_ns) for file in files if file.suffix in _MODEL_SUFFIXES]
         recipe = f"{build.__module__}:{build.__name__}"
         digest = hashlib.sha256(repr((source, recipe, stamps)).encode()).hexdigest()[:12]
         name = re.sub(r"\W+", "-", Path(source).name)[:60]
@@ -38,10 +40,6 @@ class LocalModel:
     async def prepare(self, progress: Progress = ignore_progress) -> None:
         if not self.prepared:
             await in_child(_build_once, self._build, self._source, self.folder, progress=progress)
-
-
-def _is_model_file(path: Path) -> bool:
-    return path.suffix in (".json", ".bin", ".safetensors") and os.path.isfile(path)  # noqa: PTH113 - never raises
 
 
 # All that follows runs in the child.
@@ -68,8 +66,10 @@ def _build_once(build: Build, source: str, folder: Path) -> None:
         ) from None
 
 
-def download(repository: str, folder: Path, choose: Callable[[list[str]], Sequence[str]]) -> None:
-    """Fetch from the model hub the files that `choose` picks from the repository's, reporting progress."""
+def download(repository: str, folder: Path, choose: Callable[[list[str]], Sequence[str]]) -> Path:
+    """The folder that holds what `choose` picks from a hub repository, or the owner's own folder."""
+    if Path(repository).is_absolute():
+        return Path(repository)
     from huggingface_hub import errors, snapshot_download
 
     try:
@@ -87,6 +87,7 @@ def download(repository: str, folder: Path, choose: Callable[[list[str]], Sequen
                     shown = percent
                     report(f"Downloading {repository}: {percent}%")
             job.result()
+        return folder
     except DaywardError:
         raise
     except Exception as error:  # The hub's HTTP and storage clients share no base class.

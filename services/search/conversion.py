@@ -21,10 +21,7 @@ _PROBES = (
 
 
 def prepare(source: str, downloads: Path, target: Path) -> None:
-    checkpoint = Path(source)
-    if not checkpoint.is_absolute():
-        download(source, downloads, _needed_files)
-        checkpoint = downloads
+    checkpoint = download(source, downloads, _needed_files)
     report("Preparing the search model for this machine.")
     from sentence_transformers import SentenceTransformer
 

@@ -12,10 +12,7 @@ _WEIGHTS = ("model.bin", "model.safetensors", "model-*.safetensors", "pytorch_mo
 
 
 def build(source: str, downloads: Path, target: Path, quantization: str | None = "int8") -> None:
-    checkpoint = Path(source)
-    if not checkpoint.is_absolute():
-        download(source, downloads, _needed_files)
-        checkpoint = downloads
+    checkpoint = download(source, downloads, _needed_files)
     names = _needed_files([file.name for file in checkpoint.iterdir()])
     report("Preparing the speech model for this machine.")
     if "model.bin" in names:
