@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from assistant.cues import MAX_DAYS_BACK, names_day
+from services.core.day_words import WEEKDAYS
+from services.core.days import Look, day_phrase, possible_ends
 from services.core.wording import exact_date, month_name
 
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
 DAY_SCHEMA = {
     "type": "string",
-    "pattern": f"^({'|'.join(NEAR)}|(last|next) ({'|'.join(WEEKDAYS)})|[0-9]{{1,3}} days ago"
+    "pattern": f"^(yesterday|today|tomorrow|(last|next) ({'|'.join(WEEKDAYS).title()})|[0-9]{{1,3}} days ago"
     "|20[0-9][0-9]-[01][0-9]-[0-3][0-9])$",
 }
 
@@ -26,18 +26,9 @@ def how_to_name_days(today: date) -> str:
 
 
 def as_date(name: str, today: date) -> str:
-    """Anything else is passed on for the tool to read or refuse."""
-    way, _, weekday = name.partition(" ")
-    if name in NEAR:
-        days = NEAR[name]
-    elif weekday in WEEKDAYS:
-        ahead = (WEEKDAYS.index(weekday) - today.weekday()) % 7
-        days = (ahead or 7) if way == "next" else ahead - 7
-    elif re.fullmatch(r"\d{1,3} days ago", name):
-        days = -int(way)
-    else:
-        return name
-    return str(today + timedelta(days=days))
+    """To the model, "next Friday" is the nearest. A written date is left for the tool to read or refuse."""
+    phrase = "-" not in name and re.fullmatch(DAY_SCHEMA["pattern"], name) and day_phrase(name)
+    return str(possible_ends(phrase, today, Look.BACK)[0][0]) if phrase else name
 
 
 def checked_day(day: str, message: str, today: date) -> str:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import AsJson, open_app, parse_date, print_json, progress
+from bot.cli.common import AsJson, open_app, print_json, progress
 from bot.cli.table import cli
 from services.core import DaywardError, Unavailable, long_date
 
@@ -22,14 +22,16 @@ def agenda(
     from bot.features.calendar import CalendarFeature
     from services.calendar import wording
     from services.core import Period
+    from services.core.days import Look, read_period
 
     app = open_app()
     if not app.feature(CalendarFeature).calendars.backends:
         raise DaywardError(
             "No calendar is set up. Set CALENDARS to ICS files or addresses, or set CALDAV_URL."
         )
-    start = parse_date(first) if first else app.clock.today()
-    period = Period(start, parse_date(last) if last else Period(start, start).last + timedelta(days=6))
+    today = app.clock.today()
+    start = read_period(first or "today", today, Look.AHEAD).first
+    period = Period(start, read_period(last, today, Look.AHEAD).last if last else start + timedelta(days=6))
     found = asyncio.run(app.feature(CalendarFeature).calendars.agenda(period, timedelta(0), patient=True))
     if as_json:
         for event in found.events:

@@ -3,13 +3,11 @@
 import json
 import time
 from collections.abc import Callable
-from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from config import Settings, load_settings
-from services.core import DaywardError
 
 if TYPE_CHECKING:
     from bot.app import App
@@ -35,10 +33,3 @@ def print_json(value: Any) -> None:
 
 def progress(line: str) -> None:
     typer.echo(line, err=True)
-
-
-def parse_date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        raise DaywardError(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None

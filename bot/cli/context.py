@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.common import AsJson, open_app, parse_date, print_json
+from bot.cli.common import AsJson, open_app, print_json
 from bot.cli.table import cli
 
 
@@ -18,8 +18,11 @@ def context(
     """Print your notes and health data for a range of days."""
     import asyncio
 
+    from services.core.days import Look, read_period
+
     app = open_app()
-    period = app.life_context.period(parse_date(first) if first else None, parse_date(last) if last else None)
+    start, end = (read_period(text, app.clock.today(), Look.BACK) if text else None for text in (first, last))
+    period = app.life_context.period(start.first if start else None, end.last if end else None)
     # Its output is often pasted into a model, so private folders stay out of it too.
     joined = asyncio.run(app.life_context.fetch(period, open_foreign=True))
     if as_json:

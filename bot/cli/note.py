@@ -1,6 +1,6 @@
 import re
 import uuid
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 from typing import Annotated
 
 import typer
@@ -40,9 +40,11 @@ def note(
 
 
 def parse_moment(text: str, clock: Clock) -> datetime:
+    from services.core.days import Look, read_day
+
     try:
-        if match := re.fullmatch(r"(today |yesterday )?(\d{1,2}):(\d\d)", text.strip().lower()):
-            day = clock.today() - timedelta(days=match[1] == "yesterday ")
+        if match := re.fullmatch(r"(?:(.+?) )??(?:at )?(\d\d?):(\d\d)", text.strip()):
+            day = read_day(match[1] or "today", clock.today(), Look.BACK)
             moment = datetime.combine(day, time(int(match[2]), int(match[3])))
         else:
             moment = datetime.fromisoformat(text.strip())

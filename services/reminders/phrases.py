@@ -3,10 +3,8 @@
 import re
 
 from services.core import DaywardError
-from services.reminders.vocabulary import NUMBER, WEEKDAY, Needs, Piece, find_pieces, is_exact
-
-type Phrase = dict[str, dict[str, str]]
-"""What each kind of piece said, as in {"day": {"near": "tomorrow"}, "time": {"hour": "9"}}."""
+from services.core.day_words import NUMBER, WEEKDAY, Needs, Phrase, Piece, find_pieces, is_exact
+from services.reminders.vocabulary import TIMES
 
 EXAMPLES = '"in 20 minutes", "Friday 14:30", "10 April 08:00" or "every weekday 08:00"'
 LONGEST_PHRASE = 200
@@ -114,7 +112,7 @@ def _is_a_time(run: list[Piece], end: int) -> bool:
 def _chains(text: str) -> list[list[Piece]]:
     """The pieces, grouped where nothing but a comma stands between them."""
     chains: list[list[Piece]] = []
-    for piece in find_pieces(text):
+    for piece in find_pieces(text, TIMES, r"(?<![^ ,(])\S", r"(?![\w'’%°€$£/]|[-.,:]\d|-\w)"):
         if chains and not text[chains[-1][-1].end : piece.start].strip(", "):
             chains[-1].append(piece)
         else:

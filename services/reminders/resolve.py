@@ -6,15 +6,15 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from services.core import DaywardError
+from services.core.day_words import Phrase, amounts, is_exact, number
+from services.core.days import Look, possible_days
 from services.reminders import routines
-from services.reminders.days import possible_days
-from services.reminders.phrases import Phrase
 from services.reminders.schedule import Schedule
-from services.reminders.vocabulary import HOURS_OF, amounts, is_exact, number
+from services.reminders.vocabulary import HOURS_OF
 from services.reminders.zones import find_zone
 
 USUAL_TIME = time(HOURS_OF["morning"])
-LAST_UNSURE_HOUR = 6
+LAST_UNSURE_HOUR, SMALL_HOURS_END = 6, 4
 FURTHEST = timedelta(days=100 * 365)
 AMBIGUOUS, PAST = "That can mean more than one time.", "That time has passed."
 _SHIFTS = {"half past": 30, "quarter past": 15, "quarter to": -15}
@@ -72,12 +72,20 @@ def _choices(phrase: Phrase, now: datetime) -> list[Schedule]:
         return [routines.by_real_time(phrase, each, now) for each in starts]
     if start and not repeats:
         return [Schedule.once(start)]
-    days = [] if start else possible_days(phrase, now)
+    days = [] if start else _days(phrase, now)
     times = [start.astimezone(now.tzinfo).time()] if start else _times(phrase, now)
     if repeats:
         days = days[:1] if "weekday" in phrase else days
         return [routines.by_calendar(phrase, day, at, now) for day in days or [now.date()] for at in times]
     return _single_times(phrase, days, times, now)
+
+
+def _days(phrase: Phrase, now: datetime) -> list[date]:
+    today = now.date()
+    # Before the night's sleep, "tomorrow" is often the day that has already begun.
+    days = possible_days(phrase, today, Look.AHEAD, before_sleep=now.hour < SMALL_HOURS_END)
+    is_bare = phrase.keys().isdisjoint({"day", "week", "span"}) and "which" not in phrase.get("weekday", {})
+    return [today, today + timedelta(weeks=1)] if is_bare and days == [today] else days
 
 
 def _single_times(phrase: Phrase, days: list[date], times: list[time], now: datetime) -> list[Schedule]:

@@ -5,11 +5,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from services.core import DaywardError
+from services.core.day_words import UNITS, WEEKDAYS, Phrase, number, unit, weekdays
+from services.core.days import NO_SUCH_DATE, dated, later_by
 from services.core.wording import long_date, month_name
-from services.reminders.days import dated, later_by
-from services.reminders.phrases import Phrase
 from services.reminders.schedule import Schedule
-from services.reminders.vocabulary import NTH, UNITS, WEEKDAYS, number, unit, weekdays
+from services.reminders.vocabulary import NTH
 from services.reminders.zones import zone_name
 
 _ADVERBS = {"hourly": "h", "weekly": "w", "fortnightly": "w", "monthly": "mo", "yearly": "y", "annually": "y"}
@@ -63,7 +63,7 @@ def by_calendar(phrase: Phrase, start: date, at: time, now: datetime) -> Schedul
         wording = f"every {names}" if count == 1 else f"{wording} on {names}"
     elif name in ("months", "years"):
         if not 1 <= day_of_month <= 31:
-            raise DaywardError("The calendar has no such date.")
+            raise DaywardError(NO_SUCH_DATE)
         # The 31st comes on a shorter month's last day.
         choices = ",".join(map(str, range(min(day_of_month, 28), day_of_month + 1)))
         rule += f";BYMONTHDAY={choices};BYSETPOS=-1" + f";BYMONTH={start.month}" * (name == "years")

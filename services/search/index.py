@@ -182,7 +182,8 @@ class Index:
         query, limit = _clean(query), min(limit, MOST_HITS)
         if not query or limit < 1:
             return []
-        favoured = named_period(query) or take_recent_period(query, self._clock.today())[1]
+        today = self._clock.today()
+        favoured = named_period(query, today) or take_recent_period(query, today)[1]
         asked = None
         if self.model and self.by_meaning:
             asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, patience))

@@ -1,30 +1,18 @@
 """Narrowing a search by kind, audience, folder, tag or time, and reading those out of a query."""
 
-import calendar
 import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 
 from services.core import DaywardError, Period
 from services.core.corpus import Document
+from services.core.day_words import Piece, find_pieces
+from services.core.days import Look, possible_ends
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_MONTH = "|".join(_MONTHS)
 _OPERATOR = re.compile(
     r"""(?<!\S)(?:(folder|path|tag):(?:["“]([^"”]+)["”]|(\S+))|\#(?=\S*[^\W\d])([\w/-]+))""", re.I
-)
-_RELATIVE = re.compile(
-    rf"\b(?:today|yesterday|(?:last|this)\s+(?:week|month|year|{_MONTH}|{'|'.join(_WEEKDAYS)}))\b(?!\s+(?:of|in)\b)",
-    re.I,
-)
-_ISO = re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b")
-_NAMED = re.compile(
-    rf"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th|\.)? )?(?P<month>{_MONTH}),? "
-    r"(?:(?P<later>\d\d?)(?:st|nd|rd|th)?,? ?)?(?P<year>\d{4})\b",
-    re.I,
 )
 
 
@@ -91,39 +79,30 @@ def take_operators(query: str, scope: Scope) -> tuple[str, Scope]:
 
 def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:
     """The query without a phrase such as "last March", and the days that the phrase means."""
-    if not (phrase := _RELATIVE.search(query)):
-        return query, None
-    *which, name = phrase[0].casefold().split()
-    back = int(which == ["last"] or name == "yesterday")
-    if name == "week":
-        period = Period.ending(today + timedelta(6 - today.weekday() - 7 * back), 7)
-    elif name == "month":
-        day = today.replace(day=1) - timedelta(back)
-        period = _month(day.year, day.month)
-    elif name == "year":
-        period = Period(date(today.year - back, 1, 1), date(today.year - back, 12, 31))
-    elif name in _MONTHS:
-        month = _MONTHS.index(name) + 1
-        period = _month(today.year - (back and month >= today.month), month)
-    elif name in _WEEKDAYS:
-        period = Period.ending(
-            today - timedelta((today.weekday() - _WEEKDAYS.index(name) - back) % 7 + back), 1
+    query = " ".join(query.split())
+    for piece in find_pieces(query):
+        said = piece.values
+        is_recent = said.keys() & {"back", "this"} or said.get("which") == "this"
+        is_recent = (
+            is_recent or said.get("near", "").endswith("day") or ("ago" in said and "day" in said["span"])
         )
-    else:
-        period = Period.ending(today - timedelta(back), 1)
-    return f"{query[: phrase.start()]}{query[phrase.end() :]}".strip(), period
+        # Neither "this sun cream" nor "the last week of May".
+        is_sure = said.get("days", "day").endswith("day") and not re.match(
+            r"(?i) (?:of|in)\b", query[piece.end :]
+        )
+        if is_recent and is_sure and (period := _period(piece, today)):
+            return f"{query[: piece.start]}{query[piece.end :]}".strip(), period
+    return query, None
 
 
-def named_period(query: str) -> Period | None:
+def named_period(query: str, today: date) -> Period | None:
     """The day or month that the query spells out, as in 2026-03-08 or March 2026."""
-    if found := _ISO.search(query) or _NAMED.search(query):
-        parts = found.groupdict()
-        with suppress(ValueError, DaywardError):
-            month = int(parts["month"]) if found.re is _ISO else _MONTHS.index(parts["month"].casefold()) + 1
-            year, day = int(parts["year"]), parts["day"] or parts.get("later")
-            return Period.ending(date(year, month, int(day)), 1) if day else _month(year, month)
+    periods = (_period(piece, today) for piece in find_pieces(query) if "year" in piece.values)
+    return next(filter(None, periods), None)
+
+
+def _period(piece: Piece, today: date) -> Period | None:
+    with suppress(DaywardError):
+        ends, *others = possible_ends({piece.kind: piece.values}, today, Look.BACK)
+        return None if others else Period(*ends)
     return None
-
-
-def _month(year: int, month: int) -> Period:
-    return Period(date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1]))

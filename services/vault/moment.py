@@ -6,12 +6,11 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from services.core.day_words import MONTHS, WEEKDAYS
+
 type _Part = Callable[[datetime], str]
 
-_MONTHS = (  # noqa: SIM905
-    "January February March April May June July August September October November December"
-).split()
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS, _WEEKDAYS = ([name.title() for name in names] for names in (MONTHS, WEEKDAYS))
 
 
 def _saturday(moment: datetime) -> datetime:

@@ -168,7 +168,7 @@ def table(text):
 def search_scope(text):
     rest, scope = take_operators(text, Scope())
     keeps(text, rest + "".join(scope.tags + scope.folders))
-    scope.condition(), named_period(text)
+    scope.condition(), named_period(text, TODAY)
     keeps(text, take_recent_period(text, TODAY)[0])
 
 

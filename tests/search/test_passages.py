@@ -85,5 +85,6 @@ def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
     ],
 )
 def test_times_in_a_query(phrase, first, last):
-    period = named_period(phrase) or take_recent_period(phrase, date(2027, 1, 15))[1]
+    today = date(2027, 1, 15)
+    period = named_period(phrase, today) or take_recent_period(phrase, today)[1]
     assert period == Period(date.fromisoformat(first), date.fromisoformat(last))
