@@ -89,7 +89,7 @@ class Attempt:
         subject = _subject(arguments) if tool.effect is Effect.ADD else frozenset()
         self.turn.try_again(tool.name, self.round_id, subject)
         try:
-            arguments = tool.parse(arguments).model_dump_json(exclude_defaults=True)
+            arguments = self.gate.parse(self.turn, tool, arguments).model_dump_json(exclude_defaults=True)
             outcome = await self.gate.call(self.turn, tool.name, arguments)
         except Exception as error:
             cause = self.settings.redact(explain(error))

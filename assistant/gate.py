@@ -65,6 +65,7 @@ class Gate:
     ) -> None:
         self._channel, self._skills, self._settings = channel, skills, settings
         self._db, self._outbox, self._events = db, channel.outbox, events
+        self._clock = clock
         self.actions = Actions(db, clock, channel.outbox, events)
         self.countdown = Countdown(self.actions, db, clock)
         self._acting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -77,13 +78,16 @@ class Gate:
         """The tools whose skill is on."""
         return self._skills.available()
 
+    def parse(self, turn: Turn, tool: Tool, arguments: str) -> BaseModel:
+        return tool.parse(arguments, self._clock.local(turn.at).date())
+
     async def call(self, turn: Turn, name: str, arguments: str, *, again: bool = False) -> Outcome:
         """Run the tool, or hold it for the owner. Raises DaywardError if it is refused or fails.
 
         A call that the turn has made before only gets its earlier result, unless `again` is set.
         """
         tool = self._usable(name)
-        values = tool.parse(arguments)
+        values = self.parse(turn, tool, arguments)
         self._events.record("tool", name=name, turn=turn.key, label=turn.label, arguments=arguments)
         try:
             outcome = await self._call(turn, tool, values, again)

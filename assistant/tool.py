@@ -4,15 +4,24 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    RootModel,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
 
 from assistant.own_words import gist
 from services.core import DaywardError, Trust
+from services.core.days import Look, day_phrase, read_day, read_ends
 from services.core.declared import Declared
 from services.core.inbox import Inbox
 from services.core.outbox import File, Outbox
@@ -126,12 +135,26 @@ def keyword_parameters(function: Callable[..., Any]) -> list[str]:
     return [name for name, p in inspect.signature(function).parameters.items() if p.kind is p.KEYWORD_ONLY]
 
 
+def _date_in_words(value: object, info: ValidationInfo) -> object:
+    """A model may pass the owner's words on. Where a range is asked for, a period gives its own end."""
+    if not (info.context and isinstance(value, str) and day_phrase(value)):
+        return value
+    try:
+        if (end := str(info.field_name).rpartition("_")[2]) in ("from", "to", "until"):
+            return read_ends(value, info.context, Look.BOTH_WAYS)[end != "from"]
+        return read_day(value, info.context, Look.BOTH_WAYS)
+    except DaywardError as error:
+        raise ValueError(str(error).removesuffix(".")) from None
+
+
 def _model_of(function: Callable[..., Any]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
         for name, parameter in inspect.signature(function).parameters.items()
         if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
     }
+    if dates := [name for name, (kind, _) in fields.items() if kind in (date, date | None)]:
+        fields["__validators__"] = {"dates": field_validator(*dates, mode="before")(_date_in_words)}
     config = ConfigDict(extra="forbid")
     return create_model(function.__name__, __config__=config, __module__=function.__module__, **fields)
 
@@ -235,17 +258,17 @@ class Tool(Declared):
             return arguments
         return json.loads(arguments) | {self.text_argument: gist(self.text_of(arguments)), "tags": None}
 
-    def parse(self, arguments: str) -> BaseModel:
-        """The arguments as the model gives them."""
-        return self._validate(self._asked, arguments)
+    def parse(self, arguments: str, today: date | None = None) -> BaseModel:
+        """The arguments as the model gives them. With `today`, a date may be in words."""
+        return self._validate(self._asked, arguments, today)
 
     def thaw(self, frozen: str) -> list[Any]:
         """The positional arguments for `run`."""
         return [value for _, value in self._validate(self._resolved, frozen)]
 
-    def _validate(self, model: type[BaseModel], arguments: str) -> BaseModel:
+    def _validate(self, model: type[BaseModel], arguments: str, today: date | None = None) -> BaseModel:
         try:
-            return model.model_validate_json(arguments or "{}")
+            return model.model_validate_json(arguments or "{}", context=today)
         except ValidationError as error:
             faults = (
                 f"{'.'.join(map(str, fault['loc']))} {fault['msg']}".strip() for fault in error.errors()

@@ -10,6 +10,7 @@ from assistant.own_words import passages
 from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal
+from services.core.days import day_phrase
 from services.core.matching import share_found
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
@@ -33,7 +34,7 @@ def _timed_plan(
     try:
         if not when.strip():
             raise Unclear("No time was given.", usual_offers(clock.local()))
-        if not (phrase := read_phrase(when)):
+        if not (phrase := read_phrase(when) or day_phrase(when)):
             raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
         if day and phrase.keys() <= {"time", "part", "zone"}:
             phrase |= read_phrase(day.isoformat()) or {}
@@ -90,7 +91,7 @@ def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder
 
 
 def _names_only_a_day(when: str) -> bool:
-    phrase = read_phrase(when) or {}
+    phrase = read_phrase(when) or day_phrase(when) or {}
     day = phrase.get("day", {})
     has_part = "part" in day or day.get("near") == "tonight"
     return bool(phrase) and phrase.keys() <= {"day", "weekday", "week"} and not has_part
@@ -116,7 +117,7 @@ def _plan_edit(
     )
     if not when:
         return plan
-    if reminder.repeats and "repeat" not in (read_phrase(when) or {"repeat": {}}):
+    if reminder.repeats and "repeat" not in (read_phrase(when) or day_phrase(when) or {"repeat": {}}):
         assert reminder.schedule
         raise DaywardError(f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it.")
     if reminder.due and _names_only_a_day(when):

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import batched
 
 from assistant.tools.calendar import CalendarTools
@@ -10,7 +10,6 @@ from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from bot.questions import parse_day
 from scheduled_tasks.calendar import CalendarJobs
 from services.apple.eventkit import apple_backends
 from services.apple.osascript import Osascript, find_osascript
@@ -24,32 +23,23 @@ from services.calendar.patterns import FEWEST_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
-from services.core import Clock, DaywardError, Period, Trust, literal, weekday_name
+from services.core import Clock, DaywardError, Period, Trust, literal
 from services.core.briefing import Paragraph
+from services.core.days import Look, read_period
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
 
 MOST_DAYS, MOST_TITLES = 31, 20
-USAGE = (
-    "Write /agenda with today, tomorrow, week, a weekday, or one or two dates (YYYY-MM-DD)"
-    f" up to {MOST_DAYS} days apart."
-)
 
 
 def _period(text: str, clock: Clock) -> Period:
-    today, words = clock.today(), text.casefold().split()
-    week = [today + timedelta(days=offset) for offset in range(7)]
-    named: dict[str, date] = {weekday_name(day).casefold(): day for day in week} | {"tomorrow": week[1]}
-    if words in ([], ["week"]):
-        return Period(today, week[-1] if words else week[1])
-    try:
-        days = [named.get(word) or parse_day(word, clock) for word in words]
-    except DaywardError:
-        raise DaywardError(USAGE) from None
-    if len(days) > 2 or (days[-1] - days[0]).days > MOST_DAYS:
-        raise DaywardError(USAGE)
-    return Period(days[0], days[-1])
+    period = read_period(
+        {"": "2 days", "week": "7 days"}.get(text.strip().casefold(), text), clock.today(), Look.AHEAD
+    )
+    if (period.last - period.first).days > MOST_DAYS:
+        raise DaywardError(f"The first and the last day can be up to {MOST_DAYS} days apart.")
+    return period
 
 
 async def _answer(calendar_id: str, own: bool, calendars: Calendars) -> Message:

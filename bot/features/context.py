@@ -8,14 +8,16 @@ from assistant.tools.context.fetch import ContextTools
 from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from bot.questions import CUSTOM, THIS_MONTH, ask_until_valid, choose, parse_period
+from bot.questions import ask_until_valid, choose
 from config import Settings
 from services.context.export import PRESETS, export_context
-from services.core import Clock, DaywardError
+from services.core import Clock, DaywardError, Period
+from services.core.days import Look, read_period
 from services.core.life_context import LifeContextService
 from services.core.outbox import Message
 
-PERIODS = ("7 days", "14 days", "30 days", THIS_MONTH, CUSTOM)
+CUSTOM = "Custom"
+PERIODS = ("7 days", "14 days", "30 days", "This month", CUSTOM)
 
 
 async def _own_choice(ask: Ask, known: list[str]) -> list[str]:
@@ -36,6 +38,11 @@ class ContextCommands:
     settings: Settings
     clock: Clock
 
+    def _period(self, text: str) -> Period:
+        if text == CUSTOM:
+            raise DaywardError("Write the first and the last day, as in 1 Jan to 15 Jan.")
+        return read_period(text, self.clock.today(), Look.BACK)
+
     async def export(self, call: Invocation) -> Message:
         question = "What should the export hold? Daily is health, food, medication and notes."
         preset = await choose(call.ask, question, [*map(str.capitalize, PRESETS), CUSTOM])
@@ -44,9 +51,7 @@ class ContextCommands:
             if preset == CUSTOM
             else PRESETS[preset.lower()]
         )
-        period = await ask_until_valid(
-            call.ask, "For which days?", lambda text: parse_period(text, self.clock), PERIODS
-        )
+        period = await ask_until_valid(call.ask, "For which days?", self._period, PERIODS)
         form = await choose(call.ask, "In which format?", ("Markdown", "JSON"))
         return await export_context(self.life_context, self.settings, period, sources, as_json=form == "JSON")
 

@@ -7,9 +7,10 @@ from bot.checks import Check
 from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from bot.questions import ask_until_valid, choose, parse_period
+from bot.questions import ask_until_valid, choose
 from scheduled_tasks.health import HealthJobs
 from services.core import Clock, DaywardError, Period, describe_span, literal
+from services.core.days import Look, read_period
 from services.core.outbox import Message, Outbox
 from services.core.scheduler import Scheduler
 from services.health.briefing import health_briefing
@@ -139,7 +140,7 @@ class HealthCommands:
         question = "For which days? You can also type a first and a last day, as in 2027-01-01 2027-01-15."
         periods = ("7 days", "30 days", "365 days")
         period = await ask_until_valid(
-            call.ask, question, lambda text: parse_period(text, self.clock), periods
+            call.ask, question, lambda text: read_period(text, self.clock.today(), Look.BACK), periods
         )
         form = await choose(call.ask, "In which format? Raw JSON adds every intraday sample.", list(FORMS))
         behind = await self.health_sync.try_refresh(period)

@@ -7,6 +7,7 @@ from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from services.apple.mac import Mac, Reminder
 from services.apple.osascript import on_a_mac
 from services.core import Clock, DaywardError, Trust, is_blank, literal, long_date
+from services.core.days import Look, day_phrase, read_day
 
 MOST_LISTED = 100
 
@@ -17,6 +18,8 @@ def _parse(due: str, clock: Clock) -> date | None:
     try:
         if re.fullmatch(r"[\d-]+", due):
             return date.fromisoformat(due)
+        if day_phrase(due):
+            return read_day(due, clock.today(), Look.AHEAD)
         moment = datetime.fromisoformat(due)
     except ValueError:
         raise DaywardError("Give `due` as YYYY-MM-DD or YYYY-MM-DDTHH:MM.") from None

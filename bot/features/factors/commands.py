@@ -8,9 +8,11 @@ from datetime import timedelta
 from itertools import batched
 
 from bot.command import Command, Invocation, Tap
-from bot.questions import ask_until_valid, parse_day
+from bot.questions import ask_until_valid
 from config import Settings
 from services.core import Clock, DaywardError
+from services.core.day_words import Needs, find_pieces
+from services.core.days import MAX_CHARACTERS, Look, day_phrase, read_day
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.factors import report
@@ -35,6 +37,16 @@ async def _by_handle(handle: str, factors: Factors) -> Factor:
     raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
 
 
+def _split_off_day(text: str) -> tuple[str, str]:
+    """A factor may be called "sun" or "friday", so such a word alone is no day here."""
+    for word in re.finditer(r"\S+", text[:MAX_CHARACTERS]):
+        rest = text[word.start() :]
+        is_sure = any(piece.needs is Needs.NOTHING for piece in find_pieces(rest))
+        if (is_sure and day_phrase(rest)) or re.fullmatch(r"\d[\d./-]{5,}", rest):
+            return text[: word.start()].strip(), rest
+    return text, ""
+
+
 def _card(factor: Factor) -> Message:
     labels = {"correct_factor": "Correct a day", "merge_factor": "Merge or rename"}
     labels |= {"unhide_factor": "Show again"} if factor.hidden else {"hide_factor": "Hide"}
@@ -50,11 +62,11 @@ class FactorCommands:
     clock: Clock
 
     async def show(self, call: Invocation) -> Message | str:
-        *words, last = call.text.split() or [""]
-        if re.fullmatch(r"today|yesterday|\d[\d./-]{5,}", last, re.IGNORECASE):
-            day = parse_day(last, self.clock)
-            if words:
-                return report.on_day(await asyncio.to_thread(self.factors.find, " ".join(words)), day)
+        name, when = _split_off_day(call.text)
+        if when:
+            day = read_day(when, self.clock.today(), Look.BACK)
+            if name:
+                return report.on_day(await asyncio.to_thread(self.factors.find, name), day)
             return report.recorded_on((await asyncio.to_thread(self.factors.all)).values(), day)
         if call.text:
             return _card(*await asyncio.to_thread(self.factors.find, call.text))
@@ -71,7 +83,10 @@ class FactorCommands:
         factor = await _by_handle(call.text, self.factors)
         recent = [str(self.clock.today() - timedelta(days=back)) for back in range(3)]
         day = await ask_until_valid(
-            call.ask, "Which day? Tap or type it.", lambda text: parse_day(text, self.clock), recent
+            call.ask,
+            "Which day? Tap or type it.",
+            lambda text: read_day(text, self.clock.today(), Look.BACK),
+            recent,
         )
 
         def apply(answer: str) -> str:
