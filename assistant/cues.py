@@ -14,23 +14,37 @@ def _any(listed: str) -> str:
     return f"(?:{'|'.join(listed.split())})".replace("_", r"\s")
 
 
-_DENIALS = """
-no not never none nor without cannot t dont didnt havent wont forgot forget skipped skip missed stopped
-instead nie bez zapomniałem zapomniałam nicht kein keine keinen ohne vergessen nunca sin olvidé ne pas
-sans oublié non senza não sem niet geen zonder inte ikke не нет без забыл забыла ні 不 没 沒
+_NEGATIONS = "not never nie nicht pas non não не"
+_DENIALS = f"""{_NEGATIONS}
+no none nor without cannot t dont didnt havent wont forgot forget skipped skip missed stopped instead
+bez zapomniałem zapomniałam kein keine keinen ohne vergessen nunca sin olvidé ne sans oublié senza sem
+niet geen zonder inte ikke нет без забыл забыла ні 不 没 沒
 """
 DENIALS = frozenset(_DENIALS.split())
+_NOT_SO = _any(rf"{_NEGATIONS} nothing no(?=_\w+_(?:is|was|has|have)\b) if once whenever nichts kein\w*")
+NOT_SO = re.compile(rf"(?i)\b{_NOT_SO}\b|n't\b")
+"""In a reply's clause: what it names has not been done."""
 _SMALL_WORDS = "a an the my i it them to and or any did didn do don have haven take taken ani oder"
 SMALL_WORDS = frozenset(_SMALL_WORDS.split())
 """A clause of only these says nothing by itself."""
 DO_NOT_FORGET = re.compile(
     r"(?i)\b(?:(?:don['’]?t|not|never) (?:let me |to )?forget|nie (?:daj mi )?zapomn\w+|nicht vergessen)\b"
 )
+SENTENCE = re.compile(r".+?(?:[.!?…]+(?![\w.!?…])|[。！？]+|$)\s*", re.MULTILINE)
 CLAUSE_END = re.compile(r"(?i),(?!\d)|[;，；—]|\s[-–]\s|\b(?:but|because|so|ale|bo|aber|weil|pero|mais|но)\b")
 ABBREVIATION = re.compile(
     r"(?i)\b(?:(?![ap]\.m\.)[^\W\d]\.[^\W\d]|dr|mrs?|ms|prof|vs|cf|approx|incl|esp|np|tzn|tj|bzw|ggf)\. +$"
 )
 
+_OPENERS = "please also and"
+LEAD_IN = rf"\W*(?:{_any(f'{_OPENERS} bitte hey hi ok okay oh (?:can|could|would)_you')}\b\W*)*"
+NOTE_OPENERS = _any(f"{_OPENERS} oh btw by_the_way note remember log save diary that this down")
+POLITE_REQUEST = re.compile(r"(?i)\b(?:can|could|would|will) you (?!tell|show|explain)|\bplease\b")
+KEEP_THIS = _any(r"""
+remember_(?:that|this|I|my)\b note(?:_this|_that|_down)?\s*[:,] note_(?:that|down)\b log\b add\b.*\bto_my\b
+(?:merke?_dir|notiere?|zapisz|zanotuj|zapamiętaj|anota|apunta|запиши|запомни)\b
+""")
+"""How the owner asks for something to be kept. Whatever the reply then says, they will take it as done."""
 _ORDERS = _any("""
 tell show give remind explain describe summari[sz]e translate find search look_up check list compare suggest
 recommend help send reply answer forward draft open fetch delete remove cancel let_me
@@ -48,7 +62,7 @@ what everything co (?:this|that|it|these|those|them|to)(?=\W*$|_(?:in|into|to|fo
 the_.*\b(?:diary|journal|notes?)(?=\W*$)
 """)
 REQUEST = re.compile(
-    r"(?i)\W*(?:(?:please|also|and|now|then|just|proszę|bitte)\s+)*"
+    rf"(?i)\W*(?:{_any(f'{_OPENERS} bitte proszę now then just')}\s+)*"
     rf"(?:{_ORDERS}|{_QUESTIONS}|{_KEEP} (?:down )?{_POINTERS}|\w+ (?:this|that)(?=\W*$)"
     r"|(?:don['’]?t|do not) (?:let me )?forget(?! that| i\b))(?![\w-])"
 )

@@ -3,7 +3,6 @@
 import itertools
 import json
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from typing import Any, cast
@@ -23,7 +22,6 @@ from agents import (
     ToolExecutionConfig,
     ToolsToFinalOutputResult,
 )
-from agents.run_config import CallModelData, ModelInputData
 from agents.tool_context import ToolContext
 from pydantic import BaseModel
 
@@ -33,7 +31,7 @@ from assistant.models.connection import ModelConnection
 from assistant.tool import REPLY, Effect, Outcome, Tool, WrongArguments
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, call_items, for_request
 from assistant.turn import Failure, Profile, Turn
-from assistant.turn_model import TurnModel
+from assistant.turn_model import TurnModel, as_object, read_object
 from config import Settings
 from services.core import DaywardError, Trust, Unavailable, explain, is_blank
 from services.core.history import Item
@@ -107,7 +105,7 @@ class Attempt:
         self.calls[tool.name, arguments] = 1 if outcome.acted else self.calls[tool.name, arguments] + 1
         if self.calls[tool.name, arguments] > 1:
             return f"{result}\n\n{REPEAT_WARNING}"
-        self.record += call_items(tool.name, _as_object(arguments), result)
+        self.record += call_items(tool.name, as_object(arguments), result)
         return result
 
 
@@ -189,21 +187,11 @@ def _end_on_reply(
     return ToolsToFinalOutputResult(is_final_output=True, final_output=reply)
 
 
-def _without_broken_arguments(call: CallModelData[Attempt]) -> ModelInputData:
-    """Providers refuse a prompt in which an earlier call's arguments are not a JSON object."""
-    items: list[Any] = call.model_data.input
-    mended = [
-        item | {"arguments": _as_object(item["arguments"])} if "arguments" in item else item for item in items
-    ]
-    return ModelInputData(mended, call.model_data.instructions)
-
-
 _RUN_CONFIG = RunConfig(
     tracing_disabled=True,
     # One at a time, so that each call is judged with the labels of all that was read before it.
     tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
     tool_not_found_behavior="return_error_to_model",
-    call_model_input_filter=_without_broken_arguments,
 )
 
 
@@ -229,26 +217,15 @@ def _output_schema(kind: type[BaseModel]) -> AgentOutputSchema:
     return _LenientSchema(kind, strict_json_schema=False)
 
 
-def _read_object(arguments: str) -> dict[str, Any] | None:
-    with suppress(ValueError):
-        if isinstance(values := json.loads(arguments), dict):
-            return values
-    return None
-
-
-def _as_object(arguments: str) -> str:
-    return "{}" if _read_object(arguments) is None else arguments
-
-
 def _subject(arguments: str) -> frozenset[str]:
-    values = _read_object(arguments) or {}
+    values = read_object(arguments) or {}
     return frozenset(
         key_words(" ".join(str(values.get(name, "")) for name in ("text", "name", "note_content")))
     )
 
 
 def _split_reply(written: str) -> tuple[str, str]:
-    values = _read_object(written)
+    values = read_object(written)
     if not values or REPLY not in values:
         return written, ""
     reply = values.pop(REPLY)

@@ -9,16 +9,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from assistant.cues import ABBREVIATION, CLAUSE_END, DENIALS, DO_NOT_FORGET, REQUEST, SMALL_WORDS
-from services.memory.fact import stems
+from assistant.cues import (
+    ABBREVIATION,
+    CLAUSE_END,
+    DENIALS,
+    DO_NOT_FORGET,
+    NOTE_OPENERS,
+    REQUEST,
+    SENTENCE,
+    SMALL_WORDS,
+)
+from services.core.matching import stems
 
 WORD = re.compile(r"[\u2e80-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d\u2e80-\u9fff]+")
-_SENTENCE = re.compile(r".+?(?:[.!?…]+(?=\s|$)|[。！？]|$)\s*", re.MULTILINE)
 # What may go from the front of a sentence without changing what it says.
-_LEAD = re.compile(
-    r"(?:(?:please|also|and|oh|btw|by the way|note|remember|log|save|diary|that|this|down) )*"
-    r"(?:i am |i m |i )?"
-)
+_LEAD = re.compile(rf"(?:{NOTE_OPENERS} )*(?:i am |i m |i )?")
 
 
 def words(text: str) -> list[str]:
@@ -36,11 +41,15 @@ def holds(text: str, part: str) -> bool:
 
 
 def _sentence_ends(message: str) -> list[int]:
-    """A full stop ends none after an abbreviation, or if a sentence in capitals goes on in lower case."""
+    """A stop needs a space after it, and no abbreviation before. Lower case may carry a sentence on."""
     ends, last = [0], ""
-    for found in _SENTENCE.finditer(message):
+    for found in SENTENCE.finditer(message):
         runs_on = last[:1].isupper() and last.endswith((". ", "… ")) and found[0][0].islower()
-        if ABBREVIATION.search(last) or (runs_on and not REQUEST.match(found[0])):
+        if (
+            last.endswith(tuple(".!?…"))
+            or ABBREVIATION.search(last)
+            or (runs_on and not REQUEST.match(found[0]))
+        ):
             ends.pop()
         ends.append(found.end())
         last = message[ends[-2] : ends[-1]]

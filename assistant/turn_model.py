@@ -1,6 +1,8 @@
 """The model as the library's Runner sees it."""
 
+import json
 from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,17 @@ class ModelRequest:
     settings: ModelSettings
     tools: tuple[FunctionTool, ...] = ()
     schema: AgentOutputSchemaBase | None = None
+
+
+def read_object(arguments: str) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        if isinstance(values := json.loads(arguments), dict):
+            return values
+    return None
+
+
+def as_object(arguments: str) -> str:
+    return "{}" if read_object(arguments) is None else arguments
 
 
 class TurnModel(Model):
@@ -46,7 +59,12 @@ class TurnModel(Model):
         **__: Any,
     ) -> Events:
         instructions = system_instructions or ""
-        return self.answer(ModelRequest(instructions, input, model_settings, self._loaded(), output_schema))
+        # Servers refuse a prompt with broken arguments in it, even their own model's.
+        items = [
+            item | {"arguments": as_object(item["arguments"])} if "arguments" in item else item
+            for item in input
+        ]
+        return self.answer(ModelRequest(instructions, items, model_settings, self._loaded(), output_schema))
 
     async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
         raise TypeError("Turns are streamed: use Runner.run_streamed.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from assistant.actions import PastCall
+from assistant.cues import KEEP_THIS, LEAD_IN, NOT_SO, POLITE_REQUEST, SENTENCE
 from assistant.turn import Turn
 from services.core import literal, shorten
 from services.core.inbox import Received
@@ -19,25 +20,15 @@ NOTHING_NEW = "Nothing new was saved or set."
 NOT_YET = "That has not been done yet: it waits for your tap."
 CAUSE_CHARACTERS, LONG_QUESTION = 300, 100
 USED_SHARE = 0.2
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|[.!?](?=\w))+[.!?。！？]*")
 _RECEIPT_MARK = re.compile(r"^[ \t>*_]*[📝⏰📋🧠🔐↩✅🗑✏💬✉💊🍽🧪⏳📅]\ufe0f?[ \t]*", re.MULTILINE)
 _TICK_OR_DAY = re.compile("[✅📅]")
 _OF_A_FILE = re.compile(
     r"chart|graph|file|export|\bsent|creat|gesendet|erstellt|wysła|envi|envoy", re.IGNORECASE
 )
-_LEAD_IN = r"\W*(?:(?:hey|hi|ok|okay|oh|and|also|please|bitte|can you|could you|would you)\b\W*)*"
-_POLITE_REQUEST = re.compile(
-    r"\b(?:can|could|would|will) you (?!tell|show|explain)|\bplease\b", re.IGNORECASE
-)
 _WHAT_IT_WAS_ABOUT = re.compile(r" (?:that|about|how) (?!(?:to|in|on|as|for)\b)(?=\w+ \w).*", re.IGNORECASE)
 _SYSTEM_LINE = re.compile(
     r"^\[(?:\w+ \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]*|Receipt sent\.|Perhaps relevant.*|Told the owner.*)\]\s*",
     re.MULTILINE,
-)
-_NOT_A_CLAIM = re.compile(
-    r"\b(?:not|nothing|no(?= \w+ (?:is|was|has|have)\b)|never|if|once|whenever"
-    r"|nicht|nichts|kein\w*|nie|pas|non|não|не)\b|n't\b",
-    re.IGNORECASE,
 )
 
 
@@ -53,7 +44,6 @@ class Wordings(BaseModel):
     states: list[str]
     openings: list[str]
     subjects: list[Subject]
-    requests: list[str]
 
 
 @cache
@@ -69,7 +59,7 @@ def _claim(with_states: bool) -> re.Pattern[str]:
 
 
 def _sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE.findall(text.replace("’", "'").replace("*", ""))]
+    return [part.strip() for part in SENTENCE.findall(text.replace("’", "'").replace("*", ""))]
 
 
 def _is_claim(sentence: str, with_states: bool = True) -> bool:
@@ -77,7 +67,7 @@ def _is_claim(sentence: str, with_states: bool = True) -> bool:
         return False
     # "I've set it, so you don't forget" is a claim, and "I have not set it" is none.
     clause = re.split(r"[,;—–]", sentence[: found.end()])[-1]
-    return not _NOT_A_CLAIM.search(clause) and not re.fullmatch(r"[^,;—–]*[?？]", sentence[found.end() :])
+    return not NOT_SO.search(clause) and not re.fullmatch(r"[^,;—–]*[?？]", sentence[found.end() :])
 
 
 def without_forgeries(reply: str) -> str:
@@ -87,7 +77,7 @@ def without_forgeries(reply: str) -> str:
         if not (mark := _RECEIPT_MARK.match(line)):
             return line
         rest = line[mark.end() :]
-        if "📝" in mark[0] and (first := _SENTENCE.match(rest)) and _is_claim(first[0]):
+        if "📝" in mark[0] and (first := SENTENCE.match(rest)) and _is_claim(first[0].strip()):
             return rest[first.end() :].lstrip()
         return line if _TICK_OR_DAY.search(mark[0]) and "\n" in reply else line[: mark.start()] + rest
 
@@ -99,10 +89,8 @@ def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
     said, asked = _sentences(reply), [part for text in turn.owner_messages for part in _sentences(text)]
     asks_back = len(said) <= 2 and reply.rstrip().endswith(("?", "？"))
     requests = [] if asks_back else asked
-    wants_action = _holds(
-        requests, "|".join([*_wordings().requests, *(s.request for s in _wordings().subjects)])
-    )
-    only_asks = bool(asked) and all(s.endswith(("?", "？")) and not _POLITE_REQUEST.search(s) for s in asked)
+    wants_action = _holds(requests, "|".join([KEEP_THIS, *(s.request for s in _wordings().subjects)]))
+    only_asks = bool(asked) and all(s.endswith(("?", "？")) and not POLITE_REQUEST.search(s) for s in asked)
     reports = (only_asks or turn.has_looked_up) and not wants_action
     claims = [sentence for sentence in said if _is_claim(sentence, with_states=not reports)]
     claims = [claim for claim in claims if not (turn.files_sent and _OF_A_FILE.search(claim))]
@@ -112,23 +100,24 @@ def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
     waiting = [call.tool for call in calls if call.state == "waiting"]
     spoken_for = " ".join([*done, *waiting, *(failure.tool for failure in turn.failures)])
     about = "\n".join(_WHAT_IT_WAS_ABOUT.sub("", claim) for claim in claims)
+    claimed = [s for s in _wordings().subjects if re.search(s.words, about, re.IGNORECASE)]
     denials = [
-        subject.denial
-        for subject in _wordings().subjects
-        if (re.search(subject.words, about, re.IGNORECASE) or _holds(requests, subject.request))
-        and not re.search(subject.tools, spoken_for)
+        s.denial
+        for s in _wordings().subjects
+        if (s in claimed or _holds(requests, s.request)) and not re.search(s.tools, spoken_for)
     ]
     if not spoken_for:
         nothing = NOTHING_NEW if reports else NOTHING_DONE
         sending = [denial for denial in denials if "sent" in denial]
         return [" ".join([nothing, *sending])] if claims or wants_action else []
-    unmet = [s for s in _wordings().subjects if re.search(s.words, about, re.IGNORECASE)]
-    too_early = any(re.search(s.tools, " ".join(waiting)) for s in unmet) or (waiting and claims and not done)
+    too_early = any(re.search(s.tools, " ".join(waiting)) for s in claimed) or (
+        waiting and claims and not done
+    )
     return [*dict.fromkeys(failed), *denials, *[NOT_YET] * bool(too_early)]
 
 
 def _holds(sentences: Iterable[str], request: str) -> bool:
-    return any(re.match(f"{_LEAD_IN}(?:{request})", sentence, re.IGNORECASE) for sentence in sentences)
+    return any(re.match(f"{LEAD_IN}(?:{request})", sentence, re.IGNORECASE) for sentence in sentences)
 
 
 def with_corrections(reply: str, lines: Iterable[str]) -> str:

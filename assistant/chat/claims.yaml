@@ -71,9 +71,3 @@ subjects:
       (?:put|add|log)\b.*\b(?:food|meal|medication) log\b|log (?:my )?(?:breakfast|lunch|dinner)\b
     tools: intake|undo
     denial: Nothing went into your food or medication log.
-# How the owner asks for something to be kept. Whatever the reply then says, they will take it as done.
-requests:
-  - |-
-    remember (?:that|this|I|my)\b|note(?: this| that| down)?\s*[:,]|note (?:that|down)\b|log\b|add\b.*\bto my\b
-  - |-
-    (?:merke? dir|notiere?|zapisz|zanotuj|zapamiętaj|anota|apunta|запиши|запомни)\b

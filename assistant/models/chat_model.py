@@ -11,16 +11,9 @@ import openai
 from openai.types.responses import Response
 
 from assistant.models.errors import BadReply, CutOff, Filtered, NoReply
-from assistant.models.provider_model import (
-    Json,
-    ProviderModel,
-    as_messages,
-    as_response,
-    as_usage,
-    is_json_object,
-)
+from assistant.models.provider_model import Json, ProviderModel, as_messages, as_response, as_usage
 from assistant.models.providers import Endpoint
-from assistant.turn_model import ModelRequest
+from assistant.turn_model import ModelRequest, read_object
 
 WHOLE = ("stop", "tool_calls", "eos", "eos_token", "stop_sequence")
 # Gemini refuses a call in the current turn that it did not sign, unless it bears this documented mark.
@@ -100,7 +93,9 @@ def _mark_if_unsigned(message: Json, provider: str | None) -> None:
 
 def _begins_another(call: Json, call_id: str | None, arguments: str | None) -> bool:
     """Gemini gives its calls no index, and some servers give them all the same index and id."""
-    return bool((call_id and call_id != call["id"]) or (arguments and is_json_object(call["arguments"])))
+    return bool(
+        (call_id and call_id != call["id"]) or (arguments and read_object(call["arguments"]) is not None)
+    )
 
 
 class _Reply:

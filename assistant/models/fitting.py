@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from assistant.turn_model import ModelRequest
 from services.core.history import Item
+from services.core.usage import estimate_tokens
 
-PICTURE_TOKENS, ITEM_TOKENS = 800, 8
+PICTURE_TOKENS, ITEM_TOKENS = 800, 7
 SHORTEST_TEXT_TOKENS = 100
 # Tokenizers spend a token on each digit and mark, and tables of figures are mostly those.
 _COSTLY = re.compile(r"[\d!-/:-@\[-`{-~\n]")
@@ -17,10 +18,10 @@ class DoesNotFit(Exception):
     pass
 
 
-def count_tokens(text: str) -> int:
-    """Errs on the high side."""
+def _max_tokens(text: str) -> int:
+    """Unlike the plain estimate, it errs on the high side."""
     plain, costly = _COSTLY.subn("", text)
-    return costly + len(plain.encode(errors="replace")) // 4
+    return costly + estimate_tokens(plain)
 
 
 def prompt_text(request: ModelRequest) -> str:
@@ -28,7 +29,7 @@ def prompt_text(request: ModelRequest) -> str:
 
 
 def prompt_tokens(request: ModelRequest) -> int:
-    return count_tokens(_fixed_text(request)) + sum(map(_cost, request.items))
+    return _max_tokens(_fixed_text(request)) + sum(map(_cost, request.items))
 
 
 def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> ModelRequest:
@@ -65,10 +66,10 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
 
 
 def _cut(text: str, tokens: int) -> str:
-    if count_tokens(text) + ITEM_TOKENS <= tokens:
+    if _max_tokens(text) + ITEM_TOKENS <= tokens:
         return text
     end = len(text)
-    while end and count_tokens(text[:end]) > tokens - 40:
+    while end and _max_tokens(text[:end]) > tokens - 40:
         end = end * 9 // 10
     return f"{text[:end]}\n[{len(text) - end} more characters are left out, as they do not fit. Say so.]"
 
@@ -87,4 +88,4 @@ def _text(item: Item) -> str:
 def _cost(item: Item) -> int:
     parts = item["content"] if isinstance(item.get("content"), list) else []
     pictures = sum(part.get("type") == "input_image" for part in parts)
-    return ITEM_TOKENS + count_tokens(_text(item)) + pictures * PICTURE_TOKENS
+    return ITEM_TOKENS + _max_tokens(_text(item)) + pictures * PICTURE_TOKENS

@@ -4,7 +4,7 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import Any, cast
 
 from agents.items import TResponseInputItem
@@ -128,18 +128,9 @@ def as_messages(items: list[Json]) -> list[tuple[Json, Any]]:
     messages: list[tuple[Json, Any]] = []
     for message in cast(list[Json], Converter.items_to_messages(plain)):
         calls = message.get("tool_calls", [])
-        for call in calls:
-            if not is_json_object(call["function"]["arguments"]):
-                call["function"]["arguments"] = "{}"  # Servers refuse broken JSON, even their own model's.
         if calls and messages and messages[-1][0]["role"] == "assistant":
             # The history keeps a reply's text apart from its calls, and Gemini takes them only together.
             message["content"] = "\n\n".join(filter(None, [messages.pop()[0]["content"], message["content"]]))
         if calls or message.get("content") or message["role"] != "assistant":
             messages.append((message, kept.get(calls[-1]["id"]) if calls else None))
     return messages
-
-
-def is_json_object(text: str) -> bool:
-    with suppress(ValueError):
-        return isinstance(json.loads(text), dict)
-    return False
