@@ -7,11 +7,11 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
-from services.apple.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
 from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
 from services.calendar.backends import Backend, Writable
 from services.calendar.copies import Copies, Order, span
 from services.calendar.event import DAY, Draft, Entry, Times, one_line, parse_time
+from services.calendar.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
 from services.core import DaywardError, Unavailable, instant
 
 SCRIPT_SECONDS = 45

@@ -1,4 +1,4 @@
-"""Writes that survive a kill or a power cut. Callers hold the vault's lock."""
+"""Writes that survive a kill or a power cut. Callers see to it that a folder has one writer at a time."""
 
 import errno
 import fcntl

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, Protocol
 
+from config import Settings
 from services.core.clock import Clock, instant
 from services.core.database import Database
 from services.core.trust import Trust
-from services.vault.files import Vault
 
 WINDOW_TOKENS, WINDOW_ITEMS = 6_000, 40
 SUMMARY_TOKENS, OLD_SUMMARY_TOKENS = 1_200, 250
@@ -74,10 +74,19 @@ class Exchange:
         return f"Owner: {asked}\n\nAssistant: {self.text_of('assistant')}"
 
 
+class Privacy(Protocol):
+    """Which of the vault's files no model may see."""
+
+    settings: Settings
+
+    def privacy_test(self) -> Callable[[str], bool]: ...
+    def moved_to_private_test(self) -> Callable[[str, float], bool]: ...
+
+
 class History:
     """Gives no text that was read from a folder before that became private, or from a note moved there."""
 
-    def __init__(self, db: Database, clock: Clock, vault: Vault, on_change: Callable[[int], None]) -> None:
+    def __init__(self, db: Database, clock: Clock, vault: Privacy, on_change: Callable[[int], None]) -> None:
         self._db, self._clock, self._vault = db, clock, vault
         known = db.get_state("private_since_ref", {})
         last = db.value("SELECT coalesce(max(id), 0) FROM history")

@@ -1,8 +1,20 @@
-"""Finding a fact or a reminder from a few of its words."""
+"""Comparing wordings, and finding a fact or a reminder from a few of its words."""
 
 import re
+import unicodedata
 
-from services.memory.fact import stems
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
+_FILLERS = {"the", "and", "has", "have", "with", "from", "that", "about", "owner", "user", "jest", "się"}
+
+
+def statement_key(statement: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", statement).casefold().split()).rstrip(".。")
+
+
+def stems(text: str) -> set[str]:
+    """The beginnings of its words; in scripts without spaces, its pairs of characters."""
+    return {pair or word[:5] for pair, word in _TERM.findall(statement_key(text)) if word not in _FILLERS}
 
 
 def key_words(text: str) -> set[str]:

@@ -8,10 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from config import Settings
-from services.core import Database, DaywardError, instant
+from services.core import Database, DaywardError, disk, instant
 from services.core.inbox import Attached
 from services.documents.reading import Content
-from services.vault import disk
 
 PART_CHARACTERS = 8_000
 """A document of one part goes into the conversation whole."""

@@ -7,7 +7,8 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from services.core import Clock, Database, DaywardError, Trust
-from services.memory.fact import LONGEST_STATEMENT, Topic, statement_key
+from services.core.matching import statement_key
+from services.memory.fact import LONGEST_STATEMENT, Topic
 
 WIDTH, HEIGHT = 12, 8
 SPROUT, BLOOM = 3, 10

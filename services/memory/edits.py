@@ -6,8 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from services.core import DaywardError
-from services.core.matching import share_found
-from services.memory.fact import Fact, Importance, Topic, day_in, statement_key, stems, tidy_statement
+from services.core.matching import share_found, statement_key, stems
+from services.memory.fact import Fact, Importance, Topic, day_in, tidy_statement
 from services.memory.sheet import Sheet
 
 _KEPT_SOURCES = 5

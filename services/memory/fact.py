@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from typing import Literal
 
 from services.core import DaywardError
 from services.core.fingerprint import fingerprint
+from services.core.matching import statement_key, stems
 from services.vault.markup import tidy_text
 
 # Plain aliases, which a JSON schema spells out in place.
@@ -39,9 +39,6 @@ _PAST = re.compile(
 )
 _ALLERGY = re.compile(r"(?i)all?[eé]rg|uczul|anaphyla|anafila|intoleran|nietoleran|алл?ерг|过敏|アレルギ")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
-_FILLERS = {"the", "and", "has", "have", "with", "from", "that", "about", "owner", "user", "jest", "się"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,15 +145,6 @@ def tidy_statement(statement: str) -> str:
 def day_in(cell: str) -> str:
     """The ISO date that the cell holds, or nothing, which sorts before every date."""
     return match[0] if (match := _DATE.search(cell)) else ""
-
-
-def statement_key(statement: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", statement).casefold().split()).rstrip(".。")
-
-
-def stems(text: str) -> set[str]:
-    """The beginnings of its words; in scripts without spaces, its pairs of characters."""
-    return {pair or word[:5] for pair, word in _TERM.findall(statement_key(text)) if word not in _FILLERS}
 
 
 def restates(statement: str, older: str) -> bool:

@@ -3,19 +3,11 @@
 import re
 from dataclasses import asdict, dataclass, field, fields, replace
 
+from services.core.matching import statement_key
 from services.memory import cells
-from services.memory.fact import (
-    DEFAULT_TOPIC,
-    HEADINGS,
-    OUTSIDE_TABLES,
-    Fact,
-    Topic,
-    statement_key,
-    with_refs,
-)
+from services.memory.fact import DEFAULT_TOPIC, HEADINGS, OUTSIDE_TABLES, Fact, Topic, with_refs
 from services.vault.note import parse_note
 
-FILE_NAME = "persistent_memory.md"
 COLUMNS = tuple(column.name for column in fields(Fact) if column.name not in ("topic", "ref"))
 _NEEDED = {"statement", "first_seen", "last_seen", "sources", "status", "notes"}
 _FRONTMATTER = "---\nconsolidation_type: persistent\ntags:\n- ai_memory\n- persistent_facts\n---\n"

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from services.core import Clock, Database, DaywardError
+from services.core.matching import statement_key
 from services.memory.edits import Edit, Step
-from services.memory.fact import Fact, by_handle, by_ref, statement_key
-from services.memory.sheet import FILE_NAME, Sheet
+from services.memory.fact import Fact, by_handle, by_ref
+from services.memory.sheet import Sheet
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
+from services.vault.layout import MEMORY_FILE
 from services.vault.markup import FOREIGN_LABEL
 
 
@@ -29,7 +31,7 @@ class _Reading:
 class Memory:
     def __init__(self, vault: Vault, db: Database, clock: Clock, on_change: Callable[[], None]) -> None:
         self._vault, self._db, self._clock, self._on_change = vault, db, clock, on_change
-        self.path = str(PurePosixPath(vault.settings.memory_folder, FILE_NAME))
+        self.path = str(PurePosixPath(vault.settings.memory_folder, MEMORY_FILE))
         self._file = str(vault.root / self.path)
         self._last = _Reading(None)
 

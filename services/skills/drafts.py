@@ -15,9 +15,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from services.core import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
-from services.vault import disk
 from services.vault.repository import Repository, open_repository
 
 

@@ -8,9 +8,8 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from config import Settings
-from services.core import DaywardError
+from services.core import DaywardError, disk
 from services.core.yaml_file import read_yaml
-from services.vault import disk
 
 KIND = "sticker"
 # Telegram gives each sticker only an emoji, and Unicode names its looks rather than its mood.

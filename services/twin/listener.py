@@ -8,13 +8,13 @@ from itertools import batched
 from typing import Any
 
 from services.core import Clock, Database, DaywardError, Trust, Unavailable, literal
+from services.core.credentials import mask
 from services.core.outbox import Message, Outbox, Urgency
 from services.search.index import Index
 from services.twin.chat import Room, Said, WorkChat
 from services.twin.drafts import Drafts
 from services.twin.matrix import answer
 from services.twin.rules import Rules, RulesFile
-from services.work.secrets import mask
 
 HISTORY = 500
 """How many earlier events are read in a room that is new to us."""

@@ -1,11 +1,12 @@
 """What becomes of a file that changed in two places, and telling the owner once if it needs a look."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import PurePosixPath
 
 from services.core import Clock, Database, Trust, literal
 from services.core.outbox import Message, Outbox, Urgency
-from services.memory.sheet import FILE_NAME, without_rivals
+from services.vault.layout import MEMORY_FILE
 from services.vault.merging import merge_note
 from services.vault.splice import digest
 
@@ -13,10 +14,13 @@ NOTICE_LIFETIME = timedelta(days=30)
 MOST_NAMED = 10
 _LONGEST_STEM = 200
 
+type SettleFacts = Callable[[bytes, bytes, bytes], tuple[bytes, bytes, bytes, bool]]
+"""Readies the memory file's three versions for a merge by lines, and says if a fact is in dispute."""
+
 
 class Conflicts:
-    def __init__(self, db: Database, clock: Clock, outbox: Outbox) -> None:
-        self._db, self._clock, self._outbox = db, clock, outbox
+    def __init__(self, db: Database, clock: Clock, outbox: Outbox, settle_facts: SettleFacts) -> None:
+        self._db, self._clock, self._outbox, self._settle_facts = db, clock, outbox, settle_facts
 
     def reconcile(
         self, path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None
@@ -31,8 +35,8 @@ class Conflicts:
             return {path: theirs if ours is None else ours}
         if not _is_prose(path, ours + theirs):
             return {self.aside(path, ours, theirs): ours, path: theirs}
-        if PurePosixPath(path).name == FILE_NAME and base and ours and theirs:
-            old, our, their, disputed = without_rivals(base, ours, theirs)
+        if PurePosixPath(path).name == MEMORY_FILE and base and ours and theirs:
+            old, our, their, disputed = self._settle_facts(base, ours, theirs)
             merged = merge_note(old, our, their)
             if disputed:
                 self._record(

@@ -12,9 +12,10 @@ import regex  # type: ignore[import-untyped]
 
 from services.core import Unavailable
 from services.core.corpus import Corpus, Document, Unread
-from services.search.note_details import describe_note
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
+from services.vault.layout import MEMORY_FILE
+from services.vault.note_details import describe_note
 from services.vault.shelf import Shelf
 
 LARGEST_NOTE = 5_000_000
@@ -44,7 +45,7 @@ def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
         root, layout = vault.reach(), Shelf(vault, notes).layout
         is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
         # Its rows are indexed one by one, as facts.
-        memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, "persistent_memory.md")))
+        memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, MEMORY_FILE)))
 
         def read(path: str, size: int) -> Document | None:
             text = vault.read_text(path) if size <= LARGEST_NOTE else ""

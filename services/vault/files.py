@@ -15,9 +15,9 @@ from itertools import combinations
 from pathlib import Path
 
 from config import Settings
-from services.core import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
-from services.vault import disk, icloud
+from services.vault import icloud
 
 _STUB = re.compile(r"\A\.(.+)\.icloud\Z")
 _STRAY = re.compile(

@@ -9,8 +9,7 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Row
 from typing import Any
 
-from services.core import Database
-from services.vault import disk
+from services.core import Database, disk
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 from services.vault.splice import copies, digest

@@ -17,6 +17,7 @@ from services.vault.templater import run_templater
 
 _CORE = ".obsidian/daily-notes.json"
 _PERIODIC = ".obsidian/plugins/periodic-notes/data.json"
+MEMORY_FILE = "persistent_memory.md"
 MNEMOSYNE_FOLDER = "01 management/10 process/0 daily"
 _ISO_DAY = "YYYY-MM-DD"
 _VARIABLE = re.compile(

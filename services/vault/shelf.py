@@ -7,10 +7,9 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust, Unavailable
-from services.memory.sheet import FILE_NAME
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, folded, nfc
-from services.vault.layout import MNEMOSYNE_FOLDER, Layout
+from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, Layout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
 
@@ -123,7 +122,7 @@ class Shelf:
             raise DaywardError(f"{path} would change where daily notes are kept. Choose another place.")
 
     def is_memory(self, path: str) -> bool:
-        return folded(f"/{path}").endswith(f"/{FILE_NAME}") or folded(path).startswith(self._memory_folder)
+        return folded(f"/{path}").endswith(f"/{MEMORY_FILE}") or folded(path).startswith(self._memory_folder)
 
     @cached_property
     def _memory_folder(self) -> str:

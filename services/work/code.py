@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from config import Settings
 from services.core import DaywardError
 from services.core.corpus import Document, Unread
+from services.core.credentials import is_secret_file, mask
 from services.work.configured import listed
-from services.work.secrets import is_secret_file, mask
 
 if TYPE_CHECKING:
     from git import Repo

@@ -48,6 +48,10 @@ def has_knowledge(settings: Settings) -> bool:
     return bool(services_in(settings)) or has_code(settings)
 
 
+def event_sources(settings: Settings) -> list[str]:
+    """What could start a workflow."""
+    return services_in(settings) + (["chat"] if settings.matrix_url else [])
+
+
 def has_events(settings: Settings) -> bool:
-    """Whether anything could start a workflow."""
-    return bool(services_in(settings) or settings.matrix_url)
+    return bool(event_sources(settings))

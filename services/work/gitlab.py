@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from config import Settings
 from services.core import Clock, DaywardError
+from services.core.credentials import mask
 from services.work.api import HISTORY, Api, Refused, describe
 from services.work.configured import GITLAB_KEY, listed
 from services.work.items import Event, Item
-from services.work.secrets import mask
 
 PIPELINE_HISTORY = timedelta(days=14)
 LOGS_PER_PIPELINE = 3

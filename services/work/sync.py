@@ -9,13 +9,13 @@ from datetime import datetime, timedelta
 
 from config import Settings
 from services.core import Clock, Database, Unavailable, describe_span, instant
+from services.core.credentials import mask
 from services.core.events import EventLog
 from services.work.api import Api, RateLimited, Refused
 from services.work.confluence import Confluence
 from services.work.gitlab import GitLab
 from services.work.items import Item, WorkItems
 from services.work.jira import Jira
-from services.work.secrets import mask
 from services.workflows.runs import Workflows
 
 APIS: dict[str, type[Api]] = {"jira": Jira, "gitlab": GitLab, "confluence": Confluence}

@@ -8,7 +8,6 @@ from typing import Any
 from config import Settings
 from services.core import DaywardError
 from services.core.yaml_file import read_yaml
-from services.work.configured import services_in
 from services.workflows.definition import Switch, Workflow
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -20,10 +19,10 @@ class Shelf:
     faults: list[str] = field(default_factory=list)
 
 
-def read_shelf(settings: Settings, tools: Mapping[str, Any]) -> Shelf:
+def read_shelf(settings: Settings, tools: Mapping[str, Any], sources: list[str]) -> Shelf:
+    """A shipped workflow is left out unless its event comes from one of the sources."""
     shelf, own = Shelf(), _own_files(settings)
     names = [path.stem for path in own]
-    sources = services_in(settings) + (["chat"] if settings.matrix_url else [])
     for path in sorted(SHIPPED.glob("*.yaml")):
         workflow = read_yaml(path, Workflow)
         usable = all(state.tool in tools for state in workflow.states if state.tool and not state.optional)

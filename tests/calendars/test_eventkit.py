@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from services.apple.eventkit_scripts import READ_EVENTS, WRITE_EVENT
+from services.calendar.eventkit_scripts import READ_EVENTS, WRITE_EVENT
 from services.core import Unavailable
 from tests.calendars.support import agenda, brief, call, with_button
 from tests.support.fake_osascript import FakeOsascript

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from services.core import Period, Trust
-from services.search.note_details import describe_note
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
 from services.vault.layout import Layout
 from services.vault.markup import entry_text
+from services.vault.note_details import describe_note
 
 PIECES = [
     "\n",

@@ -5,9 +5,8 @@ import pytest
 
 from assistant.tools.vault.agent import VAULT_AGENT
 from assistant.turn import Turn
-from services.core import DaywardError, Trust
+from services.core import DaywardError, Trust, disk
 from services.factors.page import read_page
-from services.vault import disk
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 from tests.support.two_clones import contents, write

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from services.vault import disk
+from services.core import disk
 from services.vault.git import VaultGit
 from tests.vault.killed_child import AT, OPERATIONS, open_notes
 

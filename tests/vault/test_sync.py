@@ -5,10 +5,9 @@ from itertools import count
 
 import pytest
 
-from services.core import Trust, Unavailable
+from services.core import Trust, Unavailable, disk
 from services.core.locks import file_lock
 from services.memory.fact import new_fact
-from services.vault import disk
 from services.vault.repository import Repository
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown

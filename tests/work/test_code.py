@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from services.core import DaywardError
-from services.work.secrets import mask
+from services.core.credentials import mask
 from tests.work.conftest import Repository
 
 
