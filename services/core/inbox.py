@@ -136,6 +136,15 @@ class Inbox:
         )
         return [_received(row) for row in rows]
 
+    def forwards(self) -> list[Received]:
+        """Those that have been dealt with, oldest first."""
+        rows = self._db.all(
+            """SELECT * FROM inbox INDEXED BY inbox_forwards
+               WHERE channel = ? AND state = ? AND message ->> 'origin' != '' ORDER BY id""",
+            *(self._channel, State.DONE),
+        )
+        return list(map(_received, rows))
+
     def get(self, inbox_id: int) -> Received | None:
         row = self._db.one("SELECT * FROM inbox WHERE id = ? AND channel = ?", inbox_id, self._channel)
         return _received(row) if row else None

@@ -1,0 +1,1 @@
+CREATE INDEX inbox_forwards ON inbox (channel, state) WHERE message ->> 'origin' != '';
