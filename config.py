@@ -109,6 +109,11 @@ def _setting(default: Any, description: str) -> Any:
     return Field(default, description=description, validate_default=default is not None)
 
 
+def listed(setting: str | None) -> list[str]:
+    """The parts between a setting's commas, each once."""
+    return list(dict.fromkeys(part.strip() for part in (setting or "").split(",") if part.strip()))
+
+
 class Settings(BaseModel):
     """Each field is the setting of the same name in capitals; `.env.example` is generated from here."""
 

@@ -57,9 +57,13 @@ def assistant_item(text: str) -> Item:
     return {"role": "assistant", "content": text}
 
 
+def new_call_id() -> str:
+    """Nine letters and digits is the one form that every provider takes."""
+    return secrets.token_hex(5)[:9]
+
+
 def call_items(tool: str, arguments: str, result: str) -> list[Item]:
-    # Nine letters and digits is the one form of id that every provider takes.
-    call_id = secrets.token_hex(5)[:9]
+    call_id = new_call_id()
     return [
         {"type": "function_call", "call_id": call_id, "name": tool, "arguments": arguments},
         {"type": "function_call_output", "call_id": call_id, "output": result},

@@ -1,7 +1,6 @@
 """What the models of all providers share: only a whole reply counts, and its text is free of markup."""
 
 import json
-import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -14,6 +13,7 @@ from openai.types.responses import Response, ResponseCompletedEvent, ResponseTex
 
 from assistant.models.errors import BadReply
 from assistant.models.markup import is_bare_call, opens_json, without_markup
+from assistant.transcript import new_call_id
 from assistant.turn_model import Events, ModelRequest
 
 type Json = dict[str, Any]
@@ -95,7 +95,7 @@ def as_response(
     used = {item.get("call_id") for item in request.items}
     for call in calls:
         # Some servers give no id, or the same one each time.
-        call_id = call["id"] if call["id"] and call["id"] not in used else secrets.token_hex(5)[:9]
+        call_id = call["id"] if call["id"] and call["id"] not in used else new_call_id()
         used.add(call_id)
         name, arguments = call["name"], call["arguments"] or "{}"
         output.append({"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments})

@@ -53,8 +53,8 @@ def speaker(message: sqlite3.Row) -> str:
     return "Owner" if message["by_owner"] else "Assistant"
 
 
-def within(period: Period | None, column: str = "day") -> str:
-    return f"{column} BETWEEN '{period.first}' AND '{period.last}'" if period else "1"
+def within(period: Period | None) -> str:
+    return f"day BETWEEN '{period.first}' AND '{period.last}'" if period else "1"
 
 
 class Archive:

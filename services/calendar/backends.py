@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from config import Settings
+from config import Settings, listed
 from services.calendar import dav, reading
 from services.calendar.copies import Order
 from services.calendar.event import Draft, Entry, Times, digest
@@ -91,8 +91,7 @@ class CalDav(Writable):
 
 def configured(settings: Settings, db: Database) -> list[Backend]:
     """Those in CALENDARS, then the CalDAV account."""
-    listed = settings.calendars.get_secret_value() if settings.calendars else ""
-    places = dict.fromkeys(filter(None, (place.strip() for place in listed.split(","))))
+    places = listed(settings.calendars.get_secret_value()) if settings.calendars else []
     backends = [_backend(place, number, settings, db) for number, place in enumerate(places, 1)]
     return backends + [CalDav(settings, db)] * bool(settings.caldav_url)
 

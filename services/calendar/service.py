@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from config import Settings
+from config import Settings, listed
 from services.apple.osascript import find_osascript
 from services.calendar.backends import Backend
 from services.calendar.copies import MARGIN, Copies, Order
@@ -78,8 +78,7 @@ class Calendars:
         self, backends: list[Backend], copies: Copies, ownership: Ownership, clock: Clock, exclude: str | None
     ) -> None:
         self.backends, self._copies, self.ownership, self._clock = backends, copies, ownership, clock
-        patterns = [_pattern(pattern.strip()) for pattern in (exclude or "").split(",") if pattern.strip()]
-        self._excluded = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE).match
+        self._excluded = re.compile("|".join(map(_pattern, listed(exclude))) or "(?!)", re.IGNORECASE).match
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def agenda(

@@ -104,11 +104,10 @@ class IntakeLog:
         name = self._db.value("DELETE FROM intake WHERE key = ? RETURNING name", key)
         return f"Removed {literal(name)} from the log." if name else "That entry has been removed already."
 
-    def within(self, period: Period, kind: Kind | None = None) -> list[Intake]:
+    def within(self, period: Period) -> list[Intake]:
         """Oldest first."""
         start, end = self._clock.start_of(period.first), self._clock.start_of(period.last + timedelta(days=1))
-        condition = "at >= ? AND at < ? AND kind = coalesce(?, kind) ORDER BY at, rowid"
-        return self._entries(condition, start.timestamp(), end.timestamp(), kind)
+        return self._entries("at >= ? AND at < ? ORDER BY at, rowid", start.timestamp(), end.timestamp())
 
     def latest(self, kind: Kind, count: int) -> list[Intake]:
         """Oldest first."""

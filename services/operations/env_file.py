@@ -50,11 +50,9 @@ class Change:
 
 
 class EnvFile:
-    def __init__(
-        self, settings: Settings, check: Callable[[Settings], object], environ: Mapping[str, str] = os.environ
-    ) -> None:
+    def __init__(self, settings: Settings, check: Callable[[Settings], object]) -> None:
         """`check` raises DaywardError for settings that are each right, but do not work together."""
-        self._settings, self._check, self._environ = settings, check, environ
+        self._settings, self._check = settings, check
         self.path = settings.dayward_env_file
 
     def lines(self) -> list[tuple[int, str, str]]:
@@ -71,7 +69,7 @@ class EnvFile:
 
     def override(self, name: str) -> str:
         """The value in the process's environment, which wins over the file."""
-        return self._environ.get(name, "").strip() if name in SETTING_NAMES else ""
+        return os.environ.get(name, "").strip() if name in SETTING_NAMES else ""
 
     def name(self, typed: str) -> str:
         """What is refused is not repeated, as it may be a secret that was sent without its name."""
@@ -82,7 +80,7 @@ class EnvFile:
 
     def fault(self) -> str | None:
         """Why the bot would not start with what is saved now."""
-        return self._fault(self.path, self._environ)
+        return self._fault(self.path, os.environ)
 
     def validate(self, change: Change) -> None:
         """Try the change on a copy of the file."""
@@ -92,7 +90,7 @@ class EnvFile:
         if refusal := _refusal(change):
             raise DaywardError(f"Nothing is changed. {refusal}")
         # A value that is overridden today must still be right on the day that it counts.
-        environ = {key: given for key, given in self._environ.items() if key != name or value is None}
+        environ = {key: given for key, given in os.environ.items() if key != name or value is None}
         with tempfile.TemporaryDirectory(dir=self._settings.dayward_home) as folder:
             copy = Path(folder, ".env")
             with suppress(FileNotFoundError):

@@ -6,11 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from config import Settings
+from config import Settings, listed
 from services.core import DaywardError
 from services.core.corpus import Document, Unread
 from services.core.credentials import is_secret_file, mask
-from services.work.configured import listed
 
 if TYPE_CHECKING:
     from git import Repo

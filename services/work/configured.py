@@ -2,15 +2,11 @@
 
 import re
 
-from config import Settings
+from config import Settings, listed
 from services.core import DaywardError
 
 JIRA_PROJECT = re.compile(r"[A-Z][A-Z0-9_]*")
 GITLAB_KEY = re.compile(r"(\w[\w./-]*?)([!#]|/pipelines/)([0-9]+)")
-
-
-def listed(setting: str | None) -> list[str]:
-    return list(dict.fromkeys(part.strip() for part in (setting or "").split(",") if part.strip()))
 
 
 def jira_projects(settings: Settings) -> list[str]:

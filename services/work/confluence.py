@@ -9,10 +9,9 @@ from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from config import Settings
+from config import Settings, listed
 from services.core import Clock, DaywardError
 from services.work.api import Api, Refused, atlassian_login, describe
-from services.work.configured import listed
 from services.work.items import Event, Item
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
-from config import Settings
+from config import Settings, listed
 from services.core import Clock, DaywardError
 from services.core.credentials import mask
 from services.work.api import HISTORY, Api, Refused, describe
-from services.work.configured import GITLAB_KEY, listed
+from services.work.configured import GITLAB_KEY
 from services.work.items import Event, Item
 
 PIPELINE_HISTORY = timedelta(days=14)
