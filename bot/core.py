@@ -55,7 +55,10 @@ class Core(Notebook):
         self.life_context = LifeContextService(self.each(lambda it: it.context), clock)
         self.importer = Importer(self.each(lambda it: it.formats))
         self.jobs = self.each(lambda it: [job for job in (*it.jobs, *it.read_jobs()) if isinstance(job, Job)])
-        self.scheduler = Scheduler(self.jobs, settings, db, clock, self.outbox, self.outages, self.events)
+        menders = self.each(lambda it: it.after_clock_jump)
+        self.scheduler = Scheduler(
+            self.jobs, settings, db, clock, self.outbox, self.outages, self.events, menders
+        )
         self.features = set_up(self)
 
     def each[T](self, part: Callable[[Feature], Iterable[T]]) -> Callable[[], list[T]]:

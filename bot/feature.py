@@ -8,6 +8,7 @@ from assistant.tool import Skill
 from bot.checks import Check
 from bot.command import Command, Tap
 from services.core.briefing import BriefingSection
+from services.core.clock_jumps import Mender
 from services.core.corpus import Corpus
 from services.core.factor_source import FactorSource
 from services.core.scheduler import Daemon, Job
@@ -32,5 +33,6 @@ class Feature:
     prompt: Sequence[PromptSource] = ()
     pause: Callable[[], Pause | None] = lambda: None
     checks: Sequence[Check] = ()
+    after_clock_jump: Sequence[Mender] = ()
     recovery: Sequence[Callable[[], Awaitable[None]]] = ()
     """Runs at a start, before the channel takes up what a kill left unfinished."""

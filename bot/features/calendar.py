@@ -11,12 +11,12 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.calendar import CalendarJobs
-from services.apple.eventkit import apple_backends
 from services.apple.osascript import Osascript, find_osascript
 from services.calendar.backends import configured
 from services.calendar.context import calendar_context
 from services.calendar.copies import Copies
 from services.calendar.event import digest
+from services.calendar.eventkit import apple_backends
 from services.calendar.factors import calendar_factors
 from services.calendar.ownership import Ownership
 from services.calendar.patterns import FEWEST_DAYS, CalendarPatterns

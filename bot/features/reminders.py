@@ -183,4 +183,5 @@ def setup(core: Core) -> RemindersFeature:
         ).jobs(),
         context=[reminders_context(reminders, core.clock)],
         briefing=[due_today],
+        after_clock_jump=[reminders.after_clock_jump],
     )

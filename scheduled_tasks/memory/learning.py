@@ -15,8 +15,9 @@ from pydantic import BaseModel
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from services.core import Database, DaywardError, exact_date
+from services.core.matching import stems
 from services.memory.edits import most_alike
-from services.memory.fact import Fact, Importance, Topic, new_fact, stems
+from services.memory.fact import Fact, Importance, Topic, new_fact
 from services.memory.findings import Change, Finding, Passage, apply_findings
 from services.memory.store import Memory
 

@@ -14,6 +14,7 @@ from config import Settings
 from services.core import Clock, Database, DaywardError, Trust, explain, literal, shorten
 from services.core.outages import Outages
 from services.core.outbox import Button, Message, Outbox, Urgency
+from services.work.configured import event_sources
 from services.workflows.definition import END, State, Workflow, fill
 from services.workflows.runs import Workflows
 from services.workflows.shelf import Shelf, is_off, read_shelf
@@ -44,7 +45,8 @@ class WorkflowEngine:
 
     async def shelf(self) -> Shelf:
         """The files as they are now."""
-        return await asyncio.to_thread(read_shelf, self._settings, dict(self._gate.tools))
+        sources = event_sources(self._settings)
+        return await asyncio.to_thread(read_shelf, self._settings, dict(self._gate.tools), sources)
 
     async def check(self) -> str:
         shelf = await self.shelf()

@@ -5,13 +5,13 @@ that matches it shows that it was false. Any other step back means that the cloc
 simply waits, and after a day the new time is believed.
 """
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from services.core.clock import CLOCK_READINGS, DOUBTED_FOR, Clock
 from services.core.database import Database
 from services.core.outbox import Message, Outbox, Urgency
 from services.core.wording import describe_span
-from services.reminders.store import Reminders
 
 TOLERANCE_SECONDS = 300
 SAVE_EVERY_SECONDS = 60
@@ -39,10 +39,13 @@ STAMPS = {
 PAUSES = ("heartbeat_at", "timeout", "garmin.pause.%", "health.refreshed_at.%")
 """State that would hold work back until the false time came true."""
 
+type Mender = Callable[[float], list[str]]
+"""Takes the seconds by which the clock was ahead, and gives a sentence for each thing that it put right."""
+
 
 class ClockJumps:
-    def __init__(self, db: Database, clock: Clock, outbox: Outbox) -> None:
-        self._db, self._clock, self._outbox = db, clock, outbox
+    def __init__(self, db: Database, clock: Clock, outbox: Outbox, menders: list[Mender]) -> None:
+        self._db, self._clock, self._outbox, self._menders = db, clock, outbox, menders
         readings = db.get_state(CLOCK_READINGS, {})
         self._latest: float = readings.get("latest") or clock.now().timestamp()
         self._jumps: list[list[float]] = readings.get("jumps", [])
@@ -112,13 +115,11 @@ class ClockJumps:
         # Days that had not come yet were read as empty, and would never be read again.
         settled = ["garmin.settled_windows"] * (step > DOUBTED_FOR.total_seconds())
         self._db.execute_many("DELETE FROM state WHERE key LIKE ?", ([key] for key in (*PAUSES, *settled)))
-        reminders = Reminders(self._db, self._clock)
-        moved, early = reminders.reckon_anew(step), reminders.take_back_early()
-        if moved or early or step > DOUBTED_FOR.total_seconds():
-            text = f"🕰 This machine's clock was {describe_span(timedelta(seconds=step))} ahead."
-            text += " Reminders that came early will come again at their time." * bool(early)
-            text += " Reminders set meanwhile now count from the true time; see /reminders." * bool(moved)
-            self._outbox.put(Message(f"{text} My schedules are back on time.", urgency=Urgency.NOTICE))
+        mended = [sentence for mend in self._menders for sentence in mend(step)]
+        if mended or step > DOUBTED_FOR.total_seconds():
+            ahead = f"🕰 This machine's clock was {describe_span(timedelta(seconds=step))} ahead."
+            text = " ".join([ahead, *mended, "My schedules are back on time."])
+            self._outbox.put(Message(text, urgency=Urgency.NOTICE))
 
     def _bring_forward(self, first: float, last: float, now: float) -> None:
         """Rows that were made while the clock was behind are not old."""

@@ -14,7 +14,7 @@ from cronsim import CronSim
 
 from config import Settings
 from services.core.clock import LONG_JUMP, Clock, instant
-from services.core.clock_jumps import TOLERANCE_SECONDS, ClockJumps
+from services.core.clock_jumps import TOLERANCE_SECONDS, ClockJumps, Mender
 from services.core.database import Database
 from services.core.declared import Declared
 from services.core.errors import DaywardError, explain
@@ -107,9 +107,10 @@ class Scheduler:
         outbox: Outbox,
         outages: Outages,
         events: EventLog,
+        menders: Callable[[], list[Mender]] = list,
     ) -> None:
         self._settings, self._db, self._clock, self._outbox = settings, db, clock, outbox
-        self._outages, self._events, self._declared = outages, events, jobs
+        self._outages, self._events, self._declared, self._menders = outages, events, jobs, menders
         self._running: set[str] = set()
         self._resting: dict[str, datetime] = {}
         self._jumps: ClockJumps | None = None
@@ -154,7 +155,7 @@ class Scheduler:
 
     def _follow_the_clock(self) -> None:
         is_first = not self._jumps
-        self._jumps = self._jumps or ClockJumps(self._db, self._clock, self._outbox)
+        self._jumps = self._jumps or ClockJumps(self._db, self._clock, self._outbox, self._menders())
         went_back = self._jumps.look()
         if went_back or (is_first and not self._jumps.is_behind):
             now = self._clock.now()

@@ -124,7 +124,14 @@ class Reminders:
             prompts,
         )
 
-    def reckon_anew(self, seconds_ahead: float) -> int:
+    def after_clock_jump(self, seconds_ahead: float) -> list[str]:
+        moved, early = self._reckon_anew(seconds_ahead), self._take_back_early()
+        return [
+            *["Reminders that came early will come again at their time."] * bool(early),
+            *["Reminders set meanwhile now count from the true time; see /reminders."] * bool(moved),
+        ]
+
+    def _reckon_anew(self, seconds_ahead: float) -> int:
         """After the clock was ahead: what was set meanwhile counts from the true time. How many moved."""
         now, count = self._clock.now(), 0
         for each in self._where("json_extract(schedule, '$.set_at') > ?", now.timestamp()):
@@ -137,7 +144,7 @@ class Reminders:
             count += each.state == "open" and schedule != each.schedule
         return count
 
-    def take_back_early(self) -> int:
+    def _take_back_early(self) -> int:
         """After the clock was ahead: what it had sent before its time is due again."""
         now, count = self._clock.now(), 0
         for each in self._where("schedule IS NOT NULL AND state != 'deleted'"):

@@ -12,8 +12,9 @@ from assistant.turn import Turn
 from config import Settings
 from services.core import DaywardError, Trust, explain, shorten
 from services.core.corpus import Hit
+from services.core.matching import stems
 from services.core.usage import estimate_tokens
-from services.memory.fact import Fact, by_ref, stems
+from services.memory.fact import Fact, by_ref
 from services.memory.store import Memory, Withheld
 from services.search.index import Index
 

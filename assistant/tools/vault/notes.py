@@ -11,7 +11,6 @@ from assistant.own_words import holds, own_entry, sentences, words
 from assistant.tool import Action, Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal, shorten
-from services.core.inbox import State
 from services.vault.daily_notes import DailyNotes
 from services.vault.journal import Entry
 
@@ -59,7 +58,7 @@ class DailyNoteTools:
             at = self.clock.from_wall(datetime.combine(day, END_OF_DAY))
         if action.trust is Trust.FOREIGN and turn.key.startswith("turn:"):
             sent = rejoin_parts(channel.inbox.of_turn(int(turn.key.split(":")[1])))
-            earlier = rejoin_parts(channel.inbox.waiting(State.DONE, limit=-1)) if sent else []
+            earlier = rejoin_parts(channel.inbox.forwards()) if sent else []
             note_content = with_origin(note_content, forwards_behind(note_content, sent, earlier))
         entry = await asyncio.to_thread(
             self.notes.append, action.key, note_content, at, tags or (), action.trust

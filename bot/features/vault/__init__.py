@@ -15,6 +15,7 @@ from bot.features.vault.vanished import VanishedEntryCommands
 from scheduled_tasks.vault.private_folders import PrivateFolderJobs
 from scheduled_tasks.vault.reflections import ReflectionJobs
 from scheduled_tasks.vault.sync import VaultSyncJobs
+from services.memory.sheet import without_rivals
 from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
 from services.vault.context import vault_context
@@ -33,7 +34,7 @@ class VaultFeature(Feature):
 
 def setup(core: Core) -> VaultFeature:
     vault_sync = VaultSync(
-        core.vault, core.vault_git, core.notes, Conflicts(core.db, core.clock, core.outbox)
+        core.vault, core.vault_git, core.notes, Conflicts(core.db, core.clock, core.outbox, without_rivals)
     )
     vault_changes = Changes(core.vault, core.db, core.clock)
     vanished_entries = VanishedEntries(
