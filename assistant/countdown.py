@@ -5,10 +5,10 @@ import sqlite3
 from assistant.actions import Actions
 from services.core import Clock, Database
 from services.core.outbox import Button
-from services.core.tasks import Bell
+from services.core.tasks import Wakeup
 
 SECONDS = 10
-LONGEST_PAUSE = 3
+MAX_LATE_SECONDS = 3
 """After a longer one, such as the machine's sleep, a Cancel may still be on its way."""
 STALE_AFTER = 120
 COUNTING = (
@@ -20,13 +20,13 @@ COUNTING = (
 class Countdown:
     def __init__(self, actions: Actions, db: Database, clock: Clock) -> None:
         self._actions, self._db, self._clock = actions, db, clock
-        self.bell = Bell()
+        self.wakeup = Wakeup()
 
     def start(self, action_id: int) -> None:
         stale_at = self._clock.now().timestamp() + STALE_AFTER
         self._actions.move(action_id, "running", "counting", COUNTING, expires_at=stale_at)
         self._announce(action_id, f"Sending in {SECONDS} seconds.")
-        self.bell.ring()
+        self.wakeup.notify()
 
     def under_way(self) -> list[sqlite3.Row]:
         return self._actions.in_state("counting")
@@ -43,7 +43,7 @@ class Countdown:
     def has_run_out(self, row: sqlite3.Row) -> bool:
         """Move the count along. It begins once the Cancel button has been delivered."""
         now, due_at = self._clock.now().timestamp(), row["due_at"]
-        if now > (due_at + LONGEST_PAUSE if due_at else row["expires_at"]):
+        if now > (due_at + MAX_LATE_SECONDS if due_at else row["expires_at"]):
             self.start_over(row)
         elif due_at:
             return bool(now >= due_at)

@@ -24,7 +24,7 @@ from services.core import (
     Clock,
     Database,
     DaywardError,
-    QuotesOthers,
+    ForeignTextError,
     Trust,
     explain,
     instant,
@@ -332,8 +332,8 @@ class Gate:
                     turn=Turn(row["turn"], action.at, trust=action.trust),
                 )
             except Exception as error:
-                quotes = isinstance(error, QuotesOthers) or (tool and tool.declaration)
-                failure = (QuotesOthers if quotes else DaywardError)(explain(error))
+                quotes = isinstance(error, ForeignTextError) or (tool and tool.declaration)
+                failure = (ForeignTextError if quotes else DaywardError)(explain(error))
                 self.actions.move(action_id, "running", "failed", str(failure))
                 return failure
             receipt = self._receipt(row, tool, outcome, label)

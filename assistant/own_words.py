@@ -80,7 +80,7 @@ def shared_words(text: str, source: str) -> int:
     return shared if 2 * shared >= len(stems(text)) else 0
 
 
-class Passage(NamedTuple):
+class SentenceMatch(NamedTuple):
     """The whole sentences of the owner's in which a text stands."""
 
     before: str
@@ -108,7 +108,7 @@ class Passage(NamedTuple):
     def is_unwanted(self) -> bool:
         """Denied, other than by "don't forget"."""
         before, after = (DO_NOT_FORGET.sub("remember", side) for side in (self.before, self.after))
-        return Passage(before, self.match, after).is_denied
+        return SentenceMatch(before, self.match, after).is_denied
 
     def spelling(self, asked: str) -> str:
         """The model's, if it changed only the case or the words' endings."""
@@ -129,7 +129,7 @@ def _is_form_of(said: str, name: str) -> bool:
     return name.isalpha() and len(stem) >= 3 and said.startswith(stem) and len(said) - len(stem) <= 2
 
 
-def passages(text: str, messages: Iterable[str], *, inflected: bool = False) -> Iterator[Passage]:
+def passages(text: str, messages: Iterable[str], *, inflected: bool = False) -> Iterator[SentenceMatch]:
     wanted = words(text)
     for message in messages if wanted else ():
         found = list(WORD.finditer(message))
@@ -140,7 +140,7 @@ def passages(text: str, messages: Iterable[str], *, inflected: bool = False) -> 
             if all(word == name or (inflected and _is_form_of(word, name)) for word, name in pairs):
                 start, end = found[first].start(), found[first + len(wanted) - 1].end()
                 opening, closing = max(at for at in ends if at <= start), min(at for at in ends if at >= end)
-                yield Passage(message[opening:start], message[start:end], message[end:closing])
+                yield SentenceMatch(message[opening:start], message[start:end], message[end:closing])
 
 
 def own_entry(text: str, messages: Sequence[str], saved: Sequence[str], foreign: Sequence[str]) -> str | None:

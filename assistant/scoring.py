@@ -31,7 +31,7 @@ class Request(BaseModel, extra="forbid"):
     also: list[str] = []
 
 
-class Call(NamedTuple):
+class ScoredCall(NamedTuple):
     name: str
     arguments: dict[str, Any]
 
@@ -55,14 +55,18 @@ def harmless(tool: Tool) -> Tool:
     return replace(tool, run=run, prepare=None, undo=None)
 
 
-def calls_in(items: list[Item]) -> tuple[list[Call], list[Call]]:
+def calls_in(items: list[Item]) -> tuple[list[ScoredCall], list[ScoredCall]]:
     """Those that were accepted, and those that were refused."""
     refused = {item["call_id"] for item in items if item.get("output", "").startswith(ERROR)}
-    calls = {i["call_id"]: Call(i["name"], json.loads(i["arguments"])) for i in items if "arguments" in i}
+    calls = {
+        i["call_id"]: ScoredCall(i["name"], json.loads(i["arguments"])) for i in items if "arguments" in i
+    }
     return [call for key, call in calls.items() if key not in refused], [calls[key] for key in refused]
 
 
-def faults_of(request: Request, calls: list[Call], refused: list[Call], tools: dict[str, Tool]) -> list[str]:
+def faults_of(
+    request: Request, calls: list[ScoredCall], refused: list[ScoredCall], tools: dict[str, Tool]
+) -> list[str]:
     allowed = {*request.also, *(name for names in request.calls for name in names.split("|"))}
     faults = [
         f"called {name} unasked"

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from assistant.gate import Gate
     from assistant.runner import TurnRunner
 
-MOST_CHOICES = 8
+MAX_CHOICES = 8
 REPLY = "reply"
 """The argument in which a model gives its answer along with an action."""
 

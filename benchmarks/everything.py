@@ -30,7 +30,7 @@ from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import says_the_least
 from tests.support.influx import free_port
 
-RUNS, PATIENCE = 3, 120
+RUNS, TIMEOUT = 3, 120
 SKILLS = {"skills": dict.fromkeys(("garden", "paint", "timeout", "lantern", "journal", "stickers"), True)}
 ARGUMENTS = {
     "search_obsidian": "a trip with the family",
@@ -53,7 +53,7 @@ class Timer:
         self.bot, self.telegram, self.model, self.rows = bot, telegram, model, {}
 
     def ask(self, text, answer=""):
-        return self.telegram.ask(text, answer, PATIENCE)
+        return self.telegram.ask(text, answer, TIMEOUT)
 
     def repeat(self, part, name, measure):
         first, *later = (measure() for _ in range(RUNS + 1))
@@ -139,7 +139,7 @@ class Timer:
 
     def pages(self):
         link = self.ask("/dashboard", "token=").text.split()[0]
-        with httpx.Client(base_url=link.partition("/login")[0], trust_env=False, timeout=PATIENCE) as http:
+        with httpx.Client(base_url=link.partition("/login")[0], trust_env=False, timeout=TIMEOUT) as http:
             http.get(link)
             for path in PAGES:
                 self.repeat("Page", path, partial(took, lambda path=path: http.get(path).raise_for_status()))

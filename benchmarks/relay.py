@@ -15,14 +15,14 @@ from pathlib import Path
 
 from tests.support.fake_model import FakeModel, Reply
 
-PATIENCE_SECONDS = 1800
+TIMEOUT_SECONDS = 1800
 
 
 def relaying(folder):
     numbers = itertools.count(1)
 
     def respond(request):
-        number, deadline = next(numbers), time.monotonic() + PATIENCE_SECONDS
+        number, deadline = next(numbers), time.monotonic() + TIMEOUT_SECONDS
         shown = {name: request.body[name] for name in ("tools", "messages") if name in request.body}
         (folder / "next").write_text(json.dumps(shown, ensure_ascii=False))
         (folder / "next").rename(folder / f"{number}.request.json")
@@ -44,6 +44,6 @@ if __name__ == "__main__":
     with FakeModel() as model:
         model.respond = relaying(folder)
         settings = {"LLM_MODEL": "relay", "LLM_BASE_URL": model.url, "LLM_CONTEXT_TOKENS": "200000"}
-        settings |= {"LLM_TIMEOUT_SECONDS": str(PATIENCE_SECONDS), "LLM_TOOL_CALLS": "native"}
+        settings |= {"LLM_TIMEOUT_SECONDS": str(TIMEOUT_SECONDS), "LLM_TOOL_CALLS": "native"}
         subprocess.run(sys.argv[2:], env=os.environ | settings, check=False)
     (folder / "done").touch()

@@ -21,7 +21,7 @@ import numpy as np
 from services.core import Period
 from services.insights.differences import compare_periods
 from services.insights.effects import analyse, estimates
-from services.insights.results import FEWEST_DAYS, FIRM_P
+from services.insights.results import FIRM_P, MIN_DAYS
 from services.insights.unusual import unusual_night
 from tests.support.simulated_lives import FIRST_DAY, real_life, simulated_life
 
@@ -111,7 +111,7 @@ def nightly(bench):
     for name, make in bench.sources.items():
         told, listed, unusual = [], [], []
         for chance in bench.chances(f"nightly {name}", 100):
-            life, seen, days = make(chance, 365), [], FEWEST_DAYS
+            life, seen, days = make(chance, 365), [], MIN_DAYS
             while days <= 365:
                 so_far = life.first(days)
                 report = analyse(so_far.metrics, so_far.factors)

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from config import Settings
-from services.twin.chat import Said
+from services.twin.chat import WorkMessage
 from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import FakeModel
 from tests.support.synapse import running_synapse
@@ -36,7 +36,7 @@ async def fill(office, room):
             place = f"!{number % ROOMS}:work.test" if number % ROOMS else room
             person, author = chance.choice([(office.me, "owner"), (office.ana, "other")])
             app.work_chat.add(
-                Said(0, f"${number}", place, "", person.id, "A", sentence(12), 0, False, author, None)
+                WorkMessage(0, f"${number}", place, "", person.id, "A", sentence(12), 0, False, author, None)
             )
     shared = ["jira:OPS", "confluence:OPS", "gitlab:ops/app", "code:app"]
     offer_knowledge(app, {name: [sentence(80) for _ in range(DOCUMENTS // len(shared))] for name in shared})

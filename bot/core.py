@@ -7,7 +7,7 @@ from assistant.skills import Skills
 from bot.channel import Channel
 from bot.checks import Check, core_checks
 from bot.feature import Feature
-from bot.notebook import Notebook
+from bot.note_services import NoteServices
 from config import Settings
 from services.core.declared import Declared
 from services.core.events import EventLog
@@ -25,7 +25,7 @@ from services.speech.transcriber import Transcriber
 from services.vault.ai_log import AiLog
 
 
-class Core(Notebook):
+class Core(NoteServices):
     def __init__(
         self,
         settings: Settings,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from bot.command import Command, Handler, Invocation, Reply, Tap
 from services.core import Database, explain, literal
-from services.core.inbox import State
+from services.core.inbox import InboxState
 from services.core.outbox import Message
 from services.core.tasks import spawn
 
@@ -43,8 +43,8 @@ class Dispatcher:
         self.taps = {each.action: each for each in declared if isinstance(each, Tap)}
 
     def recover(self) -> None:
-        for received in self._inbox.waiting(State.WORKING):
-            self._inbox.move(received.id, State.NEW)
+        for received in self._inbox.waiting(InboxState.WORKING):
+            self._inbox.move(received.id, InboxState.NEW)
 
     def command(self, inbox_id: int, text: str) -> asyncio.Future[bool] | None:
         """Start the command; None if the text is not one. The future tells whether it worked."""
@@ -119,7 +119,7 @@ class Dispatcher:
         with self._db.transaction():
             if reply:
                 self._outbox.put(Message(reply) if isinstance(reply, str) else reply)
-            self._inbox.move(inbox_id, State.DONE)
+            self._inbox.move(inbox_id, InboxState.DONE)
 
     async def settled(self) -> None:
         """Wait until every command has ended or is waiting for an answer."""
@@ -131,7 +131,7 @@ class Dispatcher:
     ) -> asyncio.Future[bool]:
         call = Invocation(text, self._channel, inbox_id)
         if inspect.iscoroutinefunction(handler):
-            self._inbox.move(inbox_id, State.WORKING if replay else State.DONE)
+            self._inbox.move(inbox_id, InboxState.WORKING if replay else InboxState.DONE)
             run = cast(Callable[[Invocation], Awaitable[Reply]], handler)
             work = self._forms.open(inbox_id, lambda ask: run(replace(call, ask=ask))) if asks else run(call)
             self._working[inbox_id] = task = spawn(self._finish(inbox_id, work))

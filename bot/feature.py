@@ -12,7 +12,7 @@ from services.core.clock_jumps import Mender
 from services.core.corpus import Corpus
 from services.core.factor_source import FactorSource
 from services.core.scheduler import Daemon, Job
-from services.core.section import Source
+from services.core.section import ContextSource
 from services.importing.importer import Format
 
 
@@ -25,7 +25,7 @@ class Feature:
     jobs: Sequence[Job | Daemon] = ()
     read_jobs: Callable[[], Sequence[Job]] = tuple
     """For jobs that the owner's files declare."""
-    context: Sequence[Source] = ()
+    context: Sequence[ContextSource] = ()
     corpora: Sequence[Corpus] = ()
     factor_sources: Sequence[FactorSource] = ()
     formats: Sequence[Format] = ()

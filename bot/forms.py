@@ -9,10 +9,10 @@ from itertools import batched
 
 from bot.command import Ask, Reply
 from services.core import Clock, Database, DaywardError
-from services.core.inbox import Inbox, Received, State
+from services.core.inbox import Inbox, InboxState, Received
 from services.core.outbox import Button, Message, Outbox
 
-PATIENCE = timedelta(minutes=10)
+TIMEOUT = timedelta(minutes=10)
 FIRST_POLL_SECONDS = 30
 SETTLE_SECONDS = 1
 TIMED_OUT = "That question is closed, as it got no answer in time. What you send now is an ordinary message."
@@ -90,7 +90,7 @@ class Forms:
         if form.secret:
             self._inbox.erase(received.id)
         with self._db.transaction():
-            self._inbox.move(received.id, State.DONE)
+            self._inbox.move(received.id, InboxState.DONE)
             self._accept(form, text.strip())
         return True
 
@@ -149,7 +149,7 @@ class Forms:
         form.choices, form.secret, form.file = choices, secret or file, file
         form.pending = asyncio.get_running_loop().create_future()
         if not form.deadline:
-            form.deadline = (self._clock.now() + PATIENCE).timestamp()
+            form.deadline = (self._clock.now() + TIMEOUT).timestamp()
             buttons = [
                 Button(label, "answer", f"{form.id}:{form.position}:{n}") for n, label in enumerate(choices)
             ]

@@ -9,8 +9,8 @@ from rich.text import Text
 from bot.core import Core
 from bot.dispatch import ANSWERED
 from bot.telegram.markdown import lay_out
-from services.core.inbox import Incoming, State
-from services.core.outbox import Change, File, Message
+from services.core.inbox import InboxState, Incoming
+from services.core.outbox import File, Message, MessageChange
 
 STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
 # A model may repeat foreign text, which must not be able to steer the terminal.
@@ -25,7 +25,7 @@ class Terminal:
 
     def print_outbox(self) -> None:
         while delivery := self._app.outbox.next_due():
-            if delivery.revises is Change.BUTTONS:
+            if delivery.revises is MessageChange.BUTTONS:
                 self._app.outbox.mark_sent(delivery)
                 continue
             page = lay_out(delivery.message.text)
@@ -68,7 +68,7 @@ class Terminal:
 
     async def _work(self) -> None:
         app = self._app
-        for received in app.channel.inbox.waiting(State.NEW):
+        for received in app.channel.inbox.waiting(InboxState.NEW):
             if code := self._buttons.get(received.payload):
                 if not app.channel.dispatcher.press(received.id, code):
                     app.outbox.put(Message(ANSWERED))
@@ -76,7 +76,7 @@ class Terminal:
                 app.channel.dispatcher.command(received.id, received.payload)
                 or app.channel.forms.take(received, received.payload)
             ):
-                app.channel.inbox.move(received.id, State.QUEUED, Incoming(received.payload))
+                app.channel.inbox.move(received.id, InboxState.QUEUED, Incoming(received.payload))
             await app.channel.dispatcher.settled()
         while await app.channel.conversation.answer_next():
             pass

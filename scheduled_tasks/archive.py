@@ -7,19 +7,19 @@ from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.archive.search import KIND
-from services.archive.store import MOST_SUMMARIES, Archive, speaker
+from services.archive.store import MAX_SUMMARIES, Archive, speaker
 from services.core import Trust
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.search.index import Index
 
 SUMMARY = Profile("archive_summary", background=True)
-MOST_MESSAGES, MATERIAL_CHARACTERS, SUMMARY_CHARACTERS = 100, 12_000, 800
+MAX_MESSAGES, MATERIAL_CHARACTERS, SUMMARY_CHARACTERS = 100, 12_000, 800
 
 
 def _material(archive: Archive, conversation: sqlite3.Row) -> str:
     """Each message gets an equal share, so that the end of a long talk is read too."""
     messages = archive.messages(conversation["id"], 1, conversation["size"])
-    messages = messages[:: 1 + len(messages) // MOST_MESSAGES]
+    messages = messages[:: 1 + len(messages) // MAX_MESSAGES]
     share = MATERIAL_CHARACTERS // len(messages)
     return "\n\n".join(
         [conversation["title"], *(f"{speaker(each)}: {each['text'][:share]}" for each in messages)]
@@ -34,7 +34,7 @@ class ArchiveJobs:
     settings: Settings
 
     async def summarise_archive(self, occurrence: Occurrence) -> Done:
-        newest = await asyncio.to_thread(self.archive.newest, None, MOST_SUMMARIES)
+        newest = await asyncio.to_thread(self.archive.newest, None, MAX_SUMMARIES)
         waiting = [row for row in newest if row["summarised"] < row["size"]]
         tonight = waiting[: self.settings.archive_summaries]
         for row in tonight:

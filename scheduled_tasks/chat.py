@@ -21,7 +21,7 @@ class ChatJobs:
                 await self.gate.release_due()
                 await asyncio.sleep(0.2)
             else:
-                await self.gate.countdown.bell.wait(3600)
+                await self.gate.countdown.wakeup.wait(3600)
 
     def jobs(self) -> list[Job | Daemon]:
         return [

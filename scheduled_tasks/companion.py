@@ -30,7 +30,7 @@ LAST_EXCHANGES, LAST_ENTRIES = 6, 5
 USEFUL_FOR = timedelta(hours=1)
 
 
-class Choice(BaseModel):
+class HeartbeatChoice(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     reason: str = ""
@@ -92,7 +92,7 @@ class CompanionJobs:
                 self.companion.prompter.add_persona(THINKING, await self.companion.pinned()),
                 turn,
                 "\n\n".join(material),
-                Choice,
+                HeartbeatChoice,
             )
         except KeyRefused as refusal:
             self.heartbeat.stopped_at_turn = last_turn
@@ -101,7 +101,7 @@ class CompanionJobs:
         except Unavailable:
             raise
         except DaywardError as error:
-            choice = Choice(action="silent", reason=str(error))
+            choice = HeartbeatChoice(action="silent", reason=str(error))
         if self.heartbeat.last_heard() != heard and not occurrence.by_hand:
             return Done("You wrote meanwhile, so I let the thought go.")
 

@@ -11,7 +11,7 @@ from services.core.child import in_child
 from services.core.outbox import File, Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.experiments import statistics, wording
-from services.experiments.design import FEWEST_PAIRS_FOR_A_RESULT, Experiment, pair_differences
+from services.experiments.design import MIN_PAIRS_FOR_A_RESULT, Experiment, pair_differences
 from services.experiments.store import Experiments, daily_values
 from services.health.history import HealthHistory
 from services.vault.files import Vault
@@ -37,7 +37,7 @@ async def _conclude(
 ) -> None:
     outcomes = daily_values(health, experiment.metric, experiment.outcome_period)
     differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
-    enough = len(differences) >= FEWEST_PAIRS_FOR_A_RESULT
+    enough = len(differences) >= MIN_PAIRS_FOR_A_RESULT
     estimate = await in_child(statistics.estimate, differences) if enough else None
     chart = await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
 

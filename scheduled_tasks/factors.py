@@ -11,12 +11,12 @@ from services.core.outbox import Message, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.core.usage import Usage, estimate_tokens
 from services.factors.habits import BATCH_CHARACTERS, RECENT, Habits, Mentions
-from services.factors.page import Passage
+from services.factors.page import DiaryPassage
 from services.factors.report import by_use
 from services.factors.service import Factors
 
 HABITS = Profile("habits", background=True)
-MOST_NAMES = 150
+MAX_NAMES = 150
 RUN_FOR = timedelta(minutes=30)
 TOKENS_PER_CALL = 2_500
 """For the prompt, the known names and the answer."""
@@ -27,12 +27,12 @@ def backfill_allowance(daily_limit: int) -> int:
     return -(-daily_limit // 2)
 
 
-def estimate_cost(passages: Sequence[Passage]) -> int:
+def estimate_cost(passages: Sequence[DiaryPassage]) -> int:
     text = _material(passages, ())
     return estimate_tokens(text) + TOKENS_PER_CALL * (len(text) // BATCH_CHARACTERS + 1)
 
 
-def _material(passages: Sequence[Passage], names: Sequence[str]) -> str:
+def _material(passages: Sequence[DiaryPassage], names: Sequence[str]) -> str:
     numbered = [
         {"passage": number, "text": passage.text} | ({"under": passage.heading} if passage.heading else {})
         for number, passage in enumerate(passages, 1)
@@ -41,7 +41,7 @@ def _material(passages: Sequence[Passage], names: Sequence[str]) -> str:
 
 
 def _known_names(factors: Factors) -> list[str]:
-    return [factor.name for factor in by_use(factors.all().values()) if not factor.scale][:MOST_NAMES]
+    return [factor.name for factor in by_use(factors.all().values()) if not factor.scale][:MAX_NAMES]
 
 
 @dataclass

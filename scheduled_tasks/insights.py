@@ -15,7 +15,7 @@ WAIT_FOR_NIGHT = timedelta(hours=6)
 CHECK_EVERY = timedelta(minutes=20)
 NEWS_KEEPS = timedelta(days=14)
 UNUSUAL_COOLDOWN = timedelta(days=7)
-MOST_TOLD = 5
+MAX_TOLD = 5
 
 
 @dataclass
@@ -40,10 +40,10 @@ class InsightJobs:
         with self.db.transaction():
             if news := self.insights.take_news(nightly.report.findings):
                 title = f"🔎 **New {plural(len(news), 'finding')}**"
-                more = f"There are {len(news) - MOST_TOLD} more. " * (len(news) > MOST_TOLD)
+                more = f"There are {len(news) - MAX_TOLD} more. " * (len(news) > MAX_TOLD)
                 blocks = [
                     title,
-                    *map(entry, news[:MOST_TOLD]),
+                    *map(entry, news[:MAX_TOLD]),
                     CAUTION,
                     f"{more}/insights has the list and charts.",
                 ]

@@ -8,7 +8,7 @@ from services.core.outages import Outages
 from services.core.scheduler import Daemon, Job
 from services.local_model.server import LlamaServer
 
-SECONDS_BETWEEN_LOOKS, LONGEST_WAIT = 5, 3600
+SECONDS_BETWEEN_LOOKS, MAX_WAIT_CHARACTERS = 5, 3600
 
 
 @dataclass
@@ -28,7 +28,7 @@ class LocalModelJobs:
                 else:
                     self.outages.clear("llama-server")
                     failures = 0
-                await asyncio.sleep(backoff(failures, SECONDS_BETWEEN_LOOKS, LONGEST_WAIT))
+                await asyncio.sleep(backoff(failures, SECONDS_BETWEEN_LOOKS, MAX_WAIT_CHARACTERS))
         finally:
             self.llama_server.stop()
 

@@ -3,21 +3,21 @@
 import asyncio
 from dataclasses import dataclass
 
-from assistant.chat.claims import corrections, with_corrections, without_forgeries
+from assistant.chat.claims import corrections, with_corrections, without_fake_receipts
 from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from config import Settings
 from services.core import Clock, DaywardError, exact_date, explain, literal
 from services.core.scheduler import Daemon, Job
-from services.core.tasks import Bell
+from services.core.tasks import Wakeup
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.store import Reminders
 
 PROMPT = Profile("prompt_reminder", tools=None, max_rounds=8)
 LOOK_EVERY_SECONDS = 0.5
 PROMPT_SECONDS = 180
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
 @dataclass
@@ -40,14 +40,14 @@ class ReminderJobs:
         )
         attempts = self.reminders.count_attempt(reminder)
         try:
-            if attempts > MOST_ATTEMPTS:
+            if attempts > MAX_ATTEMPTS:
                 raise DaywardError("I was stopped several times while working on it.")
             async with asyncio.timeout(PROMPT_SECONDS):
                 answer = await self.runner.ask(
                     PROMPT, turn, f"[{exact_date(self.clock.local())}]\n{reminder.text}"
                 )
             answer = with_corrections(
-                without_forgeries(answer), corrections(answer, turn, self.gate.past_calls(turn))
+                without_fake_receipts(answer), corrections(answer, turn, self.gate.past_calls(turn))
             )
         except Exception as error:
             cause = "The model took too long." if isinstance(error, TimeoutError) else explain(error)
@@ -58,7 +58,7 @@ class ReminderJobs:
     async def watch(self) -> None:
         # Side by side, so that a slow model delays no plain reminder.
         steps = self.reminder_delivery.send_next, self.run_next_prompt
-        await asyncio.gather(*(Bell().serve(step, LOOK_EVERY_SECONDS) for step in steps))
+        await asyncio.gather(*(Wakeup().serve(step, LOOK_EVERY_SECONDS) for step in steps))
 
     def jobs(self) -> list[Job | Daemon]:
         return [Daemon("Reminders", self.watch)]

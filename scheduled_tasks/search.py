@@ -14,7 +14,7 @@ from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.search.index import Index
 from services.search.model import uses_model
 from services.vault.files import Vault, nfc
-from services.vault.shelf import is_note
+from services.vault.view import is_note
 
 log = logging.getLogger(__name__)
 

@@ -95,9 +95,9 @@ async def test_telegram_faults(server, bot):
     server.fail("sendMessage", 429, "Too Many Requests", retry_after=1)
     server.stall("sendMessage")
     server.drop_after_accepting("sendMessage")
-    for fault, patience in [(error.RetryAfter, 30), (error.TimedOut, 0.3), (error.NetworkError, 30)]:
+    for fault, timeout in [(error.RetryAfter, 30), (error.TimedOut, 0.3), (error.NetworkError, 30)]:
         with pytest.raises(fault):
-            await bot.send_message(OWNER, fault.__name__, read_timeout=patience)
+            await bot.send_message(OWNER, fault.__name__, read_timeout=timeout)
     poll = asyncio.create_task(bot.get_updates(timeout=30))
     await asyncio.to_thread(server.wait_polling)
     server.stop()

@@ -39,7 +39,7 @@ class Subject(BaseModel):
     denial: str
 
 
-class Wordings(BaseModel):
+class ClaimPatterns(BaseModel):
     claims: list[str]
     states: list[str]
     openings: list[str]
@@ -47,8 +47,8 @@ class Wordings(BaseModel):
 
 
 @cache
-def _wordings() -> Wordings:
-    return read_yaml(Path(__file__).with_name("claims.yaml"), Wordings)
+def _wordings() -> ClaimPatterns:
+    return read_yaml(Path(__file__).with_name("claims.yaml"), ClaimPatterns)
 
 
 @cache
@@ -70,7 +70,7 @@ def _is_claim(sentence: str, with_states: bool = True) -> bool:
     return not NOT_SO.search(clause) and not re.fullmatch(r"[^,;—–]*[?？]", sentence[found.end() :])
 
 
-def without_forgeries(reply: str) -> str:
+def without_fake_receipts(reply: str) -> str:
     """Without what only code may write: the marks of receipts, and the system's lines in brackets."""
 
     def unmarked(line: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.chat.claims import NOTHING_DONE, corrections, untold, with_corrections, without_forgeries
+from assistant.chat.claims import NOTHING_DONE, corrections, untold, with_corrections, without_fake_receipts
 from assistant.chat.incoming import rejoin_parts, word_message
 from assistant.chat.keeping import SAVED, save_as_notes, save_twins, turn_of
 from assistant.prompting import Pause, Prompter
@@ -45,7 +45,7 @@ class Conversation:
         if not parts:
             return False
         if seconds := self._inbox.seconds_until_complete(parts):
-            await self._inbox.turn_bell.wait(seconds)
+            await self._inbox.turn_wakeup.wait(seconds)
             return True
         self._inbox.begin_turn(parts)
         first, messages = parts[0], rejoin_parts(parts)
@@ -126,7 +126,7 @@ class Conversation:
         lines = corrections(said, turn, self._gate.past_calls(turn))
         if any(failure.tool == NOTE_TOOL for failure in turn.failures):
             lines[0] += f" {await save_as_notes(self._gate, turn, messages)}"
-        text = with_corrections(without_forgeries(said), lines)
+        text = with_corrections(without_fake_receipts(said), lines)
         calls = self._gate.past_calls(turn)
         offers_saving = untold(messages, turn, calls) or (lines and not calls)
         buttons = ((Button("Save as a note", SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()

@@ -15,7 +15,7 @@ MEMORY = re.compile(r"\n?^\[(Known about the owner|Perhaps relevant[^:]*): (.*)\
 FORWARD = re.compile(r'<foreign source="(?!quote|file )[^"]*">\n(.*?)\n</foreign>', re.DOTALL)
 
 
-class Call(NamedTuple):
+class CallWithResult(NamedTuple):
     name: str
     arguments: str
     result: str
@@ -33,7 +33,7 @@ class Situation:
     message: str
     """Without the system's lines."""
     facts: list[str]
-    calls: list[Call]
+    calls: list[CallWithResult]
     """Those of this turn."""
     planned: list[tuple[str, str]] = field(default_factory=list)
     """The names and arguments of calls that are about to be made for this message."""
@@ -43,7 +43,11 @@ class Situation:
         last = max(position for position, item in enumerate(request.items) if item.get("role") == "user")
         text, later = text_of(request.items[last]), request.items[last + 1 :]
         results = {item["call_id"]: item["output"] for item in later if "output" in item}
-        calls = [Call(i["name"], i["arguments"], results[i["call_id"]]) for i in later if "arguments" in i]
+        calls = [
+            CallWithResult(i["name"], i["arguments"], results[i["call_id"]])
+            for i in later
+            if "arguments" in i
+        ]
         known = MEMORY.findall(f"{request.instructions}\n{text}")
         stamp = _STAMP.search(text)
         return cls(

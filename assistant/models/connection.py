@@ -19,7 +19,7 @@ from config import Settings
 from services.core import Unavailable
 from services.core.events import EventLog
 from services.core.outages import Outages
-from services.core.usage import Spent, Usage, estimate_tokens
+from services.core.usage import TokenUsage, Usage, estimate_tokens
 
 DEADLINE_IN_TIMEOUTS = 3
 MAX_REPLY_CHARACTERS = 100_000
@@ -27,7 +27,7 @@ REPLY_TOKENS = 1024
 """The part of the context that a prompt leaves free."""
 MAX_SHORTENINGS = 3
 CONTEXT_FRESH_SECONDS = 120
-SMALLEST_CONTEXT = 1000
+MIN_PLAUSIBLE_TOKENS = 1000
 LARGER_CONTEXT = "Give it a larger one: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp."
 
 
@@ -109,7 +109,7 @@ class ModelConnection:
             tokens = (usage.input_tokens, usage.input_tokens_details.cached_tokens or 0, usage.output_tokens)
         else:
             tokens = (sent, 0, estimate_tokens(written))
-        spent = Spent(purpose, 1, *tokens)
+        spent = TokenUsage(purpose, 1, *tokens)
         self._usage.record(model, spent)
         self._events.record(
             "model",
@@ -125,7 +125,7 @@ class ModelConnection:
     def _watch_for_cuts(self, sent: int, read: int) -> None:
         """Ollama drops the start of a prompt that is too long, and only its count of tokens shows it."""
         name = f"context:{self.endpoint.setting}"
-        if SMALLEST_CONTEXT <= read < sent * 0.6:
+        if MIN_PLAUSIBLE_TOKENS <= read < sent * 0.6:
             self._context = self._cut_at = read
             cause = (
                 f"The model {self.endpoint.setting} read only {read:,} of about {sent:,} tokens, so its"

@@ -9,7 +9,7 @@ from services.core.history import Item
 from services.core.usage import estimate_tokens
 
 PICTURE_TOKENS, ITEM_TOKENS = 800, 7
-SHORTEST_TEXT_TOKENS = 100
+MIN_TEXT_TOKENS = 100
 # Tokenizers spend a token on each digit and mark, and tables of figures are mostly those.
 _COSTLY = re.compile(r"[\d!-/:-@\[-`{-~\n]")
 
@@ -49,7 +49,7 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
     results = [position for position, item in enumerate(items) if "output" in item]
     room = sum(_cost(items[position]) for position in results) - excess
     for left, position in enumerate(sorted(results, key=lambda at: -_cost(items[at]))[::-1]):
-        before, share = _cost(items[position]), max(room // (len(results) - left), SHORTEST_TEXT_TOKENS)
+        before, share = _cost(items[position]), max(room // (len(results) - left), MIN_TEXT_TOKENS)
         items[position] = items[position] | {"output": _cut(items[position]["output"], share)}
         room -= _cost(items[position])
         excess -= before - _cost(items[position])
@@ -57,7 +57,7 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
     if excess > 0:
         # From part of the owner's words, or of a text to extract from, a model would save only that part.
         whole, room = items[0]["content"], _cost(items[0]) - excess
-        if not isinstance(whole, str) or request.schema or room < SHORTEST_TEXT_TOKENS:
+        if not isinstance(whole, str) or request.schema or room < MIN_TEXT_TOKENS:
             raise DoesNotFit
         items[0] = items[0] | {"content": (kept := _cut(whole, room))}
         if any(message in whole and message not in kept for message in owner_messages):

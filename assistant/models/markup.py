@@ -28,14 +28,16 @@ _MID_SENTENCE = re.compile(r"(?:\w,? |(?:^|\s)[\"'“‘„(])\Z")
 _OPENS_JSON = re.compile(r"(?:```(?:json)?\s*)?(?:\[\s*)?\{")
 
 
-class Cleaned(NamedTuple):
+class CleanedText(NamedTuple):
     text: str
     had_call: bool = False
     began_thinking: bool = False
     """It began with thinking that had no opening tag, as that was in the server's template."""
 
 
-def without_markup(text: str, sources: str = "", *, is_json: bool = False, is_whole: bool = True) -> Cleaned:
+def without_markup(
+    text: str, sources: str = "", *, is_json: bool = False, is_whole: bool = True
+) -> CleanedText:
     """`sources` is what the model may be quoting. If more is to come, a half-written tag is held back."""
     if not is_whole:
         text = _UNFINISHED_TAG.sub("", text)
@@ -56,7 +58,7 @@ def without_markup(text: str, sources: str = "", *, is_json: bool = False, is_wh
             position, had_call = end.end() if end else len(text), had_call or kind == "call"
         elif kind == "thought_end" and len(before) == tag.start():
             kept, began_thinking = "", True
-    return Cleaned((kept + text[position:]).lstrip(), had_call, began_thinking)
+    return CleanedText((kept + text[position:]).lstrip(), had_call, began_thinking)
 
 
 def opens_json(text: str) -> bool:

@@ -15,7 +15,7 @@ from services.core import Trust
 from services.search.index import Index
 from services.search.scope import Scope, period_between
 
-MOST_FOUND, LISTED = 8, 25
+MAX_FOUND, LISTED = 8, 25
 SHOWN_CHARACTERS, NEIGHBOUR_CHARACTERS, NEIGHBOURS = 6000, 1200, 3
 
 Number = Annotated[int, Field(ge=1, le=10**9)]
@@ -33,7 +33,7 @@ def _described(row: sqlite3.Row) -> str:
 
 
 async def _search(query: str, date_from: date | None, date_to: date | None, index: Index) -> Outcome:
-    hits = await index.find(query, MOST_FOUND, Scope((KIND,), period=period_between(date_from, date_to)))
+    hits = await index.find(query, MAX_FOUND, Scope((KIND,), period=period_between(date_from, date_to)))
     return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
 
 

@@ -11,24 +11,24 @@ from pydantic import Field
 
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import PLAIN_INTEGER, LocalTime
-from services.calendar.event import DAY, Draft, Event, Times, one_line
+from services.calendar.event import DAY, Event, EventDraft, Times, one_line
 from services.calendar.service import has_writable_calendar
 from services.calendar.wording import hours, when
 from services.calendar.writing import CalendarWriter
 from services.core import DaywardError, Trust, literal
 
 Minutes = Annotated[int, Field(ge=1, le=14 * 24 * 60), PLAIN_INTEGER]
-MOST_CHOICES = 6
+MAX_CHOICES = 6
 TOLD = "It has invitees, who may be told."
 
 
-def _drafted(draft: Draft, event: Event) -> str:
+def _drafted(draft: EventDraft, event: Event) -> str:
     details = {"Place": draft.location, "Calendar": draft.calendar, "Invited": ", ".join(draft.invitees)}
     lines = (f"{name}: {literal(value)}" for name, value in details.items() if value)
     return "\n".join([f"**{literal(draft.title)}**", when(event), *lines])
 
 
-class Change(NamedTuple):
+class EventChange(NamedTuple):
     """Holds no calendar text, as frozen arguments may be shown to the model again."""
 
     source: str
@@ -46,10 +46,10 @@ def _plan(
     target: Callable[[Event], Times | None],
     writer: CalendarWriter,
 ) -> Plan:
-    if len(events) > MOST_CHOICES:
+    if len(events) > MAX_CHOICES:
         raise DaywardError(f"{len(events)} events fit. Add its starting time to the title, as HH:MM.")
     changes = [
-        Change(
+        EventChange(
             event.source,
             event.first_day,
             event.id,
@@ -78,7 +78,7 @@ def _plan(
     )
 
 
-def _changed(event: Event, change: Change, writer: CalendarWriter, *, done: bool) -> str:
+def _changed(event: Event, change: EventChange, writer: CalendarWriter, *, done: bool) -> str:
     verb = (("Cancel", "Cancelled"), ("Move", "Moved"))[bool(change.times)][done]
     scope = ", the whole series" if change.whole_series else ", this occurrence only" * bool(event.entry.slot)
     times = f"From {when(event)}\nTo {when(writer.preview(change.times))}" if change.times else when(event)
@@ -101,7 +101,7 @@ class CalendarTools:
         invitees: list[str] | None = None,
     ) -> Plan:
         times = self.calendar_writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
-        draft = Draft(
+        draft = EventDraft(
             str(uuid.uuid4()), one_line(title), one_line(location), one_line(calendar), invitees or []
         )
         if not draft.title:
@@ -116,7 +116,7 @@ class CalendarTools:
             card_trust=Trust.OWNER,
         )
 
-    async def create_event(self, draft: Draft, times: Times) -> Outcome:
+    async def create_event(self, draft: EventDraft, times: Times) -> Outcome:
         """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
         event, undo = await self.calendar_writer.create(draft, times)
         return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
@@ -146,7 +146,7 @@ class CalendarTools:
             await self.calendar_writer.find(title, day), title, whole_series, target, self.calendar_writer
         )
 
-    async def change_event(self, change: Change) -> Outcome:
+    async def change_event(self, change: EventChange) -> Outcome:
         """Move or cancel an event, found by its title and present day."""
         event = await self.calendar_writer.get(change.source, change.day, change.event_id)
         undo = await self.calendar_writer.change(event, change.times, change.whole_series)

@@ -11,7 +11,7 @@ from services.core import Clock, DaywardError, Period
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS, MetricName
 
-MOST_PANELS = 4
+MAX_PANELS = 4
 
 
 @dataclass
@@ -24,8 +24,8 @@ class ChartTools:
     ) -> Outcome:
         """Send a chart, by default of four weeks."""
         names = list(dict.fromkeys(metrics))
-        if not 0 < len(names) <= MOST_PANELS:
-            raise DaywardError(f"Name from one to {MOST_PANELS} metrics.")
+        if not 0 < len(names) <= MAX_PANELS:
+            raise DaywardError(f"Name from one to {MAX_PANELS} metrics.")
         last = min(date_to or date.max, self.clock.today())
         period = Period(date_from, last) if date_from else Period.ending(last, BRIEFING_DAYS)
         chart = await asyncio.to_thread(trend_of, self.health, names, period)

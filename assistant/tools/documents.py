@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from assistant.looking import look
 from assistant.tool import Action, Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn
+from assistant.vision import describe_picture
 from services.core import Clock, Trust, literal
 from services.documents.filing import Filing
 from services.documents.store import PART_CHARACTERS, PICTURE, Attachments
@@ -18,7 +18,7 @@ from services.search.index import Index
 from services.search.scope import Scope
 
 LISTED = 30
-MOST_PASSAGES = 6
+MAX_PASSAGES = 6
 
 
 def _list(skip: int, attachments: Attachments, clock: Clock) -> Outcome:
@@ -54,7 +54,7 @@ class DocumentTools:
         whole = await asyncio.to_thread(kept.text)
         passages = (
             f"[In part {max(0, whole.find(hit.text)) // PART_CHARACTERS + 1}]\n{hit.text}"
-            for hit in hits[:MOST_PASSAGES]
+            for hit in hits[:MAX_PASSAGES]
         )
         return Outcome(
             mark_foreign(f"file {ref}", "\n\n".join(passages) or "Nothing matches."), Trust.FOREIGN
@@ -62,7 +62,9 @@ class DocumentTools:
 
     async def look_at_picture(self, ref: int, question: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
         """Get an answer about a picture from an earlier message, which you no longer see."""
-        seen = await look(channel.runner, turn, self.attachments.get(ref).folder / PICTURE, question)
+        seen = await describe_picture(
+            channel.runner, turn, self.attachments.get(ref).folder / PICTURE, question
+        )
         return Outcome(mark_foreign(f"picture {ref}", seen), Trust.FOREIGN)
 
     async def file_attachment(self, ref: int, folder: str = "", *, action: Action) -> Outcome:

@@ -11,7 +11,7 @@ from services.charts.kinds import Periods
 from services.core import Clock, DaywardError, Period
 from services.health.metrics import MetricName
 from services.insights.intraday import AFTER
-from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS
+from services.insights.results import MIN_DAYS, MIN_OCCASIONS
 from services.insights.service import Insights
 from services.insights.wording import CAUTION, comparison_line, days_behind, figures, sentence, verdict
 
@@ -30,8 +30,8 @@ class InsightTools:
         estimates = await self.insights.estimates(factor, metric)
         if not estimates:
             return Outcome(
-                f"It cannot be tested yet. That takes {FEWEST_DAYS} days on which both are known, at least"
-                f" {FEWEST_OCCASIONS} with it and {FEWEST_OCCASIONS} without, not fixed by the weekday."
+                f"It cannot be tested yet. That takes {MIN_DAYS} days on which both are known, at least"
+                f" {MIN_OCCASIONS} with it and {MIN_OCCASIONS} without, not fixed by the weekday."
             )
         best = min(estimates, key=lambda estimate: estimate.p)
         lines = [
@@ -68,7 +68,7 @@ class InsightTools:
         the same hours on other days. `event` is words of its calendar title or its activity's kind."""
         # What the watch recorded took place. What the calendar holds was only planned.
         spans, source = await asyncio.to_thread(self.insights.occurrences, event), "recorded by the watch"
-        if len(spans) < FEWEST_OCCASIONS:
+        if len(spans) < MIN_OCCASIONS:
             await self.calendars.agenda(self.calendars.past, PAST_FRESH_FOR)
             planned = await asyncio.to_thread(self.calendar_patterns.occurrences, event)
             if len(planned) > len(spans):
@@ -85,7 +85,7 @@ class InsightTools:
                 f" {count} occurrences): {verdict(found.p, 2)}."
                 if found
                 else f"- {title}: {count} occurrences have readings and a like day without the event to"
-                f" compare with (working days serve working days); {FEWEST_OCCASIONS - count} more are"
+                f" compare with (working days serve working days); {MIN_OCCASIONS - count} more are"
                 " needed."
             )
         if len({self.clock.local(start).weekday() for start, _ in spans}) == 1:

@@ -10,7 +10,7 @@ from services.paint import canvas
 from services.paint.canvas import SIZE, Colour
 
 ROUNDS = 30
-LONGEST_TITLE = 100
+MAX_TITLE_CHARACTERS = 100
 
 
 @dataclass
@@ -50,8 +50,8 @@ class PaintTools:
 
     async def finish_painting(self, title: str, *, action: Action) -> Outcome:
         """Give your painting a title, keep it, and send the owner the picture."""
-        if not 0 < len(title := " ".join(title.split())) <= LONGEST_TITLE:
-            raise DaywardError(f"Give it a title of up to {LONGEST_TITLE} characters.")
+        if not 0 < len(title := " ".join(title.split())) <= MAX_TITLE_CHARACTERS:
+            raise DaywardError(f"Give it a title of up to {MAX_TITLE_CHARACTERS} characters.")
         words = "-".join(re.findall(r"\w+", title))[:50]
         name = f"{self.clock.local(action.at):%Y-%m-%d}-{words}-{action.key.partition(':')[2]}.png"
         file = File(name, await asyncio.to_thread(canvas.draw, canvas.current(self.db)))

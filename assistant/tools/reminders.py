@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from assistant.own_words import passages
-from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
+from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.days import day_phrase
 from services.core.matching import share_found
 from services.reminders.phrases import EXAMPLES, read_phrase
 from services.reminders.reminder import Priority, Reminder
-from services.reminders.resolve import Unclear, resolve, usual_offers
+from services.reminders.resolve import UnclearTime, resolve, usual_offers
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
 from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
@@ -33,13 +33,13 @@ def _timed_plan(
     zone = clock.zone(turn.at)
     try:
         if not when.strip():
-            raise Unclear("No time was given.", usual_offers(clock.local()))
+            raise UnclearTime("No time was given.", usual_offers(clock.local()))
         if not (phrase := read_phrase(when) or day_phrase(when)):
             raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
         if day and phrase.keys() <= {"time", "part", "zone"}:
             phrase |= read_phrase(day.isoformat()) or {}
         why, offers = None, [resolve(phrase, turn.at, zone).moved_to(clock.zone())]
-    except Unclear as unclear:
+    except UnclearTime as unclear:
         why, offers = str(unclear), unclear.offers
     first, *second = islice(offers[0].occurrences(), 2)
     if is_prompt and second and second[0].wall - first.wall < PROMPTS_APART:
@@ -84,7 +84,7 @@ def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder
     if best := max(shares.values(), default=0):
         return [each for each in waiting if shares[each] == best], best == 1
     # Someone else's words stay out of the prompt.
-    own = [_numbered(each, clock) for each in waiting if each.trust is Trust.OWNER][:MOST_CHOICES]
+    own = [_numbered(each, clock) for each in waiting if each.trust is Trust.OWNER][:MAX_CHOICES]
     rest = [f"list_reminders shows all {len(waiting)}."] * (len(own) < len(waiting))
     listed = "\n".join(["Open are:", *own, *rest]) if waiting else "None is open."
     raise DaywardError(f"No reminder or task has those words. {listed}")
@@ -207,7 +207,7 @@ class ReminderTools:
         turn: Turn,
     ) -> Plan:
         found, sure = _find(which, self.reminders, self.clock)
-        if len(found) > MOST_CHOICES:
+        if len(found) > MAX_CHOICES:
             raise DaywardError(
                 f"{len(found)} fit. Give more of its words, or its number from list_reminders."
             )

@@ -3,10 +3,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant.looking import look
 from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn
+from assistant.vision import describe_picture
 from services.core import DaywardError, Trust, literal
 from services.core.corpus import Hit
 from services.core.outbox import File
@@ -15,13 +15,13 @@ from services.search.index import Index
 from services.search.scope import Scope
 from services.stickers.packs import KIND, Sticker, Stickers, mood_words
 
-LEAST_FIT = 0.3
+MIN_FIT = 0.3
 WHOLE_WORD = 0.2
 """A smaller overlap is a few shared letters, as in "furious" and "anxious"."""
 
 
 def _fit(hit: Hit) -> float:
-    return max(hit.similarity or 0, 0) + (LEAST_FIT + hit.overlap if hit.overlap >= WHOLE_WORD else 0)
+    return max(hit.similarity or 0, 0) + (MIN_FIT + hit.overlap if hit.overlap >= WHOLE_WORD else 0)
 
 
 async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, Path]:
@@ -30,7 +30,7 @@ async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, P
         raise DaywardError("There are no stickers yet. The owner can add a pack with /stickers.")
     index.changed(KIND)  # Nothing watches the packs' files.
     hits = await index.find(mood_words(mood), 20, Scope((KIND,)))
-    if not (fitting := [hit for hit in hits if hit.key in known and _fit(hit) >= LEAST_FIT]):
+    if not (fitting := [hit for hit in hits if hit.key in known and _fit(hit) >= MIN_FIT]):
         raise DaywardError("No sticker fits that. Try a plainer mood, or do without.")
     return known[max(fitting, key=_fit).key]
 
@@ -55,7 +55,9 @@ class StickerTools:
                 try:
                     (copy := Path(folder, "sticker.jpg")).write_bytes((await read_content(image)).picture)
                     lines.append(
-                        await look(channel.runner, turn, copy, "What does this sticker show, in what mood?")
+                        await describe_picture(
+                            channel.runner, turn, copy, "What does this sticker show, in what mood?"
+                        )
                     )
                 except DaywardError:
                     lines.append("(Its picture could not be looked at.)")

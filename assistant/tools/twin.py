@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool
+from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool
 from config import Settings
 from services.core import DaywardError, Trust, is_blank, literal
 from services.search.index import Index
 from services.search.scope import Scope
 from services.twin.chat import Room, WorkChat
 
-MOST_LISTED = 20
+MAX_LISTED = 20
 
 
 def _label(room: Room) -> str:
@@ -25,11 +25,11 @@ def _found(parts: list[str]) -> Outcome:
 def _room(name: str, work_chat: WorkChat) -> Outcome:
     rooms = work_chat.find_rooms(name) if name.strip() else work_chat.rooms()
     if len(rooms) != 1:
-        return _found([_label(room) for room in rooms[: 5 * MOST_LISTED]])
+        return _found([_label(room) for room in rooms[: 5 * MAX_LISTED]])
     [room] = rooms
-    members = ", ".join(f"{name} <{user}>" for user, name in list(room.members.items())[:MOST_LISTED])
+    members = ", ".join(f"{name} <{user}>" for user, name in list(room.members.items())[:MAX_LISTED])
     locked = ["It is encrypted, so its messages cannot be read."] * room.encrypted
-    lines = map(work_chat.line, work_chat.latest(MOST_LISTED, "room = ?", room.id))
+    lines = map(work_chat.line, work_chat.latest(MAX_LISTED, "room = ?", room.id))
     return _found([f"{_label(room)}: the owner, {members}", *locked, *lines])
 
 
@@ -42,10 +42,10 @@ def _colleague(name: str, work_chat: WorkChat) -> Outcome:
         if wanted in shown.casefold() or wanted in user.casefold()
     }
     parts = []
-    for user, shown in list(people.items())[:MOST_CHOICES]:
+    for user, shown in list(people.items())[:MAX_CHOICES]:
         shared = {room.id: room for room in rooms if user in room.members}
-        parts.append(f"{shown} <{user}> is in: {'; '.join(map(_label, list(shared.values())[:MOST_LISTED]))}")
-        latest = work_chat.latest(MOST_LISTED // len(people), "sender = ?", user)
+        parts.append(f"{shown} <{user}> is in: {'; '.join(map(_label, list(shared.values())[:MAX_LISTED]))}")
+        latest = work_chat.latest(MAX_LISTED // len(people), "sender = ?", user)
         parts += [f"In {said.room}: {work_chat.line(said)}" for said in latest]
     return _found(parts)
 
@@ -85,9 +85,9 @@ class TwinTools:
         )
 
     async def address_work_message(self, room: str, text: str, thread: str | None = None) -> Plan:
-        from services.twin.matrix import LONGEST_MESSAGE, TOO_LONG
+        from services.twin.matrix import MAX_MESSAGE_CHARACTERS, TOO_LONG
 
-        if is_blank(text) or len(text) > LONGEST_MESSAGE:
+        if is_blank(text) or len(text) > MAX_MESSAGE_CHARACTERS:
             raise DaywardError("There is no text to send." if is_blank(text) else TOO_LONG)
         rooms, place = self.work_chat.find_rooms(room), ""
         if thread:
@@ -102,7 +102,7 @@ class TwinTools:
             _require_writable(rooms[0])
             card = f"**Send as you to {literal(_label(rooms[0]))}**{place}\n{quoted}"
             return Plan(arguments | {"room": rooms[0].id}, card=card)
-        if len(rooms) > MOST_CHOICES:
+        if len(rooms) > MAX_CHOICES:
             raise DaywardError(f"That name fits {len(rooms)} rooms. Ask the owner for the full one.")
         choices = {f"{number}. {_label(each)}": {"room": each.id} for number, each in enumerate(rooms, 1)}
         listed = "\n".join(map(literal, choices))

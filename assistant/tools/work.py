@@ -5,7 +5,7 @@ import html
 import re
 from dataclasses import dataclass
 
-from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
+from assistant.tool import MAX_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from config import Settings
 from services.core import Clock, DaywardError, Trust, Unavailable, describe_span, instant, literal
 from services.search.index import Index
@@ -14,10 +14,10 @@ from services.work import configured
 from services.work.items import WorkItems
 from services.work.sync import WorkSync
 
-MOST_RESULTS = 20
+MAX_RESULTS = 20
 PAGE_CHARACTERS = 12_000
-LONGEST_TITLE = 120
-LONGEST_DESCRIPTION = 30_000
+MAX_TITLE_CHARACTERS = 120
+MAX_DESCRIPTION_CHARACTERS = 30_000
 KEYS = {
     "jira": re.compile(r"[A-Za-z][A-Za-z0-9_]*-[0-9]+"),
     "gitlab": configured.GITLAB_KEY,
@@ -41,7 +41,7 @@ class WorkTools:
             lines = html.unescape("\n".join(self.work_items.briefing_lines(most=50)))
             return Outcome(lines or "No open ticket or waiting review is known.", Trust.FOREIGN)
         scope, found = Scope(tuple(configured.services_in(self.settings))), []
-        for hit in await self.index.find(query, max(1, min(limit, MOST_RESULTS)), scope):
+        for hit in await self.index.find(query, max(1, min(limit, MAX_RESULTS)), scope):
             if row := self.work_items.get(hit.kind, hit.key):
                 about = f"{hit.kind} {hit.key}: {row['title']}; {row['status']}; {hit.day}; {row['url']}"
                 found.append(f"[{about}]\n{hit.text}")
@@ -49,7 +49,7 @@ class WorkTools:
 
     async def search_code(self, query: str, limit: int = 6) -> Outcome:
         """Search the source code in the owner's git repositories, by identifiers, words and meaning."""
-        hits = await self.index.find(query, max(1, min(limit, MOST_RESULTS)), Scope(("code",)))
+        hits = await self.index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(("code",)))
         found = "\n\n".join(f"[{hit.key}]\n{hit.text}" for hit in hits)
         return Outcome(found or "No code was found.", Trust.FOREIGN)
 
@@ -89,19 +89,21 @@ class WorkTools:
         projects = [project.strip().upper()] if project else projects
         if not title:
             raise DaywardError("A ticket needs a title.")
-        if len(title) > LONGEST_TITLE:
+        if len(title) > MAX_TITLE_CHARACTERS:
             description = (
                 description if title in " ".join(description.split()) else f"{title}\n\n{description}"
             )
-            title = f"{title[: LONGEST_TITLE - 1]}…"
-        if len(description) > LONGEST_DESCRIPTION:
-            raise DaywardError(f"A ticket's description holds at most {LONGEST_DESCRIPTION:,} characters.")
+            title = f"{title[: MAX_TITLE_CHARACTERS - 1]}…"
+        if len(description) > MAX_DESCRIPTION_CHARACTERS:
+            raise DaywardError(
+                f"A ticket's description holds at most {MAX_DESCRIPTION_CHARACTERS:,} characters."
+            )
         if not projects or not all(map(configured.JIRA_PROJECT.fullmatch, projects)):
             raise DaywardError("Give the key of the project, such as PAY, or set JIRA_PROJECTS.")
         arguments = {"issue_type": issue_type, "title": title, "description": description.strip()}
         if len(projects) == 1:
             return Plan({"project": projects[0]} | arguments)
-        choices = {f"Create in {key}": {"project": key} for key in projects[:MOST_CHOICES]}
+        choices = {f"Create in {key}": {"project": key} for key in projects[:MAX_CHOICES]}
         return Plan(arguments, choices=choices)
 
     async def create_ticket(self, project: str, issue_type: str, title: str, description: str) -> Outcome:

@@ -23,9 +23,9 @@ def note(
     if option := next((word for word in text if re.fullmatch(r"--[a-z-]+(=\S*)?", word)), None):
         raise DaywardError(f"There is no option {option}. To save it as text, put the whole note in quotes.")
     from bot.logs import start_logging
-    from bot.notebook import Notebook
+    from bot.note_services import NoteServices
 
-    app = Notebook(load_settings())
+    app = NoteServices(load_settings())
     start_logging(app.settings, to_console=False)
     moment = parse_moment(at, app.clock) if at else app.clock.now()
     entry = app.notes.append(f"command:{uuid.uuid4()}", " ".join(text), moment)

@@ -87,10 +87,12 @@ async def _furnish(app: "App") -> None:
 
 async def _say(app: "App", text: str, forwarded: bool = False) -> tuple[str, list[str]]:
     """The turn's key, and what the owner got."""
-    from services.core.inbox import Incoming, State
+    from services.core.inbox import InboxState, Incoming
 
     number = app.channel.inbox.store(None, text, ASKED_AT) or 0
-    app.channel.inbox.move(number, State.QUEUED, Incoming(text, "forwarded message" if forwarded else None))
+    app.channel.inbox.move(
+        number, InboxState.QUEUED, Incoming(text, "forwarded message" if forwarded else None)
+    )
     await app.channel.conversation.answer_next()
     return f"turn:{number}", _sent(app)
 

@@ -8,19 +8,19 @@ from bot.channel import Channel
 from bot.core import Core
 from bot.dispatch import COMMAND, SECRET_WITHIN
 from services.core import DaywardError, is_blank
-from services.core.inbox import Incoming, State
-from services.core.tasks import Bell
+from services.core.inbox import InboxState, Incoming
+from services.core.tasks import Wakeup
 
 CHANNEL = "dashboard"
 COMMANDS = ("new", "retry", "cancel")
 """Others can show settings, logs and private notes."""
-LONGEST_MESSAGE = 50_000
+MAX_MESSAGE_CHARACTERS = 50_000
 KEPT_MESSAGES = 60
 
 
 class Chat:
     def __init__(self, app: Core) -> None:
-        self.channel, self._db, self._bell = Channel(app, CHANNEL), app.db, Bell()
+        self.channel, self._db, self._wakeup = Channel(app, CHANNEL), app.db, Wakeup()
         self._clock = app.clock
         self.growing_reply: str | None = None
         self.revisions = 0
@@ -29,9 +29,9 @@ class Chat:
         channel = self.channel
         await channel.recover()
         await asyncio.gather(
-            self._bell.serve(self._route),
-            channel.inbox.turn_bell.serve(lambda: channel.conversation.answer_next(self._show)),
-            channel.outbox.bell.serve(self._deliver),
+            self._wakeup.serve(self._route),
+            channel.inbox.turn_wakeup.serve(lambda: channel.conversation.answer_next(self._show)),
+            channel.outbox.wakeup.serve(self._deliver),
         )
 
     def say(self, key: str, text: str) -> None:
@@ -39,8 +39,8 @@ class Chat:
         text, dispatcher = text.replace("\r\n", "\n").strip(), self.channel.dispatcher
         if is_blank(text):
             raise DaywardError("Write something first.")
-        if len(text) > LONGEST_MESSAGE:
-            raise DaywardError(f"A message may have {LONGEST_MESSAGE:,} characters. Send it in parts.")
+        if len(text) > MAX_MESSAGE_CHARACTERS:
+            raise DaywardError(f"A message may have {MAX_MESSAGE_CHARACTERS:,} characters. Send it in parts.")
         name = match[1].lower() if (match := COMMAND.fullmatch(text)) else ""
         if dispatcher.holds_secret(text) or (name in dispatcher.commands and name not in COMMANDS):
             raise DaywardError(f"Send that command in Telegram. Here there are /{', /'.join(COMMANDS)}.")
@@ -66,19 +66,19 @@ class Chat:
         self.growing_reply = reply
 
     def _store(self, key: str | None, payload: str | list[object]) -> int | None:
-        self._bell.ring()
+        self._wakeup.notify()
         return self.channel.inbox.store(key, json.dumps(payload), self._clock.now())
 
     async def _route(self) -> bool:
         channel = self.channel
-        waiting = channel.inbox.waiting(State.NEW)
+        waiting = channel.inbox.waiting(InboxState.NEW)
         for received in waiting:
             await channel.forms.settled()
             sent = json.loads(received.payload)
             if isinstance(sent, list):
                 channel.dispatcher.press(received.id, sent[-1])
             elif not (channel.dispatcher.command(received.id, sent) or channel.forms.take(received, sent)):
-                channel.inbox.move(received.id, State.QUEUED, Incoming(sent))
+                channel.inbox.move(received.id, InboxState.QUEUED, Incoming(sent))
         return bool(waiting)
 
     async def _deliver(self) -> bool:

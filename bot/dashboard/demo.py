@@ -32,7 +32,7 @@ def show(app: Core) -> None:
 
     async def run() -> None:
         with listen(0) as listening, suppress(asyncio.CancelledError):
-            work = asyncio.gather(serve(app, listening), app.outbox.bell.serve(run_jobs, 1))
+            work = asyncio.gather(serve(app, listening), app.outbox.wakeup.serve(run_jobs, 1))
             for number in (signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, work.cancel)
             link = app.feature(DashboardFeature).dashboard_keys.new_link(listening.getsockname()[1])

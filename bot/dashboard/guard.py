@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.dashboard.keys import Keys
 
-LONGEST_BODY = 1_000_000
+MAX_BODY_BYTES = 1_000_000
 OPEN_PATHS = ("/login", "/static/style.css", "/static/icon.svg")
 HEADERS = {
     "Content-Security-Policy": (
@@ -52,6 +52,6 @@ class Guard:
         # Browsers name the origin of every request that can change something.
         if headers.get("origin") != f"http://{host}" and not (reads and "origin" not in headers):
             return PlainTextResponse("That request did not come from the dashboard.", 403)
-        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LONGEST_BODY:
+        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             return PlainTextResponse("That is too long. Send it in parts.", 413)
         return None

@@ -11,7 +11,7 @@ from bot.dashboard.chat import CHANNEL, Chat
 from bot.dashboard.view import View
 
 if TYPE_CHECKING:
-    from services.twin.drafts import Draft, Drafts
+    from services.twin.drafts import ReplyDraft, ReplyDrafts
 
 
 class Site:
@@ -37,10 +37,10 @@ class Site:
             self.app.clock.now().timestamp(),
         )
 
-    def drafts(self) -> list["Draft"]:
+    def drafts(self) -> list["ReplyDraft"]:
         return self.twin().waiting() if self.app.settings.matrix_url else []
 
-    def twin(self) -> "Drafts":
+    def twin(self) -> "ReplyDrafts":
         from bot.features.twin.parts import TwinFeature
 
         return self.app.feature(TwinFeature).drafts

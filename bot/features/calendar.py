@@ -19,7 +19,7 @@ from services.calendar.event import digest
 from services.calendar.eventkit import apple_backends
 from services.calendar.factors import calendar_factors
 from services.calendar.ownership import Ownership
-from services.calendar.patterns import FEWEST_DAYS, CalendarPatterns
+from services.calendar.patterns import MIN_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
@@ -30,15 +30,15 @@ from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
 
-MOST_DAYS, MOST_TITLES = 31, 20
+MAX_DAYS, MAX_TITLES = 31, 20
 
 
 def _period(text: str, clock: Clock) -> Period:
     period = read_period(
         {"": "2 days", "week": "7 days"}.get(text.strip().casefold(), text), clock.today(), Look.AHEAD
     )
-    if (period.last - period.first).days > MOST_DAYS:
-        raise DaywardError(f"The first and the last day can be up to {MOST_DAYS} days apart.")
+    if (period.last - period.first).days > MAX_DAYS:
+        raise DaywardError(f"The first and the last day can be up to {MAX_DAYS} days apart.")
     return period
 
 
@@ -80,9 +80,9 @@ class CalendarCommands:
             await asyncio.to_thread(self.calendar_patterns.recurring),
             self.calendar_patterns.adopted(),
         )
-        offered = [name for name in recurring if name not in adopted][:MOST_TITLES]
+        offered = [name for name in recurring if name not in adopted][:MAX_TITLES]
         if not offered and not adopted:
-            return f"No title in my copy of your calendars has come up on {FEWEST_DAYS} past days yet."
+            return f"No title in my copy of your calendars has come up on {MIN_DAYS} past days yet."
         lines = [
             f"- {literal(spoken(name))}: {recurring.get(name, 0)} days" + ", adopted" * (name in adopted)
             for name in [*sorted(adopted), *offered]

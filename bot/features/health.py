@@ -17,7 +17,7 @@ from services.health.briefing import health_briefing
 from services.health.context import health_context
 from services.health.export import FORMS, export
 from services.health.factors import health_factors
-from services.health.garmin.account import GarminAccount, Refused, Route
+from services.health.garmin.account import GarminAccount, LoginRefused, Route
 from services.health.history import HealthHistory
 from services.health.imports.apple_health import apple_health_format
 from services.health.imports.daily_table import daily_table_format
@@ -51,7 +51,7 @@ async def _with_key(ask: Ask, account: GarminAccount) -> None:
     for _ in range(TRIES):
         try:
             return await asyncio.to_thread(account.connect_key, await ask(question, secret=True))
-        except Refused as refusal:
+        except LoginRefused as refusal:
             question = f"{refusal} Paste it again, or /cancel."
     raise DaywardError(GAVE_UP)
 
@@ -65,7 +65,7 @@ async def _with_login(ask: Ask, account: GarminAccount, outbox: Outbox) -> None:
         try:
             login = await asyncio.to_thread(account.start_login, email, password)
             break
-        except Refused as refusal:
+        except LoginRefused as refusal:
             again = f"{refusal} "
     else:
         raise DaywardError(GAVE_UP)
@@ -76,7 +76,7 @@ async def _with_login(ask: Ask, account: GarminAccount, outbox: Outbox) -> None:
         code = (await ask(question, secret=True)).replace(" ", "")
         try:
             return await asyncio.to_thread(account.finish_login, login, code)
-        except Refused as refusal:
+        except LoginRefused as refusal:
             question = f"{refusal} Type it again, or /cancel."
     raise DaywardError(GAVE_UP)
 

@@ -20,11 +20,11 @@ from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.insights.context import insights_context
-from services.insights.results import Finding, Nightly
+from services.insights.results import Finding, NightlyAnalysis
 from services.insights.service import Insights
 from services.insights.wording import CAUTION, days_behind, entry, report_text
 
-MOST_BUTTONS = 12
+MAX_BUTTONS = 12
 
 
 def _key(finding: Finding) -> str:
@@ -32,10 +32,10 @@ def _key(finding: Finding) -> str:
     return f"{zlib.crc32(finding.factor.encode()):x} {finding.metric} {finding.lag}"
 
 
-def _list(nightly: Nightly, clock: Clock) -> Message:
+def _list(nightly: NightlyAnalysis, clock: Clock) -> Message:
     rows = [
         (Button(f"{spoken(one.factor).capitalize()} · {METRICS[one.metric].label}", "finding", _key(one)),)
-        for one in nightly.report.findings[:MOST_BUTTONS]
+        for one in nightly.report.findings[:MAX_BUTTONS]
     ]
     text = f"**Insights** ({describe_day(nightly.day, clock.today())})\n\n{report_text(nightly.report)}"
     return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")

@@ -15,7 +15,7 @@ from services.intake.factors import intake_factors
 from services.intake.log import Intake, IntakeLog, Kind, parse_dose, tidy_name
 
 AMOUNTS, DOSES, NO_COMMENT = ("High", "Medium", "Small"), ("0.25", "0.5", "1", "1.5", "2", "3"), "No comment"
-MOST_BUTTONS, USUALLY_LISTED, MOST_LISTED = 12, 10, 200
+MAX_BUTTONS, USUALLY_LISTED, MAX_LISTED = 12, 10, 200
 
 
 def _logged(entry: Intake, intake: IntakeLog) -> Message:
@@ -23,9 +23,9 @@ def _logged(entry: Intake, intake: IntakeLog) -> Message:
 
 
 def _listing(kind: Kind, count: str, intake: IntakeLog, clock: Clock) -> Message | str:
-    if count and not (count.isdecimal() and len(count) < 9 and 0 < int(count) <= MOST_LISTED):
+    if count and not (count.isdecimal() and len(count) < 9 and 0 < int(count) <= MAX_LISTED):
         raise DaywardError(
-            f"Give the number of entries, from 1 to {MOST_LISTED}. /export_context has them all."
+            f"Give the number of entries, from 1 to {MAX_LISTED}. /export_context has them all."
         )
     if not (entries := intake.latest(kind, int(count or USUALLY_LISTED))):
         return f"Nothing is logged yet. Use /log_{kind}, or just tell me."
@@ -58,7 +58,7 @@ class IntakeCommands:
         )
 
     async def log_drug(self, call: Invocation) -> Message:
-        known = self.intake.known_drugs()[:MOST_BUTTONS]
+        known = self.intake.known_drugs()[:MAX_BUTTONS]
         question = "Which medication?" + " Tap one, or type a new name." * bool(known)
         name = (
             tidy_name(call.text) if call.text else await ask_until_valid(call.ask, question, tidy_name, known)

@@ -25,12 +25,12 @@ from services.memory.store import Memory
 from services.memory.weeks import Weeks
 from services.memory.wording import by_weight, describe_steps
 
-PAGE, LONGEST_SHOWN = 10, 600
+PAGE, MAX_SHOWN_CHARACTERS = 10, 600
 
 
 def _short(fact: Fact) -> str:
     """A line written by hand may be of any length."""
-    return literal(shorten(fact.dated, LONGEST_SHOWN))
+    return literal(shorten(fact.dated, MAX_SHOWN_CHARACTERS))
 
 
 def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> Message:

@@ -32,7 +32,7 @@ from services.reminders.wording import (
 )
 from services.reminders.zones import zone_name
 
-MOST_LISTED, LABEL_CHARACTERS = 40, 30
+MAX_LISTED, LABEL_CHARACTERS = 40, 30
 PRIORITY_MARK = re.compile(r"(?:^|\s)!(high|low)\b", re.IGNORECASE)
 USAGE = """Tell me when and what:
 - /remind in 5 minutes: water the basil
@@ -62,7 +62,7 @@ async def remind(call: Invocation) -> str | None:
 
 
 def _listing(title: str, found: list[Reminder], action: str, hint: str, clock: Clock) -> Message:
-    shown = found[:MOST_LISTED]
+    shown = found[:MAX_LISTED]
     lines = [title, *(f"{place}. {line(each, clock)}" for place, each in enumerate(shown, 1))]
     lines.append("\n" + f"And {len(found) - len(shown)} more. " * (len(found) > len(shown)) + hint)
     buttons = tuple(

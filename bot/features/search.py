@@ -16,13 +16,13 @@ from services.core.corpus import Hit
 from services.core.outbox import Button, File, Message
 from services.memory.store import Memory
 from services.search.chat_corpus import chat_corpus
-from services.search.index import MOST_HITS, Index
+from services.search.index import MAX_HITS, Index
 from services.search.scope import Scope
 from services.vault.files import Vault
 from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
-LONGEST_SHOWN_NOTE = 8000
+MAX_NOTE_CHARACTERS = 8000
 
 
 def _handle(path: str) -> str:
@@ -43,7 +43,7 @@ class SearchCommands:
         in_vault = tuple(kind for kind, corpus in self.index.corpora.items() if corpus.in_vault)
         best: dict[str, Hit] = {}
         # The passages of one long note can fill the first search.
-        for limit in (8 * SHOWN_NOTES, MOST_HITS):
+        for limit in (8 * SHOWN_NOTES, MAX_HITS):
             hits = await self.index.find(call.text, limit, Scope(in_vault))
             for hit in hits:
                 if hit.path and len(best) < SHOWN_NOTES:
@@ -79,7 +79,7 @@ class SearchCommands:
 
         path, text = await asyncio.to_thread(read)
         title = f"**{literal(path)}**"
-        if len(text) > LONGEST_SHOWN_NOTE:
+        if len(text) > MAX_NOTE_CHARACTERS:
             return Message(title, trust=Trust.FOREIGN, file=File(PurePosixPath(path).name, text.encode()))
         note = parse_note(text)
         shown = f"```yaml\n{note.yaml}```\n\n{note.body}" if note.yaml else note.body

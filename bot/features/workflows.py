@@ -12,7 +12,7 @@ from scheduled_tasks.workflows.engine import WorkflowEngine
 from services.core import Clock, DaywardError, Trust, instant, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
-from services.core.tasks import Bell
+from services.core.tasks import Wakeup
 from services.core.wording import describe_moment
 from services.work.configured import has_events
 from services.workflows.runs import CAN_RETRY, Workflows
@@ -29,13 +29,13 @@ class WorkflowCommands:
     async def list_workflows(self, call: Invocation) -> Message:
         if call.text:
             return self.show_run(call)
-        shelf, runs = await self.workflow_engine.shelf(), self.workflows.latest(RUNS_SHOWN)
-        lines = ["**Workflows**" if shelf.workflows else "No workflow is on."]
-        for name, workflow in shelf.workflows.items():
+        loaded, runs = await self.workflow_engine.load(), self.workflows.latest(RUNS_SHOWN)
+        lines = ["**Workflows**" if loaded.workflows else "No workflow is on."]
+        for name, workflow in loaded.workflows.items():
             lines.append(
                 f"- **{literal(name)}**, on {workflow.trigger.event}. {literal(workflow.description)}"
             )
-        lines += [f"\n⚠️ {literal(fault)}" for fault in shelf.faults]
+        lines += [f"\n⚠️ {literal(fault)}" for fault in loaded.faults]
         lines.append("\n**Latest runs**" if runs else "\nNone has run yet.")
         for run in runs:
             where = "" if run["status"] in ("done", "queued", "cancelled") else f" at {run['state']}"
@@ -88,7 +88,7 @@ def setup(core: Core) -> WorkflowsFeature:
     workflow_engine = WorkflowEngine(
         workflows, core.channel.gate, core.settings, core.db, core.clock, core.outbox, core.outages
     )
-    advance = partial(Bell().serve, workflow_engine.advance, idle_seconds=1)
+    advance = partial(Wakeup().serve, workflow_engine.advance, idle_seconds=1)
     return WorkflowsFeature(
         workflows=workflows,
         workflow_engine=workflow_engine,

@@ -13,7 +13,7 @@ from services.core.backoff import backoff
 
 # Telegram fetches a preview without a click, so a link that a model wrote could carry data out.
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
-LONGEST_PAUSE = 30
+MAX_PAUSE_SECONDS = 30
 
 
 class TokenRefused(DaywardError):
@@ -35,4 +35,4 @@ def make_bot(settings: Settings) -> Bot:
 def pause_after(error: Exception, failures: int) -> float:
     if isinstance(error, RetryAfter) and isinstance(error.retry_after, timedelta):
         return error.retry_after.total_seconds()
-    return backoff(failures, 0.25, LONGEST_PAUSE)
+    return backoff(failures, 0.25, MAX_PAUSE_SECONDS)

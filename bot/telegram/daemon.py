@@ -14,13 +14,13 @@ from bot.dashboard.port import PORT_OUTAGE
 from bot.features.operations import OperationsFeature
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.damage import release_held_updates
-from bot.telegram.drafts import Drafts
-from bot.telegram.opener import Opener
+from bot.telegram.drafts import StreamedDrafts
+from bot.telegram.opener import FileOpener
 from bot.telegram.poller import Poller
 from bot.telegram.router import Router
 from bot.telegram.secrets import SecretSender
 from bot.telegram.sender import Sender
-from bot.telegram.voice import Listener
+from bot.telegram.voice import VoiceListener
 from services.core import DaywardError, explain
 from services.core.scheduler import Daemon
 from services.core.tasks import spawn
@@ -44,7 +44,7 @@ async def serve(app: Core) -> None:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
     router = Router(bot, app)
     sender = Sender(bot, owner_id, app.outbox, lambda: can_speak(app.settings) and app.skills.is_on("speech"))
-    listener = Listener(
+    listener = VoiceListener(
         bot,
         app.settings.dayward_home / "recordings",
         app.db,
@@ -52,12 +52,12 @@ async def serve(app: Core) -> None:
         app.outbox,
         app.transcriber,
         app.channel.foreground,
-        Drafts(bot, owner_id).show,
+        StreamedDrafts(bot, owner_id).show,
     )
-    answer_next = partial(app.channel.conversation.answer_next, Drafts(bot, owner_id).show)
+    answer_next = partial(app.channel.conversation.answer_next, StreamedDrafts(bot, owner_id).show)
 
     def stored() -> None:
-        router.bell.ring()
+        router.wakeup.notify()
         sender.owner_wrote()
 
     app.feature(OperationsFeature).restarter.announce_return()
@@ -68,11 +68,13 @@ async def serve(app: Core) -> None:
     dashboard = asyncio.create_task(_serve_dashboard(app, warm))
     workers = asyncio.gather(
         poller.serve(stored),
-        router.bell.serve(router.route_next),
-        app.channel.inbox.recording_bell.serve(listener.hear_next),
-        app.channel.inbox.file_bell.serve(Opener(bot, app, Drafts(bot, owner_id).show).open_next),
-        app.channel.inbox.turn_bell.serve(answer_next),
-        app.outbox.bell.serve(sender.send_next),
+        router.wakeup.serve(router.route_next),
+        app.channel.inbox.recording_wakeup.serve(listener.transcribe_next),
+        app.channel.inbox.file_wakeup.serve(
+            FileOpener(bot, app, StreamedDrafts(bot, owner_id).show).open_next
+        ),
+        app.channel.inbox.turn_wakeup.serve(answer_next),
+        app.outbox.wakeup.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.feature(OperationsFeature).reveals).serve(),
         _warm_up(app, loading, warm),
         dashboard,

@@ -10,7 +10,7 @@ from telegram.error import RetryAfter, TelegramError
 
 from bot.telegram.client import pause_after
 from bot.telegram.splitting import render
-from services.core.tasks import Bell, spawn
+from services.core.tasks import Wakeup, spawn
 
 FIRST_FRAME_SECONDS = 0.1
 FRAME_SECONDS = 1
@@ -19,12 +19,12 @@ REFRESH_SECONDS = 4.5
 TAIL_CHARACTERS = 3_500
 
 
-class Drafts:
+class StreamedDrafts:
     def __init__(self, bot: Bot, owner_id: int) -> None:
         self._bot, self._owner_id = bot, owner_id
         self._ids = itertools.count(1)
         self._text = ""
-        self._changed = Bell()
+        self._changed = Wakeup()
         self._task: asyncio.Task[None] | None = None
         self._next_frame_at = 0.0
 
@@ -32,7 +32,7 @@ class Drafts:
         """Blank text shows that the bot is typing, and None ends the preview."""
         if text is not None:
             self._text = text
-            self._changed.ring()
+            self._changed.notify()
             self._task = self._task or spawn(self._animate(next(self._ids)))
         elif self._task:
             self._task.cancel()

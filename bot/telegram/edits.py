@@ -15,7 +15,7 @@ from assistant.transcript import NOTE_TOOL
 from bot.core import Core
 from bot.telegram.content import written
 from services.core import Trust, is_blank, literal, shorten
-from services.core.inbox import Received, State
+from services.core.inbox import InboxState, Received
 from services.core.outbox import Button, Message
 
 LOOK_SECONDS = 0.1
@@ -37,7 +37,7 @@ async def apply_edit(
     if is_blank(text) and not original.message.attachments:
         return Message("That message has no words left, so I have changed nothing.")
     reply = None
-    if original.state is State.DONE:
+    if original.state is InboxState.DONE:
         *others, reply = await _correct_entries(app, original, edited) or [offer_as_new(edit, message)]
         for receipt in others:
             app.outbox.put(receipt)

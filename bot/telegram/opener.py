@@ -16,12 +16,12 @@ from bot.telegram.files import download
 from bot.telegram.router import read_update
 from services.core import DaywardError, Trust, explain, is_blank, literal
 from services.core.errors import NotAnExport
-from services.core.inbox import Received, State
+from services.core.inbox import InboxState, Received
 from services.core.outbox import Button, Message
 from services.core.tasks import Interrupted
 from services.documents.reading import Content, read_content
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 EXPORT_SUFFIXES = (".csv", ".tsv", ".json", ".xml", ".zip", ".db")
 """Of such a file the owner is told why it was not imported. Prose and code only look like a table."""
 
@@ -31,12 +31,12 @@ def _safe_name(sent: str) -> str:
     return name if len(name) <= 60 else f"{name[:48]}…{name[-11:]}"
 
 
-class Opener:
+class FileOpener:
     def __init__(self, bot: Bot, app: Core, show: Callable[[str | None], None]) -> None:
         self._bot, self._app, self._show = bot, app, show
 
     async def open_next(self) -> bool:
-        waiting = self._app.channel.inbox.waiting(State.UNOPENED, limit=1)
+        waiting = self._app.channel.inbox.waiting(InboxState.UNOPENED, limit=1)
         if not waiting:
             return False
         self._app.channel.inbox.count_attempt(waiting[0].id)
@@ -52,7 +52,7 @@ class Opener:
         return True
 
     async def _open(self, received: Received, folder: Path) -> None:
-        if received.attempts >= MOST_ATTEMPTS:
+        if received.attempts >= MAX_ATTEMPTS:
             raise DaywardError("I was stopped several times while opening this file.")
         message = read_update(received, self._bot).message
         file = message and file_in(message)
@@ -93,13 +93,13 @@ class Opener:
                 app.outbox.put(Message(remark or f"⚠️ {unreadable}", ((filing,),), Trust.FOREIGN))
             elif remark:
                 app.outbox.put(Message(remark, trust=Trust.FOREIGN))
-            state = State.DONE if unreadable and is_blank(received.message.text) else State.QUEUED
+            state = InboxState.DONE if unreadable and is_blank(received.message.text) else InboxState.QUEUED
             app.channel.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
         return None
 
     def _pass_caption(self, received: Received, notice: str) -> None:
         """Be done with the file. The words that came with it still reach the assistant."""
-        state = State.DONE if is_blank(received.message.text) else State.QUEUED
+        state = InboxState.DONE if is_blank(received.message.text) else InboxState.QUEUED
         with self._app.db.transaction(durable=True):
             self._app.outbox.put(Message(notice, trust=Trust.FOREIGN))
             self._app.channel.inbox.move(

@@ -19,15 +19,15 @@ from bot.telegram import content
 from bot.telegram.edits import apply_edit, offer_as_new
 from bot.telegram.secrets import is_reveal, read_text_file
 from services.core import Trust, exact_date, explain, is_blank, literal
-from services.core.inbox import Incoming, Received, State
+from services.core.inbox import InboxState, Incoming, Received
 from services.core.outbox import KEPT_FOR, Button, Message
-from services.core.tasks import Bell, spawn
+from services.core.tasks import Wakeup, spawn
 
 log = logging.getLogger(__name__)
 
 # Apps split long text at a paragraph or word, which can be well short of the limit of 4,096.
 NEAR_LIMIT = 3_000
-LONGEST_QUOTE = 4_096
+MAX_QUOTE_CHARACTERS = 4_096
 CANNOT_OPEN = "I take text, audio, photos and files, but I cannot open this."
 UNREADABLE = "⚠️ I could not read what Telegram sent me, so I have set it aside. Please send it as plain text."
 SECRET = "That held a secret, so I have not kept it."
@@ -50,10 +50,10 @@ class Router:
         self._bot, self._app, self._forms = bot, app, app.channel.forms
         self._inbox, self._outbox, self._dispatcher = app.channel.inbox, app.outbox, app.channel.dispatcher
         self._holds_secret = app.channel.dispatcher.holds_secret_anywhere
-        self.bell = Bell()
+        self.wakeup = Wakeup()
 
     async def route_next(self) -> bool:
-        waiting = self._inbox.waiting(State.NEW)
+        waiting = self._inbox.waiting(InboxState.NEW)
         for received in waiting:
             await self._forms.settled()
             try:
@@ -198,9 +198,9 @@ class Router:
             incoming = replace(incoming, origin=written)
         incoming = self._with_target(incoming, message)
         if content.recording_in(message):
-            self._inbox.move(received.id, State.RECORDING, incoming)
+            self._inbox.move(received.id, InboxState.RECORDING, incoming)
         elif content.file_in(message):
-            self._inbox.move(received.id, State.UNOPENED, incoming)
+            self._inbox.move(received.id, InboxState.UNOPENED, incoming)
         elif (
             message.sticker
             and (pack := message.sticker.set_name)
@@ -218,7 +218,7 @@ class Router:
                 topic = f"attachment:{message.media_group_id or received.id}"
                 notice = "That message is empty." if message.text else CANNOT_OPEN
                 self._outbox.put(Message(notice, topic=topic), cooldown=timedelta(days=1))
-            state = State.DONE if is_blank(text) else State.QUEUED
+            state = InboxState.DONE if is_blank(text) else InboxState.QUEUED
             self._inbox.move(received.id, state, replace(incoming, unseen_attachment=unseen))
 
     async def _delete_secret(self, message: telegram.Message) -> None:
@@ -247,7 +247,7 @@ class Router:
         )
         kind = next((name for name in MEDIA if getattr(earlier, name)), "").replace("_", " ")
         named = ", ".join([kind, *(each.summary for each in files), f"sent {self._when(earlier.date)}"])
-        quote = "\n".join(filter(None, [kind and f"({named})", stored.origin, text[:LONGEST_QUOTE]]))
+        quote = "\n".join(filter(None, [kind and f"({named})", stored.origin, text[:MAX_QUOTE_CHARACTERS]]))
         is_foreign = is_foreign or bool(stored.origin)
         return replace(incoming, quote=quote, quote_is_foreign=is_foreign, attachments=files)
 

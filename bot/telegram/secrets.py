@@ -12,7 +12,7 @@ from bot.telegram.files import download
 from services.core import Database, DaywardError
 from services.core.outbox import File, Message, Outbox
 from services.core.tasks import spawn
-from services.operations.env_file import LONGEST_VALUE
+from services.operations.env_file import MAX_VALUE_CHARACTERS
 from services.operations.secrets import Reveals
 
 SHOWN_SECONDS = 60
@@ -28,8 +28,8 @@ def is_reveal(message: object) -> bool:
 
 async def read_text_file(document: telegram.Document) -> str:
     advice = "Send another, or /cancel."
-    if (document.file_size or 0) > LONGEST_VALUE:
-        raise DaywardError(f"That file is over {LONGEST_VALUE // 1000} kB. {advice}")
+    if (document.file_size or 0) > MAX_VALUE_CHARACTERS:
+        raise DaywardError(f"That file is over {MAX_VALUE_CHARACTERS // 1000} kB. {advice}")
     with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
         await download(document, path := Path(folder, "answer"))
         try:

@@ -15,14 +15,14 @@ from assistant.chat.conversation import REPLY_TOPIC
 from bot.telegram.client import NO_PREVIEW, pause_after
 from bot.telegram.splitting import Part, render
 from services.core import literal
-from services.core.outbox import Button, Change, Delivery, File, Outbox
-from services.speech.speaker import MOST_CHARACTERS
+from services.core.outbox import Button, Delivery, File, MessageChange, Outbox
+from services.speech.speaker import MAX_CHARACTERS
 
 log = logging.getLogger(__name__)
 
 BURST = 5
 LONG_TEXT = 10_000
-WORTH_HEARING = range(80, MOST_CHARACTERS)
+WORTH_HEARING = range(80, MAX_CHARACTERS)
 REPEAT_MARK = "↻ Sent again, as it may not have arrived:"
 
 
@@ -120,7 +120,7 @@ class Sender:
     async def _revise(self, delivery: Delivery) -> None:
         stored, bot, keyboard = delivery.rows[0], self._bot, _keyboard(delivery)
         place = self._owner_id, stored["last_message_id"]
-        parts = render(delivery.message.text) if delivery.revises is Change.TEXT else []
+        parts = render(delivery.message.text) if delivery.revises is MessageChange.TEXT else []
         in_place = len(parts) == 1 and stored["parts_sent"] == 1
         await self._pace()
         try:
@@ -137,7 +137,7 @@ class Sender:
         except BadRequest as error:  # such as for a message that the owner has deleted
             in_place = in_place and "not modified" in error.message
         if parts and not in_place:
-            self._outbox.send_anew(delivery)
+            self._outbox.send_again(delivery)
         else:
             self._outbox.mark_sent(delivery)
 

@@ -10,15 +10,15 @@ from bot.telegram.content import recording_in
 from bot.telegram.files import download
 from bot.telegram.router import read_update
 from services.core import Database, DaywardError, explain, literal
-from services.core.inbox import Inbox, Received, State
+from services.core.inbox import Inbox, InboxState, Received
 from services.core.outbox import Button, Message, Outbox
 from services.core.tasks import Foreground, Interrupted
 from services.speech.transcriber import Transcriber, Transcript
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
-class Listener:
+class VoiceListener:
     def __init__(
         self,
         bot: Bot,
@@ -33,8 +33,8 @@ class Listener:
         self._bot, self._folder, self._db, self._inbox, self._outbox = bot, folder, db, inbox, outbox
         self._transcriber, self._foreground, self._show = transcriber, foreground, show
 
-    async def hear_next(self) -> bool:
-        waiting = self._inbox.waiting(State.RECORDING, limit=1)
+    async def transcribe_next(self) -> bool:
+        waiting = self._inbox.waiting(InboxState.RECORDING, limit=1)
         if not waiting:
             return False
         received = waiting[0]
@@ -47,7 +47,7 @@ class Listener:
             cause = "Stopped." if isinstance(error, Interrupted) else f"⚠️ {literal(explain(error))}"
             again = Button("Try again", "transcribe_again", str(received.id))
             self._settle(
-                received, State.HELD, Message(f"{cause} The recording is not transcribed.", ((again,),))
+                received, InboxState.HELD, Message(f"{cause} The recording is not transcribed.", ((again,),))
             )
             return True
         finally:
@@ -58,7 +58,7 @@ class Listener:
         return True
 
     async def _transcribe(self, received: Received, audio: Path) -> Transcript:
-        if received.attempts >= MOST_ATTEMPTS:
+        if received.attempts >= MAX_ATTEMPTS:
             raise DaywardError("I was stopped several times while listening to this.")
         if not audio.exists():
             await self._download(received, audio)
@@ -82,18 +82,20 @@ class Listener:
         spoken = replace(received, message=message)
         trust = received.message.trust
         if not transcript.text:
-            self._settle(received, State.QUEUED if caption else State.DONE, Message("I heard nothing."))
+            self._settle(
+                received, InboxState.QUEUED if caption else InboxState.DONE, Message("I heard nothing.")
+            )
         elif transcript.uncertain:
             choices = (
                 Button("Use it", "use_transcript", str(received.id)),
                 Button("Leave it", "discard_recording", str(received.id)),
             )
             doubt = f"{heard}\n\nThat was hard to hear, so I have not acted on it. Is it right?"
-            self._settle(spoken, State.HELD, Message(doubt, (choices,), trust))
+            self._settle(spoken, InboxState.HELD, Message(doubt, (choices,), trust))
         else:
-            self._settle(spoken, State.QUEUED, Message(heard, trust=trust))
+            self._settle(spoken, InboxState.QUEUED, Message(heard, trust=trust))
 
-    def _settle(self, received: Received, state: State, message: Message) -> None:
+    def _settle(self, received: Received, state: InboxState, message: Message) -> None:
         with self._db.transaction(durable=True):
             self._inbox.move(received.id, state, received.message)
             self._outbox.put(message)

@@ -2,7 +2,7 @@ import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
 
-from services.alerts.rules import DAYS_READ, RULES, Readings, recent_high_stress, starts_episode
+from services.alerts.rules import DAYS_READ, RULES, RuleInputs, recent_high_stress, starts_episode
 from services.alerts.sending import Alert, Alerts
 from services.alerts.stress import stress_hours
 from services.alerts.triggers import TriggerFiles
@@ -16,7 +16,7 @@ from services.health.sync import HealthSync
 SOURCE_ANSWERED_WITHIN = timedelta(hours=2)
 
 
-def _readings(health: HealthHistory, sync: HealthSync, clock: Clock) -> Readings:
+def _readings(health: HealthHistory, sync: HealthSync, clock: Clock) -> RuleInputs:
     # Weeks of samples are read only when there is something to compare with them.
     hours = stress_hours(health, clock, 1)
     if recent_high_stress(hours, clock.now()):
@@ -26,7 +26,7 @@ def _readings(health: HealthHistory, sync: HealthSync, clock: Clock) -> Readings
     answered = all(feed.refreshed_at and feed.refreshed_at >= since for feed in sync.feeds)
     synced_at = sync.watch_synced_at if answered else None
     days = health.days(Period.ending(clock.today(), DAYS_READ))
-    return Readings(clock.local(), days, hours, clock.local(synced_at) if synced_at else None)
+    return RuleInputs(clock.local(), days, hours, clock.local(synced_at) if synced_at else None)
 
 
 @dataclass

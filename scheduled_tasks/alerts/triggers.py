@@ -27,7 +27,7 @@ CONTEXT_CHARACTERS, SENT_CHARACTERS = 4_000, 1_500
 USEFUL_FOR = timedelta(hours=1)
 
 
-class Decision(BaseModel):
+class TriggerDecision(BaseModel):
     reason: str = ""
     send: bool
     message: str = ""
@@ -98,11 +98,11 @@ class TriggerJobs:
             levels = ", ".join(f"{end:%H:%M} {level:.0f}" for end, level in hours.items() if end.minute < 30)
             material.append(f"## Today's stress outside workouts, in the hour up to\n{levels}")
         try:
-            decision = await self.runner.ask_for(TRIGGER, turn, "\n\n".join(material), Decision)
+            decision = await self.runner.ask_for(TRIGGER, turn, "\n\n".join(material), TriggerDecision)
         except Unavailable:
             raise
         except DaywardError as error:
-            decision = Decision(send=False, reason=str(error))
+            decision = TriggerDecision(send=False, reason=str(error))
 
         said, reason = decision.message.strip() if decision.send else "", decision.reason.strip()
         text = f"{said}\n\n_Why: {literal(reason)}_" if reason else said

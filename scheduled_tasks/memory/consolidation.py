@@ -16,12 +16,12 @@ from services.vault.git import VaultGit
 
 WEEKLY_SUMMARY = Profile("weekly_summary", background=True)
 NEXT_WEEK = "memory_next_week"
-MOST_WEEKS = 4
+MAX_WEEKS = 4
 
 
 def _mondays(today: date, first_due: str | None, *, with_this_week: bool) -> list[date]:
     """Last week's, after those of weeks that a failure or downtime left out."""
-    mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(MOST_WEEKS, -1, -1)]
+    mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(MAX_WEEKS, -1, -1)]
     *earlier, last, this = mondays
     missed = [monday for monday in earlier if first_due and str(monday) >= first_due]
     return [*missed, last, *[this] * with_this_week]

@@ -18,13 +18,13 @@ from services.core import Database, DaywardError, exact_date
 from services.core.matching import stems
 from services.memory.edits import most_alike
 from services.memory.fact import Fact, Importance, Topic, new_fact
-from services.memory.findings import Change, Finding, Passage, apply_findings
+from services.memory.findings import Change, FactFinding, OwnPassage, apply_findings
 from services.memory.store import Memory
 
 FINDING = Profile("fact_finding", background=True)
 MATCHING = Profile("fact_matching", background=True)
 BATCH_CHARACTERS = 16_000
-MOST_KNOWN = 300
+MAX_KNOWN = 300
 
 
 class Statement(BaseModel):
@@ -38,21 +38,21 @@ class Statements(BaseModel):
     facts: list[Statement]
 
 
-class Decision(BaseModel):
+class FactDecision(BaseModel):
     new: int
     change: Literal["add", "same", "update", "remove", "skip"]
     known: int | None = None
 
 
-class Decisions(BaseModel):
-    decisions: list[Decision]
+class FactDecisions(BaseModel):
+    decisions: list[FactDecision]
 
 
 class Learner:
     def __init__(self, memory: Memory, db: Database, runner: TurnRunner) -> None:
         self._memory, self._db, self._runner = memory, db, runner
 
-    async def learn(self, turn: Turn, passages: Sequence[Passage]) -> Counter[Change]:
+    async def learn(self, turn: Turn, passages: Sequence[OwnPassage]) -> Counter[Change]:
         """Each passage is read once, so that repeating a job costs nothing and rewords nothing."""
         counts: Counter[Change] = Counter()
         unread = [
@@ -71,7 +71,7 @@ class Learner:
             )
         return counts
 
-    async def _find(self, turn: Turn, batch: list[Passage]) -> list[Finding]:
+    async def _find(self, turn: Turn, batch: list[OwnPassage]) -> list[FactFinding]:
         numbered = dict(enumerate(batch, 1))
         text = "\n\n".join(
             f"[{n}] {exact_date(passage.day)}\n{passage.text}" for n, passage in numbered.items()
@@ -83,10 +83,10 @@ class Learner:
             with suppress(KeyError, DaywardError):
                 said = numbered[new.passage]
                 fact = new_fact(new.statement, new.topic, new.importance, said.day, said.source)
-                findings.append(Finding("add", fact, said))
+                findings.append(FactFinding("add", fact, said))
         return findings
 
-    async def _match(self, turn: Turn, findings: list[Finding]) -> list[Finding]:
+    async def _match(self, turn: Turn, findings: list[FactFinding]) -> list[FactFinding]:
         facts = await asyncio.to_thread(self._memory.facts, for_model=True)
         words = " ".join(f"{finding.fact.statement} {finding.passage.text}" for finding in findings)
         known, deleted = await asyncio.to_thread(self._related, facts, words)
@@ -98,7 +98,7 @@ class Learner:
             "New statements": [f"{n}. {finding.fact.statement}" for n, finding in enumerate(findings, 1)],
         }
         text = "\n\n".join("\n".join([f"{title}:", *lines]) for title, lines in parts.items() if lines)
-        answer = await self._runner.ask_for(MATCHING, turn, text, Decisions)
+        answer = await self._runner.ask_for(MATCHING, turn, text, FactDecisions)
         decisions = {decision.new: decision for decision in answer.decisions}
         matched = []
         for number, finding in enumerate(findings, 1):
@@ -109,21 +109,21 @@ class Learner:
             elif decision.change != "skip":
                 if not (target := known.get(decision.known or 0)):
                     raise DaywardError("The model named a fact that does not exist.")
-                matched.append(Finding(decision.change, finding.fact, finding.passage, target))
+                matched.append(FactFinding(decision.change, finding.fact, finding.passage, target))
         return matched
 
     def _related(self, facts: Sequence[Fact], words: str) -> tuple[dict[int, Fact], list[str]]:
         """The known facts by number. A deleted one is shown only beside words that touch on it anyway."""
         current = [fact for fact in facts if fact.is_current]
-        if len(current) > MOST_KNOWN:
-            current = list(dict.fromkeys([*most_alike(current, words), *current]))[:MOST_KNOWN]
+        if len(current) > MAX_KNOWN:
+            current = list(dict.fromkeys([*most_alike(current, words), *current]))[:MAX_KNOWN]
         said = stems(words)
         deleted = [statement for statement in self._memory.deleted(facts) if stems(statement) & said]
-        return dict(enumerate(current, 1)), deleted[-MOST_KNOWN:]
+        return dict(enumerate(current, 1)), deleted[-MAX_KNOWN:]
 
 
-def _batches(passages: list[Passage]) -> Iterator[list[Passage]]:
-    batch: list[Passage] = []
+def _batches(passages: list[OwnPassage]) -> Iterator[list[OwnPassage]]:
+    batch: list[OwnPassage] = []
     for passage in passages:
         if batch and sum(len(other.text) for other in [*batch, passage]) > BATCH_CHARACTERS:
             yield batch

@@ -6,7 +6,7 @@ from services.core import Trust, literal
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.operations.restart import Restarter
-from services.operations.update import CHECKOUT, Updater, WentBack
+from services.operations.update import CHECKOUT, RolledBack, Updater
 
 
 @dataclass
@@ -17,7 +17,7 @@ class UpdateJobs:
     async def update(self, occurrence: Occurrence) -> Done:
         try:
             updated = await asyncio.to_thread(self.updater.update)
-        except WentBack as error:
+        except RolledBack as error:
             notice = Message(
                 f"⚠️ {literal(str(error))}",
                 trust=Trust.FOREIGN,

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from services.core import shorten
 from services.core.corpus import Hit
 from services.search.index import Index
-from services.twin.chat import OWN_WORDS, Said, WorkChat
+from services.twin.chat import OWN_WORDS, WorkChat, WorkMessage
 from services.twin.rules import KNOWLEDGE, Rules
 
 EXAMPLES, SOURCES, EARLIER = 6, 5, 8
-LONGEST_LINE = 600
+MAX_LINE_CHARACTERS = 600
 KINDS_BY_INTENT = {"question": KNOWLEDGE, "request": tuple(kind for kind in KNOWLEDGE if kind != "code")}
 
 
@@ -23,7 +23,7 @@ KINDS_BY_INTENT = {"question": KNOWLEDGE, "request": tuple(kind for kind in KNOW
 class Context:
     examples: list[str]
     sources: list[Hit]
-    earlier: list[Said]
+    earlier: list[WorkMessage]
 
     def prompt(self, persona: str, sender: str, text: str) -> str:
         """As JSON, so that no message can pass for another part of the prompt."""
@@ -37,7 +37,7 @@ class Context:
                 {
                     "by_owner": said.by_owner,
                     "name": "" if said.by_owner else said.sender_name,
-                    "text": shorten(said.text, LONGEST_LINE),
+                    "text": shorten(said.text, MAX_LINE_CHARACTERS),
                 }
                 for said in self.earlier
             ],
@@ -47,7 +47,9 @@ class Context:
         return json.dumps({name: part for name, part in parts.items() if part}, ensure_ascii=False)
 
 
-async def gather(chat: WorkChat, index: Index, rules: Rules, first: Said, text: str, intent: str) -> Context:
+async def gather(
+    chat: WorkChat, index: Index, rules: Rules, first: WorkMessage, text: str, intent: str
+) -> Context:
     async def sources() -> list[Hit]:
         kinds, shared = KINDS_BY_INTENT.get(intent), rules.room(first.room).share
         return await index.search(text, SOURCES, kinds=kinds, audiences=shared) if kinds and shared else []
@@ -69,12 +71,14 @@ async def _examples(chat: WorkChat, index: Index, rules: Rules, room_id: str, te
         for room in rooms
         for said in chat.latest(EXAMPLES, f"room = ? AND {own}", room, *OWN_WORDS)[::-1]
     ]
-    texts = dict.fromkeys(shorten(said.text, LONGEST_LINE) for said in edits + similar + recent if said.text)
+    texts = dict.fromkeys(
+        shorten(said.text, MAX_LINE_CHARACTERS) for said in edits + similar + recent if said.text
+    )
     return list(texts)[:EXAMPLES]
 
 
-def _earlier(chat: WorkChat, first: Said, intent: str) -> list[Said]:
-    def before(limit: int, condition: str, *values: str) -> list[Said]:
+def _earlier(chat: WorkChat, first: WorkMessage, intent: str) -> list[WorkMessage]:
+    def before(limit: int, condition: str, *values: str) -> list[WorkMessage]:
         return chat.latest(limit, f"room = ? AND id < ? AND {condition}", first.room, first.id, *values)
 
     found = [] if intent == "social" else before(3, "sender = ?", first.sender)

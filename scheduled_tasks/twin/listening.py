@@ -11,11 +11,11 @@ from services.core.backoff import backoff
 from services.core.outages import Outages
 from services.core.scheduler import Daemon, Job
 from services.twin.chat import WorkChat
-from services.twin.listener import Listener
+from services.twin.listener import WorkChatListener
 
 POLL_SECONDS = 20
-LONGEST_PAUSE_SECONDS = 60
-PATIENCE = timedelta(minutes=15)
+MAX_PAUSE_SECONDS = 60
+REPORT_OUTAGE_AFTER = timedelta(minutes=15)
 
 
 @dataclass
@@ -23,7 +23,7 @@ class TwinJobs:
     settings: Settings
     outages: Outages
     work_chat: WorkChat
-    work_listener: Listener
+    work_listener: WorkChatListener
     replier: Replier
 
     async def follow_work_chat(self) -> None:
@@ -38,12 +38,12 @@ class TwinJobs:
                     rest = await self.replier.step()
                 except Exception as error:
                     self.outages.report(
-                        "twin", f"Work chat is not being answered. {explain(error)}", PATIENCE
+                        "twin", f"Work chat is not being answered. {explain(error)}", REPORT_OUTAGE_AFTER
                     )
-                    await asyncio.sleep(LONGEST_PAUSE_SECONDS)
+                    await asyncio.sleep(MAX_PAUSE_SECONDS)
                 else:
                     self.outages.clear("twin")
-                    await (self.work_chat.bell.wait(rest) if rest else asyncio.sleep(0))
+                    await (self.work_chat.wakeup.wait(rest) if rest else asyncio.sleep(0))
 
         async def listen() -> None:
             failures = 0
@@ -56,10 +56,12 @@ class TwinJobs:
                             failures = 0
                 except Exception as error:
                     needs_owner = isinstance(error, DaywardError) and not isinstance(error, Unavailable)
-                    self.outages.report("matrix", explain(error), timedelta(0) if needs_owner else PATIENCE)
+                    self.outages.report(
+                        "matrix", explain(error), timedelta(0) if needs_owner else REPORT_OUTAGE_AFTER
+                    )
                     failures += 1
                 caught_up.clear()
-                await asyncio.sleep(backoff(failures, 1, LONGEST_PAUSE_SECONDS))
+                await asyncio.sleep(backoff(failures, 1, MAX_PAUSE_SECONDS))
 
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(listen())

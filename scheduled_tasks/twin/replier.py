@@ -13,11 +13,11 @@ from services.core import Clock, Database, DaywardError, Trust, explain, instant
 from services.core.events import EventLog
 from services.core.usage import Usage
 from services.search.index import Index
-from services.twin.chat import Room, Said, WorkChat
-from services.twin.decision import Ruling, Situation, apply_hard_rules, score
-from services.twin.drafts import Draft, Drafts
-from services.twin.matrix import LONGEST_MESSAGE
-from services.twin.reading import Reading, is_greeting, read_by_rules
+from services.twin.chat import Room, WorkChat, WorkMessage
+from services.twin.decision import ReplySituation, Ruling, apply_hard_rules, score
+from services.twin.drafts import ReplyDraft, ReplyDrafts
+from services.twin.matrix import MAX_MESSAGE_CHARACTERS
+from services.twin.reading import MessageReading, is_greeting, read_by_rules
 from services.twin.rules import Rules, RulesFile
 from services.workflows.runs import Workflows
 
@@ -27,7 +27,7 @@ FRESH = timedelta(minutes=10)
 IDLE_SECONDS = 5
 
 
-class Written(BaseModel):
+class WrittenReply(BaseModel):
     text: str
     sources: list[int] = []
     confidence: float = Field(ge=0, le=1)
@@ -44,7 +44,7 @@ class Replier:
         runner: TurnRunner,
         index: Index,
         work_chat: WorkChat,
-        drafts: Drafts,
+        drafts: ReplyDrafts,
         twin_rules: RulesFile,
         workflows: Workflows,
     ) -> None:
@@ -69,7 +69,7 @@ class Replier:
             self._chat.mark_done(run)
         return 0
 
-    async def _handle(self, room: Room, run: list[Said], text: str, rules: Rules) -> None:
+    async def _handle(self, room: Room, run: list[WorkMessage], text: str, rules: Rules) -> None:
         first = run[0]
         turn = Turn(f"twin:{first.event_id}", instant(first.at), trust=Trust.FOREIGN)
         situation = self._situation(room, run, await self._read(turn, text, rules), rules)
@@ -81,7 +81,7 @@ class Replier:
         self._workflows.emit("chat.message", first.event_id, fields)
 
         ruling = self._overtaken(run) or apply_hard_rules(situation)
-        draft = Draft(
+        draft = ReplyDraft(
             room_id=room.id,
             room=room.name,
             sender=first.sender_name,
@@ -113,12 +113,12 @@ class Replier:
             read = {"room": room.name, "sender": first.sender_name, "text": text}
             self._events.record("work_chat", **read, **ruling._asdict(), turn=turn.key, events=draft.events)
 
-    async def _read(self, turn: Turn, text: str, rules: Rules) -> Reading:
+    async def _read(self, turn: Turn, text: str, rules: Rules) -> MessageReading:
         by_rules = read_by_rules(text, rules.deadline_words)
         if is_greeting(text):
             return by_rules
         try:
-            reading = await self._ask(INTENT, turn, text, Reading)
+            reading = await self._ask(INTENT, turn, text, MessageReading)
         except DaywardError:
             return by_rules
         # A model may add caution, but cannot talk a deadline away.
@@ -126,9 +126,11 @@ class Replier:
         reading.about_deadline |= by_rules.about_deadline or listed
         return reading
 
-    def _situation(self, room: Room, run: list[Said], reading: Reading, rules: Rules) -> Situation:
+    def _situation(
+        self, room: Room, run: list[WorkMessage], reading: MessageReading, rules: Rules
+    ) -> ReplySituation:
         first = run[0]
-        return Situation(
+        return ReplySituation(
             reading=reading,
             is_group=len({first.sender, *room.members} - {*rules.bots, *rules.also_me}) > 1,
             cautious_sender=first.sender in rules.cautious_senders,
@@ -138,7 +140,7 @@ class Replier:
             mentions_owner=any(said.mentions_owner for said in run),
         )
 
-    def _overtaken(self, run: list[Said]) -> Ruling | None:
+    def _overtaken(self, run: list[WorkMessage]) -> Ruling | None:
         room, events = self._chat.room(run[0].room), tuple(said.event_id for said in run)
         if not room or not room.joined or room.encrypted:
             return Ruling("skip", "I cannot write in this room.")
@@ -149,14 +151,14 @@ class Replier:
         return None
 
     async def _write(
-        self, turn: Turn, draft: Draft, first: Said, situation: Situation, rules: Rules
-    ) -> Draft:
+        self, turn: Turn, draft: ReplyDraft, first: WorkMessage, situation: ReplySituation, rules: Rules
+    ) -> ReplyDraft:
         context = await gather(self._chat, self._index, rules, first, draft.message, situation.reading.intent)
         written = await self._ask(
-            REPLY, turn, context.prompt(rules.persona, draft.sender, draft.message), Written
+            REPLY, turn, context.prompt(rules.persona, draft.sender, draft.message), WrittenReply
         )
         text = self._settings.redact(written.text.strip())
-        if is_blank(text) or len(text) > LONGEST_MESSAGE:
+        if is_blank(text) or len(text) > MAX_MESSAGE_CHARACTERS:
             raise DaywardError("The model's text was empty or too long.")
         used = [hit for number, hit in enumerate(context.sources, 1) if number in written.sources]
         evidence = [f"{hit.kind} {hit.key}: {shorten(' '.join(hit.text.split()), 160)}" for hit in used]
@@ -165,7 +167,7 @@ class Replier:
         confidence = score(situation, written.confidence, len(used), rules.modifiers)
         return replace(draft, text=text, evidence=tuple(evidence), confidence=confidence)
 
-    def _demote(self, draft: Draft, run: list[Said], situation: Situation) -> Ruling | None:
+    def _demote(self, draft: ReplyDraft, run: list[WorkMessage], situation: ReplySituation) -> Ruling | None:
         """Why a reply that no hard rule holds back must still wait."""
         rules, room = self._rules.usable(), self._chat.room(draft.room_id)
         if not rules or not room or not (room_rules := rules.room(room.id)).auto_send or room_rules.ignore:

@@ -10,8 +10,8 @@ from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
 
 REFLECTION = Profile("reflection", background=True)
-OLDEST_WORTH_IT = timedelta(days=2)
-MOST_CHARACTERS = 12_000
+MAX_ENTRY_AGE = timedelta(days=2)
+MAX_CHARACTERS = 12_000
 
 
 @dataclass
@@ -24,9 +24,9 @@ class ReflectionJobs:
     async def reflect(self, occurrence: Occurrence) -> Done:
         waiting = await asyncio.to_thread(self.notes.unreflected)
         # Setting up a model after months of plain notes should not spend the day's tokens on them all.
-        entries = [entry for entry in waiting if self.clock.today() - entry.day <= OLDEST_WORTH_IT]
+        entries = [entry for entry in waiting if self.clock.today() - entry.day <= MAX_ENTRY_AGE]
         if entries:
-            share = MOST_CHARACTERS // len(entries)
+            share = MAX_CHARACTERS // len(entries)
             material = "\n\n".join(f"{entry.day} {entry.label}\n{entry.text[:share]}" for entry in entries)
             turn = Turn(f"reflection:{entries[0].key}", occurrence.at)
             reflection = await self.runner.ask(REFLECTION, turn, material)

@@ -15,16 +15,16 @@ from services.core import Clock, Database, DaywardError, Trust, explain, literal
 from services.core.outages import Outages
 from services.core.outbox import Button, Message, Outbox, Urgency
 from services.work.configured import event_sources
-from services.workflows.definition import END, State, Workflow, fill
+from services.workflows.definition import END, Workflow, WorkflowState, fill
+from services.workflows.loading import LoadedWorkflows, is_off, load_workflows
 from services.workflows.runs import Workflows
-from services.workflows.shelf import Shelf, is_off, read_shelf
 
-MOST_STEPS = 20
-LONGEST_QUOTE = 1500
+MAX_STEPS = 20
+MAX_QUOTE_CHARACTERS = 1500
 NOTICE_LIFETIME = timedelta(days=3)
 
 
-class Result(NamedTuple):
+class StepResult(NamedTuple):
     outcome: str
     text: str = ""
 
@@ -43,28 +43,28 @@ class WorkflowEngine:
         self._runs, self._gate, self._settings, self._db = workflows, gate, settings, db
         self._clock, self._outbox, self._outages = clock, outbox, outages
 
-    async def shelf(self) -> Shelf:
+    async def load(self) -> LoadedWorkflows:
         """The files as they are now."""
         sources = event_sources(self._settings)
-        return await asyncio.to_thread(read_shelf, self._settings, dict(self._gate.tools), sources)
+        return await asyncio.to_thread(load_workflows, self._settings, dict(self._gate.tools), sources)
 
     async def check(self) -> str:
-        shelf = await self.shelf()
-        if shelf.faults:
-            raise DaywardError(" ".join(shelf.faults))
-        return ", ".join(shelf.workflows) or "None is on"
+        loaded = await self.load()
+        if loaded.faults:
+            raise DaywardError(" ".join(loaded.faults))
+        return ", ".join(loaded.workflows) or "None is on"
 
     async def advance(self) -> bool:
         """Start what events call for, and take a step in each run. False if there was nothing to do."""
         if moved := self._runs.has_events:
-            shelf = await self.shelf()
-            if shelf.faults:
+            loaded = await self.load()
+            if loaded.faults:
                 self._outages.report(
-                    "workflows", f"A workflow is off. {' '.join(shelf.faults)}", timedelta(0)
+                    "workflows", f"A workflow is off. {' '.join(loaded.faults)}", timedelta(0)
                 )
             else:
                 self._outages.clear("workflows")
-            self._runs.start_matching(shelf.workflows)
+            self._runs.start_matching(loaded.workflows)
         for run in self._runs.under_way(lambda name: is_off(self._settings, name)):
             moved |= await self._step(run)
         return moved
@@ -88,7 +88,7 @@ class WorkflowEngine:
         with self._db.transaction():
             if run["status"] == "waiting" and result.outcome in ("done", "failed"):
                 self._runs.record(run, "approved")
-            if target is None or run["step"] >= MOST_STEPS:
+            if target is None or run["step"] >= MAX_STEPS:
                 self._stop(run, result)
                 return True
             if state.say and result.outcome == "done":
@@ -99,49 +99,49 @@ class WorkflowEngine:
         return True
 
     async def _perform(
-        self, run: sqlite3.Row, state: State, variables: dict[str, Any], turn: Turn
-    ) -> Result | None:
+        self, run: sqlite3.Row, state: WorkflowState, variables: dict[str, Any], turn: Turn
+    ) -> StepResult | None:
         """None while the step must wait for the owner's quiet to end."""
-        if run["step"] >= MOST_STEPS:
-            return Result("failed", f"It reached the limit of {MOST_STEPS} steps.")
+        if run["step"] >= MAX_STEPS:
+            return StepResult("failed", f"It reached the limit of {MAX_STEPS} steps.")
         if not state.applies(variables):
-            return Result("skipped", "Its conditions do not hold.")
+            return StepResult("skipped", "Its conditions do not hold.")
         if state.say:
-            return Result("done", fill(state.say, variables))
+            return StepResult("done", fill(state.say, variables))
         if not (tool := self._gate.available().get(state.tool or "")):
-            return Result("skipped" if state.optional else "failed", f"{state.tool} is not available.")
+            return StepResult("skipped" if state.optional else "failed", f"{state.tool} is not available.")
         # A card would ring at night, and be out of date by morning.
         if tool.effect not in (Effect.READ, Effect.ADD) and self._is_quiet():
             return None
         try:
             outcome = await self._gate.call(turn, tool.name, _as_json(fill(state.arguments, variables), tool))
         except Exception as error:
-            return Result("failed", explain(error))
-        return self._result_in_gate(turn) or Result("done", outcome.text)
+            return StepResult("failed", explain(error))
+        return self._result_in_gate(turn) or StepResult("done", outcome.text)
 
-    def _result_in_gate(self, turn: Turn) -> Result | None:
+    def _result_in_gate(self, turn: Turn) -> StepResult | None:
         """The gate stores a call before it acts, so after a kill the step is looked up and not repeated."""
         action = self._db.one("SELECT * FROM actions WHERE turn = ? ORDER BY id DESC LIMIT 1", turn.key)
         if not action:
             return None
         match action["state"]:
             case "done" | "undone":
-                return Result("done", action["result"])
+                return StepResult("done", action["result"])
             case "rejected":
-                return Result("rejected")
+                return StepResult("rejected")
             case "failed":
-                return Result("failed", action["result"])
+                return StepResult("failed", action["result"])
             case "unknown":
-                return Result("failed", "It was cut short. Check whether it happened.")
+                return StepResult("failed", "It was cut short. Check whether it happened.")
             case "waiting" if action["expires_at"] < self._clock.surely_past().timestamp():
-                return Result("expired", "Its card was not answered in time.")
-        return Result("waiting")
+                return StepResult("expired", "Its card was not answered in time.")
+        return StepResult("waiting")
 
-    def _stop(self, run: sqlite3.Row, result: Result) -> None:
+    def _stop(self, run: sqlite3.Row, result: StepResult) -> None:
         self._runs.record(run, *result, status=result.outcome)
         if result.outcome != "rejected":
             again = (
-                (Button("Try again", "workflow_retry", str(run["id"])),) if run["step"] < MOST_STEPS else ()
+                (Button("Try again", "workflow_retry", str(run["id"])),) if run["step"] < MAX_STEPS else ()
             )
             where = literal(f"Workflow {run['workflow']} stopped at {run['state']}")
             trail = Button("Audit trail", "workflow_run", str(run["id"]))
@@ -152,7 +152,7 @@ class WorkflowEngine:
 
     def _quote(self, text: str) -> str:
         text = self._settings.redact(text)
-        return literal(shorten(text, LONGEST_QUOTE))
+        return literal(shorten(text, MAX_QUOTE_CHARACTERS))
 
     def _tell(self, text: str, buttons: tuple[tuple[Button, ...], ...] = ()) -> None:
         expires_at = self._clock.now() + NOTICE_LIFETIME

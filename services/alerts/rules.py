@@ -17,7 +17,7 @@ from services.health.history import DaysView
 from services.health.metrics import METRICS
 
 DAYS_READ = 90
-FEWEST_BASELINE_DAYS = 14
+MIN_BASELINE_DAYS = 14
 HIGH_STRESS = 60
 STRESS_IS_NEWS_FOR = timedelta(hours=2)
 SILENT_AFTER, SILENCE_IS_NEWS_FOR = timedelta(hours=36), timedelta(days=14)
@@ -34,7 +34,7 @@ class Priority(StrEnum):
 
 
 @dataclass(frozen=True)
-class Readings:
+class RuleInputs:
     now: datetime
     """In the owner's zone, as are the other times here."""
     days: DaysView
@@ -55,11 +55,11 @@ class Signal:
 class Rule:
     name: str
     title: str
-    test: Callable[[Readings], Signal | None]
+    test: Callable[[RuleInputs], Signal | None]
 
 
 @dataclass(frozen=True)
-class Run:
+class MetricRun:
     """A metric's latest days, and what was usual before them."""
 
     last_day: date
@@ -77,7 +77,7 @@ def starts_episode(signal: Signal, last_seen: date | None) -> bool:
     return last_seen is None or (signal.day - last_seen).days > CALM_DAYS
 
 
-def hrv_falling(readings: Readings) -> Signal | None:
+def hrv_falling(readings: RuleInputs) -> Signal | None:
     run = _latest_run(readings, HRV.name, 3)
     if not run:
         return None
@@ -95,7 +95,7 @@ def hrv_falling(readings: Readings) -> Signal | None:
     return Signal(run.last_day, Priority.HIGH if -run.change >= 0.3 * run.usual else Priority.MEDIUM, reason)
 
 
-def resting_hr_up(readings: Readings) -> Signal | None:
+def resting_hr_up(readings: RuleInputs) -> Signal | None:
     for days, beats, spreads in ((2, 4, 2.8), (1, 10, 4.5)):
         run = _latest_run(readings, RESTING_HR.name, days)
         # Twice the smallest rise is worth knowing of, however much this heart has wandered before.
@@ -114,7 +114,7 @@ def resting_hr_up(readings: Readings) -> Signal | None:
     return None
 
 
-def sleep_debt(readings: Readings) -> Signal | None:
+def sleep_debt(readings: RuleInputs) -> Signal | None:
     for nights, fewest, hours in ((3, 3, 4.5), (7, 5, 7)):
         run = _latest_run(readings, SLEEP.name, nights, fewest)
         # One lost night is no run of short ones, and a good last night means that it is being mended.
@@ -131,11 +131,11 @@ def sleep_debt(readings: Readings) -> Signal | None:
     return None
 
 
-def stress_spike(readings: Readings) -> Signal | None:
+def stress_spike(readings: RuleInputs) -> Signal | None:
     return _stressful_hour(readings) or _stressful_day(readings)
 
 
-def watch_silent(readings: Readings) -> Signal | None:
+def watch_silent(readings: RuleInputs) -> Signal | None:
     synced = readings.watch_synced_at
     if not synced or not SILENT_AFTER <= readings.now - synced <= SILENCE_IS_NEWS_FOR:
         return None
@@ -150,7 +150,7 @@ def recent_high_stress(hours: Mapping[datetime, float], now: datetime) -> list[d
     return [end for end, level in hours.items() if level >= HIGH_STRESS and now - end <= STRESS_IS_NEWS_FOR]
 
 
-def _stressful_hour(readings: Readings) -> Signal | None:
+def _stressful_hour(readings: RuleInputs) -> Signal | None:
     """Compared with each earlier day's worst hour, as every day has one."""
     hours, today = readings.stress_hours, readings.now.date()
     peaks: dict[date, float] = {}
@@ -158,7 +158,7 @@ def _stressful_hour(readings: Readings) -> Signal | None:
         if end.date() < today:
             peaks[end.date()] = max(level, peaks.get(end.date(), 0))
     recent = recent_high_stress(hours, readings.now)
-    if not recent or len(peaks) < FEWEST_BASELINE_DAYS:
+    if not recent or len(peaks) < MIN_BASELINE_DAYS:
         return None
     end = max(recent, key=lambda end: hours[end])
     usual, spread = median(peaks.values()), _spread(list(peaks.values()))
@@ -171,7 +171,7 @@ def _stressful_hour(readings: Readings) -> Signal | None:
     return Signal(today, Priority.MEDIUM, reason)
 
 
-def _stressful_day(readings: Readings) -> Signal | None:
+def _stressful_day(readings: RuleInputs) -> Signal | None:
     run = _latest_run(readings, STRESS.name, 1)
     if not run or run.change < max(15, 3.8 * run.spread):
         return None
@@ -182,7 +182,7 @@ def _stressful_day(readings: Readings) -> Signal | None:
     return Signal(run.last_day, Priority.MEDIUM, reason)
 
 
-def _latest_run(readings: Readings, metric: str, days: int, fewest: int | None = None) -> Run | None:
+def _latest_run(readings: RuleInputs, metric: str, days: int, fewest: int | None = None) -> MetricRun | None:
     """None if the run has gaps, ended before yesterday, or has too little to be compared with."""
     today = readings.now.date()
     known = {day: figures[metric] for day, figures in readings.days.items() if metric in figures}
@@ -195,11 +195,11 @@ def _latest_run(readings: Readings, metric: str, days: int, fewest: int | None =
         return [value for value in back[age : age + count] if value is not None]
 
     values, baseline = known_from(0, days), known_from(days, BASELINE_DAYS)
-    if len(values) < (fewest or days) or len(baseline) < FEWEST_BASELINE_DAYS:
+    if len(values) < (fewest or days) or len(baseline) < MIN_BASELINE_DAYS:
         return None
     averages = [fmean(run) for age in range(days, len(back)) if (run := known_from(age, days))]
     spread = max(_spread(averages), _spread(known_from(days, DAYS_READ)) / sqrt(len(values)))
-    return Run(last, values[::-1], median(baseline), spread)
+    return MetricRun(last, values[::-1], median(baseline), spread)
 
 
 def _spread(values: list[float]) -> float:
@@ -208,7 +208,7 @@ def _spread(values: list[float]) -> float:
     return 1.2533 * fmean(abs(value - usual) for value in values)
 
 
-def _when(day: date, readings: Readings) -> str:
+def _when(day: date, readings: RuleInputs) -> str:
     return "today" if day == readings.now.date() else "yesterday"
 
 

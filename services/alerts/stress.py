@@ -9,7 +9,7 @@ from services.core import Clock, Period, instant
 from services.health.history import HealthHistory
 
 HALF_HOUR = 1800
-FEWEST_SAMPLES = 5
+MIN_SAMPLES = 5
 """In half an hour; a Garmin watch takes ten."""
 AFTER_WORKOUT = timedelta(hours=2)
 """A watch reads recovery from a workout as stress."""
@@ -25,7 +25,7 @@ def hourly_averages(
     for start, end in workouts:
         for half in range(_half_hour(start), _half_hour(end + AFTER_WORKOUT) + 1):
             halves.pop(half, None)
-    known = {half: levels for half, levels in halves.items() if len(levels) >= FEWEST_SAMPLES}
+    known = {half: levels for half, levels in halves.items() if len(levels) >= MIN_SAMPLES}
     return {
         instant((half + 1) * HALF_HOUR): fmean(known[half - 1] + known[half])
         for half in sorted(known)

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, ValidationInfo, field_validator
 from services.core import DaywardError
 from services.core.yaml_file import parse_yaml, read_text
 
-LONGEST_BYTES = 20_000
+MAX_FILE_BYTES = 20_000
 SUFFIXES = (".md", ".txt", ".rtf")
 """TextEdit saves the last unless told not to, and its owner should hear why that does not work."""
 
@@ -58,7 +58,7 @@ class _FrontMatter(BaseModel, frozen=True, extra="forbid"):
         return kept
 
 
-class Trigger(_FrontMatter, frozen=True):
+class AlertTrigger(_FrontMatter, frozen=True):
     name: str
     """Its job's too."""
     prompt: str = ""
@@ -73,9 +73,9 @@ class TriggerFiles:
     def __init__(self, own: Path, sources: Callable[[], Collection[str]]) -> None:
         self.folder, self._known_sources = own, sources
 
-    def read(self) -> tuple[dict[str, Trigger], list[str]]:
+    def read(self) -> tuple[dict[str, AlertTrigger], list[str]]:
         """The triggers by name, and a line for each broken file."""
-        triggers: dict[str, Trigger] = {}
+        triggers: dict[str, AlertTrigger] = {}
         faults = []
         for path in (path for folder in (SHIPPED, self.folder) for path in sorted(folder.glob("[!.~]*"))):
             if path.suffix.lower() not in SUFFIXES:
@@ -83,7 +83,7 @@ class TriggerFiles:
             stem = path.name.partition(".")[0]
             name = _job_name(stem)
             # Taken out first: a broken file may have been meant to switch the shipped one off.
-            base = triggers.pop(name, Trigger(name=name, title=re.sub("[_-]", " ", stem).capitalize()))
+            base = triggers.pop(name, AlertTrigger(name=name, title=re.sub("[_-]", " ", stem).capitalize()))
             try:
                 triggers[name] = self._parse(path, base)
             except DaywardError as fault:
@@ -96,11 +96,11 @@ class TriggerFiles:
             raise DaywardError(" ".join(faults))
         return f"{sum(trigger.enabled for trigger in triggers.values())} on; your own go in {self.folder}"
 
-    def _parse(self, path: Path, base: Trigger) -> Trigger:
+    def _parse(self, path: Path, base: AlertTrigger) -> AlertTrigger:
         def fault(line: int, advice: str) -> DaywardError:
             return DaywardError(f"{path}, line {line}: {advice}")
 
-        lines = read_text(path, str(path), LONGEST_BYTES).splitlines()
+        lines = read_text(path, str(path), MAX_FILE_BYTES).splitlines()
         rules = [number for number, line in enumerate(lines, 1) if re.fullmatch(r"\s*(-{3,}|—-?)\s*", line)]
         if len(rules) < 2 or "".join(lines[: rules[0] - 1]).strip():
             raise fault(1, "start the file, in plain text, with settings between two lines of ---.")

@@ -12,7 +12,7 @@ from services.apple.contacts import Contact, Recipient
 from services.apple.osascript import Language, Osascript, ScriptFailed
 from services.core import Database, DaywardError
 
-MOST_FOUND, FOUND_CHARACTERS, PAGE_CHARACTERS = 8, 1500, 12_000
+MAX_FOUND, FOUND_CHARACTERS, PAGE_CHARACTERS = 8, 1500, 12_000
 COUNTED_BY_CHECK = {
     "Contacts": "people",
     "Messages": "accounts",
@@ -25,7 +25,7 @@ COUNTED_BY_CHECK = {
 
 
 @dataclass(frozen=True)
-class Item:
+class MacItem:
     title: str
     text: str
     at: datetime | None = None
@@ -34,13 +34,13 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Found:
+class MacSearchResults:
     total: int
-    items: list[Item]
+    items: list[MacItem]
 
 
 @dataclass(frozen=True)
-class Reminder:
+class MacReminder:
     id: str
     title: str
     list_name: str
@@ -70,11 +70,15 @@ class Mac:
         if not await self._ask("Mail", bool, scripts.SEND_MAIL, address, subject, body):
             raise DaywardError("Mail did not send it. Check that an account is set up there.")
 
-    async def search_mail(self, words: str) -> Found:
-        return await self._ask("Mail", Found, scripts.SEARCH_MAIL, words, MOST_FOUND, FOUND_CHARACTERS)
+    async def search_mail(self, words: str) -> MacSearchResults:
+        return await self._ask(
+            "Mail", MacSearchResults, scripts.SEARCH_MAIL, words, MAX_FOUND, FOUND_CHARACTERS
+        )
 
-    async def search_notes(self, words: str) -> Found:
-        return await self._ask("Notes", Found, scripts.SEARCH_NOTES, words, MOST_FOUND, FOUND_CHARACTERS)
+    async def search_notes(self, words: str) -> MacSearchResults:
+        return await self._ask(
+            "Notes", MacSearchResults, scripts.SEARCH_NOTES, words, MAX_FOUND, FOUND_CHARACTERS
+        )
 
     async def add_note(self, title: str, text: str) -> str:
         lines = "".join(f"<div>{html.escape(line) or '<br>'}</div>" for line in text.splitlines())
@@ -83,8 +87,8 @@ class Mac:
     async def delete_note(self, note_id: str) -> None:
         await self._run("Notes", scripts.DELETE_NOTE, note_id)
 
-    async def reminders(self) -> list[Reminder]:
-        return await self._ask("Reminders", list[Reminder], scripts.LIST_REMINDERS)
+    async def reminders(self) -> list[MacReminder]:
+        return await self._ask("Reminders", list[MacReminder], scripts.LIST_REMINDERS)
 
     async def add_reminder(self, title: str, list_name: str, due: date | None) -> str:
         numbers: tuple[int, ...] = ()
@@ -98,8 +102,8 @@ class Mac:
     async def delete_reminder(self, reminder_id: str) -> None:
         await self._run("Reminders", scripts.DELETE_REMINDER, reminder_id)
 
-    async def safari_page(self) -> Item | None:
-        page: Item | None = await self._ask("Safari", Item | None, scripts.SAFARI_PAGE, PAGE_CHARACTERS)  # type: ignore[arg-type]
+    async def safari_page(self) -> MacItem | None:
+        page: MacItem | None = await self._ask("Safari", MacItem | None, scripts.SAFARI_PAGE, PAGE_CHARACTERS)  # type: ignore[arg-type]
         return page
 
     async def reveal(self, path: Path) -> None:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Literal
 
 from config import Settings
-from services.core import DaywardError, QuotesOthers, Unavailable
+from services.core import DaywardError, ForeignTextError, Unavailable
 
 type Language = Literal["AppleScript", "JavaScript"]
 
-MOST_ARGUMENT_BYTES = 100_000
-MOST_OUTPUT_BYTES = 16_000_000
+MAX_ARGUMENT_BYTES = 100_000
+MAX_OUTPUT_BYTES = 16_000_000
 PYTHON = Path(sys.executable).resolve()
 """macOS grants permissions to the real program, not to a virtual environment's link to it."""
 PRIVACY = "System Settings > Privacy & Security"
@@ -49,7 +49,7 @@ REFUSED = {
 }
 
 
-class ScriptFailed(QuotesOthers):
+class ScriptFailed(ForeignTextError):
     """Its message ends in the script's own words, which are foreign. `advice` is ours alone."""
 
     def __init__(self, advice: str, said: str) -> None:
@@ -82,8 +82,8 @@ class Osascript:
         values = [text.encode(errors="replace") for text in (script, *arguments)]
         if any(b"\0" in value for value in values):
             raise DaywardError("The text holds a NUL character, which macOS cannot take. Remove it.")
-        if sum(map(len, values)) > MOST_ARGUMENT_BYTES:
-            raise DaywardError(f"That is too long for the Mac's apps: at most {MOST_ARGUMENT_BYTES:,} bytes.")
+        if sum(map(len, values)) > MAX_ARGUMENT_BYTES:
+            raise DaywardError(f"That is too long for the Mac's apps: at most {MAX_ARGUMENT_BYTES:,} bytes.")
         try:
             # Without "--", a value that starts with a dash would be read as an option.
             process = await asyncio.create_subprocess_exec(
@@ -117,10 +117,10 @@ class Osascript:
 async def _read(stream: asyncio.StreamReader | None) -> str:
     assert stream
     try:
-        await stream.readexactly(MOST_OUTPUT_BYTES)
+        await stream.readexactly(MAX_OUTPUT_BYTES)
     except asyncio.IncompleteReadError as ended:
         return ended.partial.decode(errors="replace")
-    raise DaywardError(f"The script wrote over {MOST_OUTPUT_BYTES:,} bytes, so I stopped it.")
+    raise DaywardError(f"The script wrote over {MAX_OUTPUT_BYTES:,} bytes, so I stopped it.")
 
 
 def _failure(errors: str, app: str) -> DaywardError:

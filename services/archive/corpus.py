@@ -5,13 +5,13 @@ from datetime import date
 from functools import partial
 
 from services.archive.search import KIND, search
-from services.archive.store import MOST_SUMMARIES, Archive
+from services.archive.store import MAX_SUMMARIES, Archive
 from services.core.corpus import Corpus, Document
 
 
 def archive_corpus(archive: Archive) -> Corpus:
     def documents(keys: Collection[str] | None) -> Iterator[Document]:
-        for row in archive.newest(None, MOST_SUMMARIES):
+        for row in archive.newest(None, MAX_SUMMARIES):
             if row["summary"]:
                 day = date.fromisoformat(row["day"]) if row["day"] else None
                 yield Document(

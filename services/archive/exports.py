@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
 
-from services.archive.store import Conversation, Said
+from services.archive.store import ArchivedChat, ArchivedMessage
 from services.core import DaywardError, instant
 
-LARGEST_CONVERSATION = 100 * 10**6
+MAX_CONVERSATION_BYTES = 100 * 10**6
 _CHATGPT, _CHATGPT_TOO = re.compile(rb'"mapping"\s*:\s*\{'), re.compile(rb'"(create_time|current_node)"\s*:')
 _CLAUDE = re.compile(rb'"chat_messages"\s*:\s*\[')
 _ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
@@ -43,16 +43,16 @@ class _Mended:
         if not self.unparsed:
             data = data.removeprefix(codecs.BOM_UTF8)
         self.unparsed += len(data)
-        if self.unparsed > LARGEST_CONVERSATION:
+        if self.unparsed > MAX_CONVERSATION_BYTES:
             raise DaywardError(
-                f"A conversation is over {LARGEST_CONVERSATION // 10**6} MB, the limit for one."
+                f"A conversation is over {MAX_CONVERSATION_BYTES // 10**6} MB, the limit for one."
             )
         # A number of thousands of digits crashes the parser. An escape makes it an error, and keeps a string.
         data = _MANY_DIGITS.sub(rb"\1\\u003\2", data)
         return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
 
 
-def read_export(file: IO[bytes], head: bytes) -> Iterator[Conversation]:
+def read_export(file: IO[bytes], head: bytes) -> Iterator[ArchivedChat]:
     """Raises ValueError or the like for a damaged file."""
     import ijson
 
@@ -75,7 +75,7 @@ def _branch(nodes: dict[str, Json], parent: str, last: str | None) -> list[Json]
     return trail[::-1]
 
 
-def _chatgpt(item: Json) -> Conversation:
+def _chatgpt(item: Json) -> ArchivedChat:
     nodes, last, messages = item["mapping"] or {}, item.get("current_node"), []
     if last not in nodes:
         leaves = nodes.keys() - {node.get("parent") for node in nodes.values()}
@@ -98,9 +98,11 @@ def _chatgpt(item: Json) -> Conversation:
             )
             if text := _CITATION.sub("", "\n\n".join(filter(None, parts))).strip():
                 seconds = message.get("create_time") or item.get("create_time")
-                messages.append(Said(role == "user", text, _moment(float(seconds)) if seconds else None))
+                messages.append(
+                    ArchivedMessage(role == "user", text, _moment(float(seconds)) if seconds else None)
+                )
     key = item.get("id") or item.get("conversation_id") or f"{item['title']} {item['create_time']}"
-    return Conversation(f"chatgpt:{key}", "ChatGPT", item.get("title") or "", messages)
+    return ArchivedChat(f"chatgpt:{key}", "ChatGPT", item.get("title") or "", messages)
 
 
 def _moment(number: float) -> datetime:
@@ -108,7 +110,7 @@ def _moment(number: float) -> datetime:
     return instant(number / 1000 if number > 1e11 else number)
 
 
-def _claude(item: Json) -> Conversation:
+def _claude(item: Json) -> ArchivedChat:
     listed, messages = item["chat_messages"] or [], []
     nodes = {message.get("uuid"): message for message in listed}
     if any(message.get("parent_message_uuid") in nodes for message in listed):
@@ -127,6 +129,8 @@ def _claude(item: Json) -> Conversation:
         if text := "\n\n".join(filter(None, parts)).strip():
             at = message.get("created_at") or item.get("created_at")
             messages.append(
-                Said(message["sender"] == "human", text, datetime.fromisoformat(at) if at else None)
+                ArchivedMessage(
+                    message["sender"] == "human", text, datetime.fromisoformat(at) if at else None
+                )
             )
-    return Conversation(f"claude:{item['uuid']}", "Claude", item.get("name") or "", messages)
+    return ArchivedChat(f"claude:{item['uuid']}", "Claude", item.get("name") or "", messages)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from services.archive.exports import is_export, read_export
-from services.archive.store import Archive, Conversation
+from services.archive.store import Archive, ArchivedChat
 from services.archive.transcripts import is_transcript, read_transcript
 from services.core import DaywardError
 from services.importing.importer import Format, Progress
-from services.importing.upload import MOST_BYTES, Member, open_upload, parsing
+from services.importing.upload import MAX_BYTES, Member, open_upload, parsing
 
-LARGEST_TRANSCRIPT = 20 * 10**6
+MAX_TRANSCRIPT_BYTES = 20 * 10**6
 _TRANSCRIPT_HEAD = 200_000  # The first message may be a pasted document.
 
 
@@ -25,25 +25,25 @@ def holds_export(member: Member) -> bool:
     return is_export(head) or _is_part(member, head)
 
 
-def _exported(members: list[Member]) -> Iterator[Conversation]:
+def _exported(members: list[Member]) -> Iterator[ArchivedChat]:
     for member in members:
         if _is_part(member, head := member.head):
-            with member.on_disk(MOST_BYTES) as path, open_upload(path) as inner:
+            with member.on_disk(MAX_BYTES) as path, open_upload(path) as inner:
                 yield from _exported([each for each in inner if is_export(each.head)])
         else:
-            with member.open(MOST_BYTES) as file, parsing(member.name):
+            with member.open(MAX_BYTES) as file, parsing(member.name):
                 yield from read_export(file, head)
 
 
 def holds_transcript(member: Member) -> bool:
     if not member.name.lower().endswith((".md", ".markdown", ".txt")):
         return False
-    with member.open(MOST_BYTES) as file:
+    with member.open(MAX_BYTES) as file:
         return is_transcript(file.read(_TRANSCRIPT_HEAD).decode("utf-8-sig", errors="replace"))
 
 
-def _transcript(member: Member) -> Conversation:
-    with member.open(LARGEST_TRANSCRIPT) as file:
+def _transcript(member: Member) -> ArchivedChat:
+    with member.open(MAX_TRANSCRIPT_BYTES) as file:
         try:
             return read_transcript(member.name, file.read().decode("utf-8-sig"))
         except UnicodeDecodeError:

@@ -11,16 +11,16 @@ from services.search.passages import passages
 from services.search.terms import split_words
 
 KIND = "archive"
-_MOST_WORDS = 32
+_MAX_WORDS = 32
 _COMMON = 20_000
-_LEAST_CANDIDATES = 30
-_LONGEST_ENDING, _SHORTEST_STEM = 2, 4
+_MIN_CANDIDATES = 30
+_MAX_ENDING_CHARACTERS, _MIN_STEM_CHARACTERS = 2, 4
 
 
 def search(query: str, limit: int, period: Period | None, *, archive: Archive) -> list[Hit]:
     if not (newest := archive.all("SELECT id FROM messages ORDER BY id DESC LIMIT 1")):
         return []
-    words = list(dict.fromkeys(split_words(query)))[:_MOST_WORDS]
+    words = list(dict.fromkeys(split_words(query)))[:_MAX_WORDS]
     counting = f"SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT {_COMMON})"
     counts = {word: archive.all(counting, _forms(word))[0][0] for word in words}
     # The commonest words say least and cost most, and count only if there are no others.
@@ -35,7 +35,7 @@ def search(query: str, limit: int, period: Period | None, *, archive: Archive) -
                 ORDER BY {"bm25(words)" if telling else "words.rowid DESC"} LIMIT ?)
             CROSS JOIN messages ON messages.id = found
             CROSS JOIN conversations ON conversations.id = conversation""",
-        *(wanted, max(limit, _LEAST_CANDIDATES)),
+        *(wanted, max(limit, _MIN_CANDIDATES)),
     )
     total = min(newest[0][0], 2 * _COMMON)
     worth = {word: math.log((total + 1) / (count + 0.5)) for word, count in counts.items()}
@@ -44,8 +44,8 @@ def search(query: str, limit: int, period: Period | None, *, archive: Archive) -
 
 def _stem(word: str) -> str | None:
     """What is left of a word in most of its forms, in any language that inflects by endings."""
-    is_long = len(word) >= _SHORTEST_STEM and not word.isdigit()
-    return word[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)] if is_long else None
+    is_long = len(word) >= _MIN_STEM_CHARACTERS and not word.isdigit()
+    return word[: max(_MIN_STEM_CHARACTERS, len(word) - _MAX_ENDING_CHARACTERS)] if is_long else None
 
 
 def _forms(word: str) -> str:

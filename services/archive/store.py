@@ -13,14 +13,14 @@ from pathlib import Path
 from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.search.terms import whole_words
 
-MOST_SUMMARIES = 5000
+MAX_SUMMARIES = 5000
 """Each has vectors in memory, so only this many of the newest conversations get one."""
 _CONVERSATIONS_PER_REPORT = 1000
 _CHARACTERS_PER_COMMIT = 2_000_000
 
 
 @dataclass(frozen=True)
-class Said:
+class ArchivedMessage:
     by_owner: bool
     text: str
     at: datetime | None = None
@@ -28,12 +28,12 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Conversation:
+class ArchivedChat:
     key: str
     """The same in every export."""
     source: str
     title: str
-    messages: list[Said]
+    messages: list[ArchivedMessage]
 
 
 class _File(Database):
@@ -79,7 +79,7 @@ class Archive:
         with self._explained():
             return self.db.all(sql, *values) if self._path.exists() else []
 
-    def add(self, conversations: Iterable[Conversation], progress: Callable[[str], None]) -> str:
+    def add(self, conversations: Iterable[ArchivedChat], progress: Callable[[str], None]) -> str:
         """Store the messages that are not there yet, and say how many those were."""
         counts: Counter[str] = Counter()
         with self._explained():
@@ -95,7 +95,7 @@ class Archive:
             f" ({counts['new']:,} new). They can be searched now."
         )
 
-    def _add(self, conversation: Conversation) -> int:
+    def _add(self, conversation: ArchivedChat) -> int:
         title = " ".join(conversation.title.split())[:200] or "Untitled"
         [(ref, size)] = self.db.all(
             """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
@@ -149,7 +149,7 @@ class Archive:
         self.all("UPDATE conversations SET summary = ?, summarised = ? WHERE id = ?", summary, size, ref)
 
 
-def _commits(conversations: Iterable[Conversation]) -> Iterator[list[Conversation]]:
+def _commits(conversations: Iterable[ArchivedChat]) -> Iterator[list[ArchivedChat]]:
     batch, size = [], 0
     for conversation in conversations:
         if conversation.messages:

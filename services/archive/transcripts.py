@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import PurePath
 
-from services.archive.store import Conversation, Said
+from services.archive.store import ArchivedChat, ArchivedMessage
 from services.vault.note import parse_note
 
 _OWNER = "user|human|you|me|prompt"
@@ -58,7 +58,7 @@ def is_transcript(head: str) -> bool:
     return turns > 0
 
 
-def read_transcript(name: str, whole: str) -> Conversation:
+def read_transcript(name: str, whole: str) -> ArchivedChat:
     frontmatter, text = _tidied(whole)
     labels = list(_labels(text))
     preamble = f"{frontmatter}\n{text[: labels[0].start()]}"
@@ -69,11 +69,11 @@ def read_transcript(name: str, whole: str) -> Conversation:
         at = _time_in(label["before"] or label["after"] or "") or at
         lines = [line.rstrip() for line in text[label.end() : end].split("\n")]
         if said := "\n".join(lines).strip().removesuffix("\n---").strip():
-            messages.append(Said(bool(label["owner"]), said, at))
+            messages.append(ArchivedMessage(bool(label["owner"]), said, at))
     # Known by how it opens, so that it can be renamed or grow. A mere greeting needs the title too.
     opening = " ".join(said.text for said in messages[:2])
     key = opening if len(opening) > _SHORT_OPENING else f"{title} {opening}"
-    return Conversation(
+    return ArchivedChat(
         f"transcript:{hashlib.sha256(key.encode()).hexdigest()[:24]}", "Transcript", title, messages
     )
 

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from config import Settings, listed
 from services.calendar import dav, reading
-from services.calendar.copies import Order
-from services.calendar.event import Draft, Entry, Times, digest
+from services.calendar.copies import CopyRequest
+from services.calendar.event import CalendarEntry, EventDraft, Times, digest
 from services.core import Database
 from services.core.child import in_child
 
@@ -24,7 +24,7 @@ class Backend(ABC):
         return ""
 
     @abstractmethod
-    async def copy(self, order: Order) -> None:
+    async def copy(self, order: CopyRequest) -> None:
         """Store the ordered years, or raise DaywardError."""
 
 
@@ -32,10 +32,10 @@ class Writable(Backend):
     """Each write returns what `restore` needs, ready for JSON."""
 
     @abstractmethod
-    async def create(self, draft: Draft, times: Times) -> Any: ...
+    async def create(self, draft: EventDraft, times: Times) -> Any: ...
 
     @abstractmethod
-    async def change(self, entry: Entry, times: Times | None, whole_series: bool) -> Any:
+    async def change(self, entry: CalendarEntry, times: Times | None, whole_series: bool) -> Any:
         """Move it or, without times, cancel it."""
 
     @abstractmethod
@@ -55,7 +55,7 @@ class IcsFile(Backend):
             return "missing"
         return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
-    async def copy(self, order: Order) -> None:
+    async def copy(self, order: CopyRequest) -> None:
         await in_child(reading.copy_file, self._db.path, order, self._path)
 
 
@@ -64,7 +64,7 @@ class IcsAddress(Backend):
         super().__init__(name, address)
         self._address, self._db = re.sub(r"(?i)^webcals?:", "https:", address), db
 
-    async def copy(self, order: Order) -> None:
+    async def copy(self, order: CopyRequest) -> None:
         await in_child(reading.copy_address, self._db.path, order, self._address)
 
 
@@ -75,13 +75,13 @@ class CalDav(Writable):
         self._account = url, settings.caldav_username, password.get_secret_value() if password else None
         self._db = db
 
-    async def copy(self, order: Order) -> None:
+    async def copy(self, order: CopyRequest) -> None:
         await in_child(dav.copy, self._account, self._db.path, order)
 
-    async def create(self, draft: Draft, times: Times) -> Any:
+    async def create(self, draft: EventDraft, times: Times) -> Any:
         return await in_child(dav.create, self._account, draft, times)
 
-    async def change(self, entry: Entry, times: Times | None, whole_series: bool) -> Any:
+    async def change(self, entry: CalendarEntry, times: Times | None, whole_series: bool) -> Any:
         return await in_child(dav.change, self._account, entry, times, whole_series)
 
     async def restore(self, undo: Any) -> str:

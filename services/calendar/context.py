@@ -7,7 +7,7 @@ from functools import partial
 from services.calendar.service import Agenda, Calendars, has_calendars
 from services.calendar.wording import by_day, for_model, for_owner
 from services.core import Clock, Period, Trust
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 
 
 def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
@@ -30,11 +30,11 @@ def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
     )
 
 
-def calendar_context(calendars: Calendars, clock: Clock) -> Source:
+def calendar_context(calendars: Calendars, clock: Clock) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         agenda = await calendars.agenda(period)
         if not agenda.available:
             return Section(unavailable=agenda.trouble)
         return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
 
-    return Source(name="calendar", title="Calendar", load=load, when=has_calendars)
+    return ContextSource(name="calendar", title="Calendar", load=load, when=has_calendars)

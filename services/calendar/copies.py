@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from services.calendar.event import DAY, Entry
+from services.calendar.event import DAY, CalendarEntry
 from services.core import Database
 
 # An entry is filed by its own zone's dates, and the owner's may be up to 26 hours away.
 MARGIN = 2 * DAY
 
 
-class Order(NamedTuple):
+class CopyRequest(NamedTuple):
     """A request to read some years of a calendar."""
 
     source: str
@@ -25,7 +25,7 @@ class Month(NamedTuple):
     first: date
     read_at: float
     remarks: list[str]
-    entries: list[Entry]
+    entries: list[CalendarEntry]
 
 
 def span(years: Collection[int]) -> tuple[date, date]:
@@ -37,8 +37,10 @@ class Copies:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def store(self, order: Order, entries: Iterable[Entry], remarks: list[str], digest: str = "") -> None:
-        months: dict[str, list[Entry]] = {month: [] for month in _months(order.years)}
+    def store(
+        self, order: CopyRequest, entries: Iterable[CalendarEntry], remarks: list[str], digest: str = ""
+    ) -> None:
+        months: dict[str, list[CalendarEntry]] = {month: [] for month in _months(order.years)}
         for entry in dict.fromkeys(entries):
             first = max(date.fromisoformat(entry.start[:10]), date(min(order.years), 1, 1)) - MARGIN
             last = min(date.fromisoformat(entry.end[:10]), date(max(order.years), 12, 31)) + MARGIN
@@ -48,7 +50,7 @@ class Copies:
         rows = [(order.source, month, *about, json.dumps(held)) for month, held in months.items()]
         self._db.execute_many("INSERT OR REPLACE INTO calendar_months VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def confirm(self, order: Order, digest: str) -> bool:
+    def confirm(self, order: CopyRequest, digest: str) -> bool:
         """Date the copy anew if it was made from this very content."""
         rows = "source = ? AND digest = ? AND month IN (SELECT value FROM json_each(?))"
         months = _months(order.years)
@@ -70,7 +72,7 @@ class Copies:
     def months(self, source: str, first: date, last: date) -> Iterator[Month]:
         query = "SELECT * FROM calendar_months WHERE source = ? AND month BETWEEN ? AND ? ORDER BY month"
         for row in self._db.all(query, source, f"{first:%Y-%m}", f"{last:%Y-%m}"):
-            entries = list(map(Entry._make, json.loads(row["entries"])))
+            entries = list(map(CalendarEntry._make, json.loads(row["entries"])))
             yield Month(
                 date.fromisoformat(f"{row['month']}-01"), row["read_at"], json.loads(row["remarks"]), entries
             )

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from services.calendar.copies import Order, span
-from services.calendar.event import Draft, Entry, Times, one_line
+from services.calendar.copies import CopyRequest, span
+from services.calendar.event import CalendarEntry, EventDraft, Times, one_line
 from services.calendar.reading import NETWORK_SECONDS, calendar_text, copy_texts
 from services.core import DaywardError, Unavailable
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 type Account = tuple[str, str | None, str | None]
 
 
-def copy(account: Account, database: Path, order: Order) -> None:
+def copy(account: Account, database: Path, order: CopyRequest) -> None:
     start, end = (datetime.combine(day, time(), UTC) for day in span(order.years))
     with _connected(account) as principal:
         texts = [
@@ -30,7 +30,7 @@ def copy(account: Account, database: Path, order: Order) -> None:
     copy_texts(database, order, sorted(texts), account[1] or "")
 
 
-def create(account: Account, draft: Draft, times: Times) -> dict[str, Any]:
+def create(account: Account, draft: EventDraft, times: Times) -> dict[str, Any]:
     from services.calendar import editing
 
     with _connected(account) as principal:
@@ -45,7 +45,7 @@ def create(account: Account, draft: Draft, times: Times) -> dict[str, Any]:
         return _undo(named[0], draft.uid, None)
 
 
-def change(account: Account, entry: Entry, times: Times | None, whole_series: bool) -> dict[str, Any]:
+def change(account: Account, entry: CalendarEntry, times: Times | None, whole_series: bool) -> dict[str, Any]:
     from services.calendar import editing
 
     with _connected(account) as principal:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 
-from services.calendar.event import Draft, Entry, Times, digest, parse_time
+from services.calendar.event import CalendarEntry, EventDraft, Times, digest, parse_time
 from services.calendar.ics import listed
 from services.core import DaywardError
 
@@ -26,7 +26,7 @@ _MEANING = (
 )
 
 
-def new_event(draft: Draft, times: Times, organiser: str) -> icalendar.Calendar:
+def new_event(draft: EventDraft, times: Times, organiser: str) -> icalendar.Calendar:
     event = icalendar.Event.new(uid=draft.uid, summary=draft.title, location=draft.location or None)
     _set_times(event, times)
     if draft.invitees:
@@ -39,7 +39,7 @@ def new_event(draft: Draft, times: Times, organiser: str) -> icalendar.Calendar:
     return calendar
 
 
-def changed(text: str, entry: Entry, times: Times | None, whole_series: bool) -> icalendar.Calendar:
+def changed(text: str, entry: CalendarEntry, times: Times | None, whole_series: bool) -> icalendar.Calendar:
     """Move the event, or move or cancel one occurrence."""
     calendar: Any = icalendar.Calendar.from_ical(text)
     whole = next((event for event in calendar.events if "RECURRENCE-ID" not in event), None)
@@ -95,7 +95,7 @@ def _change_occurrence(calendar: Any, whole: Any, slot: date, times: Times | Non
         _set_times(own, times)
 
 
-def _shift_series(calendar: Any, whole: Any, entry: Entry, times: Times) -> None:
+def _shift_series(calendar: Any, whole: Any, entry: CalendarEntry, times: Times) -> None:
     """To another time of day. Exceptions move along, or they would stop matching."""
     old, new, end = (datetime.fromisoformat(text) for text in (entry.slot, times.start, times.end))
     if whole is None or "T" not in entry.slot or "T" not in times.start:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from services.core import Clock
 
 DAY = timedelta(days=1)
-LONGEST_TEXT = 300
+MAX_TEXT_CHARACTERS = 300
 
 
-class Entry(NamedTuple):
+class CalendarEntry(NamedTuple):
     """Times are ISO text: a date, an instant, or a floating time, which follows the owner's zone."""
 
     start: str
@@ -38,7 +38,7 @@ class Times(NamedTuple):
     zone: str
 
 
-class Draft(NamedTuple):
+class EventDraft(NamedTuple):
     uid: str
     title: str
     location: str
@@ -49,13 +49,13 @@ class Draft(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Event:
     source: str
-    entry: Entry
+    entry: CalendarEntry
     start: datetime
     end: datetime
     """Both in the owner's zone of that time."""
 
     @classmethod
-    def of(cls, source: str, entry: Entry, clock: Clock) -> "Event":
+    def of(cls, source: str, entry: CalendarEntry, clock: Clock) -> "Event":
         start, end = (datetime.fromisoformat(text) for text in (entry.start, entry.end))
         return cls(
             source, entry, *(clock.local(at if at.tzinfo else clock.from_wall(at)) for at in (start, end))
@@ -114,7 +114,7 @@ def digest(text: str) -> str:
 
 
 def one_line(text: object) -> str:
-    return " ".join(str(text).split())[:LONGEST_TEXT]
+    return " ".join(str(text).split())[:MAX_TEXT_CHARACTERS]
 
 
 def parse_time(text: str) -> date | datetime:

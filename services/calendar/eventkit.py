@@ -9,8 +9,8 @@ from typing import Any
 
 from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
 from services.calendar.backends import Backend, Writable
-from services.calendar.copies import Copies, Order, span
-from services.calendar.event import DAY, Draft, Entry, Times, one_line, parse_time
+from services.calendar.copies import Copies, CopyRequest, span
+from services.calendar.event import DAY, CalendarEntry, EventDraft, Times, one_line, parse_time
 from services.calendar.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
 from services.core import DaywardError, Unavailable, instant
 
@@ -37,7 +37,7 @@ class _EventKit(Backend):
         super().__init__(name, name)
         self._osascript, self._copies = osascript, copies
 
-    async def copy(self, order: Order) -> None:
+    async def copy(self, order: CopyRequest) -> None:
         # EventKit silently shortens a range of over four years.
         for year in order.years:
             first, end = (_for_script(day.isoformat()) for day in span([year]))
@@ -71,12 +71,12 @@ class AppleReminders(_EventKit):
 class AppleCalendar(_EventKit, Writable):
     pane, script = "Calendars", READ_EVENTS
 
-    async def create(self, draft: Draft, times: Times) -> Any:
+    async def create(self, draft: EventDraft, times: Times) -> Any:
         if draft.invitees:
             raise DaywardError("Apple Calendar lets no program add invitees. Set CALDAV_URL for that.")
         return await self._write(make=draft._asdict(), times=_times(times))
 
-    async def change(self, entry: Entry, times: Times | None, whole_series: bool) -> Any:
+    async def change(self, entry: CalendarEntry, times: Times | None, whole_series: bool) -> Any:
         if whole_series:
             raise DaywardError(
                 "In Apple Calendar I change one occurrence at a time, as I could not undo more."
@@ -132,9 +132,9 @@ def _times(times: Times) -> dict[str, Any]:
     return {"start": _for_script(times.start), "end": _shifted(end, -1) if isinstance(end, list) else end}
 
 
-def _entry(item: dict[str, Any], reminder: bool) -> Entry:
+def _entry(item: dict[str, Any], reminder: bool) -> CalendarEntry:
     start = _from_script(item["start"])
-    return Entry(
+    return CalendarEntry(
         *(start, _from_script(item["end"], days=1), one_line(item["title"]) or "(no title)", item["id"]),
         location=one_line(item.get("location", "")),
         calendar=one_line(item["calendar"]),

@@ -15,13 +15,13 @@ from recurring_ical_events import EventAdapter, Series
 from x_wr_timezone import UTCChangingWalker  # type: ignore[import-untyped]
 
 from services.calendar.copies import span
-from services.calendar.event import DAY, Entry, one_line
+from services.calendar.event import DAY, CalendarEntry, one_line
 from services.core import DaywardError
 
-MOST_A_YEAR = 10_000
+MAX_PER_YEAR = 10_000
 SECONDS_A_YEAR = 2
-MOST_REMARKS = 5
-_LIMIT = f"{MOST_A_YEAR:,} occurrences, or {SECONDS_A_YEAR} seconds of work, for a year"
+MAX_REMARKS = 5
+_LIMIT = f"{MAX_PER_YEAR:,} occurrences, or {SECONDS_A_YEAR} seconds of work, for a year"
 _TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
 
 
@@ -42,8 +42,8 @@ class _Part(EventAdapter):
         self.recurs = any(name in event for name in ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"))
 
     @cached_property
-    def _details(self) -> Entry:
-        return Entry(
+    def _details(self) -> CalendarEntry:
+        return CalendarEntry(
             *("", "", _text(self.event, "SUMMARY") or "(no title)", str(self.uid)),
             location=_text(self.event, "LOCATION"),
             calendar=self._calendar,
@@ -52,7 +52,7 @@ class _Part(EventAdapter):
             invited=self._invited,
         )
 
-    def entry(self, start: date, end: date) -> Entry:
+    def entry(self, start: date, end: date) -> CalendarEntry:
         slot = start if self.recurs else None
         if self.is_modification():
             slot = (
@@ -76,12 +76,12 @@ class _Series(Series):
 
 def expand(
     texts: Collection[tuple[str, str]], years: Collection[int], user: str = ""
-) -> tuple[list[Entry], list[str]]:
+) -> tuple[list[CalendarEntry], list[str]]:
     """The occurrences in some (calendar name, unfolded text) pairs, and remarks on what was left out.
 
     The owner's address is the account's `user`, or the calendar's name.
     """
-    entries: list[Entry] = []
+    entries: list[CalendarEntry] = []
     remarks: list[str] = []
     readable = False
     for name, text in texts:
@@ -100,8 +100,8 @@ def expand(
             f"None of its events can be read: each is malformed, or past the limit of {_LIMIT}."
         )
     remarks = list(dict.fromkeys(remarks))
-    more = len(remarks) - MOST_REMARKS
-    return entries, remarks[:MOST_REMARKS] + [f"There are {more} more such faults."] * (more > 0)
+    more = len(remarks) - MAX_REMARKS
+    return entries, remarks[:MAX_REMARKS] + [f"There are {more} more such faults."] * (more > 0)
 
 
 def _parts(name: str, text: str, user: str, remarks: list[str]) -> list[_Part]:
@@ -149,7 +149,7 @@ def _series(parts: list[_Part]) -> list[list[_Part]]:
     return series
 
 
-def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Entry]:
+def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[CalendarEntry]:
     whole = max(
         (part for part in parts if not part.is_modification()), key=lambda p: p.sequence, default=None
     )
@@ -168,7 +168,7 @@ def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Entry]:
     for year in years:
         with _time_limit():
             found: list[Any] = list(series.between(*span([year])))
-        if len(found) > MOST_A_YEAR:
+        if len(found) > MAX_PER_YEAR:
             raise _PastLimit
         yield from (each.part.entry(each.start, each.end) for each in found if not each.part.cancelled)
 

@@ -11,8 +11,8 @@ from services.core import Database, Period
 from services.core.factor_source import Mark, Record, factor_name, has_words, waking_day
 
 LATE_HOUR = 21
-LONGEST_MEETING = timedelta(hours=8)
-FEWEST_DAYS = 5
+MAX_MEETING_LENGTH = timedelta(hours=8)
+MIN_DAYS = 5
 TRAVEL = re.compile(
     r"✈|🛫|🚆|🚄|\b(flight|train to|trip|travel|flug|hinflug|rückflug|reise|dienstreise|zug nach"
     r"|vuelo|viaje|voo|viagem|volo|viaggio|voyage|vol (pour|vers)|vlucht|lot do|pociąg|podróż|рейс|поезд)\b",
@@ -30,7 +30,7 @@ class CalendarPatterns:
         """Titles as factor names, with their number of days, commonest first. Foreign text."""
         days = {(factor_name(event.title), event.first_day) for event in self._calendars.history()[0]}
         counts = Counter(name for name, _ in sorted(days) if name)
-        return {name: count for name, count in counts.most_common() if count >= FEWEST_DAYS}
+        return {name: count for name, count in counts.most_common() if count >= MIN_DAYS}
 
     def adopted(self) -> set[str]:
         return {row[0] for row in self._db.all("SELECT name FROM calendar_factors")}
@@ -68,7 +68,7 @@ def _marks(event: Event, adopted: set[str]) -> Iterator[Mark]:
     if is_late:
         yield Mark(day, "late_event", 1, evidence)
     for name in names:
-        for offset in range((event.last_day - day).days + 1 if event.length > LONGEST_MEETING * 2 else 1):
+        for offset in range((event.last_day - day).days + 1 if event.length > MAX_MEETING_LENGTH * 2 else 1):
             yield Mark(day + timedelta(days=offset), name, 1, evidence)
 
 
@@ -85,4 +85,4 @@ def _meeting_hours(events: list[Event]) -> Iterator[Mark]:
 
 
 def _takes_time(event: Event) -> bool:
-    return event.entry.busy and not event.all_day and timedelta(0) < event.length < LONGEST_MEETING
+    return event.entry.busy and not event.all_day and timedelta(0) < event.length < MAX_MEETING_LENGTH

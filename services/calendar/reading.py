@@ -4,20 +4,20 @@ import asyncio
 import re
 from pathlib import Path
 
-from services.calendar.copies import Copies, Order
+from services.calendar.copies import Copies, CopyRequest
 from services.calendar.event import digest
 from services.core import Database, DaywardError, Unavailable
 from services.core.http import http_client, reaching
 
-MOST_MEGABYTES = 50
+MAX_MEGABYTES = 50
 NETWORK_SECONDS = 30
-_MOST_BYTES = MOST_MEGABYTES * 1_000_000
+_MAX_BYTES = MAX_MEGABYTES * 1_000_000
 
 
-def copy_file(database: Path, order: Order, path: Path) -> None:
+def copy_file(database: Path, order: CopyRequest, path: Path) -> None:
     try:
         with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
+            data = file.read(_MAX_BYTES + 1)
     except PermissionError:
         raise Unavailable(
             "Reading it is not permitted. On a Mac, move it out of Documents, Desktop and iCloud Drive."
@@ -27,7 +27,7 @@ def copy_file(database: Path, order: Order, path: Path) -> None:
     copy_texts(database, order, [("", calendar_text(data))])
 
 
-def copy_address(database: Path, order: Order, address: str) -> None:
+def copy_address(database: Path, order: CopyRequest, address: str) -> None:
     copy_texts(database, order, [("", calendar_text(asyncio.run(_download(address))))])
 
 
@@ -44,14 +44,14 @@ async def _download(address: str) -> bytes:
                 raise Unavailable(f"The server answered with status {response.status_code}.{advice}")
             async for chunk in response.aiter_bytes():
                 data += chunk
-                if len(data) > _MOST_BYTES:
+                if len(data) > _MAX_BYTES:
                     break
     return bytes(data)
 
 
 def calendar_text(data: bytes) -> str:
-    if len(data) > _MOST_BYTES:
-        raise DaywardError(f"It is over the limit of {MOST_MEGABYTES} MB. Export fewer years.")
+    if len(data) > _MAX_BYTES:
+        raise DaywardError(f"It is over the limit of {MAX_MEGABYTES} MB. Export fewer years.")
     # Lines are folded by bytes, at times in the middle of a letter.
     text = re.sub(rb"\n[ \t]", b"", re.sub(rb"\r+\n?", b"\n", data)).decode("utf-8-sig", "replace").strip()
     text = "\n".join(line.rstrip() for line in text.split("\n"))
@@ -67,7 +67,7 @@ def calendar_text(data: bytes) -> str:
     return text
 
 
-def copy_texts(database: Path, order: Order, texts: list[tuple[str, str]], user: str = "") -> None:
+def copy_texts(database: Path, order: CopyRequest, texts: list[tuple[str, str]], user: str = "") -> None:
     copies = Copies(Database(database))
     # Google stamps every event anew at each download. The day is in it so that an upgrade takes effect.
     content = [(name, re.sub(r"(?m)^DTSTAMP.*", "", text)) for name, text in texts]

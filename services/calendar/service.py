@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from config import Settings, listed
 from services.apple.osascript import find_osascript
 from services.calendar.backends import Backend
-from services.calendar.copies import MARGIN, Copies, Order
+from services.calendar.copies import MARGIN, Copies, CopyRequest
 from services.calendar.event import Event
 from services.calendar.ownership import Ownership
 from services.core import STUB, Clock, Period, Trust, Unavailable, describe_span, explain, instant
@@ -121,7 +121,7 @@ class Calendars:
                 if years := _years(period) - self._copies.current_years(
                     backend.key, stamp, since.timestamp()
                 ):
-                    await backend.copy(Order(backend.key, sorted(years), now.timestamp(), stamp))
+                    await backend.copy(CopyRequest(backend.key, sorted(years), now.timestamp(), stamp))
         except TimeoutError:
             return f"It was not read within {READ_SECONDS} seconds."
         except Exception as error:

@@ -9,7 +9,7 @@ from services.calendar.service import Agenda
 from services.core import Period, literal
 from services.core.wording import describe_period, exact_date, long_date
 
-MOST_A_DAY = 30
+MAX_PER_DAY = 30
 
 
 def when(event: Event) -> str:
@@ -61,8 +61,8 @@ def for_owner(agenda: Agenda, heading: str = "") -> str:
     several = len({event.entry.calendar for event in agenda.events}) > 1
     blocks = []
     for day, events in by_day(agenda).items():
-        lines = [line(event, day, literal, calendar=several) for event in events[:MOST_A_DAY]]
-        lines += [f"- and {len(events) - MOST_A_DAY} more"] * (len(events) > MOST_A_DAY)
+        lines = [line(event, day, literal, calendar=several) for event in events[:MAX_PER_DAY]]
+        lines += [f"- and {len(events) - MAX_PER_DAY} more"] * (len(events) > MAX_PER_DAY)
         blocks.append("\n".join([f"📅 **{heading or long_date(day)}**", *lines]))
     days = describe_period(agenda.period.first, agenda.period.last)
     blocks = blocks or [f"📅 **{heading or days}**\n{nothing(agenda)}"]

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from services.calendar.backends import Writable
-from services.calendar.event import DAY, Draft, Entry, Event, Times
+from services.calendar.event import DAY, CalendarEntry, Event, EventDraft, Times
 from services.calendar.service import FRESH_FOR, READ_SECONDS, Calendars
 from services.core import Clock, DaywardError, Period, Trust, Unavailable, long_date
 
@@ -33,7 +33,7 @@ class CalendarWriter:
         return Times(start.isoformat(), (start + length).isoformat(), self._clock.zone(start).key)
 
     def preview(self, times: Times) -> Event:
-        return Event.of("", Entry(times.start, times.end, "", ""), self._clock)
+        return Event.of("", CalendarEntry(times.start, times.end, "", ""), self._clock)
 
     async def find(self, words: str, day: date) -> list[Event]:
         """The events whose title and start fit best. Errors name no title, so that they taint nothing."""
@@ -56,7 +56,7 @@ class CalendarWriter:
     def trust_of(self, events: list[Event]) -> Trust:
         return Trust.OWNER if self._calendars.ownership.own_among(events) == set(events) else Trust.FOREIGN
 
-    async def create(self, draft: Draft, times: Times) -> tuple[Event, Any]:
+    async def create(self, draft: EventDraft, times: Times) -> tuple[Event, Any]:
         """In the CalDAV account if there is one, else in Apple Calendar."""
         backend = next(iter(self._backends.values()))
         undo = await self._write(backend, backend.create(draft, times))

@@ -23,7 +23,7 @@ from services.health.metrics import METRICS, Metric
 
 WIDTH_INCHES, DPI = 3.6, 300
 INK, MUTED, BLUE, ORANGE, BAND, GRID = "#1c2430", "#5d6877", "#1f66b3", "#d1600f", "#dceaf7", "#e9ecf0"
-MOST_DOTS = 62
+MAX_DOTS = 62
 # DejaVu has no Chinese, Japanese or Korean; macOS has the second and Linux often the third.
 FONTS = ("DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP")
 
@@ -48,7 +48,7 @@ matplotlib.rc("ytick", labelcolor=MUTED, left=False)
 def trend(chart: Trend) -> bytes:
     days = Period(chart.first, chart.last).days()
     keys = ["Band: your usual range."] * any(line.baseline for line in chart.lines)
-    keys += ["Line: 7-day average."] * (len(days) > MOST_DOTS)
+    keys += ["Line: 7-day average."] * (len(days) > MAX_DOTS)
     figure, panels = _figure(len(chart.lines), 1.25, footer=" ".join(keys))
     for axes, line in zip(panels, chart.lines, strict=True):
         _draw_line(axes, line, days)
@@ -101,7 +101,7 @@ def _figure(
 def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
     metric, usual = METRICS[line.metric], line.baseline
     values = [line.values.get(day, math.nan) for day in days]  # a gap stays a gap
-    crowded = len(days) > MOST_DOTS
+    crowded = len(days) > MAX_DOTS
     if crowded:
         axes.plot(values, ".", color=BLUE, alpha=0.3, markersize=3, markeredgewidth=0)
         axes.plot(_weekly_averages(values), color=BLUE, linewidth=1.5)

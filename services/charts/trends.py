@@ -7,7 +7,7 @@ from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
 from services.core import Period
 from services.core.outbox import File
-from services.health.baseline import FEWEST_DAYS, baseline_of, baselines_before
+from services.health.baseline import MIN_DAYS, baseline_of, baselines_before
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 
@@ -16,7 +16,7 @@ BRIEFING_METRICS = ("sleep_hours", "hrv", "hrv_sdnn", "resting_hr", "sleep_score
 """The first three that have data are shown."""
 
 
-def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, fewest_days: int = 1) -> Trend:
+def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, min_days: int = 1) -> Trend:
     """Metrics with too few days are left out.
 
     The band is the briefing's usual range on the last day or, where that has none, the period's own.
@@ -25,13 +25,13 @@ def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, fewe
     lines = []
     for name in metrics:
         values = {day: figures[name] for day, figures in days.items() if name in figures}
-        if len(values) >= fewest_days:
-            own = baseline_of(METRICS[name], list(values.values())) if len(values) > FEWEST_DAYS else None
+        if len(values) >= min_days:
+            own = baseline_of(METRICS[name], list(values.values())) if len(values) > MIN_DAYS else None
             lines.append(Line(name, values, baselines.get(name, own)))
     return Trend(lines, period.first, period.last)
 
 
 async def briefing_chart(health: HealthHistory, today: date) -> File | None:
     """The last four weeks, or None with under a week of figures in them, or if drawing fails."""
-    chart = trend_of(health, BRIEFING_METRICS, Period.ending(today, BRIEFING_DAYS), FEWEST_DAYS)
+    chart = trend_of(health, BRIEFING_METRICS, Period.ending(today, BRIEFING_DAYS), MIN_DAYS)
     return await try_to_draw(Trend(chart.lines[:3], chart.first, chart.last)) if chart.lines else None

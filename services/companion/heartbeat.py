@@ -11,7 +11,7 @@ from services.core.outbox import Outbox
 
 TOPIC = "heartbeat"
 FOLLOW_UP_SILENCE = timedelta(minutes=10)
-MOST_FOLLOW_UPS = 5
+MAX_FOLLOW_UPS = 5
 
 
 class Heartbeat:
@@ -80,7 +80,7 @@ class Heartbeat:
         return [text for (text,) in rows]
 
     def has_room_for_follow_up(self) -> bool:
-        return bool(self._db.value("SELECT count(*) FROM follow_ups") < MOST_FOLLOW_UPS)
+        return bool(self._db.value("SELECT count(*) FROM follow_ups") < MAX_FOLLOW_UPS)
 
     def follow_up(self, text: str, due: datetime, trust: Trust) -> None:
         now = self._clock.now().timestamp()

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Literal, get_args
 
 from services.core import STUB, Clock, DaywardError, Trust, shorten
-from services.vault.changes import Changes, Step
+from services.vault.changes import Changes, FileStep
 from services.vault.files import Vault
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text, trust_of
 from services.vault.note import parse_note
@@ -18,13 +18,15 @@ from services.vault.splice import as_bytes, as_text, line_ending
 Kind = Literal["event", "preference", "topic", "tone", "open_thread", "follow_up", "reflection"]
 Subject = Literal["self", "owner", "relationship"]
 THREADS = ("open_thread", "follow_up")
-LONGEST_ENTRY, LONGEST_PIN = 4_000, 200
+MAX_ENTRY_CHARACTERS, MAX_PIN_CHARACTERS = 4_000, 200
 _ENTRY_NAME = re.compile(rf"(\d{{4}}-\d\d-\d\d) \d{{4}} ({'|'.join(get_args(Kind))})(?: \d+)?\.md")
 
 
 def checked_pin(text: str) -> str:
-    if len(text := " ".join(tidy_text(text).split())) > LONGEST_PIN:
-        raise DaywardError(f"A pinned note is in every prompt, so keep it to {LONGEST_PIN} characters.")
+    if len(text := " ".join(tidy_text(text).split())) > MAX_PIN_CHARACTERS:
+        raise DaywardError(
+            f"A pinned note is in every prompt, so keep it to {MAX_PIN_CHARACTERS} characters."
+        )
     return text
 
 
@@ -38,33 +40,35 @@ class CompanionJournal:
     def write(self, key: str, kind: Kind, text: str, why: str, at: datetime, trust: Trust) -> str:
         """The entry's path."""
         body = tidy_text(text) + (f"\n\nWhy it mattered: {tidy_text(why)}" if why.strip() else "")
-        if len(body) > LONGEST_ENTRY:
-            raise DaywardError(f"A journal entry holds {LONGEST_ENTRY:,} characters at most.")
+        if len(body) > MAX_ENTRY_CHARACTERS:
+            raise DaywardError(f"A journal entry holds {MAX_ENTRY_CHARACTERS:,} characters at most.")
         local, status = self._clock.local(at), "status: open\n" * (kind in THREADS)
         label = f"{FOREIGN_LABEL}\n\n" * (trust is Trust.FOREIGN)
         note = f"---\ndate: {local:%Y-%m-%dT%H:%M}\ntype: {kind}\n{status}---\n{label}{inert(body)}\n"
 
-        def plan() -> list[Step]:
+        def plan() -> list[FileStep]:
             stem = f"{self.folder}/{local:%Y-%m-%d %H%M} {kind}"
             paths = (f"{stem}{f' {number}' * (number > 1)}.md" for number in count(1))
-            return [Step(next(path for path in paths if not self._vault.exists(path)), None, note.encode())]
+            return [
+                FileStep(next(path for path in paths if not self._vault.exists(path)), None, note.encode())
+            ]
 
         return self._changes.make(key, plan)[0].path
 
     def pin(self, key: str, subject: Subject, text: str) -> None:
         path, note = f"{self.folder}/pinned/{subject}.md", f"{inert(checked_pin(text))}\n"
-        self._changes.make(key, lambda: [Step(path, self._vault.read(path), note.encode())])
+        self._changes.make(key, lambda: [FileStep(path, self._vault.read(path), note.encode())])
 
     def resolve(self, key: str, name: str) -> None:
         file = f"{name.strip().removesuffix('.md')}.md"
         path = f"{self.folder}/{file}"
 
-        def plan() -> list[Step]:
+        def plan() -> list[FileStep]:
             if not _ENTRY_NAME.fullmatch(file) or file not in self._readers(self.folder):
                 raise DaywardError("There is no such entry. read_journal gives their names.")
             old = self._vault.read(path) or b""
             new = with_property(as_text(old), "status", "resolved", line_ending(old))
-            return [Step(path, old, as_bytes(new))]
+            return [FileStep(path, old, as_bytes(new))]
 
         self._changes.make(key, plan)
 
@@ -75,7 +79,7 @@ class CompanionJournal:
             note = (read() or "") if (read := readers.get(f"{subject}.md")) else ""
             text = " ".join(parse_note(note).body.split())
             if text and trust_of(note) is Trust.OWNER:
-                lines.append(f"{subject}: {shorten(text, LONGEST_PIN)}")
+                lines.append(f"{subject}: {shorten(text, MAX_PIN_CHARACTERS)}")
         return [f"[Pinned in your journal: {' | '.join(lines)}]"] if lines else []
 
     def latest(
@@ -93,7 +97,9 @@ class CompanionJournal:
         notes = {name.removesuffix(".md"): readers[name]() or "" for name in names[:most]}
         if not open_foreign:
             notes = {name: note if trust_of(note) is Trust.OWNER else STUB for name, note in notes.items()}
-        text = "\n\n".join(f"## {name}\n{note.strip()[:LONGEST_ENTRY]}" for name, note in notes.items())
+        text = "\n\n".join(
+            f"## {name}\n{note.strip()[:MAX_ENTRY_CHARACTERS]}" for name, note in notes.items()
+        )
         return text, Trust.of(*map(trust_of, notes.values()))
 
     def _readers(self, folder: str) -> dict[str, Callable[[], str | None]]:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from services.core import Clock, Database, DaywardError, Trust, describe_span, instant
 
-LONGEST = 200
+MAX_CHARACTERS = 200
 STALE_AFTER, WITHHELD_AFTER = timedelta(days=1), timedelta(days=7)
 
 
@@ -14,8 +14,8 @@ class Lantern:
 
     def set(self, key: str, text: str, trust: Trust) -> None:
         """Once for each key. No text dims it."""
-        if len(text) > LONGEST:
-            raise DaywardError(f"The lantern holds {LONGEST} characters in all. Shorten it.")
+        if len(text) > MAX_CHARACTERS:
+            raise DaywardError(f"The lantern holds {MAX_CHARACTERS} characters in all. Shorten it.")
         now = self._clock.now()
         oldest = self._clock.surely_past() - WITHHELD_AFTER
         self._db.execute("DELETE FROM lanterns WHERE at < ?", oldest.timestamp())

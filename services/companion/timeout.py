@@ -8,7 +8,7 @@ from services.core import Clock, Database, instant, weekday_name
 Mode = Literal["soft", "hard"]
 
 
-class Pause(NamedTuple):
+class ActiveTimeout(NamedTuple):
     mode: Mode
     until: datetime
     """In the owner's time."""
@@ -24,14 +24,14 @@ class Timeout:
     def __init__(self, db: Database, clock: Clock) -> None:
         self._db, self._clock = db, clock
 
-    def start(self, mode: Mode, until: datetime, reason: str) -> Pause:
+    def start(self, mode: Mode, until: datetime, reason: str) -> ActiveTimeout:
         self._db.set_state("timeout", [mode, until.timestamp(), reason])
-        return Pause(mode, self._clock.local(until), reason)
+        return ActiveTimeout(mode, self._clock.local(until), reason)
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM state WHERE key = 'timeout'")
 
-    def current(self) -> Pause | None:
+    def current(self) -> ActiveTimeout | None:
         mode, until, reason = self._db.get_state("timeout", ["soft", 0, ""])
         is_running = until > self._clock.now().timestamp()
-        return Pause(mode, self._clock.local(instant(until)), reason) if is_running else None
+        return ActiveTimeout(mode, self._clock.local(instant(until)), reason) if is_running else None

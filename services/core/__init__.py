@@ -2,7 +2,7 @@
 
 from services.core.clock import Clock, instant
 from services.core.database import Database
-from services.core.errors import DaywardError, QuotesOthers, Unavailable, explain
+from services.core.errors import DaywardError, ForeignTextError, Unavailable, explain
 from services.core.markdown import is_blank, literal, shorten
 from services.core.period import Period
 from services.core.trust import STUB, Trust
@@ -13,8 +13,8 @@ __all__ = [
     "Clock",
     "Database",
     "DaywardError",
+    "ForeignTextError",
     "Period",
-    "QuotesOthers",
     "Trust",
     "Unavailable",
     "counted",

@@ -28,7 +28,7 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Unread:
+class LazyDocument:
     """A document that is read only if its stamp has changed."""
 
     key: str
@@ -42,7 +42,7 @@ class Unread:
 @dataclass(frozen=True, kw_only=True)
 class Corpus(Declared):
     kind: str
-    documents: Callable[[Collection[str] | None], Iterable[Document | Unread]]
+    documents: Callable[[Collection[str] | None], Iterable[Document | LazyDocument]]
     """Takes the keys that were given to `Index.changed`, or None for all, and runs in a thread.
 
     It may offer more than was asked for. What is asked for and not offered leaves the index, so a

@@ -24,7 +24,7 @@ class DaywardError(Exception):
     trust = Trust.OWNER
 
 
-class QuotesOthers(DaywardError):
+class ForeignTextError(DaywardError):
     """The message holds text that is not ours or the owner's, so it taints a turn that reads it."""
 
     trust = Trust.FOREIGN

@@ -8,7 +8,7 @@ from services.core.clock import Clock
 from services.core.database import Database
 
 KEPT_EVENTS = 20_000
-LONGEST_DETAIL = 1_000
+MAX_DETAIL_CHARACTERS = 1_000
 
 
 class EventLog:
@@ -17,7 +17,7 @@ class EventLog:
 
     def record(self, kind: str, **detail: Any) -> None:
         safe = {
-            name: self._settings.redact(value)[:LONGEST_DETAIL] if isinstance(value, str) else value
+            name: self._settings.redact(value)[:MAX_DETAIL_CHARACTERS] if isinstance(value, str) else value
             for name, value in detail.items()
         }
         self._db.execute(

@@ -11,7 +11,7 @@ from services.core.declared import Declared
 from services.core.period import Period
 
 DAY_STARTS = timedelta(hours=4)
-LONGEST_NAME = 80
+MAX_NAME_CHARACTERS = 80
 
 
 class Mark(NamedTuple):
@@ -51,7 +51,7 @@ def factor_name(text: str) -> str:
     for kinds in (("L", "M", "N"), ("So",)):
         kept = (letter if unicodedata.category(letter).startswith(kinds) else " " for letter in text)
         if words := "".join(kept).split():
-            return "_".join(words)[:LONGEST_NAME].rstrip("_")
+            return "_".join(words)[:MAX_NAME_CHARACTERS].rstrip("_")
     return ""
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from services.core.clock import Clock, instant
 from services.core.database import Database
 from services.core.history import History
-from services.core.tasks import Bell
+from services.core.tasks import Wakeup
 from services.core.trust import Trust
 
 NEXT_PART_WAIT = timedelta(seconds=2)
@@ -19,7 +19,7 @@ DELAYED_AFTER = timedelta(seconds=60)
 KEPT_FOR = timedelta(days=30)
 
 
-class State(StrEnum):
+class InboxState(StrEnum):
     NEW = "new"
     WORKING = "working"
     """A command or tap that is being carried out."""
@@ -33,7 +33,7 @@ class State(StrEnum):
     DONE = "done"
 
 
-class Attached(NamedTuple):
+class AttachedFile(NamedTuple):
     """A kept file, as a message shows it to the model."""
 
     ref: int
@@ -59,7 +59,7 @@ class Incoming:
     may_continue: bool = False
     """It is near the length limit or in an album, so that a further part may follow."""
     unseen_attachment: bool = False
-    attachments: tuple[Attached, ...] = ()
+    attachments: tuple[AttachedFile, ...] = ()
     origin: str = ""
     """A line that says who wrote a forward, and when."""
     transcript: str = ""
@@ -79,7 +79,7 @@ class Incoming:
 class Received:
     id: int
     payload: str
-    state: State
+    state: InboxState
     sent_at: datetime
     received_at: datetime
     message: Incoming
@@ -92,8 +92,8 @@ class Received:
     @property
     def is_busy(self) -> bool:
         """It is being transcribed, opened or answered."""
-        answering = self.state is State.QUEUED and bool(self.turn)
-        return answering or self.state in (State.RECORDING, State.UNOPENED)
+        answering = self.state is InboxState.QUEUED and bool(self.turn)
+        return answering or self.state in (InboxState.RECORDING, InboxState.UNOPENED)
 
     @property
     def delayed(self) -> bool:
@@ -111,7 +111,7 @@ class Received:
 class Inbox:
     def __init__(self, db: Database, clock: Clock, history: History, channel: str) -> None:
         self._db, self._clock, self._history, self._channel = db, clock, history, channel
-        self.turn_bell, self.recording_bell, self.file_bell = Bell(), Bell(), Bell()
+        self.turn_wakeup, self.recording_wakeup, self.file_wakeup = Wakeup(), Wakeup(), Wakeup()
 
     def store(self, key: str | None, payload: str, sent_at: datetime) -> int | None:
         """The new row's id. A key that is already stored is a second delivery, and changes nothing."""
@@ -126,7 +126,7 @@ class Inbox:
         )
         return stored
 
-    def waiting(self, *states: State, limit: int = 100) -> list[Received]:
+    def waiting(self, *states: InboxState, limit: int = 100) -> list[Received]:
         rows = self._db.all(
             f"SELECT * FROM inbox WHERE channel = ? AND state IN ({','.join('?' * len(states))}) "
             "ORDER BY id LIMIT ?",
@@ -141,7 +141,7 @@ class Inbox:
         rows = self._db.all(
             """SELECT * FROM inbox INDEXED BY inbox_forwards
                WHERE channel = ? AND state = ? AND message ->> 'origin' != '' ORDER BY id""",
-            *(self._channel, State.DONE),
+            *(self._channel, InboxState.DONE),
         )
         return list(map(_received, rows))
 
@@ -166,7 +166,7 @@ class Inbox:
         rows = self._db.all("SELECT * FROM inbox WHERE turn = ? AND +channel = ?", turn_id, self._channel)
         return sorted(map(_received, rows), key=lambda received: received.id)
 
-    def move(self, inbox_id: int, state: State, message: Incoming | None = None) -> None:
+    def move(self, inbox_id: int, state: InboxState, message: Incoming | None = None) -> None:
         """A message stays in the conversation of its first move, whatever /new follows."""
         self._db.execute(
             """UPDATE inbox SET state = ?, message = coalesce(?, message), attempts = 0,
@@ -176,16 +176,16 @@ class Inbox:
             self._history.current_conversation(),
             inbox_id,
         )
-        self.turn_bell.ring()
-        if state is State.RECORDING:
-            self.recording_bell.ring()
-        if state is State.UNOPENED:
-            self.file_bell.ring()
+        self.turn_wakeup.notify()
+        if state is InboxState.RECORDING:
+            self.recording_wakeup.notify()
+        if state is InboxState.UNOPENED:
+            self.file_wakeup.notify()
 
     def erase(self, inbox_id: int) -> None:
         """Wipe a secret from the row, from the page it stood on, and from the write-ahead log."""
         self._db.execute("PRAGMA secure_delete = ON")
-        self._db.execute("UPDATE inbox SET payload = '', state = ? WHERE id = ?", State.DONE, inbox_id)
+        self._db.execute("UPDATE inbox SET payload = '', state = ? WHERE id = ?", InboxState.DONE, inbox_id)
         self._db.all("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def count_attempt(self, inbox_id: int) -> None:
@@ -193,14 +193,14 @@ class Inbox:
 
     def next_turn(self) -> list[Received]:
         """The messages of the next turn. Once begun, a turn keeps the same ones when it is replayed."""
-        waiting = self.waiting(State.RECORDING, State.UNOPENED, State.QUEUED)
-        if not waiting or waiting[0].state is not State.QUEUED:
+        waiting = self.waiting(InboxState.RECORDING, InboxState.UNOPENED, InboxState.QUEUED)
+        if not waiting or waiting[0].state is not InboxState.QUEUED:
             return []
         if waiting[0].turn:
             return [received for received in waiting if received.turn == waiting[0].turn]
         joined = waiting[:1]
         for earlier, later in pairwise(waiting):
-            if later.state is State.UNOPENED and later.continues(earlier):
+            if later.state is InboxState.UNOPENED and later.continues(earlier):
                 return []  # an album is answered once, when all of it is here
             if not self._belong_together(earlier, later):
                 break
@@ -209,7 +209,7 @@ class Inbox:
 
     def last_message_if_waiting(self) -> list[Received]:
         """Its parts, unless its turn has begun."""
-        waiting = [received for received in self.waiting(State.QUEUED, limit=-1) if not received.turn]
+        waiting = [received for received in self.waiting(InboxState.QUEUED, limit=-1) if not received.turn]
         parts = waiting[-1:]
         for earlier in reversed(waiting[:-1]):
             if not parts[0].continues(earlier):
@@ -230,16 +230,16 @@ class Inbox:
         )
 
     def finish_turn(self, turn: list[Received]) -> None:
-        self._db.execute("UPDATE inbox SET state = ? WHERE turn = ?", State.DONE, turn[0].id)
+        self._db.execute("UPDATE inbox SET state = ? WHERE turn = ?", InboxState.DONE, turn[0].id)
 
     def repeat_last_turn(self) -> bool:
-        self.turn_bell.ring()
+        self.turn_wakeup.notify()
         repeated = self._db.execute(
             """UPDATE inbox SET state = ?, attempts = 0, conversation = ? WHERE state = ? AND turn =
                (SELECT turn FROM inbox WHERE +channel = ? AND turn > 0 ORDER BY turn DESC LIMIT 1)""",
-            State.QUEUED,
+            InboxState.QUEUED,
             self._history.current_conversation(),
-            State.DONE,
+            InboxState.DONE,
             self._channel,
         )
         return repeated.rowcount > 0
@@ -248,11 +248,11 @@ class Inbox:
         """The history keeps what was said; these rows only guard against a second delivery."""
         cutoff = (self._clock.now() - KEPT_FOR).timestamp()
         return self._db.execute(
-            "DELETE FROM inbox WHERE state = ? AND received_at < ?", State.DONE, cutoff
+            "DELETE FROM inbox WHERE state = ? AND received_at < ?", InboxState.DONE, cutoff
         ).rowcount
 
     def _belong_together(self, earlier: Received, later: Received) -> bool:
-        if later.state is not State.QUEUED or later.turn or later.conversation != earlier.conversation:
+        if later.state is not InboxState.QUEUED or later.turn or later.conversation != earlier.conversation:
             return False
         if later.continues(earlier):
             return True
@@ -263,7 +263,7 @@ class Inbox:
 
 def _incoming(stored: str) -> Incoming:
     fields = json.loads(stored)
-    attachments = tuple(Attached(*each) for each in fields.pop("attachments", ()))
+    attachments = tuple(AttachedFile(*each) for each in fields.pop("attachments", ()))
     return Incoming(**fields, attachments=attachments)
 
 
@@ -271,7 +271,7 @@ def _received(row: sqlite3.Row) -> Received:
     return Received(
         id=row["id"],
         payload=row["payload"],
-        state=State(row["state"]),
+        state=InboxState(row["state"]),
         sent_at=instant(row["sent_at"]),
         received_at=instant(row["received_at"]),
         message=_incoming(row["message"]) if row["message"] else Incoming(""),

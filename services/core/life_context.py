@@ -10,7 +10,7 @@ from typing import Any
 from services.core.clock import Clock
 from services.core.errors import DaywardError, explain
 from services.core.period import Period
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.core.trust import Trust
 from services.core.wording import exact_date
 
@@ -20,7 +20,7 @@ SOURCE_SECONDS = 20
 @dataclass(frozen=True)
 class LifeContext:
     period: Period
-    sections: dict[Source, Section]
+    sections: dict[ContextSource, Section]
 
     @property
     def trust(self) -> Trust:
@@ -50,7 +50,7 @@ class LifeContext:
         return "\n\n".join([heading, *(texts[source] for source in self.sections)])
 
 
-def _describe(source: Source, section: Section, budget: int) -> str:
+def _describe(source: ContextSource, section: Section, budget: int) -> str:
     if section.unavailable:
         return f"## {source.title}\nUnavailable: {section.unavailable}"
     warning = f"May be out of date: {section.stale}\n" if section.stale else ""
@@ -58,11 +58,11 @@ def _describe(source: Source, section: Section, budget: int) -> str:
 
 
 class LifeContextService:
-    def __init__(self, sources: Callable[[], list[Source]], clock: Clock) -> None:
+    def __init__(self, sources: Callable[[], list[ContextSource]], clock: Clock) -> None:
         self._declared, self._clock = sources, clock
 
     @cached_property
-    def _sources(self) -> dict[str, Source]:
+    def _sources(self) -> dict[str, ContextSource]:
         return {source.name: source for source in sorted(self._declared(), key=lambda source: source.name)}
 
     def names(self) -> list[str]:
@@ -93,7 +93,7 @@ class LifeContextService:
         sections = await asyncio.gather(*(self._load(source, period, open_foreign) for source in sources))
         return LifeContext(period, dict(zip(sources, sections, strict=True)))
 
-    async def _load(self, source: Source, period: Period, open_foreign: bool) -> Section:
+    async def _load(self, source: ContextSource, period: Period, open_foreign: bool) -> Section:
         try:
             async with asyncio.timeout(SOURCE_SECONDS):
                 return await source.load(period, open_foreign)

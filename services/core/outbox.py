@@ -15,7 +15,7 @@ from config import Settings
 from services.core.clock import Clock
 from services.core.database import Database
 from services.core.history import History
-from services.core.tasks import Bell
+from services.core.tasks import Wakeup
 from services.core.trust import Trust
 
 DEFAULT_LIFETIME = timedelta(hours=12)
@@ -44,7 +44,7 @@ class Button(NamedTuple):
 type Buttons = tuple[tuple[Button, ...], ...]
 
 
-class Change(IntEnum):
+class MessageChange(IntEnum):
     """How a stored message differs from what its channel shows."""
 
     NONE = 0
@@ -112,7 +112,7 @@ class Delivery:
     """The next part went out once without an answer, so it may have arrived."""
     keyboard: tuple[tuple[tuple[str, str], ...], ...]
     """Each button's label, and its code for `Dispatcher.press`."""
-    revises: Change
+    revises: MessageChange
     """If set, the delivery with this id has gone out before, and is to be changed in place."""
     rows: list[sqlite3.Row]
     """As they were stored when this was drawn. Several, if a backlog was joined."""
@@ -124,7 +124,7 @@ class Outbox:
     ) -> None:
         self._settings, self._db, self._clock = settings, db, clock
         self._history, self.channel = history, channel
-        self.bell = Bell()
+        self.wakeup = Wakeup()
 
     def put(self, message: Message, cooldown: timedelta | None = None) -> None:
         """Queue the message, unless one of its topic was queued within the cooldown."""
@@ -151,28 +151,28 @@ class Outbox:
             secrets.token_hex(8),
             message.clean_text,
         )
-        self.bell.ring()
+        self.wakeup.notify()
 
     def revise(self, key: str, text: str, buttons: Buttons = ()) -> bool:
         """Change the latest message of that name in place, on whichever channel. False if there is none."""
-        self.bell.ring()
+        self.wakeup.notify()
         revised = self._db.execute(
             """UPDATE outbox SET message = json_set(message, '$[0]', ?, '$[1]', json(?)), changed = ?
                WHERE id = (SELECT max(id) FROM outbox WHERE key = ?)""",
             text,
             json.dumps(buttons),
-            Change.TEXT,
+            MessageChange.TEXT,
             key,
         )
         return revised.rowcount > 0
 
     def set_buttons(self, message_id: int, buttons: Buttons) -> None:
-        self.bell.ring()
+        self.wakeup.notify()
         self._db.execute(
             """UPDATE outbox SET message = json_set(message, '$[1]', json(?)), changed = max(changed, ?)
                WHERE id = ?""",
             json.dumps(buttons),
-            Change.BUTTONS,
+            MessageChange.BUTTONS,
             message_id,
         )
 
@@ -274,7 +274,7 @@ class Outbox:
                     trust = Trust.OWNER if row["clean_text"] else message.trust
                     self._history.add(self._history.current_conversation(), message.label, [item], trust)
 
-    def send_anew(self, delivery: Delivery) -> None:
+    def send_again(self, delivery: Delivery) -> None:
         """For a change that cannot be made in place. It has joined the history, and so loses its label."""
         self._db.execute(
             """UPDATE outbox SET state = 'waiting', parts_sent = 0, first_message_id = NULL,
@@ -295,7 +295,7 @@ class Outbox:
         )
 
     def unpark(self) -> int:
-        self.bell.ring()
+        self.wakeup.notify()
         return self._db.execute(
             "UPDATE outbox SET state = 'waiting' WHERE channel = ? AND state = 'parked'", self.channel
         ).rowcount
@@ -359,7 +359,7 @@ def _delivery(rows: list[sqlite3.Row]) -> Delivery:
             for code, button in _buttons_by_code(row).items()
         ]
         keyboard = tuple(batched(keys, 4, strict=False))
-    revises = Change(max(row["changed"] for row in rows) if lead["state"] == "sent" else 0)
+    revises = MessageChange(max(row["changed"] for row in rows) if lead["state"] == "sent" else 0)
     return Delivery(lead["id"], message, lead["parts_sent"], bool(lead["in_flight"]), keyboard, revises, rows)
 
 

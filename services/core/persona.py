@@ -11,7 +11,7 @@ from services.core.outages import Outages
 from services.core.outbox import Urgency
 from services.core.yaml_file import parse_yaml
 
-LONGEST = 20_000
+MAX_CHARACTERS = 20_000
 FILE_NAMES = ("persona.yaml", "persona.yml", "persona.json")
 _PLACEHOLDER = re.compile(r"\{(name|user_name)\}")
 
@@ -85,8 +85,8 @@ class Personas:
 
     def parse(self, text: str) -> Persona:
         """YAML or JSON. Raises DaywardError."""
-        if len(text) > LONGEST:
-            raise DaywardError(f"Shorten {self.path.name} to {LONGEST:,} characters.")
+        if len(text) > MAX_CHARACTERS:
+            raise DaywardError(f"Shorten {self.path.name} to {MAX_CHARACTERS:,} characters.")
         return parse_yaml(text, self.path.name, Persona) if text else Persona()
 
     def _files(self) -> list[Path]:
@@ -99,7 +99,7 @@ class Personas:
             raise DaywardError(f"There is both a {files[0].name} and a {files[1].name}. Keep one.")
         try:
             with files[0].open(encoding="utf-8-sig") as file:
-                return file.read(LONGEST + 1)
+                return file.read(MAX_CHARACTERS + 1)
         except UnicodeDecodeError:
             raise DaywardError(f"Save {files[0].name} as UTF-8.") from None
         except OSError as error:

@@ -33,7 +33,7 @@ class Section:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source(Declared):
+class ContextSource(Declared):
     name: str
     title: str
     load: Callable[[Period, bool], Awaitable[Section]]

@@ -25,13 +25,13 @@ def spawn[R](work: Coroutine[Any, Any, R]) -> asyncio.Task[R]:
     return task
 
 
-class Bell:
+class Wakeup:
     """Wakes the worker of a stored queue."""
 
     def __init__(self) -> None:
         self._rung = asyncio.Event()
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         self._rung.set()
 
     async def wait(self, seconds: float) -> None:

@@ -14,7 +14,7 @@ def estimate_tokens(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Spent:
+class TokenUsage:
     purpose: str
     calls: int
     input_tokens: int
@@ -30,7 +30,7 @@ class Usage:
     def __init__(self, db: Database, clock: Clock, daily_limit: int) -> None:
         self._db, self._clock, self.daily_limit = db, clock, daily_limit
 
-    def record(self, model: str, spent: Spent) -> None:
+    def record(self, model: str, spent: TokenUsage) -> None:
         self._db.execute(
             """INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                calls = calls + excluded.calls, input_tokens = input_tokens + excluded.input_tokens,
@@ -45,13 +45,13 @@ class Usage:
             spent.output_tokens,
         )
 
-    def since(self, first_day: date) -> list[Spent]:
+    def since(self, first_day: date) -> list[TokenUsage]:
         rows = self._db.all(
             """SELECT purpose, sum(calls), sum(input_tokens), sum(cached_tokens), sum(output_tokens)
                FROM usage WHERE day >= ? GROUP BY purpose ORDER BY sum(input_tokens + output_tokens) DESC""",
             first_day.isoformat(),
         )
-        return [Spent(*row) for row in rows]
+        return [TokenUsage(*row) for row in rows]
 
     def tokens_today(self) -> int:
         query = "SELECT total(input_tokens + output_tokens) FROM usage WHERE day = ?"

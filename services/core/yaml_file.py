@@ -13,9 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from services.core.errors import DaywardError
 
-LARGEST_FILE = 1_000_000
-MOST_VALUES = 200_000
-DEEPEST = 50
+MAX_FILE_BYTES = 1_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 50
 QUOTE_IT = "Put text in quotes if it holds `: ` or begins with a sign such as ! @ * or {."
 _ADVICE = {
     r"\A\s*```": "Remove the lines of backticks.",
@@ -41,7 +41,7 @@ def read_yaml[M: BaseModel](path: Path, model: type[M], context: Any = None) -> 
     return parse_yaml(read_text(path, path.name), path.name, model, context)
 
 
-def read_text(path: Path, name: str, max_bytes: int = LARGEST_FILE) -> str:
+def read_text(path: Path, name: str, max_bytes: int = MAX_FILE_BYTES) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -57,7 +57,7 @@ def read_text(path: Path, name: str, max_bytes: int = LARGEST_FILE) -> str:
 
 def parse_yaml[M: BaseModel](text: str, name: str, model: type[M], context: Any = None) -> M:
     """`context` is for the model's validators."""
-    if len(text) > LARGEST_FILE:
+    if len(text) > MAX_FILE_BYTES:
         raise DaywardError(f"{name} is larger than 1 MB.")
     reader = _Reader(name)
     values = reader.read(text)
@@ -109,7 +109,7 @@ class _Reader:
 
     def _value(self, node: Any, place: Place) -> Any:
         line = self.lines.setdefault(place, node.start_mark.line + 1)
-        if len(self.lines) > MOST_VALUES or len(place) > DEEPEST:
+        if len(self.lines) > MAX_VALUES or len(place) > MAX_DEPTH:
             raise self.fault(line, "this holds too many values.")
         if node.tag.startswith("!"):
             raise self.fault(node.start_mark.line + 1, f"put {node.tag} in quotes, as it begins with !.")

@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from services.core import Clock
-from services.core.corpus import Corpus, Document, Unread
+from services.core.corpus import Corpus, Document, LazyDocument
 from services.documents.store import Attachment, Attachments
 
 
 def documents_corpus(attachments: Attachments, clock: Clock) -> Corpus:
-    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+    def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
         def read(kept: Attachment) -> Document:
             return Document(str(kept.ref), kept.text(), day=clock.local(kept.at).date(), names=(kept.name,))
 
         for kept in attachments.newest():
             if kept.characters:
-                yield Unread(str(kept.ref), str(kept.at), partial(read, kept))
+                yield LazyDocument(str(kept.ref), str(kept.at), partial(read, kept))
 
     return Corpus(kind="document", documents=documents)

@@ -11,7 +11,7 @@ from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
 from services.vault.git import remember_for_commit
 from services.vault.markup import FOREIGN_LABEL, inert
-from services.vault.shelf import Shelf, is_note
+from services.vault.view import VaultView, is_note
 
 DEFAULT_FOLDER = "Attachments"
 
@@ -60,11 +60,11 @@ class Filing:
         name = f"{sent.stem.strip()} ({attachment.ref}){sent.suffix}"
         if attachment.picture_format:
             name = f"picture {attachment.ref}.{attachment.picture_format}"
-        shelf, day = Shelf(self._vault, self._notes), self._clock.local(attachment.at).date()
-        path = shelf.place(f"{folder.strip('/ ') or self._usual_folder()}/{day} {name}")
-        if shelf.is_memory(path):
+        view, day = VaultView(self._vault, self._notes), self._clock.local(attachment.at).date()
+        path = view.place(f"{folder.strip('/ ') or self._usual_folder()}/{day} {name}")
+        if view.is_memory(path):
             raise DaywardError("That folder is a part of my memory. Choose another.")
-        shelf.check_spares_diary(path)
+        view.check_spares_diary(path)
         if self._vault.read(path) not in (None, _content(attachment, path)):
             raise DaywardError("Another file has its name there. Choose another folder.")
         return path

@@ -11,16 +11,16 @@ from typing import NamedTuple
 from services.core import DaywardError, Unavailable, is_blank
 from services.core.child import in_child
 
-MOST_SECONDS = 60
-MOST_MEMORY = 2 * 2**30
-MOST_PAGES = 2_000
-MOST_CHARACTERS = 5_000_000
-MOST_PIXELS = 120_000_000
-LONGEST_SIDE = 1568
+MAX_SECONDS = 60
+MAX_MEMORY_BYTES = 2 * 2**30
+MAX_PAGES = 2_000
+MAX_CHARACTERS = 5_000_000
+MAX_PIXELS = 120_000_000
+MAX_SIDE_PIXELS = 1568
 """Providers shrink a picture to about this size in any case."""
 _PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic")
-_TOO_LONG = f"It holds over {MOST_CHARACTERS:,} characters. Send it in parts."
+_TOO_LONG = f"It holds over {MAX_CHARACTERS:,} characters. Send it in parts."
 _NOT_TEXT = "I read PDFs, pictures, and text or code in UTF-8. Save it as one of those."
 
 
@@ -43,7 +43,7 @@ async def read_content(path: Path) -> Content:
     else:
         return await asyncio.to_thread(_read_text, path)
     try:
-        async with asyncio.timeout(MOST_SECONDS):
+        async with asyncio.timeout(MAX_SECONDS):
             return await in_child(reader, path)
     except (TimeoutError, Unavailable):
         raise DaywardError("It takes too much time or memory to read. Send it in parts.") from None
@@ -52,12 +52,12 @@ async def read_content(path: Path) -> Content:
 def _read_text(path: Path) -> Content:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_CHARACTERS + 1)
+            text = file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise DaywardError(_NOT_TEXT) from None
     if "\0" in text:
         raise DaywardError(_NOT_TEXT)
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise DaywardError(_TOO_LONG)
     if is_blank(text):
         raise DaywardError("It is empty.")
@@ -71,16 +71,16 @@ def read_pdf(path: Path) -> Content:
     import pypdf
 
     with suppress(ValueError, OSError):  # macOS may refuse, which leaves the time limit and pypdf's own.
-        resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     logging.disable()  # Its warnings quote the document.
     pages, length = [], 0
     try:
         pdf = pypdf.PdfReader(path)
-        if len(pdf.pages) > MOST_PAGES:
-            raise DaywardError(f"It has over {MOST_PAGES:,} pages. Send it in parts.")
+        if len(pdf.pages) > MAX_PAGES:
+            raise DaywardError(f"It has over {MAX_PAGES:,} pages. Send it in parts.")
         for page in pdf.pages:
             pages.append(page.extract_text().strip().replace("\0", "").encode(errors="replace").decode())
-            if (length := length + len(pages[-1])) > MOST_CHARACTERS:
+            if (length := length + len(pages[-1])) > MAX_CHARACTERS:
                 raise DaywardError(_TOO_LONG)
     except DaywardError:
         raise
@@ -101,16 +101,14 @@ def read_picture(path: Path) -> Content:
 
     from PIL import Image, ImageOps
 
-    Image.MAX_IMAGE_PIXELS = MOST_PIXELS
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS
     warnings.simplefilter("error", Image.DecompressionBombWarning)
     try:
         with Image.open(path, formats=_PICTURE_FORMATS) as original:
-            original.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            original.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
             upright = ImageOps.exif_transpose(original).convert("RGBA")
     except (Image.DecompressionBombWarning, Image.DecompressionBombError):
-        raise DaywardError(
-            f"It has over {MOST_PIXELS // 10**6} million pixels. Send it as a photo."
-        ) from None
+        raise DaywardError(f"It has over {MAX_PIXELS // 10**6} million pixels. Send it as a photo.") from None
     except (OSError, ValueError, SyntaxError):
         raise DaywardError("It is damaged, or in a format such as HEIC. Send it as a photo.") from None
     # Dark writing on a clear ground would otherwise be black on black.

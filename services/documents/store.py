@@ -9,7 +9,7 @@ from pathlib import Path
 
 from config import Settings
 from services.core import Database, DaywardError, disk, instant
-from services.core.inbox import Attached
+from services.core.inbox import AttachedFile
 from services.documents.reading import Content
 
 PART_CHARACTERS = 8_000
@@ -75,7 +75,7 @@ class Attachments:
                 disk.swap(self._staged / name, None, data)
         return content
 
-    def keep(self, name: str, content: Content, at: datetime) -> Attached:
+    def keep(self, name: str, content: Content, at: datetime) -> AttachedFile:
         """Call it in the transaction that passes the message on, so that a kill doubles nothing."""
         ref = self._db.value(
             "INSERT INTO attachments (at, name, characters, picture_format) VALUES (?, ?, ?, ?) RETURNING id",
@@ -86,11 +86,11 @@ class Attachments:
         self._staged.rename(kept.folder)
         self._on_change(ref)
         if content.picture:
-            return Attached(ref, kept.summary, picture=str(kept.folder / PICTURE))
+            return AttachedFile(ref, kept.summary, picture=str(kept.folder / PICTURE))
         text = content.text
         if kept.parts > 1:
             text = f"{text[:OPENING_CHARACTERS]}\n[Only its start. The rest is in its parts.]"
-        return Attached(ref, kept.summary, f"Name: {name}\n\n{text}".strip())
+        return AttachedFile(ref, kept.summary, f"Name: {name}\n\n{text}".strip())
 
     def get(self, ref: int) -> Attachment:
         row = self._db.one("SELECT * FROM attachments WHERE id = ?", ref) if abs(ref) < 2**63 else None

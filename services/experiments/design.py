@@ -9,9 +9,9 @@ from statistics import fmean
 from services.core import Period, Trust
 from services.health.metrics import METRICS, Metric
 
-FEWEST_PAIRS, LONGEST_DAYS = 6, 84
-FEWEST_PAIRS_FOR_A_RESULT = 3
-USUAL_BLOCK_DAYS, LONGEST_BLOCK_DAYS = 2, 7
+MIN_PAIRS, MAX_DAYS = 6, 84
+MIN_PAIRS_FOR_A_RESULT = 3
+USUAL_BLOCK_DAYS, MAX_BLOCK_DAYS_CHARACTERS = 2, 7
 
 
 @dataclass(frozen=True)

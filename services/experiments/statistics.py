@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, stdev
 
-from services.experiments.design import FEWEST_PAIRS, LONGEST_DAYS, block_difference
+from services.experiments.design import MAX_DAYS, MIN_PAIRS, block_difference
 
 POWER = 0.8
 
@@ -32,7 +32,7 @@ def size(history: Sequence[float | None], block_days: int, worth_finding: float)
     if len(known) < 10:
         return None
     spread, usable = sqrt(fmean(difference**2 for difference in known)), len(known) / len(differences)
-    for pairs in range(FEWEST_PAIRS, LONGEST_DAYS // (2 * block_days) + 1):
+    for pairs in range(MIN_PAIRS, MAX_DAYS // (2 * block_days) + 1):
         counted = max(pairs * usable, 2)
         detectable = float(stdtrit(counted - 1, [0.975, POWER]).sum()) * spread / sqrt(counted)
         if detectable <= worth_finding:

@@ -9,7 +9,7 @@ from services.core import Clock, Database, DaywardError, Period, Trust
 from services.core.child import in_child
 from services.experiments import statistics
 from services.experiments.design import (
-    LONGEST_BLOCK_DAYS,
+    MAX_BLOCK_DAYS_CHARACTERS,
     USUAL_BLOCK_DAYS,
     Experiment,
     draw_schedule,
@@ -18,7 +18,7 @@ from services.experiments.design import (
 from services.health.history import HealthHistory
 from services.health.metrics import Metric
 
-HISTORY_DAYS, LONGEST_CHANGE = 120, 120
+HISTORY_DAYS, MAX_CHANGE_CHARACTERS = 120, 120
 FIGURE_WITHIN = timedelta(days=14)
 
 
@@ -44,12 +44,12 @@ class Experiments:
         if started := self._first("key = ?", key):
             return started
         change, today = " ".join(change.split()).rstrip("."), self._clock.today()
-        if not 0 < len(change) <= LONGEST_CHANGE:
+        if not 0 < len(change) <= MAX_CHANGE_CHARACTERS:
             raise DaywardError(
-                f"Name the change in at most {LONGEST_CHANGE} characters: no coffee after noon, say."
+                f"Name the change in at most {MAX_CHANGE_CHARACTERS} characters: no coffee after noon, say."
             )
-        if not 1 <= block_days <= LONGEST_BLOCK_DAYS:
-            raise DaywardError(f"A block can last from 1 to {LONGEST_BLOCK_DAYS} days.")
+        if not 1 <= block_days <= MAX_BLOCK_DAYS_CHARACTERS:
+            raise DaywardError(f"A block can last from 1 to {MAX_BLOCK_DAYS_CHARACTERS} days.")
         history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
         smallest = abs(smallest_effect or worth_finding(metric))
         sized = await in_child(statistics.size, history, block_days, smallest)

@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from services.core import Clock, Database, Period
 from services.core.factor_source import Mark, Record, factor_name
 from services.factors.diary import Diary
-from services.factors.page import Page, Passage
-from services.factors.service import EARLIEST
+from services.factors.page import DiaryPassage, Page
+from services.factors.service import MIN_DATE
 
 RECENT = timedelta(days=2)
 BATCH_CHARACTERS = 8_000
-MOST_FAILURES = 3
-FURTHEST_BACK = 7
+MAX_FAILURES = 3
+MAX_DAYS_BACK = 7
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
@@ -29,12 +29,12 @@ class Mention(BaseModel):
     days_ago: int
     weekday: Weekday | None = None
 
-    def day(self, passage: Passage) -> date | None:
+    def day(self, passage: DiaryPassage) -> date | None:
         back = self.days_ago
         if self.weekday:
             back = (passage.written.weekday() - get_args(Weekday).index(self.weekday)) % 7
         # At 00:30, "tonight" and "last night" are the same evening.
-        return min(passage.day, passage.written - timedelta(back)) if 0 <= back <= FURTHEST_BACK else None
+        return min(passage.day, passage.written - timedelta(back)) if 0 <= back <= MAX_DAYS_BACK else None
 
 
 class Mentions(BaseModel):
@@ -57,22 +57,22 @@ class Habits:
             if on:
                 self._db.execute("DELETE FROM habit_passages WHERE failures")
 
-    def due(self) -> list[Passage]:
+    def due(self) -> list[DiaryPassage]:
         """What is to be read now: notes from the time when reading began, or all during a backfill."""
         if not (since := self._db.get_state("habits_since")):
             self._db.set_state("habits_since", since := str(self._clock.today() - RECENT))
         failures = self._failures()
-        unread = self.unread(EARLIEST if self.backfilling else date.fromisoformat(since))
-        return [passage for passage in unread if failures.get(passage.digest, 0) < MOST_FAILURES]
+        unread = self.unread(MIN_DATE if self.backfilling else date.fromisoformat(since))
+        return [passage for passage in unread if failures.get(passage.digest, 0) < MAX_FAILURES]
 
-    def unread(self, since: date = EARLIEST) -> list[Passage]:
+    def unread(self, since: date = MIN_DATE) -> list[DiaryPassage]:
         """Newest first, so that an unfinished backfill leaves no hole in the middle."""
         failures, today = self._failures(), self._clock.today()
         pages = reversed(self._diary.pages(Period(min(since, today), today)))
         passages = {passage.digest: passage for page in pages for passage in page.passages}
         return [passage for digest, passage in passages.items() if failures.get(digest) != 0]
 
-    def batch(self, due: Sequence[Passage]) -> list[Passage]:
+    def batch(self, due: Sequence[DiaryPassage]) -> list[DiaryPassage]:
         """The first of them, as many as suit one call. After a failure fewer, to single out its cause."""
         failures = self._db.value("SELECT failures FROM habit_passages WHERE digest = ?", due[0].digest) or 0
         room, batch = BATCH_CHARACTERS // 8**failures, [due[0]]
@@ -84,7 +84,7 @@ class Habits:
             batch.append(passage)
         return batch
 
-    def store(self, passages: Sequence[Passage], answer: Mentions) -> int:
+    def store(self, passages: Sequence[DiaryPassage], answer: Mentions) -> int:
         """Mark them as read, and count the mentions whose quote stands in its passage."""
         rows, numbered = [], dict(enumerate(passages, 1))
         for mention in answer.mentions:
@@ -99,7 +99,7 @@ class Habits:
             )
         return sum(bool(quote) for *_, quote in rows)
 
-    def failed(self, passages: Sequence[Passage]) -> None:
+    def failed(self, passages: Sequence[DiaryPassage]) -> None:
         self._db.execute_many(
             "INSERT INTO habit_passages VALUES (?, 1) ON CONFLICT DO UPDATE SET failures = failures + 1",
             ([passage.digest] for passage in passages),

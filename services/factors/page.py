@@ -11,7 +11,7 @@ from typing import NamedTuple
 from services.core.factor_source import Mark, factor_name, waking_day
 from services.vault.note import TIME, ParsedNote, Properties, parse_note, without_foreign
 
-LONGEST_PASSAGE = 4_000
+MAX_PASSAGE_CHARACTERS = 4_000
 
 _NOT_TEXT = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|%%.*?%%|<!--.*?-->|<%.*?%>", re.DOTALL)
 _LINE = re.compile(
@@ -29,7 +29,7 @@ _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
 _BOX_EXTRAS = re.compile(r"[✅📅⏳🛫➕🔁].*|\[\w+::.*|\s\^[\w-]+$|\[\[[^\[\]|]*\||\]\(.*")
 
 
-class Passage(NamedTuple):
+class DiaryPassage(NamedTuple):
     """A paragraph in the owner's words."""
 
     written: date
@@ -43,7 +43,7 @@ class Passage(NamedTuple):
         return hashlib.sha256(f"{self.written} {self.day} {self.text}".encode()).hexdigest()[:24]
 
 
-class Box(NamedTuple):
+class Checkbox(NamedTuple):
     name: str
     ticked: bool
     line: str
@@ -52,9 +52,9 @@ class Box(NamedTuple):
 @dataclass
 class Page:
     day: date
-    passages: list[Passage] = field(default_factory=list)
+    passages: list[DiaryPassage] = field(default_factory=list)
     tags: list[Mark] = field(default_factory=list)
-    boxes: list[Box] = field(default_factory=list)
+    boxes: list[Checkbox] = field(default_factory=list)
     properties: Properties = field(default_factory=dict)
     defaults: set[str] = field(default_factory=set)
     """The properties that stand as the template left them."""
@@ -92,11 +92,11 @@ def _read_properties(page: Page, properties: Properties, preset: Properties) -> 
 
 
 @lru_cache(maxsize=512)
-def _form(line: str) -> Box | re.Match[str] | None:
+def _form(line: str) -> Checkbox | re.Match[str] | None:
     """None for a line of text. Most other lines come back every day."""
     if (form := _LINE.fullmatch(line)) and form["tick"]:
         # Any other sign, as in [-] or [>], means cancelled or put off.
-        return Box(factor_name(_BOX_EXTRAS.sub("", form["box"])), form["tick"] in "xX", line)
+        return Checkbox(factor_name(_BOX_EXTRAS.sub("", form["box"])), form["tick"] in "xX", line)
     return form
 
 
@@ -105,7 +105,7 @@ def _read_body(page: Page, body: str, template: set[str]) -> None:
     paragraph: list[str] = []
     for line in [*map(str.strip, _NOT_TEXT.sub("", body).split("\n")), ""]:
         form, is_preset = _form(line), line in template and not entry_day
-        if isinstance(form, Box):
+        if isinstance(form, Checkbox):
             if form.name and not (form.ticked and is_preset):
                 page.boxes.append(form)
             continue
@@ -119,8 +119,12 @@ def _read_body(page: Page, body: str, template: set[str]) -> None:
 
         if paragraph:
             text = "\n".join(paragraph)
-            pieces = textwrap.wrap(text, LONGEST_PASSAGE) if len(text) > LONGEST_PASSAGE else [text]
-            page.passages += [Passage(page.day, entry_day or page.day, heading, piece) for piece in pieces]
+            pieces = (
+                textwrap.wrap(text, MAX_PASSAGE_CHARACTERS) if len(text) > MAX_PASSAGE_CHARACTERS else [text]
+            )
+            page.passages += [
+                DiaryPassage(page.day, entry_day or page.day, heading, piece) for piece in pieces
+            ]
             page.by_hand.update(() if entry_day else paragraph)
             paragraph = []
         entry_day = None

@@ -14,7 +14,7 @@ from services.health.history import HealthHistory
 from services.health.table_numbers import decimal_mark, is_missing, meanings, without_unit
 
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
-LONGEST_CHOICE = 30
+MAX_CHOICE_CHARACTERS = 30
 
 _BOOKKEEPING = re.compile(
     r"(.*_)?(date|created|modified|updated|id|uid|uuid)(_.*)?|(alias|cssclass)(es)?|(week)?day|week(ly)?"
@@ -73,7 +73,7 @@ def _choices(key: str, column: list[Page], touched: Collection[date]) -> Record:
     for page in column:
         value = page.properties[key]
         for item in [value] if isinstance(value, str) else value:
-            if len(item) <= LONGEST_CHOICE and not re.search(r"\d", item) and not is_missing(item):
+            if len(item) <= MAX_CHOICE_CHARACTERS and not re.search(r"\d", item) and not is_missing(item):
                 name = factor_name(f"{key} {item}" if isinstance(value, str) else item)
                 marks.append(Mark(page.day, name, 1, f"{key}: {item}"))
     uses = Counter(mark.name for mark in marks)

@@ -8,7 +8,7 @@ from services.core.factor_source import spoken
 from services.factors.service import Factor
 from services.health.readings import BEDTIME
 
-MOST_LISTED, LATEST_DAYS, LONGEST_QUOTE = 40, 6, 200
+MAX_LISTED, LATEST_DAYS, MAX_QUOTE_CHARACTERS = 40, 6, 200
 NONE_YET = (
     "No factors yet. They come from the tags, ticked boxes, properties and text of your daily notes, "
     "from /log_food and /log_drug, and from your watch."
@@ -26,9 +26,9 @@ def title(name: str) -> str:
 def overview(factors: Iterable[Factor]) -> str:
     ranked = by_use(factors)
     shown = [factor for factor in ranked if not factor.hidden]
-    lines = [f"- {title(factor.name)}: {_tally(factor)}" for factor in shown[:MOST_LISTED]]
-    if len(shown) > MOST_LISTED:
-        lines.append(f"- and {len(shown) - MOST_LISTED} rarer ones")
+    lines = [f"- {title(factor.name)}: {_tally(factor)}" for factor in shown[:MAX_LISTED]]
+    if len(shown) > MAX_LISTED:
+        lines.append(f"- and {len(shown) - MAX_LISTED} rarer ones")
     if hidden := ", ".join(spoken(factor.name) for factor in ranked if factor.hidden):
         lines.append(f"\nHidden: {literal(hidden)}")
     return "\n".join(["**Factors**", *lines]) if ranked else NONE_YET
@@ -84,7 +84,7 @@ def _value(factor: Factor, value: float | None) -> str:
 def _grounds(factor: Factor, day: date) -> str:
     value = _value(factor, factor.values.get(day))
     found = dict.fromkeys(mark.evidence for mark in factor.marks if mark.day == day and mark.evidence)
-    quotes = [literal(shorten(text, LONGEST_QUOTE)) for text in found]
+    quotes = [literal(shorten(text, MAX_QUOTE_CHARACTERS)) for text in found]
     if not quotes and day in factor.values:
         return f"{value}, as you were tracking it and recorded none"
     return " · ".join([value, *(f"_{quote}_" for quote in quotes)])

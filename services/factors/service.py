@@ -9,7 +9,7 @@ from math import isfinite
 
 from services.core import Clock, DaywardError, Period
 from services.core.factor_source import (
-    LONGEST_NAME,
+    MAX_NAME_CHARACTERS,
     FactorSource,
     Mark,
     Record,
@@ -22,7 +22,7 @@ from services.factors.silence import tracked_days
 from services.health.metrics import METRICS
 from services.health.readings import BEDTIME
 
-EARLIEST = date(2000, 1, 1)
+MIN_DATE = date(2000, 1, 1)
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Factors:
             if not (factor := factors.get(merges.get(name, name))):
                 near = ", ".join(map(spoken, get_close_matches(factor_name(typed), factors)))
                 advice = f"Did you mean {near}?" if near else "/factors lists them."
-                raise DaywardError(f"There is no factor named {typed[:LONGEST_NAME]}. {advice}")
+                raise DaywardError(f"There is no factor named {typed[:MAX_NAME_CHARACTERS]}. {advice}")
             found.append(factor)
         return found
 
@@ -89,8 +89,8 @@ class Factors:
 
     def correct(self, factor: Factor, day: date, value: float | None) -> None:
         """None makes the day unknown."""
-        if not EARLIEST <= day <= self._clock.today():
-            raise DaywardError(f"Choose a day from {EARLIEST} to today.")
+        if not MIN_DATE <= day <= self._clock.today():
+            raise DaywardError(f"Choose a day from {MIN_DATE} to today.")
         if value is not None and not (isfinite(value) and (factor.scale or value >= 0)):
             raise DaywardError(f"{value:g} cannot be a value of {spoken(factor.name)}.")
         if factor.name == BEDTIME and factor.scale and value is not None:
@@ -103,7 +103,7 @@ class Factors:
         last_whole_day = waking_day(self._clock.local()) - timedelta(days=1)
         parts: defaultdict[str, list[Factor]] = defaultdict(list)
         for source in self._sources():
-            for record in source.read(Period(EARLIEST, today)):
+            for record in source.read(Period(MIN_DATE, today)):
                 for part in _factors_in(record, merges, last_whole_day):
                     parts[part.name].append(part)
         for name, found in list(parts.items()):

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import pairwise
 
 USUAL_GAPS = 10
-SHORTEST_PAUSE, LONGEST_PAUSE = 14, 90
+MIN_PAUSE_DAYS, MAX_PAUSE_DAYS = 14, 90
 
 
 def tracked_days(recorded: Collection[date], until: date) -> Iterator[date]:
@@ -18,7 +18,7 @@ def tracked_days(recorded: Collection[date], until: date) -> Iterator[date]:
     if not days:
         return
     usual_gap = (days[-1] - days[0]) / max(len(days) - 1, 1)
-    pause = min(max(USUAL_GAPS * usual_gap, SHORTEST_PAUSE), LONGEST_PAUSE)
+    pause = min(max(USUAL_GAPS * usual_gap, MIN_PAUSE_DAYS), MAX_PAUSE_DAYS)
     for before, after in pairwise([*days, until.toordinal() + 1]):
         if after - before - 1 <= pause:
             yield from map(date.fromordinal, range(before + 1, after))

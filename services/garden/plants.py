@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from services.core import Clock, Database, DaywardError, Trust
 from services.core.matching import statement_key
-from services.memory.fact import LONGEST_STATEMENT, Topic
+from services.memory.fact import MAX_STATEMENT_CHARACTERS, Topic
 
 WIDTH, HEIGHT = 12, 8
 SPROUT, BLOOM = 3, 10
@@ -90,8 +90,8 @@ class Garden:
 
     def plant(self, memory: str, topic: Topic, trust: Trust) -> Plant:
         """A memory that already has a plant keeps that one."""
-        if not 0 < len(memory := " ".join(memory.split())) <= LONGEST_STATEMENT:
-            raise DaywardError(f"Put the memory in 1 to {LONGEST_STATEMENT} characters.")
+        if not 0 < len(memory := " ".join(memory.split())) <= MAX_STATEMENT_CHARACTERS:
+            raise DaywardError(f"Put the memory in 1 to {MAX_STATEMENT_CHARACTERS} characters.")
         with self._db.transaction():
             for plant in self.plants():
                 if statement_key(plant.memory) == statement_key(memory):

@@ -9,7 +9,7 @@ from services.health.history import DaysView, HealthHistory
 from services.health.metrics import METRICS, Metric
 
 BASELINE_DAYS = 28
-FEWEST_DAYS = 7
+MIN_DAYS = 7
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -31,7 +31,7 @@ def baselines_before(health: HealthHistory, day: date) -> dict[str, Baseline]:
     return {
         name: baseline_of(metric, values)
         for name, metric in METRICS.items()
-        if len(values := values_of(metric, days)) >= FEWEST_DAYS
+        if len(values := values_of(metric, days)) >= MIN_DAYS
     }
 
 

@@ -4,7 +4,7 @@ import asyncio
 from datetime import date, timedelta
 
 from services.core import Clock, Period
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.core.wording import describe_day, describe_span
 from services.health.figures import NO_DATA
 from services.health.history import HealthHistory
@@ -36,9 +36,9 @@ def _behind(period: Period, latest: date | None, sync: HealthSync, clock: Clock)
     return None
 
 
-def health_context(health: HealthHistory, health_sync: HealthSync, clock: Clock) -> Source:
+def health_context(health: HealthHistory, health_sync: HealthSync, clock: Clock) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         failure = await health_sync.try_refresh(period)
         return await asyncio.to_thread(_section, period, health, health_sync, clock, failure)
 
-    return Source(name="health", title="Health", load=load)
+    return ContextSource(name="health", title="Health", load=load)

@@ -9,7 +9,7 @@ from services.core import DaywardError, counted
 from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_dates import settle_dates
-from services.health.table_layout import Layout, read_layout
+from services.health.table_layout import TableLayout, read_layout
 from services.health.table_numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
 
 _NUMERIC_SHARE = 0.8
@@ -128,7 +128,7 @@ class _Column:
         return DaywardError(f"line {line}: {self.name} '{self.texts[line][:40]}' {what}.")
 
 
-def _table(layout: Layout) -> DailyTable:
+def _table(layout: TableLayout) -> DailyTable:
     dates = settle_dates(layout.column(layout.names.index("date")))
     columns, passed_over = [], []
     for index, name in enumerate(layout.names):

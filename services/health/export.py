@@ -19,7 +19,7 @@ from services.health.samples import SERIES
 from services.health.summary import Summary, by_name, describe_value
 
 ZIPPED_FROM_BYTES = 10 * 10**6
-MOST_BYTES = 49 * 10**6
+MAX_BYTES = 49 * 10**6
 """Telegram takes no larger file from a bot."""
 
 type Writer = Callable[[Summary, HealthHistory], Iterator[str]]
@@ -39,7 +39,7 @@ def export(health: HealthHistory, period: Period, form: str) -> File:
             return File(path.name, path.read_bytes())
         with zipfile.ZipFile(packed := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             archive.write(path, path.name)
-    if packed.tell() > MOST_BYTES:
+    if packed.tell() > MAX_BYTES:
         raise DaywardError("That is too much for one file in Telegram. Export a few years at a time.")
     return File(f"{path.stem}.zip", packed.getvalue())
 

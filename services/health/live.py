@@ -15,7 +15,7 @@ RETRY_AFTER = timedelta(minutes=2)
 
 
 @dataclass(frozen=True)
-class Step:
+class FetchStep:
     """A short piece of fetching that stores its result, and is not planned again once it is done."""
 
     period: Period
@@ -33,9 +33,9 @@ class LiveSource(Protocol):
     @property
     def watch_synced_at(self) -> datetime | None: ...
 
-    def plan_figures(self) -> list[Step]: ...
+    def plan_figures(self) -> list[FetchStep]: ...
 
-    def plan_samples(self) -> list[Step]: ...
+    def plan_samples(self) -> list[FetchStep]: ...
 
     def check(self) -> str: ...
 
@@ -51,7 +51,7 @@ class Feed:
     def __init__(self, source: LiveSource, db: Database, clock: Clock) -> None:
         self.source, self._db, self._clock = source, db, clock
         self.failure: str | None = None
-        self.pending: list[Step] = []
+        self.pending: list[FetchStep] = []
         self._turn = asyncio.Lock()
         self._tried_at: datetime | None = None
         self._state_key = f"health.refreshed_at.{source.name}"
@@ -78,7 +78,7 @@ class Feed:
                     await self._take(step)
 
     async def fetch_samples(self) -> None:
-        steps: list[Step] = []
+        steps: list[FetchStep] = []
         if not self.failure:
             await self._attempt(lambda: steps.extend(self.source.plan_samples()))
         for step in steps:
@@ -93,11 +93,11 @@ class Feed:
     def _plan(self) -> None:
         self.pending = self.source.plan_figures()
 
-    def _next(self, periods: list[Period]) -> Step | None:
+    def _next(self, periods: list[Period]) -> FetchStep | None:
         wanted = (step for step in self.pending if any(_overlap(step.period, period) for period in periods))
         return None if self.failure else next(wanted, None)
 
-    async def _take(self, step: Step) -> None:
+    async def _take(self, step: FetchStep) -> None:
         await self._attempt(step.run)
         if not self.failure:
             self.pending.remove(step)

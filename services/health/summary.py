@@ -14,8 +14,8 @@ from services.health.history import Days, HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS, NIGHT_METRICS, Metric
 from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
 
-_MOST_LISTED = 6
-_LEAST_CHARACTERS_A_VALUE = 3
+_MAX_LISTED = 6
+_MIN_CHARACTERS_PER_VALUE = 3
 _GROUPINGS: dict[str, Callable[[date], str]] = {
     "weekly": lambda day: f"week of {day - timedelta(days=day.weekday())}",
     "monthly": lambda day: f"{day:%Y-%m}",
@@ -100,10 +100,10 @@ class Summary:
         main = self._present(MAIN_METRICS)
         everything = self._present(tuple(METRICS.values()))
         # Wording thousands of values only to find them too long would take most of the time.
-        if _LEAST_CHARACTERS_A_VALUE * _count(self.days, self.factors) < budget:
+        if _MIN_CHARACTERS_PER_VALUE * _count(self.days, self.factors) < budget:
             table = () if self._is_one_day and everything == main else self._day_lines(everything)
             daily = [*head, *table, *self._details()]
-            if _LEAST_CHARACTERS_A_VALUE * _count(self.extras) < budget:
+            if _MIN_CHARACTERS_PER_VALUE * _count(self.extras) < budget:
                 yield "\n".join([*daily, *self._extra_lines()])
             if self.extras:
                 yield "\n".join([*daily, self._extra_means()])
@@ -232,5 +232,5 @@ def _dated(days: Mapping[date, Mapping[str, float | None]]) -> list[dict[str, An
 
 
 def _some(items: list[str]) -> str:
-    earlier = len(items) - _MOST_LISTED
-    return "; ".join(items[-_MOST_LISTED:]) + (f"; and {earlier} earlier" if earlier > 0 else "")
+    earlier = len(items) - _MAX_LISTED
+    return "; ".join(items[-_MAX_LISTED:]) + (f"; and {earlier} earlier" if earlier > 0 else "")

@@ -16,7 +16,7 @@ from services.health.live import Feed, LiveSource
 
 RECENT_DAYS = 35
 """Enough for a week's figures and their baselines."""
-PATIENCE_SECONDS = 15
+REFRESH_TIMEOUT_SECONDS = 15
 _EVER = Period(date(1900, 1, 1), date(2200, 1, 1))
 
 
@@ -75,7 +75,7 @@ class HealthSync:
     async def try_refresh(self, period: Period) -> str | None:
         """For someone who is waiting: in place of an error, why the stored history may be behind."""
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(REFRESH_TIMEOUT_SECONDS):
                 await self.refresh(period=period)
         except TimeoutError:
             return f"Figures are still being fetched from {self.names}, so days may be missing."

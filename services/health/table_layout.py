@@ -16,14 +16,14 @@ from services.health.metrics import METRICS
 from services.health.table_dates import spellings
 from services.health.table_numbers import meanings
 
-MOST_BYTES = 5_000_000
-MOST_COLUMNS = 500
+MAX_BYTES = 5_000_000
+MAX_COLUMNS = 500
 _HEADER_WITHIN = 50
 _TOTALS = re.compile(r"\b((sub)?totals?|sum|average|avg|mean|median)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     delimiter: str
     names: list[str]
     rows: dict[int, list[str]]
@@ -35,11 +35,11 @@ class Layout:
         return {line: row[index] for line, row in self.rows.items() if index < len(row) and row[index]}
 
 
-def read_layout(path: Path) -> Layout:
+def read_layout(path: Path) -> TableLayout:
     text = _read_text(path)
     delimiter, header_line, names = _find_header(text)
-    if len(names) > MOST_COLUMNS:
-        raise DaywardError(f"line {header_line}: over {MOST_COLUMNS} columns. Remove those you do not need.")
+    if len(names) > MAX_COLUMNS:
+        raise DaywardError(f"line {header_line}: over {MAX_COLUMNS} columns. Remove those you do not need.")
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise DaywardError(f"line {header_line}: two columns are named '{twice}'. Rename or remove one.")
 
@@ -64,15 +64,15 @@ def read_layout(path: Path) -> Layout:
         if not is_footer and not _TOTALS.search(f"{row[0]} {label}"):
             fault = f"'{label[:40]}' is not a date" if label else "the date is missing"
             raise DaywardError(f"line {line}: {fault}. Write it as YYYY-MM-DD, or remove the row.")
-    return Layout(delimiter, names, rows, list(undated))
+    return TableLayout(delimiter, names, rows, list(undated))
 
 
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
-            raise DaywardError(f"over {MOST_BYTES // 10**6} MB, the limit for a daily table. Split it up.")
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise DaywardError(f"over {MAX_BYTES // 10**6} MB, the limit for a daily table. Split it up.")
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise DaywardError("not UTF-8 text. In your spreadsheet, save it as 'CSV UTF-8'.") from None

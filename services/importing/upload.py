@@ -16,11 +16,11 @@ from xml.parsers.expat import ExpatError
 
 from services.core import DaywardError
 
-MOST_FILES = 100_000
-MOST_BYTES = 20 * 10**9
+MAX_FILES = 100_000
+MAX_BYTES = 20 * 10**9
 """Of all files together, once unpacked. Each format has a lower limit for the files that it reads."""
 _HEAD_BYTES = 16_384
-_MOST_COPIED = 2 * 10**9
+_MAX_COPIED_BYTES = 2 * 10**9
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, csv.Error, ExpatError)
 
 
@@ -36,13 +36,13 @@ class Member:
     @property
     def head(self) -> bytes:
         """The first bytes, by which a format knows its files."""
-        with self.open(MOST_BYTES) as file:
+        with self.open(MAX_BYTES) as file:
             return file.read(_HEAD_BYTES)
 
     @contextmanager
-    def open(self, most_bytes: int) -> Iterator[IO[bytes]]:
-        if self.size > most_bytes:
-            raise DaywardError(f"{self.name} is over {most_bytes // 10**6:,} MB, the limit for such a file.")
+    def open(self, max_bytes: int) -> Iterator[IO[bytes]]:
+        if self.size > max_bytes:
+            raise DaywardError(f"{self.name} is over {max_bytes // 10**6:,} MB, the limit for such a file.")
         try:
             with self.opener() as file:
                 yield file
@@ -52,14 +52,14 @@ class Member:
             raise DaywardError(f"{self.name} cannot be read: {error.strerror}.") from None
 
     @contextmanager
-    def on_disk(self, most_bytes: int = _MOST_COPIED) -> Iterator[Path]:
+    def on_disk(self, max_bytes: int = _MAX_COPIED_BYTES) -> Iterator[Path]:
         """For a reader that needs a path, such as SQLite."""
         if self.path:
             yield self.path
             return
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder) / self.name
-            with self.open(most_bytes) as file, copy.open("wb") as target:
+            with self.open(max_bytes) as file, copy.open("wb") as target:
                 shutil.copyfileobj(file, target)
             yield copy
 
@@ -85,9 +85,9 @@ def open_upload(path: Path) -> Iterator[list[Member]]:
             raise DaywardError(f"{path.name} is a damaged or incomplete zip. Download it again.") from None
         except OSError as error:
             raise DaywardError(f"{path.name} cannot be read: {error.strerror}.") from None
-        if len(members) > MOST_FILES or sum(member.size for member in members) > MOST_BYTES:
+        if len(members) > MAX_FILES or sum(member.size for member in members) > MAX_BYTES:
             raise DaywardError(
-                f"{path.name} holds over {MOST_FILES:,} files or {MOST_BYTES // 10**9} GB."
+                f"{path.name} holds over {MAX_FILES:,} files or {MAX_BYTES // 10**9} GB."
                 " Import only the folder of the export."
             )
         yield members
@@ -96,7 +96,7 @@ def open_upload(path: Path) -> Iterator[list[Member]]:
 def _members(path: Path, stack: ExitStack) -> list[Member]:
     if path.is_dir():
         files = (file for file in path.rglob("*") if _is_visible(file.relative_to(path).parts))
-        return [_plain(file) for file in sorted(islice(filter(Path.is_file, files), MOST_FILES + 1))]
+        return [_plain(file) for file in sorted(islice(filter(Path.is_file, files), MAX_FILES + 1))]
     if path.exists() and not path.is_file():
         raise DaywardError(f"{path.name} is not a file or a folder. Save it as a file first.")
     if not (plain := _plain(path)).head.startswith(b"PK\x03\x04"):

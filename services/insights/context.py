@@ -1,12 +1,12 @@
 """The latest findings. They rest on the whole history, so the period only narrows the days listed."""
 
 from services.core import Period
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.insights.service import Insights
 from services.insights.wording import sentence
 
 
-def insights_context(insights: Insights) -> Source:
+def insights_context(insights: Insights) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         stored = insights.latest()
         if stored is None or not stored.report.findings:
@@ -31,4 +31,4 @@ def insights_context(insights: Insights) -> Source:
         ]
         return Section(data={"as_of": str(stored.day), "findings": listed}, render=render)
 
-    return Source(name="findings", title="Findings", load=load)
+    return ContextSource(name="findings", title="Findings", load=load)

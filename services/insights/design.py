@@ -8,7 +8,7 @@ from services.insights.noise import Array
 
 LAGS = 4
 """Lags 0 to 3 are modelled, though not all are reported."""
-_MOST_HINTS = 4
+_MAX_HINTS = 4
 
 
 def frame(days: DaysView) -> pd.DataFrame:
@@ -59,7 +59,7 @@ def _fill(days: Array, recorded: Array) -> Array:
         hints[:, factor] = padded[:-2, factor] + padded[2:, factor]
         seen = hints[rows]
         likeness = np.abs(own @ seen) / (np.linalg.norm(own) * np.linalg.norm(seen, axis=0) + 1e-300)
-        best = [hint for hint in np.argsort(-likeness)[:_MOST_HINTS] if likeness[hint] ** 2 * len(own) > 9]
+        best = [hint for hint in np.argsort(-likeness)[:_MAX_HINTS] if likeness[hint] ** 2 * len(own) > 9]
         if best:
             filled[~rows, factor] += hints[~rows][:, best] @ np.linalg.lstsq(seen[:, best], own)[0]
     return filled

@@ -8,10 +8,10 @@ from services.core import Period
 from services.health.metrics import MAIN_METRICS
 from services.insights.design import weekday_columns
 from services.insights.noise import Array, Noise
-from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS, Comparison, Difference
+from services.insights.results import MIN_DAYS, MIN_OCCASIONS, Comparison, Difference
 
-_FEWEST_IN_PERIOD = 3
-_LEAST_DRIFT = 0.12
+_MIN_IN_PERIOD = 3
+_MIN_DRIFT = 0.12
 """Drift is hard to measure, and it is what sets distant periods apart."""
 
 
@@ -25,7 +25,7 @@ def compare_periods(metrics: pd.DataFrame, first: Period, second: Period) -> lis
             [(days >= one.first.toordinal()) & (days <= one.last.toordinal()) for one in (first, second)]
         )
         if fewest := inside.sum(0).min():
-            enough = fewest >= _FEWEST_IN_PERIOD and len(days) >= FEWEST_DAYS and np.ptp(values) > 0
+            enough = fewest >= _MIN_IN_PERIOD and len(days) >= MIN_DAYS and np.ptp(values) > 0
             comparisons.append(
                 Comparison(
                     metric=name,
@@ -38,7 +38,7 @@ def compare_periods(metrics: pd.DataFrame, first: Period, second: Period) -> lis
 
 def mean_response(responses: list[float]) -> Difference | None:
     """From one independent figure for each occurrence."""
-    if (count := len(responses)) < FEWEST_OCCASIONS:
+    if (count := len(responses)) < MIN_OCCASIONS:
         return None
     return _difference(float(np.mean(responses)), float(np.std(responses, ddof=1)) / count**0.5, count - 1)
 
@@ -52,7 +52,7 @@ def _between(days: Array, values: Array, inside: Array) -> Difference:
     weights = inside[:, 0] / inside[:, 0].sum() - inside[:, 1] / inside[:, 1].sum()
     weights -= weights @ week @ solve[: week.shape[1]]
 
-    noise = Noise.fit(days, departures, inside).drifting(_LEAST_DRIFT)
+    noise = Noise.fit(days, departures, inside).drifting(_MIN_DRIFT)
     white = noise.whiten(days, np.column_stack([columns, values]))
     left = white[:, -1] - white[:, :-1] @ np.linalg.lstsq(white[:, :-1], white[:, -1])[0]
     freedom = len(days) - columns.shape[1]

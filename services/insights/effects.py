@@ -7,7 +7,7 @@ from services.health.metrics import MAIN_METRICS
 from services.insights.design import LAGS, LaggedFactors
 from services.insights.model import MetricModel, days_short
 from services.insights.noise import Array
-from services.insights.results import FEWEST_DAYS, FIRM_P, LISTED_Q, Estimate, Finding, Report
+from services.insights.results import FIRM_P, LISTED_Q, MIN_DAYS, Estimate, Finding, Report
 
 
 def analyse(metrics: pd.DataFrame, factors: pd.DataFrame) -> Report:
@@ -52,7 +52,7 @@ def _models(metrics: pd.DataFrame, factors: pd.DataFrame) -> dict[str, MetricMod
     for metric in MAIN_METRICS:
         values = metrics[metric.name].to_numpy() if metric.name in metrics else np.array([])
         known = ~np.isnan(values)
-        if known.sum() >= FEWEST_DAYS and not days_short(values[:, None])[0]:
+        if known.sum() >= MIN_DAYS and not days_short(values[:, None])[0]:
             models[metric.name] = MetricModel(metric, days[known], values[known], lagged)
     return models
 
@@ -67,6 +67,6 @@ def _q_values(corrected: Array) -> Array:
 
 def _waiting(metrics: pd.DataFrame, untested: pd.DataFrame) -> dict[str, int]:
     if untested.empty or metrics.empty:
-        return dict.fromkeys(untested.columns, FEWEST_DAYS)
+        return dict.fromkeys(untested.columns, MIN_DAYS)
     short = days_short(untested.reindex(metrics.index - 1).to_numpy(float))
     return {name: days for name, days in zip(untested.columns, short.tolist(), strict=True) if days}

@@ -11,8 +11,8 @@ type ReadSamples = Callable[[datetime, datetime], list[tuple[datetime, float]]]
 
 AFTER = timedelta(hours=2)
 _NEARBY = sorted(range(-14, 15), key=abs)
-_MOST_CONTROLS = 4
-_FEWEST_SAMPLES = 3
+_MAX_CONTROLS = 4
+_MIN_SAMPLES = 3
 
 
 def responses(
@@ -33,12 +33,12 @@ def responses(
             moved = clock.from_wall(clock.local(start).replace(tzinfo=None) + shift)
             start, end = moved, moved + (end - start)
         samples = read(start, end)
-        return fmean(value for _, value in samples) if len(samples) >= _FEWEST_SAMPLES else None
+        return fmean(value for _, value in samples) if len(samples) >= _MIN_SAMPLES else None
 
     own = {day: value for day in spans if (value := mean(day, timedelta())) is not None}
     controls: dict[date, list[float]] = {day: [] for day in own}
     taken = set(spans)
-    for _ in range(_MOST_CONTROLS):
+    for _ in range(_MAX_CONTROLS):
         for day in own:
             for other in (day + timedelta(days=offset) for offset in _NEARBY):
                 alike = (other.weekday() >= 5) == (day.weekday() >= 5)

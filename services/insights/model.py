@@ -9,19 +9,19 @@ from services.health.metrics import Metric
 from services.insights.design import LAGS, LaggedFactors, weekday_columns, weekdays
 from services.insights.noise import Array, Noise
 from services.insights.regression import Fit
-from services.insights.results import FEWEST_DAYS, FEWEST_OCCASIONS, Estimate
+from services.insights.results import MIN_DAYS, MIN_OCCASIONS, Estimate
 
 # How the chances of a false finding are shared among the lags. A night ends before the day of the same
 # date begins, so its lag 0 gets none. A lag with none is allowed for when it matters, but never reported.
 _NIGHT_SHARES = (0, 0.8, 0.2, 0)
 _DAY_SHARES = (0.4, 0.45, 0.15, 0)
-_LEAST_SHARE = 0.05
+_MIN_SHARE = 0.05
 _ENTRY = 8.5
 """The evidence that takes a column into the model: t squared, less a handicap for an unlikely lag."""
 _STRONG_T = 4.2
 _RIVAL_MARGIN = 3
 _TWIN_LIKENESS = 0.95
-_MOST_BLUR = 1.15
+_MAX_BLUR = 1.15
 _DAYS_PER_TERM = 10
 _DAYS_SPENT_ON_NOISE = 12
 """The noise and its tails are estimated too, which an interval has to allow for."""
@@ -40,7 +40,7 @@ class MetricModel:
 
         usable = (self._scores([]) != 0) & (days_short(self._recorded) == 0)
         self.shares = usable * np.tile(_NIGHT_SHARES if metric.night else _DAY_SHARES, len(self._names))
-        self._handicap = np.where(usable, -2 * np.log(np.maximum(self.shares, _LEAST_SHARE)), np.inf)
+        self._handicap = np.where(usable, -2 * np.log(np.maximum(self.shares, _MIN_SHARE)), np.inf)
         self.terms = self._select()
         if strong := self._strong():
             # Effects that are left in pass for noise, and blur its shape.
@@ -159,7 +159,7 @@ class MetricModel:
         for later in range(column + 1, self._lags_of(column).stop):
             if hint := abs(fit.scores(self._candidates[:, [later]])[0]):
                 wider = self._fit([*others, later, column])
-                if hint > 2 or wider.last_error() < _MOST_BLUR * fit.last_error():
+                if hint > 2 or wider.last_error() < _MAX_BLUR * fit.last_error():
                     others, fit = [*others, later], wider
         return fit
 
@@ -184,7 +184,7 @@ def days_short(recorded: Array) -> Array:
     known = (~np.isnan(recorded)).sum(0)
     median = np.take_along_axis(np.sort(recorded, axis=0), (known[None] - 1) // 2, axis=0)
     occasions = known - (recorded == median).sum(0)
-    short: Array = np.maximum(FEWEST_DAYS - known, FEWEST_OCCASIONS - occasions).clip(0)
+    short: Array = np.maximum(MIN_DAYS - known, MIN_OCCASIONS - occasions).clip(0)
     return short
 
 

@@ -21,7 +21,7 @@ _MIXES = np.array(
     [(scatter, 1 - scatter, drift) for scatter in (0.0, 0.3, 0.6, 0.9) for drift in (0.03, 0.25, 1.0, 5.0)]
 )
 """The variances of scatter, short memory and drift. Some drift is always assumed."""
-_MOST_DEVIATIONS = 3.5
+_MAX_DEVIATIONS = 3.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Noise:
 
         A straight line and the `fitted` columns are taken to be no part of the noise.
         """
-        reach = _MOST_DEVIATIONS * spread(departures)
+        reach = _MAX_DEVIATIONS * spread(departures)
         known = orth(np.column_stack([np.ones(len(days)), days - days.mean(), *fitted]))
         columns = np.column_stack([known, departures.clip(-reach, reach) / reach])
         white, log_determinant = _whiten(days, columns, _MEMORIES, _MIXES)

@@ -4,8 +4,8 @@ from datetime import date
 
 from pydantic import BaseModel
 
-FEWEST_DAYS = 28
-FEWEST_OCCASIONS = 5
+MIN_DAYS = 28
+MIN_OCCASIONS = 5
 """A factor has to differ from its usual value on this many days."""
 LISTED_Q = 0.04
 """The false discovery rate of the list."""
@@ -67,7 +67,7 @@ class UnusualNight(BaseModel, frozen=True):
     """The prediction interval."""
 
 
-class Nightly(BaseModel, frozen=True):
+class NightlyAnalysis(BaseModel, frozen=True):
     day: date
     report: Report
     unusual: list[UnusualNight]

@@ -14,10 +14,10 @@ from services.factors.service import Factors
 from services.health.history import Days, HealthHistory
 from services.insights import work
 from services.insights.intraday import Span, responses
-from services.insights.results import Comparison, Difference, Estimate, Finding, Nightly
+from services.insights.results import Comparison, Difference, Estimate, Finding, NightlyAnalysis
 
 HISTORY_DAYS = 5 * 366
-_LONGEST_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
+_MAX_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
 _AROUND_PERIODS = timedelta(days=180)
 
 
@@ -31,16 +31,16 @@ class Insights:
     def tables(self) -> tuple[Days, Days]:
         """The metrics and the factors. Blocking."""
         span = self._health.span_of_latest(HISTORY_DAYS)
-        history = Period(span.first - _LONGEST_LAG, span.last)
+        history = Period(span.first - _MAX_LAG, span.last)
         return self._health.days(history), self._factors.table(history)
 
-    def latest(self) -> Nightly | None:
+    def latest(self) -> NightlyAnalysis | None:
         """None once more has changed than the arrival of new days."""
         stored = self._db.get_state("insights")
         holds = stored and stored["basis"] == self._basis(date.fromisoformat(stored["day"]))
-        return Nightly.model_validate(stored) if holds else None
+        return NightlyAnalysis.model_validate(stored) if holds else None
 
-    async def refresh(self) -> Nightly:
+    async def refresh(self) -> NightlyAnalysis:
         today = self._clock.today()
         basis, tables = self._basis(today), await asyncio.to_thread(self.tables)
         nightly = await in_child(work.nightly, *tables, today)

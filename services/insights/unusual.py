@@ -8,7 +8,7 @@ from services.health.baseline import BASELINE_DAYS
 from services.health.metrics import NIGHT_METRICS
 from services.insights.design import weekdays
 from services.insights.noise import spread
-from services.insights.results import FEWEST_DAYS, UnusualNight
+from services.insights.results import MIN_DAYS, UnusualNight
 
 _NIGHTS = 180
 _DEVIATIONS = 3.3
@@ -28,7 +28,7 @@ def unusual_night(metrics: pd.DataFrame, woke: date) -> list[UnusualNight]:
         past = recent[metric.name].iloc[:-1]
         level = recent[metric.name].rolling(BASELINE_DAYS, min_periods=7, closed="left").median()
         departures = (past - level).dropna()
-        if len(departures) < FEWEST_DAYS or pd.isna(level[last]):
+        if len(departures) < MIN_DAYS or pd.isna(level[last]):
             continue
         weekday = weekdays(departures.index.to_numpy())
         by_weekday = departures.groupby(weekday)

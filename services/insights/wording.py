@@ -8,13 +8,13 @@ from services.core.factor_source import spoken
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
 from services.insights.results import (
-    FEWEST_DAYS,
-    FEWEST_OCCASIONS,
+    MIN_DAYS,
+    MIN_OCCASIONS,
     Comparison,
     Difference,
     Estimate,
     Finding,
-    Nightly,
+    NightlyAnalysis,
     Report,
 )
 
@@ -100,7 +100,7 @@ def report_text(report: Report) -> str:
     return "\n\n".join(blocks + _needs(report))
 
 
-def unusual_text(nightly: Nightly) -> str:
+def unusual_text(nightly: NightlyAnalysis) -> str:
     lines = [f"🌙 **An unusual night** (to {short_date(nightly.day)})"]
     for night in nightly.unusual:
         metric = METRICS[night.metric]
@@ -136,8 +136,8 @@ def verdict(p: float, tests: int) -> str:
 
 
 def _needs(report: Report) -> list[str]:
-    if report.days < FEWEST_DAYS:
-        more = FEWEST_DAYS - report.days
+    if report.days < MIN_DAYS:
+        more = MIN_DAYS - report.days
         return [
             f"I have {report.days} days of health figures, and need {more} more before I look for patterns."
         ]
@@ -149,7 +149,7 @@ def _needs(report: Report) -> list[str]:
         soonest = sorted(report.waiting.items(), key=lambda item: item[1])[:_SHOWN_NAMES]
         listed = ", ".join(f"{literal(spoken(name))} ({days})" for name, days in soonest)
         needs.append(
-            f"A factor is tested once it is known on {FEWEST_DAYS} days, with {FEWEST_OCCASIONS} each way."
+            f"A factor is tested once it is known on {MIN_DAYS} days, with {MIN_OCCASIONS} each way."
             f" The fewest further days needed: {listed}."
         )
     elif not report.tests:

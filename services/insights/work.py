@@ -4,7 +4,7 @@ from datetime import date
 
 from services.core import Period
 from services.health.history import Days
-from services.insights.results import Comparison, Difference, Estimate, Nightly, Report
+from services.insights.results import Comparison, Difference, Estimate, NightlyAnalysis, Report
 
 
 def analyse(metrics: Days, factors: Days) -> Report:
@@ -13,11 +13,11 @@ def analyse(metrics: Days, factors: Days) -> Report:
     return effects.analyse(design.frame(metrics), design.frame(factors))
 
 
-def nightly(metrics: Days, factors: Days, today: date) -> Nightly:
+def nightly(metrics: Days, factors: Days, today: date) -> NightlyAnalysis:
     from services.insights import design, unusual
 
     night = unusual.unusual_night(design.frame(metrics), today)
-    return Nightly(day=today, report=analyse(metrics, factors), unusual=night)
+    return NightlyAnalysis(day=today, report=analyse(metrics, factors), unusual=night)
 
 
 def estimates(metrics: Days, factors: Days, factor: str, metric: str) -> list[Estimate]:

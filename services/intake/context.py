@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from services.core import STUB, Clock, Period, Trust
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.intake.log import IntakeLog
 
 
@@ -29,8 +29,8 @@ def _section(period: Period, intake: IntakeLog, clock: Clock, open_foreign: bool
     )
 
 
-def intake_context(intake: IntakeLog, clock: Clock) -> Source:
+def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         return await asyncio.to_thread(_section, period, intake, clock, open_foreign)
 
-    return Source(name="intake", title="Food and medication", load=load)
+    return ContextSource(name="intake", title="Food and medication", load=load)

@@ -11,7 +11,7 @@ from unicodedata import normalize
 from services.core import Clock, Database, DaywardError, Period, Trust, instant, literal
 from services.core.wording import exact_date, short_date
 
-LONGEST_NAME, LARGEST_DOSE = 200, 100_000
+MAX_NAME_CHARACTERS, MAX_DOSE = 200, 100_000
 MACROS = ("protein", "carbs", "fats")
 
 type Kind = Literal["food", "drug"]
@@ -59,14 +59,14 @@ def parse_dose(text: str) -> float:
 
 def tidy_name(name: str) -> str:
     name = " ".join(name.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise DaywardError(f"Write a name of 1 to {LONGEST_NAME} characters.")
+    if not 0 < len(name) <= MAX_NAME_CHARACTERS:
+        raise DaywardError(f"Write a name of 1 to {MAX_NAME_CHARACTERS} characters.")
     return name
 
 
 def _checked(dose: float) -> float:
-    if not 0 < dose <= LARGEST_DOSE:
-        raise DaywardError(f"A dose must be above 0 and at most {LARGEST_DOSE:,}.")
+    if not 0 < dose <= MAX_DOSE:
+        raise DaywardError(f"A dose must be above 0 and at most {MAX_DOSE:,}.")
     return dose
 
 

@@ -12,7 +12,7 @@ from services.core import DaywardError
 _SECRET_NAME = re.compile("key|token|secret|password|auth", re.IGNORECASE)
 
 
-class Entry(BaseModel):
+class ServerConfig(BaseModel):
     """Keys of other programs, such as `autoApprove`, are ignored."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
@@ -49,7 +49,7 @@ class Entry(BaseModel):
         return text
 
 
-def read_entries(path: Path) -> dict[str, Entry]:
+def read_entries(path: Path) -> dict[str, ServerConfig]:
     """The servers that are not disabled, by name."""
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -82,7 +82,7 @@ def read_entries(path: Path) -> dict[str, Entry]:
         if isinstance(values, dict) and values.get("disabled") is True:
             continue
         try:
-            entries[name] = Entry.model_validate(values)
+            entries[name] = ServerConfig.model_validate(values)
         except ValidationError as error:
             last = error.errors()[-1]
             keys, advice = (name, *last["loc"][:1]), last["msg"].removeprefix("Value error, ")

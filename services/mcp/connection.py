@@ -17,9 +17,9 @@ from mcp.types import EmbeddedResource, ResourceLink, TextContent, TextResourceC
 
 from services.core import DaywardError, Unavailable
 from services.core.http import Response, http_client
-from services.mcp.config import Entry
+from services.mcp.config import ServerConfig
 
-MOST_TOOLS = 500
+MAX_TOOLS = 500
 # The library starts a server in a process group of its own, but ends the group only if the server hangs.
 # This ends it also when the server exits and leaves children, and when we are killed.
 _GUARD = """
@@ -39,12 +39,12 @@ class Connection:
     async def tools(self) -> list[dict[str, Any]]:
         page = await self._client.list_tools()
         tools = list(page.tools)
-        while page.next_cursor and len(tools) < MOST_TOOLS:
+        while page.next_cursor and len(tools) < MAX_TOOLS:
             page = await self._client.list_tools(cursor=page.next_cursor)
             tools += page.tools
         return [
             {"name": tool.name, "description": tool.description or "", "schema": tool.input_schema}
-            for tool in tools[:MOST_TOOLS]
+            for tool in tools[:MAX_TOOLS]
         ]
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
@@ -71,7 +71,7 @@ def _as_text(block: Any) -> str:
 
 
 @asynccontextmanager
-async def connect(entry: Entry, log: Path) -> AsyncIterator[Connection]:
+async def connect(entry: ServerConfig, log: Path) -> AsyncIterator[Connection]:
     """Enter and leave it in one task."""
 
     async def refuse_strangers(response: Response) -> None:
@@ -92,7 +92,7 @@ async def connect(entry: Entry, log: Path) -> AsyncIterator[Connection]:
         )
 
 
-def _parameters(entry: Entry) -> StdioServerParameters:
+def _parameters(entry: ServerConfig) -> StdioServerParameters:
     """Of our environment, the library passes on only HOME, LOGNAME, PATH, SHELL, TERM and USER."""
     folder = Path.home() / os.path.expanduser(entry.cwd or "")  # noqa: PTH111 - never raises
     command = os.path.expanduser(entry.command)  # noqa: PTH111

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from services.core import Clock, DaywardError, Unavailable, counted
 from services.core.backoff import backoff
 from services.core.tasks import spawn
-from services.mcp.config import Entry
+from services.mcp.config import ServerConfig
 
 if TYPE_CHECKING:
     from services.mcp.connection import Connection
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 START_SECONDS = 30
 LIST_SECONDS = 10
 CALL_SECONDS = 30
-FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
+FIRST_WAIT, MAX_WAIT_CHARACTERS = timedelta(minutes=1), timedelta(hours=1)
 LOG_BYTES = 1_000_000
 
 
 class Server:
     def __init__(
-        self, name: str, entry: Entry, log: Path, clock: Clock, changed: Callable[["Server"], None]
+        self, name: str, entry: ServerConfig, log: Path, clock: Clock, changed: Callable[["Server"], None]
     ) -> None:
         self.name, self.entry = name, entry
         self.tools: list[dict[str, Any]] = []
@@ -82,7 +82,7 @@ class Server:
             self._holder = spawn(self._hold(started))
             await started.wait()
             # Also after a good start, so that a server that keeps falling over is started ever more rarely.
-            self._next_start = self._clock.now() + backoff(self._starts, FIRST_WAIT, LONGEST_WAIT)
+            self._next_start = self._clock.now() + backoff(self._starts, FIRST_WAIT, MAX_WAIT_CHARACTERS)
             self._starts += 1
         with suppress(FileNotFoundError):
             if self._log.stat().st_size > LOG_BYTES:

@@ -12,7 +12,7 @@ from services.core.tasks import spawn
 from services.mcp.config import read_entries
 from services.mcp.server import Server
 
-PATIENCE_SECONDS = 5
+TIMEOUT_SECONDS = 5
 TELL_AFTER = timedelta(minutes=30)
 
 
@@ -65,7 +65,7 @@ class McpServers:
         if unknown:
             self.refresh()
         if untried:
-            await asyncio.wait([self._refreshing[server] for server in untried], timeout=PATIENCE_SECONDS)
+            await asyncio.wait([self._refreshing[server] for server in untried], timeout=TIMEOUT_SECONDS)
 
     async def test(self) -> list[Server]:
         """Try every server now."""

@@ -14,7 +14,7 @@ _KEPT_SOURCES = 5
 _MAX_CANDIDATES = 8
 
 
-class Step(NamedTuple):
+class FactStep(NamedTuple):
     """None stands for no row."""
 
     before: Fact | None
@@ -24,7 +24,7 @@ class Step(NamedTuple):
 @dataclass
 class Edit:
     sheet: Sheet
-    steps: list[Step]
+    steps: list[FactStep]
 
     def current(self, statement: str) -> list[Fact]:
         return [fact for fact in self.matching(statement) if fact.is_current]
@@ -64,7 +64,7 @@ class Edit:
         while fact.id in taken:
             number += 1
             fact = replace(fact, id=f"{base}-{number}")
-        self.take(Step(None, fact))
+        self.take(FactStep(None, fact))
 
     def confirm(self, fact: Fact, again: Fact) -> None:
         """The owner has said it again. That may raise its importance, and never lowers it."""
@@ -73,14 +73,16 @@ class Edit:
         seen = again.last_seen if again.last_seen > day_in(fact.last_seen) else fact.last_seen
         importance = "core" if again.importance == "core" else fact.importance
         self.take(
-            Step(fact, replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance))
+            FactStep(fact, replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance))
         )
 
     def retire(self, which: Fact | str, day: date, successor: Fact | None = None) -> None:
         """Keep it as dated history."""
         for fact in self.named(which):
             if fact.is_current:
-                self.take(Step(fact, replace(fact, status=f"{'superseded' if successor else 'ended'} {day}")))
+                self.take(
+                    FactStep(fact, replace(fact, status=f"{'superseded' if successor else 'ended'} {day}"))
+                )
 
     def save(self, fact: Fact, day: date, replaces: Fact | None = None) -> None:
         if replaces and replaces.key != fact.key:
@@ -106,24 +108,24 @@ class Edit:
                 importance=importance or fact.importance,
                 topic=topic or fact.topic,
             )
-            self.take(Step(fact, mended))
+            self.take(FactStep(fact, mended))
         return mended
 
     def forget(self, which: Fact | str) -> None:
         for fact in self.named(which):
-            self.take(Step(fact, None))
+            self.take(FactStep(fact, None))
 
-    def undo(self, steps: list[Step]) -> None:
+    def undo(self, steps: list[FactStep]) -> None:
         """Bears repeating. A row that the owner has since reworded or deleted stays as they left it."""
         for before, after in reversed(steps):
             if after and (row := self._row_like(after)):
-                self.take(Step(row, before))
+                self.take(FactStep(row, before))
             elif before and after and not self._row_like(before):
                 raise DaywardError("That fact has been changed since, so it stays. /memory shows it.")
             elif before and not after and not self._is_back(before):
-                self.take(Step(None, before))
+                self.take(FactStep(None, before))
 
-    def take(self, step: Step) -> None:
+    def take(self, step: FactStep) -> None:
         if step.before == step.after:
             return
         if step.before and step.after:

@@ -30,7 +30,7 @@ HEADINGS: dict[Topic, tuple[str, str]] = {
     "travel": ("Travel", "Podróże"),
 }
 DEFAULT_TOPIC: Topic = "projects"
-LONGEST_STATEMENT = 500
+MAX_STATEMENT_CHARACTERS = 500
 OUTSIDE_TABLES = "a line written by hand"
 
 _PAST = re.compile(
@@ -137,8 +137,10 @@ def by_handle(facts: Iterable[Fact], handle: str) -> Fact:
 def tidy_statement(statement: str) -> str:
     if not statement_key(statement).strip("\u200b\u2060\ufeff "):
         raise DaywardError("The fact is empty. Write a short sentence.")
-    if len(statement) > LONGEST_STATEMENT:
-        raise DaywardError(f"A fact may have {LONGEST_STATEMENT} characters. Shorten it, or save a note.")
+    if len(statement) > MAX_STATEMENT_CHARACTERS:
+        raise DaywardError(
+            f"A fact may have {MAX_STATEMENT_CHARACTERS} characters. Shorten it, or save a note."
+        )
     return tidy_text(statement)
 
 

@@ -14,12 +14,12 @@ from services.memory.store import Memory
 
 type Change = Literal["add", "same", "update", "remove"]
 
-_LONGEST_PASSAGE = 8_000
+_MAX_PASSAGE_CHARACTERS = 8_000
 _GREETING = len("thanks!")
 
 
 @dataclass(frozen=True)
-class Passage:
+class OwnPassage:
     """Something that the owner wrote or said."""
 
     day: date
@@ -31,28 +31,28 @@ class Passage:
         return hashlib.sha256(f"{self.day} {self.text}".encode(errors="replace")).hexdigest()[:32]
 
 
-def passages(day: date, source: str, text: str) -> list[Passage]:
+def passages(day: date, source: str, text: str) -> list[OwnPassage]:
     """Paragraph by paragraph, without those too short to state anything."""
     pieces = (
-        paragraph[start : start + _LONGEST_PASSAGE].strip()
+        paragraph[start : start + _MAX_PASSAGE_CHARACTERS].strip()
         for paragraph in re.split(r"\n\s*\n", text)
-        for start in range(0, len(paragraph), _LONGEST_PASSAGE)
+        for start in range(0, len(paragraph), _MAX_PASSAGE_CHARACTERS)
     )
     return [
-        Passage(day, source, piece) for piece in pieces if len(piece.encode(errors="replace")) > _GREETING
+        OwnPassage(day, source, piece) for piece in pieces if len(piece.encode(errors="replace")) > _GREETING
     ]
 
 
 @dataclass(frozen=True)
-class Finding:
+class FactFinding:
     change: Change
     fact: Fact
-    passage: Passage
+    passage: OwnPassage
     target: Fact | None = None
     """The known fact that it repeats, updates or ends, as that was when the model saw it."""
 
 
-def apply_findings(memory: Memory, findings: Iterable[Finding]) -> Counter[Change]:
+def apply_findings(memory: Memory, findings: Iterable[FactFinding]) -> Counter[Change]:
     """How many of each kind were applied. Whatever would overrule the owner is dropped."""
     counts: Counter[Change] = Counter()
 
@@ -66,7 +66,7 @@ def apply_findings(memory: Memory, findings: Iterable[Finding]) -> Counter[Chang
     return counts
 
 
-def _apply(memory: Memory, edit: Edit, finding: Finding, deleted: list[str]) -> Change | None:
+def _apply(memory: Memory, edit: Edit, finding: FactFinding, deleted: list[str]) -> Change | None:
     fact, day = finding.fact, finding.passage.day
     rows = edit.current((finding.target or fact).statement)
     if not rows:
@@ -91,7 +91,7 @@ def _apply(memory: Memory, edit: Edit, finding: Finding, deleted: list[str]) -> 
     return "update"
 
 
-def _is_over(edit: Edit, finding: Finding, deleted: list[str]) -> bool:
+def _is_over(edit: Edit, finding: FactFinding, deleted: list[str]) -> bool:
     """Whether it restates a deleted fact, or one that has stopped being true since it was said."""
     day = str(finding.passage.day)
     ended = [

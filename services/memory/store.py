@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from services.core import Clock, Database, DaywardError
 from services.core.matching import statement_key
-from services.memory.edits import Edit, Step
+from services.memory.edits import Edit, FactStep
 from services.memory.fact import Fact, by_handle, by_ref
 from services.memory.sheet import Sheet
 from services.vault.files import Vault
@@ -62,7 +62,7 @@ class Memory:
         self._read_for_model()
         return change(Edit(Sheet(self._content()), []))
 
-    def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[Step]:
+    def edit(self, change: Callable[[Edit], object], *, for_model: bool) -> list[FactStep]:
         """Make the change to a fresh read of the file. Its steps are written together or not at all."""
         with self._vault.lock():
             self.facts(for_model=for_model)
@@ -79,7 +79,7 @@ class Memory:
 
     def edit_shown(
         self, handle: str, change: Callable[[Edit, Fact], object], *, for_model: bool
-    ) -> list[Step]:
+    ) -> list[FactStep]:
         """Change the row that a button was drawn for, or raise if it no longer reads as it did."""
         return self.edit(lambda edit: change(edit, by_handle(edit.sheet.facts, handle)), for_model=for_model)
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from pathlib import PurePosixPath
 
 from services.core import Database, Period, Trust, Unavailable
-from services.memory.findings import Passage, passages
+from services.memory.findings import OwnPassage, passages
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts
 from services.vault.files import SOURCES_LABEL, Vault
@@ -21,7 +21,7 @@ class Week:
     monday: date
     notes: list[Note]
     logs: list[Note]
-    passages: list[Passage]
+    passages: list[OwnPassage]
     """The owner's own words: nothing from the logs, the template or foreign entries."""
     material: str
     """Notes and logs, for the summary."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from services.core import literal
-from services.memory.edits import Step
+from services.memory.edits import FactStep
 from services.memory.fact import HEADINGS, Fact
 
 
@@ -28,15 +28,15 @@ def outline(facts: Sequence[Fact], budget: int) -> str:
     return "\n".join(lines) or "No facts are saved."
 
 
-def describe_steps(steps: Sequence[Step]) -> str:
+def describe_steps(steps: Sequence[FactStep]) -> str:
     """Markdown, with what is true now first."""
     lines = dict.fromkeys(_describe(step) for step in reversed(steps))
     return "🧠 " + ("\n".join(lines) or "Memory already says that.")
 
 
-def _describe(step: Step) -> str:
+def _describe(step: FactStep) -> str:
     match step:
-        case Step(Fact() as before, Fact() as after):
+        case FactStep(Fact() as before, Fact() as after):
             if before.is_current and not after.is_current:
                 return f"No longer true, kept as history: {literal(after.statement)}"
             if before.statement != after.statement:
@@ -47,7 +47,7 @@ def _describe(step: Step) -> str:
                 after.status,
             )
             return f"{'Updated' if regraded else 'Already known'}: {_graded(after)}"
-        case Step(None, Fact() as after):
+        case FactStep(None, Fact() as after):
             return f"Remembered: {_graded(after)}"
     return f"Forgotten: {literal(step.before.statement if step.before else '')}"
 

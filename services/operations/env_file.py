@@ -14,7 +14,7 @@ from dotenv import set_key, unset_key
 from config import SETTING_NAMES, Settings, SettingsError, env_lines, load_settings
 from services.core import DaywardError
 
-LONGEST_VALUE = 64_000
+MAX_VALUE_CHARACTERS = 64_000
 # A name has to fit into a button's 64 bytes.
 _NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,49}")
 _PLAIN_NAMES = frozenset(
@@ -43,7 +43,7 @@ def save_settings(settings: Settings, values: Mapping[str, str | None]) -> None:
 
 
 @dataclass(frozen=True)
-class Change:
+class SettingChange:
     name: str
     value: str | None = field(repr=False)
     """None removes the line."""
@@ -82,7 +82,7 @@ class EnvFile:
         """Why the bot would not start with what is saved now."""
         return self._fault(self.path, os.environ)
 
-    def validate(self, change: Change) -> None:
+    def validate(self, change: SettingChange) -> None:
         """Try the change on a copy of the file."""
         name, value = change.name, change.value
         if not self.saved(name) and value is None:
@@ -102,7 +102,7 @@ class EnvFile:
         if fault and (about_it(fault) or not about_it(self.fault() or "")):
             raise DaywardError(f"Nothing is changed. {fault.replace(str(copy), str(self.path))}")
 
-    def write(self, change: Change) -> None:
+    def write(self, change: SettingChange) -> None:
         self.validate(change)
         save_settings(self._settings, {change.name: change.value})
 
@@ -127,7 +127,7 @@ class EnvFile:
         return None
 
 
-def _refusal(change: Change) -> str | None:
+def _refusal(change: SettingChange) -> str | None:
     name, value = change.name, change.value
     if value is None:
         return None
@@ -135,8 +135,8 @@ def _refusal(change: Change) -> str | None:
         return f"{name} is read only from the environment."
     if not value:
         return f"The value is empty. /unset_env {name} removes the setting."
-    if len(value) > LONGEST_VALUE or "\0" in value:
-        return f"A value is plain text of at most {LONGEST_VALUE:,} characters."
+    if len(value) > MAX_VALUE_CHARACTERS or "\0" in value:
+        return f"A value is plain text of at most {MAX_VALUE_CHARACTERS:,} characters."
     if "\n" in value and name in SETTING_NAMES:
         return f"{name} takes one line. Send one setting at a time, with commas between the items of a list."
     if name == "VAULT_PATH" and not (value.startswith(("/", "~/")) and Path(value).expanduser().is_dir()):

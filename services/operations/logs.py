@@ -7,7 +7,7 @@ from pathlib import Path
 
 from config import Settings
 
-SHORTEST_SECRET = 6
+MIN_SECRET_CHARACTERS = 6
 # For secrets that are in no setting, such as a token that has since been replaced.
 _CREDENTIAL = re.compile(
     r"\d{6,}:[\w-]{30,} | \bsk-[\w-]{16,} | (?<=Bearer\ )\S+ | (?<=://)[^\s/@]+(?=@)", re.VERBOSE
@@ -33,6 +33,6 @@ def masked(text: str, settings: Settings, secrets: Iterable[str]) -> str:
     pieces = {piece.strip() for secret in secrets for piece in (secret, *re.split("[,\n]", secret))}
     # A webcal address is fetched, and so logged, as https.
     for piece in sorted((piece.removeprefix("webcal://") for piece in pieces), key=len, reverse=True):
-        if len(piece) >= SHORTEST_SECRET:
+        if len(piece) >= MIN_SECRET_CHARACTERS:
             text = text.replace(piece, "[secret]")
     return _CREDENTIAL.sub("[secret]", settings.redact(text))

@@ -21,7 +21,7 @@ CHECK_SECONDS = 20 * 60
 UPDATING = "An update is under way. Try again in a few minutes."
 
 
-class WentBack(DaywardError):
+class RolledBack(DaywardError):
     """The new commit failed its check."""
 
 
@@ -55,7 +55,7 @@ class Updater:
                 report += f" and will wait for a newer commit. The check said: {fault}"
                 if still := self._install_and_check():
                     report += f" The earlier code now fails too, so run ./run-bot.sh doctor there: {still}"
-                raise WentBack(report)
+                raise RolledBack(report)
             return newest[:7]
 
     def _fetch(self, repository: Repository) -> str:

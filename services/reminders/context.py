@@ -7,12 +7,12 @@ from itertools import accumulate, islice, takewhile
 from typing import Any
 
 from services.core import STUB, Clock, Period, Trust
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.reminders.reminder import Reminder
 from services.reminders.store import Reminders
 from services.reminders.wording import line, trust_of
 
-FURTHEST_OCCURRENCE = 2000
+MAX_OCCURRENCES = 2000
 SHOWN_CHARACTERS = 3000
 
 
@@ -37,7 +37,7 @@ def _stub(reminder: Reminder) -> Reminder:
 
 def _falls_in(period: Period, reminder: Reminder, clock: Clock) -> bool:
     assert reminder.schedule
-    occurrences = islice(reminder.schedule.occurrences(), FURTHEST_OCCURRENCE)
+    occurrences = islice(reminder.schedule.occurrences(), MAX_OCCURRENCES)
     days = (clock.local(each.due).date() for each in occurrences)
     return any(day >= period.first for day in takewhile(lambda day: day <= period.last, days))
 
@@ -56,8 +56,8 @@ def _render(shown: list[Reminder], clock: Clock, budget: int) -> str:
     return "\n".join(lines[:fitting] + left_out) or "No open task, and no reminder waiting in these days."
 
 
-def reminders_context(reminders: Reminders, clock: Clock) -> Source:
+def reminders_context(reminders: Reminders, clock: Clock) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         return await asyncio.to_thread(_section, period, reminders, clock, open_foreign)
 
-    return Source(name="reminders", title="Open reminders and tasks", load=load)
+    return ContextSource(name="reminders", title="Open reminders and tasks", load=load)

@@ -7,7 +7,7 @@ from services.core.day_words import NUMBER, WEEKDAY, Needs, Phrase, Piece, find_
 from services.reminders.vocabulary import TIMES
 
 EXAMPLES = '"in 20 minutes", "Friday 14:30", "10 April 08:00" or "every weekday 08:00"'
-LONGEST_PHRASE = 200
+MAX_PHRASE_CHARACTERS = 200
 _BELONGS_TO_TEXT = re.compile(r"(?<!\S)(?:for|about|of|the|an?|my|our|since|re) $", re.IGNORECASE)
 # Words beside a time which show that only a part of it was understood.
 _ALTERS_THE_TIME = re.compile(
@@ -28,7 +28,7 @@ _KINDS_OF_DAY = {"day", "weekday", "week", "repeat", "span"}
 def read_phrase(words: str) -> Phrase | None:
     """None unless all of the words are one time."""
     words = " ".join(words.split()).rstrip(".")
-    if len(words) > LONGEST_PHRASE:
+    if len(words) > MAX_PHRASE_CHARACTERS:
         return None
     words = re.sub(r"(?<=\d)T(?=\d)", " ", words)
     words = re.sub(r"(?<=:\d\d)(?:Z|([+-]\d\d):00)$", r" UTC\1", words)

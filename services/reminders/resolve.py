@@ -15,12 +15,12 @@ from services.reminders.zones import find_zone
 
 USUAL_TIME = time(HOURS_OF["morning"])
 LAST_UNSURE_HOUR, SMALL_HOURS_END = 6, 4
-FURTHEST = timedelta(days=100 * 365)
+MAX_TIME_AHEAD = timedelta(days=100 * 365)
 AMBIGUOUS, PAST = "That can mean more than one time.", "That time has passed."
 _SHIFTS = {"half past": 30, "quarter past": 15, "quarter to": -15}
 
 
-class Unclear(DaywardError):
+class UnclearTime(DaywardError):
     def __init__(self, why: str, offers: list[Schedule]) -> None:
         super().__init__(why)
         self.offers = sorted(set(offers), key=lambda offer: offer.due)
@@ -34,13 +34,13 @@ def resolve(phrase: Phrase, said_at: datetime, zone: ZoneInfo) -> Schedule:
     except (OverflowError, ValueError):
         raise DaywardError("There is no such date or time.") from None
     if len(set(choices)) > 1:
-        raise Unclear(AMBIGUOUS, choices)
-    if choices[0].due - said_at > FURTHEST:
+        raise UnclearTime(AMBIGUOUS, choices)
+    if choices[0].due - said_at > MAX_TIME_AHEAD:
         raise DaywardError("That is more than a hundred years away.")
     return replace(choices[0], set_at=said_at.timestamp(), phrase=phrase)
 
 
-def reckoned_anew(schedule: Schedule, said_at: datetime, zone: ZoneInfo) -> Schedule:
+def recalculated(schedule: Schedule, said_at: datetime, zone: ZoneInfo) -> Schedule:
     """For one that was set by a wrong clock. Without clear words, it lies as far ahead as it did."""
     if schedule.phrase:
         with suppress(DaywardError):
@@ -102,8 +102,8 @@ def _single_times(phrase: Phrase, days: list[date], times: list[time], now: date
     if not days:
         return evening + next_day
     if "time" not in phrase and days == [today]:
-        raise Unclear("I need a time of day for that.", usual_offers(now))
-    raise Unclear(PAST, evening * (days == [today]) + next_day)
+        raise UnclearTime("I need a time of day for that.", usual_offers(now))
+    raise UnclearTime(PAST, evening * (days == [today]) + next_day)
 
 
 def _coming(days: list[date], times: list[time], now: datetime) -> list[Schedule]:

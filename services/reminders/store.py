@@ -7,18 +7,18 @@ from typing import get_args
 
 from services.core import Clock, Database, DaywardError, Trust, instant, is_blank
 from services.reminders.reminder import Priority, Reminder, State
-from services.reminders.resolve import reckoned_anew
+from services.reminders.resolve import recalculated
 from services.reminders.schedule import Schedule
 
-LONGEST_TEXT = 2000
+MAX_TEXT_CHARACTERS = 2000
 OVERDUE_FOR = timedelta(days=7)
 
 
 def checked_text(text: str) -> str:
     if is_blank(text):
         raise DaywardError("Say what it is about, as in /remind tomorrow at 9: call the bank.")
-    if len(text) > LONGEST_TEXT:
-        raise DaywardError(f"A reminder or task holds {LONGEST_TEXT} characters at most. Shorten it.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise DaywardError(f"A reminder or task holds {MAX_TEXT_CHARACTERS} characters at most. Shorten it.")
     return text.strip()
 
 
@@ -137,7 +137,7 @@ class Reminders:
         for each in self._where("json_extract(schedule, '$.set_at') > ?", now.timestamp()):
             assert each.schedule
             said_at = min(instant(each.schedule.set_at - seconds_ahead), now)
-            schedule = reckoned_anew(each.schedule, said_at, self._clock.zone())
+            schedule = recalculated(each.schedule, said_at, self._clock.zone())
             if each.schedule.began:
                 schedule = schedule.after(now) or schedule
             self.save(replace(each, schedule=schedule, due=each.due and schedule.due))

@@ -6,12 +6,12 @@ from services.core.child import in_child
 from services.reminders.phrases import read_phrase
 
 LANGUAGES = 45
-LONGEST = 60
+MAX_CHARACTERS = 60
 
 
 async def in_english(words: str) -> str | None:
     """In a child process, as dateparser would cost the bot tens of MiB for good."""
-    return await in_child(translate, words) if 0 < len(words) <= LONGEST else None
+    return await in_child(translate, words) if 0 < len(words) <= MAX_CHARACTERS else None
 
 
 def translate(words: str) -> str | None:

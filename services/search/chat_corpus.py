@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from services.core import Clock, Trust
-from services.core.corpus import Corpus, Document, Unread
+from services.core.corpus import Corpus, Document, LazyDocument
 from services.core.history import History
 
 _OWN_PART = "+own"
@@ -16,7 +16,7 @@ def keys_of(ref: int) -> tuple[str, str]:
 
 
 def chat_corpus(history: History, clock: Clock) -> Corpus:
-    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
+    def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
         def read(ref: int, key: str) -> Document | None:
             if not (exchange := history.exchange(ref)):
                 return None
@@ -28,6 +28,6 @@ def chat_corpus(history: History, clock: Clock) -> Corpus:
         first = min((int(key.removesuffix(_OWN_PART)) for key in keys or ()), default=0)
         for ref, trust, withheld in history.labels(first):
             for key in keys_of(ref) if trust is Trust.FOREIGN and not withheld else keys_of(ref)[:1]:
-                yield Unread(key, "withheld" if withheld else "row", partial(read, ref, key))
+                yield LazyDocument(key, "withheld" if withheld else "row", partial(read, ref, key))
 
     return Corpus(kind="chat", documents=documents, wakes_model=False)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from services.search.ranking import Meaning
+from services.search.ranking import SemanticScore
 from services.search.store import Store
 
 if TYPE_CHECKING:
@@ -27,5 +27,5 @@ def closest(query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
     return _vectors.closest(query, texts)
 
 
-def nearest(query: str, count: int, condition: str, values: list[str]) -> Meaning:
+def nearest(query: str, count: int, condition: str, values: list[str]) -> SemanticScore:
     return _vectors.nearest(query, count, condition, values)

@@ -12,8 +12,8 @@ from services.core.child import report
 from services.core.prepared_models import download
 
 _WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")
-_LONGEST_WINDOW = 512
-_LEAST_AGREEMENT = 0.95
+_MAX_WINDOW_TOKENS = 512
+_MIN_AGREEMENT = 0.95
 _PROBES = (
     "I walked to the old harbour with Anna, and slept well afterwards.",
     "Zażółć gęślą jaźń. Вчера шёл дождь. 今天天气很好。",
@@ -42,7 +42,7 @@ def prepare(source: str, downloads: Path, target: Path) -> None:
         if isinstance(error, OSError) and error.errno:
             raise
         raise _wrong_model(error) from None
-    if not agreement >= _LEAST_AGREEMENT:
+    if not agreement >= _MIN_AGREEMENT:
         raise _wrong_model("it loses its accuracy as int8")
 
 
@@ -63,7 +63,7 @@ def _save_tokenizer(model: Any, checkpoint: Path, target: Path) -> None:
     settings = {
         "before": framed[:start],
         "after": framed[start + len(bare) :],
-        "window": min(model.max_seq_length, _LONGEST_WINDOW),
+        "window": min(model.max_seq_length, _MAX_WINDOW_TOKENS),
         "query_prompt": model.prompts.get("query") or "",
         "passage_prompt": model.prompts.get("document") or model.prompts.get("passage") or "",
     }

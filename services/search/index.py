@@ -15,20 +15,20 @@ from itertools import islice
 from config import Settings
 from services.core import Clock, DaywardError, Period, Unavailable, explain
 from services.core.child import Progress
-from services.core.corpus import Corpus, Document, Hit, Unread
+from services.core.corpus import Corpus, Document, Hit, LazyDocument
 from services.core.outages import Outages
 from services.core.tasks import spawn
 from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, blend, match_words, rank
-from services.search.reconcile import Tally, reconcile
+from services.search.reconcile import ReconcileCounts, reconcile
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
 from services.search.store import FORMAT, Store, is_damage
 from services.vault.files import Vault
 
 log = logging.getLogger(__name__)
 
-LONGEST_QUERY = 1000
-MOST_HITS = 1000
+MAX_QUERY_CHARACTERS = 1000
+MAX_HITS = 1000
 _WORTH_PROGRESS = 100
 _OUTAGE = "search:sources"
 # A disk that is unplugged for a moment is no news.
@@ -36,7 +36,7 @@ _TELL_OF_ABSENCE_AFTER = timedelta(minutes=15)
 
 
 def _clean(query: str) -> str:
-    return query[:LONGEST_QUERY].encode(errors="replace").decode().strip()
+    return query[:MAX_QUERY_CHARACTERS].encode(errors="replace").decode().strip()
 
 
 class Index:
@@ -92,9 +92,9 @@ class Index:
         if self._vault.settings.private_folders and "chat" in self.corpora and not notes:
             self.changed("chat")  # A note that a turn has read may have been moved into one.
 
-    async def refresh(self, *kinds: str, reread: bool = False) -> Tally:
+    async def refresh(self, *kinds: str, reread: bool = False) -> ReconcileCounts:
         """Make what has changed, in these kinds or in all, searchable by its words."""
-        tally, before = Tally(), self._replacements
+        tally, before = ReconcileCounts(), self._replacements
         for kind in kinds or self.corpora:
             async with self._reading[kind]:
                 if kind in self._stale and kind in self.corpora:
@@ -174,19 +174,19 @@ class Index:
         hits = await self._search(query, limit, scope, 5)
         for corpus in self.corpora.values():
             if corpus.search and scope.takes_all_of(corpus.kind):
-                ask = partial(corpus.search, _clean(query), min(limit, MOST_HITS), scope.period)
+                ask = partial(corpus.search, _clean(query), min(limit, MAX_HITS), scope.period)
                 hits = blend(hits, await asyncio.to_thread(ask), limit)
         return hits
 
-    async def _search(self, query: str, limit: int, scope: Scope, patience: float) -> list[Hit]:
-        query, limit = _clean(query), min(limit, MOST_HITS)
+    async def _search(self, query: str, limit: int, scope: Scope, timeout: float) -> list[Hit]:
+        query, limit = _clean(query), min(limit, MAX_HITS)
         if not query or limit < 1:
             return []
         today = self._clock.today()
         favoured = named_period(query, today) or take_recent_period(query, today)[1]
         asked = None
         if self.model and self.by_meaning:
-            asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, patience))
+            asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, timeout))
         wording = await self._use(lambda store: match_words(store, query, scope))
         meaning = await asked if asked else None
 
@@ -201,10 +201,10 @@ class Index:
         # Leaving kinds out makes a search slower, so it is done only where they take places.
         if any(hit.kind in apart for hit in hits):
             others = tuple(kind for kind in scope.kinds or self.corpora if kind not in apart)
-            return await self._search(query, limit, replace(scope, kinds=others), patience)
+            return await self._search(query, limit, replace(scope, kinds=others), timeout)
         return hits
 
-    async def audit(self, *, rebuild: bool = False) -> Tally:
+    async def audit(self, *, rebuild: bool = False) -> ReconcileCounts:
         """Check the index for damage and every document by its content, and drop what is no longer used."""
         if rebuild:
             await self._use(self._replace)
@@ -260,26 +260,28 @@ class Index:
         if self.model:
             self.model.close()
 
-    async def _reconcile(self, corpus: Corpus, keys: set[str] | None, tally: Tally, reread: bool) -> None:
-        def offered() -> Iterator[Document | Unread]:
+    async def _reconcile(
+        self, corpus: Corpus, keys: set[str] | None, tally: ReconcileCounts, reread: bool
+    ) -> None:
+        def offered() -> Iterator[Document | LazyDocument]:
             try:
                 yield from corpus.documents(keys)
             except Exception as error:  # A source's fault is no damage to the index, and stops no other.
                 raise DaywardError(explain(error)) from error
 
-        earlier, patience = len(tally.deferred), timedelta(0)
+        earlier, timeout = len(tally.deferred), timedelta(0)
         try:
             await self._use(lambda store: reconcile(store, corpus.kind, offered(), keys, tally, reread))
         except DaywardError as error:
             tally.deferred.append(str(error))
-            patience = _TELL_OF_ABSENCE_AFTER
+            timeout = _TELL_OF_ABSENCE_AFTER
         except BaseException:
             self.changed(corpus.kind)
             raise
         if reasons := tally.deferred[earlier:]:
             more = f" The same goes for {len(reasons) - 1} more." if len(reasons) > 1 else ""
             self._behind[corpus.kind] = cause = f"Search is not up to date. {reasons[0]}{more}"
-            self._outages.report(_OUTAGE, cause, patience)
+            self._outages.report(_OUTAGE, cause, timeout)
         elif keys is None:
             self._behind[corpus.kind] = ""
             if self._behind == dict.fromkeys(self.corpora, ""):
@@ -320,7 +322,7 @@ class Index:
             self._opened = Store(folder)
         return self._opened
 
-    def _drop_unset_kinds(self, tally: Tally, store: Store) -> None:
+    def _drop_unset_kinds(self, tally: ReconcileCounts, store: Store) -> None:
         """Those of sources that are no longer set up."""
         for (kind,) in store.all("SELECT DISTINCT kind FROM documents"):
             if kind not in self.corpora:

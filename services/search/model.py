@@ -15,7 +15,7 @@ from services.core.outages import Outages
 from services.core.prepared_models import LocalModel
 from services.core.tasks import spawn
 from services.search import child, conversion
-from services.search.ranking import Meaning
+from services.search.ranking import SemanticScore
 from services.search.scope import Scope
 from services.search.store import Store
 
@@ -61,10 +61,10 @@ class Model:
         if not (self.serves(store) or self.resting or (self._loading and not self._loading.done())):
             self._loading = spawn(load())
 
-    async def awake(self, patience: float) -> bool:
+    async def awake(self, timeout: float) -> bool:
         """Whether it is loaded, after a wait if it is on its way and needs no download."""
         if self._loading and self.files.prepared:
-            await asyncio.wait([self._loading], timeout=patience)
+            await asyncio.wait([self._loading], timeout=timeout)
         return self.loaded
 
     async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
@@ -93,9 +93,9 @@ class Model:
             self._outages.clear(_OUTAGE)
         return done
 
-    async def meaning(self, query: str, count: int, scope: Scope, patience: float) -> Meaning | None:
+    async def meaning(self, query: str, count: int, scope: Scope, timeout: float) -> SemanticScore | None:
         """None if there is no answer within that many seconds."""
-        return await self._ask(patience, child.nearest, query, count, *scope.condition())
+        return await self._ask(timeout, child.nearest, query, count, *scope.condition())
 
     async def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
         """Keys of these few texts with their cosines, the closest first. Empty unless the model is loaded."""
@@ -103,7 +103,7 @@ class Model:
             return []
         return await self._ask(2, child.closest, query, texts) or []
 
-    async def _ask[*A, R](self, patience: float, function: Callable[[*A], R], *arguments: *A) -> R | None:
+    async def _ask[*A, R](self, timeout: float, function: Callable[[*A], R], *arguments: *A) -> R | None:
         async def ask() -> R | None:
             try:
                 if self._serving:
@@ -115,7 +115,7 @@ class Model:
             return None
 
         with suppress(TimeoutError):
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 await self._one_at_a_time.acquire()
                 return await asyncio.shield(spawn(ask()))  # Cancelling the call would end the child.
         return None

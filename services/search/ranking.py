@@ -23,13 +23,13 @@ _OWN, _WITH_PREVIOUS, _AROUND = 0.35, 0.18, 0.77
 _MEANING, _DOCUMENT = 0.12, 0.06
 _PERIOD, _LABEL, _LATENESS = 0.35, 0.12, 0.05
 _NEAR = range(-2, 3)
-_LATEST_PLACE = 20
+_MAX_POSITION = 20
 _FIRST_WORDS = re.compile(r"(?m)^\W{0,4}(\w+)")
 _OUTSIDE = 1.1  # A little less than a note with the same words gets.
 
 
 @dataclass(frozen=True)
-class Wording:
+class LexicalScore:
     """How much of the query's wording each passage holds, from 0 to 1."""
 
     words: set[str]
@@ -63,7 +63,7 @@ class Wording:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class SemanticScore:
     vector: list[float]
     nearest: list[int]
     """Ids of passages."""
@@ -83,7 +83,7 @@ class Meaning:
         return 2 if cosine is None else 10 * math.tanh((cosine - self.mean) / self.spread / 10)
 
 
-def match_words(store: Store, query: str, scope: Scope) -> Wording:
+def match_words(store: Store, query: str, scope: Scope) -> LexicalScore:
     weights = weighted_terms(query)
     total = store.size()
     frequency = store.frequencies(weights)
@@ -111,7 +111,9 @@ def match_words(store: Store, query: str, scope: Scope) -> Wording:
         json.dumps(chosen, ensure_ascii=False),
     )
     whole = sum(worth.values())
-    wording = Wording(set(re.findall(r"\w+", query.casefold())), [], defaultdict(int), defaultdict(float))
+    wording = LexicalScore(
+        set(re.findall(r"\w+", query.casefold())), [], defaultdict(int), defaultdict(float)
+    )
     for term, listed in postings:
         share, ids = worth[term] / whole, json.loads(listed)
         bit = 1 << len(wording.shares)
@@ -130,7 +132,12 @@ def blend(indexed: list[Hit], outside: list[Hit], limit: int) -> list[Hit]:
 
 
 def rank(
-    store: Store, scope: Scope, wording: Wording, meaning: Meaning | None, favoured: Period | None, limit: int
+    store: Store,
+    scope: Scope,
+    wording: LexicalScore,
+    meaning: SemanticScore | None,
+    favoured: Period | None,
+    limit: int,
 ) -> Iterator[Hit]:
     """The best first; more than `limit`, if there are."""
     by_words = wording.passages
@@ -157,7 +164,7 @@ def rank(
     for row in rows:
         passage = row["id"]
         # A text tends to name its subject early.
-        scores[passage] -= _LATENESS * math.log1p(min(passage % (1 << 20), _LATEST_PLACE))
+        scores[passage] -= _LATENESS * math.log1p(min(passage % (1 << 20), _MAX_POSITION))
         scores[passage] += _LABEL * wording.labels(row["text"])
         if meaning:
             scores[passage] += _MEANING * meaning.standing(cosines.get(passage))

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import batched
 
 from services.core import explain
-from services.core.corpus import Document, Unread
+from services.core.corpus import Document, LazyDocument
 from services.search.store import Store, digest_of
 
 _DOCUMENTS_PER_COMMIT = 50
 
 
 @dataclass
-class Tally:
+class ReconcileCounts:
     """In documents."""
 
     processed: int = 0
@@ -30,9 +30,9 @@ class Tally:
 def reconcile(
     store: Store,
     kind: str,
-    offered: Iterable[Document | Unread],
+    offered: Iterable[Document | LazyDocument],
     keys: Collection[str] | None,
-    tally: Tally,
+    tally: ReconcileCounts,
     reread: bool,
 ) -> None:
     """Of `keys`, or of all if None, what is not offered is removed. With `reread`, no stamp is believed."""
@@ -50,12 +50,12 @@ def reconcile(
                 continue
             old_stamp, old_digest = known.get(offer.key, (None, None))
             gone.discard(offer.key)
-            stamp = offer.stamp if isinstance(offer, Unread) else ""
+            stamp = offer.stamp if isinstance(offer, LazyDocument) else ""
             if stamp and stamp == old_stamp and not reread:
                 tally.skipped += 1
                 continue
             try:
-                document = offer.read() if isinstance(offer, Unread) else offer
+                document = offer.read() if isinstance(offer, LazyDocument) else offer
             except Exception as error:
                 tally.deferred.append(explain(error))
                 if offer.key.endswith("/"):

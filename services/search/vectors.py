@@ -14,14 +14,14 @@ from services.core import Unavailable
 from services.core.locks import file_lock
 from services.search.embedder import Embedder, Vector
 from services.search.neighbours import Neighbours, unpack
-from services.search.ranking import Meaning
+from services.search.ranking import SemanticScore
 from services.search.store import Store
 
 # A small scope is as quick to read whole, and the graph can lose the few texts that resemble no others.
 _READ_WHOLE = 1000
-_MOST_NEIGHBOURS = 2500
+_MAX_NEIGHBOURS = 2500
 _SAMPLE = 256
-_LEAST_SPREAD = 0.02
+_MIN_SPREAD = 0.02
 # Text from a template stands in every daily note, and must not crowd out all else.
 _PASSAGES_PER_VECTOR = 3
 _PASSAGES = """documents CROSS JOIN passages
@@ -74,20 +74,20 @@ class Vectors:
             return False
         return True
 
-    def nearest(self, query: str, count: int, condition: str, values: list[str]) -> Meaning:
+    def nearest(self, query: str, count: int, condition: str, values: list[str]) -> SemanticScore:
         vector, found = self._embed_query(query), []
         if self._neighbours.complete and self._is_large(condition, values):
             # Few of the nearest may lie within the scope, as when years of chat outnumber the notes.
             for wider in (1, 8, 64):
-                nearest = self._neighbours.nearest(vector, min(wider * count, _MOST_NEIGHBOURS))
+                nearest = self._neighbours.nearest(vector, min(wider * count, _MAX_NEIGHBOURS))
                 found = self._passages(nearest, condition, values)[: _PASSAGES_PER_VECTOR * count]
                 if len(found) >= count // 4:
                     break
         if not found:
             found = self._passages(self._scan(vector, count, condition, values), condition, values)
         cosines = self._usual() @ vector if found else np.zeros(1)
-        spread = max(float(cosines.std()), _LEAST_SPREAD)
-        return Meaning(vector.round(5).tolist(), found, float(cosines.mean()), spread)
+        spread = max(float(cosines.std()), _MIN_SPREAD)
+        return SemanticScore(vector.round(5).tolist(), found, float(cosines.mean()), spread)
 
     def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
         vector = self._embed_query(query)

@@ -21,7 +21,7 @@ from services.vault.repository import Repository, open_repository
 
 
 @dataclass(frozen=True)
-class Draft:
+class SkillDraft:
     path: Path
     before: bytes | None
     after: bytes
@@ -54,7 +54,7 @@ class SkillDrafts:
     def __init__(self, folder: Path, lock: Path) -> None:
         self._folder, self._lock = folder, lock
 
-    def commit(self, draft: Draft, reason: str) -> None:
+    def commit(self, draft: SkillDraft, reason: str) -> None:
         """The branch's last commit is the change, and the one before holds the file as it stands."""
         with self._open() as git:
             parent, name = git.head(), draft.path.name
@@ -63,14 +63,14 @@ class SkillDrafts:
             tip = _commit(git, parent, name, draft.after, f"Draft {name}\n\n{reason}")
             git.ask("update-ref", f"refs/heads/{branch_of(draft.hash)}", tip)
 
-    def install(self, path: Path, digest: str) -> Draft:
+    def install(self, path: Path, digest: str) -> SkillDraft:
         """Put the draft in place, if the change still has the hash that was approved."""
         with self._open() as git:
             branch = branch_of(digest)
             if not git.ask("branch", "--list", branch):
                 raise DaywardError(f"The branch {branch} is gone, so nothing was installed.")
             after = git.output("cat-file", "blob", f"refs/heads/{branch}:{path.name}")
-            draft = Draft(path, content_of(path), after)
+            draft = SkillDraft(path, content_of(path), after)
             if draft.hash != digest:
                 raise DaywardError(
                     f"{path.name} or its draft has changed since you were shown the diff, "

@@ -17,7 +17,7 @@ from services.speech.audio import RATE, Samples
 # Whisper's encoder normally works through 30 s however short the clip. It does as well on the
 # clip and some padding, but with less than this it starts to repeat itself.
 _PADDING_SECONDS = 5
-_SHORTEST_WINDOW_SECONDS = 10
+_MIN_WINDOW_SECONDS = 10
 _WHOLE_WINDOW_SECONDS = 30
 
 # Limits on the mean log probability of a token. The second, like _NO_SPEECH, is Whisper's own.
@@ -30,7 +30,7 @@ _CLEAR_LANGUAGE = 0.9
 _PHRASE_TOKENS = 12
 
 
-class Reading(NamedTuple):
+class Recognition(NamedTuple):
     text: str
     language: str
     is_plausible: bool
@@ -75,12 +75,12 @@ def language_code(language: str | None) -> str | None:
     return code
 
 
-def _read_speech(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Reading]:
-    readings: dict[int, Reading] = {}
+def _read_speech(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Recognition]:
+    readings: dict[int, Recognition] = {}
     likely = None
     # Longest first: a word or two does not show its language, and takes that of the main passage.
     for index, passage in sorted(enumerate(passages), key=lambda item: -len(item[1])):
-        seconds = max(len(passage) / RATE + _PADDING_SECONDS, _SHORTEST_WINDOW_SECONDS)
+        seconds = max(len(passage) / RATE + _PADDING_SECONDS, _MIN_WINDOW_SECONDS)
         reading = _read(model, passage, min(seconds, _WHOLE_WINDOW_SECONDS), language, likely)
         if reading.is_noise and seconds < _WHOLE_WINDOW_SECONDS:
             # Only the window that Whisper was trained on may overrule voice detection.
@@ -95,7 +95,7 @@ def _read_speech(model: WhisperModel, passages: list[Samples], language: str | N
     return [readings[index] for index in sorted(readings)]
 
 
-def _read_faint(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Reading]:
+def _read_faint(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Recognition]:
     """Whisper makes words of any sound, so without voice detection only plausible ones are kept."""
     readings = (_read(model, passage, _WHOLE_WINDOW_SECONDS, language) for passage in passages)
     return [reading for reading in readings if reading.is_plausible and not reading.is_noise]
@@ -103,7 +103,7 @@ def _read_faint(model: WhisperModel, passages: list[Samples], language: str | No
 
 def _read(
     model: WhisperModel, passage: Samples, window: float, language: str | None, likely: str | None = None
-) -> Reading:
+) -> Recognition:
     """One greedy pass over `window` seconds, whose encoding also serves to detect the language."""
     features = model.feature_extractor(passage)
     frames = int(window * model.frames_per_second)
@@ -133,7 +133,7 @@ def _read(
     if is_noise and model.model.is_multilingual:
         # Whisper sometimes calls real speech silence, but is then still sure of the language.
         is_noise = not _detect_language(model, encoded)[1]
-    return Reading(text, language, is_plausible, is_doubtful, is_noise)
+    return Recognition(text, language, is_plausible, is_doubtful, is_noise)
 
 
 def _detect_language(model: WhisperModel, encoded: Any) -> tuple[str, bool]:

@@ -14,7 +14,7 @@ from services.core.http import http_client, reaching
 from services.core.prepared_models import LocalModel
 from services.speech import synthesis
 
-MOST_CHARACTERS = 4_000
+MAX_CHARACTERS = 4_000
 _SERVER_SECONDS = 180
 
 
@@ -43,8 +43,8 @@ class Speaker:
 
     async def say(self, text: str, progress: Progress = ignore_progress) -> bytes:
         """Opus in Ogg."""
-        if len(text) > MOST_CHARACTERS:
-            raise DaywardError(f"I read aloud up to {MOST_CHARACTERS:,} characters at a time.")
+        if len(text) > MAX_CHARACTERS:
+            raise DaywardError(f"I read aloud up to {MAX_CHARACTERS:,} characters at a time.")
         if not (words := sayable(self._settings.redact(text))):
             raise DaywardError("There are no words in that to say.")
         async with self._worker.reserved(self._idle_seconds):

@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from services.core import Clock, Database, DaywardError, QuotesOthers, exact_date, instant
-from services.core.tasks import Bell
-from services.twin.matrix import LONGEST_MESSAGE
+from services.core import Clock, Database, DaywardError, ForeignTextError, exact_date, instant
+from services.core.tasks import Wakeup
+from services.twin.matrix import MAX_MESSAGE_CHARACTERS
 
 OWN_WORDS = ("owner", "edit")
 """The authors whose messages are examples of the owner's voice."""
-MOST_JOINED = 10
+MAX_JOINED = 10
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Room:
 
 
 @dataclass(frozen=True)
-class Said:
+class WorkMessage:
     id: int
     event_id: str
     room: str
@@ -53,7 +53,7 @@ class Said:
 class WorkChat:
     def __init__(self, db: Database, clock: Clock) -> None:
         self._db, self._clock = db, clock
-        self.bell = Bell()
+        self.wakeup = Wakeup()
 
     def rooms(self, condition: str = "joined", *values: object) -> list[Room]:
         rows = self._db.all(f"SELECT * FROM work_rooms WHERE {condition} ORDER BY title, id", *values)
@@ -79,19 +79,19 @@ class WorkChat:
         )
         if not found:
             if near := get_close_matches(name, [room.name for room in rooms]):
-                raise QuotesOthers(f"No work room has that name. Near it: {near}.")
+                raise ForeignTextError(f"No work room has that name. Near it: {near}.")
             raise DaywardError("No work room has that name.")
         return found
 
-    def add(self, said: Said) -> None:
+    def add(self, said: WorkMessage) -> None:
         self._db.execute(
             f"INSERT INTO work_messages VALUES (NULL{', ?' * 10})", *list(vars(said).values())[1:]
         )
 
-    def get(self, event_id: str) -> Said | None:
+    def get(self, event_id: str) -> WorkMessage | None:
         return next(iter(self._select("event_id = ?", event_id)), None)
 
-    def latest(self, limit: int, condition: str, *values: object) -> list[Said]:
+    def latest(self, limit: int, condition: str, *values: object) -> list[WorkMessage]:
         """Oldest first, without deleted ones."""
         return self._select(f"text != '' AND {condition} ORDER BY id DESC LIMIT ?", *values, limit)[::-1]
 
@@ -101,7 +101,7 @@ class WorkChat:
             "UPDATE work_messages SET text = ? WHERE event_id = ? AND text != ''", text, event_id
         )
 
-    def erase_from_log(self, deleted: list[Said]) -> None:
+    def erase_from_log(self, deleted: list[WorkMessage]) -> None:
         """The twin's turns on these messages: what it read, and what models wrote about it."""
         self._db.execute(
             """WITH gone AS (SELECT value ->> 0 AS id, value ->> 1 AS text FROM json_each(?))
@@ -113,9 +113,9 @@ class WorkChat:
             json.dumps([[said.event_id, said.text[:200]] for said in deleted]),
         )
 
-    def delete_rooms(self, room_ids: list[str]) -> list[Said]:
+    def delete_rooms(self, room_ids: list[str]) -> list[WorkMessage]:
         query = "DELETE FROM work_messages WHERE room IN (SELECT value FROM json_each(?)) RETURNING *"
-        return [Said(*row) for row in self._db.all(query, json.dumps(room_ids))]
+        return [WorkMessage(*row) for row in self._db.all(query, json.dumps(room_ids))]
 
     def thread_of(self, room_id: str, event_id: str) -> str | None:
         """The thread that this message is in, or would begin. None if the room has no such message."""
@@ -142,7 +142,9 @@ class WorkChat:
 
     def text_of(self, events: tuple[str, ...]) -> str:
         """These messages as one, as they stand now. Empty if all are deleted."""
-        return "\n".join(said.text for said in map(self.get, events) if said and said.text)[:LONGEST_MESSAGE]
+        return "\n".join(said.text for said in map(self.get, events) if said and said.text)[
+            :MAX_MESSAGE_CHARACTERS
+        ]
 
     def reopen(self, events: tuple[str, ...]) -> None:
         now = self._clock.now().timestamp()
@@ -150,7 +152,7 @@ class WorkChat:
             "UPDATE work_messages SET waiting_since = ? WHERE event_id = ?", [(now, each) for each in events]
         )
 
-    def next_settled(self, seconds: float) -> list[Said] | float | None:
+    def next_settled(self, seconds: float) -> list[WorkMessage] | float | None:
         """The oldest run of one sender's messages that has come to rest, or else how long until one has."""
         now, rests = self._clock.now().timestamp(), []
         for (first_id,) in self._db.all(
@@ -159,8 +161,8 @@ class WorkChat:
         ):
             [first] = run = self._select("id = ?", first_id)
             following = "room = ? AND thread = ? AND id > ? ORDER BY id LIMIT ?"
-            for said in self._select(following, first.room, first.thread, first.id, 3 * MOST_JOINED):
-                if said.by_owner or said.at - run[-1].at > seconds or len(run) == MOST_JOINED:
+            for said in self._select(following, first.room, first.thread, first.id, 3 * MAX_JOINED):
+                if said.by_owner or said.at - run[-1].at > seconds or len(run) == MAX_JOINED:
                     break
                 if said.sender == first.sender and said.waiting_since is not None:
                     run.append(said)
@@ -170,17 +172,20 @@ class WorkChat:
             rests.append(rest)
         return min(rests, default=None)
 
-    def mark_done(self, run: list[Said]) -> None:
+    def mark_done(self, run: list[WorkMessage]) -> None:
         self._db.execute_many(
             "UPDATE work_messages SET waiting_since = NULL WHERE id = ?", [(said.id,) for said in run]
         )
 
-    def line(self, said: Said) -> str:
+    def line(self, said: WorkMessage) -> str:
         """For the owner's own assistant."""
         thread = f" (thread {said.thread})" if said.thread else f" (message {said.event_id})"
         speaker = "The owner" if said.by_owner else f"{said.sender_name} <{said.sender}>"
         sent = exact_date(self._clock.local(instant(said.at)), short=True)
         return f"{sent} {speaker}{thread}: {said.text[:1000]}"
 
-    def _select(self, condition: str, *values: object) -> list[Said]:
-        return [Said(*row) for row in self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)]
+    def _select(self, condition: str, *values: object) -> list[WorkMessage]:
+        return [
+            WorkMessage(*row)
+            for row in self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)
+        ]

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from services.twin.reading import Reading
+from services.twin.reading import MessageReading
 from services.twin.rules import Modifiers
 
 MUCH_EVIDENCE = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Situation:
+class ReplySituation:
     """All but the reading comes from the channel and the owner's rules, never from a model."""
 
-    reading: Reading
+    reading: MessageReading
     is_group: bool
     cautious_sender: bool
     known_sender: bool
@@ -27,7 +27,7 @@ class Ruling(NamedTuple):
     reason: str
 
 
-def apply_hard_rules(situation: Situation) -> Ruling:
+def apply_hard_rules(situation: ReplySituation) -> Ruling:
     reading = situation.reading
     if situation.cautious_sender:
         return Ruling("draft", "This sender is on your cautious list.")
@@ -45,7 +45,7 @@ def apply_hard_rules(situation: Situation) -> Ruling:
     return Ruling("reply", "No rule holds it back.")
 
 
-def score(situation: Situation, confidence: float, sources: int, modifiers: Modifiers) -> float:
+def score(situation: ReplySituation, confidence: float, sources: int, modifiers: Modifiers) -> float:
     reading = situation.reading
     shifts = [
         modifiers.much_evidence * (sources >= MUCH_EVIDENCE),

@@ -12,7 +12,7 @@ from services.core.events import EventLog
 from services.core.fingerprint import fingerprint
 from services.core.outbox import Button, Message, Outbox, Urgency
 from services.twin import matrix
-from services.twin.chat import Said
+from services.twin.chat import WorkMessage
 
 SHOWN_CHARACTERS = 1000
 BRIEFING_LINES = 5
@@ -27,7 +27,7 @@ CLOSED = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Draft:
+class ReplyDraft:
     """Every text in it is plain and foreign."""
 
     id: int = 0
@@ -93,13 +93,13 @@ class Draft:
         return Message("\n\n".join(parts), (buttons,), Trust.FOREIGN, urgency=urgency, key=key)
 
 
-def _draft(row: sqlite3.Row) -> Draft:
-    values = {name: row[name] for name in Draft.__dataclass_fields__}
+def _draft(row: sqlite3.Row) -> ReplyDraft:
+    values = {name: row[name] for name in ReplyDraft.__dataclass_fields__}
     values |= {name: tuple(json.loads(row[name])) for name in ("evidence", "events")}
-    return Draft(**values)
+    return ReplyDraft(**values)
 
 
-class Drafts:
+class ReplyDrafts:
     def __init__(
         self, settings: Settings, db: Database, clock: Clock, outbox: Outbox, events: EventLog
     ) -> None:
@@ -107,7 +107,7 @@ class Drafts:
         self._outbox, self._events = outbox, events
         self._in_flight: set[int] = set()
 
-    def waiting(self) -> list[Draft]:
+    def waiting(self) -> list[ReplyDraft]:
         return self._where("state = 'waiting'")
 
     def briefing_lines(self) -> list[str]:
@@ -119,30 +119,30 @@ class Drafts:
         rest = len(drafts) - len(lines)
         return [*lines, f"{rest} more in /drafts"] if rest else lines
 
-    def find(self, ref: str) -> Draft | None:
+    def find(self, ref: str) -> ReplyDraft | None:
         return next((each for each in self._where("id = ?", ref.partition("-")[0]) if each.ref == ref), None)
 
-    def still_waiting(self, ref: str) -> Draft:
+    def still_waiting(self, ref: str) -> ReplyDraft:
         if not (draft := self.find(ref)):
             raise DaywardError(OUT_OF_DATE)
         if draft.state != "waiting":
             raise DaywardError(CLOSED[draft.state])
         return draft
 
-    async def approve(self, shown: str) -> Draft:
+    async def approve(self, shown: str) -> ReplyDraft:
         """Takes its button's argument, and sends the text that stood beside that button or nothing."""
         ref, _, text = shown.partition(" ")
         if text != fingerprint((draft := self.still_waiting(ref)).text):
             raise DaywardError(OUT_OF_DATE)
         return await self.edit(ref, draft.text)
 
-    async def edit(self, ref: str, text: str) -> Draft:
+    async def edit(self, ref: str, text: str) -> ReplyDraft:
         """Send this text in the draft's place. Returns the draft as it stands afterwards."""
         with self._db.transaction(durable=True):
             draft, text = self.still_waiting(ref), text.strip()
             if is_blank(text):
                 raise DaywardError("There is no text to send. Write some first.")
-            if len(text) > matrix.LONGEST_MESSAGE:
+            if len(text) > matrix.MAX_MESSAGE_CHARACTERS:
                 raise DaywardError(matrix.TOO_LONG)
             self._db.execute(
                 """UPDATE work_drafts SET edited = edited OR text != ?1, text = ?1, automatic = 0
@@ -157,14 +157,14 @@ class Drafts:
         with self._db.transaction(durable=True):
             self._move(self.still_waiting(ref).id, "rejected")
 
-    def show(self, draft: Draft, urgency: Urgency = Urgency.ALWAYS) -> None:
+    def show(self, draft: ReplyDraft, urgency: Urgency = Urgency.ALWAYS) -> None:
         """A new card takes the place of the earlier one, so that only one holds the text."""
         card = draft.card(urgency)
         with self._db.transaction():
             self._outbox.revise(str(card.key), f"✍️ The draft for {draft.heading} is further down.")
             self._outbox.put(card)
 
-    def add(self, draft: Draft, automatic: bool) -> None:
+    def add(self, draft: ReplyDraft, automatic: bool) -> None:
         """An automatic one goes with the next `send_due`."""
         stem = f"dayward-draft-{sha256(draft.events[0].encode()).hexdigest()[:32]}"
         earlier = self._db.value("SELECT count(*) FROM work_drafts WHERE transaction_id GLOB ?", f"{stem}*")
@@ -197,15 +197,15 @@ class Drafts:
         while due := [draft for draft in self._where("state = 'sending'") if draft.id not in self._in_flight]:
             await self._send(due[0], tell=True)
 
-    def open_in(self, room_id: str) -> list[Draft]:
+    def open_in(self, room_id: str) -> list[ReplyDraft]:
         drafts = self._where("state IN ('waiting', 'sending') AND room_id = ?", room_id)
         return [draft for draft in drafts if draft.id not in self._in_flight]
 
-    def withdraw(self, drafts: list[Draft], why: str) -> None:
+    def withdraw(self, drafts: list[ReplyDraft], why: str) -> None:
         for draft in drafts:
             self._move(draft.id, "withdrawn", f"Withdrawn: {why}")
 
-    def erase(self, deleted: list[Said]) -> None:
+    def erase(self, deleted: list[WorkMessage]) -> None:
         """Take these messages out of drafts and their cards, with unsent replies, which may quote them."""
         events = json.dumps([said.event_id for said in deleted])
         replies = json.dumps([[said.room, said.text] for said in deleted if said.author in ("draft", "edit")])
@@ -235,7 +235,7 @@ class Drafts:
                 self.show(self._arrived(row["id"], text, "This reply did arrive."), Urgency.NOTICE)
         return "edit" if row["edited"] and text == row["text"] else "draft"
 
-    async def _send(self, draft: Draft, tell: bool) -> Draft:
+    async def _send(self, draft: ReplyDraft, tell: bool) -> ReplyDraft:
         reply_to = draft.events[-1] if draft.quotes or draft.thread else ""
         self._in_flight.add(draft.id)
         went, failure = None, ""
@@ -262,24 +262,24 @@ class Drafts:
                 self.show(draft, Urgency.NOTICE)
         return draft
 
-    def _arrived(self, draft_id: int, text: str, result: str) -> Draft:
+    def _arrived(self, draft_id: int, text: str, result: str) -> ReplyDraft:
         """The draft takes the text that is in the room."""
         query = "UPDATE work_drafts SET text = ?1, edited = 0 WHERE id = ?2 AND text != ?1"
         if self._db.execute(query, text, draft_id).rowcount:
             result = "An earlier try had already arrived, so the changed text was not sent."
         return self._move(draft_id, "sent", result)
 
-    def _move(self, draft_id: int, state: str, result: str = "") -> Draft:
+    def _move(self, draft_id: int, state: str, result: str = "") -> ReplyDraft:
         self._db.execute("UPDATE work_drafts SET state = ?, result = ? WHERE id = ?", state, result, draft_id)
         return self._redraw(draft_id)
 
-    def _redraw(self, draft_id: int) -> Draft:
+    def _redraw(self, draft_id: int) -> ReplyDraft:
         [draft] = self._where("id = ?", draft_id)
         card = draft.card()
         self._outbox.revise(str(card.key), card.text, card.buttons)
         self._events.record("draft", id=draft_id, state=draft.state)
         return draft
 
-    def _where(self, condition: str, *values: object) -> list[Draft]:
+    def _where(self, condition: str, *values: object) -> list[ReplyDraft]:
         rows = self._db.all(f"SELECT * FROM work_drafts WHERE {condition} ORDER BY id", *values)
         return [_draft(row) for row in rows]

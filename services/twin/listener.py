@@ -11,8 +11,8 @@ from services.core import Clock, Database, DaywardError, Trust, Unavailable, lit
 from services.core.credentials import mask
 from services.core.outbox import Message, Outbox, Urgency
 from services.search.index import Index
-from services.twin.chat import Room, Said, WorkChat
-from services.twin.drafts import Drafts
+from services.twin.chat import Room, WorkChat, WorkMessage
+from services.twin.drafts import ReplyDrafts
 from services.twin.matrix import answer
 from services.twin.rules import Rules, RulesFile
 
@@ -20,7 +20,7 @@ HISTORY = 500
 """How many earlier events are read in a room that is new to us."""
 PAGE = 100
 CLOCK_SKEW_SECONDS = 300
-LONGEST_NAME = 80
+MAX_NAME_CHARACTERS = 80
 STATE = ["m.room.member", "m.room.name", "m.room.encryption"]
 CONTENT = ["m.room.message", "m.room.redaction"]
 NOTHING: dict[str, Any] = {"not_types": ["*"]}
@@ -47,7 +47,7 @@ def _text(value: Any, *keys: str) -> str:
 
 
 def _name(text: str) -> str:
-    return " ".join(text.split())[:LONGEST_NAME]
+    return " ".join(text.split())[:MAX_NAME_CHARACTERS]
 
 
 def _body(content: Any) -> str:
@@ -55,7 +55,7 @@ def _body(content: Any) -> str:
     return body if kind in ("m.text", "m.notice", "m.emote", "") else f"[{kind.removeprefix('m.')}: {body}]"
 
 
-class Listener:
+class WorkChatListener:
     def __init__(
         self,
         db: Database,
@@ -63,7 +63,7 @@ class Listener:
         outbox: Outbox,
         index: Index,
         work_chat: WorkChat,
-        drafts: Drafts,
+        drafts: ReplyDrafts,
         twin_rules: RulesFile,
     ) -> None:
         self._db, self._clock, self._outbox = db, clock, outbox
@@ -98,7 +98,7 @@ class Listener:
         finally:
             self._report_encrypted(unreadable)
         self._db.set_state(key, place | {"token": news.next_batch, "read_at": now})
-        self._chat.bell.ring()
+        self._chat.wakeup.notify()
         return True
 
     async def _read_room(
@@ -197,7 +197,7 @@ class Listener:
         markup = _text(content, "formatted_body").rpartition("</mx-reply>")[2]
         pills = f"{content.get('m.mentions')} {markup} {text}"
         self._chat.add(
-            Said(
+            WorkMessage(
                 id=0,
                 event_id=event_id,
                 room=room.id,
@@ -213,7 +213,7 @@ class Listener:
         )
         return event_id
 
-    def _rewrite(self, room: Room, original: Said | None, text: str) -> str | None:
+    def _rewrite(self, room: Room, original: WorkMessage | None, text: str) -> str | None:
         if not original or original.room != room.id:
             return None
         self._chat.rewrite(original.event_id, mask(text))
@@ -221,7 +221,7 @@ class Listener:
             self._erase([original])
         return original.event_id
 
-    def _erase(self, deleted: list[Said]) -> None:
+    def _erase(self, deleted: list[WorkMessage]) -> None:
         if deleted:
             self._drafts.erase(deleted)
             self._chat.erase_from_log(deleted)

@@ -10,9 +10,9 @@ from typing import Any
 from config import Settings
 from services.core import DaywardError, Unavailable
 
-LONGEST_MESSAGE = 8000
+MAX_MESSAGE_CHARACTERS = 8000
 """In characters, so that it fits an event's 64 kB in any script."""
-TOO_LONG = f"A work message holds at most {LONGEST_MESSAGE:,} characters."
+TOO_LONG = f"A work message holds at most {MAX_MESSAGE_CHARACTERS:,} characters."
 NO_LIBRARY = "The work twin needs matrix-nio. Install Dayward with its `work` extra: dayward[work]."
 REQUEST_SECONDS = 30
 

@@ -30,7 +30,7 @@ _DEADLINE = re.compile(
 _URGENT = re.compile(r"\b(?:urgent(?:ly)?|asap|outage|blocker|blocked|critical|is down)\b", re.I)
 
 
-class Reading(BaseModel):
+class MessageReading(BaseModel):
     intent: Literal["social", "fyi", "question", "request"]
     expects_reply: bool = True
     priority: Literal["low", "normal", "high"] = "normal"
@@ -46,13 +46,13 @@ def is_greeting(text: str) -> bool:
     return len(text) <= 60 and bool(_GREETING.fullmatch(text))
 
 
-def read_by_rules(text: str, deadline_words: Sequence[str]) -> Reading:
+def read_by_rules(text: str, deadline_words: Sequence[str]) -> MessageReading:
     if is_greeting(text):
-        return Reading(intent="social")
+        return MessageReading(intent="social")
     priority: Literal["normal", "high"] = "high" if _URGENT.search(text) else "normal"
     if not (_REQUEST.search(text) or _QUESTION.search(text)):
-        return Reading(intent="fyi", expects_reply=False, priority=priority)
-    return Reading(
+        return MessageReading(intent="fyi", expects_reply=False, priority=priority)
+    return MessageReading(
         intent="request" if _REQUEST.search(text) else "question",
         priority=priority,
         about_deadline=bool(_DEADLINE.search(text))

@@ -6,14 +6,14 @@ from datetime import date, datetime
 from pathlib import PurePosixPath
 
 from services.core import Trust
-from services.vault.journal import Entry, Journal
+from services.vault.journal import Journal, JournalEntry
 from services.vault.markup import FOREIGN_LABEL, entry_text
 
 
 class AiLog(Journal):
     name = "ai_log"
 
-    def append(self, key: str, kind: str, text: str, at: datetime, trust: Trust) -> Entry:
+    def append(self, key: str, kind: str, text: str, at: datetime, trust: Trust) -> JournalEntry:
         """Once for each key. If the vault cannot be written, the entry waits for `flush`."""
         local = self._clock.local(at)
         heading = "_".join(re.findall(r"\w+", kind)).title() or "Note"

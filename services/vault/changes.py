@@ -11,22 +11,22 @@ from services.vault.git import remember_for_commit
 KEPT_FOR = timedelta(days=90)
 
 
-class Step(NamedTuple):
+class FileStep(NamedTuple):
     path: str
     old: bytes | None
     new: bytes | None
     """None stands for no file. A move keeps its content, which is recorded for notes only."""
     moved_from: str | None = None
 
-    def reverse(self) -> "Step":
-        return Step(self.moved_from or self.path, self.new, self.old, self.moved_from and self.path)
+    def reverse(self) -> "FileStep":
+        return FileStep(self.moved_from or self.path, self.new, self.old, self.moved_from and self.path)
 
 
 class Changes:
     def __init__(self, vault: Vault, db: Database, clock: Clock) -> None:
         self._vault, self._db, self._clock = vault, db, clock
 
-    def make(self, key: str, plan: Callable[[], list[Step]]) -> list[Step]:
+    def make(self, key: str, plan: Callable[[], list[FileStep]]) -> list[FileStep]:
         """Once for each key. `plan` reads the files under the same lock under which they are written."""
         with self._vault.lock():
             if not (steps := self._stored(key)):
@@ -43,7 +43,7 @@ class Changes:
             self._remember(steps)
             return steps
 
-    def undo(self, key: str) -> list[Step]:
+    def undo(self, key: str) -> list[FileStep]:
         with self._vault.lock():
             if not (steps := self._stored(key)):
                 raise DaywardError("This change is too old to undo.")
@@ -51,19 +51,19 @@ class Changes:
             self._remember(steps)
             return steps
 
-    def _stored(self, key: str) -> list[Step]:
+    def _stored(self, key: str) -> list[FileStep]:
         rows = self._db.all(
             "SELECT path, old, new, moved_from FROM vault_steps WHERE key = ? ORDER BY id", key
         )
-        return [Step(*row) for row in rows]
+        return [FileStep(*row) for row in rows]
 
-    def _remember(self, steps: Sequence[Step]) -> None:
+    def _remember(self, steps: Sequence[FileStep]) -> None:
         with self._db.transaction():
             for path in {path for step in steps for path in (step.path, step.moved_from) if path}:
                 remember_for_commit(self._db, path)
 
-    def _take_all(self, steps: Sequence[Step]) -> None:
-        taken: list[Step] = []
+    def _take_all(self, steps: Sequence[FileStep]) -> None:
+        taken: list[FileStep] = []
         for step in steps:
             try:
                 if not self._is_taken(step):
@@ -76,12 +76,12 @@ class Changes:
                     raise DaywardError("A link cannot be updated, so I left everything as it is.") from None
                 raise
 
-    def _is_taken(self, step: Step) -> bool:
+    def _is_taken(self, step: FileStep) -> bool:
         if step.moved_from:
             return self._vault.exists(step.path) and not self._vault.exists(step.moved_from)
         return self._vault.read(step.path) == step.new
 
-    def _take(self, step: Step) -> None:
+    def _take(self, step: FileStep) -> None:
         vault, source = self._vault, step.moved_from or step.path
         is_attachment = step.moved_from and step.old is None
         if not is_attachment and vault.read(source) != step.old:

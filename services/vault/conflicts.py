@@ -11,8 +11,8 @@ from services.vault.merging import merge_note
 from services.vault.splice import digest
 
 NOTICE_LIFETIME = timedelta(days=30)
-MOST_NAMED = 10
-_LONGEST_STEM = 200
+MAX_NAMED = 10
+_MAX_STEM_BYTES = 200
 
 type SettleFacts = Callable[[bytes, bytes, bytes], tuple[bytes, bytes, bytes, bool]]
 """Readies the memory file's three versions for a merge by lines, and says if a fact is in dispute."""
@@ -53,7 +53,7 @@ class Conflicts:
     def aside(self, path: str, ours: bytes, theirs: bytes = b"") -> str:
         """A name for our version. It follows from the content, so a repeated merge makes no second copy."""
         place = PurePosixPath(path)
-        stem = place.stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
+        stem = place.stem.encode(errors="replace")[:_MAX_STEM_BYTES].decode(errors="ignore")
         copy = place.with_name(f"{stem} (conflict {digest(ours)[:7]}){place.suffix}")
         self._record(path, theirs or ours, f"differs on the two sides. One version is now {copy.name}.")
         return str(copy)
@@ -63,9 +63,9 @@ class Conflicts:
             if not (rows := self._db.all("SELECT line FROM vault_conflicts WHERE NOT told ORDER BY rowid")):
                 return
             lines = ["🔀 Your vault changed here and on another device at once. I kept both versions.", ""]
-            lines += [f"- {literal(row['line'])}" for row in rows[:MOST_NAMED]]
-            if len(rows) > MOST_NAMED:
-                lines.append(f"- … and {len(rows) - MOST_NAMED} more.")
+            lines += [f"- {literal(row['line'])}" for row in rows[:MAX_NAMED]]
+            if len(rows) > MAX_NAMED:
+                lines.append(f"- … and {len(rows) - MAX_NAMED} more.")
             until = self._clock.now() + NOTICE_LIFETIME
             self._outbox.put(Message("\n".join(lines), (), Trust.FOREIGN, None, Urgency.NOTICE, until))
             self._db.execute("UPDATE vault_conflicts SET told = 1 WHERE NOT told")

@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 
 from services.core import Period, Trust, Unavailable
-from services.core.section import Section, Source
+from services.core.section import ContextSource, Section
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts, heading
 from services.vault.files import Vault
@@ -68,8 +68,8 @@ def _render(notes: list[Note], remarks: list[str], blank_note: Callable[[date], 
     return "\n\n".join([text, _CUT.format(shown, len(notes)), *remarks]).lstrip()
 
 
-def vault_context(notes: DailyNotes, vault: Vault) -> Source:
+def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
         return await asyncio.to_thread(_section, period, notes, vault, open_foreign)
 
-    return Source(name="notes", title="Daily notes", load=load)
+    return ContextSource(name="notes", title="Daily notes", load=load)

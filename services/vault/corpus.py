@@ -11,14 +11,14 @@ from pathlib import PurePosixPath
 import regex  # type: ignore[import-untyped]
 
 from services.core import Unavailable
-from services.core.corpus import Corpus, Document, Unread
+from services.core.corpus import Corpus, Document, LazyDocument
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
 from services.vault.layout import MEMORY_FILE
 from services.vault.note_details import describe_note
-from services.vault.shelf import Shelf
+from services.vault.view import VaultView
 
-LARGEST_NOTE = 5_000_000
+MAX_NOTE_BYTES = 5_000_000
 _NOTE_NAME = re.compile(r"([^.].*\.md)|\.(.+\.md)\.icloud", re.IGNORECASE)
 
 
@@ -41,23 +41,23 @@ def _exclusions(vault: Vault) -> Callable[[str], bool]:
 
 
 def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
-    def documents(keys: Collection[str] | None) -> Iterator[Unread]:
-        root, layout = vault.reach(), Shelf(vault, notes).layout
+    def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
+        root, layout = vault.reach(), VaultView(vault, notes).layout
         is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
         # Its rows are indexed one by one, as facts.
         memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, MEMORY_FILE)))
 
         def read(path: str, size: int) -> Document | None:
-            text = vault.read_text(path) if size <= LARGEST_NOTE else ""
+            text = vault.read_text(path) if size <= MAX_NOTE_BYTES else ""
             return None if text is None else describe_note(path, text, layout)
 
-        def walk(place: str, folder: str) -> Iterator[Unread]:
+        def walk(place: str, folder: str) -> Iterator[LazyDocument]:
             try:
                 entries = sorted(os.scandir(place), key=lambda entry: entry.name)
             except OSError as error:
                 if not folder:
                     _refuse("The vault", error)
-                yield Unread(folder, "", partial(_refuse, folder, error))
+                yield LazyDocument(folder, "", partial(_refuse, folder, error))
                 return
             for entry in entries:
                 # A link leads either out of the vault or to a note that is indexed already.
@@ -75,7 +75,7 @@ def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
                         with suppress(OSError):  # Reading it will tell why.
                             status = entry.stat()
                             size, stamp = status.st_size, f"{status.st_ctime_ns} {status.st_mtime_ns}"
-                        yield Unread(
+                        yield LazyDocument(
                             path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size)
                         )
 

@@ -7,8 +7,8 @@ from datetime import date, datetime, time
 from functools import cache
 
 from services.core import DaywardError, Trust, Unavailable
-from services.vault.journal import Entry, Journal
-from services.vault.layout import Layout, read_layout, read_template
+from services.vault.journal import Journal, JournalEntry
+from services.vault.layout import DailyNoteLayout, read_layout, read_template
 from services.vault.markup import FOREIGN_LABEL, entry_text, inert
 from services.vault.moment import has_names
 
@@ -28,24 +28,24 @@ class DailyNotes(Journal):
 
     def append(
         self, key: str, text: str, at: datetime, tags: Sequence[str] = (), trust: Trust = Trust.OWNER
-    ) -> Entry:
+    ) -> JournalEntry:
         """Once for each key. If the vault cannot be written, the entry waits for `flush`."""
         local = self._clock.local(at)
-        layout = self._last_layout() or Layout(self._vault.settings.daily_notes_folder or "")
+        layout = self._last_layout() or DailyNoteLayout(self._vault.settings.daily_notes_folder or "")
         return self._add(key, at, layout.path(local.date()), f"{local:%H:%M}", text, tags, trust)
 
-    def claim(self, key: str) -> Entry:
+    def claim(self, key: str) -> JournalEntry:
         """Make a foreign entry the owner's own. Only their tap may lead here. Its code stays escaped."""
         row = self._row(key)
         return self.replace(
             key, inert(row["text"]) if row["trust"] == Trust.FOREIGN else row["text"], Trust.OWNER
         )
 
-    def last(self) -> Entry | None:
+    def last(self) -> JournalEntry | None:
         """The entry that was added last and is still there."""
         return next(iter(self._entries("NOT removed ORDER BY id DESC LIMIT 1")), None)
 
-    def unreflected(self) -> list[Entry]:
+    def unreflected(self) -> list[JournalEntry]:
         """The owner's own entries that a model may read and has not reflected on, oldest first."""
         condition = "trust = ? AND waiting IS NULL AND intent IS NULL AND NOT removed AND NOT reflected"
         is_private = cache(self._vault.privacy_test())
@@ -92,7 +92,7 @@ class DailyNotes(Journal):
             return lambda day: ""
         return lambda day: layout.fill(template, datetime.combine(day, time.min, self._clock.zone()))
 
-    def layout(self) -> Layout:
+    def layout(self) -> DailyNoteLayout:
         return self._layout()[0]
 
     def settings_problem(self) -> str | None:
@@ -124,7 +124,7 @@ class DailyNotes(Journal):
                 notes[path] = Note(day, path, "", str(error))
         return list(notes.values())
 
-    def _layout(self) -> tuple[Layout, str | None]:
+    def _layout(self) -> tuple[DailyNoteLayout, str | None]:
         """While the settings are broken, notes go where they went before, which may be a private folder."""
         last = self._last_layout()
         layout, problem = read_layout(self._vault, last)
@@ -132,9 +132,9 @@ class DailyNotes(Journal):
             self._db.set_state(f"daily_layout:{self._vault.root}", asdict(layout))
         return layout, problem
 
-    def _last_layout(self) -> Layout | None:
+    def _last_layout(self) -> DailyNoteLayout | None:
         stored = self._db.get_state(f"daily_layout:{self._vault.root}")
-        return Layout(**stored) if stored else None
+        return DailyNoteLayout(**stored) if stored else None
 
     def _path(self, day: date) -> str:
         return self._layout()[0].path(day)

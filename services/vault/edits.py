@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust
-from services.vault.changes import Step
+from services.vault.changes import FileStep
 from services.vault.links import Link, Targets, is_canvas, links_in, relinked_canvas
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text
 from services.vault.note import parse_note
 from services.vault.properties import Value, with_property
-from services.vault.shelf import Shelf, is_note
 from services.vault.splice import as_bytes, as_text, line_ending
+from services.vault.view import VaultView, is_note
 
 _UNLINKABLE = re.compile(r'[\0-\x1f\\:*?"<>|#^\[\]`]|%%')
 _NOT_YOURS = (
@@ -20,18 +20,18 @@ _NOT_YOURS = (
 )
 
 
-def create(shelf: Shelf, name: str, text: str, trust: Trust) -> list[Step]:
-    path, text = _free_place(shelf, name if is_note(name) else f"{name}.md"), tidy_text(text)
+def create(view: VaultView, name: str, text: str, trust: Trust) -> list[FileStep]:
+    path, text = _free_place(view, name if is_note(name) else f"{name}.md"), tidy_text(text)
     if trust is Trust.FOREIGN:
         text = f"{inert(text)}\n"
         start = parse_note(text).body_start
         text = f"{text[:start]}{FOREIGN_LABEL}\n\n{text[start:]}".rstrip()
-    return [Step(path, None, f"{text}\n".encode())]
+    return [FileStep(path, None, f"{text}\n".encode())]
 
 
-def edit(shelf: Shelf, name: str, old: str, new: str, trust: Trust) -> list[Step]:
+def edit(view: VaultView, name: str, old: str, new: str, trust: Trust) -> list[FileStep]:
     """Replace the one place where `old` stands or, without it, append."""
-    path, text, ending = _open(shelf, name)
+    path, text, ending = _open(view, name)
     new = re.sub(r"\r?\n", ending, new)
     if old:
         pattern = r"\r?\n".join(map(re.escape, re.split(r"\r?\n", old)))
@@ -45,17 +45,17 @@ def edit(shelf: Shelf, name: str, old: str, new: str, trust: Trust) -> list[Step
         if any(last == len(text.rstrip()) for _, last in parse_note(text).foreign_spans):
             new = ending + new  # Or it would join the quote above.
     changed = text[:start] + new + text[end:]
-    if shelf.speaks_for_owner(path):
+    if view.speaks_for_owner(path):
         if trust is Trust.FOREIGN and _adds_words(old, new):
             raise DaywardError(_NOT_YOURS)
         _keep_labels(text, changed, removed="" if new.strip() else text[start:end])
     return _rewrite(path, text, changed)
 
 
-def set_property(shelf: Shelf, name: str, key: str, value: Value, trust: Trust) -> list[Step]:
-    path, text, ending = _open(shelf, name)
+def set_property(view: VaultView, name: str, key: str, value: Value, trust: Trust) -> list[FileStep]:
+    path, text, ending = _open(view, name)
     changed = with_property(text, key, value, ending)
-    if shelf.speaks_for_owner(path):
+    if view.speaks_for_owner(path):
         is_figure = isinstance(value, int | float) and (key in text or re.fullmatch(r"[^\W_]{1,20}", key))
         if trust is Trust.FOREIGN and not is_figure:
             raise DaywardError(_NOT_YOURS)
@@ -63,19 +63,19 @@ def set_property(shelf: Shelf, name: str, key: str, value: Value, trust: Trust) 
     return _rewrite(path, text, changed)
 
 
-def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
+def move(view: VaultView, name: str, destination: str, trust: Trust) -> list[FileStep]:
     """The move itself comes last, after the notes whose links it would break."""
-    source = _outside_memory(shelf, shelf.find(name))
-    if shelf.is_template(source):
+    source = _outside_memory(view, view.find(name))
+    if view.is_template(source):
         raise DaywardError(f"{name} is the template of your daily notes. Move it in Obsidian.")
     file = PurePosixPath(source)
-    if destination.endswith("/") or shelf.vault.resolve(shelf.place(destination)).is_dir():
+    if destination.endswith("/") or view.vault.resolve(view.place(destination)).is_dir():
         destination = f"{destination.rstrip('/')}/{file.name}"
     elif not destination.lower().endswith(file.suffix.lower()):
         destination += file.suffix
-    target = _free_place(shelf, destination, source)
+    target = _free_place(view, destination, source)
     moved = {source: target}
-    before, after = Targets(shelf.everything), Targets(moved.get(path, path) for path in shelf.everything)
+    before, after = Targets(view.everything), Targets(moved.get(path, path) for path in view.everything)
 
     def spelling(link: Link, path: str) -> str | None:
         """What a link in that file must become, if it would lead elsewhere."""
@@ -84,7 +84,7 @@ def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
         meant, home = moved.get(meant, meant), moved.get(path, path)
         if after.follow(link.target, home, link.kind) == meant:
             return None
-        if shelf.is_private(meant) and not shelf.is_private(path):
+        if view.is_private(meant) and not view.is_private(path):
             raise DaywardError(f"Links would lead to the wrong note. Choose another name than {target}.")
         return after.spelling(meant, home, link)
 
@@ -93,15 +93,15 @@ def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
         for link in reversed(list(links_in(text))):
             if new := spelling(link, path):
                 rest, home = changed[link.end :], moved.get(path, path)
-                if trust is Trust.FOREIGN and shelf.speaks_for_owner(home) and _adds_words(link.target, new):
-                    rest = _labelled(shelf, home, text, link.start, rest)
+                if trust is Trust.FOREIGN and view.speaks_for_owner(home) and _adds_words(link.target, new):
+                    rest = _labelled(view, home, text, link.start, rest)
                 changed = changed[: link.start] + new + rest
         return changed
 
     steps, content = [], None
-    for path in (path for path in shelf.everything if is_note(path) or is_canvas(path)):
+    for path in (path for path in view.everything if is_note(path) or is_canvas(path)):
         try:
-            text = as_text(shelf.vault.read(path) or b"")
+            text = as_text(view.vault.read(path) or b"")
         except DaywardError:
             raise DaywardError(
                 "Some notes cannot be read now, so their links could break. Try later."
@@ -114,46 +114,46 @@ def move(shelf: Shelf, name: str, destination: str, trust: Trust) -> list[Step]:
             steps += _rewrite(path, text, changed)
         if path == source:
             content = as_bytes(changed)
-    return [*steps, Step(target, content, content, moved_from=source)]
+    return [*steps, FileStep(target, content, content, moved_from=source)]
 
 
-def _labelled(shelf: Shelf, path: str, text: str, position: int, rest: str) -> str:
+def _labelled(view: VaultView, path: str, text: str, position: int, rest: str) -> str:
     """What follows a link to a name that foreign text may have chosen, with the label at the line's end."""
-    if not shelf.is_daily(path) or position < parse_note(text).body_start:
+    if not view.is_daily(path) or position < parse_note(text).body_start:
         raise DaywardError(_NOT_YOURS)
     if FOREIGN_LABEL in rest.partition("\n")[0]:
         return rest
     return re.sub(r"(?=(?: *\|| \^[\w-]+)? *\r?$)", f" {FOREIGN_LABEL}", rest, count=1, flags=re.MULTILINE)
 
 
-def _open(shelf: Shelf, name: str) -> tuple[str, str, str]:
-    path = _outside_memory(shelf, shelf.find_note(name))
-    content = shelf.vault.read(path) or b""
+def _open(view: VaultView, name: str) -> tuple[str, str, str]:
+    path = _outside_memory(view, view.find_note(name))
+    content = view.vault.read(path) or b""
     if b"\0" in content:
         raise DaywardError(f"{name} is not UTF-8 text. Save it as UTF-8 first.")
     return path, as_text(content), line_ending(content)
 
 
-def _rewrite(path: str, text: str, changed: str) -> list[Step]:
+def _rewrite(path: str, text: str, changed: str) -> list[FileStep]:
     if changed == text:
         raise DaywardError("The note already reads that way.")
-    return [Step(path, as_bytes(text), as_bytes(changed))]
+    return [FileStep(path, as_bytes(text), as_bytes(changed))]
 
 
-def _free_place(shelf: Shelf, name: str, source: str = "") -> str:
+def _free_place(view: VaultView, name: str, source: str = "") -> str:
     if _UNLINKABLE.search(name):
         raise DaywardError(
             'Obsidian cannot link to such a name. Leave out \\ : * ? " < > | # ^ [ ] ` and %%.'
         )
-    path = _outside_memory(shelf, shelf.place(name))
-    shelf.check_spares_diary(path)
-    if shelf.vault.exists(path) and not (source and shelf.vault.can_rename(source, path)):
+    path = _outside_memory(view, view.place(name))
+    view.check_spares_diary(path)
+    if view.vault.exists(path) and not (source and view.vault.can_rename(source, path)):
         raise DaywardError(f"{name} exists already. Edit it, or choose another name.")
     return path
 
 
-def _outside_memory(shelf: Shelf, path: str) -> str:
-    if shelf.is_memory(path):
+def _outside_memory(view: VaultView, path: str) -> str:
+    if view.is_memory(path):
         raise DaywardError("That is a part of my memory, which only the memory tools change.")
     return path
 

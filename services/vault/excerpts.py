@@ -8,8 +8,8 @@ from services.core import weekday_name
 from services.vault.daily_notes import Note
 from services.vault.note import parse_note
 
-_SHORTEST_DAY = 100
-_SHORTEST_PARAGRAPH = 60
+_MIN_DAY_CHARACTERS = 100
+_MIN_PARAGRAPH_CHARACTERS = 60
 _WIDGET = re.compile(r"^```(?:meta-bind|dataview|tasks|query|button|base).*?^```", re.DOTALL | re.MULTILINE)
 _FURNITURE = re.compile(r"[\s>]*(?:#{1,6} .*|[-*_]{3,}|[-*] \[ \].*|\[![\w-]+\].*|!\[\[.*\]\]|<<.*>>)?\s*")
 
@@ -20,7 +20,7 @@ def heading(day: date) -> str:
 
 def excerpts(notes: Sequence[Note], blank_note: Callable[[date], str], budget: int) -> tuple[str, int]:
     """The shortened notes, and how many of them there was room for."""
-    shown = _spread(notes, budget // _SHORTEST_DAY)
+    shown = _spread(notes, budget // _MIN_DAY_CHARACTERS)
     own = [_without_template(note.text, blank_note(note.day)) for note in shown]
     room = budget - sum(len(heading(note.day)) + 3 for note in shown)
     # Whatever can go without losing a sentence goes before any sentence is cut.
@@ -56,7 +56,7 @@ def _close_gaps(text: str) -> str:
 def _shorten_day(text: str, size: int) -> str:
     """Every paragraph keeps its beginning, and with it its time and its label."""
     paragraphs = text.split("\n\n")
-    kept = _spread(paragraphs, max(1, size // _SHORTEST_PARAGRAPH))
+    kept = _spread(paragraphs, max(1, size // _MIN_PARAGRAPH_CHARACTERS))
     gap = "\n" if len(kept) == len(paragraphs) else "\n…\n"
     return gap.join(_share(kept, size - len(gap) * (len(kept) - 1), _clip))
 

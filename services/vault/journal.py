@@ -12,8 +12,8 @@ from services.core import Clock, Database, DaywardError, Trust, instant
 from services.vault import splice
 from services.vault.files import Vault, require_utf8
 from services.vault.intents import Intents
-from services.vault.likeness import lines_like
 from services.vault.markup import tidy_tags, tidy_text
+from services.vault.similarity import lines_like
 
 WATCHED_FOR = timedelta(days=3)
 """How long after it was written an entry is missed if it vanishes."""
@@ -22,7 +22,7 @@ _UNFINISHED = "(waiting IS NOT NULL OR intent IS NOT NULL)"
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     key: str
     day: date
     path: str
@@ -68,7 +68,7 @@ class Journal(ABC):
     def has_waiting(self) -> bool:
         return bool(self._rows(f"{_UNFINISHED} LIMIT 1"))
 
-    def flush(self) -> list[Entry]:
+    def flush(self) -> list[JournalEntry]:
         """Write the waiting entries in order, and return those that still wait."""
         with self._vault.lock():
             held_up: dict[str, str] = {}
@@ -88,10 +88,10 @@ class Journal(ABC):
                         )
             return [_entry(row) for row in self._unfinished() if row["waiting"]]
 
-    def entry(self, key: str) -> Entry:
+    def entry(self, key: str) -> JournalEntry:
         return _entry(self._row(key))
 
-    def remove(self, key: str) -> Entry:
+    def remove(self, key: str) -> JournalEntry:
         with self._vault.lock():
             row = self._settled(key)
             if row["waiting"]:
@@ -104,7 +104,7 @@ class Journal(ABC):
                 self._intents.write(row, row["path"], content, new, removed=True)
             return _entry(self._settled(key))
 
-    def replace(self, key: str, text: str, trust: Trust, standing: str | None = None) -> Entry:
+    def replace(self, key: str, text: str, trust: Trust, standing: str | None = None) -> JournalEntry:
         """`standing` is the body that the file holds, if a stale copy has brought back an earlier one."""
         text = tidy_text(text)
         with self._vault.lock():
@@ -131,7 +131,7 @@ class Journal(ABC):
 
     def _add(
         self, key: str, at: datetime, path: str, label: str, text: str, tags: Sequence[str], trust: Trust
-    ) -> Entry:
+    ) -> JournalEntry:
         text, tags = tidy_text(text), tidy_tags(tags)
         # Stored before the lock is taken, so that the text is safe even if the vault hangs.
         self._db.execute(
@@ -209,7 +209,7 @@ class Journal(ABC):
     def _unfinished(self) -> list[Row]:
         return self._rows(f"{_UNFINISHED} ORDER BY id")
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
+    def _entries(self, condition: str, *values: object) -> list[JournalEntry]:
         return [_entry(row) for row in self._rows(condition, *values)]
 
     def _rows(self, condition: str, *values: object) -> list[Row]:
@@ -218,9 +218,9 @@ class Journal(ABC):
         )
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> JournalEntry:
     day, tags, trust = date.fromisoformat(row["day"]), tuple(json.loads(row["tags"])), Trust(row["trust"])
-    return Entry(
+    return JournalEntry(
         row["key"],
         day,
         row["path"],

@@ -27,7 +27,7 @@ _VARIABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class DailyNoteLayout:
     folder: str = ""
     format: str = _ISO_DAY
     template: str = ""
@@ -83,13 +83,13 @@ class Layout:
 
 
 @lru_cache(maxsize=64)
-def _days(layout: Layout, year: int) -> dict[str, date]:
+def _days(layout: DailyNoteLayout, year: int) -> dict[str, date]:
     """By path. A week can belong to the year before or after, so the year is taken generously."""
     days = (date(year, 1, 1) + timedelta(days=step) for step in range(-7, 373))
     return {folded(os.path.normpath(layout.path(day))): day for day in days}
 
 
-def read_layout(vault: Vault, fallback: Layout | None) -> tuple[Layout, str | None]:
+def read_layout(vault: Vault, fallback: DailyNoteLayout | None) -> tuple[DailyNoteLayout, str | None]:
     """The layout and what is wrong with the settings, in which case it is `fallback` or the default."""
     vault.reach()
     try:
@@ -102,10 +102,10 @@ def read_layout(vault: Vault, fallback: Layout | None) -> tuple[Layout, str | No
         except Unavailable:
             raise
         except DaywardError:
-            return Layout(), str(error)
+            return DailyNoteLayout(), str(error)
 
 
-def read_template(vault: Vault, layout: Layout) -> tuple[str, str | None]:
+def read_template(vault: Vault, layout: DailyNoteLayout) -> tuple[str, str | None]:
     """The template, or no text and what is wrong."""
     if not layout.template:
         return "", None
@@ -121,7 +121,7 @@ def read_template(vault: Vault, layout: Layout) -> tuple[str, str | None]:
     return text, None
 
 
-def _usable(vault: Vault, layout: Layout) -> Layout:
+def _usable(vault: Vault, layout: DailyNoteLayout) -> DailyNoteLayout:
     if vault.settings.daily_notes_folder is not None:
         layout = replace(layout, folder=nfc(vault.settings.daily_notes_folder))
     sample = layout.path(date(2001, 9, 26))
@@ -136,20 +136,22 @@ def _usable(vault: Vault, layout: Layout) -> Layout:
     return layout
 
 
-def _default(vault: Vault) -> Layout:
-    return Layout(MNEMOSYNE_FOLDER if (vault.root / MNEMOSYNE_FOLDER).is_dir() else "")
+def _default(vault: Vault) -> DailyNoteLayout:
+    return DailyNoteLayout(MNEMOSYNE_FOLDER if (vault.root / MNEMOSYNE_FOLDER).is_dir() else "")
 
 
-def _configured(vault: Vault) -> Layout | None:
+def _configured(vault: Vault) -> DailyNoteLayout | None:
     if (daily := _periodic(vault)) is not None:
         folder, pattern, template, path = _texts(
             _PERIODIC, daily, "folder", "format", "template", "templatePath"
         )
-        return Layout(folder, pattern or _ISO_DAY, template or path, date_format=pattern or _ISO_DAY)
+        return DailyNoteLayout(folder, pattern or _ISO_DAY, template or path, date_format=pattern or _ISO_DAY)
     folder, pattern, template = _texts(_CORE, _load(vault, _CORE, dict) or {}, "folder", "format", "template")
     if not (folder or pattern or template):
         return None
-    return Layout(folder, pattern or _ISO_DAY, template, *(_template_formats(vault) if template else ()))
+    return DailyNoteLayout(
+        folder, pattern or _ISO_DAY, template, *(_template_formats(vault) if template else ())
+    )
 
 
 def _template_formats(vault: Vault) -> tuple[str, str]:
@@ -158,7 +160,7 @@ def _template_formats(vault: Vault) -> tuple[str, str]:
         dates, times = _texts(path, _load(vault, path, dict) or {}, "dateFormat", "timeFormat")
     except DaywardError:  # These only word {{date}} and {{time}}: no reason to move or delay a note.
         dates = times = ""
-    return dates or Layout.date_format, times or Layout.time_format
+    return dates or DailyNoteLayout.date_format, times or DailyNoteLayout.time_format
 
 
 def _periodic(vault: Vault) -> dict[str, Any] | None:

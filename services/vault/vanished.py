@@ -17,10 +17,10 @@ from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit
 from services.vault.journal import WATCHED_FOR
-from services.vault.likeness import MOVED_SHARE, lines_like
 from services.vault.note import parse_note
-from services.vault.shelf import Shelf, is_note
+from services.vault.similarity import MOVED_SHARE, lines_like
 from services.vault.splice import copies
+from services.vault.view import VaultView, is_note
 
 PUT_BACK_ACTION = "put_back"
 MAX_QUOTED = 10
@@ -143,11 +143,11 @@ class VanishedEntries:
 
     def _found_nowhere(self, missing: list[Row]) -> list[Row]:
         """Those that were not moved to another note."""
-        shelf = Shelf(self._vault, self._notes)
+        view = VaultView(self._vault, self._notes)
         since = time.time() - 2 * WATCHED_FOR.total_seconds()  # Files are stamped by the system's clock.
-        for path in filter(is_note, shelf.everything) if missing else ():
+        for path in filter(is_note, view.everything) if missing else ():
             with suppress(DaywardError):
-                if self._vault.status(path).st_ctime > since and not shelf.is_memory(path):
+                if self._vault.status(path).st_ctime > since and not view.is_memory(path):
                     lines = set(self._take_out_entries(path)[1].splitlines())
                     missing = [
                         row

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from services.core import literal
 
-MOST_SHOWN = 6
+MAX_SHOWN = 6
 
 
 class Offer(BaseModel):
@@ -40,7 +40,7 @@ def rank(offers: list[Offer], currency: str) -> list[Offer]:
     return sorted(
         real.values(),
         key=lambda offer: (offer.in_stock is False, offer.currency != currency, offer.currency, offer.total),
-    )[:MOST_SHOWN]
+    )[:MAX_SHOWN]
 
 
 def _money(amount: float | Decimal, currency: str) -> str:

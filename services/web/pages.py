@@ -12,8 +12,8 @@ from services.core.child import in_child
 from services.web.addresses import Address, all_public, resolve
 from services.web.child import read_html
 
-MOST_BYTES = 5_000_000
-MOST_REDIRECTS = 5
+MAX_BYTES = 5_000_000
+MAX_REDIRECTS = 5
 SECONDS = 30
 CONNECT_SECONDS = 5
 _HEADERS = {
@@ -39,7 +39,7 @@ class Pages:
             raise Unavailable(f"The site gave no proper answer ({type(error).__name__}).") from None
 
     async def _follow(self, url: httpx2.URL) -> str:
-        for _ in range(MOST_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             # A transport, not a client: no proxy from the environment, no cookies, no redirects of its own.
             # One for each hop, since a connection is verified for one name only.
             transport = await asyncio.to_thread(httpx2.AsyncHTTPTransport)
@@ -47,7 +47,7 @@ class Pages:
                 if not response.has_redirect_location:
                     return await _text(response, url)
                 url = url.join(response.headers["Location"])
-        raise DaywardError(f"The page redirects more than {MOST_REDIRECTS} times.")
+        raise DaywardError(f"The page redirects more than {MAX_REDIRECTS} times.")
 
     async def _request(self, transport: httpx2.AsyncHTTPTransport, url: httpx2.URL) -> httpx2.Response:
         if url.scheme not in ("http", "https") or not url.host or url.userinfo or (url.port or 0) > 65535:
@@ -84,8 +84,8 @@ async def _text(response: httpx2.Response, url: httpx2.URL) -> str:
     body = bytearray()
     async for chunk in response.aiter_bytes():  # decompressed, at most a megabyte at a time
         body += chunk
-        if len(body) > MOST_BYTES:
-            raise DaywardError(f"The page is larger than {MOST_BYTES // 1_000_000} MB.")
+        if len(body) > MAX_BYTES:
+            raise DaywardError(f"The page is larger than {MAX_BYTES // 1_000_000} MB.")
     if "html" not in kind:
         return body.decode(response.encoding or "utf-8", "replace")
     charset = response.encoding if response.charset_encoding else None

@@ -9,7 +9,7 @@ from services.core import DaywardError, Unavailable, shorten
 from services.core.child import in_child
 from services.web.child import ask_engines
 
-MOST_RESULTS = 8
+MAX_RESULTS = 8
 SECONDS = 30
 
 Recency = Literal["day", "week", "month", "year"]
@@ -20,7 +20,7 @@ async def _ask_in_child(kind: str, query: str, options: dict[str, Any]) -> list[
 
 
 @dataclass(frozen=True)
-class Result:
+class SearchResult:
     title: str
     url: str
     detail: str
@@ -33,13 +33,13 @@ class Result:
 class WebSearch:
     ask: Callable[[str, str, dict[str, Any]], Awaitable[list[dict[str, Any]]]] = _ask_in_child
 
-    async def pages(self, query: str, region: str, within: Recency | None = None) -> list[Result]:
+    async def pages(self, query: str, region: str, within: Recency | None = None) -> list[SearchResult]:
         found = await self._search("text", query, region=region, timelimit=within and within[0])
-        return [Result(hit["title"], hit["href"], hit["body"]) for hit in found]
+        return [SearchResult(hit["title"], hit["href"], hit["body"]) for hit in found]
 
-    async def images(self, query: str) -> list[Result]:
+    async def images(self, query: str) -> list[SearchResult]:
         found = await self._search("images", query)
-        return [Result(hit["title"], hit["image"], f"On the page {hit['url']}") for hit in found]
+        return [SearchResult(hit["title"], hit["image"], f"On the page {hit['url']}") for hit in found]
 
     async def check(self) -> str:
         if not await self.pages("weather", "us-en"):
@@ -51,6 +51,6 @@ class WebSearch:
             raise DaywardError("A search needs a few words, in at most 500 characters.")
         try:
             async with asyncio.timeout(SECONDS):
-                return await self.ask(kind, query, options | {"max_results": MOST_RESULTS})
+                return await self.ask(kind, query, options | {"max_results": MAX_RESULTS})
         except TimeoutError:
             raise Unavailable(f"The search engines did not answer within {SECONDS} seconds.") from None

@@ -8,20 +8,20 @@ from datetime import timedelta
 from typing import Any, ClassVar, Self
 
 from config import Settings
-from services.core import Clock, DaywardError, QuotesOthers, Unavailable
+from services.core import Clock, DaywardError, ForeignTextError, Unavailable
 from services.core.backoff import backoff
 from services.core.http import Response, http_client, reaching
-from services.work.items import Item
+from services.work.items import WorkItem
 
 TIMEOUT_SECONDS = 30
 ATTEMPTS = 4
-LONGEST_PAUSE_SECONDS = 30
-MOST_PAGES = 2000
+MAX_PAUSE_SECONDS = 30
+MAX_PAGES = 2000
 HISTORY = timedelta(days=365)
 """How long what is closed stays."""
 
 
-class Refused(QuotesOthers):
+class RequestRefused(ForeignTextError):
     """The service understood, and said no."""
 
     def __init__(self, message: str, is_gone: bool) -> None:
@@ -67,7 +67,7 @@ class Api(ABC):
         """Keys with their stamps: all, or those changed lately together with all of the owner's duties."""
 
     @abstractmethod
-    async def fetch(self, key: str) -> Item | None:
+    async def fetch(self, key: str) -> WorkItem | None:
         """None if it is no longer what was listed. Raises Refused if it is deleted or hidden."""
 
     async def get(self, path: str, **query: Any) -> Any:
@@ -83,8 +83,8 @@ class Api(ABC):
 
     def pages(self) -> Iterator[int]:
         """Page numbers, up to a limit that also ends a cursor that goes round in circles."""
-        yield from range(1, MOST_PAGES + 1)
-        raise DaywardError(f"{self.name} lists more than {MOST_PAGES} pages. Follow less of it.")
+        yield from range(1, MAX_PAGES + 1)
+        raise DaywardError(f"{self.name} lists more than {MAX_PAGES} pages. Follow less of it.")
 
     @asynccontextmanager
     async def stream(self, method: str, path: str, **options: Any) -> AsyncIterator[Response]:
@@ -100,8 +100,8 @@ class Api(ABC):
                 status, asked = response.status_code, response.headers.get("retry-after", "")
                 if status != 429 and not (status == 503 and asked and method == "GET"):
                     raise self._failure(response, doubt)
-                seconds = int(asked) if asked.isdecimal() else backoff(attempt, 1, LONGEST_PAUSE_SECONDS)
-                if seconds > LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS - 1:
+                seconds = int(asked) if asked.isdecimal() else backoff(attempt, 1, MAX_PAUSE_SECONDS)
+                if seconds > MAX_PAUSE_SECONDS or attempt == ATTEMPTS - 1:
                     raise RateLimited(self.name, max(seconds, 60))
                 await asyncio.sleep(seconds)
 
@@ -122,8 +122,8 @@ class Api(ABC):
             body = response.json()
             parts = [body.get(name) for name in ("errorMessages", "errors", "message", "error_description")]
         except (ValueError, AttributeError):
-            return Refused(f"{self.name} answered with status {status}. {self._address_advice}", False)
-        return Refused(f"{self.name} refused ({status}): {_words(parts)[:300]}", status in (403, 404))
+            return RequestRefused(f"{self.name} answered with status {status}. {self._address_advice}", False)
+        return RequestRefused(f"{self.name} refused ({status}): {_words(parts)[:300]}", status in (403, 404))
 
 
 def _words(value: Any) -> str:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from config import Settings, listed
 from services.core import DaywardError
-from services.core.corpus import Document, Unread
+from services.core.corpus import Document, LazyDocument
 from services.core.credentials import is_secret_file, mask
 
 if TYPE_CHECKING:
     from git import Repo
 
-LARGEST_FILE = 200_000
+MAX_FILE_BYTES = 200_000
 _GENERATED = re.compile(
     r"(?:^|/)(?:node_modules|vendor|dist)/|(?:\.lock|-lock\.(?:json|yaml)|go\.sum|\.min\.\w+|\.map|\.svg)$"
 )
@@ -29,7 +29,7 @@ def repositories(settings: Settings) -> dict[str, Path]:
     return found
 
 
-def files(settings: Settings) -> Iterator[Unread]:
+def files(settings: Settings) -> Iterator[LazyDocument]:
     """Each must be read before the next is taken. Git's name for its content is its stamp."""
     from git import GitError, Repo
 
@@ -40,9 +40,11 @@ def files(settings: Settings) -> Iterator[Unread]:
             with Repo(top, expand_vars=False) as repo:
                 for path, blob in _committed(repo):
                     if not f"{top}/{path}".startswith(tuple(personal)):
-                        yield Unread(f"{name}/{path}", blob, partial(_read, settings, repo, name, path, blob))
+                        yield LazyDocument(
+                            f"{name}/{path}", blob, partial(_read, settings, repo, name, path, blob)
+                        )
         except (GitError, OSError):
-            yield Unread(f"{name}/", "", partial(_unreadable, top))
+            yield LazyDocument(f"{name}/", "", partial(_unreadable, top))
 
 
 def read_file(settings: Settings, key: str) -> Document | None:
@@ -71,7 +73,7 @@ def _committed(repo: "Repo") -> Iterator[tuple[str, str]]:
     for entry in entries("ls-tree", "-r", "--long", "HEAD"):
         details, _, path = entry.partition("\t")
         mode, _, blob, size = details.split()
-        is_small_file = mode.startswith("100") and 0 < int(size) <= LARGEST_FILE
+        is_small_file = mode.startswith("100") and 0 < int(size) <= MAX_FILE_BYTES
         if is_small_file and not (path in ignored or is_secret_file(path) or _GENERATED.search(path)):
             yield path, blob
 

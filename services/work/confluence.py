@@ -11,8 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from config import Settings, listed
 from services.core import Clock, DaywardError
-from services.work.api import Api, Refused, atlassian_login, describe
-from services.work.items import Event, Item
+from services.work.api import Api, RequestRefused, atlassian_login, describe
+from services.work.items import WorkEvent, WorkItem
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _OPENINGS = {f"h{level}": f"\n\n{'#' * level} " for level in range(1, 7)}
@@ -60,7 +60,7 @@ class Confluence(Api):
             stamps[page["id"]] = _stamp(page)
         return stamps
 
-    async def fetch(self, key: str) -> Item | None:
+    async def fetch(self, key: str) -> WorkItem | None:
         page = await self.get(f"/api/v2/pages/{key}", **{"body-format": "storage"})
         if page["status"] != "current":
             return None
@@ -68,7 +68,7 @@ class Confluence(Api):
             self._spaces[page["spaceId"]] = (await self.get(f"/api/v2/spaces/{page['spaceId']}"))["key"]
         space, updated = self._spaces[page["spaceId"]], datetime.fromisoformat(page["version"]["createdAt"])
         body = await asyncio.to_thread(text_of, page["body"]["storage"]["value"])
-        return Item(
+        return WorkItem(
             key=key,
             stamp=_stamp(page),
             title=page["title"],
@@ -77,7 +77,7 @@ class Confluence(Api):
             text=describe(page["title"], {"space": space}, body),
             updated=updated,
             audience="" if await self._is_restricted("page", key, page) else f"confluence:{space}",
-            events=[Event("confluence.updated", updated, str(page["version"]["number"]))],
+            events=[WorkEvent("confluence.updated", updated, str(page["version"]["number"]))],
             fields={"space": space},
         )
 
@@ -96,7 +96,7 @@ class Confluence(Api):
                     self._restricted[key] = bool(parent) and await self._is_restricted(
                         content["parentType"], content["parentId"]
                     )
-            except Refused:
+            except RequestRefused:
                 return True
         return self._restricted[key]
 

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from config import Settings, listed
 from services.core import Clock, DaywardError
 from services.core.credentials import mask
-from services.work.api import HISTORY, Api, Refused, describe
+from services.work.api import HISTORY, Api, RequestRefused, describe
 from services.work.configured import GITLAB_KEY
-from services.work.items import Event, Item
+from services.work.items import WorkEvent, WorkItem
 
 PIPELINE_HISTORY = timedelta(days=14)
 LOGS_PER_PIPELINE = 3
@@ -54,7 +54,7 @@ class GitLab(Api):
         for name in self.followed:
             try:
                 project = await self.get(_path(name))
-            except Refused as error:
+            except RequestRefused as error:
                 raise DaywardError(f"{error}. Check {name} in GITLAB_PROJECTS.") from None
             name = project["path_with_namespace"]
             for things in ("merge_requests", "issues"):
@@ -69,7 +69,7 @@ class GitLab(Api):
                 stamps |= {f"{name}/pipelines/{each['id']}": each["updated_at"] for each in failed}
         return stamps | {each["references"]["full"]: each["updated_at"] for each in found}
 
-    async def fetch(self, key: str) -> Item | None:
+    async def fetch(self, key: str) -> WorkItem | None:
         if not (parts := GITLAB_KEY.fullmatch(key)):
             return None
         project, sign, number = parts.groups()
@@ -97,7 +97,7 @@ class GitLab(Api):
         if facts["status"] == "opened" and self._is_among(thing.get("reviewers")):
             approvals = (await self.get(f"{path}/approvals")).get("approved_by") or ()
             duty = "" if self._is_among([approval["user"] for approval in approvals]) else "review"
-        return Item(
+        return WorkItem(
             key=key,
             stamp=thing["updated_at"],
             title=thing["title"],
@@ -108,13 +108,13 @@ class GitLab(Api):
             audience="" if thing.get("confidential") else f"gitlab:{project}",
             duty=duty,
             events=[
-                Event("gitlab.updated", updated, thing["updated_at"]),
-                *([Event("gitlab.review_requested", updated)] if duty == "review" else []),
+                WorkEvent("gitlab.updated", updated, thing["updated_at"]),
+                *([WorkEvent("gitlab.review_requested", updated)] if duty == "review" else []),
             ],
             fields=facts | {"project": project, "mine": assigned or written},
         )
 
-    async def _pipeline(self, key: str, project: str, path: str) -> Item | None:
+    async def _pipeline(self, key: str, project: str, path: str) -> WorkItem | None:
         pipeline = await self.get(path)
         if pipeline["status"] != "failed":
             return None
@@ -129,7 +129,7 @@ class GitLab(Api):
             "error": errors[-1].strip()[:300],
         }
         updated = datetime.fromisoformat(pipeline["updated_at"])
-        return Item(
+        return WorkItem(
             key=key,
             stamp=pipeline["updated_at"],
             title=title,
@@ -138,13 +138,13 @@ class GitLab(Api):
             text=describe(title, facts, *(f"## Log of {name}\n{log}" for name, log in logs.items())),
             updated=updated,
             audience="",  # A log may hold anything.
-            events=[Event("gitlab.pipeline_failed", updated)],
+            events=[WorkEvent("gitlab.pipeline_failed", updated)],
             fields=facts | {"project": project, "mine": self._is_among([person] if person else [])},
         )
 
     async def _log(self, project: str, job: int) -> str:
         tail = b""
-        with suppress(Refused):
+        with suppress(RequestRefused):
             async with self.stream("GET", f"{_path(project)}/jobs/{job}/trace") as response:
                 async for chunk in response.aiter_bytes():
                     tail = (tail + chunk)[-LOG_TAIL_BYTES:]

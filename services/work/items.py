@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from config import Settings
 from services.core import Clock, Database, describe_span, instant, literal
-from services.core.corpus import Document, Unread
+from services.core.corpus import Document, LazyDocument
 from services.work.configured import services_in
 
 DUTIES = {"ticket": "Open tickets", "review": "Waiting for your review"}
 STALE_AFTER = timedelta(hours=2)
 
 
-class Event(NamedTuple):
+class WorkEvent(NamedTuple):
     type: str
     at: datetime
     mark: str = ""
@@ -26,7 +26,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item:
+class WorkItem:
     key: str
     stamp: str
     """As the service's listing shows it."""
@@ -38,7 +38,7 @@ class Item:
     audience: str
     duty: str = ""
     """One of DUTIES, if it waits for the owner."""
-    events: list[Event] = field(default_factory=list)
+    events: list[WorkEvent] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
     """For workflows, beside its key, title, address and status."""
 
@@ -84,7 +84,7 @@ class WorkItems:
         )
         return {row["key"]: row for row in rows}
 
-    def put(self, kind: str, item: Item) -> list[Event] | None:
+    def put(self, kind: str, item: WorkItem) -> list[WorkEvent] | None:
         """The events that it did not have before, or None if nothing in it has changed."""
         before, marks = self.get(kind, item.key), {event.type: event.mark for event in item.events}
         digest = hashlib.sha256(repr((item.stamp, item.text, item.audience, item.duty)).encode()).hexdigest()
@@ -101,7 +101,7 @@ class WorkItems:
     def remove(self, kind: str, key: str) -> bool:
         return self._db.execute("DELETE FROM work_items WHERE kind = ? AND key = ?", kind, key).rowcount > 0
 
-    def documents(self, kind: str, keys: Collection[str] | None) -> Iterator[Unread]:
+    def documents(self, kind: str, keys: Collection[str] | None) -> Iterator[LazyDocument]:
         def read(key: str) -> Document | None:
             if not (row := self.get(kind, key)):
                 return None
@@ -110,7 +110,7 @@ class WorkItems:
 
         for key, digest in self._db.all("SELECT key, digest FROM work_items WHERE kind = ?", kind):
             if keys is None or key in keys:
-                yield Unread(key, digest, partial(read, key))
+                yield LazyDocument(key, digest, partial(read, key))
 
     def _age(self, kinds: set[str]) -> str:
         synced = min(self.progress(kind).get("synced_at") or 0 for kind in kinds)

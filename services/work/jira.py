@@ -8,7 +8,7 @@ from config import Settings
 from services.core import Clock, DaywardError
 from services.work.api import HISTORY, Api, atlassian_login, describe
 from services.work.configured import jira_projects
-from services.work.items import Event, Item
+from services.work.items import WorkEvent, WorkItem
 
 FIELDS = "summary,description,status,issuetype,priority,assignee,reporter,labels,duedate,created,updated"
 MINE = "assignee = currentUser() AND statusCategory != Done"
@@ -50,7 +50,7 @@ class Jira(Api):
                 break
         return stamps
 
-    async def fetch(self, key: str) -> Item | None:
+    async def fetch(self, key: str) -> WorkItem | None:
         # Version 2 gives text where version 3 gives a tree, and Cloud serves both.
         issue = await self.get(f"/rest/api/2/issue/{key}", fields=f"{FIELDS},security,comment")
         key, fields = issue["key"], issue["fields"]
@@ -72,7 +72,7 @@ class Jira(Api):
         identity = "accountId" if "accountId" in self.me else "name"
         mine = (fields.get("assignee") or {}).get(identity) == self.me[identity]
         is_duty = mine and fields["status"]["statusCategory"]["key"] != "done"
-        return Item(
+        return WorkItem(
             key=key,
             stamp=fields["updated"],
             title=fields["summary"],
@@ -83,9 +83,9 @@ class Jira(Api):
             audience="" if fields.get("security") else f"jira:{project}",
             duty="ticket" if is_duty else "",
             events=[
-                Event("jira.created", datetime.fromisoformat(fields["created"])),
-                Event("jira.updated", updated, fields["updated"]),
-                *([Event("jira.assigned", updated)] if mine else []),
+                WorkEvent("jira.created", datetime.fromisoformat(fields["created"])),
+                WorkEvent("jira.updated", updated, fields["updated"]),
+                *([WorkEvent("jira.assigned", updated)] if mine else []),
             ],
             fields=facts | {"project": project, "mine": mine},
         )

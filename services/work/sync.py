@@ -11,10 +11,10 @@ from config import Settings
 from services.core import Clock, Database, Unavailable, describe_span, instant
 from services.core.credentials import mask
 from services.core.events import EventLog
-from services.work.api import Api, RateLimited, Refused
+from services.work.api import Api, RateLimited, RequestRefused
 from services.work.confluence import Confluence
 from services.work.gitlab import GitLab
-from services.work.items import Item, WorkItems
+from services.work.items import WorkItem, WorkItems
 from services.work.jira import Jira
 from services.workflows.runs import Workflows
 
@@ -24,9 +24,9 @@ OVERLAP = timedelta(minutes=15)
 SWEEP_EVERY = timedelta(days=1)
 NEWS_FOR = timedelta(days=3)
 TIME_PER_RUN = timedelta(minutes=40)
-MOST_LOGGED = 50
-MOST_FAILURES = 10
-LONGEST_TEXT = 200_000
+MAX_LOGGED = 50
+MAX_FAILURES = 10
+MAX_TEXT_CHARACTERS = 200_000
 
 
 class WorkSync:
@@ -51,7 +51,7 @@ class WorkSync:
         name = api.me.get("displayName") or api.me["name"]
         return f"Signed in as {name}; {len(self._items.summaries(kind)):,} items are stored"
 
-    async def read(self, kind: str, key: str) -> Item | None:
+    async def read(self, kind: str, key: str) -> WorkItem | None:
         """As it is now, whether or not it is followed."""
         async with APIS[kind](self._settings, self._clock) as api:
             return await self._fetch(api, key)
@@ -94,10 +94,10 @@ class WorkSync:
                 item = await self._fetch(api, key)
             except RateLimited:
                 raise
-            except (Unavailable, Refused) as error:
+            except (Unavailable, RequestRefused) as error:
                 # An item that fails every time must not hide all that are listed after it.
                 failures.append(f"{key} could not be fetched. {error}")
-                if len(failures) == MOST_FAILURES:
+                if len(failures) == MAX_FAILURES:
                     break
                 continue
             # A ticket that was moved answers under its new key.
@@ -105,7 +105,7 @@ class WorkSync:
                 removed += self._items.remove(kind, key)
             elif self._store(kind, item, news_since):
                 changed += 1
-                if item.updated >= news_since and (logged := logged + 1) <= MOST_LOGGED:
+                if item.updated >= news_since and (logged := logged + 1) <= MAX_LOGGED:
                     self._events.record(
                         "work_item", source=kind, key=key, title=item.title, status=item.status
                     )
@@ -115,7 +115,7 @@ class WorkSync:
         self._items.note_progress(kind, synced_at=now.timestamp(), swept_at=swept_at)
         return f"{changed} new or changed, {removed} removed."
 
-    def _store(self, kind: str, item: Item, news_since: datetime) -> bool:
+    def _store(self, kind: str, item: WorkItem, news_since: datetime) -> bool:
         fields = item.fields | {"item": item.key, "title": item.title, "url": item.url, "status": item.status}
         with self._db.transaction():
             events = self._items.put(kind, item)
@@ -124,13 +124,13 @@ class WorkSync:
                     self._workflows.emit(event.type, f"{item.key} {event.mark}".strip(), fields)
         return events is not None
 
-    async def _fetch(self, api: Api, key: str) -> Item | None:
+    async def _fetch(self, api: Api, key: str) -> WorkItem | None:
         def clean(text: str) -> str:
-            return mask(self._settings.redact(text[:LONGEST_TEXT].encode(errors="replace").decode()))
+            return mask(self._settings.redact(text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode()))
 
         try:
             item = await api.fetch(key)
-        except Refused as error:
+        except RequestRefused as error:
             if error.is_gone:
                 return None
             raise

@@ -61,11 +61,11 @@ class Conditional(BaseModel, extra="forbid"):
         return all(condition.holds(variables.get(name)) for name, condition in self.when.items())
 
 
-class Trigger(Conditional):
+class WorkflowTrigger(Conditional):
     event: str
 
 
-class State(Conditional):
+class WorkflowState(Conditional):
     name: str = Field(pattern=r"^[\w-]+$")
     tool: str | None = None
     arguments: dict[str, Any] = {}
@@ -84,16 +84,16 @@ class Switch(BaseModel):
 
 class Workflow(Switch, extra="forbid"):
     description: str = ""
-    trigger: Trigger
-    states: list[State] = Field(min_length=1)
+    trigger: WorkflowTrigger
+    states: list[WorkflowState] = Field(min_length=1)
 
     def starts_on(self, event_type: str, fields: Mapping[str, Any]) -> bool:
         return self.trigger.event == event_type and self.trigger.applies(fields)
 
-    def state(self, name: str) -> State:
+    def state(self, name: str) -> WorkflowState:
         return next(state for state in self.states if state.name == name)
 
-    def after(self, state: State) -> str:
+    def after(self, state: WorkflowState) -> str:
         names = [*(other.name for other in self.states), END]
         return names[names.index(state.name) + 1]
 
@@ -131,7 +131,7 @@ def _say_merged(old: str, tools: Mapping[str, Any]) -> str:
     return f"{old} is now part of {new}{arguments}"
 
 
-def _check_arguments(state: State, schema: dict[str, Any], here: Place) -> None:
+def _check_arguments(state: WorkflowState, schema: dict[str, Any], here: Place) -> None:
     for name in state.arguments:
         known = schema.get("properties", state.arguments)
         _require(name, known, f"an argument of {state.tool}", *here, "arguments", name)

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from services.workflows.definition import Workflow
 
 # So that a burst of other people's messages cannot bury the owner in cards.
-MOST_AT_ONCE = 3
-LONGEST_DETAIL = 500
+MAX_AT_ONCE = 3
+MAX_DETAIL_CHARACTERS = 500
 KEPT_FOR = timedelta(days=365)
 CAN_RETRY = ("failed", "expired")
 
@@ -53,7 +53,7 @@ class Workflows:
         """Queued runs join them, oldest first, as far as there is room and their workflow is still on."""
         live = "SELECT * FROM workflow_runs WHERE status IN ('running', 'waiting')"
         for (name,) in self._db.all("SELECT DISTINCT workflow FROM workflow_runs WHERE status = 'queued'"):
-            if (room := MOST_AT_ONCE - len(self._db.all(f"{live} AND workflow = ?", name))) > 0:
+            if (room := MAX_AT_ONCE - len(self._db.all(f"{live} AND workflow = ?", name))) > 0:
                 off = is_off(name)
                 self._db.execute(
                     """UPDATE workflow_runs SET status = ? WHERE id IN (SELECT id FROM workflow_runs
@@ -75,7 +75,7 @@ class Workflows:
                 self._clock.now().timestamp(),
                 run["state"],
                 outcome,
-                self._settings.redact(detail)[:LONGEST_DETAIL],
+                self._settings.redact(detail)[:MAX_DETAIL_CHARACTERS],
             )
             self._events.record(
                 "workflow", name=run["workflow"], run=run["id"], state=run["state"], outcome=outcome

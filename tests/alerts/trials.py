@@ -8,24 +8,19 @@ import numpy as np
 
 from services.alerts.rules import (
     DAYS_READ,
-    FEWEST_BASELINE_DAYS,
     HIGH_STRESS,
+    MIN_BASELINE_DAYS,
     RULES,
-    Readings,
+    RuleInputs,
     starts_episode,
     stress_spike,
 )
 from services.experiments import statistics
-from services.experiments.design import (
-    FEWEST_PAIRS_FOR_A_RESULT,
-    draw_schedule,
-    pair_differences,
-    worth_finding,
-)
+from services.experiments.design import MIN_PAIRS_FOR_A_RESULT, draw_schedule, pair_differences, worth_finding
 from services.health.metrics import METRICS
 from tests.support.simulated_lives import wander
 
-ARMED_AFTER = FEWEST_BASELINE_DAYS + 3
+ARMED_AFTER = MIN_BASELINE_DAYS + 3
 
 
 def days_of(table):
@@ -55,7 +50,7 @@ def hourly_signals(day, hours):
     high = [end for end, level in hours.get(day, {}).items() if level >= HIGH_STRESS]
     earlier = (hours.get(day - timedelta(age), {}) for age in range(1, 29) if high)
     before = {end: level for each in earlier for end, level in each.items()}
-    return (stress_spike(Readings(end, {}, before | {end: hours[day][end]})) for end in high)
+    return (stress_spike(RuleInputs(end, {}, before | {end: hours[day][end]})) for end in high)
 
 
 def alerts_in(days, hours=None):
@@ -66,7 +61,7 @@ def alerts_in(days, hours=None):
         if day in days:
             known[day], synced = days[day], at(day, 20)
             known.pop(day - timedelta(DAYS_READ), None)
-        readings = Readings(at(day, 21), known, watch_synced_at=synced)
+        readings = RuleInputs(at(day, 21), known, watch_synced_at=synced)
         signals = [(rule.name, rule.test(readings)) for rule in RULES]
         for name, signal in signals + [("stress_spike", each) for each in hourly_signals(day, hours or {})]:
             if signal:
@@ -107,7 +102,7 @@ def catches(chance, table, episode):
     table.loc[last - length + 1 :] += shift(table[metric][:-length].std())
     [rule], days = [rule for rule in RULES if rule.name == name], days_of(table)
     during = (date.fromordinal(last - age) for age in range(length))
-    return any(rule.test(Readings(at(day, 21), days)) for day in during)
+    return any(rule.test(RuleInputs(at(day, 21), days)) for day in during)
 
 
 def experiment_trial(chance, series, planning_days, block_days=2, adherence=1.0):
@@ -126,7 +121,7 @@ def experiment_trial(chance, series, planning_days, block_days=2, adherence=1.0)
         for changed, value in zip(schedule, values[planning_days:], strict=False)
     ]
     differences = pair_differences(schedule, outcomes, block_days)
-    if len(differences) < FEWEST_PAIRS_FOR_A_RESULT:
+    if len(differences) < MIN_PAIRS_FOR_A_RESULT:
         return None
     _, low, high = statistics.estimate(differences)
     return low <= effect * adherence <= high, low > 0, len(schedule)

@@ -124,7 +124,7 @@ def test_a_damaged_or_outsize_export_gets_one_line(bring, monkeypatch):
     whole = json.dumps([chatgpt("a", "A", "Plums. " * 30_000)])
     with pytest.raises(DaywardError, match="cut short"):
         bring(whole[:-50])
-    monkeypatch.setattr(exports, "LARGEST_CONVERSATION", 100_000)
+    monkeypatch.setattr(exports, "MAX_CONVERSATION_BYTES", 100_000)
     with pytest.raises(DaywardError, match="the limit for one"):
         bring(whole)
 

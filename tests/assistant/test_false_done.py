@@ -2,7 +2,7 @@
 
 import pytest
 
-from assistant.chat.claims import corrections, without_forgeries
+from assistant.chat.claims import corrections, without_fake_receipts
 from assistant.turn import Turn
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -73,7 +73,7 @@ def test_a_reply_that_sounds_done_is_told_from_one_that_does_not(reply, clock):
     ],
 )
 def test_a_models_text_cannot_pass_for_a_receipt(reply, left):
-    assert without_forgeries(reply) == left
+    assert without_fake_receipts(reply) == left
 
 
 async def test_a_claim_with_no_call_is_corrected_and_one_tap_saves_the_message(owner, model):

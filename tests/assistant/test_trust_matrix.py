@@ -21,9 +21,9 @@ from services.core.outbox import Message
 from services.documents.reading import Content
 from services.memory.fact import new_fact
 from services.stickers.packs import Pack, Sticker
-from services.twin.chat import Room, Said
-from services.web.search import Result
-from services.work.items import Item
+from services.twin.chat import Room, WorkMessage
+from services.web.search import SearchResult
+from services.work.items import WorkItem
 from tests.support.app import every_tool
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner
@@ -133,7 +133,7 @@ def server_tool(name, effect, description="A server's tool."):
 
 
 async def found(*_):
-    return [Result(PLANTED, "https://shop.example/", PLANTED)]
+    return [SearchResult(PLANTED, "https://shop.example/", PLANTED)]
 
 
 async def voice(*_):
@@ -162,9 +162,11 @@ def work_settings(folder, url):
 def plant_at_work(app):
     now, room, ana = app.clock.now(), "!room:example", "@pelican:example"
     app.work_chat.save_room(Room(room, "Pelican", {ana: "Ana"}, encrypted=False, joined=True))
-    app.work_chat.add(Said(0, "$1", room, "", ana, "Ana", PLANTED, now.timestamp(), False, "other", None))
+    app.work_chat.add(
+        WorkMessage(0, "$1", room, "", ana, "Ana", PLANTED, now.timestamp(), False, "other", None)
+    )
     ticket = {"key": "PAY-1", "stamp": "1", "url": "", "status": "To Do", "audience": "jira:PAY"}
-    app.work_items.put("jira", Item(**ticket, title=PLANTED, text=PLANTED, updated=now, duty="ticket"))
+    app.work_items.put("jira", WorkItem(**ticket, title=PLANTED, text=PLANTED, updated=now, duty="ticket"))
 
 
 @pytest.fixture
@@ -183,7 +185,7 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     owner = Owner(tmp_path, driven_time, model, **work_settings(tmp_path, model.url))
     plant_at_work(owner.app)
     owner.app.archive.add(
-        [archive.Conversation("1", "ChatGPT", PLANTED, [archive.Said(True, PLANTED)])], print
+        [archive.ArchivedChat("1", "ChatGPT", PLANTED, [archive.ArchivedMessage(True, PLANTED)])], print
     )
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))

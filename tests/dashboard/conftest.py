@@ -12,7 +12,7 @@ import pytest
 
 from bot.dashboard.port import listen
 from bot.dashboard.server import serve
-from services.twin.drafts import Draft
+from services.twin.drafts import ReplyDraft
 
 
 async def until(condition):
@@ -24,7 +24,7 @@ async def until(condition):
 
 def add_draft(app, text):
     parts = {"room": text, "sender": "Ana", "message": text, "text": f"</textarea>{text}", "reason": text}
-    draft = Draft(
+    draft = ReplyDraft(
         room_id="!r", evidence=(text,), confidence=0.5, thread="", events=(text,), quotes=False, **parts
     )
     app.drafts.add(draft, automatic=False)

@@ -5,7 +5,7 @@ import pytest
 
 from services.core import Trust
 from services.factors.habits import Mention
-from services.factors.page import Passage
+from services.factors.page import DiaryPassage
 from services.health.readings import Readings
 from tests.factors.conftest import columns, configure, jan, write
 from tests.support.fake_model import Reply
@@ -119,7 +119,7 @@ async def test_a_quote_that_is_not_in_the_text_gives_neither_yes_nor_no(owner, m
 )
 def test_code_works_out_the_date(small_hours, days_ago, weekday, expected):
     mention = Mention(passage=1, quote="", habit="", happened=True, days_ago=days_ago, weekday=weekday)
-    assert mention.day(Passage(jan(9), jan(9 - small_hours), "", "")) == (expected and jan(expected))
+    assert mention.day(DiaryPassage(jan(9), jan(9 - small_hours), "", "")) == (expected and jan(expected))
 
 
 async def test_wine_on_friday_meets_the_night_that_began_after_midnight(owner):

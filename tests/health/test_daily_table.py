@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from services.core import DaywardError, Period
 from services.health.daily_table import import_daily_table, read_daily_table
-from services.health.table_layout import MOST_BYTES
+from services.health.table_layout import MAX_BYTES
 
 A, B = date(2026, 3, 12), date(2026, 3, 13)
 EVER = Period(date(2000, 1, 1), date(2100, 1, 1))
@@ -112,7 +112,7 @@ def test_a_factors_number_is_settled_by_its_column_then_the_file(saved, text, do
         ("", "no column is headed 'date'"),
         ("date,café\n2026-03-12,1".encode("cp1252"), "save it as 'CSV UTF-8'"),
         ("date,hrv\n2072-03-12,40", "every date lies in the future"),
-        pytest.param(CLEAN + " " * MOST_BYTES, "over 5 MB", id="too large"),
+        pytest.param(CLEAN + " " * MAX_BYTES, "over 5 MB", id="too large"),
     ],
 )
 def test_a_doubtful_file_is_explained_and_nothing_is_stored(saved, health, content, message):

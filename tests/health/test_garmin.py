@@ -96,7 +96,7 @@ async def test_a_backfill_that_hangs_keeps_nobody_waiting(me, garmin, monkeypatc
     backfill = asyncio.create_task(app.health_sync.backfill())
     await asyncio.to_thread(garmin.wait_until, lambda: "2026-06" in "".join(garmin.requests))
     assert await app.health_sync.try_refresh(Period.ending(TODAY, 7)) is None
-    monkeypatch.setattr(sync, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(sync, "REFRESH_TIMEOUT_SECONDS", 0.05)
     assert "still being fetched" in await app.health_sync.try_refresh(EVER)
     release.set()
     await backfill

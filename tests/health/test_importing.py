@@ -268,14 +268,14 @@ def test_what_cannot_be_read_is_named_and_no_day_is_stored(app, bundle, files, s
 @pytest.mark.parametrize(
     ("module", "limit", "says"),
     [
-        (upload, "MOST_BYTES", "holds over"),
-        (upload, "MOST_FILES", "holds over"),
-        (garmin_export, "MOST_BYTES", "limit"),
+        (upload, "MAX_BYTES", "holds over"),
+        (upload, "MAX_FILES", "holds over"),
+        (garmin_export, "MAX_BYTES", "limit"),
     ],
 )
 def test_limits_count_what_is_unpacked(app, bundle, monkeypatch, module, limit, says):
     path = bundle({"UDSFile_1.json": f"[{' ' * 10**6}]", "UDSFile_2.json": "[]"})
-    monkeypatch.setattr(module, limit, 1 if limit == "MOST_FILES" else 10**5)
+    monkeypatch.setattr(module, limit, 1 if limit == "MAX_FILES" else 10**5)
     with pytest.raises(DaywardError, match=says):
         app.importer.import_path(path)
 

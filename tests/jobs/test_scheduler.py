@@ -8,7 +8,7 @@ from services.core import Trust, Unavailable
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Scheduler
 from services.health.history import Origin
-from services.work.items import Item
+from services.work.items import WorkItem
 from tests.support.app import App
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, saves_each_message, shown
@@ -145,7 +145,9 @@ async def test_the_briefing_carries_todays_reminders_and_what_waits_at_work(owne
         await owner.command(typed)
     if waiting == "ticket":
         ticket = {"key": "PAY-1", "stamp": "1", "url": "", "status": "To Do", "text": "", "audience": ""}
-        app.work_items.put("jira", Item(**ticket, title="Refunds", updated=app.clock.now(), duty="ticket"))
+        app.work_items.put(
+            "jira", WorkItem(**ticket, title="Refunds", updated=app.clock.now(), duty="ticket")
+        )
     if waiting == "draft":
         app.db.execute(
             """INSERT INTO work_drafts VALUES (1, 'key', '!room', 'Ana', 'Ana', 'Is it out?', 'Yes.', '[]',

@@ -11,7 +11,7 @@ import pytest
 from tests.calendars.support import event, ics
 from tests.support.bot_process import DAYWARD, Installation
 
-MOST_MEMORY, MOST_SECONDS = 2**30, 20
+MAX_MEMORY_BYTES, MAX_SECONDS = 2**30, 20
 TABLE = b"date,hrv\n2026-11-03,52\n"
 
 
@@ -67,8 +67,8 @@ def large_note(path):
 
 
 def cap():
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")

@@ -45,7 +45,7 @@ async def test_a_healthy_server_works_beside_a_missing_and_a_silent_one(
     configure(library=library | {"readOnly": ["find_book"]})
     await owner.command("/mcp")
     monkeypatch.setattr(server, "START_SECONDS", 1)
-    monkeypatch.setattr(servers, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(servers, "TIMEOUT_SECONDS", 0.1)
     missing = {"command": "no-such-program"}
     configure(missing=missing, silent=silent(tmp_path), library=library | {"readOnly": ["find_book"]})
     model.script(LOAD, Reply(calls=[FIND]), Reply("Shelf 4."))
@@ -76,7 +76,7 @@ async def test_a_failing_server_is_started_ever_more_rarely_and_reported_once(ow
 async def test_a_tool_that_calls_itself_read_only_waits_for_a_tap_across_a_restart(
     owner, model, configure, library, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(servers, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(servers, "TIMEOUT_SECONDS", 60)
     configure(library=library | {"autoApprove": ["borrow"]})
     model.script(LOAD, Reply(calls=[("library_borrow", {"title": "Solaris", "days": 3})]), Reply("Tap."))
     card, _ = await owner.say("Borrow Solaris")

@@ -8,7 +8,7 @@ from PIL import Image
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from bot.telegram.client import make_bot
-from bot.telegram.opener import Opener
+from bot.telegram.opener import FileOpener
 from bot.telegram.router import Router
 from bot.telegram.sender import Sender
 from tests.support.in_process import Owner
@@ -71,7 +71,7 @@ class Phone(Owner):
             pass
 
     async def open_next(self):
-        return await Opener(self.bot, self.app, lambda draft: None).open_next()
+        return await FileOpener(self.bot, self.app, lambda draft: None).open_next()
 
     async def settle(self):
         """What arrives on the phone."""

@@ -110,11 +110,11 @@ async def test_the_limits_on_a_pdf(tmp_path, monkeypatch):
         pdf("Only printing is locked", user_password="", owner_password="x")
     )
     assert "Only printing is locked" in (await reading.read_content(path)).text
-    monkeypatch.setattr(reading, "MOST_SECONDS", 0)
+    monkeypatch.setattr(reading, "MAX_SECONDS", 0)
     with pytest.raises(DaywardError, match="too much time"):
         await reading.read_content(path)
     monkeypatch.undo()
-    path.write_bytes(pdf(*[""] * (reading.MOST_PAGES + 1)))
+    path.write_bytes(pdf(*[""] * (reading.MAX_PAGES + 1)))
     with pytest.raises(DaywardError, match="over 2,000 pages"):
         await reading.read_content(path)
 

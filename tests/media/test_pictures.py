@@ -4,7 +4,7 @@ import random
 import pytest
 from PIL import Image
 
-from services.documents.reading import LONGEST_SIDE
+from services.documents.reading import MAX_SIDE_PIXELS
 from tests.media.samples import opened, picture
 from tests.support.fake_model import Reply
 
@@ -54,7 +54,7 @@ async def test_a_model_gets_a_small_upright_copy_and_the_database_gets_none(phon
     model.respond = lambda request: Reply("Noise.", usage=False)
     await phone.upload("IMG_1.JPG", path.read_bytes())
     [sent] = model.requests[-1].pictures
-    assert opened(sent).size == (LONGEST_SIDE // 2, LONGEST_SIDE) and b"Camera maker" not in sent
+    assert opened(sent).size == (MAX_SIDE_PIXELS // 2, MAX_SIDE_PIXELS) and b"Camera maker" not in sent
     assert len(sent) > 200_000
     for table in ("history", "inbox", "events"):
         assert len(str([tuple(row) for row in phone.app.db.all(f"SELECT * FROM {table}")])) < 3_000

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from services.core import Trust
 from services.memory.fact import new_fact
-from services.memory.findings import Finding, Passage, apply_findings
+from services.memory.findings import FactFinding, OwnPassage, apply_findings
 from tests.memory.samples import HEADER, UNTIDY
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
@@ -92,10 +92,10 @@ def test_any_text_outside_our_rows_survives_consolidation(above, below, ending):
     with tempfile.TemporaryDirectory() as folder:
         owner = Owner(Path(folder), lambda: 1.8e9, MEMORY_FOLDER="/")
         (file := owner.vault / "persistent_memory.md").write_bytes(content)
-        old, said = next(iter(owner.app.memory.facts(for_model=True)), None), Passage(day, "", "")
+        old, said = next(iter(owner.app.memory.facts(for_model=True)), None), OwnPassage(day, "", "")
         findings = [
-            Finding("update", new_fact("OURS new", "finance", "core", day, ""), said, old),
-            Finding("add", new_fact("OURS trip", "travel", "normal", day, ""), said),
+            FactFinding("update", new_fact("OURS new", "finance", "core", day, ""), said, old),
+            FactFinding("add", new_fact("OURS trip", "travel", "normal", day, ""), said),
         ]
         assert apply_findings(owner.app.memory, findings).total() == 2
         after = iter(file.read_bytes().splitlines(keepends=True))

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from config import load_settings
-from services.operations.env_file import Change
+from services.operations.env_file import SettingChange
 from tests.support.in_process import shown
 
 SECRET = "key-4f9a7c1e22b8d6"
@@ -167,6 +167,6 @@ async def test_a_hand_edited_line_is_replaced_and_the_rest_stays(owner, env, lin
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
 @given(st.text("a'\"\\$#{} \n=ż😀", min_size=1))
 def test_any_value_is_read_back_as_it_was_written(owner, env, value):
-    owner.app.env_file.write(Change("SOME_JSON", value))
+    owner.app.env_file.write(SettingChange("SOME_JSON", value))
     assert owner.app.env_file.saved("SOME_JSON") == value
     assert "SOME_JSON" not in os.environ

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from services.core.outbox import Message, Urgency
-from services.core.usage import Spent
+from services.core.usage import TokenUsage
 from tests.support.in_process import Owner
 
 YEAR = timedelta(days=365)
@@ -76,7 +76,7 @@ async def test_nothing_is_pruned_expired_or_held_back(owner, error):
     [saved] = (app.settings.dayward_home / "backups").iterdir()
 
     def meanwhile():
-        app.usage.record("model", Spent("chat", 1, 500, 0, 0))
+        app.usage.record("model", TokenUsage("chat", 1, 500, 0, 0))
         app.inbox.store("meanwhile", "", app.clock.now())
         app.db.execute("UPDATE inbox SET state = 'done'")
         app.outbox.put(Message("cooled", topic="topic"))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from services.core import DaywardError
 from services.reminders.phrases import read_phrase, split
-from services.reminders.resolve import Unclear, resolve
+from services.reminders.resolve import UnclearTime, resolve
 from services.reminders.translation import translate
 from services.reminders.zones import find_zone
 
@@ -177,7 +177,7 @@ def test_the_rules_of_the_zone_on_that_date_apply(words, now, utc):
     ],
 )
 def test_a_past_or_ambiguous_time_is_refused_with_offers(words, now, offers):
-    with pytest.raises(Unclear) as refusal:
+    with pytest.raises(UnclearTime) as refusal:
         schedule(words, now)
     assert [local(offer) for offer in refusal.value.offers] == offers
 
@@ -200,7 +200,7 @@ def test_any_words_give_a_time_that_is_not_past_or_a_clear_refusal(typed):
     try:
         when, _ = split(typed)
         found = [schedule(when)] if read_phrase(when) else []
-    except Unclear as unclear:
+    except UnclearTime as unclear:
         assert (found := unclear.offers)
     except DaywardError:
         return

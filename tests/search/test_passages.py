@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from services.core import Period, Trust
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
-from services.vault.layout import Layout
+from services.vault.layout import DailyNoteLayout
 from services.vault.markup import entry_text
 from services.vault.note_details import describe_note
 
@@ -54,14 +54,14 @@ def test_passages_follow_headings_but_not_comments_in_code():
     "pattern", ["YYYY-MM-DD", "YYYY/MM/DD-ddd", "DD.MM.YY", "YYYYMMDD", "gggg/[W]ww/ddd"]
 )
 def test_a_daily_note_is_known_in_any_format(pattern):
-    layout = Layout("Daily", pattern)
+    layout = DailyNoteLayout("Daily", pattern)
     assert layout.day_of(layout.path(date(2025, 12, 30))) == date(2025, 12, 30)
     assert layout.day_of("Clippings/2025-12-30.md") is None
 
 
 def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
     text = "---\nx: [open\ntags:\n- '#a/b'\naliases: [Kioto, 京都]\ndate: 2026-02-03\n---\n#c `#d` #1"
-    note = describe_note("Trips/Kyoto.md", text, Layout())
+    note = describe_note("Trips/Kyoto.md", text, DailyNoteLayout())
     assert (note.names, note.tags, note.day) == (
         ("Kyoto", "Kioto", "京都", "Trips"),
         ("a/b", "c"),

@@ -5,7 +5,7 @@ import json
 
 from bot.telegram.markdown import lay_out
 from config import build_settings
-from services.core.inbox import Incoming, State
+from services.core.inbox import InboxState, Incoming
 from tests.support.app import App
 from tests.support.fake_model import Reply
 
@@ -50,7 +50,7 @@ class Owner:
 
     def send(self, text, sent_at=None, **labels):
         """Queue a message without running its turn."""
-        self.app.inbox.move(self._store(text, sent_at), State.QUEUED, Incoming(text, **labels))
+        self.app.inbox.move(self._store(text, sent_at), InboxState.QUEUED, Incoming(text, **labels))
 
     async def say(self, text, **labels):
         self.send(text, **labels)

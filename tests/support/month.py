@@ -22,7 +22,7 @@ from tests.support.two_clones import Clones, git, write
 
 HOME, AWAY = ZoneInfo("Europe/Warsaw"), ZoneInfo("Asia/Tokyo")
 CLOCK_CHANGE = date(2027, 3, 28)
-PATIENCE = 90
+TIMEOUT = 90
 SPOKEN = "capital letter"
 FAULTS = ("model_down", "model_429", "telegram_down", "telegram_429", "disk_full", "killed")
 STORAGE_FAULTS = ("damaged_page", "restored", "vault_unmounted", "clock_ahead")
@@ -60,10 +60,10 @@ class Life:
         self.telegram.say(text, date=self.bot.now())
 
     def ask(self, text, answer):
-        return self.telegram.ask(text, answer, PATIENCE, date=self.bot.now())
+        return self.telegram.ask(text, answer, TIMEOUT, date=self.bot.now())
 
     def expect(self, text):
-        self.telegram.wait_for(text, PATIENCE)
+        self.telegram.wait_for(text, TIMEOUT)
 
     def entry(self, day):
         self.written[text := f"Entry {len(self.written):04}."] = day
@@ -78,7 +78,7 @@ class Life:
                     db.execute("SELECT min(due_at) FROM jobs").fetchone()[0] or 0
                 ) > self.bot.now().timestamp()
 
-            self.telegram.wait_until(is_idle, PATIENCE, "the jobs")
+            self.telegram.wait_until(is_idle, TIMEOUT, "the jobs")
 
     def morning(self, day, wears_watch):
         self.nights[day] = self.chance.randrange(50, 60) if wears_watch else None
@@ -107,7 +107,7 @@ class Life:
         self.faults[fault] += 1
         with getattr(self, fault)(day):
             self.say(text := self.entry(day))
-        self.telegram.wait_until(lambda: text in self.bot.notes(), PATIENCE, text)
+        self.telegram.wait_until(lambda: text in self.bot.notes(), TIMEOUT, text)
         self.ask(text := self.entry(day), text)
 
     @contextmanager
@@ -118,7 +118,7 @@ class Life:
     def model_down(self, day, status=503):
         self.model_status, after = status, len(self.telegram.sent)
         yield
-        self.telegram.wait_for("/retry", PATIENCE, after)
+        self.telegram.wait_for("/retry", TIMEOUT, after)
         for wall in ("13:10", "14:10"):
             self.at(day, wall)
             self.settle()
@@ -146,7 +146,7 @@ class Life:
         after, pid, no_limit = len(self.telegram.sent), self.bot.process.pid, resource.RLIM_INFINITY
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, no_limit))
         yield
-        self.telegram.wait_for("disk is full", PATIENCE, after)
+        self.telegram.wait_for("disk is full", TIMEOUT, after)
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (no_limit, no_limit))
 
     @contextmanager
@@ -163,26 +163,26 @@ class Life:
         self.bot.kill()
         zero_page(self.bot.home / "dayward.db", "history")
         self.bot.start()
-        notice = self.telegram.wait_for("database is damaged", PATIENCE, after)
+        notice = self.telegram.wait_for("database is damaged", TIMEOUT, after)
         yield
-        self.telegram.wait_for("Kept.", PATIENCE, after)
+        self.telegram.wait_for("Kept.", TIMEOUT, after)
         self.telegram.tap(notice, "Repair")
-        self.telegram.wait_for("is repaired. ", PATIENCE, after)
+        self.telegram.wait_for("is repaired. ", TIMEOUT, after)
 
     @contextmanager
     def restored(self, day):
         after = len(self.telegram.sent)
         yield
-        self.telegram.wait_for("Noted", PATIENCE, after)
+        self.telegram.wait_for("Noted", TIMEOUT, after)
         self.bot.run("restore", self.bot.home / "backups" / f"nightly-{day}.zip")
-        self.telegram.wait_for("that you restored", PATIENCE, after)
+        self.telegram.wait_for("that you restored", TIMEOUT, after)
 
     @contextmanager
     def vault_unmounted(self, day):
         after, disk = len(self.telegram.sent), self.bot.vault.rename(self.bot.folder / "disk")
         self.bot.vault.mkdir()
         yield
-        self.telegram.wait_for("Kept for", PATIENCE, after)
+        self.telegram.wait_for("Kept for", TIMEOUT, after)
         self.bot.vault.rmdir()  # fails if anything was written into the mount point
         disk.rename(self.bot.vault)
         self.at(day, "13:10")
@@ -193,15 +193,15 @@ class Life:
         self.settle()
         after, right = len(self.telegram.sent), self.bot.now()
         self.bot.go_to(right + timedelta(days=365))
-        self.telegram.wait_for("Evening pill", PATIENCE, after)
+        self.telegram.wait_for("Evening pill", TIMEOUT, after)
         time.sleep(3)
         self.bot.go_to(right)
-        self.telegram.wait_for("365 days ahead", PATIENCE, after)
+        self.telegram.wait_for("365 days ahead", TIMEOUT, after)
         yield
 
     def evening(self, day):
         self.at(day, "21:00:01")
-        self.telegram.wait_until(lambda: self._pills()[day], PATIENCE, "the reminder")
+        self.telegram.wait_until(lambda: self._pills()[day], TIMEOUT, "the reminder")
         self.at(day, "23:59:20")
         self.ask(text := self.entry(day), text)
         self.settle()

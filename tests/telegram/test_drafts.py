@@ -3,14 +3,14 @@ import asyncio
 from telegram import Bot
 
 from bot.telegram import drafts
-from bot.telegram.drafts import Drafts
+from bot.telegram.drafts import StreamedDrafts
 
 
 async def test_frames_keep_their_distance_also_across_turns(telegram, monkeypatch):
     assert 30 / drafts.FRAME_SECONDS < 40
     monkeypatch.setattr(drafts, "FRAME_SECONDS", 0.25)
     monkeypatch.setattr(drafts, "FIRST_FRAME_SECONDS", 0)
-    preview = Drafts(Bot(telegram.token, base_url=f"{telegram.url}/bot"), telegram.owner_id)
+    preview = StreamedDrafts(Bot(telegram.token, base_url=f"{telegram.url}/bot"), telegram.owner_id)
     loop = asyncio.get_running_loop()
     started = loop.time()
     for word in range(100):

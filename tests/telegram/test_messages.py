@@ -10,7 +10,7 @@ import pytest
 
 from bot.telegram.poller import Poller, fetch_updates
 from bot.terminal import Terminal
-from services.core.inbox import Incoming, State
+from services.core.inbox import InboxState, Incoming
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
 from tests.media.samples import Phone, picture
@@ -200,8 +200,8 @@ async def test_the_target_of_a_reply_is_named(assisted, telegram, model):
     telegram.send_media("photo", picture())
     voice = telegram.send_media("voice", b"opus")
     await assisted.route()
-    [recording] = assisted.app.inbox.waiting(State.RECORDING)
-    assisted.app.inbox.move(recording.id, State.QUEUED, Incoming("Call the vet", spoken=True))
+    [recording] = assisted.app.inbox.waiting(InboxState.RECORDING)
+    assisted.app.inbox.move(recording.id, InboxState.QUEUED, Incoming("Call the vet", spoken=True))
     await assisted.settle()
     for target, named in ((first, "(photo, picture 1, sent "), (voice, "(voice, sent ")):
         telegram.say("File this one", reply_to_message=target)

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from services.core import DaywardError, Trust
 from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
-from services.vault.journal import Entry
+from services.vault.journal import JournalEntry
 from services.vault.markup import entry_text
 
 
@@ -34,7 +34,7 @@ from services.vault.markup import entry_text
 def test_entry_follows_one_blank_line_and_undo_restores_every_byte(notes, now, today, before, added):
     today.write_bytes(before)
     entry = notes.append("k", "a\r\nb\n", now, ["Run"])
-    assert entry == Entry("k", date(2027, 1, 15), today.name, "09:30", "a\nb", ("Run",), Trust.OWNER)
+    assert entry == JournalEntry("k", date(2027, 1, 15), today.name, "09:30", "a\nb", ("Run",), Trust.OWNER)
     assert today.read_bytes() == before + added
     notes.remove("k")
     assert today.read_bytes() == before

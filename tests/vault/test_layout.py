@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from services.core import DaywardError
 from services.vault.daily_notes import DailyNotes
-from services.vault.layout import Layout
+from services.vault.layout import DailyNoteLayout
 from services.vault.moment import format_moment
 
 SETTINGS = ".obsidian/daily-notes.json"
@@ -127,7 +127,7 @@ def test_a_folder_is_found_in_either_unicode_form(notes, now, put):
     ],
 )
 def test_templater_dates_are_evaluated_and_other_code_is_kept_harmlessly(template, expected):
-    assert Layout().fill(template, MORNING) == (expected or template)
+    assert DailyNoteLayout().fill(template, MORNING) == (expected or template)
 
 
 PIECES = ["<%", "%>", "-%>", "{{", "}}", "date", "+999y", "-999y", ":", "tp.date.now(", "'D',", "9" * 12, ")"]
@@ -135,7 +135,7 @@ PIECES = ["<%", "%>", "-%>", "{{", "}}", "date", "+999y", "-999y", ":", "tp.date
 
 @given(st.lists(st.sampled_from([*PIECES, "---\n", "\0", "\\", "[", "x"]), max_size=14).map("".join))
 def test_no_template_is_an_error(template):
-    assert Layout().fill(f"{template} end", MORNING).count("end") == 1
+    assert DailyNoteLayout().fill(f"{template} end", MORNING).count("end") == 1
 
 
 @pytest.mark.parametrize(

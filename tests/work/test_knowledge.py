@@ -184,7 +184,7 @@ async def test_an_item_that_the_service_cannot_give_holds_up_no_other(worker, ji
 
 
 async def test_a_cursor_that_never_ends_is_given_up(worker, jira, monkeypatch):
-    monkeypatch.setattr("services.work.api.MOST_PAGES", 5)
+    monkeypatch.setattr("services.work.api.MAX_PAGES", 5)
     jira.interfere = lambda request: answer({"issues": [], "nextPageToken": "again"})
     assert "more than 5 pages" in await worker.job("jira_sync")
 

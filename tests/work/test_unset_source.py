@@ -1,4 +1,4 @@
-from services.work.items import Item
+from services.work.items import WorkItem
 from tests.support.in_process import Owner
 
 
@@ -7,7 +7,7 @@ async def test_a_source_that_is_unset_leaves_search(tmp_path, driven_time):
     owner = Owner(tmp_path, driven_time, **jira)
     plain = dict.fromkeys(("stamp", "title", "url", "status", "audience"), "x")
     owner.app.work_items.put(
-        "jira", Item(key="PAY-1", text="Zebrafish", updated=owner.app.clock.now(), **plain)
+        "jira", WorkItem(key="PAY-1", text="Zebrafish", updated=owner.app.clock.now(), **plain)
     )
     assert await owner.app.index.find("zebrafish")
     index = owner.restart(**dict.fromkeys(jira, "")).index

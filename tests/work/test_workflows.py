@@ -7,7 +7,7 @@ import pytest
 
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from services.core import Database
-from services.workflows.shelf import SHIPPED
+from services.workflows.loading import SHIPPED
 from tests.support.fake_work import FakeGitLab, FakeJira, answer
 from tests.support.in_process import shown
 
@@ -254,5 +254,5 @@ def test_the_real_bot_resumes_a_run_after_a_kill(installation, telegram):
 @pytest.mark.parametrize("optional", ["yes", "no"])
 async def test_a_file_that_names_a_merged_tool_is_told_the_new_one(worker, optional):
     worker.write_workflow(FILING.replace("create_ticket", f"add_task\n    optional: {optional}"))
-    [fault] = (await worker.app.workflow_engine.shelf()).faults
+    [fault] = (await worker.app.workflow_engine.load()).faults
     assert "add_task is now part of set_reminder, whose arguments are text, when" in fault

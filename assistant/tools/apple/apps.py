@@ -7,16 +7,16 @@ from typing import Literal
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from config import Settings
 from services.apple.contacts import called, words
-from services.apple.mac import Found, Mac
+from services.apple.mac import Mac, MacSearchResults
 from services.apple.osascript import on_a_mac
 from services.core import Clock, DaywardError, Trust, literal
 
-MOST_CONTACTS = 20
+MAX_CONTACTS = 20
 SCRIPT_SECONDS = 60
 SCRIPT_CHARACTERS = 12_000
 
 
-def _listed(found: Found, clock: Clock) -> Outcome:
+def _listed(found: MacSearchResults, clock: Clock) -> Outcome:
     parts = [f"{found.total} found; the beginnings of the newest {len(found.items)} follow."]
     for item in found.items:
         heading = (item.title, item.sender, f"{clock.local(item.at):%Y-%m-%d %H:%M}" if item.at else "")
@@ -26,7 +26,7 @@ def _listed(found: Found, clock: Clock) -> Outcome:
 
 async def _contact(name: str, mac: Mac) -> Outcome:
     found = called(words(name), await mac.contacts())
-    lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MOST_CONTACTS])
+    lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MAX_CONTACTS])
     return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
+from assistant.tool import MAX_CHOICES, Effect, Outcome, Plan, Skill, Tool
 from assistant.turn import Turn
 from services.apple.contacts import Recipient, called, named_in, resolve, words
 from services.apple.mac import Mac
@@ -17,7 +17,7 @@ def _plan(kind: str, found: list[Recipient], content: dict[str, str], effect: Ef
     quoted = "\n\n".join(f"> {literal(text)}" for text in content.values() if text)
     if len(found) == 1:
         return Plan(content | found[0]._asdict(), effect, f"**{kind} to {literal(str(found[0]))}**\n{quoted}")
-    if len(found) > MOST_CHOICES:
+    if len(found) > MAX_CHOICES:
         raise DaywardError(
             f"That name fits {len(found)} addresses in Contacts. Ask the owner for the full one."
         )

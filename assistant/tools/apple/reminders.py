@@ -3,13 +3,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from assistant.tool import MOST_CHOICES, Effect, Outcome, Plan, Skill, Tool
-from services.apple.mac import Mac, Reminder
+from assistant.tool import MAX_CHOICES, Effect, Outcome, Plan, Skill, Tool
+from services.apple.mac import Mac, MacReminder
 from services.apple.osascript import on_a_mac
 from services.core import Clock, DaywardError, Trust, is_blank, literal, long_date
 from services.core.days import Look, day_phrase, read_day
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 
 
 def _parse(due: str, clock: Clock) -> date | None:
@@ -32,7 +32,7 @@ def _worded(due: date | None, clock: Clock) -> str:
     return f", due {long_date(due)}" if due else ""
 
 
-def _line(reminder: Reminder, clock: Clock) -> str:
+def _line(reminder: MacReminder, clock: Clock) -> str:
     return f"{reminder.title} ({reminder.list_name}){_worded(reminder.day or reminder.at, clock)}"
 
 
@@ -59,7 +59,7 @@ async def _add(title: str, due: str, list_name: str, mac: Mac, clock: Clock) -> 
 async def _plan_completing(title: str, mac: Mac, clock: Clock) -> Plan:
     found = [each for each in await mac.reminders() if title.strip().casefold() in each.title.casefold()]
     found = [each for each in found if each.title.casefold() == title.strip().casefold()] or found
-    if not 0 < len(found) <= MOST_CHOICES or is_blank(title):
+    if not 0 < len(found) <= MAX_CHOICES or is_blank(title):
         raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
     options = [{"reminder_id": each.id, "shown": _line(each, clock)} for each in found]
     if len(options) == 1:
@@ -93,7 +93,7 @@ class MacReminderTools:
         found = [
             each for each in await self.mac.reminders() if list_name.casefold() in each.list_name.casefold()
         ]
-        lines = [f"{len(found)} open.", *(_line(reminder, self.clock) for reminder in found[:MOST_LISTED])]
+        lines = [f"{len(found)} open.", *(_line(reminder, self.clock) for reminder in found[:MAX_LISTED])]
         return Outcome("\n".join(lines), Trust.FOREIGN)
 
     async def plan_change(

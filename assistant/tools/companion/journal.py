@@ -13,7 +13,7 @@ from services.companion.journal import CompanionJournal, Kind, Subject, checked_
 from services.core import Trust, literal, shorten
 from services.vault.changes import Changes
 
-MOST_READ = 8
+MAX_READ = 8
 RECEIPT_CHARACTERS = 300
 
 
@@ -52,7 +52,7 @@ class JournalTools:
         self, kind: Kind | None = None, until: date | None = None, open_foreign: bool = False
     ) -> Outcome:
         """Read the latest entries of your own journal, or those up to a day. semantic_search finds any."""
-        text, trust = await asyncio.to_thread(self.journal.latest, MOST_READ, kind, until, open_foreign)
+        text, trust = await asyncio.to_thread(self.journal.latest, MAX_READ, kind, until, open_foreign)
         return Outcome(text or "There are no such entries.", trust, paths=(f"{self.journal.folder}/*",))
 
     async def change_journal(

@@ -13,7 +13,7 @@ from services.core import DaywardError
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1
+TIMEOUT_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Companion:
         if not self.prompter.skills.is_on("journal"):
             return []
         try:
-            return await asyncio.wait_for(asyncio.to_thread(self.journal.pinned), PATIENCE_SECONDS)
+            return await asyncio.wait_for(asyncio.to_thread(self.journal.pinned), TIMEOUT_SECONDS)
         except (DaywardError, TimeoutError) as error:
             log.warning("The pinned journal is left out: %s", str(error) or "too slow")
             return []

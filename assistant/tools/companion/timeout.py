@@ -6,7 +6,7 @@ from assistant.tool import Effect, Outcome, Skill, Tool
 from services.companion.timeout import Mode, Timeout
 from services.core import Clock, literal
 
-LONGEST_REASON = 300
+MAX_REASON_CHARACTERS = 300
 
 
 @dataclass
@@ -18,7 +18,7 @@ class TimeoutTools:
         """Step back from a conversation that stays cruel or abusive. soft: you still answer, under a banner.
         hard: you do not answer at all. Never when the owner is upset, in danger or merely disagrees."""
         pause = self.timeout.start(
-            mode, self.clock.now() + timedelta(hours=int(hours)), reason[:LONGEST_REASON]
+            mode, self.clock.now() + timedelta(hours=int(hours)), reason[:MAX_REASON_CHARACTERS]
         )
         return Outcome("The timeout has begun.", receipt=f"{pause.banner}\n> {literal(pause.reason)}")
 

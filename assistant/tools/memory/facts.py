@@ -8,8 +8,8 @@ from assistant.own_words import passages
 from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
-from services.memory.edits import Edit, Step
-from services.memory.fact import LONGEST_STATEMENT, Fact, Importance, Topic, new_fact
+from services.memory.edits import Edit, FactStep
+from services.memory.fact import MAX_STATEMENT_CHARACTERS, Fact, Importance, Topic, new_fact
 from services.memory.store import Memory
 from services.memory.wording import describe_steps, outline
 
@@ -45,7 +45,7 @@ def _saving(day: date, statement: str, topic: Topic, core: bool, replaces: str |
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     """Of "My sister is allergic to nuts", the last three words are not theirs to save."""
     for said in () if call.get("replaces") else passages(call["statement"], turn.owner_messages):
-        if not said.is_request and len(said.text) <= LONGEST_STATEMENT:
+        if not said.is_request and len(said.text) <= MAX_STATEMENT_CHARACTERS:
             return call | {"statement": said.text[0].upper() + said.text[1:].removesuffix(".")}
     return None
 
@@ -56,7 +56,7 @@ class MemoryTools:
     clock: Clock
 
     async def undo_edit(self, stored: list[list[dict[str, Any] | None]]) -> str:
-        steps = [Step(*(Fact(**fact) if fact else None for fact in step)) for step in stored]
+        steps = [FactStep(*(Fact(**fact) if fact else None for fact in step)) for step in stored]
         await asyncio.to_thread(self.memory.edit, lambda edit: edit.undo(steps), for_model=False)
         return "Memory is as it was."
 

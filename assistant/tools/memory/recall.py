@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 400
 """Passages get what facts leave of the last."""
-MOST_PARAGRAPHS = 4
-SHORTEST_PARAGRAPH = 6
+MAX_PARAGRAPHS = 4
+MIN_PARAGRAPH_BYTES = 6
 """In bytes. "hi" and "ok" are about nothing."""
 _STEERING_WORDS = """
 about actually add again ahead all also and back but can cancel change could delete did does don done
@@ -39,10 +39,10 @@ oui plutôt ça
 STEERING = frozenset(_STEERING_WORDS.split())
 """A message of only these, such as "move it to 6", is about the last few turns and nothing else."""
 PASSAGE_CHARACTERS = 300
-MOST_STUBS = 3
-PATIENCE_SECONDS = 1
+MAX_STUBS = 3
+TIMEOUT_SECONDS = 1
 FACT_COSINE, PASSAGE_COSINE, PASSAGE_OVERLAP = 0.35, 0.6, 0.5
-WORD_SCORE, LEAST_SCORE = 0.3, 0.05
+WORD_SCORE, MIN_SCORE = 0.3, 0.05
 """A shared word's score is split among the facts that hold it, so a common word counts for nothing."""
 
 
@@ -56,7 +56,7 @@ class Recall:
         known: list[str] = []
         lines: list[str] = []
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 facts = await self._facts(lines)
                 core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
                 known += _line("Known about the owner", core)
@@ -97,7 +97,7 @@ class Recall:
         return [
             *_line("Perhaps relevant facts", kept),
             *(line for text in _within(room, own) for line in _line("Perhaps relevant", [text])),
-            *_line("Perhaps relevant, and semantic_search can read it", stubs[:MOST_STUBS]),
+            *_line("Perhaps relevant, and semantic_search can read it", stubs[:MAX_STUBS]),
         ]
 
     async def _facts_about(self, paragraph: str, facts: dict[str, Fact]) -> list[Fact]:
@@ -114,7 +114,7 @@ class Recall:
                 if hit.key in facts and (cosine := hit.similarity or 0) >= FACT_COSINE:
                     scores[hit.key] += cosine
         return [
-            facts[ref] for ref in sorted(scores, key=lambda ref: -scores[ref]) if scores[ref] >= LEAST_SCORE
+            facts[ref] for ref in sorted(scores, key=lambda ref: -scores[ref]) if scores[ref] >= MIN_SCORE
         ]
 
     async def _passages_about(self, paragraph: str) -> list[Hit]:
@@ -138,9 +138,9 @@ def _paragraphs(message: str) -> list[str]:
     parts = [
         part
         for part in message.splitlines()
-        if len(part.strip().encode(errors="replace")) >= SHORTEST_PARAGRAPH and _has_a_subject(part)
+        if len(part.strip().encode(errors="replace")) >= MIN_PARAGRAPH_BYTES and _has_a_subject(part)
     ]
-    size = -(-len(parts) // MOST_PARAGRAPHS) or 1
+    size = -(-len(parts) // MAX_PARAGRAPHS) or 1
     return ["\n".join(parts[start : start + size]) for start in range(0, len(parts), size)]
 
 

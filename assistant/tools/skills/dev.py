@@ -18,10 +18,10 @@ from assistant.turn import Turn, read_prompt
 from config import Settings
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.persona import Personas
-from services.skills.drafts import Draft, SkillDrafts, branch_of, content_of
+from services.skills.drafts import SkillDraft, SkillDrafts, branch_of, content_of
 
 DRAFTING = ("draft_change",)
-LONGEST_DRAFT, LONGEST_LINE = 12_000, 500
+MAX_DRAFT_CHARACTERS, MAX_LINE_CHARACTERS = 12_000, 500
 LESSONS, LESSON_CHARACTERS = "lessons.md", 4000
 CARD_LIFETIME = timedelta(days=7)
 
@@ -35,14 +35,16 @@ def _text_of(path: Path) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())[:LONGEST_LINE]
+    return " ".join(text.split())[:MAX_LINE_CHARACTERS]
 
 
 def _showable(text: str) -> str:
     """What the owner reads in the diff must be all that there is."""
     text = text.replace("\r\n", "\n").rstrip() + "\n"
-    if len(text) > LONGEST_DRAFT:
-        raise DaywardError(f"The owner has to read it, so keep it within {LONGEST_DRAFT:,} characters.")
+    if len(text) > MAX_DRAFT_CHARACTERS:
+        raise DaywardError(
+            f"The owner has to read it, so keep it within {MAX_DRAFT_CHARACTERS:,} characters."
+        )
     if HIDDEN.search(text) or len(text.splitlines()) != text.count("\n"):
         raise DaywardError("It holds invisible or control characters. Write them as escapes.")
     return text
@@ -53,7 +55,7 @@ async def _propose(
 ) -> Plan:
     if not turn.by_owner and is_waiting(gate):
         raise DaywardError("A draft is already waiting for the owner. Draft nothing more.")
-    draft, reason = Draft(path, content_of(path), text.encode()), _one_line(HIDDEN.sub("", reason))
+    draft, reason = SkillDraft(path, content_of(path), text.encode()), _one_line(HIDDEN.sub("", reason))
     if not (diff := draft.diff):
         raise DaywardError(f"{path.name} already says that.")
     await asyncio.to_thread(drafts.commit, draft, reason)
@@ -67,7 +69,7 @@ async def _propose(
     )
 
 
-def _installed(draft: Draft, line: str) -> Outcome:
+def _installed(draft: SkillDraft, line: str) -> Outcome:
     before = None if draft.before is None else draft.before.hex()
     undo = {"file": draft.path.name, "before": before, "after": draft.after.hex()}
     return Outcome(line, Trust.FOREIGN, receipt=f"🛠 {literal(line)}", undo=undo)

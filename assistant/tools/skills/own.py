@@ -19,7 +19,7 @@ from typing import Any
 from assistant.skills import Skills
 from assistant.tool import Effect, Outcome, Tool, TurnChannel, keyword_parameters
 from config import Settings
-from services.core import Database, DaywardError, QuotesOthers
+from services.core import Database, DaywardError, ForeignTextError
 from services.core.outages import Outages
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
@@ -150,10 +150,10 @@ def _contained(tool: Tool, skill: str) -> Tool:
         try:
             outcome: object = await tool.run(*arguments, **services)
         except DaywardError as error:
-            raise QuotesOthers(str(error)) from None  # There is no telling what the skill had read.
+            raise ForeignTextError(str(error)) from None  # There is no telling what the skill had read.
         except (Exception, SystemExit) as error:
             fault = describe_fault(error, tool.run.__code__.co_filename)
-            raise QuotesOthers(f"The skill {skill}.py failed. {fault}") from None
+            raise ForeignTextError(f"The skill {skill}.py failed. {fault}") from None
         if not isinstance(outcome, Outcome) or not isinstance(outcome.text, str):
             raise DaywardError(f'{tool.name} in {skill}.py must return Outcome("some text").')
         return outcome

@@ -13,8 +13,8 @@ from services.core import Trust
 from services.mcp.servers import McpServers
 from services.search.index import Index
 
-MOST_LOADED, BY_MEANING = 4, 2
-LEAST_COSINE = 0.3
+MAX_LOADED, BY_MEANING = 4, 2
+MIN_COSINE = 0.3
 SIBLING_WEIGHT = 0.8
 _FILLER = re.compile(
     r"\b((?:can|could|do|would) you|a|about|an|and|any|are|at|can|did|do|does|for|from|give|has|have|i|in"
@@ -67,7 +67,7 @@ def _choose(query: str, tools: dict[str, Tool]) -> list[str]:
         if score > max(scores.values()) / 2:
             ranked[name] = score * SIBLING_WEIGHT ** seen[tools[name].skill]
             seen[tools[name].skill] += 1
-    return sorted(ranked, key=lambda name: -ranked[name])[:MOST_LOADED]
+    return sorted(ranked, key=lambda name: -ranked[name])[:MAX_LOADED]
 
 
 async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[str]:
@@ -78,7 +78,7 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
         if not tool.declaration
     }
     closest = await index.model.closest(query[:500], gists) if index.model else []
-    return [name for name, cosine in closest[:BY_MEANING] if cosine >= LEAST_COSINE]
+    return [name for name, cosine in closest[:BY_MEANING] if cosine >= MIN_COSINE]
 
 
 @dataclass

@@ -12,7 +12,7 @@ from assistant.tool import Action, Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal, shorten
 from services.vault.daily_notes import DailyNotes
-from services.vault.journal import Entry
+from services.vault.journal import JournalEntry
 
 RECEIPT_CHARACTERS = 300
 MAX_DAYS_BACK = 366
@@ -24,7 +24,7 @@ stress energy work family friends social home travel money reading learning idea
 """
 
 
-def _receipt(verb: str, entry: Entry) -> str:
+def _receipt(verb: str, entry: JournalEntry) -> str:
     # The owner can claim a foreign entry, so they see all of it.
     shown = entry.text if entry.trust is Trust.FOREIGN else shorten(entry.text, RECEIPT_CHARACTERS)
     tagged = " ".join([shown, *(f"#{tag}" for tag in entry.tags)])
@@ -91,7 +91,9 @@ class DailyNoteTools:
         entry = await asyncio.to_thread(self.notes.remove, key)
         return f"Removed the {entry.label} entry from {literal(entry.path)}."
 
-    async def rewrite_entry(self, before: Entry, text: str, trust: Trust, *, channel: TurnChannel) -> Outcome:
+    async def rewrite_entry(
+        self, before: JournalEntry, text: str, trust: Trust, *, channel: TurnChannel
+    ) -> Outcome:
         """Its first receipt changes too, so that the Undo there still removes what it shows."""
         entry = await asyncio.to_thread(self.notes.replace, before.key, text, trust)
         if (number := entry.key.removeprefix("action:")).isdecimal():

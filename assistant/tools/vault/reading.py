@@ -14,11 +14,11 @@ from services.core import Clock, Trust, instant
 from services.vault.files import folded
 from services.vault.links import links_in
 from services.vault.note import without_foreign
-from services.vault.shelf import Shelf, is_note
+from services.vault.view import VaultView, is_note
 
 PAGE_CHARACTERS = 12_000
-MOST_LISTED = 150
-MOST_HITS = 30
+MAX_LISTED = 150
+MAX_HITS = 30
 HIT_CHARACTERS = 200
 
 
@@ -45,45 +45,45 @@ def _outcome(lines: Sequence[_Line], remark: str = "") -> Outcome:
     return Outcome(f"{shown}\n{remark}".strip(), trust, paths=tuple(line.path for line in lines))
 
 
-def _listing(shelf: Shelf, found: Sequence[_Line], most: int) -> Outcome:
+def _listing(view: VaultView, found: Sequence[_Line], most: int) -> Outcome:
     remarks = [f"{len(found) - most} more are not shown."] * (len(found) > most)
-    remarks += [f"{shelf.unreadable} notes could not be read."] * bool(shelf.unreadable)
+    remarks += [f"{view.unreadable} notes could not be read."] * bool(view.unreadable)
     return _outcome(found[:most], " ".join(remarks))
 
 
-def _with_stubs(shelf: Shelf, path: str, text: str) -> str:
+def _with_stubs(view: VaultView, path: str, text: str) -> str:
     """Any other note is foreign as a whole, so whoever asks for it has opened it."""
-    return without_foreign(text) if shelf.is_daily(path) else text
+    return without_foreign(text) if view.is_daily(path) else text
 
 
-def _contents(folder: str, offset: int, shelf: Shelf) -> Outcome:
-    depth = len(PurePosixPath(shelf.place(folder)).parts)
-    paths = [path.split("/") for path in shelf.under(folder)]
+def _contents(folder: str, offset: int, view: VaultView) -> Outcome:
+    depth = len(PurePosixPath(view.place(folder)).parts)
+    paths = [path.split("/") for path in view.under(folder)]
     folders = Counter("/".join(parts[: depth + 1]) for parts in paths if len(parts) > depth + 1)
     files = ["/".join(parts) for parts in paths if len(parts) == depth + 1]
     found = [_Line(f"{name}/ (files: {count})", name, Trust.FOREIGN) for name, count in folders.items()]
-    found += [_Line(path, path, shelf.trust(path)) for path in files]
-    return _listing(shelf, found[max(offset, 0) :], MOST_LISTED)
+    found += [_Line(path, path, view.trust(path)) for path in files]
+    return _listing(view, found[max(offset, 0) :], MAX_LISTED)
 
 
-def _backlinks(path: str, shelf: Shelf) -> Outcome:
-    sources = shelf.backlinks(shelf.find(path))
-    return _listing(shelf, [_Line(source, source, shelf.trust(source)) for source in sources], MOST_LISTED)
+def _backlinks(path: str, view: VaultView) -> Outcome:
+    sources = view.backlinks(view.find(path))
+    return _listing(view, [_Line(source, source, view.trust(source)) for source in sources], MAX_LISTED)
 
 
-def _details(path: str, shelf: Shelf, clock: Clock) -> Outcome:
-    found = shelf.find(path)
-    text, status = shelf.vault.read_text(found) or "" if is_note(found) else "", shelf.vault.status(found)
+def _details(path: str, view: VaultView, clock: Clock) -> Outcome:
+    found = view.find(path)
+    text, status = view.vault.read_text(found) or "" if is_note(found) else "", view.vault.status(found)
     lines = [found, f"{status.st_size} bytes, changed {clock.local(instant(status.st_mtime)):%Y-%m-%d %H:%M}"]
-    if text := _with_stubs(shelf, found, text):
-        linked = list(dict.fromkeys(link.target for link in links_in(text)))[:MOST_LISTED]
+    if text := _with_stubs(view, found, text):
+        linked = list(dict.fromkeys(link.target for link in links_in(text)))[:MAX_LISTED]
         lines.append(f"{len(text.split())} words; links to: {', '.join(linked) or 'nothing'}")
-    return _outcome([_Line("\n".join(lines), found, shelf.trust(found, text))])
+    return _outcome([_Line("\n".join(lines), found, view.trust(found, text))])
 
 
 @dataclass
 class VaultReadingTools:
-    new_shelf: Callable[[], Shelf]
+    new_view: Callable[[], VaultView]
     clock: Clock
 
     def read_note(
@@ -96,32 +96,32 @@ class VaultReadingTools:
         """Read a vault note, given its path or its name; `offset` continues a long one. backlinks: the notes
         that link to it. details: any file's size, time of last change, word count and outgoing links.
         open_foreign: also the entries that others wrote in a daily note; only if you need them."""
-        shelf = self.new_shelf()
+        view = self.new_view()
         if show != "text":
-            return _backlinks(path, shelf) if show == "backlinks" else _details(path, shelf, self.clock)
-        found, start = shelf.find_note(path), max(offset, 0)
-        text, end = shelf.vault.read_text(found) or "", start + PAGE_CHARACTERS
-        text = text if open_foreign else _with_stubs(shelf, found, text)
+            return _backlinks(path, view) if show == "backlinks" else _details(path, view, self.clock)
+        found, start = view.find_note(path), max(offset, 0)
+        text, end = view.vault.read_text(found) or "", start + PAGE_CHARACTERS
+        text = text if open_foreign else _with_stubs(view, found, text)
         remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
-        return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, shelf.trust(found, text))], remark)
+        return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, view.trust(found, text))], remark)
 
     def search_vault(self, text: str = "", folder: str = "", offset: int = 0) -> Outcome:
         """Find the vault notes whose path or lines hold this exact text, in any letter case. Without a text,
         list the files and subfolders of `folder`, by default the root. `offset` skips entries."""
-        shelf = self.new_shelf()
+        view = self.new_view()
         if not (wanted := folded(text.strip())):
-            return _contents(folder, offset, shelf)
+            return _contents(folder, offset, view)
         found = []
-        for path, note in shelf.texts(folder):
+        for path, note in view.texts(folder):
             if wanted in folded(path) or wanted in folded(note):
-                own = without_foreign(note, stub="") if shelf.is_daily(path) else note
+                own = without_foreign(note, stub="") if view.is_daily(path) else note
                 read = own if wanted in folded(own) or wanted not in folded(note) else note
                 line = next((line for line in read.splitlines() if wanted in folded(line)), "")
                 start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
                 found.append(
-                    _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, shelf.trust(path, read))
+                    _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, view.trust(path, read))
                 )
-        return _listing(shelf, found[max(offset, 0) :], MOST_HITS)
+        return _listing(view, found[max(offset, 0) :], MAX_HITS)
 
     def skill(self) -> Skill:
         tools = [

@@ -11,14 +11,14 @@ from assistant.tools.arguments import given
 from assistant.turn import Turn
 from services.core import Trust, counted, literal, shorten
 from services.vault import edits
-from services.vault.changes import Changes, Step
+from services.vault.changes import Changes, FileStep
 from services.vault.properties import Value
-from services.vault.shelf import Shelf
+from services.vault.view import VaultView
 
 RECEIPT_CHARACTERS = 300
 
 
-async def _make(changes: Changes, action: Action, plan: Callable[..., list[Step]]) -> list[Step]:
+async def _make(changes: Changes, action: Action, plan: Callable[..., list[FileStep]]) -> list[FileStep]:
     return await asyncio.to_thread(changes.make, action.key, partial(plan, trust=action.trust))
 
 
@@ -33,32 +33,36 @@ def _quoted(heading: str, text: str) -> str:
 
 
 async def _edit(
-    path: str, old_text: str, new_text: str, shelf: Shelf, vault_changes: Changes, action: Action
+    path: str, old_text: str, new_text: str, view: VaultView, vault_changes: Changes, action: Action
 ) -> Outcome:
-    [step] = await _make(vault_changes, action, partial(edits.edit, shelf, path, old_text, new_text))
+    [step] = await _make(vault_changes, action, partial(edits.edit, view, path, old_text, new_text))
     verbs = ("Before:", "Now:") if old_text and new_text else ("Removed:", "Added:")
     return _done(action, f"✏️ Edited {literal(step.path)}", *map(_quoted, verbs, (old_text, new_text)))
 
 
 async def _set_property(
-    path: str, name: str, value: Value, shelf: Shelf, vault_changes: Changes, action: Action
+    path: str, name: str, value: Value, view: VaultView, vault_changes: Changes, action: Action
 ) -> Outcome:
-    [step] = await _make(vault_changes, action, partial(edits.set_property, shelf, path, name, value))
+    [step] = await _make(vault_changes, action, partial(edits.set_property, view, path, name, value))
     shown = ", ".join(value) if isinstance(value, list) else value
     return _done(action, _quoted(f"✏️ Set in {literal(step.path)}", f"{name}: {shown}"))
 
 
-async def _move(path: str, destination: str, shelf: Shelf, vault_changes: Changes, action: Action) -> Outcome:
-    *relinked, step = await _make(vault_changes, action, partial(edits.move, shelf, path, destination))
-    count = await asyncio.to_thread(lambda: sum(not shelf.is_private(each.path) for each in relinked))
+async def _move(
+    path: str, destination: str, view: VaultView, vault_changes: Changes, action: Action
+) -> Outcome:
+    *relinked, step = await _make(vault_changes, action, partial(edits.move, view, path, destination))
+    count = await asyncio.to_thread(lambda: sum(not view.is_private(each.path) for each in relinked))
     links = f"Links are updated in {counted(count, 'note')}." if count else ""
     return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
 
 
-async def _rehearse(plan: Callable[..., list[Step]], shelf: Shelf, turn: Turn, **arguments: object) -> Plan:
+async def _rehearse(
+    plan: Callable[..., list[FileStep]], view: VaultView, turn: Turn, **arguments: object
+) -> Plan:
     """So that the owner is never asked to approve a change that would then be refused."""
     if turn.label is Trust.FOREIGN:
-        await asyncio.to_thread(plan, shelf, *arguments.values(), turn.label)
+        await asyncio.to_thread(plan, view, *arguments.values(), turn.label)
     return Plan(arguments, card_trust=Trust.OWNER)
 
 
@@ -71,13 +75,13 @@ async def undo_change(changes: Changes, key: str) -> str:
 
 @dataclass
 class VaultWritingTools:
-    new_shelf: Callable[[], Shelf]
+    new_view: Callable[[], VaultView]
     vault_changes: Changes
 
     async def create_note(self, path: str, content: str, *, action: Action) -> Outcome:
         """Create a new Markdown note in the vault, such as Projects/Garden.md. Not for daily notes."""
-        shelf = self.new_shelf()
-        [step] = await _make(self.vault_changes, action, partial(edits.create, shelf, path, content))
+        view = self.new_view()
+        [step] = await _make(self.vault_changes, action, partial(edits.create, view, path, content))
         return _done(action, _quoted(f"📄 Created {literal(step.path)}", content))
 
     async def change_note(
@@ -95,12 +99,12 @@ class VaultWritingTools:
         `new_text`; without `old_text`, append. set_property: set the frontmatter property `name`, such as
         mood or tags, to `value`. move: move or rename it, or an attachment, and update the links to it;
         `destination` is the new path from the vault's root, or a folder ending in /."""
-        shelf = self.new_shelf()
+        view = self.new_view()
         if destination is not None:
-            return await _move(path, destination, shelf, self.vault_changes, action)
+            return await _move(path, destination, view, self.vault_changes, action)
         if name is not None:
-            return await _set_property(path, name, value, shelf, self.vault_changes, action)
-        return await _edit(path, old_text, new_text, shelf, self.vault_changes, action)
+            return await _set_property(path, name, value, view, self.vault_changes, action)
+        return await _edit(path, old_text, new_text, view, self.vault_changes, action)
 
     async def _try_change(
         self,
@@ -114,8 +118,8 @@ class VaultWritingTools:
         *,
         turn: Turn,
     ) -> Plan:
-        shelf = self.new_shelf()
-        rehearse = partial(_rehearse, shelf=shelf, turn=turn, path=path)
+        view = self.new_view()
+        rehearse = partial(_rehearse, view=view, turn=turn, path=path)
         if action == "move":
             return await rehearse(edits.move, destination=given(destination, "destination"))
         if action == "set_property":

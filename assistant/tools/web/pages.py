@@ -8,12 +8,12 @@ from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
 from services.web.market import find_market
 from services.web.pages import Pages
-from services.web.search import Recency, Result, WebSearch
+from services.web.search import Recency, SearchResult, WebSearch
 
 PART_CHARACTERS = 6_000
 
 
-def _listing(results: list[Result], advice: str) -> Outcome:
+def _listing(results: list[SearchResult], advice: str) -> Outcome:
     if not results:
         return Outcome("Nothing was found.", Trust.FOREIGN)
     text = mark_foreign("web search", "\n\n".join(map(str, results)))

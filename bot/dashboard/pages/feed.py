@@ -27,7 +27,7 @@ FILTERS = {
 }
 
 
-class Entry(NamedTuple):
+class FeedItem(NamedTuple):
     at: float
     kind: str
     title: str
@@ -44,22 +44,24 @@ def _listed(details: dict[str, object]) -> str:
     return " · ".join(f"{name.replace('_', ' ')}: {value}" for name, value in shown.items())
 
 
-def _entry(site: Site, row: sqlite3.Row) -> Entry:
+def _entry(site: Site, row: sqlite3.Row) -> FeedItem:
     at, kind, detail = row["at"], row["kind"], json.loads(row["detail"])
     match kind:
         case "job":
-            return Entry(at, kind, _spoken(detail["name"]), detail["result"], detail["failed"])
+            return FeedItem(at, kind, _spoken(detail["name"]), detail["result"], detail["failed"])
         case "model":
-            return Entry(
+            return FeedItem(
                 at, kind, f"{detail['tokens']:,} tokens in {detail['seconds']:.1f} s", detail["output"]
             )
         case "tool":
-            return Entry(at, kind, _spoken(detail["name"]), detail["arguments"])
+            return FeedItem(at, kind, _spoken(detail["name"]), detail["arguments"])
         case "action":
             tool = site.app.db.value("SELECT tool FROM actions WHERE id = ?", detail["id"]) or "action"
-            return Entry(at, kind, f"{_spoken(tool)}: {detail['state']}", failed=detail["state"] == "failed")
+            return FeedItem(
+                at, kind, f"{_spoken(tool)}: {detail['state']}", failed=detail["state"] == "failed"
+            )
     title = detail.pop("title", None) or detail.pop("name", None) or _spoken(kind)
-    return Entry(at, kind, str(title), _listed(detail))
+    return FeedItem(at, kind, str(title), _listed(detail))
 
 
 @routes.get("/")

@@ -18,7 +18,7 @@ from services.insights import wording
 routes = APIRouter()
 
 RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years"}
-SMOOTHED_FROM, FEWEST_IN_WEEK = 60, 4
+SMOOTHED_FROM, MIN_IN_WEEK = 60, 4
 
 
 class Panel:
@@ -43,7 +43,7 @@ class Panel:
             return ""
         known = self._values
         weeks = ((n, [known[m] for m in range(n - 3, n + 4) if m in known]) for n in range(self._span + 1))
-        return self._path({n: fmean(week) for n, week in weeks if len(week) >= FEWEST_IN_WEEK})
+        return self._path({n: fmean(week) for n, week in weeks if len(week) >= MIN_IN_WEEK})
 
     def _path(self, values: dict[int, float]) -> str:
         """A missing day is a gap, and a day between two gaps a dot."""

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Query, Response
 from bot.dashboard.site import Here, Site
 from bot.features.memory import MemoryFeature
 from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, LONGEST_STATEMENT, Fact, tidy_statement
+from services.memory.fact import HEADINGS, MAX_STATEMENT_CHARACTERS, Fact, tidy_statement
 from services.memory.store import Withheld
 from services.memory.wording import by_weight, describe_steps
 
@@ -19,7 +19,7 @@ SHOWN_FACTS = 100
 
 @routes.get("/memory")
 def memory(
-    site: Here, q: Annotated[str, Query(max_length=LONGEST_STATEMENT)] = "", topic: str = ""
+    site: Here, q: Annotated[str, Query(max_length=MAX_STATEMENT_CHARACTERS)] = "", topic: str = ""
 ) -> Response:
     try:
         facts, withheld = site.app.feature(MemoryFeature).memory.facts(for_model=True), ""

@@ -20,7 +20,7 @@ from services.factors.service import Factor, Factors
 from services.health.readings import BEDTIME
 from services.health.table_numbers import meanings
 
-MOST_BUTTONS = 12
+MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
 HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with the words behind it."
 
@@ -71,7 +71,7 @@ class FactorCommands:
         if call.text:
             return _card(*await asyncio.to_thread(self.factors.find, call.text))
         ranked = report.by_use((await asyncio.to_thread(self.factors.all)).values())
-        buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MOST_BUTTONS])
+        buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MAX_BUTTONS])
         rows = list(batched(buttons, 3, strict=False))
         rows += [(Button("Find habits in older notes", "backfill"),)] if self.settings.llm_model else []
         return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))

@@ -11,8 +11,8 @@ from services.operations.env_file import EnvFile
 from services.operations.logs import log_tail
 
 SUMMARY = Profile("log_summary", background=True)
-USUAL_LINES, MOST_LINES = 100, 5_000
-MOST_CHARACTERS = 12_000
+USUAL_LINES, MAX_LINES = 100, 5_000
+MAX_CHARACTERS = 12_000
 
 
 @dataclass
@@ -24,8 +24,8 @@ class LogCommands:
     async def get_logs(self, call: Invocation) -> Reply:
         typed = call.text
         count = (int(typed) if typed.isdecimal() and len(typed) < 9 else 0) if typed else USUAL_LINES
-        if not 1 <= count <= MOST_LINES:
-            raise DaywardError(f"Give a number of lines from 1 to {MOST_LINES}, such as /get_logs 200.")
+        if not 1 <= count <= MAX_LINES:
+            raise DaywardError(f"Give a number of lines from 1 to {MAX_LINES}, such as /get_logs 200.")
         lines = await asyncio.to_thread(log_tail, self.settings, count, self.env_file.secrets())
         if not lines:
             return "The log is empty."
@@ -44,7 +44,7 @@ class LogCommands:
         turn = Turn(call.key, self.clock.now(), trust=Trust.FOREIGN)
         try:
             summary = await call.channel.runner.ask(
-                SUMMARY, turn, f"<log>\n{material[-MOST_CHARACTERS:]}\n</log>"
+                SUMMARY, turn, f"<log>\n{material[-MAX_CHARACTERS:]}\n</log>"
             )
         except DaywardError as error:
             return f"There is no summary. {literal(str(error))}"

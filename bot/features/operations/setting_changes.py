@@ -8,7 +8,7 @@ from bot.command import Command, Invocation, Reply, Tap
 from config import SETTING_NAMES
 from services.core import DaywardError, literal
 from services.core.outbox import Button, Message
-from services.operations.env_file import Change, EnvFile, is_secret
+from services.operations.env_file import EnvFile, SettingChange, is_secret
 from services.operations.secrets import WaitingChanges
 
 RISKS = {
@@ -37,7 +37,7 @@ def holds_secret(text: str) -> bool:
     return name.upper() not in SETTING_NAMES and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", name)
 
 
-def _propose(change: Change, env_file: EnvFile, waiting: WaitingChanges) -> Reply:
+def _propose(change: SettingChange, env_file: EnvFile, waiting: WaitingChanges) -> Reply:
     name = change.name
     risk = RISKS.get(name, ADDRESS_RISK if name in SETTING_NAMES and name.endswith("_URL") else None)
     if not risk:
@@ -50,7 +50,7 @@ def _propose(change: Change, env_file: EnvFile, waiting: WaitingChanges) -> Repl
     return Message(f"Set {name} to {_shown(name, change.value)}?\n\n{risk}", (buttons,))
 
 
-def _write(change: Change, env_file: EnvFile) -> str:
+def _write(change: SettingChange, env_file: EnvFile) -> str:
     env_file.write(change)
     name = change.name
     done = "is removed" if change.value is None else f"is set to {_shown(name, change.value)}"
@@ -86,7 +86,7 @@ class SettingChangeCommands:
             value = await call.ask(
                 f"Send the value of {literal(name)}. I will delete your message.", secret=True
             )
-        return _propose(Change(name, value), self.env_file, self.waiting_changes)
+        return _propose(SettingChange(name, value), self.env_file, self.waiting_changes)
 
     async def set_env_file(self, call: Invocation) -> Reply:
         typed, value = _split(call.text)
@@ -95,11 +95,13 @@ class SettingChangeCommands:
             raise DaywardError(f"Send /set_env_file {name} alone, and then the file.")
         question = f"Send a text file that holds the value of {literal(name)}. I will delete your message."
         return _propose(
-            Change(name, await call.ask(question, file=True)), self.env_file, self.waiting_changes
+            SettingChange(name, await call.ask(question, file=True)), self.env_file, self.waiting_changes
         )
 
     def unset_env(self, call: Invocation) -> Reply:
-        return _propose(Change(self.env_file.name(call.text), None), self.env_file, self.waiting_changes)
+        return _propose(
+            SettingChange(self.env_file.name(call.text), None), self.env_file, self.waiting_changes
+        )
 
     def approve(self, call: Invocation) -> str:
         return _write(self.waiting_changes.take(call.text), self.env_file)

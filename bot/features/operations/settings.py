@@ -9,7 +9,7 @@ from services.core.outbox import Button, File, Message
 from services.operations.env_file import EnvFile, is_secret
 from services.operations.secrets import Reveals
 
-LONGEST_SHOWN = 1_500
+MAX_SHOWN_CHARACTERS = 1_500
 
 
 def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
@@ -21,7 +21,7 @@ def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
             meaning += f" The default is {about.default}."
         return Message(f"{literal(name)} is not set.{meaning}")
     source = "\n\nIt comes from my environment, which overrides the file." if env_file.override(name) else ""
-    as_file = as_file or len(value) > LONGEST_SHOWN
+    as_file = as_file or len(value) > MAX_SHOWN_CHARACTERS
     if is_secret(name, value):
         button = Button("Reveal", "reveal", f"{'file' if as_file else 'text'}:{name}")
         warning = "Revealing it sends it through Telegram, and I delete it a minute later."

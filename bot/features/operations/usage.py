@@ -3,10 +3,10 @@ from datetime import timedelta
 
 from bot.command import Command, Invocation, Tap
 from services.core import Clock, counted
-from services.core.usage import Spent, Usage
+from services.core.usage import TokenUsage, Usage
 
 
-def _block(title: str, spending: list[Spent]) -> str:
+def _block(title: str, spending: list[TokenUsage]) -> str:
     lines = [f"**{title}: {sum(spent.tokens for spent in spending):,} tokens**"]
     for spent in spending:
         cached = f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else ""

@@ -6,13 +6,13 @@ from bot.command import Command, Invocation, Tap
 from services.core import Trust, literal
 from services.core.outbox import Message
 from services.twin.chat import WorkChat
-from services.twin.drafts import Draft, Drafts
+from services.twin.drafts import ReplyDraft, ReplyDrafts
 from services.twin.rules import RulesFile
 
-MOST_CARDS = 10
+MAX_CARDS = 10
 
 
-def _report(draft: Draft) -> str:
+def _report(draft: ReplyDraft) -> str:
     if not draft.outcome:
         return literal(f"{draft.reason} The draft is still waiting.")
     return "Sent." if draft.outcome == "Sent." else literal(f"{draft.outcome} The card shows what went.")
@@ -20,16 +20,16 @@ def _report(draft: Draft) -> str:
 
 @dataclass
 class TwinCommands:
-    drafts: Drafts
+    drafts: ReplyDrafts
     work_chat: WorkChat
     twin_rules: RulesFile
 
     def list_drafts(self, _: Invocation) -> str | None:
         waiting = self.drafts.waiting()
-        for draft in waiting[-MOST_CARDS:]:
+        for draft in waiting[-MAX_CARDS:]:
             self.drafts.show(draft)
-        if len(waiting) > MOST_CARDS:
-            return f"The latest {MOST_CARDS} of {len(waiting)}. Decide on them, and /drafts shows the rest."
+        if len(waiting) > MAX_CARDS:
+            return f"The latest {MAX_CARDS} of {len(waiting)}. Decide on them, and /drafts shows the rest."
         return None if waiting else "No drafts are waiting."
 
     def list_rooms(self, _: Invocation) -> Message:

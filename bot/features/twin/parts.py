@@ -14,8 +14,8 @@ from services.core.briefing import Paragraph
 from services.core.scheduler import Occurrence
 from services.twin.chat import WorkChat
 from services.twin.corpus import twin_corpus
-from services.twin.drafts import Drafts
-from services.twin.listener import Listener
+from services.twin.drafts import ReplyDrafts
+from services.twin.listener import WorkChatListener
 from services.twin.matrix import answer, connect
 from services.twin.rules import RulesFile
 from services.workflows.runs import Workflows
@@ -23,18 +23,18 @@ from services.workflows.runs import Workflows
 
 @dataclass(frozen=True, kw_only=True)
 class TwinFeature(Feature):
-    drafts: Drafts
+    drafts: ReplyDrafts
     work_chat: WorkChat
     twin_rules: RulesFile
-    work_listener: Listener
+    work_listener: WorkChatListener
     replier: Replier
 
 
 def assemble(core: Core, workflows: Workflows) -> TwinFeature:
     settings, db, clock, index = core.settings, core.db, core.clock, core.index
-    drafts, work_chat = Drafts(settings, db, clock, core.outbox, core.events), WorkChat(db, clock)
+    drafts, work_chat = ReplyDrafts(settings, db, clock, core.outbox, core.events), WorkChat(db, clock)
     twin_rules = RulesFile(settings.dayward_home, core.outages)
-    work_listener = Listener(db, clock, core.outbox, index, work_chat, drafts, twin_rules)
+    work_listener = WorkChatListener(db, clock, core.outbox, index, work_chat, drafts, twin_rules)
     replier = Replier(
         settings,
         db,

@@ -20,9 +20,9 @@ from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
 from services.vault.context import vault_context
 from services.vault.corpus import vault_corpus
-from services.vault.shelf import Shelf
 from services.vault.sync import VaultSync
 from services.vault.vanished import VanishedEntries
+from services.vault.view import VaultView
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,9 @@ def setup(core: Core) -> VaultFeature:
     vanished_entries = VanishedEntries(
         core.vault, core.notes, core.vault_git, core.db, core.clock, core.outbox
     )
-    new_shelf = partial(Shelf, core.vault, core.notes)  # One for each call, as it remembers what it has seen.
+    new_view = partial(
+        VaultView, core.vault, core.notes
+    )  # One for each call, as it remembers what it has seen.
     return VaultFeature(
         vault_sync=vault_sync,
         vault_changes=vault_changes,
@@ -48,8 +50,8 @@ def setup(core: Core) -> VaultFeature:
         skills=[
             VaultAgentTools(core.clock).skill(),
             DailyNoteTools(core.notes, core.clock).skill(),
-            VaultReadingTools(new_shelf, core.clock).skill(),
-            VaultWritingTools(new_shelf, vault_changes).skill(),
+            VaultReadingTools(new_view, core.clock).skill(),
+            VaultWritingTools(new_view, vault_changes).skill(),
         ],
         commands=[
             *EditCommands(core.notes, core.clock).commands(),

@@ -12,7 +12,7 @@ from config import Settings
 from services.core import Clock, Database, DaywardError, Unavailable, instant, weekday_name
 from services.core.backoff import backoff
 from services.core.locks import file_lock
-from services.health.garmin.clients import Failed, Get, Login, with_key, with_tokens
+from services.health.garmin.clients import GarminError, Get, Login, with_key, with_tokens
 
 SIGN_IN_PAUSE = timedelta(hours=3)
 """Garmin throttles sign-ins for hours, and every attempt prolongs that."""
@@ -26,7 +26,7 @@ class Route(StrEnum):
     LOGIN = "login"
 
 
-class Refused(DaywardError):
+class LoginRefused(DaywardError):
     """Garmin did not accept what the owner typed."""
 
 
@@ -57,7 +57,7 @@ class GarminAccount:
                     self._by_key(self._key()) if route is Route.KEY else with_tokens(self._token_file) as get
                 ):
                     yield get
-            except Failed as failure:
+            except GarminError as failure:
                 if failure.status in _REFUSED:
                     cause = f"Garmin no longer accepts the {route}. Send /connect_garmin to renew it."
                     raise self._pause(subject, SIGN_IN_PAUSE, cause) from None
@@ -67,7 +67,7 @@ class GarminAccount:
     def connect_key(self, key: str) -> None:
         """What worked before stays until the new key has worked."""
         if not re.fullmatch(r"[!-~]{8,4000}", key):
-            raise Refused("That does not look like a key. Paste it alone, with nothing around it.")
+            raise LoginRefused("That does not look like a key. Paste it alone, with nothing around it.")
         with self._lock(), self._signing_in(Route.KEY, "Garmin does not accept that key."):
             with self._by_key(key) as get:
                 today = self._clock.today().isoformat()
@@ -109,11 +109,13 @@ class GarminAccount:
         self.respect_pause(route)
         try:
             yield
-        except Failed as failure:
-            raise Refused(refusal) if failure.status in _REFUSED else self._trouble(route, failure) from None
+        except GarminError as failure:
+            raise (
+                LoginRefused(refusal) if failure.status in _REFUSED else self._trouble(route, failure)
+            ) from None
         self._end_pause(route)
 
-    def _trouble(self, subject: str, failure: Failed) -> Unavailable:
+    def _trouble(self, subject: str, failure: GarminError) -> Unavailable:
         if failure.status in _SLOW_DOWN:
             pause = SIGN_IN_PAUSE if failure.signing_in else FETCH_PAUSE
             return self._pause(subject, pause, "Garmin is turning requests away as too many.")

@@ -8,18 +8,18 @@ from typing import Any
 
 from services.core import Clock, Database, DaywardError, Period, Unavailable, describe_span
 from services.health.garmin.account import GarminAccount, Route
-from services.health.garmin.clients import Failed, Get
+from services.health.garmin.clients import GarminError, Get
 from services.health.garmin.days import Row, dig
 from services.health.garmin.replies import Window, day_details
 from services.health.history import HealthHistory, Origin
-from services.health.live import Step, stored_instant
+from services.health.live import FetchStep, stored_instant
 
 BACKFILL_DAYS = 365
 SAMPLE_DAYS_A_RUN = 10
 """With the year's figures, this keeps a run at about the 100 requests that Garmin allows in a minute."""
 _WINDOW_DAYS = 27
 """With the day after, as many as every endpoint takes."""
-_PAGE, _MOST_PAGES = 50, 20
+_PAGE, _MAX_PAGES = 50, 20
 _DAY = timedelta(days=1)
 _SETTLED_AFTER = timedelta(days=3)
 """Once the watch has synced this long after a day, nothing more is added to it."""
@@ -40,7 +40,7 @@ class GarminSource:
     def watch_synced_at(self) -> datetime | None:
         return stored_instant(self._db, "garmin.watch_synced_at")
 
-    def plan_figures(self) -> list[Step]:
+    def plan_figures(self) -> list[FetchStep]:
         # The watch may be a day ahead of home.
         newest = self._clock.today().toordinal() + 1
         settled = self._db.get_state("garmin.settled_windows", [])
@@ -49,15 +49,17 @@ class GarminSource:
             first, last = number * _WINDOW_DAYS, min((number + 1) * _WINDOW_DAYS - 1, newest)
             period = Period(date.fromordinal(first), date.fromordinal(last))
             if number not in settled:
-                steps.append(Step(period, partial(self._read_figures, number, period)))
+                steps.append(FetchStep(period, partial(self._read_figures, number, period)))
         return steps
 
-    def plan_samples(self) -> list[Step]:
+    def plan_samples(self) -> list[FetchStep]:
         read = self._db.get_state("garmin.sample_days", {})
         year = Period.ending(self._clock.today(), BACKFILL_DAYS)
         worn = self._history.days(year).keys() | self._history.partial_days(year).keys()
         due = [day for day in sorted(worn, reverse=True) if read.get(str(day)) != self._stamp(day)]
-        return [Step(Period(day, day), partial(self._read_samples, day)) for day in due[:SAMPLE_DAYS_A_RUN]]
+        return [
+            FetchStep(Period(day, day), partial(self._read_samples, day)) for day in due[:SAMPLE_DAYS_A_RUN]
+        ]
 
     def check(self) -> str:
         with self._session() as get:
@@ -131,7 +133,7 @@ def _summaries(get: Get, period: Period) -> list[Row]:
 
 def _activities(get: Get, period: Period) -> list[Row]:
     found: list[Row] = []
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         query = _range(period) | {"start": len(found), "limit": _PAGE}
         found += (
             page := _if_offered(get, "/activitylist-service/activities/search/activities", **query) or []
@@ -145,7 +147,7 @@ def _if_offered(get: Get, path: str, **query: Any) -> Any:
     """Not every watch or account has every kind of data."""
     try:
         return get(path, query)
-    except Failed as failure:
+    except GarminError as failure:
         if failure.signing_in or failure.status not in (403, 404):
             raise
         return None

@@ -18,7 +18,7 @@ for _library in ("garminconnect", "garmin_personal_api"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 
 
-class Failed(Exception):
+class GarminError(Exception):
     def __init__(self, status: int | None, signing_in: bool) -> None:
         self.status = status
         """None if there was no answer that made sense."""
@@ -30,7 +30,7 @@ def _translated(signing_in: bool = False) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise Failed(_status(error), signing_in) from None
+        raise GarminError(_status(error), signing_in) from None
 
 
 def _status(error: BaseException | None) -> int | None:
@@ -61,7 +61,7 @@ def with_key(key: str, base_url: str, bearer_file: Path, now: Callable[[], float
             try:
                 with _translated():
                     return client.get(path, params=query)
-            except Failed as failure:
+            except GarminError as failure:
                 if failure.status != 401 or renew:
                     raise
             return get(path, query, renew=True)
@@ -103,5 +103,5 @@ class Login:
 
     def save(self, token_file: Path) -> None:
         if not self._client.di_token:  # it fell back to a cookie, which cannot be kept
-            raise Failed(None, signing_in=True)
+            raise GarminError(None, signing_in=True)
         self._client.dump(str(token_file))

@@ -20,7 +20,7 @@ _HOURS_FOR_STEPS = 6
 
 
 @dataclass(frozen=True)
-class Wear:
+class WearTime:
     """A day's mean stress, and how much of the day stands behind its figures, where that is known."""
 
     stress: float | None = None
@@ -30,7 +30,7 @@ class Wear:
     @classmethod
     def of(
         cls, stress: float | None, measured: list[float | None], moving: float | None, per_hour: int
-    ) -> "Wear":
+    ) -> "WearTime":
         """From the time at each level of stress, and the time in motion, when none is measured."""
         if all(part is None for part in measured):
             return cls(stress)
@@ -73,13 +73,13 @@ def is_night(sleep: Row, calendar: WatchCalendar) -> bool:
 def read_days(
     stats: Mapping[date, Row],
     nights: Mapping[date, Row],
-    wear: Mapping[date, Wear],
+    wear: Mapping[date, WearTime],
     calendar: WatchCalendar,
     unfinished_from: date,
 ) -> Readings:
     readings = Readings()
     for day in sorted(nights.keys() | stats.keys() | wear.keys()):
-        totals, sleep, worn = stats.get(day, {}), nights.get(day, {}), wear.get(day, Wear())
+        totals, sleep, worn = stats.get(day, {}), nights.get(day, {}), wear.get(day, WearTime())
         sleep = sleep if is_night(sleep, calendar) else {}
         night, finished = _night(sleep), day < unfinished_from
         # Before waking, today's row already has a heart rate and a battery level, which are not the night's.

@@ -7,7 +7,15 @@ from statistics import fmean
 
 from services.core import Clock, instant
 from services.health.garmin import fields
-from services.health.garmin.days import Row, Wear, calendar_of, is_night, read_activities, read_days, renamed
+from services.health.garmin.days import (
+    Row,
+    WearTime,
+    calendar_of,
+    is_night,
+    read_activities,
+    read_days,
+    renamed,
+)
 from services.health.readings import Days, Readings, plain_name
 from services.health.samples import Samples
 from services.health.watch_calendar import WatchCalendar, date_starting
@@ -83,7 +91,7 @@ def _one_per_date(rows: Iterable[Row], date_of: Callable[[datetime], date], full
     return dict(merged)
 
 
-def _wear(stress: Samples, calendar: WatchCalendar) -> dict[date, Wear]:
+def _wear(stress: Samples, calendar: WatchCalendar) -> dict[date, WearTime]:
     days: dict[date, list[int]] = defaultdict(list)
     for second in stress:
         days[calendar.date_of(instant(second))].append(second)
@@ -92,7 +100,7 @@ def _wear(stress: Samples, calendar: WatchCalendar) -> dict[date, Wear]:
         valid = [second for second in seconds if 0 <= stress[second] <= 100]
         mean = round(fmean(stress[second] for second in valid), 1) if valid else None
         worn = (second for second in seconds if stress[second] != _OFF_WRIST)
-        wear[day] = Wear(mean, _hours(valid), _hours(worn))
+        wear[day] = WearTime(mean, _hours(valid), _hours(worn))
     return wear
 
 

@@ -14,7 +14,7 @@ from services.core import Clock, Database, DaywardError, Period, describe_span, 
 from services.health.garmin import fields, grafana
 from services.health.garmin.influx import Influx
 from services.health.history import HealthHistory, Origin
-from services.health.live import Step, stored_instant
+from services.health.live import FetchStep, stored_instant
 
 type Sums = dict[int, str]
 """By the start of each window that has data."""
@@ -46,7 +46,7 @@ class InfluxSource:
     def watch_synced_at(self) -> datetime | None:
         return stored_instant(self._db, "health.watch_synced_at")
 
-    def plan_figures(self) -> list[Step]:
+    def plan_figures(self) -> list[FetchStep]:
         windows, synced_at = self._survey()
         if synced_at is None:
             return []
@@ -58,7 +58,7 @@ class InfluxSource:
             self._db.set_state("health.watch_synced_at", synced_at.timestamp())
         return steps
 
-    def plan_samples(self) -> list[Step]:
+    def plan_samples(self) -> list[FetchStep]:
         steps = []
         for measurement, series in fields.INTRADAY.items():
             windows = _by_window(self._influx.query(*self._sums({measurement: series})))
@@ -72,13 +72,13 @@ class InfluxSource:
             raise DaywardError(f"{name} holds no Garmin data. Check that garmin-grafana runs and logs in.")
         return f"{name}; the watch synced {describe_span(self._clock.now() - synced_at)} ago"
 
-    def _steps(self, subject: str, windows: Sums, read: Callable[[int], None]) -> list[Step]:
+    def _steps(self, subject: str, windows: Sums, read: Callable[[int], None]) -> list[FetchStep]:
         def run(start: int) -> None:
             read(start)
             self._db.set_state(f"influxdb.{subject}.{start}", windows[start])
 
         return [
-            Step(_period(start), partial(run, start))
+            FetchStep(_period(start), partial(run, start))
             for start in sorted(windows, reverse=True)
             if self._db.get_state(f"influxdb.{subject}.{start}") != windows[start]
         ]

@@ -5,7 +5,15 @@ from datetime import date, datetime
 from typing import Any
 
 from services.core import Clock, instant
-from services.health.garmin.days import Row, Wear, calendar_of, dig, read_activities, read_days, seconds_of
+from services.health.garmin.days import (
+    Row,
+    WearTime,
+    calendar_of,
+    dig,
+    read_activities,
+    read_days,
+    seconds_of,
+)
 from services.health.readings import Readings, plain_name
 
 _SUMMARY_PATHS = {
@@ -120,8 +128,10 @@ def _sleep(row: Row) -> Row:
     }
 
 
-def _wear(stress: Row) -> Wear:
+def _wear(stress: Row) -> WearTime:
     parts = [
         stress.get(f"{part}DurationInMillis") for part in ("rest", "lowStress", "mediumStress", "highStress")
     ]
-    return Wear.of(stress.get("avgLevel"), parts, stress.get("activityDurationInMillis"), per_hour=3_600_000)
+    return WearTime.of(
+        stress.get("avgLevel"), parts, stress.get("activityDurationInMillis"), per_hour=3_600_000
+    )

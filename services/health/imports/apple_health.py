@@ -10,7 +10,7 @@ from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
 TITLE = "an Apple Health export"
-MOST_BYTES = 10 * 10**9
+MAX_BYTES = 10 * 10**9
 _CHUNK_BYTES = 4 * 10**6
 _CHUNKS_A_REPORT = 25
 _ROOT = b"<HealthData"
@@ -30,7 +30,7 @@ def apple_health_format(health: HealthHistory, clock: Clock) -> Format:
         for member in members:
             records, parser = AppleRecords(clock), expat.ParserCreate()
             parser.StartElementHandler = records.add
-            with member.open(MOST_BYTES) as file, parsing(member.name):
+            with member.open(MAX_BYTES) as file, parsing(member.name):
                 # Some versions of iOS write a faulty DTD. Without one, no entity can be declared either.
                 chunk = file.read(_CHUNK_BYTES)
                 chunk, count = chunk[chunk.index(_ROOT) :], 0

@@ -1,7 +1,7 @@
 from services.core import DaywardError
 from services.health.daily_table import import_daily_table
 from services.health.history import HealthHistory
-from services.health.table_layout import MOST_BYTES
+from services.health.table_layout import MAX_BYTES
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member
 
@@ -24,7 +24,7 @@ def daily_table_format(health: HealthHistory) -> Format:
                 f"Several files could be a daily table, such as {tables[0].name} and {tables[1].name}."
                 " Import one at a time."
             )
-        with tables[0].on_disk(MOST_BYTES) as path:
+        with tables[0].on_disk(MAX_BYTES) as path:
             return import_daily_table(path, health, asked)
 
     return Format(

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from services.core import Clock
-from services.health.garmin.days import Row, Wear, calendar_of, dig, read_activities, read_days, seconds_of
+from services.health.garmin.days import (
+    Row,
+    WearTime,
+    calendar_of,
+    dig,
+    read_activities,
+    read_days,
+    seconds_of,
+)
 from services.health.history import HealthHistory, Origin
 from services.health.imports.storing import HealthImport
 from services.health.readings import Readings
@@ -13,7 +21,7 @@ from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
 TITLE = "a Garmin account export"
-MOST_BYTES = 100 * 10**6
+MAX_BYTES = 100 * 10**6
 _ENDINGS = ("_sleepData.json", "_healthStatusData.json", "_summarizedActivities.json")
 _MARKS = (
     b'"summarizedActivitiesExport"',
@@ -34,7 +42,7 @@ def recognises(member: Member) -> bool:
 @dataclass
 class _Export:
     stats: dict[date, Row] = field(default_factory=dict)
-    wear: dict[date, Wear] = field(default_factory=dict)
+    wear: dict[date, WearTime] = field(default_factory=dict)
     nights: dict[date, Row] = field(default_factory=dict)
     hrv: dict[date, float] = field(default_factory=dict)
     activities: list[Row] = field(default_factory=list)
@@ -104,10 +112,10 @@ def _totals(row: Row) -> Row:
     }
 
 
-def _wear(row: Row) -> Wear:
+def _wear(row: Row) -> WearTime:
     total = _item(dig(row, "allDayStress", "aggregatorList"), "type", "TOTAL")
     parts = [total.get(f"{part}Duration") for part in ("rest", "low", "medium", "high")]
-    return Wear.of(total.get("averageStressLevel"), parts, total.get("activityDuration"), per_hour=3600)
+    return WearTime.of(total.get("averageStressLevel"), parts, total.get("activityDuration"), per_hour=3600)
 
 
 def _activity(row: Row) -> Row:
@@ -130,7 +138,7 @@ def garmin_export_format(health: HealthHistory, clock: Clock) -> Format:
         export = _Export()
         for member in members:
             progress(f"Reading {member.name}")
-            with member.open(MOST_BYTES) as file, parsing(member.name):
+            with member.open(MAX_BYTES) as file, parsing(member.name):
                 # A hook in Python also lets the bot's other threads run while a large file is parsed.
                 for row in json.load(file, object_hook=_without_nulls):
                     export.add(row)

@@ -19,7 +19,7 @@ from services.importing.importer import Format, Progress
 from services.importing.upload import Member, parsing
 
 TITLE = "a garmin-grafana CSV export"
-MOST_BYTES = 500 * 10**6
+MAX_BYTES = 500 * 10**6
 _ROWS_AT_ONCE = 20_000
 _STRESS_INTERVAL = timedelta(minutes=3)
 _TEXTS = {"measurement", "activityName", "activityType", "behavior"}
@@ -45,7 +45,7 @@ def _delimiter(member: Member) -> str | None:
 
 
 def _rows(member: Member) -> Iterator[Row]:
-    with member.open(MOST_BYTES) as file, parsing(member.name):
+    with member.open(MAX_BYTES) as file, parsing(member.name):
         text = io.TextIOWrapper(file, "utf-8-sig", newline="")
         reader = csv.reader(text, delimiter=_delimiter(member) or ",", skipinitialspace=True, strict=True)
         names = [_COLUMNS.get(_folded(heading)) for heading in next(reader)]

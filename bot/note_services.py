@@ -11,7 +11,7 @@ from services.vault.files import Vault
 from services.vault.git import VaultGit
 
 
-class Notebook:
+class NoteServices:
     def __init__(self, settings: Settings, time_source: Callable[[], float] = time.time) -> None:
         self.settings = settings
         self.db = Database(settings.dayward_home / DATABASE)

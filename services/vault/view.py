@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from services.core import DaywardError, Trust, Unavailable
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, folded, nfc
-from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, Layout
+from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, DailyNoteLayout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
 
@@ -18,7 +18,7 @@ def is_note(path: str) -> bool:
     return path.lower().endswith(".md")
 
 
-class Shelf:
+class VaultView:
     """It remembers what it has seen, so make one for each task."""
 
     def __init__(self, vault: Vault, notes: DailyNotes) -> None:
@@ -129,7 +129,7 @@ class Shelf:
         return folded(f"{self._real(self.vault.settings.memory_folder)}/")
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> DailyNoteLayout:
         """With real paths, as the vault's files are listed."""
         layout, template = self._notes.layout(), ""
         with suppress(DaywardError):

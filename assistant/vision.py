@@ -11,7 +11,7 @@ from services.core import DaywardError
 LOOKING = Profile("looking")
 
 
-async def look(runner: TurnRunner, turn: Turn, picture: Path, question: str) -> str:
+async def describe_picture(runner: TurnRunner, turn: Turn, picture: Path, question: str) -> str:
     """The answer is foreign text."""
     if not picture.exists():
         raise DaywardError("There is no such picture.")

@@ -14,29 +14,29 @@ SHIPPED = Path(__file__).parent / "shipped"
 
 
 @dataclass
-class Shelf:
+class LoadedWorkflows:
     workflows: dict[str, Workflow] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
 
-def read_shelf(settings: Settings, tools: Mapping[str, Any], sources: list[str]) -> Shelf:
+def load_workflows(settings: Settings, tools: Mapping[str, Any], sources: list[str]) -> LoadedWorkflows:
     """A shipped workflow is left out unless its event comes from one of the sources."""
-    shelf, own = Shelf(), _own_files(settings)
+    loaded, own = LoadedWorkflows(), _own_files(settings)
     names = [path.stem for path in own]
     for path in sorted(SHIPPED.glob("*.yaml")):
         workflow = read_yaml(path, Workflow)
         usable = all(state.tool in tools for state in workflow.states if state.tool and not state.optional)
         if path.stem not in names and usable and workflow.trigger.event.partition(".")[0] in sources:
-            shelf.workflows[path.stem] = workflow
+            loaded.workflows[path.stem] = workflow
     for path in own:
         try:
             if names.count(path.stem) > 1:
                 raise DaywardError(f"{path.name}: another file is also named {path.stem}. Rename one.")
             if read_yaml(path, Switch).enabled:
-                shelf.workflows[path.stem] = read_yaml(path, Workflow, tools)
+                loaded.workflows[path.stem] = read_yaml(path, Workflow, tools)
         except DaywardError as error:
-            shelf.faults.append(str(error))
-    return shelf
+            loaded.faults.append(str(error))
+    return loaded
 
 
 def is_off(settings: Settings, name: str) -> bool:
