@@ -20,8 +20,10 @@ def converse(app: "App") -> None:
     import asyncio
     from getpass import getpass
 
+    from assistant.models.providers import configured_endpoints
     from bot.terminal import Terminal
 
+    configured_endpoints(app.settings)  # A wrong setting is told now, and not at the first message.
     terminal, interactive = Terminal(app), sys.stdin.isatty()
     if interactive:
         import readline  # noqa: F401 - gives input() line editing, and lines of any length
