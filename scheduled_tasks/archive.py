@@ -1,6 +1,5 @@
 import asyncio
 import sqlite3
-from dataclasses import dataclass
 from datetime import timedelta
 
 from assistant.runner import TurnRunner
@@ -9,7 +8,7 @@ from config import Settings
 from services.archive.search import KIND
 from services.archive.store import MAX_SUMMARIES, Archive, speaker
 from services.core import Trust
-from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.scheduler import Done, Job, Occurrence
 from services.search.index import Index
 
 SUMMARY = Profile("archive_summary", background=True)
@@ -26,39 +25,28 @@ def _material(archive: Archive, conversation: sqlite3.Row) -> str:
     )
 
 
-@dataclass
-class ArchiveJobs:
-    archive: Archive
-    runner: TurnRunner
-    index: Index
-    settings: Settings
-
-    async def summarise_archive(self, occurrence: Occurrence) -> Done:
-        newest = await asyncio.to_thread(self.archive.newest, None, MAX_SUMMARIES)
+def archive_summaries_job(archive: Archive, runner: TurnRunner, index: Index, settings: Settings) -> Job:
+    async def summarise_archive(occurrence: Occurrence) -> Done:
+        newest = await asyncio.to_thread(archive.newest, None, MAX_SUMMARIES)
         waiting = [row for row in newest if row["summarised"] < row["size"]]
-        tonight = waiting[: self.settings.archive_summaries]
+        tonight = waiting[: settings.archive_summaries]
         for row in tonight:
             turn = Turn(f"archive:{row['id']}:{row['size']}", occurrence.at, trust=Trust.FOREIGN)
-            summary = await self.runner.ask(
-                SUMMARY, turn, await asyncio.to_thread(_material, self.archive, row)
-            )
+            summary = await runner.ask(SUMMARY, turn, await asyncio.to_thread(_material, archive, row))
             await asyncio.to_thread(
-                self.archive.keep_summary, row["id"], row["size"], summary[:SUMMARY_CHARACTERS]
+                archive.keep_summary, row["id"], row["size"], summary[:SUMMARY_CHARACTERS]
             )
-            self.index.changed(KIND)
+            index.changed(KIND)
         return Done(
             f"Summaries written: {len(tonight):,}. Still without one: {len(waiting) - len(tonight):,}."
         )
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            Job(
-                "archive_summaries",
-                "Archive summaries",
-                "Summarises imported conversations, so that they are found by meaning too.",
-                cron="20 2 * * *",
-                run=self.summarise_archive,
-                tell_after=timedelta(days=2),
-                when=lambda settings: settings.llm_model and settings.archive_summaries,
-            )
-        ]
+    return Job(
+        "archive_summaries",
+        "Archive summaries",
+        "Summarises imported conversations, so that they are found by meaning too.",
+        cron="20 2 * * *",
+        run=summarise_archive,
+        tell_after=timedelta(days=2),
+        when=lambda settings: settings.llm_model and settings.archive_summaries,
+    )

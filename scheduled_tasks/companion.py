@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from assistant.runner import TurnRunner
-from assistant.tools.companion.prompt import Companion
+from assistant.tools.companion import Companion
 from assistant.transcript import replay
 from assistant.turn import KeyRefused, Profile, Turn
 from scheduled_tasks.alerts.triggers import fresh_records, sent_today
@@ -149,9 +149,6 @@ class CompanionJobs:
         }
         return [*(f"# {title}\n{text}" for title, text in parts.items() if text), *self.companion.state()]
 
-    def is_due(self) -> bool:
-        return self.heartbeat.is_due()
-
     def jobs(self) -> list[Job | Daemon]:
         return [
             Job(
@@ -161,7 +158,7 @@ class CompanionJobs:
                 # The silence starts it. The hourly look only takes it up again after a failure.
                 cron="0 * * * *",
                 run=self.beat,
-                has_work=self.is_due,
+                has_work=self.heartbeat.is_due,
                 tell_after=timedelta(days=1),
                 when=lambda settings: settings.heartbeat_minutes and settings.llm_model,
             )

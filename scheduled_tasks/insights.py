@@ -1,10 +1,9 @@
-from dataclasses import dataclass
 from datetime import timedelta
 
 from config import Settings
 from services.core import Clock, Database
 from services.core.outbox import Message, Outbox, Urgency
-from services.core.scheduler import Daemon, Done, Job, NotYet, Occurrence
+from services.core.scheduler import Done, Job, NotYet, Occurrence
 from services.core.wording import plural
 from services.health.figures import has_last_night
 from services.health.history import HealthHistory
@@ -18,27 +17,21 @@ UNUSUAL_COOLDOWN = timedelta(days=7)
 MAX_TOLD = 5
 
 
-@dataclass
-class InsightJobs:
-    insights: Insights
-    health: HealthHistory
-    clock: Clock
-    db: Database
-    outbox: Outbox
-    settings: Settings
-
-    async def look_for_news(self, occurrence: Occurrence) -> Done | NotYet:
-        now, today, deadline = self.clock.now(), self.clock.today(), occurrence.at + WAIT_FOR_NIGHT
-        if self.health.latest(today) is None:
+def insights_job(
+    insights: Insights, health: HealthHistory, clock: Clock, db: Database, outbox: Outbox, settings: Settings
+) -> Job:
+    async def look_for_news(occurrence: Occurrence) -> Done | NotYet:
+        now, today, deadline = clock.now(), clock.today(), occurrence.at + WAIT_FOR_NIGHT
+        if health.latest(today) is None:
             return Done("There is no health data yet.")
-        if not occurrence.by_hand and now < deadline and not has_last_night(self.health, today):
+        if not occurrence.by_hand and now < deadline and not has_last_night(health, today):
             return NotYet("last night's figures", min(now + CHECK_EVERY, deadline))
 
-        nightly = await self.insights.refresh()
+        nightly = await insights.refresh()
         urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
         # One transaction, so that a kill can neither lose the news nor tell it twice.
-        with self.db.transaction():
-            if news := self.insights.take_news(nightly.report.findings):
+        with db.transaction():
+            if news := insights.take_news(nightly.report.findings):
                 title = f"🔎 **New {plural(len(news), 'finding')}**"
                 more = f"There are {len(news) - MAX_TOLD} more. " * (len(news) > MAX_TOLD)
                 blocks = [
@@ -47,27 +40,23 @@ class InsightJobs:
                     CAUTION,
                     f"{more}/insights has the list and charts.",
                 ]
-                self.outbox.put(
+                outbox.put(
                     Message(
                         "\n\n".join(blocks), label="findings", urgency=urgency, expires_at=now + NEWS_KEEPS
                     )
                 )
             if nightly.unusual:
                 label = "unusual night"
-                self.outbox.put(
+                outbox.put(
                     Message(unusual_text(nightly), label=label, urgency=urgency, topic=label),
                     UNUSUAL_COOLDOWN,
                 )
         return Done(f"Findings: {len(nightly.report.findings)}, of which new: {len(news)}.")
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            Job(
-                "nightly_insights",
-                "Nightly insights",
-                "Tests your habits against your health figures, and speaks only when something is new.",
-                cron=f"{self.settings.briefing_time.minute} {(self.settings.briefing_time.hour + 1) % 24}"
-                " * * *",
-                run=self.look_for_news,
-            )
-        ]
+    return Job(
+        "nightly_insights",
+        "Nightly insights",
+        "Tests your habits against your health figures, and speaks only when something is new.",
+        cron=f"{settings.briefing_time.minute} {(settings.briefing_time.hour + 1) % 24} * * *",
+        run=look_for_news,
+    )

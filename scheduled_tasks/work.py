@@ -1,9 +1,8 @@
 """Keeps work knowledge current, and workflows moving."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 
-from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.scheduler import Done, Job, Occurrence
 from services.search.index import Index
 from services.work.configured import SERVICES, has_code
 from services.work.sync import WorkSync
@@ -12,20 +11,16 @@ from services.work.sync import WorkSync
 TELL_AFTER = timedelta(hours=2)
 
 
-@dataclass
-class WorkJobs:
-    work_sync: WorkSync
-    index: Index
-
-    def _sync_job(self, name: str, what: str, cron: str) -> Job:
+def work_jobs(work_sync: WorkSync, index: Index) -> list[Job]:
+    def _sync_job(name: str, what: str, cron: str) -> Job:
         kind = name.lower()
 
         async def run(occurrence: Occurrence) -> Done:
             try:
-                return Done(await self.work_sync.run(kind, sweep=occurrence.by_hand))
+                return Done(await work_sync.run(kind, sweep=occurrence.by_hand))
             finally:
-                self.index.changed(kind)
-                await self.index.refresh(kind)
+                index.changed(kind)
+                await index.refresh(kind)
 
         return Job(
             f"{kind}_sync",
@@ -37,22 +32,21 @@ class WorkJobs:
             tell_after=TELL_AFTER,
         )
 
-    async def index_code(self, occurrence: Occurrence) -> Done:
-        self.index.changed("code")
-        tally = await self.index.refresh("code")
+    async def index_code(occurrence: Occurrence) -> Done:
+        index.changed("code")
+        tally = await index.refresh("code")
         return Done(" ".join([f"{tally}.", *tally.deferred[:1]]))
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            self._sync_job("Jira", "tickets", "*/5 * * * *"),
-            self._sync_job("GitLab", "merge requests, issues and failed pipelines", "*/5 * * * *"),
-            self._sync_job("Confluence", "pages", "17 * * * *"),
-            Job(
-                "code_sync",
-                "Code sync",
-                "Indexes the files that new commits have changed.",
-                cron="*/10 * * * *",
-                run=self.index_code,
-                when=has_code,
-            ),
-        ]
+    return [
+        _sync_job("Jira", "tickets", "*/5 * * * *"),
+        _sync_job("GitLab", "merge requests, issues and failed pipelines", "*/5 * * * *"),
+        _sync_job("Confluence", "pages", "17 * * * *"),
+        Job(
+            "code_sync",
+            "Code sync",
+            "Indexes the files that new commits have changed.",
+            cron="*/10 * * * *",
+            run=index_code,
+            when=has_code,
+        ),
+    ]

@@ -13,7 +13,7 @@ from pydantic import BaseModel, RootModel
 from assistant.guided.days import DAY_SCHEMA, how_to_name_days
 from assistant.guided.situation import FORWARD, MEMORY, Situation, text_of, without_system_lines
 from assistant.tool import Tool
-from assistant.tools.context.fetch import NOT_SHOWN, SHOWN
+from assistant.tools.context import NOT_SHOWN, SHOWN
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
 from assistant.turn import read_prompt
 from assistant.turn_model import ModelRequest

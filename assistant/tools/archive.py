@@ -2,7 +2,6 @@
 
 import asyncio
 import sqlite3
-from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
 
@@ -61,13 +60,8 @@ async def _open(conversation: Number, message: Number, page: Number, archive: Ar
     return _outcome(parts)
 
 
-@dataclass
-class ArchiveTools:
-    index: Index
-    archive: Archive
-
+def archive_skill(index: Index, archive: Archive) -> Skill:
     async def search_archive(
-        self,
         query: str = "",
         date_from: date | None = None,
         date_to: date | None = None,
@@ -78,16 +72,15 @@ class ArchiveTools:
         """Search the conversations that the owner imported from ChatGPT, Claude or transcripts. Without a
         query, list the newest. With `conversation`, read its `message` and those around it."""
         if conversation:
-            return await _open(conversation, message, page, self.archive)
+            return await _open(conversation, message, page, archive)
         if query.strip():
-            return await _search(query, date_from, date_to, self.index)
-        return await _list(date_from, date_to, page, self.archive)
+            return await _search(query, date_from, date_to, index)
+        return await _list(date_from, date_to, page, archive)
 
-    def skill(self) -> Skill:
-        tool = Tool(
-            self.search_archive,
-            Effect.READ,
-            "Looking through old chats",
-            keywords="history legacy old earlier past chats export gpt discussed talked asked open",
-        )
-        return Skill("archive", [tool])
+    tool = Tool(
+        search_archive,
+        Effect.READ,
+        "Looking through old chats",
+        keywords="history legacy old earlier past chats export gpt discussed talked asked open",
+    )
+    return Skill("archive", [tool])

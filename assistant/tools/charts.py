@@ -1,5 +1,4 @@
 import asyncio
-from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
 
@@ -14,21 +13,17 @@ from services.health.metrics import METRICS, MetricName
 MAX_PANELS = 4
 
 
-@dataclass
-class ChartTools:
-    health: HealthHistory
-    clock: Clock
-
+def charts_skill(health: HealthHistory, clock: Clock) -> Skill:
     async def trend_chart(
-        self, metrics: list[MetricName], date_from: date | None = None, date_to: date | None = None
+        metrics: list[MetricName], date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
         """Send a chart, by default of four weeks."""
         names = list(dict.fromkeys(metrics))
         if not 0 < len(names) <= MAX_PANELS:
             raise DaywardError(f"Name from one to {MAX_PANELS} metrics.")
-        last = min(date_to or date.max, self.clock.today())
+        last = min(date_to or date.max, clock.today())
         period = Period(date_from, last) if date_from else Period.ending(last, BRIEFING_DAYS)
-        chart = await asyncio.to_thread(trend_of, self.health, names, period)
+        chart = await asyncio.to_thread(trend_of, health, names, period)
         if not chart.lines:
             raise DaywardError(f"There are no such figures from {period.first} to {period.last}.")
         # Years from before the first figure would squeeze the rest into a corner.
@@ -45,12 +40,11 @@ class ChartTools:
             f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await draw(chart)
         )
 
-    def skill(self) -> Skill:
-        tool = Tool(
-            self.trend_chart,
-            Effect.READ,
-            "Drawing a chart",
-            always_loaded=True,
-            keywords="plot graph picture draw show visualise health heart rate over time",
-        )
-        return Skill("charts", [tool])
+    tool = Tool(
+        trend_chart,
+        Effect.READ,
+        "Drawing a chart",
+        always_loaded=True,
+        keywords="plot graph picture draw show visualise health heart rate over time",
+    )
+    return Skill("charts", [tool])

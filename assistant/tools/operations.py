@@ -1,4 +1,3 @@
-from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool
@@ -7,34 +6,30 @@ from services.reminders.journeys import WHAT_MOVES, move, time_in
 from services.reminders.zones import find_zone
 
 
-@dataclass
-class TimezoneTools:
-    clock: Clock
-
-    async def plan_move(self, zone: str) -> Plan:
-        if (found := find_zone(zone)) == self.clock.zone():
+def timezone_skill(clock: Clock) -> Skill:
+    async def plan_move(zone: str) -> Plan:
+        if (found := find_zone(zone)) == clock.zone():
             raise DaywardError(f"The owner's time zone is {found.key} already.")
         return Plan(
             {"zone": found.key},
-            card=f"**Change your time zone** to {time_in(found, self.clock)}?\n{WHAT_MOVES}",
+            card=f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}",
             card_trust=Trust.OWNER,
         )
 
-    async def suggest_timezone(self, zone: str) -> Outcome:
+    async def suggest_timezone(zone: str) -> Outcome:
         """Offer to change the owner's time zone, such as to Asia/Tokyo. Only when they say that they
         themselves have arrived there, not for plans or for other people's travels."""
-        receipt = move(ZoneInfo(zone), self.clock.now(), self.clock)
+        receipt = move(ZoneInfo(zone), clock.now(), clock)
         return Outcome(f"The time zone is now {zone}.", receipt=receipt)
 
-    def skill(self) -> Skill:
-        # The strictest effect, since a wrong guess would shift every routine: even a clean turn needs the
-        # tap.
-        tool = Tool(
-            self.suggest_timezone,
-            Effect.OUTWARD,
-            "Changing the time zone",
-            prepare=self.plan_move,
-            keywords="timezone travel trip landed flew abroad local clock",
-            resumable=True,
-        )
-        return Skill("timezone", [tool])
+    # The strictest effect, since a wrong guess would shift every routine: even a clean turn needs the
+    # tap.
+    tool = Tool(
+        suggest_timezone,
+        Effect.OUTWARD,
+        "Changing the time zone",
+        prepare=plan_move,
+        keywords="timezone travel trip landed flew abroad local clock",
+        resumable=True,
+    )
+    return Skill("timezone", [tool])

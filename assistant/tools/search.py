@@ -1,5 +1,4 @@
 import asyncio
-from dataclasses import dataclass
 from datetime import date
 
 from assistant.tool import Effect, Outcome, Skill, Tool
@@ -24,22 +23,16 @@ def _heading(hit: Hit, facts: dict[str, Fact]) -> str:
     return f"[{', '.join(filter(None, parts))}]"
 
 
-@dataclass
-class SearchTools:
-    index: Index
-    memory: Memory
-
+def search_skill(index: Index, memory: Memory) -> Skill:
     async def semantic_search(
-        self, query: str, limit: int = 5, date_from: date | None = None, date_to: date | None = None
+        query: str, limit: int = 5, date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
         """Search their notes, facts and past chats. #tag or folder:Name narrows it."""
         period = period_between(date_from, date_to)
-        hits = await self.index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
+        hits = await index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
         if not hits:
             return Outcome("Nothing was found.")
-        facts = (
-            await asyncio.to_thread(self.memory.findable) if any(hit.kind == "fact" for hit in hits) else {}
-        )
+        facts = await asyncio.to_thread(memory.findable) if any(hit.kind == "fact" for hit in hits) else {}
         share = BUDGET_CHARACTERS // len(hits)
         passages = [f"{_heading(hit, facts)}\n{shorten(hit.text, share)}" for hit in hits]
         if any(len(hit.text) > share for hit in hits):
@@ -47,6 +40,5 @@ class SearchTools:
         paths = tuple(dict.fromkeys(hit.path for hit in hits if hit.path))
         return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
 
-    def skill(self) -> Skill:
-        tool = Tool(self.semantic_search, Effect.READ, "Searching", always_loaded=True)
-        return Skill("semantic_search", [tool])
+    tool = Tool(semantic_search, Effect.READ, "Searching", always_loaded=True)
+    return Skill("semantic_search", [tool])

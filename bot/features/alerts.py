@@ -7,7 +7,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from config import Settings
-from scheduled_tasks.alerts.health import HealthAlertJobs
+from scheduled_tasks.alerts.health import health_alerts_job
 from scheduled_tasks.alerts.triggers import TriggerJobs
 from services.alerts.rules import RULES
 from services.alerts.sending import Alerts
@@ -91,7 +91,7 @@ def setup(core: Core, health: HealthHistory, health_sync: HealthSync) -> AlertsF
         alerts=alerts,
         trigger_files=trigger_files,
         commands=AlertCommands(alerts, trigger_files, core.scheduler, core.settings).commands(),
-        jobs=HealthAlertJobs(alerts, health, health_sync, core.clock, trigger_files, core.outbox).jobs(),
+        jobs=[health_alerts_job(alerts, health, health_sync, core.clock, trigger_files, core.outbox)],
         read_jobs=triggers.jobs,
         checks=[Check("Triggers", in_thread(trigger_files.check))],
     )

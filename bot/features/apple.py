@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from assistant.tools.apple.apps import MacAppTools
-from assistant.tools.apple.messages import MacMessageTools
+from assistant.tools.apple.messages import messages_skill
 from assistant.tools.apple.reminders import MacReminderTools
 from bot.checks import Check, in_thread
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.apple import AppleJobs
+from scheduled_tasks.apple import doctor_daemon
 from services.apple.mac import COUNTED_BY_CHECK, Mac
 from services.apple.osascript import Osascript, find_osascript
 from services.apple.probes import Probes
@@ -42,9 +42,9 @@ def setup(core: Core, calendars: Calendars) -> AppleFeature:
         probes=probes,
         skills=[
             MacAppTools(mac, core.clock, core.settings).skill(),
-            MacMessageTools(mac).skill(),
+            messages_skill(mac),
             MacReminderTools(mac, core.clock).skill(),
         ],
-        jobs=AppleJobs(probes).jobs(),
+        jobs=[doctor_daemon(probes)],
         checks=[Check(name, partial(probes.check, name)) for name in probes.checks],
     )

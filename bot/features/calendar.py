@@ -10,7 +10,7 @@ from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.calendar import CalendarJobs
+from scheduled_tasks.calendar import calendar_refresh_job
 from services.apple.osascript import Osascript, find_osascript
 from services.calendar.backends import configured
 from services.calendar.context import calendar_context
@@ -154,7 +154,7 @@ def setup(core: Core) -> CalendarFeature:
         calendar_patterns=calendar_patterns,
         skills=[CalendarTools(calendar_writer).skill()],
         commands=CalendarCommands(calendars, core.clock, calendar_patterns).commands(),
-        jobs=CalendarJobs(calendars, core.outbox).jobs(),
+        jobs=[calendar_refresh_job(calendars, core.outbox)],
         context=[calendar_context(calendars, core.clock)],
         factor_sources=[calendar_factors(calendar_patterns)],
         briefing=[agenda_today] if backends else [],

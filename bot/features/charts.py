@@ -1,6 +1,6 @@
 """Charts of the health figures."""
 
-from assistant.tools.charts import ChartTools
+from assistant.tools.charts import charts_skill
 from bot.core import Core
 from bot.feature import Feature
 from services.charts.trends import briefing_chart
@@ -15,6 +15,6 @@ def setup(core: Core, health: HealthHistory) -> Feature:
         return Paragraph(picture=spawn(briefing_chart(health, core.clock.today())))
 
     return Feature(
-        skills=[ChartTools(health, core.clock).skill()],
+        skills=[charts_skill(health, core.clock)],
         briefing=[chart] if core.settings.briefing_chart else [],
     )

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from assistant.tools.companion.journal import JournalTools
-from assistant.tools.companion.lantern import LanternTools
-from assistant.tools.companion.prompt import Companion
-from assistant.tools.companion.timeout import TimeoutTools
+from assistant.tools.companion import Companion, JournalTools, lantern_skill, timeout_skill
 from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
@@ -58,8 +55,8 @@ def setup(core: Core, vault_changes: Changes, alerts: Alerts) -> CompanionFeatur
         heartbeat=heartbeat,
         skills=[
             JournalTools(journal, vault_changes).skill(),
-            LanternTools(lantern).skill(),
-            TimeoutTools(timeout, core.clock).skill(),
+            lantern_skill(lantern),
+            timeout_skill(timeout, core.clock),
         ],
         commands=CompanionCommands(timeout).commands(),
         jobs=CompanionJobs(

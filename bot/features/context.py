@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from assistant.tools.context.export import ExportTools
-from assistant.tools.context.fetch import ContextTools
+from assistant.tools.context import context_skill, export_skill
 from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
@@ -62,8 +61,8 @@ class ContextCommands:
 def setup(core: Core) -> Feature:
     return Feature(
         skills=[
-            ExportTools(core.life_context, core.settings).skill(),
-            ContextTools(core.life_context).skill(),
+            export_skill(core.life_context, core.settings),
+            context_skill(core.life_context),
         ],
         commands=ContextCommands(core.life_context, core.settings, core.clock).commands(),
     )

@@ -8,7 +8,7 @@ from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
-from scheduled_tasks.health import HealthJobs
+from scheduled_tasks.health import health_sync_job
 from services.core import Clock, DaywardError, Period, describe_span, literal
 from services.core.days import Look, read_period
 from services.core.outbox import Message, Outbox
@@ -177,7 +177,7 @@ def setup(core: Core) -> HealthFeature:
         health=health,
         health_sync=health_sync,
         commands=HealthCommands(health_sync, core.scheduler, health, core.clock).commands(),
-        jobs=HealthJobs(health_sync, core.clock, core.outbox).jobs(),
+        jobs=[health_sync_job(health_sync, core.clock, core.outbox)],
         context=[health_context(health, health_sync, core.clock)],
         factor_sources=[health_factors(health), workout_factors(health, core.clock)],
         formats=[

@@ -8,7 +8,7 @@ from assistant.tools.insights import InsightTools
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.insights import InsightJobs
+from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars
 from services.charts.drawing import try_to_draw
@@ -87,6 +87,6 @@ def setup(
         insights=insights,
         skills=[InsightTools(insights, calendars, calendar_patterns, core.clock).skill()],
         commands=InsightCommands(insights, core.clock).commands(),
-        jobs=InsightJobs(insights, health, core.clock, core.db, core.outbox, core.settings).jobs(),
+        jobs=[insights_job(insights, health, core.clock, core.db, core.outbox, core.settings)],
         context=[insights_context(insights)],
     )

@@ -2,8 +2,8 @@
 
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.local_model import LocalModelJobs
+from scheduled_tasks.local_model import local_model_daemon
 
 
 def setup(core: Core) -> Feature:
-    return Feature(jobs=LocalModelJobs(core.llama_server, core.outages).jobs())
+    return Feature(jobs=[local_model_daemon(core.llama_server, core.outages)])

@@ -12,9 +12,9 @@ from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.memory.consolidation import ConsolidationJobs
+from scheduled_tasks.memory.consolidation import consolidation_job
 from scheduled_tasks.memory.learning import Learner
-from scheduled_tasks.memory.summaries import SummaryJobs
+from scheduled_tasks.memory.summaries import summaries_job
 from services.core import Clock, DaywardError, literal, shorten
 from services.core.outbox import Button, Message
 from services.memory.context import memory_context
@@ -169,10 +169,10 @@ def setup(core: Core) -> MemoryFeature:
         skills=[MemoryTools(memory, core.clock).skill()],
         commands=MemoryCommands(memory, core.clock).commands(),
         jobs=[
-            *ConsolidationJobs(
+            consolidation_job(
                 memory, weeks, learner, core.channel.runner, core.vault_git, core.clock, core.db
-            ).jobs(),
-            *SummaryJobs(core.history, learner, core.channel.runner, core.clock).jobs(),
+            ),
+            summaries_job(core.history, learner, core.channel.runner, core.clock),
         ],
         context=[memory_context(memory)],
         corpora=[memory_corpus(memory)],

@@ -5,7 +5,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from assistant.tools.search import SearchTools
+from assistant.tools.search import search_skill
 from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
@@ -94,7 +94,7 @@ class SearchCommands:
 
 def setup(core: Core, memory: Memory) -> Feature:
     return Feature(
-        skills=[SearchTools(core.index, memory).skill()],
+        skills=[search_skill(core.index, memory)],
         commands=SearchCommands(core.index, core.vault).commands(),
         jobs=SearchJobs(core.index, core.vault, core.outbox).jobs(),
         corpora=[chat_corpus(core.history, core.clock)],

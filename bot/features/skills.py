@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from assistant.skills import Skills
 from assistant.tools.skills.dev import DevTools
 from assistant.tools.skills.own import OwnSkills
-from assistant.tools.skills.search import ToolSearchTools
+from assistant.tools.skills.search import tool_search_skill
 from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from config import Settings
-from scheduled_tasks.skills import SkillJobs
+from scheduled_tasks.skills import skill_jobs
 from services.core import literal
 from services.core.persona import Personas
 from services.mcp.servers import McpServers
@@ -77,10 +77,10 @@ def setup(core: Core, mcp: McpServers) -> SkillsFeature:
         skill_drafts=skill_drafts,
         skills=[
             DevTools(own_skills, core.personas, core.clock, skill_drafts).skill(),
-            ToolSearchTools(mcp, own_skills, core.index).skill(),
+            tool_search_skill(mcp, own_skills, core.index),
         ],
         commands=SkillCommands(core.skills, own_skills, core.personas, core.settings).commands(),
-        jobs=SkillJobs(own_skills, core.channel.gate, core.skills, core.channel.runner, core.db).jobs(),
+        jobs=skill_jobs(own_skills, core.channel.gate, core.skills, core.channel.runner, core.db),
         checks=[Check("Your skills", own_skills.check, when=lambda _: own_skills.files())],
         recovery=[own_skills.refresh],
     )

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from assistant.tools.web.pages import WebTools
-from assistant.tools.web.products import ProductTools
+from assistant.tools.web import products_skill, web_skill
 from bot.core import Core
 from bot.feature import Feature
 from services.web.pages import Pages
@@ -22,7 +21,7 @@ def setup(core: Core) -> WebFeature:
         pages=pages,
         search_engines=search_engines,
         skills=[
-            WebTools(search_engines, core.clock, pages).skill(),
-            ProductTools(core.settings, core.clock).skill(),
+            web_skill(search_engines, core.clock, pages),
+            products_skill(core.settings, core.clock),
         ],
     )

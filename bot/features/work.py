@@ -7,7 +7,7 @@ from assistant.tools.work import WorkTools
 from bot.checks import Check, in_thread
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.work import WorkJobs
+from scheduled_tasks.work import work_jobs
 from services.core import STUB
 from services.core.briefing import Paragraph
 from services.core.scheduler import Occurrence
@@ -37,7 +37,7 @@ def setup(core: Core, workflows: Workflows) -> WorkFeature:
         work_items=work_items,
         work_sync=work_sync,
         skills=[WorkTools(core.index, work_items, settings, work_sync, core.clock).skill()],
-        jobs=WorkJobs(work_sync, core.index).jobs(),
+        jobs=work_jobs(work_sync, core.index),
         corpora=work_corpora(work_items, settings),
         briefing=[news],
         checks=[

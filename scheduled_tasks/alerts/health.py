@@ -1,5 +1,4 @@
 import asyncio
-from dataclasses import dataclass
 from datetime import timedelta
 
 from services.alerts.rules import DAYS_READ, RULES, RuleInputs, recent_high_stress, starts_episode
@@ -8,7 +7,7 @@ from services.alerts.stress import stress_hours
 from services.alerts.triggers import TriggerFiles
 from services.core import Clock, Period, literal
 from services.core.outbox import KEPT_FOR, Message, Outbox, Urgency
-from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.scheduler import Done, Job, Occurrence
 from services.health.baseline import BASELINE_DAYS
 from services.health.history import HealthHistory
 from services.health.sync import HealthSync
@@ -29,51 +28,42 @@ def _readings(health: HealthHistory, sync: HealthSync, clock: Clock) -> RuleInpu
     return RuleInputs(clock.local(), days, hours, clock.local(synced_at) if synced_at else None)
 
 
-@dataclass
-class HealthAlertJobs:
-    alerts: Alerts
-    health: HealthHistory
-    health_sync: HealthSync
-    clock: Clock
-    trigger_files: TriggerFiles
-    outbox: Outbox
-
-    async def check_rules(self, occurrence: Occurrence) -> Done:
-        if self.alerts.must_keep_quiet(occurrence):
+def health_alerts_job(
+    alerts: Alerts,
+    health: HealthHistory,
+    health_sync: HealthSync,
+    clock: Clock,
+    trigger_files: TriggerFiles,
+    outbox: Outbox,
+) -> Job:
+    async def check_rules(occurrence: Occurrence) -> Done:
+        if alerts.must_keep_quiet(occurrence):
             return Done("Not checked, as I am keeping quiet.")
-        for fault in (await asyncio.to_thread(self.trigger_files.read))[1]:
+        for fault in (await asyncio.to_thread(trigger_files.read))[1]:
             notice = f"⚠️ A trigger is off until its file is mended. {literal(fault)}"
-            self.outbox.put(
-                Message(notice, urgency=Urgency.NOTICE, topic=f"trigger:{fault}"), cooldown=KEPT_FOR
-            )
+            outbox.put(Message(notice, urgency=Urgency.NOTICE, topic=f"trigger:{fault}"), cooldown=KEPT_FOR)
 
-        readings = await asyncio.to_thread(_readings, self.health, self.health_sync, self.clock)
+        readings = await asyncio.to_thread(_readings, health, health_sync, clock)
         signals = {rule: signal for rule in RULES if (signal := rule.test(readings))}
         news = [
             Alert(rule.name, rule.title, signal.priority, signal.reason)
             for rule, signal in signals.items()
-            if starts_episode(signal, self.alerts.last_seen(rule.name))
-            and not self.alerts.is_muted(rule.name)
+            if starts_episode(signal, alerts.last_seen(rule.name)) and not alerts.is_muted(rule.name)
         ]
 
         def remember() -> None:
             for rule, signal in signals.items():
-                self.alerts.set_last_seen(
-                    rule.name, max(signal.day, self.alerts.last_seen(rule.name) or signal.day)
-                )
+                alerts.set_last_seen(rule.name, max(signal.day, alerts.last_seen(rule.name) or signal.day))
 
-        await self.alerts.send(news, occurrence, remember)
+        await alerts.send(news, occurrence, remember)
         titles = ", ".join(rule.title for rule in signals)
         return Done(f"Holding now: {titles}. New: {len(news)}." if signals else "Nothing stands out.")
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            Job(
-                "health_alerts",
-                "Health alerts",
-                "Checks HRV, resting heart rate, sleep, stress and the watch by fixed rules, with no model.",
-                cron="5,35 * * * *",
-                run=self.check_rules,
-                tell_after=timedelta(hours=6),
-            )
-        ]
+    return Job(
+        "health_alerts",
+        "Health alerts",
+        "Checks HRV, resting heart rate, sleep, stress and the watch by fixed rules, with no model.",
+        cron="5,35 * * * *",
+        run=check_rules,
+        tell_after=timedelta(hours=6),
+    )

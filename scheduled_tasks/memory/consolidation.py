@@ -1,6 +1,5 @@
 import asyncio
 from collections import Counter
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from assistant.runner import TurnRunner
@@ -8,7 +7,7 @@ from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
 from services.core import Clock, Database, DaywardError, explain
 from services.core.outbox import Message, Urgency
-from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.scheduler import Done, Job, Occurrence
 from services.memory.findings import Change, describe_counts
 from services.memory.store import Memory
 from services.memory.weeks import Weeks
@@ -27,35 +26,34 @@ def _mondays(today: date, first_due: str | None, *, with_this_week: bool) -> lis
     return [*missed, last, *[this] * with_this_week]
 
 
-@dataclass
-class ConsolidationJobs:
-    memory: Memory
-    weeks: Weeks
-    learner: Learner
-    runner: TurnRunner
-    vault_git: VaultGit
-    clock: Clock
-    db: Database
-
-    async def consolidate(self, occurrence: Occurrence) -> Done:
-        if await asyncio.to_thread(self.memory.is_private):
+def consolidation_job(
+    memory: Memory,
+    weeks: Weeks,
+    learner: Learner,
+    runner: TurnRunner,
+    vault_git: VaultGit,
+    clock: Clock,
+    db: Database,
+) -> Job:
+    async def consolidate(occurrence: Occurrence) -> Done:
+        if await asyncio.to_thread(memory.is_private):
             return Done("Skipped, as the memory folder is in PRIVATE_FOLDERS.")
-        today = self.clock.today()
+        today = clock.today()
         counts: Counter[Change] = Counter()
         pages = []
-        for monday in _mondays(today, self.db.get_state(NEXT_WEEK), with_this_week=occurrence.by_hand):
-            self.db.set_state(NEXT_WEEK, str(monday))
-            week = await asyncio.to_thread(self.weeks.read, monday, today)
+        for monday in _mondays(today, db.get_state(NEXT_WEEK), with_this_week=occurrence.by_hand):
+            db.set_state(NEXT_WEEK, str(monday))
+            week = await asyncio.to_thread(weeks.read, monday, today)
             turn = Turn(f"consolidation:{week.name}", occurrence.at)
-            counts += await self.learner.learn(turn, week.passages)
+            counts += await learner.learn(turn, week.passages)
             is_over = today >= monday + timedelta(weeks=1)
-            if is_over and week.notes and not await asyncio.to_thread(self.weeks.has_page, week):
-                summary = await self.runner.ask(WEEKLY_SUMMARY, turn, week.material)
-                await asyncio.to_thread(self.weeks.write_page, week, summary, today)
+            if is_over and week.notes and not await asyncio.to_thread(weeks.has_page, week):
+                summary = await runner.ask(WEEKLY_SUMMARY, turn, week.material)
+                await asyncio.to_thread(weeks.write_page, week, summary, today)
                 pages.append(week.name)
         report = describe_counts(counts) + (f" Weekly summary written: {', '.join(pages)}." if pages else "")
         try:
-            await asyncio.to_thread(self.vault_git.commit)
+            await asyncio.to_thread(vault_git.commit)
         except DaywardError as error:
             raise DaywardError(f"{report} That is saved, but not committed yet. {explain(error)}") from None
         if not pages and not any(counts[change] for change in ("add", "update", "remove")):
@@ -63,15 +61,12 @@ class ConsolidationJobs:
         news = f"🧠 **Weekly memory update**\n{report} /memory shows the facts."
         return Done(report, Message(news, urgency=Urgency.NOTICE))
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            Job(
-                "memory_consolidation",
-                "Memory consolidation",
-                "Draws facts from last week's notes, and writes the weekly summary from notes and AI logs.",
-                cron="0 2 * * 1",
-                run=self.consolidate,
-                needs_true_date=True,
-                when=lambda settings: settings.llm_model,
-            )
-        ]
+    return Job(
+        "memory_consolidation",
+        "Memory consolidation",
+        "Draws facts from last week's notes, and writes the weekly summary from notes and AI logs.",
+        cron="0 2 * * 1",
+        run=consolidate,
+        needs_true_date=True,
+        when=lambda settings: settings.llm_model,
+    )

@@ -1,6 +1,5 @@
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 
 from assistant.runner import TurnRunner
@@ -8,7 +7,7 @@ from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
 from services.core import Clock, Trust, exact_date
 from services.core.history import Exchange, History
-from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.scheduler import Done, Job, Occurrence
 from services.memory.findings import Change, describe_counts, passages
 from services.memory.store import Withheld
 
@@ -36,46 +35,37 @@ def _materials(exchanges: list[Exchange], clock: Clock, *, worth_it: bool) -> di
     }
 
 
-@dataclass
-class SummaryJobs:
-    history: History
-    learner: Learner
-    runner: TurnRunner
-    clock: Clock
-
-    async def summarise(self, occurrence: Occurrence) -> Done:
+def summaries_job(history: History, learner: Learner, runner: TurnRunner, clock: Clock) -> Job:
+    async def summarise(occurrence: Occurrence) -> Done:
         counts: Counter[Change] = Counter()
         written = 0
-        for conversation in self.history.awaiting_summary():
-            exchanges = self.history.unsummarised(conversation)
+        for conversation in history.awaiting_summary():
+            exchanges = history.unsummarised(conversation)
             turn = Turn(f"summary:{exchanges[0].ref}", occurrence.at)
             said = [
                 part
                 for e in exchanges
-                for part in passages(e.day(self.clock), f"chat {e.day(self.clock)}", e.owner_words)
+                for part in passages(e.day(clock), f"chat {e.day(clock)}", e.owner_words)
             ]
             with suppress(Withheld):
-                counts += await self.learner.learn(turn, said)
+                counts += await learner.learn(turn, said)
             summaries = {}
-            for trust, material in _materials(exchanges, self.clock, worth_it=bool(said)).items():
-                summaries[trust] = (await self.runner.ask(SUMMARY, turn, material))[:SUMMARY_CHARACTERS]
-            self.history.add_summaries(conversation, exchanges, summaries)
+            for trust, material in _materials(exchanges, clock, worth_it=bool(said)).items():
+                summaries[trust] = (await runner.ask(SUMMARY, turn, material))[:SUMMARY_CHARACTERS]
+            history.add_summaries(conversation, exchanges, summaries)
             written += len(summaries)
         return Done(f"Summaries written: {written}. {describe_counts(counts)}")
 
-    def has_unsummarised(self) -> bool:
-        return bool(self.history.awaiting_summary())
+    def has_unsummarised() -> bool:
+        return bool(history.awaiting_summary())
 
-    def jobs(self) -> list[Job | Daemon]:
-        return [
-            Job(
-                "conversation_summaries",
-                "Conversation summaries",
-                "Saves the facts in a conversation that is long, ended or quiet, and then summarises it.",
-                cron="7 * * * *",
-                run=self.summarise,
-                has_work=self.has_unsummarised,
-                tell_after=timedelta(days=1),
-                when=lambda settings: settings.llm_model,
-            )
-        ]
+    return Job(
+        "conversation_summaries",
+        "Conversation summaries",
+        "Saves the facts in a conversation that is long, ended or quiet, and then summarises it.",
+        cron="7 * * * *",
+        run=summarise,
+        has_work=has_unsummarised,
+        tell_after=timedelta(days=1),
+        when=lambda settings: settings.llm_model,
+    )

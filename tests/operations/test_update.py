@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from scheduled_tasks.operations.update import UpdateJobs
+from scheduled_tasks.operations import update_job
 from services.core.locks import file_lock
 from services.core.scheduler import Scheduler
 from services.operations import update
@@ -27,7 +27,7 @@ class Project:
         git(folder, "clone", "--quiet", "origin", "checkout")
         app.updater = Updater(self.checkout, app.settings, app.db, app.env_file)
         services = app.settings, app.db, app.clock, app.outbox, app.outages, app.events
-        app.scheduler = Scheduler(UpdateJobs(app.updater, app.restarter).jobs, *services)
+        app.scheduler = Scheduler(lambda: [update_job(app.updater, app.restarter)], *services)
 
     def publish(self, script):
         path = self.origin / "run-bot.sh"

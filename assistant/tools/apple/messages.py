@@ -1,6 +1,5 @@
 """Writing to other people. Code finds the recipient, so nothing from Contacts reaches the model."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from assistant.tool import MAX_CHOICES, Effect, Outcome, Plan, Skill, Tool
@@ -29,12 +28,8 @@ def _plan(kind: str, found: list[Recipient], content: dict[str, str], effect: Ef
     )
 
 
-@dataclass
-class MacMessageTools:
-    mac: Mac
-
+def messages_skill(mac: Mac) -> Skill:
     async def address_message(
-        self,
         to: str,
         text: str,
         by: Literal["message", "email"] | None = None,
@@ -42,40 +37,39 @@ class MacMessageTools:
         *,
         turn: Turn,
     ) -> Plan:
-        book = await self.mac.contacts()
+        book = await mac.contacts()
         if by == "email" or (subject and not by):
             return _plan(
                 "E-mail", resolve(to, book, by_mail=True), {"subject": subject, "text": text}, Effect.OUTWARD
             )
         found, contacts = resolve(to, book), called(words(to), book)
-        familiar = [recipient for recipient in found if self.mac.has_messaged(recipient)]
+        familiar = [recipient for recipient in found if mac.has_messaged(recipient)]
         if len(contacts) != 1 or len(familiar) != 1:
             return _plan("Message", found, {"text": text}, Effect.OUTWARD)
         named = named_in(turn.owner_messages, contacts[0], book)
         return _plan("Message", familiar, {"text": text}, None if named else Effect.OUTWARD)
 
-    async def send_message(self, name: str, address: str, text: str, subject: str | None = None) -> Outcome:
+    async def send_message(name: str, address: str, text: str, subject: str | None = None) -> Outcome:
         """Send an iMessage or email. to: the name as said. Word the text if they did not."""
         recipient = Recipient(name, address)
         if subject is not None:
-            await self.mac.send_mail(address, subject, text)
+            await mac.send_mail(address, subject, text)
             return Outcome(
                 "Sent.", receipt=f"✉️ Handed to Mail for {literal(str(recipient))}\n> {literal(subject)}"
             )
-        await self.mac.send_message(recipient, text)
+        await mac.send_message(recipient, text)
         # The name is not foreign here: the owner has approved it on a card, now or earlier.
         return Outcome(
             "Sent.", receipt=f"💬 Handed to Messages for {literal(str(recipient))}\n> {literal(text)}"
         )
 
-    def skill(self) -> Skill:
-        tool = Tool(
-            self.send_message,
-            Effect.MESSAGE,
-            "Writing a message",
-            prepare=self.address_message,
-            always_loaded=True,
-            keywords="mail letter message text sms tell write contact friend someone",
-            when=on_a_mac,
-        )
-        return Skill("mac_messages", [tool])
+    tool = Tool(
+        send_message,
+        Effect.MESSAGE,
+        "Writing a message",
+        prepare=address_message,
+        always_loaded=True,
+        keywords="mail letter message text sms tell write contact friend someone",
+        when=on_a_mac,
+    )
+    return Skill("mac_messages", [tool])

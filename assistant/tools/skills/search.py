@@ -2,7 +2,6 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import pairwise
 
 from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
@@ -81,17 +80,12 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
     return [name for name, cosine in closest[:BY_MEANING] if cosine >= MIN_COSINE]
 
 
-@dataclass
-class ToolSearchTools:
-    mcp: McpServers
-    own_skills: OwnSkills
-    index: Index
-
-    async def search_tools(self, query: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
+def tool_search_skill(mcp: McpServers, own_skills: OwnSkills, index: Index) -> Skill:
+    async def search_tools(query: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
         """Load more tools: vault files, export, shopping, time zone, Mac, habits, documents,
         old chats, work, MCP, or a tool's rarer arguments. Use English words."""
-        await self.mcp.learn_tools()
-        await self.own_skills.refresh()
+        await mcp.learn_tools()
+        await own_skills.refresh()
         available = channel.gate.available()
         tools = {
             name: tool for name, tool in available.items() if tool.rare_arguments or not tool.always_loaded
@@ -100,7 +94,7 @@ class ToolSearchTools:
             return Outcome(f"You can already call {query.strip()}.")
         named = [name for name in re.findall(r"[\w-]+", query) if name in tools]
         matched = named or _choose(query, tools)
-        found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, self.index)))
+        found = list(dict.fromkeys(named or matched + await _by_meaning(query, tools, index)))
         turn.loaded_tools.update(found)
         ours = ", ".join(name for name, tool in tools.items() if not tool.declaration)
         text = f"You can now call: {', '.join(found)}." if found else "No further tool fits that."
@@ -116,15 +110,12 @@ class ToolSearchTools:
         skills = {tools[name].skill for name in found if not tools[name].declaration}
         if related := [name for name, tool in tools.items() if tool.skill in skills and name not in found]:
             text += f" Search by name for these related ones: {', '.join(related)}."
-        if self.mcp.servers:
-            servers = (
-                f"{name}{' (down)' * bool(server.problem)}" for name, server in self.mcp.servers.items()
-            )
+        if mcp.servers:
+            servers = (f"{name}{' (down)' * bool(server.problem)}" for name, server in mcp.servers.items())
             text += f"\nFor an MCP server's tools, search for its name and the task: {', '.join(servers)}."
         return Outcome(
             text, Trust.FOREIGN if any(tools[name].declaration for name in found + related) else Trust.OWNER
         )
 
-    def skill(self) -> Skill:
-        tool = Tool(self.search_tools, Effect.READ, "Looking for a tool", always_loaded=True)
-        return Skill("search_tools", [tool], default="always")
+    tool = Tool(search_tools, Effect.READ, "Looking for a tool", always_loaded=True)
+    return Skill("search_tools", [tool], default="always")

@@ -7,7 +7,7 @@ from bot.core import Core
 from bot.feature import Feature
 from bot.features.factors.backfill import BackfillCommands
 from bot.features.factors.commands import FactorCommands
-from scheduled_tasks.factors import FactorJobs
+from scheduled_tasks.factors import habit_extraction_job
 from services.factors.diary import Diary
 from services.factors.edits import Edits
 from services.factors.habits import Habits
@@ -36,6 +36,6 @@ def setup(core: Core, health: HealthHistory) -> FactorsFeature:
             *BackfillCommands(habits, core.settings, core.scheduler).commands(),
             *FactorCommands(factors, core.settings, core.clock).commands(),
         ],
-        jobs=FactorJobs(habits, factors, core.channel.runner, core.usage, core.clock).jobs(),
+        jobs=[habit_extraction_job(habits, factors, core.channel.runner, core.usage, core.clock)],
         factor_sources=[notes_factors(diary, habits, health)],
     )

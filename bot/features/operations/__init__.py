@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from assistant.models.providers import configured_endpoints
-from assistant.tools.operations import TimezoneTools
+from assistant.tools.operations import timezone_skill
 from bot.core import Core
 from bot.feature import Feature
 from bot.features.operations.jobs import JobCommands
@@ -15,9 +15,7 @@ from bot.features.operations.settings import SettingsCommands
 from bot.features.operations.status import StatusCommands
 from bot.features.operations.timezone import TimezoneCommands
 from bot.features.operations.usage import UsageCommands
-from scheduled_tasks.operations.backup import BackupJobs
-from scheduled_tasks.operations.housekeeping import HousekeepingJobs
-from scheduled_tasks.operations.update import UpdateJobs
+from scheduled_tasks.operations import backup_job, housekeeping_job, update_job
 from services.health.history import HealthHistory
 from services.operations.env_file import EnvFile
 from services.operations.restart import Restarter
@@ -40,7 +38,7 @@ def setup(core: Core, health: HealthHistory) -> OperationsFeature:
         env_file=env_file,
         reveals=reveals,
         restarter=restarter,
-        skills=[TimezoneTools(core.clock).skill()],
+        skills=[timezone_skill(core.clock)],
         commands=[
             *JobCommands(core.scheduler, core.clock).commands(),
             *LogCommands(core.settings, env_file, core.clock).commands(),
@@ -55,10 +53,8 @@ def setup(core: Core, health: HealthHistory) -> OperationsFeature:
             *UsageCommands(core.usage, core.clock).commands(),
         ],
         jobs=[
-            *BackupJobs(core.settings, core.clock).jobs(),
-            *HousekeepingJobs(
-                core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate
-            ).jobs(),
-            *UpdateJobs(updater, restarter).jobs(),
+            backup_job(core.settings, core.clock),
+            housekeeping_job(core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate),
+            update_job(updater, restarter),
         ],
     )

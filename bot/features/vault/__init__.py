@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from assistant.tools.vault.agent import VaultAgentTools
+from assistant.tools.vault.agent import vault_agent_skill
 from assistant.tools.vault.notes import DailyNoteTools
 from assistant.tools.vault.reading import VaultReadingTools
 from assistant.tools.vault.writing import VaultWritingTools
@@ -12,9 +12,7 @@ from bot.core import Core
 from bot.feature import Feature
 from bot.features.vault.edits import EditCommands
 from bot.features.vault.vanished import VanishedEntryCommands
-from scheduled_tasks.vault.private_folders import PrivateFolderJobs
-from scheduled_tasks.vault.reflections import ReflectionJobs
-from scheduled_tasks.vault.sync import VaultSyncJobs
+from scheduled_tasks.vault import private_folders_job, reflections_job, vault_sync_job
 from services.memory.sheet import without_rivals
 from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
@@ -48,7 +46,7 @@ def setup(core: Core) -> VaultFeature:
         vault_changes=vault_changes,
         vanished_entries=vanished_entries,
         skills=[
-            VaultAgentTools(core.clock).skill(),
+            vault_agent_skill(core.clock),
             DailyNoteTools(core.notes, core.clock).skill(),
             VaultReadingTools(new_view, core.clock).skill(),
             VaultWritingTools(new_view, vault_changes).skill(),
@@ -58,9 +56,9 @@ def setup(core: Core) -> VaultFeature:
             *VanishedEntryCommands(vanished_entries).commands(),
         ],
         jobs=[
-            *PrivateFolderJobs(core.vault).jobs(),
-            *ReflectionJobs(core.notes, core.ai_log, core.channel.runner, core.clock).jobs(),
-            *VaultSyncJobs(core.notes, core.ai_log, core.vault_git, vault_sync, vanished_entries).jobs(),
+            private_folders_job(core.vault),
+            reflections_job(core.notes, core.ai_log, core.channel.runner, core.clock),
+            vault_sync_job(core.notes, core.ai_log, core.vault_git, vault_sync, vanished_entries),
         ],
         context=[vault_context(core.notes, core.vault)],
         corpora=[vault_corpus(core.vault, core.notes)],

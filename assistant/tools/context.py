@@ -1,8 +1,11 @@
-from dataclasses import dataclass
+"""Reading the life context, and sending it as a file."""
+
 from datetime import date
 from typing import Literal
 
 from assistant.tool import Effect, Outcome, Skill, Tool
+from config import Settings
+from services.context import export as context_export
 from services.core import Trust
 from services.core.life_context import LifeContextService
 
@@ -20,20 +23,16 @@ NOT_SHOWN = (
 Part = Literal["health", "notes", "calendar", "reminders", "intake", "findings", "memory"]
 
 
-@dataclass
-class ContextTools:
-    life_context: LifeContextService
-
+def context_skill(life_context: LifeContextService) -> Skill:
     async def fetch_context(
-        self,
         date_from: date | None = None,
         date_to: date | None = None,
         include: list[Part] | None = None,
         open_foreign: bool = False,
     ) -> Outcome:
         """Read some days of their life, by default the last 7. Last night has today's date."""
-        period = self.life_context.period(date_from, date_to)
-        context = await self.life_context.fetch(period, include or (), UNDATED, open_foreign=open_foreign)
+        period = life_context.period(date_from, date_to)
+        context = await life_context.fetch(period, include or (), UNDATED, open_foreign=open_foreign)
         days = (period.last - period.first).days
         parts = [context.as_markdown(BUDGET_CHARACTERS if include or days >= 7 else WEEK_CHARACTERS)]
         stubbed = [section.for_owner for section in context.sections.values() if section.for_owner]
@@ -49,6 +48,22 @@ class ContextTools:
             "\n\n".join(parts), context.trust, shown or None, receipt_trust=Trust.FOREIGN, paths=context.paths
         )
 
-    def skill(self) -> Skill:
-        tool = Tool(self.fetch_context, Effect.READ, "Reading your notes and health data", always_loaded=True)
-        return Skill("context", [tool])
+    tool = Tool(fetch_context, Effect.READ, "Reading your notes and health data", always_loaded=True)
+    return Skill("context", [tool])
+
+
+def export_skill(life_context: LifeContextService, settings: Settings) -> Skill:
+    async def export_context(
+        preset: context_export.Preset = "all",
+        date_from: date | None = None,
+        date_to: date | None = None,
+        as_json: bool = False,
+    ) -> Outcome:
+        """Send the owner their notes, health and logs as a Markdown or JSON file; by default the last 7
+        days."""
+        period, sources = life_context.period(date_from, date_to), context_export.PRESETS[preset]
+        message = await context_export.export_context(life_context, settings, period, sources, as_json)
+        return Outcome(f"The file has been sent. {message.text}", file=message.file)
+
+    tool = Tool(export_context, Effect.READ, "Exporting your data", keywords="download save dump document")
+    return Skill("export_context", [tool])

@@ -1,4 +1,4 @@
-"""Taking back what was just done, for "scrap that"."""
+"""Opening a stub, and taking back what was just done, for "scrap that"."""
 
 import re
 from datetime import timedelta
@@ -9,12 +9,30 @@ from assistant.gate import Gate
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import DaywardError, Trust
+from services.core.history import History
 from services.core.matching import key_words, share_found
 
 REACH = timedelta(days=1)
 _FILLER = re.compile(r"(?i)\b(one|last|latest|thing|this|that|just|earlier|today|about|for)\b")
 _OTHER_NAMES = {"log_daily_note": "entry diary", "set_reminder": "task todo", "log_intake": "meal dose pill"}
 HELD = ("waiting", "counting")
+
+
+def stubs_skill(history: History) -> Skill:
+    async def open_stub(ref: int) -> Outcome:
+        """Read the earlier messages that a [Stub] stands for. Use it only when the owner refers to them."""
+        exchange = history.exchange(ref) if 0 < ref < 2**63 else None
+        if not exchange:
+            raise DaywardError(f"There is no ref {ref}.")
+        lines = [
+            f"{item.get('role', 'tool')}: {text}"
+            for item in exchange.items
+            if (text := item.get("content") or item.get("output"))
+        ]
+        return Outcome("\n\n".join(lines), exchange.trust, paths=exchange.paths)
+
+    tool = Tool(open_stub, Effect.READ, "Rereading an earlier message", keywords="briefing history")
+    return Skill("stubs", [tool], default="always")
 
 
 def _can_go(row: Row, gate: Gate) -> bool:
