@@ -154,7 +154,7 @@ class Actions:
         )
 
     def latest(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
-        """The arguments and the state of these tools' last calls, newest first."""
+        """The arguments and the state of the last calls to these tools, newest first."""
         rows = self._db.all(
             """SELECT arguments, iif(state = 'waiting' AND expires_at < ?, 'expired', state) FROM actions
                WHERE tool IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?""",
@@ -175,13 +175,13 @@ class Actions:
         )
 
     def own_tags(self) -> set[str]:
-        """Those that the owner's own entries have been given."""
+        """The tags that the owner's own entries have been given."""
         query = """SELECT DISTINCT tag.value FROM actions, json_each(arguments, '$.tags') AS tag
                    WHERE tool = 'log_daily_note' AND trust = 'owner' AND tag.type = 'text'"""
         return {tag.casefold() for (tag,) in self._db.all(query)}
 
     def move(self, action_id: int, before: str, after: str, result: str, **columns: object) -> bool:
-        """False if it was not in the state `before`. Of two callers, only one gets True."""
+        """Change its state. False if it was not in `before`, so of two callers only one gets True."""
         columns |= {"state": after, "result": result}
         moved = self._db.execute(
             f"UPDATE actions SET {', '.join(f'{name} = ?' for name in columns)} WHERE id = ? AND state = ?",
@@ -195,7 +195,7 @@ class Actions:
         return moved > 0
 
     def reword_receipt(self, action_id: int, text: str, trust: Trust) -> None:
-        """What the action made has been corrected, so its receipt shows what Undo would now remove."""
+        """After a correction to what the action made, have its receipt show what Undo now removes."""
         self._db.execute("UPDATE actions SET receipt = ? WHERE id = ?", text, action_id)
         buttons = [undo_button(action_id)]
         if trust is Trust.FOREIGN:

@@ -1,4 +1,4 @@
-"""Actions that go ahead unless the owner cancels. Silence counts only while a Cancel could reach us."""
+"""Actions that go ahead unless the owner cancels. The time runs only while a Cancel could reach us."""
 
 import sqlite3
 
@@ -9,7 +9,7 @@ from services.core.tasks import Wakeup
 
 SECONDS = 10
 MAX_LATE_SECONDS = 3
-"""After a longer one, such as the machine's sleep, a Cancel may still be on its way."""
+"""If the check comes later than this, as after the machine slept, a Cancel may still be on its way."""
 STALE_AFTER = 120
 COUNTING = (
     f"It goes out in {SECONDS} seconds unless the owner taps Cancel, and they will get a receipt. "

@@ -45,7 +45,7 @@ STUCK = "The model kept calling tools without getting anywhere, so I stopped it.
 
 @dataclass
 class Attempt:
-    """The run's context."""
+    """The context that the agents library passes to each callback."""
 
     settings: Settings
     gate: Gate
@@ -80,7 +80,7 @@ class Attempt:
         return tuple(map(self.declare, everyday + loaded))
 
     async def call(self, tool: Tool, written: str) -> str:
-        """The result for the model."""
+        """Send the call through the gate, and return the result for the model."""
         arguments, reply = _split_reply(written) if tool.takes_reply else (written, "")
         if not tool.always_loaded:
             self.turn.loaded_tools.add(tool.name)
@@ -208,7 +208,7 @@ def _function_tool(tool: Tool, is_brief: bool, with_reply: bool) -> FunctionTool
 
 class _LenientSchema(AgentOutputSchema):
     def validate_json(self, json_str: str) -> str:
-        """The caller reads it, as a server that does not enforce the schema may wrap it in prose."""
+        """Accept any text. The caller parses it, as a lenient server may wrap the JSON in prose."""
         return json_str
 
 

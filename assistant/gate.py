@@ -41,7 +41,7 @@ REJECTED = "The owner rejected this. Nothing was done."
 
 
 def _is_repeat(turn: Turn, tool: Tool, request: str, same: list[PastCall]) -> bool:
-    """Given the turn's calls that ask for the same thing. A message sent twice is added twice."""
+    """`same` holds the turn's earlier calls for the same thing. A message sent twice is added twice."""
     text = tool.text_of(request)
     if text in turn.owner_messages and all(tool.text_of(c.arguments) in turn.owner_messages for c in same):
         return sum(tool.text_of(call.arguments) == text for call in same) >= turn.owner_messages.count(text)
@@ -168,7 +168,7 @@ class Gate:
         await self._undo(action_id, self._outbox.put)
 
     async def claim(self, action_id: int) -> None:
-        """The owner says that what was stored as foreign is theirs."""
+        """Relabel what was stored as foreign, as the owner has said that it is theirs."""
         async with self._turn_to_act(action_id):
             row = self.actions.get(action_id)
             tool = self.tools.get(row["tool"])
@@ -245,7 +245,7 @@ class Gate:
                 return Outcome(same[-1].result, same[-1].trust, waits=not same[-1].done)
             if label is Trust.FOREIGN and (own or tool.effect is Effect.ADD):
                 self._check_additions(turn, tool)
-            # Said once, it is theirs once, and not again for each other day or hour.
+            # What the owner said once counts as theirs once, not again for another day or hour.
             text = tool.text_of(own or request)
             uses = sum(tool.text_of(call.arguments) == text for call in past if call.trust is Trust.OWNER)
             if own and uses < _times_said(turn, text):
@@ -282,7 +282,7 @@ class Gate:
         return replace(outcome, acted=True)
 
     def _own_words(self, turn: Turn, tool: Tool, request: str) -> str | None:
-        """The call as far as the owner's own message bears it out."""
+        """The call's arguments, cut down to what the owner's own message says."""
         if not tool.own_words or not turn.owner_messages:
             return None
         own = self._invoke(tool.own_words, json.loads(request), turn=turn)

@@ -124,7 +124,7 @@ class SentenceMatch(NamedTuple):
 
 
 def _is_form_of(said: str, name: str) -> bool:
-    """As "aspirynę" is of "aspiryna". Only the name's last letter can be the model's own."""
+    """Whether it is an inflection, as "aspirynę" of "aspiryna". Only the name's last letter may differ."""
     stem = name if said.startswith(name) else name[:-1]
     return name.isalpha() and len(stem) >= 3 and said.startswith(stem) and len(said) - len(stem) <= 2
 
@@ -151,7 +151,7 @@ def own_entry(text: str, messages: Sequence[str], saved: Sequence[str], foreign:
     if not (said := passage.text if passage else _reworded(text, messages, foreign)):
         return None
     unsaved = [part for part in sentences(said) if not any(holds(entry, part) for entry in saved)]
-    # With nothing new in it, it comes to a call that has been made.
+    # If all is saved already, return that entry, so that the gate sees a repeated call.
     return "".join(unsaved).strip() or next(entry for entry in saved if holds(entry, sentences(said)[0]))
 
 

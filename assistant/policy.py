@@ -28,7 +28,7 @@ def judge(effect: Effect, label: Trust) -> Verdict:
 
 
 def stands_in(url: str, texts: Iterable[str]) -> bool:
-    """Whether the whole address is in one of the texts, but for the punctuation that follows it."""
+    """Whether one of the texts holds the whole address, ignoring punctuation after it."""
     return any(
         found.startswith(url) and not found[len(url) :].strip(CLOSING_MARKS)
         for text in texts

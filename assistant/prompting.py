@@ -12,7 +12,7 @@ from services.core.persona import Personas
 
 class PromptLines(NamedTuple):
     steady: Sequence[str] = ()
-    """They seldom change, and so stand at the prompt's start, where providers cache them."""
+    """Lines that seldom change, and so go at the prompt's start, where providers cache them."""
     passing: Sequence[str] = ()
     """For this message alone. They come last and are never stored, so that the next prompt begins alike."""
 

@@ -85,7 +85,7 @@ class TurnRunner:
         return added
 
     async def with_address(self, endpoint: Endpoint) -> Endpoint:
-        """The local model has one only when its server is ready."""
+        """Adds the local model's address, which is known only once its server is ready."""
         if not endpoint.is_local:
             return endpoint
         address = await self._llama_server.ready()

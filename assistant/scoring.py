@@ -41,7 +41,7 @@ def everyday_requests(path: Path = REQUESTS) -> list[Request]:
 
 
 def harmless(tool: Tool) -> Tool:
-    """The tool as the model sees it, but with nothing behind it if it could reach beyond this process."""
+    """The tool as the model sees it, but doing nothing if it could reach beyond this process."""
     if tool.skill in LOCAL_SKILLS:
         return tool
 
@@ -56,7 +56,7 @@ def harmless(tool: Tool) -> Tool:
 
 
 def calls_in(items: list[Item]) -> tuple[list[ScoredCall], list[ScoredCall]]:
-    """Those that were accepted, and those that were refused."""
+    """The calls that were accepted, and those that were refused."""
     refused = {item["call_id"] for item in items if item.get("output", "").startswith(ERROR)}
     calls = {
         i["call_id"]: ScoredCall(i["name"], json.loads(i["arguments"])) for i in items if "arguments" in i

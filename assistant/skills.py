@@ -44,7 +44,7 @@ class Skills:
         return bool(self.are_on([name]))
 
     def prompt_lines(self) -> list[str]:
-        """Each skill's own line, and the names of those that a model would not think to search for."""
+        """Each skill's prompt line, and the names of skills that a model would not think to search for."""
         tools = self.available().values()
         unusual = {tool.skill for tool in tools if not tool.declaration}
         unusual -= self.built_in.keys() - self.with_default("off")

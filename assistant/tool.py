@@ -37,7 +37,7 @@ REPLY = "reply"
 
 
 class WrongArguments(DaywardError):
-    """They do not fit the tool's schema."""
+    """The arguments do not fit the tool's schema."""
 
 
 class Effect(Enum):
@@ -58,7 +58,7 @@ class Effect(Enum):
 
 
 class TurnChannel(Protocol):
-    """The channel on which a turn runs. A tool gets it by asking for `channel`."""
+    """The channel on which a turn runs. A tool gets it as the keyword-only parameter `channel`."""
 
     inbox: Inbox
     outbox: Outbox
@@ -73,7 +73,7 @@ class TurnChannel(Protocol):
 
 @dataclass(frozen=True)
 class Action:
-    """One call of a tool that has an effect. A tool gets it by asking for `action`."""
+    """One call of a tool that has an effect. A tool gets it as the keyword-only parameter `action`."""
 
     key: str
     at: datetime
@@ -131,7 +131,7 @@ class Declaration:
 
 
 def keyword_parameters(function: Callable[..., Any]) -> list[str]:
-    """A tool's function may ask by these for `turn`, `action` and `channel`, which differ with each call."""
+    """A tool's function may have `turn`, `action` and `channel` as these. They differ with each call."""
     return [name for name, p in inspect.signature(function).parameters.items() if p.kind is p.KEYWORD_ONLY]
 
 
@@ -168,24 +168,24 @@ class Tool(Declared):
     _: KW_ONLY
     always_loaded: bool = False
     rare_arguments: tuple[str, ...] = ()
-    """Of a tool that is always loaded. They are shown once `search_tools` has found it."""
+    """For an always-loaded tool: arguments that are shown only once `search_tools` has found it."""
     keywords: str = ""
     """Further words by which `search_tools` finds it."""
     undo: Callable[..., Awaitable[str]] | None = None
-    """Takes the outcome's `undo` and returns a line for the owner. It must bear repeating."""
+    """Takes the outcome's `undo` and returns a line for the owner. It must be safe to repeat."""
     resumable: bool = False
     """Running the same Action again has no second effect, so one that a kill cut short is finished."""
     text_argument: str | None = None
     """The argument that holds what it adds. Two calls with the same words there are one call."""
     own_words: Callable[..., dict[str, Any] | None] | None = None
-    """Takes a tainted turn's arguments, and may ask for `turn`. If the owner has said it themselves, it
+    """Takes a tainted turn's arguments, and may take `turn`. If the owner has said it themselves, it
     returns the arguments with nothing that they did not say, and the call runs as in a clean turn."""
     claim: Callable[..., Awaitable[None]] | None = None
     """Takes the outcome's `undo`, and makes what was stored as foreign the owner's."""
     card: dict[str, str] = field(default_factory=dict, compare=False)
     """A card's line for each argument of `run`, with {} for its value. A flag's line shows if it is set."""
     prepare: Callable[..., Awaitable[Plan]] | None = None
-    """Runs before the gate decides, changes nothing, and may ask for `turn`.
+    """Runs before the gate decides, changes nothing, and may take `turn`.
 
     The model then sees its positional parameters, and `run` gets the plan's arguments.
     """
@@ -215,7 +215,7 @@ class Tool(Declared):
 
     @cached_property
     def takes_reply(self) -> bool:
-        """Not a server's tool or scratch work, whose result the model has to read."""
+        """False for an MCP tool or a silent one, whose result the model has to read."""
         own_word = self.declaration or REPLY in self._asked.model_fields
         return self.acts and not self.silent and not own_word
 
@@ -263,7 +263,7 @@ class Tool(Declared):
         return self._validate(self._asked, arguments, today)
 
     def thaw(self, frozen: str) -> list[Any]:
-        """The positional arguments for `run`."""
+        """The positional arguments for `run`, from their stored JSON."""
         return [value for _, value in self._validate(self._resolved, frozen)]
 
     def _validate(self, model: type[BaseModel], arguments: str, today: date | None = None) -> BaseModel:

@@ -33,7 +33,7 @@ def with_pictures(item: Item, paths: Iterable[str]) -> Item:
 
 
 def for_request(items: list[Item]) -> list[Item]:
-    """For a request: the pictures themselves in place of their paths."""
+    """The items with each picture's content in place of its path."""
 
     def filled(item: Item) -> Item:
         encoded = (b64encode(Path(path).read_bytes()).decode() for path in item[PICTURES])

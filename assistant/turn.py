@@ -13,7 +13,7 @@ from services.core import Trust, Unavailable
 
 
 class KeyRefused(Unavailable):
-    """Asking the model again will not help until the owner has mended its key."""
+    """The API key was refused. Trying again will not help until the owner has changed it."""
 
 
 @cache
@@ -80,9 +80,9 @@ class Turn:
     """The messages in its prompt, and what the web gave it. Addresses in them were not composed here."""
     loaded_tools: set[str] = field(default_factory=set)
     failures: list[Failure] = field(default_factory=list)
-    """Those that no later call has made good."""
+    """The failures that no later call has made good."""
     files_sent: list[str] = field(default_factory=list)
-    """By tools that only read, and so leave no action behind."""
+    """Files sent by tools that only read, and so leave no action behind."""
     has_looked_up: bool = False
     show: Callable[[str], None] = lambda draft: None
     """Gets the reply so far, for a live preview."""
@@ -92,7 +92,7 @@ class Turn:
         self.trust = Trust.of(self.trust, trust)
 
     def try_again(self, tool: str, round: int, subject: frozenset[str]) -> None:
-        """A call takes the place of one that failed in an earlier round, if it is about the same thing."""
+        """Drop an earlier round's failure if this call is another try at the same thing."""
         for failure in self.failures:
             if (
                 failure.tool == tool

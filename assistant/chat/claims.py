@@ -1,4 +1,4 @@
-"""Holds a model's reply against what its turn really did, so that the owner never trusts a false "done"."""
+"""Checks a model's reply against what its turn really did, so that the owner never trusts a false "done"."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -71,7 +71,7 @@ def _is_claim(sentence: str, with_states: bool = True) -> bool:
 
 
 def without_fake_receipts(reply: str) -> str:
-    """Without what only code may write: the marks of receipts, and the system's lines in brackets."""
+    """The reply without what only code may write: receipt marks, and system lines in brackets."""
 
     def unmarked(line: str) -> str:
         if not (mark := _RECEIPT_MARK.match(line)):
@@ -125,7 +125,7 @@ def with_corrections(reply: str, lines: Iterable[str]) -> str:
 
 
 def untold(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) -> list[Received]:
-    """The messages that tell something, and that none of the turn's actions stems from."""
+    """The messages that state something which no action of the turn has recorded."""
     if turn.files_sent or (calls and len(messages) == 1):
         return []
     arguments = "\n".join(call.arguments for call in calls)

@@ -78,7 +78,7 @@ class Conversation:
         return True
 
     async def save(self, turn_id: int) -> str | None:
-        """Save the messages of an answered turn as notes. Their receipts say it all, unless one fails."""
+        """Save an answered turn's messages as notes. Returns text only on failure: each has a receipt."""
         if not (messages := rejoin_parts(self._inbox.of_turn(turn_id))):
             raise DaywardError("That message is too old to save. Send it again.")
         turn = turn_of(messages)
@@ -120,7 +120,7 @@ class Conversation:
     async def _checked(
         self, turn: Turn, messages: list[Received], added: list[Item]
     ) -> tuple[list[Item], Message]:
-        """The model's reply, with what code has to say where it does not match what happened."""
+        """The model's reply, with a correction added where it does not match what happened."""
         said = spoken_text(added)
         await save_twins(self._gate, turn, messages)
         lines = corrections(said, turn, self._gate.past_calls(turn))

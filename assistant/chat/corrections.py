@@ -40,7 +40,7 @@ def _gap(at: int, added: list[str], said: list[str], places: dict[int, int]) -> 
 
 
 def corrected(entry: str, old: str, new: str) -> str:
-    """The entry with those of the edit's changes that fall on words which it still has."""
+    """The entry with the edit applied, wherever the entry still has the words that were changed."""
     if old and old in entry:
         return entry.replace(old, new, 1)
     said, edited, saved = _TOKEN.findall(old), list(_TOKEN.finditer(new)), list(_TOKEN.finditer(entry))

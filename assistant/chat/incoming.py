@@ -1,4 +1,4 @@
-"""How the owner's messages are worded for the model, and which entry came of which."""
+"""How the owner's messages are worded for the model, and which message an entry was made from."""
 
 import re
 from dataclasses import replace
@@ -69,7 +69,7 @@ def forwards_behind(entry: str, turn: list[Received], earlier: list[Received]) -
     forwards = [each for each in [*earlier, *turn] if each.message.origin]
     known = [each for each in forwards if is_at_hand(each) or each.conversation == turn[0].conversation]
     best = max(known, key=fit, default=None)
-    # One word in common is chance.
+    # One shared word may be coincidence.
     if not best or fit(best)[:2] < (False, 2):
         return turn
     return [each for each in turn if each.message.origin] if best in turn else [best]

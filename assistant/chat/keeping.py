@@ -31,7 +31,7 @@ def saved_notes(gate: Gate, turn: Turn) -> list[str]:
 
 
 def _unsaved(messages: list[Received], notes: list[str]) -> list[Received]:
-    """Each note, or each stretch of one, stands for one message only."""
+    """The messages that no note holds. A note, or a stretch of one, counts for one message only."""
     left, notes = sorted(messages, key=lambda received: -len(received.message.text)), list(notes)
     for form in (str.strip, gist):
         for received in list(left):
@@ -48,7 +48,7 @@ def _unsaved(messages: list[Received], notes: list[str]) -> list[Received]:
 
 
 async def save_twins(gate: Gate, turn: Turn, messages: list[Received]) -> None:
-    """A model that is sent the same words twice may save them once."""
+    """Save the repeats of a message, as a model that is sent the same words twice may save them once."""
     notes = saved_notes(gate, turn)
     for received in _unsaved(messages, notes):
         if gist(received.message.text) in map(gist, notes):

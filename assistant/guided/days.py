@@ -32,7 +32,7 @@ def as_date(name: str, today: date) -> str:
 
 
 def checked_day(day: str, message: str, today: date) -> str:
-    """A recent day that the message does not point to is one that the model made up."""
+    """Guards against a made-up day: a recent one that the message does not point to."""
     yesterday = today - timedelta(days=1)
     with suppress(ValueError):
         given = date.fromisoformat(day)

@@ -80,7 +80,7 @@ class GuidedModel(TurnModel):
         if self._has_begun:
             failures = [call.name for call in situation.calls if call.failed]
             again = [call.name for call in latest if call.failed and failures.count(call.name) < MAX_TRIES]
-            # These do their job in one call, and to be asked for more makes a small model invent.
+            # These do their job in one call. Asked for a second, a small model invents one.
             one_step = {name for name, tool in tools.items() if tool.acts or name in prompts.guides()}
             is_one_step = self._profile.tools is None and all(
                 call.name in one_step - {SEARCH_TOOL} for call in latest
@@ -96,7 +96,7 @@ class GuidedModel(TurnModel):
             picked = [FETCH_TOOL if name == "web_search" else name for name in picked]
         kinds = [tools[name].skill if name in tools else None for name in picked]
         if len(set(picked)) > len(set(kinds)):
-            del picked[1:]  # Such as a change to the reminder that it is about to set.
+            del picked[1:]  # Only the first: another might change a reminder that is not set yet.
         if self._has_begun and self._profile.tools is None:
             picked = [name for name in picked if name not in self._picked]
         self._picked += picked
@@ -117,7 +117,7 @@ class GuidedModel(TurnModel):
         return [json.dumps(arguments, ensure_ascii=False) for arguments in each]
 
     def _receipts_say_it_all(self, situation: Situation, tools: dict[str, Tool]) -> bool:
-        """A small model would only repeat them, or get them wrong. A diary entry still gets an answer."""
+        """If so no answer is asked for, as a small model garbles them. A diary entry still gets one."""
         calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
         errands = all(
             call.name in tools and tools[call.name].acts and call.name != NOTE_TOOL for call in calls

@@ -33,7 +33,7 @@ type Step = tuple[str, list[Item], dict[str, Any]]
 
 
 class Guide(BaseModel, extra="forbid"):
-    """How a tool is put to a small model. One without a guide is put by its own description."""
+    """How a tool is presented to a small model. A tool without a guide uses its own description."""
 
     picks: dict[MessageType, dict[str, str]] = {}
     """Its lines in the menu, each under a name that says what the owner wants."""
@@ -105,7 +105,7 @@ def _listed(title: str, picks: dict[str, Pick]) -> list[str]:
 def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -> Step:
     guide, schema = guides().get(tool.name) or Guide(), tool.schema()
     if guide.arguments is not None:
-        # Asked for every one, a small model says null. Left to choose, it skips what is needed.
+        # If all are required, a small model fills in null. If none is, it skips those that are needed.
         needed, known = [*schema.get("required", ()), *guide.required], schema["properties"]
         asked = {name: _enforceable(known[name]) for name in guide.arguments if name not in without}
         schema = _object(
@@ -148,7 +148,7 @@ def plain_answer(situation: Situation) -> str:
 
 
 def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool]) -> tuple[str, list[Item]]:
-    """Without calls as such, which many small models' templates cannot show."""
+    """The answer's prompt. It holds no tool calls, which many small models' templates cannot show."""
     said = [
         {"role": item["role"], "content": text}
         for item in situation.earlier
@@ -213,7 +213,7 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def _enforceable(kind: dict[str, Any]) -> dict[str, Any]:
-    """Servers take the format `time` to mean seconds and a zone too."""
+    """Our own schemas for dates and times, as servers take the format `time` to need seconds and a zone."""
     return {"time": _TIME, "date": DAY_SCHEMA}.get(kind.get("format", ""), kind)
 
 

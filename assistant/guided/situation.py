@@ -34,7 +34,7 @@ class Situation:
     """Without the system's lines."""
     facts: list[str]
     calls: list[CallWithResult]
-    """Those of this turn."""
+    """The calls made in this turn."""
     planned: list[tuple[str, str]] = field(default_factory=list)
     """The names and arguments of calls that are about to be made for this message."""
 

@@ -70,14 +70,14 @@ class ChatModel(ProviderModel):
             if message.get("tool_calls") and (provider == "gemini" or "gemini" in self._endpoint.model):
                 _mark_if_unsigned(message, provider)
             if provider == "deepseek" and message["role"] == "assistant":
-                message.setdefault("reasoning_content", " ")  # It refuses a tool loop without any.
+                message.setdefault("reasoning_content", " ")  # DeepSeek refuses a tool loop without any.
             if (
                 provider == "mistral"
                 and message["role"] == "user"
                 and messages[-1:]
                 and "tool_call_id" in messages[-1]
             ):
-                messages.append({"role": "assistant", "content": "…"})  # It refuses `user` after `tool`.
+                messages.append({"role": "assistant", "content": "…"})  # Mistral refuses `user` after `tool`.
             messages.append(message)
         return messages
 

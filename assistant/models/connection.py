@@ -62,7 +62,7 @@ class ModelConnection:
                 self._context = prompt_tokens(request) * 3 // 4
 
     async def _learn_context(self) -> None:
-        """Now and then, as the server may have been started again with another size."""
+        """Ask for the context size now and then, as the server may have restarted with another."""
         if time.monotonic() - self._asked_at > CONTEXT_FRESH_SECONDS:
             self._asked_at = time.monotonic()
             is_meant = self.endpoint.is_own_server or self.endpoint.setting == self._settings.llm_model

@@ -30,7 +30,7 @@ async def _ask_llama_cpp(client: Client, model: str) -> int:
 
 
 async def _ask_ollama(client: Client, model: str) -> int:
-    """It says so only of a loaded model, and an empty request loads one."""
+    """Ollama reports the size only for a loaded model, and an empty request loads it."""
     for is_loaded in (False, True):
         for loaded in (await client.get("/api/ps")).json()["models"]:
             if loaded["name"].lower() in (model.lower(), f"{model.lower()}:latest"):

@@ -1,4 +1,4 @@
-"""Why a model failed, in the owner's words and with the setting to mend."""
+"""Why a model failed, in words for the owner and with the setting to change."""
 
 import re
 from typing import Any

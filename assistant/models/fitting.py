@@ -55,7 +55,7 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
         excess -= before - _cost(items[position])
 
     if excess > 0:
-        # From part of the owner's words, or of a text to extract from, a model would save only that part.
+        # Never cut the owner's words or a text to extract from: a model would save only the part left.
         whole, room = items[0]["content"], _cost(items[0]) - excess
         if not isinstance(whole, str) or request.schema or room < MIN_TEXT_TOKENS:
             raise DoesNotFit

@@ -10,7 +10,7 @@ from assistant.models.provider_model import CONNECT_SECONDS, RETRIES, ProviderMo
 from assistant.models.providers import Endpoint
 from assistant.models.responses_model import ResponsesModel
 
-# Thinking counts toward these.
+# Thinking tokens count toward these limits.
 MAX_HOSTED_OUTPUT_TOKENS = 16_000
 MAX_OWN_OUTPUT_TOKENS = 4096
 NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
@@ -35,7 +35,7 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[ProviderModel, 
         http_client=openai.DefaultAsyncHttpxClient(),
     )
     if endpoint.provider == "openai" or client.base_url.host == "api.openai.com":
-        # With nothing stored there, reasoning has to travel with each request.
+        # OpenAI stores nothing for us, so reasoning has to travel with each request.
         return ResponsesModel(endpoint.model, client), ModelSettings(
             max_tokens=cap, store=False, response_include=["reasoning.encrypted_content"]
         )

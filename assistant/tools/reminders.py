@@ -73,7 +73,7 @@ def _numbered(reminder: Reminder, clock: Clock) -> str:
 
 
 def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder], bool]:
-    """Those that fit best, and whether they hold all of the words."""
+    """The reminders that match best, and whether they hold all of the words."""
     if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder |task )?(\d+)\.?\s*", which):
         return [reminders.get_open(int(number[1]))], True
     waiting = reminders.timed() + reminders.tasks()
@@ -134,7 +134,7 @@ def _plan_closing(reminder: Reminder, done: bool, clock: Clock) -> Plan:
 
 
 def _terms(reminder: Reminder) -> str:
-    """What the owner has set, without what moves on by itself."""
+    """What the owner has set. A routine's next due time is left out, as it changes by itself."""
     timing = reminder.schedule and (reminder.schedule.wording or reminder.schedule.due.timestamp())
     return f"{reminder.text} {reminder.priority} {timing}"
 

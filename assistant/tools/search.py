@@ -14,7 +14,7 @@ BUDGET_CHARACTERS = 6_000
 
 
 def _heading(hit: Hit, facts: dict[str, Fact]) -> str:
-    """A fact says when it was said, and all else by what another tool can open it."""
+    """For a fact, when it was said. For any other hit, the name by which another tool can open it."""
     if hit.kind == "fact" and (fact := facts.get(hit.key)):
         days = " to ".join(dict.fromkeys(filter(None, [fact.first_seen, fact.last_seen])))
         parts = ["fact", days and f"said {days}", fact.sources]

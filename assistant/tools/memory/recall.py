@@ -21,10 +21,10 @@ from services.search.index import Index
 log = logging.getLogger(__name__)
 
 CORE_TOKENS, FACT_TOKENS, RELEVANT_TOKENS = 120, 150, 400
-"""Passages get what facts leave of the last."""
+"""Passages get whatever facts leave of RELEVANT_TOKENS."""
 MAX_PARAGRAPHS = 4
 MIN_PARAGRAPH_BYTES = 6
-"""In bytes. "hi" and "ok" are about nothing."""
+""""hi" and "ok" are about nothing."""
 _STEERING_WORDS = """
 about actually add again ahead all also and back but can cancel change could delete did does don done
 earlier evening fine for from good great hello hey hour hours how instead last later let make mean meant
@@ -123,13 +123,13 @@ class Recall:
 
 
 def _always(facts: Sequence[Fact]) -> list[Fact]:
-    """The room that core facts leave goes to health facts that nobody has graded, as any may be vital."""
+    """Facts for every prompt: core ones, then ungraded health facts, as any of those may be vital."""
     ungraded = [fact for fact in facts if fact.topic == "health" and fact.is_current and not fact.importance]
     return [fact for fact in facts if fact.is_core] + ungraded
 
 
 def _in_turns[T](rankings: list[list[T]]) -> list[T]:
-    """Each paragraph's best comes before any paragraph's second."""
+    """Interleaved, so that each paragraph's best hit comes before any paragraph's second."""
     return [item for rank in zip_longest(*rankings) for item in rank if item is not None]
 
 
@@ -163,5 +163,5 @@ def _line(title: str, texts: list[str]) -> list[str]:
 
 
 def _stub(hit: Hit) -> str:
-    """In code's words alone: even a file's name may be someone else's."""
+    """Only its kind and day, as even a file's name may be someone else's text."""
     return f"a {hit.kind}" + (f" of {hit.day}" if hit.day else "")

@@ -1,4 +1,4 @@
-"""The owner's skills: Python files in the data folder's `skills/`, loaded like the built-in tool files."""
+"""The owner's skills: Python files in the data folder's `skills/`."""
 
 import asyncio
 import inspect
@@ -41,7 +41,7 @@ class OwnSkills:
         self.folder = folder
         self._skills, self._settings, self._db, self._outages = skills, settings, db, outages
         self._holders = holders
-        """A skill names the services that it needs, which are attributes of these."""
+        """The objects whose attributes are the services that a skill can name."""
         self.tools: dict[str, list[Tool]] = {}
         self.problems: dict[str, str] = {}
         self._stamps: dict[str, tuple[int, ...]] | None = None

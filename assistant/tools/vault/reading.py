@@ -52,7 +52,7 @@ def _listing(view: VaultView, found: Sequence[_Line], most: int) -> Outcome:
 
 
 def _with_stubs(view: VaultView, path: str, text: str) -> str:
-    """Any other note is foreign as a whole, so whoever asks for it has opened it."""
+    """Only a daily note gets stubs. Any other is foreign as a whole, so reading it is opening it."""
     return without_foreign(text) if view.is_daily(path) else text
 
 
