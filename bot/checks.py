@@ -42,7 +42,7 @@ def core_checks(app: "Core") -> Iterator[Check]:
     try:
         endpoints = configured_endpoints(settings)
     except DaywardError:
-        endpoints = {}  # the check of the settings says why
+        endpoints = {}  # The settings check reports the fault.
     for role, endpoint in endpoints.items():
         yield Check(
             f"{role.title()} model", partial(_model, app, endpoint), 12 * settings.llm_timeout_seconds

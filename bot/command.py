@@ -49,7 +49,7 @@ class Invocation:
 
     @property
     def sent_at(self) -> datetime:
-        """After downtime, that is not now."""
+        """When the owner sent it, which after downtime is not now."""
         received = self.channel.inbox.get(self.inbox_id)
         assert received
         return received.sent_at
@@ -65,7 +65,7 @@ class Command(Declared):
     asks: bool = False
     """It is a form, and may use `Invocation.ask`."""
     holds_secret: Callable[[str], bool] | None = None
-    """Given the text after the command. If so, the message is erased at once, and is never replayed."""
+    """Whether the text after the command is secret. Then the message is erased and never replayed."""
 
 
 @dataclass(frozen=True)

@@ -19,16 +19,16 @@ TIMED_OUT = "That question is closed, as it got no answer in time. What you send
 
 
 class _Closed(BaseException):
-    """Passes through the command's own error handling."""
+    """A BaseException, so that the command's own error handling does not catch it."""
 
 
 @dataclass
 class _Form:
     id: int
     answers: list[str]
-    """Those before the first secret, which a replay can use."""
+    """The answers before the first secret one, which a replay can use."""
     deadline: float | None
-    """Of the question that is out."""
+    """When the open question times out."""
     position: int = 0
     choices: Sequence[str] = ()
     secret: bool = False

@@ -81,7 +81,7 @@ def _server(settings: Settings, choice: str, ask: Ask) -> dict[str, str]:
     known = getattr(settings, key_name.lower())
     written = {key.upper() for _, key, _ in env_lines(settings.dayward_env_file) if key}
     if key_name == "LLM_API_KEY" and settings.dayward_base_env_file and key_name not in written:
-        known = None  # It stays with the base's server.
+        known = None  # The base's key is for the base's server only.
     typed = ask(f"{key_name} (Enter for {'the one that is set' if known else 'none'})", secret=True)
     if typed or not known:
         answers[key_name] = typed

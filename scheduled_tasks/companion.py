@@ -72,7 +72,7 @@ class CompanionJobs:
         if not has_cause and not due:
             return Done("Nothing has changed, so the model was not asked.")
 
-        # A follow-up alone begets no other, or the model could keep itself awake for good.
+        # A follow-up alone may not plan another, or the model could keep itself awake for good.
         possible = {
             "silent": True,
             "message": occurrence.by_hand or self.heartbeat.messages_left(),
@@ -155,7 +155,7 @@ class CompanionJobs:
                 name="heartbeat",
                 title="Heartbeat",
                 description="After a silence, I may write to you, keep my journal or plan a follow-up.",
-                # The silence starts it. The hourly look only takes it up again after a failure.
+                # `has_work` starts it after a silence. The hourly run only retries after a failure.
                 cron="0 * * * *",
                 run=self.beat,
                 has_work=self.heartbeat.is_due,

@@ -16,7 +16,7 @@ def health_sync_job(health_sync: HealthSync, clock: Clock, outbox: Outbox) -> Jo
         return Done(f"Up to date with {health_sync.names}.{watch}")
 
     def has_work() -> bool:
-        """A command in the terminal would have to wait for it, so it is left to the bot."""
+        """Only the bot backfills, as a command in the terminal would have to wait for it."""
         return outbox.channel == "telegram" and health_sync.backfill_waiting
 
     return Job(

@@ -47,7 +47,7 @@ class SearchJobs:
             try:
                 root = await asyncio.to_thread(self.vault.reach)
             except Unavailable:
-                self.index.vault_changed()  # Reading it reports that it is away.
+                self.index.vault_changed()  # Reading the vault reports that it is unreachable.
                 await asyncio.sleep(5)
                 continue
             changes = awatch(
@@ -101,7 +101,7 @@ class SearchJobs:
                 left_waiting = waiting
                 continue
             left_waiting = 0
-            with suppress(Unavailable):  # It is an outage by now.
+            with suppress(Unavailable):  # It has been reported as an outage.
                 await self.index.load_model()
                 if is_long := (waiting := await self.index.unembedded()) >= _WORTH_TELLING:
                     tell(

@@ -7,7 +7,7 @@ from services.search.index import Index
 from services.work.configured import SERVICES, has_code
 from services.work.sync import WorkSync
 
-# A VPN that drops for a while is no news.
+# A VPN that drops for a while is not worth a message.
 TELL_AFTER = timedelta(hours=2)
 
 

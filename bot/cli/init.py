@@ -90,7 +90,7 @@ def _written(env_file: Path) -> dict[str, str | None]:
 
 
 def _tokens_in_use(settings: Settings) -> set[str | None]:
-    """By the other personas. Two processes on one bot would take each other's messages."""
+    """The other personas' tokens. Two processes on one bot would take each other's messages."""
     files = {*settings.base_home.glob("personas/*/.env"), settings.dayward_base_env_file}
     others = files - {settings.dayward_env_file}
     return {_written(Path(file)).get("TELEGRAM_BOT_TOKEN") for file in others if file}

@@ -1,4 +1,4 @@
-"""The dashboard as a channel: its own inbox and outbox, before the same assistant."""
+"""The dashboard as a channel: its own inbox and outbox, and the same assistant."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from services.core.tasks import Wakeup
 
 CHANNEL = "dashboard"
 COMMANDS = ("new", "retry", "cancel")
-"""Others can show settings, logs and private notes."""
+"""Only these, as other commands can show settings, logs and private notes."""
 MAX_MESSAGE_CHARACTERS = 50_000
 KEPT_MESSAGES = 60
 

@@ -26,7 +26,7 @@ def listen(port: int) -> socket.socket:
             f"The dashboard cannot use port {port}: {os.strerror(error.errno or 0).lower()}. "
             "Free it, or change DASHBOARD_PORT."
         ) from None
-    # Or a page's body waits 40 ms for its headers to be acknowledged.
+    # Without this, a page's body waits 40 ms for its headers to be acknowledged.
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listening
 

@@ -71,7 +71,7 @@ def _web_app(site: Site) -> Guard:
 
 class _Server(uvicorn.Server):
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        return nullcontext()  # they are the bot's
+        return nullcontext()  # The bot handles signals.
 
 
 async def serve(app: Core, listening: socket.socket) -> None:
@@ -82,7 +82,7 @@ async def serve(app: Core, listening: socket.socket) -> None:
         ws="none",
         log_config=None,
         log_level="warning",
-        access_log=False,  # it would hold the links
+        access_log=False,  # It would record the sign-in links.
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=1,

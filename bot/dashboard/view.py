@@ -65,7 +65,7 @@ class View:
         return self._redact(value) if type(value) is str else value
 
     def _status(self, text: object) -> str:
-        """For results and faults, which may name a file in a private folder."""
+        """Masks private paths, as a result or a fault may name a file in a private folder."""
         return self._private.sub("[private]", str(text))
 
     def _moment(self, at: datetime | float) -> str:

@@ -1,5 +1,3 @@
-"""Self-experiments."""
-
 from dataclasses import dataclass
 from datetime import date
 

@@ -1,5 +1,3 @@
-"""Findings."""
-
 import asyncio
 import zlib
 from dataclasses import dataclass

@@ -1,5 +1,3 @@
-"""MCP servers."""
-
 from dataclasses import dataclass
 from functools import partial
 

@@ -32,7 +32,7 @@ READ_WHOLE_EVERY = timedelta(minutes=5)
 
 
 async def watch_database(app: Core) -> None:
-    """No statement may meet a bad page for weeks, and open connections outlive a deleted file."""
+    """Check it regularly: a bad page may go unread for weeks, and connections outlive a deleted file."""
     path = app.db.path
     read_at: datetime | None = None
     while True:
@@ -52,7 +52,7 @@ def release_held_updates(settings: Settings, poller: Poller) -> None:
 
 
 async def wait_for_repair(settings: Settings) -> None:
-    """Then the bot starts anew, which puts the staged database in place."""
+    """Once it returns, the bot restarts, which puts the staged database in place."""
     log.error("The database is damaged. Tap Repair in Telegram, or run `dayward restore`.")
     keeping = spawn(_keep_messages(settings, make_bot(settings), settings.my_telegram_user_id or 0))
     # The repair may also come from the command line.

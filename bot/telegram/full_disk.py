@@ -1,4 +1,4 @@
-"""A full disk or a damaged database is met like a kill: all work stops, and the bot later starts anew."""
+"""A full disk or a damaged database is treated like a kill: all work stops, and the bot later restarts."""
 
 import asyncio
 import logging
@@ -88,7 +88,7 @@ async def _wait_for_room(settings: Settings, told: Path, is_relapse: bool) -> No
 
 
 async def _tell(settings: Settings, told: Path) -> None:
-    """Past the outbox, which cannot store it."""
+    """Sent directly, as the outbox cannot store it."""
     bot, failures = make_bot(settings), 0
     while True:
         try:

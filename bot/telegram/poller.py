@@ -34,7 +34,7 @@ type RawUpdate = dict[str, Any]
 
 
 async def fetch_updates(bot: Bot, offset: int | None, seconds: int = POLL_SECONDS) -> list[RawUpdate]:
-    """Unparsed: `get_updates` gives up the whole batch for one update that it cannot read."""
+    """Raw JSON, as `get_updates` drops the whole batch if it cannot parse one update."""
     warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
     asked = {"offset": offset, "timeout": seconds, "allowed_updates": UPDATE_KINDS}
     try:

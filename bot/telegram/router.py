@@ -115,7 +115,7 @@ class Router:
         spawn(self._acknowledge(query, taken))
 
     def _is_proven(self, message: telegram.MaybeInaccessibleMessage, action: str, argument: str) -> bool:
-        """For the buttons of Dayward 0.1, whose data is an id, where no stored message lists them."""
+        """Whether a button from Dayward 0.1, whose data is a bare id, still means the same row."""
         ours = self._outbox.sent_as(message.message_id)
         if action == "read_aloud":
             return bool(ours) and ours == self._outbox.get(int(argument))

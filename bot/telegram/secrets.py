@@ -20,7 +20,7 @@ HEADING = "🔑 I delete this in a minute."
 
 
 def is_reveal(message: object) -> bool:
-    """It can come back: forwarded, or whole inside the update for a reply to it."""
+    """Whether it shows secrets. One can come back, forwarded or inside the update for a reply."""
     if not isinstance(message, telegram.Message):
         return False
     return (message.text or message.caption or "").startswith(HEADING)

@@ -19,7 +19,7 @@ MAX_WEEKS = 4
 
 
 def _mondays(today: date, first_due: str | None, *, with_this_week: bool) -> list[date]:
-    """Last week's, after those of weeks that a failure or downtime left out."""
+    """The Mondays of any weeks missed through a failure or downtime, and then last week's."""
     mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(MAX_WEEKS, -1, -1)]
     *earlier, last, this = mondays
     missed = [monday for monday in earlier if first_due and str(monday) >= first_due]

@@ -24,7 +24,7 @@ class RestartCommands:
     restarter: Restarter
 
     def restart(self, _: Invocation) -> str:
-        """A plain function, so that the wish is stored in one transaction with the end of its update."""
+        """Not async, so that the request is stored in the transaction that finishes its update."""
         if fault := self.env_file.fault():
             advice = "/set_env and /unset_env can mend a setting."
             raise DaywardError(f"I am not restarting, as I would not come back. {fault} {advice}")

@@ -33,7 +33,7 @@ def holds_secret(text: str) -> bool:
     name, value = _split(text)
     if value:
         return is_secret(name.upper(), value)
-    # What stands alone and is no name may be a value.
+    # A lone word that is no setting's name may be a value.
     return name.upper() not in SETTING_NAMES and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", name)
 
 

@@ -1,5 +1,3 @@
-"""Stickers."""
-
 from dataclasses import dataclass
 
 from assistant.tools.stickers import StickerTools

@@ -48,7 +48,7 @@ class TwinCommands:
         return Message("\n\n".join(lines) or "I know no work rooms yet.", trust=Trust.FOREIGN)
 
     async def approve(self, call: Invocation) -> str | None:
-        """The card shows a plain success."""
+        """No reply if it was simply sent, as the card shows that."""
         report = _report(await self.drafts.approve(call.text))
         return None if report == "Sent." else report
 

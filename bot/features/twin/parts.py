@@ -1,5 +1,3 @@
-"""The work twin's parts."""
-
 from dataclasses import dataclass
 
 from assistant.tools.twin import TwinTools
