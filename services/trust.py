@@ -1,3 +1,3 @@
-"""Where the owner's skills import it from."""
+"""The import path that the owner's skills use."""
 
 from services.core import Trust as Trust

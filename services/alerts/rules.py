@@ -117,7 +117,7 @@ def resting_hr_up(readings: RuleInputs) -> Signal | None:
 def sleep_debt(readings: RuleInputs) -> Signal | None:
     for nights, fewest, hours in ((3, 3, 4.5), (7, 5, 7)):
         run = _latest_run(readings, SLEEP.name, nights, fewest)
-        # One lost night is no run of short ones, and a good last night means that it is being mended.
+        # One bad night is not a run of short ones, and a good last night means that recovery has begun.
         if not run or max(median(run.values), run.values[-1]) > run.usual - SLEEP.noise:
             continue
         count = len(run.values)

@@ -37,7 +37,7 @@ class Alerts:
         self._outbox, self._history, self._ai_log = outbox, history, ai_log
 
     def must_keep_quiet(self, occurrence: Occurrence) -> bool:
-        """Nothing is looked at then, so that what is said afterwards is still true."""
+        """No checks run while quiet, so that an alert sent afterwards is not out of date."""
         quiet = self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
         return quiet and not occurrence.by_hand
 

@@ -17,7 +17,7 @@ from services.core.yaml_file import parse_yaml, read_text
 
 MAX_FILE_BYTES = 20_000
 SUFFIXES = (".md", ".txt", ".rtf")
-"""TextEdit saves the last unless told not to, and its owner should hear why that does not work."""
+"""TextEdit saves .rtf by default. It is listed so that the owner hears why it does not work."""
 
 
 class _FrontMatter(BaseModel, frozen=True, extra="forbid"):
@@ -60,7 +60,7 @@ class _FrontMatter(BaseModel, frozen=True, extra="forbid"):
 
 class AlertTrigger(_FrontMatter, frozen=True):
     name: str
-    """Its job's too."""
+    """Also the name of its job."""
     prompt: str = ""
 
 

@@ -56,7 +56,7 @@ class Mac:
         return await self._ask("Contacts", list[Contact], scripts.LIST_CONTACTS)
 
     def has_messaged(self, recipient: Recipient) -> bool:
-        """A changed number or a renamed card makes a stranger again."""
+        """Whether we have written to them before. A changed number or name counts as someone new."""
         return bool(
             self._db.one("SELECT 1 FROM messaged_contacts WHERE name = ? AND address = ?", *recipient)
         )

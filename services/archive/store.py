@@ -108,7 +108,7 @@ class Archive:
         number, days = size, [""]
         for said in conversation.messages:
             digest = hashlib.sha256(f"{said.by_owner} {said.text}".encode()).digest()[:12]
-            known[digest] -= 1  # A second "yes" is a message of its own.
+            known[digest] -= 1  # Counted, as a second "yes" is a message of its own.
             if known[digest] >= 0:
                 continue
             number, day = number + 1, said.at and str(self._day(said.at))

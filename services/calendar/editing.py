@@ -62,7 +62,7 @@ def revived(before: str, present: str | None) -> icalendar.Calendar:
 
 
 def essence(text: str | None) -> str | None:
-    """A digest that is blind to what servers rewrite."""
+    """A digest that ignores what servers rewrite."""
     if not text:
         return None
     events = [

@@ -1,4 +1,4 @@
-"""One occurrence, as a calendar gives it and as the owner meets it."""
+"""One occurrence of an event, as a calendar stores it and as the owner sees it."""
 
 import hashlib
 from dataclasses import dataclass

@@ -206,7 +206,7 @@ def listed(event: Any, name: str) -> list[Any]:
 
 
 def _blocks(kind: str, text: str) -> list[str]:
-    """One that lacks its END line stops where the next begins."""
+    """The components of this kind. One without its END line stops where the next begins."""
     pieces = re.split(rf"(?im)^BEGIN:{kind}$", text)[1:]
     ending = re.compile(rf"(?im)^END:(?:{kind}|VCALENDAR)$")
     return [f"BEGIN:{kind}{ending.split(piece, 1)[0]}END:{kind}\n" for piece in pieces]

@@ -84,7 +84,7 @@ class Calendars:
     async def agenda(
         self, period: Period, max_age: timedelta = FRESH_FOR, *, patient: bool = False
     ) -> Agenda:
-        """A patient caller waits for slow calendars up to their time limit."""
+        """With `patient`, wait for slow calendars up to their time limit."""
         causes = await asyncio.gather(*(self._wait(each, period, max_age, patient) for each in self.backends))
         return await asyncio.to_thread(self._joined, period, dict(zip(self.backends, causes, strict=True)))
 
@@ -129,7 +129,7 @@ class Calendars:
         return None
 
     async def expire(self, backend: Backend) -> None:
-        """After a write. A read under way may have missed it, so that ends first."""
+        """Mark the copy as old after a write. A read under way may have missed that, so it ends first."""
         async with self._reading[backend.key]:
             self._copies.expire(backend.key)
 

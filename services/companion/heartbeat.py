@@ -63,7 +63,7 @@ class Heartbeat:
         return set(self._db.get_state("heartbeat_seen", []))
 
     def settle(self, seen: Collection[str], follow_ups: Collection[int]) -> None:
-        """The model has decided, with these records and follow-ups before it."""
+        """Record that the model has decided, having seen these records and follow-ups."""
         self._db.set_state("heartbeat_seen", sorted(seen))
         self._db.set_state("heartbeat_decisions", self._db.get_state("heartbeat_decisions", 0) + 1)
         self._db.execute_many("DELETE FROM follow_ups WHERE id = ?", ([number] for number in follow_ups))

@@ -13,7 +13,7 @@ class Lantern:
         self._db, self._clock = db, clock
 
     def set(self, key: str, text: str, trust: Trust) -> None:
-        """Once for each key. No text dims it."""
+        """Once for each key. An empty text clears it."""
         if len(text) > MAX_CHARACTERS:
             raise DaywardError(f"The lantern holds {MAX_CHARACTERS} characters in all. Shorten it.")
         now = self._clock.now()
@@ -27,7 +27,7 @@ class Lantern:
         self._db.execute("DELETE FROM lanterns WHERE key = ?", key)
 
     def read(self, *, foreign_too: bool = False) -> tuple[str, Trust]:
-        """The latest with its age, or nothing. A foreign one would taint every prompt that it stood in."""
+        """The latest, with its age. Foreign ones are left out by default, as they would taint prompts."""
         now = self._clock.now()
         row = self._db.one(
             "SELECT * FROM lanterns WHERE at >= ? AND (trust = ? OR ?) ORDER BY id DESC LIMIT 1",

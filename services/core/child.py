@@ -59,7 +59,7 @@ class Worker:
 
     @asynccontextmanager
     async def reserved(self, idle_seconds: float) -> AsyncIterator[None]:
-        """Have the worker to oneself. It stops once nobody has reserved it for that long."""
+        """Exclusive use of the worker. It stops once nobody has reserved it for that long."""
         async with self._one_at_a_time:
             if self._idle_timer:
                 self._idle_timer.cancel()
@@ -73,7 +73,7 @@ class Worker:
     ) -> R:
         """Run a module's function. Cancelling ends the child, and with it the work.
 
-        Arguments and result are pickled, so a result must hold no object of a library that the bot spares.
+        Arguments and result are pickled, so a result must hold no object of a library that the bot avoids.
         """
         if self._process is None or self._process.poll() is not None:
             self.stop()

@@ -58,7 +58,7 @@ class Clock:
         return instant(self._source())
 
     def surely_past(self) -> datetime:
-        """Now, for deciding what is old. A long jump ahead may be a wrong clock, and counts after a day."""
+        """The time for judging what is old. A long jump ahead may be false, and counts after a day."""
         now, readings = self._source(), self._db.get_state(CLOCK_READINGS, {})
         jumps = [*readings.get("jumps", []), (readings.get("latest", now), now)]
         long, doubted = LONG_JUMP.total_seconds(), DOUBTED_FOR.total_seconds()

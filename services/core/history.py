@@ -164,7 +164,7 @@ class History:
             start = rows[0]["id"]
             self._db.execute("UPDATE conversations SET window_start = ? WHERE id = ?", start, conversation)
         summaries = self._db.all(
-            # An old foreign one is only a stub.
+            # An old foreign summary costs only a stub.
             f"""SELECT *, length(CAST(items AS BLOB)) / 4.0 / iif(
                     at > ? OR trust = 'foreign', {SUMMARY_TOKENS}, {OLD_SUMMARY_TOKENS}) AS share
                 FROM history WHERE conversation = ? AND summary_from < ? ORDER BY id DESC LIMIT 20""",
@@ -197,7 +197,7 @@ class History:
         return self._exchanges(_leading(rows, 2))
 
     def add_summaries(self, conversation: int, covered: Sequence[Exchange], texts: dict[Trust, str]) -> None:
-        """A summary has the time of its last exchange, so a foreign one shrinks to a stub when that would."""
+        """Summaries take their last exchange's time, so a foreign one becomes a stub when that would."""
         first, last = covered[0], covered[-1]
         paths = json.dumps(sorted({path for exchange in covered for path in exchange.paths}))
         with self._db.transaction():

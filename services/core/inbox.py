@@ -208,7 +208,7 @@ class Inbox:
         return joined
 
     def last_message_if_waiting(self) -> list[Received]:
-        """Its parts, unless its turn has begun."""
+        """The parts of the last queued message, unless its turn has begun."""
         waiting = [received for received in self.waiting(InboxState.QUEUED, limit=-1) if not received.turn]
         parts = waiting[-1:]
         for earlier in reversed(waiting[:-1]):

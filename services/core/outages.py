@@ -12,7 +12,7 @@ from services.core.outbox import Message, Outbox, Urgency
 
 log = logging.getLogger(__name__)
 
-# Something that fails and recovers by turns is one outage to the owner.
+# Something that keeps failing and recovering is one outage to the owner.
 NOTICE_COOLDOWN = timedelta(hours=6)
 
 

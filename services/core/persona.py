@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(r"\{(name|user_name)\}")
 
 
 class Persona(BaseModel):
-    """The second names are Pulse's."""
+    """The fields' aliases are the names that Pulse's persona files use."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True)
 

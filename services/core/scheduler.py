@@ -67,7 +67,7 @@ class Job(Declared):
     _: KW_ONLY
     cron: str
     run: Callable[[Occurrence], Awaitable[Done | NotYet]]
-    """A killed run is started again, so its effects must bear repeating."""
+    """A killed run is started again, so its effects must be safe to repeat."""
     has_work: Callable[[], bool] | None = None
     """A cheap check that starts the job between its due times, unless its last run failed."""
     tell_after: timedelta = timedelta(0)
@@ -160,7 +160,7 @@ class Scheduler:
         if went_back or (is_first and not self._jumps.is_behind):
             now = self._clock.now()
             self._resting.clear()
-            # At a start, a due time is false only if no rest and no change of zone can explain it.
+            # At a start, a due time counts as wrong only if no back-off or change of zone explains it.
             furthest = now if went_back else now + LONG_JUMP
             for job in self._jobs.values():
                 if self._row(job)["due_at"] > self._next_occurrence(job, furthest).timestamp():

@@ -38,7 +38,7 @@ class Edits:
         self._db.execute(hide if hidden else show, name)
 
     def corrections(self) -> dict[tuple[str, date], float | None]:
-        """Oldest first. None makes the day unknown."""
+        """Oldest first. A value of None makes the day unknown."""
         rows = self._db.all("SELECT * FROM factor_corrections ORDER BY rowid")
         return {(row["name"], date.fromisoformat(row["day"])): row["value"] for row in rows}
 

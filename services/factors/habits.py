@@ -73,7 +73,7 @@ class Habits:
         return [passage for digest, passage in passages.items() if failures.get(digest) != 0]
 
     def batch(self, due: Sequence[DiaryPassage]) -> list[DiaryPassage]:
-        """The first of them, as many as suit one call. After a failure fewer, to single out its cause."""
+        """The first passages, as many as suit one call. Fewer after a failure, to single out its cause."""
         failures = self._db.value("SELECT failures FROM habit_passages WHERE digest = ?", due[0].digest) or 0
         room, batch = BATCH_CHARACTERS // 8**failures, [due[0]]
         room -= len(due[0].text)

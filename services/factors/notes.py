@@ -56,7 +56,7 @@ def _boxes(pages: list[Page], touched: set[date]) -> Iterator[Record]:
                 empty[name].add(page.day)
     for name, marks in ticks.items():
         if len(marks) > 1:  # A box that was ticked once is a task.
-            # A checklist's box speaks only where it stands. One that is always ticked works like a tag.
+            # A checklist's box counts only in notes that have it. One that is always ticked is like a tag.
             yield Record(marks, empty[name] & touched if len(empty[name]) > 1 else touched)
 
 

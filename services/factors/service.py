@@ -88,7 +88,7 @@ class Factors:
         return factor.name, target
 
     def correct(self, factor: Factor, day: date, value: float | None) -> None:
-        """None makes the day unknown."""
+        """A value of None makes the day unknown."""
         if not MIN_DATE <= day <= self._clock.today():
             raise DaywardError(f"Choose a day from {MIN_DATE} to today.")
         if value is not None and not (isfinite(value) and (factor.scale or value >= 0)):

@@ -67,7 +67,7 @@ class Feed:
                 if self._due(max_age):
                     await self._attempt(self._plan)
                     self._tried_at = self._clock.now()
-                    # The newest days are what "refreshed" promises, so nobody gets in before them.
+                    # Still under the lock, as "refreshed" promises that the newest days are stored.
                     if self.pending and not self.failure:
                         await self._take(self.pending[0])
                     if not self.failure:

@@ -122,7 +122,7 @@ class Summary:
         return self.period.first == self.period.last
 
     def _last_night(self) -> Iterator[str]:
-        """Also after a period that ends yesterday, which is where a model may look for last night."""
+        """Also shown for a period that ends yesterday, where a model may look for last night."""
         today = self.clock.today()
         if not self.period.first <= today <= self.period.last + timedelta(days=1):
             return

@@ -1,4 +1,4 @@
-"""The one front for the live sources of health data."""
+"""The single entry point to the live sources of health data."""
 
 import asyncio
 from collections.abc import Coroutine

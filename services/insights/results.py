@@ -1,4 +1,4 @@
-"""What the engine reports, and the bars that a finding has to clear."""
+"""What the engine reports, and the thresholds that a finding has to pass."""
 
 from datetime import date
 
@@ -10,7 +10,7 @@ MIN_OCCASIONS = 5
 LISTED_Q = 0.04
 """The false discovery rate of the list."""
 FIRM_P = 0.01
-"""A nightly look is a new chance to be fooled, so speaking up unasked takes more."""
+"""Stricter for a message sent unasked, as each nightly analysis is a new chance of a false finding."""
 
 
 class Estimate(BaseModel, frozen=True):
@@ -40,7 +40,7 @@ class Estimate(BaseModel, frozen=True):
 class Finding(Estimate, frozen=True):
     q: float
     firm: bool
-    """It clears the bar for a nightly message."""
+    """It passes the stricter threshold for a nightly message."""
 
 
 class Report(BaseModel, frozen=True):

@@ -35,7 +35,7 @@ class Insights:
         return self._health.days(history), self._factors.table(history)
 
     def latest(self) -> NightlyAnalysis | None:
-        """None once more has changed than the arrival of new days."""
+        """The stored analysis, or None if anything has changed other than new days arriving."""
         stored = self._db.get_state("insights")
         holds = stored and stored["basis"] == self._basis(date.fromisoformat(stored["day"]))
         return NightlyAnalysis.model_validate(stored) if holds else None

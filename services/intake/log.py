@@ -86,7 +86,7 @@ class IntakeLog:
         return f"{icon} Logged for {short_date(local)}, {local:%H:%M}: {literal(entry.describe())}"
 
     def store(self, entries: Iterable[Intake]) -> int:
-        """Count those that were new."""
+        """Returns how many were new."""
         with self._db.transaction():
             return sum(
                 self._db.execute(

@@ -35,7 +35,7 @@ class Edit:
         return [fact for fact in self.sheet.facts if fact.key == key]
 
     def named(self, which: Fact | str) -> list[Fact]:
-        """That row, or those that read so in a list, where history is dated. An error offers the nearest."""
+        """That row, or the rows that a list shows with this text. An error suggests the nearest."""
         if isinstance(which, Fact):
             return [which]
         if facts := self._reading(which):
@@ -116,7 +116,7 @@ class Edit:
             self.take(FactStep(fact, None))
 
     def undo(self, steps: list[FactStep]) -> None:
-        """Bears repeating. A row that the owner has since reworded or deleted stays as they left it."""
+        """Safe to repeat. A row that the owner has since reworded or deleted stays as they left it."""
         for before, after in reversed(steps):
             if after and (row := self._row_like(after)):
                 self.take(FactStep(row, before))

@@ -36,7 +36,7 @@ class Memory:
         self._last = _Reading(None)
 
     def is_private(self) -> bool:
-        """Raises while the whole vault counts as private by accident, so that jobs fail and catch up."""
+        """Raises if the whole vault counts as private by mistake, so that jobs fail and retry later."""
         self._vault.reach()
         if self._vault.is_private(""):
             self._vault.check_private_folders()

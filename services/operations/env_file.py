@@ -107,7 +107,7 @@ class EnvFile:
         save_settings(self._settings, {change.name: change.value})
 
     def secrets(self) -> list[str]:
-        """Those saved since the start, and those under unknown names, too."""
+        """The secret values now in the file or the environment, those under unknown names included."""
         values = [(name, value) for _, name, value in self.lines()]
         values += [(name, self.override(name)) for name in SETTING_NAMES]
         return [value for name, value in values if value and is_secret(name, value)]

@@ -1,4 +1,4 @@
-"""Restarting the bot in place. The wish is stored, so any process can make it, and a start fulfils it."""
+"""Restarting the bot in place. The request is stored, so any process can make it. A start clears it."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Tells the words for the time from the words to be reminded of."""
+"""Separates the words for the time from the text of the reminder."""
 
 import re
 

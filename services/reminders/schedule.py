@@ -24,7 +24,7 @@ class Schedule:
     """The first occurrence that was sent, from which those that a wrong clock used up are found again."""
     set_at: float = field(default=0, compare=False)
     phrase: dict[str, dict[str, str]] | None = field(default=None, compare=False)
-    """When and in which words it was asked for, to be reckoned anew if the clock was wrong then."""
+    """When and in which words it was asked for, to be recalculated if the clock was wrong then."""
 
     @classmethod
     def once(cls, moment: datetime) -> "Schedule":

@@ -132,7 +132,7 @@ class Reminders:
         ]
 
     def _reckon_anew(self, seconds_ahead: float) -> int:
-        """After the clock was ahead: what was set meanwhile counts from the true time. How many moved."""
+        """After the clock was ahead: recalculate what was set meanwhile. Returns how many moved."""
         now, count = self._clock.now(), 0
         for each in self._where("json_extract(schedule, '$.set_at') > ?", now.timestamp()):
             assert each.schedule

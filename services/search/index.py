@@ -31,7 +31,7 @@ MAX_QUERY_CHARACTERS = 1000
 MAX_HITS = 1000
 _WORTH_PROGRESS = 100
 _OUTAGE = "search:sources"
-# A disk that is unplugged for a moment is no news.
+# A disk that is unplugged for a moment is not worth a message.
 _TELL_OF_ABSENCE_AFTER = timedelta(minutes=15)
 
 
@@ -147,7 +147,7 @@ class Index:
         return bool(self.model and self._opened and self.model.serves(self._opened))
 
     async def wants_model(self) -> bool:
-        """Whether text waits for it that is worth its memory."""
+        """Whether text waits to be embedded, of a kind that is worth loading the model for."""
         return await self._use(lambda store: store.holds(self._waking, unembedded=True))
 
     async def _wake_for(self, scope: Scope) -> None:
@@ -198,7 +198,7 @@ class Index:
 
         hits = await self._use(best)
         apart = {kind for kind, each in self.corpora.items() if each.apart and scope.kinds != (kind,)}
-        # Leaving kinds out makes a search slower, so it is done only where they take places.
+        # Leaving kinds out slows a search, so it is done only if they are among the hits.
         if any(hit.kind in apart for hit in hits):
             others = tuple(kind for kind in scope.kinds or self.corpora if kind not in apart)
             return await self._search(query, limit, replace(scope, kinds=others), timeout)
@@ -323,14 +323,14 @@ class Index:
         return self._opened
 
     def _drop_unset_kinds(self, tally: ReconcileCounts, store: Store) -> None:
-        """Those of sources that are no longer set up."""
+        """Remove the documents of sources that are no longer set up."""
         for (kind,) in store.all("SELECT DISTINCT kind FROM documents"):
             if kind not in self.corpora:
                 reconcile(store, kind, (), None, tally, reread=False)
         self._holds_unset_kinds = False
 
     def _drop_other_builds(self) -> None:
-        """Those of other models, which hold text that may have been deleted since."""
+        """Remove the builds of other models, which hold text that may have been deleted since."""
         for path in self._link.parent.glob("*-v[0-9]*"):
             if not path.name.startswith(self._link.name):
                 with suppress(OSError):

@@ -55,7 +55,7 @@ class Model:
         """Have it load in the background, unless it is resting."""
 
         async def load() -> None:
-            with suppress(DaywardError):  # It is an outage by now.
+            with suppress(DaywardError):  # It has been reported as an outage.
                 await self.load(store)
 
         if not (self.serves(store) or self.resting or (self._loading and not self._loading.done())):
@@ -68,7 +68,7 @@ class Model:
         return self.loaded
 
     async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
-        """In a hurry it takes every core, and is slower to answer queries while it embeds."""
+        """With `hurry` it takes every core, and is slower to answer queries while it embeds."""
         cores = os.process_cpu_count() or 1
         threads, batch = (cores, 256) if hurry else (max(1, cores // 2), 8)
         async with self._one_at_a_time:

@@ -72,14 +72,14 @@ class SemanticScore:
     """With `mean`, describes the query's cosines to the index at large, which differ between models."""
 
     def cosines(self, stored: dict[int, bytes]) -> dict[int, float]:
-        import numpy as np  # Not before the model is loaded, for its memory.
+        import numpy as np  # Imported late, to save memory until the model is loaded.
 
         vectors = np.frombuffer(b"".join(stored.values()), np.float16).reshape(-1, len(self.vector))
         cosines = (vectors * np.array(self.vector, np.float32)).sum(axis=1)
         return dict(zip(stored, cosines.tolist(), strict=True))
 
     def standing(self, cosine: float | None) -> float:
-        """In standard deviations, capped so that an exact match wins. Without a vector, a fair guess."""
+        """The cosine in standard deviations, capped so that an exact match wins. A guess for None."""
         return 2 if cosine is None else 10 * math.tanh((cosine - self.mean) / self.spread / 10)
 
 

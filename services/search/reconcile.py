@@ -14,7 +14,7 @@ _DOCUMENTS_PER_COMMIT = 50
 
 @dataclass
 class ReconcileCounts:
-    """In documents."""
+    """Each count is of documents."""
 
     processed: int = 0
     skipped: int = 0

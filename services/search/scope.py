@@ -21,7 +21,7 @@ def _folded(name: str) -> str:
 
 
 def _tag_mark(tag: str) -> str:
-    """Starts with the mark of each tag that it is nested in, and holds no folder's."""
+    """Starts with the mark of each parent tag, and never contains a folder's mark."""
     return f"\n#{_folded(tag).replace('/', '#')}#"
 
 
@@ -43,7 +43,7 @@ class Scope:
         return bool(self.folders or self.tags or self.period)
 
     def takes_all_of(self, kind: str) -> bool:
-        """But for the period."""
+        """Whether every document of this kind is in scope, the period aside."""
         is_named = self.kinds is None or kind in self.kinds
         return is_named and self.audiences is None and not (self.folders or self.tags)
 

@@ -119,7 +119,7 @@ class Store(Database):
         return counts | dict(map(tuple, counted))
 
     def size(self) -> int:
-        """In passages."""
+        """The number of passages."""
         return int(self.value("SELECT passages FROM totals"))
 
     def unembedded(self) -> int:

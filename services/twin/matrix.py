@@ -11,7 +11,7 @@ from config import Settings
 from services.core import DaywardError, Unavailable
 
 MAX_MESSAGE_CHARACTERS = 8000
-"""In characters, so that it fits an event's 64 kB in any script."""
+"""So that it fits an event's 64 kB in any script."""
 TOO_LONG = f"A work message holds at most {MAX_MESSAGE_CHARACTERS:,} characters."
 NO_LIBRARY = "The work twin needs matrix-nio. Install Dayward with its `work` extra: dayward[work]."
 REQUEST_SECONDS = 30

@@ -50,7 +50,7 @@ def folded(name: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _as_set(name: str) -> str:
-    """As much of a name as PRIVATE_FOLDERS tells, since the spaces around its commas are dropped."""
+    """The name as PRIVATE_FOLDERS would hold it, which drops the spaces around commas."""
     return re.sub(r"\s*,[\s,]*", ",", folded(name))
 
 
@@ -171,7 +171,7 @@ class Vault:
         return os.path.lexists(path) or os.path.lexists(icloud.stub_of(path))
 
     def can_rename(self, relative: str, target: str) -> bool:
-        """Where letter case is ignored, a file itself stands at its new name."""
+        """Where the file system ignores case, the file itself may be what exists at the new name."""
         if not self.exists(target):
             return self.exists(relative)
         with suppress(OSError):

@@ -16,7 +16,7 @@ from services.vault.markup import tidy_tags, tidy_text
 from services.vault.similarity import lines_like
 
 WATCHED_FOR = timedelta(days=3)
-"""How long after it was written an entry is missed if it vanishes."""
+"""For this long after an entry is written, the owner is told if it vanishes."""
 
 _UNFINISHED = "(waiting IS NOT NULL OR intent IS NOT NULL)"
 
@@ -160,7 +160,7 @@ class Journal(ABC):
         self._intents.write(row, path, old, new, **for_undo, **self._watch(row["text"], head), strays=strays)
 
     def _watch(self, text: str, others: bytes) -> dict[str, object]:
-        """The columns by which it is missed. Lines that were there before it are no edits of it."""
+        """The columns for noticing that it vanished. Similar lines from before it are not its edits."""
         alike = lines_like(text, others.decode("utf-8-sig", "replace").splitlines())
         until = self._clock.now() + WATCHED_FOR
         return {"watched_until": until.timestamp(), "lookalikes": json.dumps(alike)}

@@ -8,7 +8,7 @@ EDITED_SHARE, MOVED_SHARE = 0.6, 0.8
 
 
 def lines_like(text: str, lines: Iterable[str], share: float = EDITED_SHARE) -> list[str]:
-    """Like the text's longest. A word or two turn up anywhere, so they count only in a short line."""
+    """The lines that resemble the text's longest line. A word or two match only a short line."""
     wanted = _words(max(text.splitlines(), key=len))
     return [
         line

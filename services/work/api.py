@@ -18,7 +18,7 @@ ATTEMPTS = 4
 MAX_PAUSE_SECONDS = 30
 MAX_PAGES = 2000
 HISTORY = timedelta(days=365)
-"""How long what is closed stays."""
+"""How long closed items are kept."""
 
 
 class RequestRefused(ForeignTextError):
@@ -68,7 +68,7 @@ class Api(ABC):
 
     @abstractmethod
     async def fetch(self, key: str) -> WorkItem | None:
-        """None if it is no longer what was listed. Raises Refused if it is deleted or hidden."""
+        """None if it is no longer what was listed. Raises RequestRefused if it is deleted or hidden."""
 
     async def get(self, path: str, **query: Any) -> Any:
         return (await self.ask("GET", path, params=query))[0]

@@ -30,7 +30,7 @@ def repositories(settings: Settings) -> dict[str, Path]:
 
 
 def files(settings: Settings) -> Iterator[LazyDocument]:
-    """Each must be read before the next is taken. Git's name for its content is its stamp."""
+    """Read each file before taking the next. Its stamp is git's hash of its content."""
     from git import GitError, Repo
 
     # A repository may hold the vault, whose notes are neither code nor for colleagues.

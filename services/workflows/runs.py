@@ -50,7 +50,7 @@ class Workflows:
                 self._db.execute("DELETE FROM workflow_events WHERE type = ? AND key = ?", event_type, key)
 
     def under_way(self, is_off: Callable[[str], bool]) -> list[sqlite3.Row]:
-        """Queued runs join them, oldest first, as far as there is room and their workflow is still on."""
+        """The live runs, after starting queued ones, oldest first, if there is room and they are on."""
         live = "SELECT * FROM workflow_runs WHERE status IN ('running', 'waiting')"
         for (name,) in self._db.all("SELECT DISTINCT workflow FROM workflow_runs WHERE status = 'queued'"):
             if (room := MAX_AT_ONCE - len(self._db.all(f"{live} AND workflow = ?", name))) > 0:

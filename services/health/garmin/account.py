@@ -99,7 +99,7 @@ class GarminAccount:
                 shutil.rmtree(self._folder)
 
     def respect_pause(self, subject: str) -> None:
-        """A Route as the subject stands for connecting anew by that route."""
+        """Raise Unavailable during a pause. A Route as the subject means a new sign-in by that route."""
         pause = self._db.get_state(f"garmin.pause.{subject}")
         if pause and self._clock.now() < instant(pause["until"]):
             raise Unavailable(pause["cause"])

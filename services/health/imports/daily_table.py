@@ -7,7 +7,7 @@ from services.importing.upload import Member
 
 
 def recognises(member: Member) -> bool:
-    """Generous, because the table's reader can say what is wrong with one."""
+    """Lenient, because the table's reader can say what is wrong with a file."""
     if member.name.lower().endswith((".csv", ".tsv")):
         return True
     if member.name.lower().endswith((".md", ".markdown")):
