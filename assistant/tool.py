@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date, datetime, timedelta
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from assistant.runner import TurnRunner
 
 MAX_CHOICES = 8
+TOOL_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+"""What every provider accepts."""
 REPLY = "reply"
 """The argument in which a model gives its answer along with an action."""
 

@@ -1,20 +1,18 @@
 """The tools of MCP servers, as the gate's own."""
 
-import hashlib
 import re
 from collections import Counter
 from typing import Any
 
 from assistant.skills import Skills
-from assistant.tool import Declaration, Effect, Outcome, Tool
+from assistant.tool import TOOL_NAME, Declaration, Effect, Outcome, Tool
 from assistant.transcript import mark_foreign
-from services.core import DaywardError, Trust
+from services.core import DaywardError, Trust, short_hash
 from services.mcp.server import Server
 
 DESCRIPTION_CHARACTERS = 1500
 RESULT_CHARACTERS = 20_000
-# What every provider accepts: as a name, and at the top of a schema.
-_VALID_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+# What every provider accepts at the top of a schema.
 _SCHEMA_KEYS = ("properties", "required", "$defs", "definitions")
 
 
@@ -25,7 +23,7 @@ def offer_tools(skills: Skills, servers: list[Server]) -> None:
     uses = Counter([*own, *(name for name, _, _ in listed)])
     offered = {}
     for name, server, tool in listed:
-        if uses[name] > 1 or not _VALID_NAME.fullmatch(name):
+        if uses[name] > 1 or not TOOL_NAME.fullmatch(name):
             name = _distinct_name(server.name, tool["name"])
         offered[name] = _as_tool(name, server, tool)
     skills.tools = own | offered
@@ -34,7 +32,7 @@ def offer_tools(skills: Skills, servers: list[Server]) -> None:
 def _distinct_name(server: str, tool: str) -> str:
     """Always the same for a tool, so that a waiting card cannot come to mean another."""
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server}_{tool}")
-    digest = hashlib.sha256(repr((server, tool)).encode()).hexdigest()[:8]
+    digest = short_hash(repr((server, tool)), 8)
     return f"{plain if plain[0].isalpha() else f'mcp_{plain}'}"[:55] + f"_{digest}"
 
 

@@ -1,12 +1,11 @@
 """The owner's view of their work chat, and writing in it as them."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Literal
 
 from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool
 from config import Settings
-from services.core import DaywardError, Trust, is_blank, literal
+from services.core import DaywardError, Trust, is_blank, literal, short_hash
 from services.search.index import Index
 from services.search.scope import Scope
 from services.twin.chat import Room, WorkChat
@@ -117,7 +116,7 @@ class TwinTools:
         if not (found := self.work_chat.room(room)):
             raise DaywardError("I no longer know that room.")
         _require_writable(found)
-        transaction_id = f"dayward-tool-{sha256(f'{action.key} {action.at}'.encode()).hexdigest()[:32]}"
+        transaction_id = f"dayward-tool-{short_hash(f'{action.key} {action.at}', 32)}"
         await send(self.settings, transaction_id, found.id, text, thread)
         return Outcome(
             "Sent.", Trust.FOREIGN, f"📤 Sent in your name to {literal(found.name)}\n> {literal(text)}"

@@ -15,7 +15,6 @@ from services.apple.osascript import Osascript, find_osascript
 from services.calendar.backends import configured
 from services.calendar.context import calendar_context
 from services.calendar.copies import Copies
-from services.calendar.event import digest
 from services.calendar.eventkit import apple_backends
 from services.calendar.factors import calendar_factors
 from services.calendar.ownership import Ownership
@@ -23,7 +22,7 @@ from services.calendar.patterns import MIN_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
-from services.core import Clock, DaywardError, Period, Trust, literal
+from services.core import Clock, DaywardError, Period, Trust, literal, short_hash
 from services.core.briefing import Paragraph
 from services.core.days import Look, read_period
 from services.core.factor_source import spoken
@@ -87,8 +86,8 @@ class CalendarCommands:
             f"- {literal(spoken(name))}: {recurring.get(name, 0)} days" + ", adopted" * (name in adopted)
             for name in [*sorted(adopted), *offered]
         ]
-        buttons = [Button(f"Drop {spoken(name)}", "drop_title", digest(name)) for name in sorted(adopted)]
-        buttons += [Button(spoken(name), "adopt_title", digest(name)) for name in offered]
+        buttons = [Button(f"Drop {spoken(name)}", "drop_title", short_hash(name)) for name in sorted(adopted)]
+        buttons += [Button(spoken(name), "adopt_title", short_hash(name)) for name in offered]
         intro = (
             "**Recurring titles**\nTap one to test it against your health figures."
             " It then counts as your own words, so adopt only titles that you know."
@@ -97,7 +96,7 @@ class CalendarCommands:
 
     async def adopt(self, call: Invocation) -> Message:
         for name in await asyncio.to_thread(self.calendar_patterns.recurring):
-            if digest(name) == call.text:
+            if short_hash(name) == call.text:
                 self.calendar_patterns.adopt(name)
                 text = f"**{literal(spoken(name))}** is a factor now. /factors can rename or merge it."
                 return Message(text, ((Button("Undo", "drop_title", call.text),),))
@@ -105,7 +104,7 @@ class CalendarCommands:
 
     def drop(self, call: Invocation) -> str:
         for name in self.calendar_patterns.adopted():
-            if digest(name) == call.text:
+            if short_hash(name) == call.text:
                 self.calendar_patterns.drop(name)
         return "That title is no longer a factor."
 

@@ -1,7 +1,6 @@
 """Searching everything."""
 
 import asyncio
-import hashlib
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -11,7 +10,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.search import SearchJobs
-from services.core import DaywardError, Trust, literal
+from services.core import DaywardError, Trust, literal, short_hash
 from services.core.corpus import Hit
 from services.core.outbox import Button, File, Message
 from services.memory.store import Memory
@@ -23,11 +22,6 @@ from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
-
-
-def _handle(path: str) -> str:
-    """A button holds only 64 bytes."""
-    return hashlib.sha256(path.encode()).hexdigest()[:24]
 
 
 @dataclass
@@ -59,7 +53,7 @@ class SearchCommands:
         elif waiting := await self.index.unembedded():
             parts.append(f"_Passages found by their words alone so far: {waiting:,}._")
         buttons = tuple(
-            (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", _handle(path)),)
+            (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", short_hash(path)),)
             for number, path in enumerate(best, 1)
         )
         return Message("\n\n".join(parts), buttons, Trust.FOREIGN)
@@ -70,7 +64,7 @@ class SearchCommands:
         def read() -> tuple[str, str]:
             for path in paths:
                 if (
-                    _handle(path) == call.text
+                    short_hash(path) == call.text
                     and not self.vault.is_private(path)
                     and (text := self.vault.read_text(path)) is not None
                 ):

@@ -1,7 +1,6 @@
 """A job for each trigger file: the model reads the owner's recent data, and sends a message or skips."""
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from services.alerts.rules import Priority
 from services.alerts.sending import Alert, Alerts
 from services.alerts.stress import stress_hours
 from services.alerts.triggers import TriggerFiles
-from services.core import Clock, DaywardError, Period, Unavailable, exact_date, literal
+from services.core import Clock, DaywardError, Period, Unavailable, exact_date, literal, short_hash
 from services.core.life_context import LifeContext, LifeContextService
 from services.core.scheduler import Done, Job, Occurrence
 from services.health.history import HealthHistory
@@ -37,7 +36,7 @@ class TriggerDecision(BaseModel):
 def fresh_records(context: LifeContext, sources: Collection[str]) -> set[str]:
     """A digest of each fresh record. One for the whole would change whenever an old day left the period."""
     return {
-        hashlib.sha256(json.dumps([source.name, record], sort_keys=True).encode()).hexdigest()[:16]
+        short_hash(json.dumps([source.name, record], sort_keys=True), 16)
         for source, section in context.sections.items()
         if source.name in sources and section.status == "fresh"
         for records in section.data.values()

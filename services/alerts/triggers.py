@@ -1,6 +1,5 @@
 """Trigger files: YAML settings between two `---` lines, and then a prompt."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable, Collection
@@ -12,7 +11,7 @@ from pathlib import Path
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
-from services.core import DaywardError
+from services.core import DaywardError, short_hash
 from services.core.yaml_file import parse_yaml, read_text
 
 MAX_FILE_BYTES = 20_000
@@ -130,4 +129,4 @@ def _job_name(stem: str) -> str:
     """Short enough for a Telegram button's data, in any alphabet."""
     slug = re.sub(r"[\s_-]+", "_", stem.strip().lower())
     plain = re.fullmatch(r"\w{1,32}", slug, re.ASCII)
-    return f"trigger_{slug if plain else hashlib.sha256(slug.encode()).hexdigest()[:12]}"
+    return f"trigger_{slug if plain else short_hash(slug, 12)}"

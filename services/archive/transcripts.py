@@ -1,6 +1,5 @@
 """A conversation written out as Markdown or plain text, with a label before each message."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +8,7 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from services.archive.store import ArchivedChat, ArchivedMessage
+from services.core import short_hash
 from services.vault.note import parse_note
 
 _OWNER = "user|human|you|me|prompt"
@@ -73,9 +73,7 @@ def read_transcript(name: str, whole: str) -> ArchivedChat:
     # Known by how it opens, so that it can be renamed or grow. A mere greeting needs the title too.
     opening = " ".join(said.text for said in messages[:2])
     key = opening if len(opening) > _SHORT_OPENING else f"{title} {opening}"
-    return ArchivedChat(
-        f"transcript:{hashlib.sha256(key.encode()).hexdigest()[:24]}", "Transcript", title, messages
-    )
+    return ArchivedChat(f"transcript:{short_hash(key)}", "Transcript", title, messages)
 
 
 def _time_in(text: str) -> datetime | None:

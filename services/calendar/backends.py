@@ -10,14 +10,14 @@ from urllib.parse import urlsplit
 from config import Settings, listed
 from services.calendar import dav, reading
 from services.calendar.copies import CopyRequest
-from services.calendar.event import CalendarEntry, EventDraft, Times, digest
-from services.core import Database
+from services.calendar.event import CalendarEntry, EventDraft, Times
+from services.core import Database, short_hash
 from services.core.child import in_child
 
 
 class Backend(ABC):
     def __init__(self, name: str, identity: str) -> None:
-        self.name, self.key = name, digest(identity)
+        self.name, self.key = name, short_hash(identity)
 
     def stamp(self) -> str:
         """Changes when the calendar does. Empty if that cannot be seen without reading it. May block."""

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 
-from services.calendar.event import CalendarEntry, EventDraft, Times, digest, parse_time
+from services.calendar.event import CalendarEntry, EventDraft, Times, parse_time
 from services.calendar.ics import listed
-from services.core import DaywardError
+from services.core import DaywardError, short_hash
 
 _MEANING = (
     "SUMMARY",
@@ -70,7 +70,7 @@ def essence(text: str | None) -> str | None:
         + [sorted(map(str, listed(event, "ATTENDEE")))]
         for event in icalendar.Calendar.from_ical(text).events
     ]
-    return digest(repr(sorted(events)))
+    return short_hash(repr(sorted(events)))
 
 
 def _change_occurrence(calendar: Any, whole: Any, slot: date, times: Times | None) -> None:

@@ -1,11 +1,10 @@
 """One occurrence of an event, as a calendar stores it and as the owner sees it."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from services.core import Clock
+from services.core import Clock, short_hash
 
 DAY = timedelta(days=1)
 MAX_TEXT_CHARACTERS = 300
@@ -67,7 +66,7 @@ class Event:
 
     @property
     def calendar_id(self) -> str:
-        return digest(f"{self.source} {self.entry.calendar}")
+        return short_hash(f"{self.source} {self.entry.calendar}")
 
     @property
     def all_day(self) -> bool:
@@ -90,7 +89,7 @@ class Event:
     @property
     def id(self) -> str:
         """Changes with the event, so that an approval holds only for what the card showed."""
-        return digest(repr((self.source, self.entry)))[:8]
+        return short_hash(repr((self.source, self.entry)), 8)
 
     def has_times_of(self, other: "Event") -> bool:
         return (self.all_day, self.start.timestamp(), self.length) == (
@@ -107,10 +106,6 @@ class Event:
             "end": end.isoformat(),
             "all_day": self.all_day,
         }
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 
 
 def one_line(text: object) -> str:

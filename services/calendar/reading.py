@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from services.calendar.copies import Copies, CopyRequest
-from services.calendar.event import digest
-from services.core import Database, DaywardError, Unavailable
+from services.core import Database, DaywardError, Unavailable, short_hash
 from services.core.http import http_client, reaching
 
 MAX_MEGABYTES = 50
@@ -71,7 +70,7 @@ def copy_texts(database: Path, order: CopyRequest, texts: list[tuple[str, str]],
     copies = Copies(Database(database))
     # Google stamps every event anew at each download. The day is in it so that an upgrade takes effect.
     content = [(name, re.sub(r"(?m)^DTSTAMP.*", "", text)) for name, text in texts]
-    seen = digest(repr((order.at // 86_400, content)))
+    seen = short_hash(repr((order.at // 86_400, content)))
     if not copies.confirm(order, seen):
         from services.calendar.ics import expand
 

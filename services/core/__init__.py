@@ -3,6 +3,7 @@
 from services.core.clock import Clock, instant
 from services.core.database import Database
 from services.core.errors import DaywardError, ForeignTextError, Unavailable, explain
+from services.core.fingerprint import short_hash
 from services.core.markdown import is_blank, literal, shorten
 from services.core.period import Period
 from services.core.trust import STUB, Trust
@@ -26,6 +27,7 @@ __all__ = [
     "literal",
     "long_date",
     "short_date",
+    "short_hash",
     "shorten",
     "weekday_name",
 ]

@@ -1,6 +1,5 @@
 """Local models: prepared once in the cache folder, by child processes that take their memory with them."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from services.core.child import Progress, ignore_progress, in_child, report
 from services.core.errors import DaywardError, Unavailable
+from services.core.fingerprint import short_hash
 from services.core.locks import file_lock
 
 _MODEL_SUFFIXES = (".json", ".bin", ".safetensors")
@@ -29,7 +29,7 @@ class LocalModel:
         files = sorted(filter(os.path.isfile, Path(source).glob("*"))) if Path(source).is_absolute() else []
         stamps = [(file.name, file.stat().st_mtime_ns) for file in files if file.suffix in _MODEL_SUFFIXES]
         recipe = f"{build.__module__}:{build.__name__}"
-        digest = hashlib.sha256(repr((source, recipe, stamps)).encode()).hexdigest()[:12]
+        digest = short_hash(repr((source, recipe, stamps)), 12)
         name = re.sub(r"\W+", "-", Path(source).name)[:60]
         self.folder = cache / "models" / f"{name}-{digest}"
 

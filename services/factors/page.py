@@ -1,6 +1,5 @@
 """A daily note taken apart: the owner's own paragraphs, tags, boxes and properties."""
 
-import hashlib
 import re
 import textwrap
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
+from services.core import short_hash
 from services.core.factor_source import Mark, factor_name, waking_day
 from services.vault.note import TIME, ParsedNote, Properties, parse_note, without_foreign
 
@@ -40,7 +40,7 @@ class DiaryPassage(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(f"{self.written} {self.day} {self.text}".encode()).hexdigest()[:24]
+        return short_hash(f"{self.written} {self.day} {self.text}")
 
 
 class Checkbox(NamedTuple):

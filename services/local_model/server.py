@@ -5,7 +5,6 @@ holds the lock runs it and writes down its address. It ends with that process, h
 """
 
 import asyncio
-import hashlib
 import os
 import secrets
 import shlex
@@ -17,7 +16,7 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from config import SETTING_NAMES, Settings
-from services.core import DaywardError, Unavailable
+from services.core import DaywardError, Unavailable, short_hash
 from services.core.http import http_client, reaching
 from services.core.locks import Busy, file_lock
 
@@ -59,7 +58,7 @@ class LlamaServer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         model = repr((settings.llm_gguf, settings.llm_gguf_projector, settings.llama_server_args))
-        self._lock_path = settings.lock_path(f"llama-{hashlib.sha256(model.encode()).hexdigest()[:8]}")
+        self._lock_path = settings.lock_path(f"llama-{short_hash(model, 8)}")
         self._address_path = self._lock_path.with_suffix(".address")
         self._log = settings.dayward_home / "logs" / "llama-server.log"
         self._process: subprocess.Popen[bytes] | None = None

@@ -97,9 +97,10 @@ class Fact:
 
 def new_fact(statement: str, topic: Topic, importance: Importance, day: date, source: str) -> Fact:
     statement = tidy_statement(statement)
+    named = f"{topic}|{statement.lower()}".encode(errors="replace")
     return Fact(
         topic=topic,
-        id=f"{topic}-{_sha1(f'{topic}|{statement.lower()}')[:8]}",
+        id=f"{topic}-{hashlib.sha1(named, usedforsecurity=False).hexdigest()[:8]}",
         statement=statement,
         category=topic,
         first_seen=str(day),
@@ -156,7 +157,3 @@ def restates(statement: str, older: str) -> bool:
     """
     words = stems(older)
     return words <= stems(statement) if len(words) > 1 else statement_key(statement) == statement_key(older)
-
-
-def _sha1(text: str) -> str:
-    return hashlib.sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()

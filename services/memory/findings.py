@@ -1,6 +1,5 @@
 """Facts drawn from the owner's words in the background, and the rules by which they enter the file."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
+from services.core import short_hash
 from services.memory.edits import Edit
 from services.memory.fact import Fact, day_in, restates
 from services.memory.store import Memory
@@ -28,7 +28,7 @@ class OwnPassage:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(f"{self.day} {self.text}".encode(errors="replace")).hexdigest()[:32]
+        return short_hash(f"{self.day} {self.text}", 32)
 
 
 def passages(day: date, source: str, text: str) -> list[OwnPassage]:

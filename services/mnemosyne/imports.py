@@ -1,6 +1,5 @@
 """mnemosyne-core's bot.db: the food and medication logs, and the conversation."""
 
-import hashlib
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import batched
 from pathlib import Path
 
-from services.core import Database, DaywardError
+from services.core import Database, DaywardError, short_hash
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member
 from services.intake.log import Intake, IntakeLog, parse_dose
@@ -64,7 +63,7 @@ def _rows(source: sqlite3.Connection, table: str) -> Iterator[Row]:
         except ValueError:
             raise DaywardError(f"row {number} of {table} has '{time[:40]}' for its time") from None
         # By content, as a second bot.db would use the same row numbers. Two equal rows are two entries.
-        digest = hashlib.sha256(repr([table, time, cells]).encode()).hexdigest()[:24]
+        digest = short_hash(repr([table, time, cells]))
         seen[digest] += 1
         yield f"mnemosyne:{digest}:{seen[digest]}", at if at.tzinfo else at.replace(tzinfo=UTC), cells
 

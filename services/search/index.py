@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from itertools import islice
 
 from config import Settings
-from services.core import Clock, DaywardError, Period, Unavailable, explain
+from services.core import Clock, DaywardError, Unavailable, explain
 from services.core.child import Progress
 from services.core.corpus import Corpus, Document, Hit, LazyDocument
 from services.core.outages import Outages
@@ -110,7 +110,6 @@ class Index:
         *,
         kinds: Collection[str] | None = None,
         audiences: Collection[str] | None = None,
-        period: Period | None = None,
     ) -> list[Hit]:
         """The best passages first, from what is indexed by now. Waits for neither indexing nor the model.
 
@@ -121,7 +120,6 @@ class Index:
         scope = Scope(
             kinds=None if kinds is None else tuple(kinds),
             audiences=None if audiences is None else tuple(audiences),
-            period=period,
         )
         hits = await self._search(query, limit, scope, 0.1)
         await self._wake_for(self._waking)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime, time
 from pathlib import Path
 
-from services.core import Database
+from services.core import Database, short_hash
 from services.core.corpus import Document
 from services.core.locks import file_lock
 from services.search.passages import Passage, passages
@@ -23,7 +23,7 @@ _COMMON = 500
 
 
 def digest_of(document: Document) -> str:
-    return hashlib.sha256(repr(document).encode()).hexdigest()[:32]
+    return short_hash(repr(document), 32)
 
 
 def is_damage(error: BaseException) -> bool:

@@ -4,12 +4,11 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from datetime import timedelta
-from hashlib import sha256
 
 from config import Settings
 from services.core import Clock, Database, DaywardError, Trust, explain, is_blank, literal, shorten
 from services.core.events import EventLog
-from services.core.fingerprint import fingerprint
+from services.core.fingerprint import fingerprint, short_hash
 from services.core.outbox import Button, Message, Outbox, Urgency
 from services.twin import matrix
 from services.twin.chat import WorkMessage
@@ -166,7 +165,7 @@ class ReplyDrafts:
 
     def add(self, draft: ReplyDraft, automatic: bool) -> None:
         """An automatic one goes with the next `send_due`."""
-        stem = f"dayward-draft-{sha256(draft.events[0].encode()).hexdigest()[:32]}"
+        stem = f"dayward-draft-{short_hash(draft.events[0], 32)}"
         earlier = self._db.value("SELECT count(*) FROM work_drafts WHERE transaction_id GLOB ?", f"{stem}*")
         values = vars(draft) | {
             "id": None,

@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import re
 import sys
 import threading
 import traceback
@@ -17,12 +16,11 @@ from types import ModuleType
 from typing import Any
 
 from assistant.skills import Skills
-from assistant.tool import Effect, Outcome, Tool, TurnChannel, keyword_parameters
+from assistant.tool import TOOL_NAME, Effect, Outcome, Tool, TurnChannel, keyword_parameters
 from config import Settings
 from services.core import Database, DaywardError, ForeignTextError
 from services.core.outages import Outages
 
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 LOAD_SECONDS = 10
 PER_CALL = ("turn", "action")
 PACKAGE = "own_skills"
@@ -51,7 +49,7 @@ class OwnSkills:
         return sorted(path for path in self.folder.glob("[!._]*.py") if path.is_file())
 
     def check_name(self, name: str) -> None:
-        if not NAME.fullmatch(name):
+        if not TOOL_NAME.fullmatch(name):
             raise DaywardError("Give it a name of English letters, digits and underscores.")
         if name not in self.tools and any(tool.skill == name for tool in self._skills.tools.values()):
             raise DaywardError(f"{name} is a built-in skill. Choose another name.")
@@ -192,7 +190,7 @@ def _declared_in(path: Path) -> list[Tool]:
     tools = list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Tool)))
     for tool in tools:
         # A provider refuses the whole request over one tool that it cannot read.
-        if not NAME.fullmatch(tool.name) or not tool.description or not isinstance(tool.effect, Effect):
+        if not TOOL_NAME.fullmatch(tool.name) or not tool.description or not isinstance(tool.effect, Effect):
             raise DaywardError(f"{tool.name} needs a plain English name, a docstring and an Effect.")
         try:
             tool.schema()

@@ -1,7 +1,6 @@
 """Seeing factors with the words behind them, and merging, hiding and correcting them."""
 
 import asyncio
-import hashlib
 import re
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,7 +9,7 @@ from itertools import batched
 from bot.command import Command, Invocation, Tap
 from bot.questions import ask_until_valid
 from config import Settings
-from services.core import Clock, DaywardError
+from services.core import Clock, DaywardError, short_hash
 from services.core.day_words import Needs, find_pieces
 from services.core.days import MAX_CHARACTERS, Look, day_phrase, read_day
 from services.core.factor_source import spoken
@@ -27,7 +26,7 @@ HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with
 
 def _handle(name: str) -> str:
     """A button has room for 64 bytes, which a name may exceed."""
-    return hashlib.sha256(name.encode()).hexdigest()[:12]
+    return short_hash(name, 12)
 
 
 async def _by_handle(handle: str, factors: Factors) -> Factor:

@@ -1,6 +1,5 @@
 """The connection to Garmin: its secrets, and the pauses that keep Garmin from blocking it. Blocking."""
 
-import hashlib
 import re
 import shutil
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from config import Settings
-from services.core import Clock, Database, DaywardError, Unavailable, instant, weekday_name
+from services.core import Clock, Database, DaywardError, Unavailable, instant, short_hash, weekday_name
 from services.core.backoff import backoff
 from services.core.locks import file_lock
 from services.health.garmin.clients import GarminError, Get, Login, with_key, with_tokens
@@ -138,7 +137,7 @@ class GarminAccount:
 
     def _subject(self) -> str:
         """A pause is for one key, so that another one in the settings is tried at once."""
-        return "tokens" if self.route is Route.LOGIN else hashlib.sha256(self._key().encode()).hexdigest()[:8]
+        return "tokens" if self.route is Route.LOGIN else short_hash(self._key(), 8)
 
     def _key(self) -> str:
         setting = self._settings.garmin_personal_api_key
