@@ -41,7 +41,6 @@ class Periods:
     names: tuple[str, str]
     values: dict[str, tuple[list[float], list[float]]]
     """By metric."""
-    caption: str = ""
 
 
 type Chart = Trend | WithAndWithout | Periods

@@ -67,7 +67,7 @@ def with_and_without(chart: WithAndWithout) -> bytes:
 
 def periods(chart: Periods) -> bytes:
     names = [_clipped(name, 40) for name in chart.names]
-    figure, panels = _figure(len(chart.values), 1.25, " against ".join(names), chart.caption, shared=False)
+    figure, panels = _figure(len(chart.values), 1.25, " against ".join(names), shared=False)
     for axes, (name, groups) in zip(panels, chart.values.items(), strict=True):
         _draw_groups(axes, METRICS[name], names, groups)
         axes.set_title(METRICS[name].label)
