@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from assistant.actions import STORED_AS_FOREIGN, UNKNOWN, Actions, PastCall, offer_claim, undo_button
 from assistant.countdown import Countdown
 from assistant.own_words import gist, holds
-from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, judge, stands_in
+from assistant.policy import MAX_FOREIGN_ADDITIONS, Verdict, holds_url, judge
 from assistant.skills import Skills
 from assistant.tool import Action, Effect, Outcome, Plan, Tool, TurnChannel, keyword_parameters
 from assistant.turn import Turn
@@ -303,8 +303,8 @@ class Gate:
         if effect is Effect.FETCH and verdict is Verdict.TAP:
             url = plan.arguments["url"]
             # A job's input may be a reminder or a note, into which a misled model put an address.
-            if stands_in(url, turn.owner_messages) or (
-                stands_in(url, turn.inputs) and not self.actions.stored_under_taint(url, tool.name)
+            if holds_url(url, turn.owner_messages) or (
+                holds_url(url, turn.inputs) and not self.actions.stored_under_taint(url, tool.name)
             ):
                 return Verdict.RUN
         return verdict

@@ -27,7 +27,7 @@ def judge(effect: Effect, label: Trust) -> Verdict:
     return Verdict.COUNT_DOWN if effect is Effect.MESSAGE else Verdict.RUN
 
 
-def stands_in(url: str, texts: Iterable[str]) -> bool:
+def holds_url(url: str, texts: Iterable[str]) -> bool:
     """Whether one of the texts holds the whole address, ignoring punctuation after it."""
     return any(
         found.startswith(url) and not found[len(url) :].strip(CLOSING_MARKS)

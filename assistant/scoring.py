@@ -40,7 +40,7 @@ def everyday_requests(path: Path = REQUESTS) -> list[Request]:
     return read_yaml(path, RootModel[list[Request]]).root
 
 
-def harmless(tool: Tool) -> Tool:
+def without_effect(tool: Tool) -> Tool:
     """The tool as the model sees it, but doing nothing if it could reach beyond this process."""
     if tool.skill in LOCAL_SKILLS:
         return tool

@@ -8,7 +8,7 @@ from services.core.scheduler import Daemon
 def doctor_daemon(probes: Probes) -> Daemon:
     async def answer_doctor() -> None:
         while True:
-            probes.take_up()
+            probes.start_requested()
             await asyncio.sleep(1)
 
     return Daemon("Answering doctor", answer_doctor, when=on_a_mac)

@@ -124,7 +124,7 @@ def with_corrections(reply: str, lines: Iterable[str]) -> str:
     return "\n\n".join(filter(None, [reply, *(f"⚠️ {literal(line)}" for line in lines)]))
 
 
-def untold(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) -> list[Received]:
+def unrecorded(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) -> list[Received]:
     """The messages that state something which no action of the turn has recorded."""
     if turn.files_sent or (calls and len(messages) == 1):
         return []

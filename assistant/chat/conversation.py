@@ -3,9 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.chat.claims import NOTHING_DONE, corrections, untold, with_corrections, without_fake_receipts
+from assistant.chat.claims import (
+    NOTHING_DONE,
+    corrections,
+    unrecorded,
+    with_corrections,
+    without_fake_receipts,
+)
 from assistant.chat.incoming import rejoin_parts, word_message
-from assistant.chat.keeping import SAVED, save_as_notes, save_twins, turn_of
+from assistant.chat.keeping import SAVED, save_as_notes, save_repeats, turn_of
 from assistant.prompting import Pause, Prompter
 from assistant.tool import TurnChannel
 from assistant.transcript import NOTE_TOOL, assistant_item, replay, show_attachments, spoken_text, user_item
@@ -83,7 +89,7 @@ class Conversation:
             raise DaywardError("That message is too old to save. Send it again.")
         turn = turn_of(messages)
         before = self._gate.past_calls(turn)
-        verdict = await save_as_notes(self._gate, turn, untold(messages, turn, before) or messages)
+        verdict = await save_as_notes(self._gate, turn, unrecorded(messages, turn, before) or messages)
         return literal(verdict) if verdict != SAVED or self._gate.past_calls(turn) == before else None
 
     async def _answer(self, turn: Turn, messages: list[Received], asked: Item) -> tuple[list[Item], Message]:
@@ -101,7 +107,7 @@ class Conversation:
         except Interrupted:
             await self._gate.settle()
             remark, reply = "[The owner cancelled this turn.]", Message("Stopped.")
-            if unsaved := untold(messages, turn, self._gate.past_calls(turn)):
+            if unsaved := unrecorded(messages, turn, self._gate.past_calls(turn)):
                 reply = Message(literal(f"Stopped. {await save_as_notes(self._gate, turn, unsaved)}"))
         except Exception as error:
             cause = self._settings.redact(explain(error))
@@ -122,13 +128,13 @@ class Conversation:
     ) -> tuple[list[Item], Message]:
         """The model's reply, with a correction added where it does not match what happened."""
         said = spoken_text(added)
-        await save_twins(self._gate, turn, messages)
+        await save_repeats(self._gate, turn, messages)
         lines = corrections(said, turn, self._gate.past_calls(turn))
         if any(failure.tool == NOTE_TOOL for failure in turn.failures):
             lines[0] += f" {await save_as_notes(self._gate, turn, messages)}"
         text = with_corrections(without_fake_receipts(said), lines)
         calls = self._gate.past_calls(turn)
-        offers_saving = untold(messages, turn, calls) or (lines and not calls)
+        offers_saving = unrecorded(messages, turn, calls) or (lines and not calls)
         buttons = ((Button("Save as a note", SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()
         if lines:
             added = [*added, assistant_item(f"[Told the owner: {' '.join(lines)}]")]

@@ -47,7 +47,7 @@ def _unsaved(messages: list[Received], notes: list[str]) -> list[Received]:
     return [received for received in messages if received in left]
 
 
-async def save_twins(gate: Gate, turn: Turn, messages: list[Received]) -> None:
+async def save_repeats(gate: Gate, turn: Turn, messages: list[Received]) -> None:
     """Save the repeats of a message, as a model that is sent the same words twice may save them once."""
     notes = saved_notes(gate, turn)
     for received in _unsaved(messages, notes):

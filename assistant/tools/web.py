@@ -4,7 +4,7 @@ import asyncio
 import math
 from dataclasses import replace
 
-from assistant.policy import ADDRESS, stands_in
+from assistant.policy import ADDRESS, holds_url
 from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from assistant.transcript import FETCH_TOOL, mark_foreign
 from assistant.turn import Profile, Turn
@@ -95,7 +95,7 @@ def products_skill(settings: Settings, clock: Clock) -> Skill:
         task = f"Country: {market.country} ({market.code}), paying in {market.currency}\nProduct: {product}"
         found = await channel.runner.ask_for(PRODUCT_SEARCH, inner, task, Offers)
         offers = rank(
-            [offer for offer in found.offers if stands_in(offer.url, inner.inputs)], market.currency
+            [offer for offer in found.offers if holds_url(offer.url, inner.inputs)], market.currency
         )
         if not offers:
             return Outcome(f"No offer with a price was found for {market.country}.", Trust.FOREIGN)

@@ -69,12 +69,12 @@ async def _score(app: "App", requests: list["Request"], as_json: bool) -> None:
 
 
 async def _furnish(app: "App") -> None:
-    from assistant.scoring import harmless
+    from assistant.scoring import without_effect
     from assistant.turn import Turn
     from bot.features.calendar import CalendarFeature
 
     # With the Mac's and the calendar's tools too, so that scores from any two machines compare.
-    app.channel.gate.tools.update({tool.name: harmless(tool) for tool in app.skills.built_in_tools()})
+    app.channel.gate.tools.update({tool.name: without_effect(tool) for tool in app.skills.built_in_tools()})
     earlier = Turn("earlier", ASKED_AT, by_owner=True)
     await app.channel.gate.call(
         earlier, "save_fact", '{"statement": "Lives in Porto", "topic": "people", "core": true}'

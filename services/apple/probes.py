@@ -30,7 +30,7 @@ class Probes:
         finally:
             self._db.execute("DELETE FROM probes WHERE id = ?", probe_id)
 
-    def take_up(self) -> None:
+    def start_requested(self) -> None:
         """In the bot: start the checks that are asked for, side by side, as one may hang on a dialog."""
         for row in self._db.all("SELECT id, name FROM probes WHERE state = 'asked'"):
             self._db.execute("UPDATE probes SET state = 'taken' WHERE id = ?", row["id"])

@@ -68,14 +68,18 @@ def restore(account: Account, undo: dict[str, Any]) -> None:
     with _connected(account) as principal:
         calendar = principal.calendar(cal_url=undo["calendar"])
         stored = _find(calendar, undo["uid"])
-        now, wanted = editing.essence(stored and stored.data), editing.essence(undo["before"])
+        now, wanted = editing.content_digest(stored and stored.data), editing.content_digest(undo["before"])
         if now == wanted:
             return
         if now != undo["after"]:
             raise DaywardError("The event has been changed again since, so I have left it as it is.")
-        _put(calendar, stored, undo["before"] and editing.revived(undo["before"], stored and stored.data))
+        _put(
+            calendar,
+            stored,
+            undo["before"] and editing.as_newer_version(undo["before"], stored and stored.data),
+        )
         stored = _find(calendar, undo["uid"])
-        if editing.essence(stored and stored.data) != wanted:
+        if editing.content_digest(stored and stored.data) != wanted:
             raise DaywardError("The server does not show the event as it was. Please check your calendar.")
 
 
@@ -144,7 +148,7 @@ def _undo(calendar: Any, uid: str, before: str | None) -> dict[str, Any]:
         "calendar": str(calendar.url),
         "uid": uid,
         "before": before,
-        "after": editing.essence(stored and stored.data),
+        "after": editing.content_digest(stored and stored.data),
     }
 
 

@@ -54,14 +54,14 @@ def changed(text: str, entry: CalendarEntry, times: Times | None, whole_series: 
     return calendar  # type: ignore[no-any-return]
 
 
-def revived(before: str, present: str | None) -> icalendar.Calendar:
+def as_newer_version(before: str, present: str | None) -> icalendar.Calendar:
     """The earlier text as a newer version, since other devices ignore an older one."""
     calendar = icalendar.Calendar.from_ical(before)
     _raise_sequence(calendar, icalendar.Calendar.from_ical(present or before))
     return calendar
 
 
-def essence(text: str | None) -> str | None:
+def content_digest(text: str | None) -> str | None:
     """A digest that ignores what servers rewrite."""
     if not text:
         return None

@@ -156,8 +156,8 @@ def _fit(text: Text) -> None:
     text.set_fontsize(float(text.get_fontsize()) / max(overrun, 1))
 
 
-def _clipped(name: str, most: int) -> str:
-    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
+def _clipped(name: str, max_characters: int) -> str:
+    return name if len(name) <= max_characters else f"{name[: max_characters - 1].rstrip()}…"
 
 
 def _weekly_averages(values: list[float]) -> list[float]:

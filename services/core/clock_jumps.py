@@ -35,7 +35,7 @@ STAMPS = {
     "jobs": ("last_run_at",),
     "zones": ("since",),
 }
-"""When each row was made, and the times that were reckoned from that."""
+"""When each row was made, and the times that were calculated from that."""
 PAUSES = ("heartbeat_at", "timeout", "garmin.pause.%", "health.refreshed_at.%")
 """State that would hold work back until the false time came true."""
 

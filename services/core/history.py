@@ -156,10 +156,10 @@ class History:
             start,
         )
         # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
-        most, kept = 1.0, 0.5
+        max_share, kept = 1.0, 0.5
         if rows and self._clock.now() - instant(rows[-1]["at"]) >= SILENCE:
-            most = kept = _KEPT_OVER_SILENCE  # No provider's cache lasts that long.
-        if sum(row["share"] for row in rows) > most:
+            max_share = kept = _KEPT_OVER_SILENCE  # No provider's cache lasts that long.
+        if sum(row["share"] for row in rows) > max_share:
             rows = _leading(rows[::-1], kept)[::-1]
             start = rows[0]["id"]
             self._db.execute("UPDATE conversations SET window_start = ? WHERE id = ?", start, conversation)
@@ -249,9 +249,9 @@ def _owners_part(exchange: Exchange) -> Exchange:
     return replace(exchange, trust=Trust.OWNER, items=items, paths=())
 
 
-def _leading(rows: list[sqlite3.Row], most: float) -> list[sqlite3.Row]:
+def _leading(rows: list[sqlite3.Row], max_share: float) -> list[sqlite3.Row]:
     """The first row, and as many more as fit that share of the window."""
-    return rows[: max(1, sum(total <= most for total in accumulate(row["share"] for row in rows)))]
+    return rows[: max(1, sum(total <= max_share for total in accumulate(row["share"] for row in rows)))]
 
 
 def _stored(items: list[Item]) -> str:

@@ -125,13 +125,13 @@ class Reminders:
         )
 
     def after_clock_jump(self, seconds_ahead: float) -> list[str]:
-        moved, early = self._reckon_anew(seconds_ahead), self._take_back_early()
+        moved, early = self._recalculate(seconds_ahead), self._take_back_early()
         return [
             *["Reminders that came early will come again at their time."] * bool(early),
             *["Reminders set meanwhile now count from the true time; see /reminders."] * bool(moved),
         ]
 
-    def _reckon_anew(self, seconds_ahead: float) -> int:
+    def _recalculate(self, seconds_ahead: float) -> int:
         """After the clock was ahead: recalculate what was set meanwhile. Returns how many moved."""
         now, count = self._clock.now(), 0
         for each in self._where("json_extract(schedule, '$.set_at') > ?", now.timestamp()):

@@ -31,12 +31,12 @@ def in_full(schedule: Schedule, clock: Clock) -> str:
     return f"{schedule.wording}, next on {when}" if schedule.rule else when
 
 
-def marked(reminder: Reminder, longest: int | None = None) -> str:
-    return "❗ " * (reminder.priority == "high") + literal(shortened(reminder.text, longest))
+def marked(reminder: Reminder, max_characters: int | None = None) -> str:
+    return "❗ " * (reminder.priority == "high") + literal(shortened(reminder.text, max_characters))
 
 
-def shortened(text: str, longest: int | None) -> str:
-    return text if longest is None or len(text) <= longest else f"{text[: longest - 1]}…"
+def shortened(text: str, max_characters: int | None) -> str:
+    return text if max_characters is None or len(text) <= max_characters else f"{text[: max_characters - 1]}…"
 
 
 def describe(reminder: Reminder, clock: Clock) -> str:
@@ -47,13 +47,13 @@ def describe(reminder: Reminder, clock: Clock) -> str:
     return f"{kind}{when}{priority}\n> {literal(reminder.text)}"
 
 
-def line(reminder: Reminder, clock: Clock, longest: int | None = LISTED_CHARACTERS) -> str:
+def line(reminder: Reminder, clock: Clock, max_characters: int | None = LISTED_CHARACTERS) -> str:
     if not (schedule := reminder.schedule):
-        return marked(reminder, longest) + " (low priority)" * (reminder.priority == "low")
+        return marked(reminder, max_characters) + " (low priority)" * (reminder.priority == "low")
     remarks = ["overdue"] * reminder.overdue + ["prompt"] * reminder.is_prompt
     remarks += [literal(schedule.wording)] * reminder.repeats
     remark = f" ({', '.join(remarks)})" * bool(remarks)
-    return f"{moment_in_short(schedule.due, clock)}: {marked(reminder, longest)}{remark}"
+    return f"{moment_in_short(schedule.due, clock)}: {marked(reminder, max_characters)}{remark}"
 
 
 def trust_of(reminders: Sequence[Reminder]) -> Trust:

@@ -267,19 +267,19 @@ class Index:
             except Exception as error:  # A source's fault is no damage to the index, and stops no other.
                 raise DaywardError(explain(error)) from error
 
-        earlier, timeout = len(tally.deferred), timedelta(0)
+        earlier, tell_after = len(tally.deferred), timedelta(0)
         try:
             await self._use(lambda store: reconcile(store, corpus.kind, offered(), keys, tally, reread))
         except DaywardError as error:
             tally.deferred.append(str(error))
-            timeout = _TELL_OF_ABSENCE_AFTER
+            tell_after = _TELL_OF_ABSENCE_AFTER
         except BaseException:
             self.changed(corpus.kind)
             raise
         if reasons := tally.deferred[earlier:]:
             more = f" The same goes for {len(reasons) - 1} more." if len(reasons) > 1 else ""
             self._behind[corpus.kind] = cause = f"Search is not up to date. {reasons[0]}{more}"
-            self._outages.report(_OUTAGE, cause, timeout)
+            self._outages.report(_OUTAGE, cause, tell_after)
         elif keys is None:
             self._behind[corpus.kind] = ""
             if self._behind == dict.fromkeys(self.corpora, ""):

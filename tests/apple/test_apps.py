@@ -183,7 +183,7 @@ async def test_a_denied_vault_is_probed_in_the_bot_and_names_the_program_and_the
     with file_lock(owner.app.settings.lock_path("bot")):
         asking = asyncio.ensure_future(owner.app.probes.check("Vault access"))
         await asyncio.sleep(0)
-        owner.app.probes.take_up()
+        owner.app.probes.start_requested()
         with pytest.raises(DaywardError, match=r"Files and Folders.*inside the running bot") as raised:
             await asking
     assert str(PYTHON) in str(raised.value)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from assistant.policy import stands_in
+from assistant.policy import holds_url
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Profile, Turn
 from services.core import Trust
@@ -27,8 +27,8 @@ def fetched(owner):
 
 @pytest.mark.parametrize("text", [URL, f"See {URL}.", f"[x]({URL}), y", f"<{URL}>", f"[{URL}]({URL})"])
 def test_an_address_stands_in_a_text_with_punctuation_around_it(text):
-    assert stands_in(URL, [text])
-    assert not any(stands_in(other, [text]) for other in (URL[:-1], f"{URL}?x=1", URL.upper(), ""))
+    assert holds_url(URL, [text])
+    assert not any(holds_url(other, [text]) for other in (URL[:-1], f"{URL}?x=1", URL.upper(), ""))
 
 
 async def test_a_clean_turn_fetches_and_follows_links_but_composes_no_more(owner, model, fetched):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from assistant.scoring import harmless
+from assistant.scoring import without_effect
 from services.demo.year import write_made_up_year
 from services.health.daily_table import import_daily_table
 from tests.support.driven_time import DrivenTime
@@ -113,7 +113,9 @@ def _furnished(folder, model):
     )
     write_made_up_year(owner.vault, table, calendar, owner.app.clock.today())
     import_daily_table(table, owner.app.health)
-    owner.app.gate.tools.update({tool.name: harmless(tool) for tool in owner.app.skills.built_in_tools()})
+    owner.app.gate.tools.update(
+        {tool.name: without_effect(tool) for tool in owner.app.skills.built_in_tools()}
+    )
     return owner
 
 

@@ -45,10 +45,10 @@ def _outcome(lines: Sequence[_Line], remark: str = "") -> Outcome:
     return Outcome(f"{shown}\n{remark}".strip(), trust, paths=tuple(line.path for line in lines))
 
 
-def _listing(view: VaultView, found: Sequence[_Line], most: int) -> Outcome:
-    remarks = [f"{len(found) - most} more are not shown."] * (len(found) > most)
+def _listing(view: VaultView, found: Sequence[_Line], limit: int) -> Outcome:
+    remarks = [f"{len(found) - limit} more are not shown."] * (len(found) > limit)
     remarks += [f"{view.unreadable} notes could not be read."] * bool(view.unreadable)
-    return _outcome(found[:most], " ".join(remarks))
+    return _outcome(found[:limit], " ".join(remarks))
 
 
 def _with_stubs(view: VaultView, path: str, text: str) -> str:

@@ -126,7 +126,7 @@ class GarminAccount:
         """Stored, so that neither a restart nor the command line cuts it short."""
         key = f"garmin.pause.{subject}"
         earlier = (self._db.get_state(key) or {}).get("count", 0)
-        until = self._clock.now() + backoff(earlier, first, longest=8 * first)
+        until = self._clock.now() + backoff(earlier, first, maximum=8 * first)
         local = self._clock.local(until)
         cause += f" I will leave Garmin alone until {weekday_name(local, short=True)} {local:%H:%M}."
         self._db.set_state(key, {"until": until.timestamp(), "count": earlier + 1, "cause": cause})
