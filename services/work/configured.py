@@ -1,6 +1,7 @@
 """Which parts of work are set up. Light enough to import when none is."""
 
 import re
+from collections.abc import Callable
 
 from config import Settings, listed
 from services.core import DaywardError
@@ -21,19 +22,15 @@ def has_jira(settings: Settings) -> bool:
     return bool(settings.jira_url)
 
 
-def has_gitlab(settings: Settings) -> bool:
-    return bool(settings.gitlab_token)
-
-
-def has_confluence(settings: Settings) -> bool:
-    return bool(settings.confluence_url)
-
-
 def has_code(settings: Settings) -> bool:
     return bool(settings.code_repositories)
 
 
-SERVICES = {"jira": has_jira, "gitlab": has_gitlab, "confluence": has_confluence}
+SERVICES: dict[str, Callable[[Settings], bool]] = {
+    "jira": has_jira,
+    "gitlab": lambda settings: bool(settings.gitlab_token),
+    "confluence": lambda settings: bool(settings.confluence_url),
+}
 
 
 def services_in(settings: Settings) -> list[str]:
