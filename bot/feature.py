@@ -18,7 +18,7 @@ from services.importing.importer import Format
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
-    """What a `setup` returns. A subclass adds the services that later features and skills may use."""
+    """What a `setup` returns. One with services that later features and skills may use is a subclass."""
 
     skills: Sequence[Skill] = ()
     commands: Sequence[Command | Tap] = ()

@@ -1,12 +1,9 @@
 """Alerts and triggers."""
 
-from dataclasses import dataclass
-
 from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from config import Settings
 from scheduled_tasks.alerts.health import health_alerts_job
 from scheduled_tasks.alerts.triggers import TriggerJobs
 from services.alerts.rules import RULES
@@ -14,25 +11,33 @@ from services.alerts.sending import Alerts
 from services.alerts.triggers import TriggerFiles
 from services.core import DaywardError, literal
 from services.core.outbox import Button, Message
-from services.core.scheduler import Scheduler
 from services.health.history import HealthHistory
 from services.health.sync import HealthSync
 
 
-def _title(name: str, trigger_files: TriggerFiles) -> str:
-    titles = {rule.name: rule.title for rule in RULES}
-    titles |= {trigger.name: trigger.title for trigger in trigger_files.read()[0].values()}
-    if name not in titles:
-        raise DaywardError("That trigger's file is broken or gone. See /alerts.")
-    return literal(titles[name])
-
-
-@dataclass
-class AlertCommands:
-    alerts: Alerts
-    trigger_files: TriggerFiles
-    scheduler: Scheduler
-    settings: Settings
+class AlertsFeature(Feature):
+    def __init__(self, core: Core, health: HealthHistory, health_sync: HealthSync) -> None:
+        self.scheduler, self.settings = core.scheduler, core.settings
+        self.alerts = Alerts(core.settings, core.db, core.clock, core.outbox, core.history, core.ai_log)
+        self.trigger_files = TriggerFiles(core.settings.dayward_home / "triggers", core.life_context.names)
+        triggers = TriggerJobs(
+            self.trigger_files, self.alerts, core.clock, health, core.life_context, core.channel.runner
+        )
+        commands: list[Command | Tap] = [
+            Command("alerts", "See the alerts and triggers, and mute them", self.list_alerts),
+            Tap("mute", self.mute),
+            Tap("unmute", self.unmute),
+        ]
+        super().__init__(
+            commands=commands,
+            jobs=[
+                health_alerts_job(
+                    self.alerts, health, health_sync, core.clock, self.trigger_files, core.outbox
+                )
+            ],
+            read_jobs=triggers.jobs,
+            checks=[Check("Triggers", in_thread(self.trigger_files.check))],
+        )
 
     def list_alerts(self, _: Invocation) -> Message:
         triggers, faults = self.trigger_files.read()
@@ -61,37 +66,17 @@ class AlertCommands:
         return Message("\n".join(lines), tuple(buttons))
 
     def mute(self, call: Invocation) -> Message:
-        text = f"🔕 Muted: {_title(call.text, self.trigger_files)}. /alerts turns it back on."
+        text = f"🔕 Muted: {self._title(call.text)}. /alerts turns it back on."
         self.alerts.set_muted(call.text, True)
         return Message(text, ((Button("Unmute", "unmute", call.text),),))
 
     def unmute(self, call: Invocation) -> str:
         self.alerts.set_muted(call.text, False)
-        return f"🔔 On again: {_title(call.text, self.trigger_files)}."
+        return f"🔔 On again: {self._title(call.text)}."
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("alerts", "See the alerts and triggers, and mute them", self.list_alerts),
-            Tap("mute", self.mute),
-            Tap("unmute", self.unmute),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class AlertsFeature(Feature):
-    alerts: Alerts
-    trigger_files: TriggerFiles
-
-
-def setup(core: Core, health: HealthHistory, health_sync: HealthSync) -> AlertsFeature:
-    alerts = Alerts(core.settings, core.db, core.clock, core.outbox, core.history, core.ai_log)
-    trigger_files = TriggerFiles(core.settings.dayward_home / "triggers", core.life_context.names)
-    triggers = TriggerJobs(trigger_files, alerts, core.clock, health, core.life_context, core.channel.runner)
-    return AlertsFeature(
-        alerts=alerts,
-        trigger_files=trigger_files,
-        commands=AlertCommands(alerts, trigger_files, core.scheduler, core.settings).commands(),
-        jobs=[health_alerts_job(alerts, health, health_sync, core.clock, trigger_files, core.outbox)],
-        read_jobs=triggers.jobs,
-        checks=[Check("Triggers", in_thread(trigger_files.check))],
-    )
+    def _title(self, name: str) -> str:
+        titles = {rule.name: rule.title for rule in RULES}
+        titles |= {trigger.name: trigger.title for trigger in self.trigger_files.read()[0].values()}
+        if name not in titles:
+            raise DaywardError("That trigger's file is broken or gone. See /alerts.")
+        return literal(titles[name])

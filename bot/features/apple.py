@@ -1,7 +1,6 @@
 """The Mac's own apps."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import partial
 
 from assistant.tools.apple.apps import MacAppTools
@@ -17,34 +16,25 @@ from services.apple.probes import Probes
 from services.calendar.service import Calendars
 
 
-@dataclass(frozen=True, kw_only=True)
 class AppleFeature(Feature):
-    osascript: Osascript | None
-    mac: Mac
-    probes: Probes
-
-
-def setup(core: Core, calendars: Calendars) -> AppleFeature:
-    path = find_osascript()
-    osascript = Osascript(path) if path else None
-    mac = Mac(osascript or Osascript("osascript"), core.db)
-    # Everything that macOS can deny to one process and allow to another.
-    permissions: dict[str, Callable[[], Awaitable[str]]] = {
-        "Vault access": in_thread(core.vault.check),
-        **{app: partial(mac.check, app) for app in COUNTED_BY_CHECK},
-        **({"Calendars": calendars.check} if core.settings.apple_calendar else {}),
-        "Notifications": mac.check_notifications,
-    }
-    probes = Probes(permissions if osascript else {}, core.db, core.settings.lock_path("bot"))
-    return AppleFeature(
-        osascript=osascript,
-        mac=mac,
-        probes=probes,
-        skills=[
-            MacAppTools(mac, core.clock, core.settings).skill(),
-            messages_skill(mac),
-            MacReminderTools(mac, core.clock).skill(),
-        ],
-        jobs=[doctor_daemon(probes)],
-        checks=[Check(name, partial(probes.check, name)) for name in probes.checks],
-    )
+    def __init__(self, core: Core, calendars: Calendars) -> None:
+        path = find_osascript()
+        self.osascript = Osascript(path) if path else None
+        self.mac = Mac(self.osascript or Osascript("osascript"), core.db)
+        # Everything that macOS can deny to one process and allow to another.
+        permissions: dict[str, Callable[[], Awaitable[str]]] = {
+            "Vault access": in_thread(core.vault.check),
+            **{app: partial(self.mac.check, app) for app in COUNTED_BY_CHECK},
+            **({"Calendars": calendars.check} if core.settings.apple_calendar else {}),
+            "Notifications": self.mac.check_notifications,
+        }
+        self.probes = Probes(permissions if self.osascript else {}, core.db, core.settings.lock_path("bot"))
+        super().__init__(
+            skills=[
+                MacAppTools(self.mac, core.clock, core.settings).skill(),
+                messages_skill(self.mac),
+                MacReminderTools(self.mac, core.clock).skill(),
+            ],
+            jobs=[doctor_daemon(self.probes)],
+            checks=[Check(name, partial(self.probes.check, name)) for name in self.probes.checks],
+        )

@@ -1,7 +1,6 @@
 """The agenda, whose calendars they are, and adopting a recurring title as a factor."""
 
 import asyncio
-from dataclasses import dataclass
 from datetime import timedelta
 from itertools import batched
 
@@ -41,22 +40,42 @@ def _period(text: str, clock: Clock) -> Period:
     return period
 
 
-async def _answer(calendar_id: str, own: bool, calendars: Calendars) -> Message:
-    calendars.ownership.answer(calendar_id, own)
-    name = (await asyncio.to_thread(calendars.names)).get(calendar_id, "That calendar")
-    verdict = (
-        "its events count as your own words, except invitations"
-        if own
-        else "I read its titles only when asked"
-    )
-    return Message(f"📅 {literal(name)}: {verdict}.", trust=Trust.FOREIGN)
-
-
-@dataclass
-class CalendarCommands:
-    calendars: Calendars
-    clock: Clock
-    calendar_patterns: CalendarPatterns
+class CalendarFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.clock = core.clock
+        settings, copies, osascript = core.settings, Copies(core.db), find_osascript()
+        apple = apple_backends(Osascript(osascript), copies) if settings.apple_calendar and osascript else []
+        backends = [*configured(settings, core.db), *apple]
+        self.calendars = Calendars(
+            backends, copies, Ownership(core.db), core.clock, settings.calendar_exclude
+        )
+        self.calendar_writer = CalendarWriter(self.calendars, core.clock)
+        self.calendar_patterns = CalendarPatterns(self.calendars, core.db)
+        commands: list[Command | Tap] = [
+            Command(
+                "agenda", "Today and tomorrow, or any day", self.show, when=has_calendars, takes_text=True
+            ),
+            Command("calendars", "Say which calendars are only yours", self.ask_whose, when=has_calendars),
+            Tap("own_calendar", self.mark_own, when=has_calendars),
+            Tap("shared_calendar", self.mark_shared, when=has_calendars),
+            Command(
+                "calendar_factors",
+                "Test a recurring event against your health",
+                self.titles,
+                when=has_calendars,
+            ),
+            Tap("adopt_title", self.adopt, when=has_calendars),
+            Tap("drop_title", self.drop, when=has_calendars),
+        ]
+        super().__init__(
+            skills=[CalendarTools(self.calendar_writer).skill()],
+            commands=commands,
+            jobs=[calendar_refresh_job(self.calendars, core.outbox)],
+            context=[calendar_context(self.calendars, core.clock)],
+            factor_sources=[calendar_factors(self.calendar_patterns)],
+            briefing=[self.agenda_today] if backends else [],
+            checks=[] if apple else [Check("Calendars", self.calendars.check, when=has_calendars)],
+        )
 
     async def show(self, call: Invocation) -> Message:
         agenda = await self.calendars.agenda(_period(call.text, self.clock), timedelta(0))
@@ -69,16 +88,14 @@ class CalendarCommands:
         return literal(agenda.trouble) or "Your calendars hold no events yet."
 
     async def mark_own(self, call: Invocation) -> Message:
-        return await _answer(call.text, True, self.calendars)
+        return await self._answer(call.text, True)
 
     async def mark_shared(self, call: Invocation) -> Message:
-        return await _answer(call.text, False, self.calendars)
+        return await self._answer(call.text, False)
 
     async def titles(self, _: Invocation) -> Message | str:
-        recurring, adopted = (
-            await asyncio.to_thread(self.calendar_patterns.recurring),
-            self.calendar_patterns.adopted(),
-        )
+        recurring = await asyncio.to_thread(self.calendar_patterns.recurring)
+        adopted = self.calendar_patterns.adopted()
         offered = [name for name in recurring if name not in adopted][:MAX_TITLES]
         if not offered and not adopted:
             return f"No title in my copy of your calendars has come up on {MIN_DAYS} past days yet."
@@ -108,54 +125,17 @@ class CalendarCommands:
                 self.calendar_patterns.drop(name)
         return "That title is no longer a factor."
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                "agenda", "Today and tomorrow, or any day", self.show, when=has_calendars, takes_text=True
-            ),
-            Command("calendars", "Say which calendars are only yours", self.ask_whose, when=has_calendars),
-            Tap("own_calendar", self.mark_own, when=has_calendars),
-            Tap("shared_calendar", self.mark_shared, when=has_calendars),
-            Command(
-                "calendar_factors",
-                "Test a recurring event against your health",
-                self.titles,
-                when=has_calendars,
-            ),
-            Tap("adopt_title", self.adopt, when=has_calendars),
-            Tap("drop_title", self.drop, when=has_calendars),
-        ]
+    async def _answer(self, calendar_id: str, own: bool) -> Message:
+        self.calendars.ownership.answer(calendar_id, own)
+        name = (await asyncio.to_thread(self.calendars.names)).get(calendar_id, "That calendar")
+        verdict = (
+            "its events count as your own words, except invitations"
+            if own
+            else "I read its titles only when asked"
+        )
+        return Message(f"📅 {literal(name)}: {verdict}.", trust=Trust.FOREIGN)
 
-
-@dataclass(frozen=True, kw_only=True)
-class CalendarFeature(Feature):
-    calendars: Calendars
-    calendar_writer: CalendarWriter
-    calendar_patterns: CalendarPatterns
-
-
-def setup(core: Core) -> CalendarFeature:
-    settings, copies, osascript = core.settings, Copies(core.db), find_osascript()
-    apple = apple_backends(Osascript(osascript), copies) if settings.apple_calendar and osascript else []
-    backends = [*configured(settings, core.db), *apple]
-    calendars = Calendars(backends, copies, Ownership(core.db), core.clock, settings.calendar_exclude)
-    calendar_writer = CalendarWriter(calendars, core.clock)
-    calendar_patterns = CalendarPatterns(calendars, core.db)
-
-    async def agenda_today(_: Occurrence) -> Paragraph:
-        agenda = await calendars.agenda(Period.ending(core.clock.today(), 1))
+    async def agenda_today(self, _: Occurrence) -> Paragraph:
+        agenda = await self.calendars.agenda(Period.ending(self.clock.today(), 1))
         stub = for_owner(agenda.with_stubs(), "Today") if agenda.trust is Trust.FOREIGN else None
         return Paragraph(for_owner(agenda, "Today"), stub)
-
-    return CalendarFeature(
-        calendars=calendars,
-        calendar_writer=calendar_writer,
-        calendar_patterns=calendar_patterns,
-        skills=[CalendarTools(calendar_writer).skill()],
-        commands=CalendarCommands(calendars, core.clock, calendar_patterns).commands(),
-        jobs=[calendar_refresh_job(calendars, core.outbox)],
-        context=[calendar_context(calendars, core.clock)],
-        factor_sources=[calendar_factors(calendar_patterns)],
-        briefing=[agenda_today] if backends else [],
-        checks=[] if apple else [Check("Calendars", calendars.check, when=has_calendars)],
-    )

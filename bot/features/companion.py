@@ -1,10 +1,8 @@
 """The journal, the lantern, the timeout and the heartbeat."""
 
-from dataclasses import dataclass
-
 from assistant.tools.companion import Companion, JournalTools, lantern_skill, timeout_skill
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.companion import CompanionJobs
@@ -17,9 +15,35 @@ from services.core import DaywardError, literal
 from services.vault.changes import Changes
 
 
-@dataclass
-class CompanionCommands:
-    timeout: Timeout
+class CompanionFeature(Feature):
+    def __init__(self, core: Core, vault_changes: Changes, alerts: Alerts) -> None:
+        self.journal = CompanionJournal(core.vault, vault_changes, core.clock)
+        self.lantern, self.timeout = Lantern(core.db, core.clock), Timeout(core.db, core.clock)
+        self.heartbeat = Heartbeat(core.settings, core.db, core.clock, core.outbox, self.timeout)
+        companion = Companion(core.prompter, self.journal, self.lantern, self.timeout)
+        super().__init__(
+            skills=[
+                JournalTools(self.journal, vault_changes).skill(),
+                lantern_skill(self.lantern),
+                timeout_skill(self.timeout, core.clock),
+            ],
+            commands=[Command("timeout", "See or clear my timeout", self.show_or_clear, takes_text=True)],
+            jobs=CompanionJobs(
+                self.heartbeat,
+                companion,
+                core.life_context,
+                core.channel.runner,
+                core.usage,
+                core.db,
+                core.clock,
+                core.outbox,
+                core.history,
+                alerts,
+            ).jobs(),
+            prompt=[companion.prompt_lines],
+            pause=self.timeout.current,
+            checks=[Check("Persona", in_thread(core.personas.check))],
+        )
 
     def show_or_clear(self, call: Invocation) -> str:
         if call.text.lower() not in ("", "clear"):
@@ -30,48 +54,3 @@ class CompanionCommands:
             return f"{pause.banner}\n> {literal(pause.reason)}"
         self.timeout.clear()
         return "▶️ The timeout is over."
-
-    def commands(self) -> list[Command | Tap]:
-        return [Command("timeout", "See or clear my timeout", self.show_or_clear, takes_text=True)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class CompanionFeature(Feature):
-    journal: CompanionJournal
-    lantern: Lantern
-    timeout: Timeout
-    heartbeat: Heartbeat
-
-
-def setup(core: Core, vault_changes: Changes, alerts: Alerts) -> CompanionFeature:
-    journal = CompanionJournal(core.vault, vault_changes, core.clock)
-    lantern, timeout = Lantern(core.db, core.clock), Timeout(core.db, core.clock)
-    heartbeat = Heartbeat(core.settings, core.db, core.clock, core.outbox, timeout)
-    companion = Companion(core.prompter, journal, lantern, timeout)
-    return CompanionFeature(
-        journal=journal,
-        lantern=lantern,
-        timeout=timeout,
-        heartbeat=heartbeat,
-        skills=[
-            JournalTools(journal, vault_changes).skill(),
-            lantern_skill(lantern),
-            timeout_skill(timeout, core.clock),
-        ],
-        commands=CompanionCommands(timeout).commands(),
-        jobs=CompanionJobs(
-            heartbeat,
-            companion,
-            core.life_context,
-            core.channel.runner,
-            core.usage,
-            core.db,
-            core.clock,
-            core.outbox,
-            core.history,
-            alerts,
-        ).jobs(),
-        prompt=[companion.prompt_lines],
-        pause=timeout.current,
-        checks=[Check("Persona", in_thread(core.personas.check))],
-    )

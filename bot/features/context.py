@@ -1,18 +1,15 @@
 """Reading and exporting the life context."""
 
 import re
-from dataclasses import dataclass
 
 from assistant.tools.context import context_skill, export_skill
-from bot.command import Ask, Command, Invocation, Tap
+from bot.command import Ask, Command, Invocation
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
-from config import Settings
 from services.context.export import PRESETS, export_context
-from services.core import Clock, DaywardError, Period
+from services.core import DaywardError, Period
 from services.core.days import Look, read_period
-from services.core.life_context import LifeContextService
 from services.core.outbox import Message
 
 CUSTOM = "Custom"
@@ -31,38 +28,25 @@ async def _own_choice(ask: Ask, known: list[str]) -> list[str]:
     return await ask_until_valid(ask, question, read)
 
 
-@dataclass
-class ContextCommands:
-    life_context: LifeContextService
-    settings: Settings
-    clock: Clock
-
-    def _period(self, text: str) -> Period:
+def setup(core: Core) -> Feature:
+    def read_days(text: str) -> Period:
         if text == CUSTOM:
             raise DaywardError("Write the first and the last day, as in 1 Jan to 15 Jan.")
-        return read_period(text, self.clock.today(), Look.BACK)
+        return read_period(text, core.clock.today(), Look.BACK)
 
-    async def export(self, call: Invocation) -> Message:
+    async def export(call: Invocation) -> Message:
         question = "What should the export hold? Daily is health, food, medication and notes."
         preset = await choose(call.ask, question, [*map(str.capitalize, PRESETS), CUSTOM])
         sources = (
-            await _own_choice(call.ask, self.life_context.names())
+            await _own_choice(call.ask, core.life_context.names())
             if preset == CUSTOM
             else PRESETS[preset.lower()]
         )
-        period = await ask_until_valid(call.ask, "For which days?", self._period, PERIODS)
+        period = await ask_until_valid(call.ask, "For which days?", read_days, PERIODS)
         form = await choose(call.ask, "In which format?", ("Markdown", "JSON"))
-        return await export_context(self.life_context, self.settings, period, sources, as_json=form == "JSON")
+        return await export_context(core.life_context, core.settings, period, sources, as_json=form == "JSON")
 
-    def commands(self) -> list[Command | Tap]:
-        return [Command("export_context", "Your notes, health and logs as a file", self.export, asks=True)]
-
-
-def setup(core: Core) -> Feature:
     return Feature(
-        skills=[
-            export_skill(core.life_context, core.settings),
-            context_skill(core.life_context),
-        ],
-        commands=ContextCommands(core.life_context, core.settings, core.clock).commands(),
+        skills=[export_skill(core.life_context, core.settings), context_skill(core.life_context)],
+        commands=[Command("export_context", "Your notes, health and logs as a file", export, asks=True)],
     )

@@ -1,7 +1,6 @@
 """The files that the owner has sent: listing, filing and deleting them."""
 
 import json
-from dataclasses import dataclass
 
 from assistant.tools.documents import DocumentTools
 from assistant.transcript import FILING_TOOL
@@ -9,7 +8,7 @@ from assistant.turn import Turn
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from services.core import Clock, Trust, literal
+from services.core import Trust, literal
 from services.core.outbox import Button, Message
 from services.documents.corpus import documents_corpus
 from services.documents.filing import Filing
@@ -18,10 +17,25 @@ from services.documents.store import Attachments
 LISTED = 10
 
 
-@dataclass
-class DocumentCommands:
-    attachments: Attachments
-    clock: Clock
+class DocumentsFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.clock = core.clock
+        self.attachments = Attachments(
+            core.settings, core.db, lambda ref: core.index.changed("document", str(ref))
+        )
+        self.filing = Filing(self.attachments, core.vault, core.notes, core.db, core.clock)
+        commands: list[Command | Tap] = [
+            Command("documents", "The files and photos that you sent", self.documents, takes_text=True),
+            Tap("documents", self.documents),
+            Tap("attachment", self.details),
+            Tap("file_attachment", self.file_it, once=True),
+            Tap("delete_attachment", self.delete, once=True),
+        ]
+        super().__init__(
+            skills=[DocumentTools(self.attachments, core.index, core.clock, self.filing).skill()],
+            commands=commands,
+            corpora=[documents_corpus(self.attachments, core.clock)],
+        )
 
     def documents(self, call: Invocation) -> Message | str:
         first = int(call.text[:9]) if call.text.isdecimal() else 0
@@ -53,30 +67,3 @@ class DocumentCommands:
     def delete(self, call: Invocation) -> str:
         self.attachments.delete(int(call.text))
         return "Deleted. Our conversation about it stays, and so does any copy in the vault."
-
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("documents", "The files and photos that you sent", self.documents, takes_text=True),
-            Tap("documents", self.documents),
-            Tap("attachment", self.details),
-            Tap("file_attachment", self.file_it, once=True),
-            Tap("delete_attachment", self.delete, once=True),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class DocumentsFeature(Feature):
-    attachments: Attachments
-    filing: Filing
-
-
-def setup(core: Core) -> DocumentsFeature:
-    attachments = Attachments(core.settings, core.db, lambda ref: core.index.changed("document", str(ref)))
-    filing = Filing(attachments, core.vault, core.notes, core.db, core.clock)
-    return DocumentsFeature(
-        attachments=attachments,
-        filing=filing,
-        skills=[DocumentTools(attachments, core.index, core.clock, filing).skill()],
-        commands=DocumentCommands(attachments, core.clock).commands(),
-        corpora=[documents_corpus(attachments, core.clock)],
-    )

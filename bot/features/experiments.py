@@ -1,4 +1,3 @@
-from dataclasses import dataclass
 from datetime import date
 
 from assistant.tools.experiments import ExperimentTools
@@ -6,7 +5,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.experiments import ExperimentJobs
-from services.core import Clock, DaywardError, short_date
+from services.core import DaywardError, short_date
 from services.core.outbox import Button, Message
 from services.experiments import wording
 from services.experiments.store import Experiments
@@ -19,10 +18,29 @@ def confirm_stop(call: Invocation) -> Message:
     return Message("An experiment that is stopped early gives no verdict, and cannot be resumed.", ((stop,),))
 
 
-@dataclass
-class ExperimentCommands:
-    experiments: Experiments
-    clock: Clock
+class ExperimentsFeature(Feature):
+    def __init__(self, core: Core, health: HealthHistory) -> None:
+        self.clock = core.clock
+        self.experiments = Experiments(core.db, core.clock, health)
+        commands: list[Command | Tap] = [
+            Command(
+                "experiment",
+                "Start a self-experiment, or see yours",
+                self.show_or_start,
+                takes_text=True,
+                asks=True,
+            ),
+            Tap("experiment_stop", confirm_stop),
+            Tap("experiment_end", self.stop, once=True),
+            Tap("adherence", self.record_adherence),
+        ]
+        super().__init__(
+            skills=[ExperimentTools(self.experiments, core.clock).skill()],
+            commands=commands,
+            jobs=ExperimentJobs(
+                self.experiments, health, core.vault, core.db, core.clock, core.outbox, core.settings
+            ).jobs(),
+        )
 
     async def show_or_start(self, call: Invocation) -> Message:
         """The experiment that runs, or else a form that starts one."""
@@ -50,34 +68,3 @@ class ExperimentCommands:
         day, kept = date.fromisoformat(written_day), answer == "1"
         self.experiments.record_adherence(int(experiment_id), day, kept)
         return f"Noted for {short_date(day)}: {'kept to the plan' if kept else 'off the plan'}."
-
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                "experiment",
-                "Start a self-experiment, or see yours",
-                self.show_or_start,
-                takes_text=True,
-                asks=True,
-            ),
-            Tap("experiment_stop", confirm_stop),
-            Tap("experiment_end", self.stop, once=True),
-            Tap("adherence", self.record_adherence),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExperimentsFeature(Feature):
-    experiments: Experiments
-
-
-def setup(core: Core, health: HealthHistory) -> ExperimentsFeature:
-    experiments = Experiments(core.db, core.clock, health)
-    return ExperimentsFeature(
-        experiments=experiments,
-        skills=[ExperimentTools(experiments, core.clock).skill()],
-        commands=ExperimentCommands(experiments, core.clock).commands(),
-        jobs=ExperimentJobs(
-            experiments, health, core.vault, core.db, core.clock, core.outbox, core.settings
-        ).jobs(),
-    )

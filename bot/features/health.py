@@ -1,18 +1,16 @@
 """Figures from a watch."""
 
 import asyncio
-from dataclasses import dataclass
 
 from bot.checks import Check
-from bot.command import Ask, Command, Invocation, Tap
+from bot.command import Ask, Command, Invocation
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from scheduled_tasks.health import health_sync_job
-from services.core import Clock, DaywardError, Period, describe_span, literal
+from services.core import DaywardError, Period, describe_span, literal
 from services.core.days import Look, read_period
 from services.core.outbox import Message, Outbox
-from services.core.scheduler import Scheduler
 from services.health.briefing import health_briefing
 from services.health.context import health_context
 from services.health.export import FORMS, export
@@ -81,12 +79,38 @@ async def _with_login(ask: Ask, account: GarminAccount, outbox: Outbox) -> None:
     raise DaywardError(GAVE_UP)
 
 
-@dataclass
-class HealthCommands:
-    health_sync: HealthSync
-    scheduler: Scheduler
-    health: HealthHistory
-    clock: Clock
+class HealthFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.scheduler, self.clock = core.scheduler, core.clock
+        self.health = health = HealthHistory(core.db, core.clock)
+        self.health_sync = sync = HealthSync(core.settings, core.db, core.clock, health)
+        commands = [
+            Command(
+                "connect_garmin",
+                "Connect Garmin, by key or login",
+                self.connect,
+                holds_secret=holds_secret,
+                takes_text=True,
+                asks=True,
+            ),
+            Command("garmin_status", "Whether health data is arriving", self.status),
+            Command("disconnect_garmin", "Delete the Garmin key or login", self.disconnect),
+            Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
+        ]
+        super().__init__(
+            commands=commands,
+            jobs=[health_sync_job(sync, core.clock, core.outbox)],
+            context=[health_context(health, sync, core.clock)],
+            factor_sources=[health_factors(health), workout_factors(health, core.clock)],
+            formats=[
+                apple_health_format(health, core.clock),
+                daily_table_format(health),
+                garmin_export_format(health, core.clock),
+                grafana_export_format(health, core.clock),
+            ],
+            briefing=[health_briefing(health, sync, core.settings, core.clock)],
+            checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
+        )
 
     async def connect(self, call: Invocation) -> str:
         account, route = self.health_sync.garmin, ROUTES.get(call.text.strip().casefold())
@@ -147,45 +171,3 @@ class HealthCommands:
         file = await asyncio.to_thread(export, self.health, period, form)
         warning = f"\n\n⚠️ {literal(behind)}" if behind else ""
         return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
-
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                "connect_garmin",
-                "Connect Garmin, by key or login",
-                self.connect,
-                holds_secret=holds_secret,
-                takes_text=True,
-                asks=True,
-            ),
-            Command("garmin_status", "Whether health data is arriving", self.status),
-            Command("disconnect_garmin", "Delete the Garmin key or login", self.disconnect),
-            Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class HealthFeature(Feature):
-    health: HealthHistory
-    health_sync: HealthSync
-
-
-def setup(core: Core) -> HealthFeature:
-    health = HealthHistory(core.db, core.clock)
-    health_sync = HealthSync(core.settings, core.db, core.clock, health)
-    return HealthFeature(
-        health=health,
-        health_sync=health_sync,
-        commands=HealthCommands(health_sync, core.scheduler, health, core.clock).commands(),
-        jobs=[health_sync_job(health_sync, core.clock, core.outbox)],
-        context=[health_context(health, health_sync, core.clock)],
-        factor_sources=[health_factors(health), workout_factors(health, core.clock)],
-        formats=[
-            apple_health_format(health, core.clock),
-            daily_table_format(health),
-            garmin_export_format(health, core.clock),
-            grafana_export_format(health, core.clock),
-        ],
-        briefing=[health_briefing(health, health_sync, core.settings, core.clock)],
-        checks=[Check(health_sync.names, health_sync.check, when=lambda _: health_sync.configured)],
-    )

@@ -1,6 +1,5 @@
 import asyncio
 import zlib
-from dataclasses import dataclass
 
 from assistant.tools.insights import InsightTools
 from bot.command import Command, Invocation, Tap
@@ -10,7 +9,6 @@ from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars
 from services.charts.drawing import try_to_draw
-from services.core import Clock
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.core.wording import describe_day
@@ -30,27 +28,36 @@ def _key(finding: Finding) -> str:
     return f"{zlib.crc32(finding.factor.encode()):x} {finding.metric} {finding.lag}"
 
 
-def _list(nightly: NightlyAnalysis, clock: Clock) -> Message:
-    rows = [
-        (Button(f"{spoken(one.factor).capitalize()} · {METRICS[one.metric].label}", "finding", _key(one)),)
-        for one in nightly.report.findings[:MAX_BUTTONS]
-    ]
-    text = f"**Insights** ({describe_day(nightly.day, clock.today())})\n\n{report_text(nightly.report)}"
-    return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")
-
-
-@dataclass
-class InsightCommands:
-    insights: Insights
-    clock: Clock
+class InsightsFeature(Feature):
+    def __init__(
+        self,
+        core: Core,
+        health: HealthHistory,
+        factors: Factors,
+        calendars: Calendars,
+        calendar_patterns: CalendarPatterns,
+    ) -> None:
+        self.clock = core.clock
+        self.insights = Insights(core.settings, core.db, core.clock, health, factors)
+        commands: list[Command | Tap] = [
+            Command("insights", "What your habits go with", self.show_insights),
+            Tap("analyse", self.analyse_again),
+            Tap("finding", self.show_finding),
+        ]
+        super().__init__(
+            skills=[InsightTools(self.insights, calendars, calendar_patterns, core.clock).skill()],
+            commands=commands,
+            jobs=[insights_job(self.insights, health, core.clock, core.db, core.outbox, core.settings)],
+            context=[insights_context(self.insights)],
+        )
 
     async def show_insights(self, _: Invocation) -> Message:
         stored = self.insights.latest()
         current = stored and (stored.report.tests or stored.day == self.clock.today())
-        return _list(stored if stored and current else await self.insights.refresh(), self.clock)
+        return self._list(stored if stored and current else await self.insights.refresh())
 
     async def analyse_again(self, _: Invocation) -> Message:
-        return _list(await self.insights.refresh(), self.clock)
+        return self._list(await self.insights.refresh())
 
     async def show_finding(self, call: Invocation) -> Message | str:
         stored = self.insights.latest()
@@ -60,31 +67,16 @@ class InsightCommands:
                 return Message("\n\n".join([entry(finding), days_behind(finding), CAUTION]), file=chart)
         return "That is no longer a finding. /insights shows the current ones."
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("insights", "What your habits go with", self.show_insights),
-            Tap("analyse", self.analyse_again),
-            Tap("finding", self.show_finding),
+    def _list(self, nightly: NightlyAnalysis) -> Message:
+        rows = [
+            (
+                Button(
+                    f"{spoken(one.factor).capitalize()} · {METRICS[one.metric].label}", "finding", _key(one)
+                ),
+            )
+            for one in nightly.report.findings[:MAX_BUTTONS]
         ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class InsightsFeature(Feature):
-    insights: Insights
-
-
-def setup(
-    core: Core,
-    health: HealthHistory,
-    factors: Factors,
-    calendars: Calendars,
-    calendar_patterns: CalendarPatterns,
-) -> InsightsFeature:
-    insights = Insights(core.settings, core.db, core.clock, health, factors)
-    return InsightsFeature(
-        insights=insights,
-        skills=[InsightTools(insights, calendars, calendar_patterns, core.clock).skill()],
-        commands=InsightCommands(insights, core.clock).commands(),
-        jobs=[insights_job(insights, health, core.clock, core.db, core.outbox, core.settings)],
-        context=[insights_context(insights)],
-    )
+        text = (
+            f"**Insights** ({describe_day(nightly.day, self.clock.today())})\n\n{report_text(nightly.report)}"
+        )
+        return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")

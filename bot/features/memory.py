@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import batched
 
@@ -15,7 +14,7 @@ from bot.feature import Feature
 from scheduled_tasks.memory.consolidation import consolidation_job
 from scheduled_tasks.memory.learning import Learner
 from scheduled_tasks.memory.summaries import summaries_job
-from services.core import Clock, DaywardError, literal, shorten
+from services.core import DaywardError, literal, shorten
 from services.core.outbox import Button, Message
 from services.memory.context import memory_context
 from services.memory.corpus import memory_corpus
@@ -39,18 +38,37 @@ def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> M
     return Message("\n".join([f"**{title}**", "", *lines]), tuple(filter(None, [*rows, more])))
 
 
-async def _fact(handle: str, memory: Memory) -> Fact:
-    return by_handle(await asyncio.to_thread(memory.shown), handle)
-
-
-async def _edit(handle: str, memory: Memory, change: Callable[[Edit, Fact], object]) -> str:
-    return describe_steps(await asyncio.to_thread(memory.edit_shown, handle, change, for_model=False))
-
-
-@dataclass
-class MemoryCommands:
-    memory: Memory
-    clock: Clock
+class MemoryFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.clock = core.clock
+        self.memory = Memory(core.vault, core.db, core.clock, partial(core.index.changed, "fact"))
+        self.weeks = Weeks(core.vault, core.notes, core.db)
+        learner = Learner(self.memory, core.db, core.channel.runner)
+        commands: list[Command | Tap] = [
+            Command("memory", "Browse and correct what I know about you", self.browse, takes_text=True),
+            Tap("facts", self.show_section),
+            Tap("fact", self.show_fact),
+            Tap("fact_correct", self.correct, asks=True),
+            Tap("fact_forget", self.forget),
+            Tap("fact_forgotten", self.forget_for_good, once=True),
+            Tap("fact_core", self.make_core, once=True),
+            Tap("fact_normal", self.make_normal, once=True),
+            Tap("fact_ended", self.end, once=True),
+        ]
+        super().__init__(
+            skills=[MemoryTools(self.memory, core.clock).skill()],
+            commands=commands,
+            jobs=[
+                consolidation_job(
+                    self.memory, self.weeks, learner, core.channel.runner, core.vault_git, core.clock, core.db
+                ),
+                summaries_job(core.history, learner, core.channel.runner, core.clock),
+            ],
+            context=[memory_context(self.memory)],
+            corpora=[memory_corpus(self.memory)],
+            prompt=[Recall(self.memory, core.index, core.settings).prompt_lines],
+            checks=[Check("Memory", in_thread(self.memory.check))],
+        )
 
     async def browse(self, call: Invocation) -> Message | str:
         facts = await asyncio.to_thread(self.memory.shown)
@@ -86,7 +104,7 @@ class MemoryCommands:
 
     async def show_fact(self, call: Invocation) -> Message:
         handle = call.text
-        fact = await _fact(handle, self.memory)
+        fact = await self._fact(handle)
         details = {
             "Importance": fact.importance,
             "First seen": fact.first_seen,
@@ -110,7 +128,7 @@ class MemoryCommands:
         return Message("\n".join(lines), tuple(rows))
 
     async def correct(self, call: Invocation) -> str:
-        fact = await _fact(call.text, self.memory)
+        fact = await self._fact(call.text)
         question = f"What should it say instead?\n> {literal(fact.statement)}"
         while True:
             answer = await call.ask(question)
@@ -119,63 +137,31 @@ class MemoryCommands:
                 break
             except DaywardError as error:
                 question = literal(str(error))
-        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, corrected))
+        return await self._edit(call.text, lambda edit, fact: edit.correct(fact, corrected))
 
     async def forget(self, call: Invocation) -> Message:
-        fact = await _fact(call.text, self.memory)
+        fact = await self._fact(call.text)
         question = (
             f"Forget this for good? I will not learn it again unless you ask me to.\n> {literal(fact.dated)}"
         )
         return Message(question, ((Button("Yes, forget it", "fact_forgotten", call.text),),))
 
     async def forget_for_good(self, call: Invocation) -> str:
-        return await _edit(call.text, self.memory, lambda edit, fact: edit.forget(fact))
+        return await self._edit(call.text, lambda edit, fact: edit.forget(fact))
 
     async def make_core(self, call: Invocation) -> str:
-        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, importance="core"))
+        return await self._edit(call.text, lambda edit, fact: edit.correct(fact, importance="core"))
 
     async def make_normal(self, call: Invocation) -> str:
-        return await _edit(call.text, self.memory, lambda edit, fact: edit.correct(fact, importance="normal"))
+        return await self._edit(call.text, lambda edit, fact: edit.correct(fact, importance="normal"))
 
     async def end(self, call: Invocation) -> str:
-        return await _edit(call.text, self.memory, lambda edit, fact: edit.retire(fact, self.clock.today()))
+        return await self._edit(call.text, lambda edit, fact: edit.retire(fact, self.clock.today()))
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("memory", "Browse and correct what I know about you", self.browse, takes_text=True),
-            Tap("facts", self.show_section),
-            Tap("fact", self.show_fact),
-            Tap("fact_correct", self.correct, asks=True),
-            Tap("fact_forget", self.forget),
-            Tap("fact_forgotten", self.forget_for_good, once=True),
-            Tap("fact_core", self.make_core, once=True),
-            Tap("fact_normal", self.make_normal, once=True),
-            Tap("fact_ended", self.end, once=True),
-        ]
+    async def _fact(self, handle: str) -> Fact:
+        return by_handle(await asyncio.to_thread(self.memory.shown), handle)
 
-
-@dataclass(frozen=True, kw_only=True)
-class MemoryFeature(Feature):
-    memory: Memory
-    weeks: Weeks
-
-
-def setup(core: Core) -> MemoryFeature:
-    memory = Memory(core.vault, core.db, core.clock, partial(core.index.changed, "fact"))
-    weeks, learner = Weeks(core.vault, core.notes, core.db), Learner(memory, core.db, core.channel.runner)
-    return MemoryFeature(
-        memory=memory,
-        weeks=weeks,
-        skills=[MemoryTools(memory, core.clock).skill()],
-        commands=MemoryCommands(memory, core.clock).commands(),
-        jobs=[
-            consolidation_job(
-                memory, weeks, learner, core.channel.runner, core.vault_git, core.clock, core.db
-            ),
-            summaries_job(core.history, learner, core.channel.runner, core.clock),
-        ],
-        context=[memory_context(memory)],
-        corpora=[memory_corpus(memory)],
-        prompt=[Recall(memory, core.index, core.settings).prompt_lines],
-        checks=[Check("Memory", in_thread(memory.check))],
-    )
+    async def _edit(self, handle: str, change: Callable[[Edit, Fact], object]) -> str:
+        return describe_steps(
+            await asyncio.to_thread(self.memory.edit_shown, handle, change, for_model=False)
+        )

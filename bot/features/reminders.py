@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 from datetime import timedelta
 
 from assistant.tools.reminders import ReminderTools
@@ -11,7 +10,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.reminders import ReminderJobs
-from services.core import STUB, Clock, Database, Trust, counted, literal
+from services.core import STUB, Trust, counted, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
@@ -61,38 +60,51 @@ async def remind(call: Invocation) -> str | None:
     return None
 
 
-def _listing(title: str, found: list[Reminder], action: str, hint: str, clock: Clock) -> Message:
-    shown = found[:MAX_LISTED]
-    lines = [title, *(f"{place}. {line(each, clock)}" for place, each in enumerate(shown, 1))]
-    lines.append("\n" + f"And {len(found) - len(shown)} more. " * (len(found) > len(shown)) + hint)
-    buttons = tuple(
-        (
-            Button(
-                f"{place}. {shortened(' '.join(each.text.split()), LABEL_CHARACTERS)}", action, str(each.id)
-            ),
-        )
-        for place, each in enumerate(shown, 1)
-    )
-    return Message("\n".join(lines), buttons, trust_of(shown))
-
-
 def _closed(verb: str, reminder: Reminder) -> Message:
     undoable = reminder.state == "deleted" or not reminder.repeats
     buttons = ((Button("Undo", "reminder_reopen", str(reminder.id)),),) * undoable
     return Message(f"{verb}: {marked(reminder)}", buttons, reminder.trust, "receipt")
 
 
-@dataclass
-class ReminderCommands:
-    reminders: Reminders
-    clock: Clock
-    db: Database
+class RemindersFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.clock, self.db = core.clock, core.db
+        self.reminders = Reminders(core.db, core.clock)
+        self.reminder_delivery = ReminderDelivery(self.reminders, core.db, core.clock, core.outbox)
+        commands: list[Command | Tap] = [
+            Command("remind", "Set a reminder: /remind in 5 minutes: tea", remind, takes_text=True),
+            Command("reminders", "Your coming and overdue reminders", self.list_reminders),
+            Command("tasks", "See your tasks, or add one", self.tasks, takes_text=True),
+            Command("tasks_clear", "Clear all open tasks", self.clear_tasks),
+            Tap("reminder", self.show),
+            Tap("reminder_done", self.done, once=True),
+            Tap("task_done", self.done),
+            Tap("reminder_delete", self.delete, once=True),
+            Tap("reminder_reopen", self.reopen, once=True),
+            Tap("snooze", self.snooze, once=True),
+            Tap("tasks_restore", self.restore_tasks, once=True),
+        ]
+        super().__init__(
+            skills=[ReminderTools(core.clock, self.reminders).skill()],
+            commands=commands,
+            jobs=ReminderJobs(
+                self.reminders,
+                self.reminder_delivery,
+                core.channel.runner,
+                core.channel.gate,
+                core.clock,
+                core.settings,
+            ).jobs(),
+            context=[reminders_context(self.reminders, core.clock)],
+            briefing=[self.due_today],
+            after_clock_jump=[self.reminders.after_clock_jump],
+        )
 
     def list_reminders(self, _: Invocation) -> Message | str:
         if not (found := self.reminders.timed()):
             return "No reminders are waiting. Set one with /remind, or just tell me."
         title = f"**Reminders** ({literal(zone_name(self.clock.zone()))})"
-        return _listing(title, found, "reminder", "Tap one to finish or delete it.", self.clock)
+        return self._listing(title, found, "reminder", "Tap one to finish or delete it.")
 
     def tasks(self, call: Invocation) -> Message | str:
         if call.text:
@@ -102,7 +114,7 @@ class ReminderCommands:
             return Message(f"📋 {describe(task, self.clock)}", buttons, label="receipt")
         if not (found := self.reminders.tasks()):
             return "No tasks are open. Add one with /tasks buy stamps, or just tell me."
-        return _listing("**Tasks**", found, "task_done", "Tap one when it is done.", self.clock)
+        return self._listing("**Tasks**", found, "task_done", "Tap one when it is done.")
 
     def clear_tasks(self, call: Invocation) -> Message | str:
         if not (cleared := [self.reminders.close(task.id, "deleted").id for task in self.reminders.tasks()]):
@@ -143,45 +155,22 @@ class ReminderCommands:
         text = f"💤 Snoozed until {literal(moment_in_full(until, self.clock))}\n> {literal(reminder.text)}"
         return Message(text, trust=reminder.trust, label="receipt")
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("remind", "Set a reminder: /remind in 5 minutes: tea", remind, takes_text=True),
-            Command("reminders", "Your coming and overdue reminders", self.list_reminders),
-            Command("tasks", "See your tasks, or add one", self.tasks, takes_text=True),
-            Command("tasks_clear", "Clear all open tasks", self.clear_tasks),
-            Tap("reminder", self.show),
-            Tap("reminder_done", self.done, once=True),
-            Tap("task_done", self.done),
-            Tap("reminder_delete", self.delete, once=True),
-            Tap("reminder_reopen", self.reopen, once=True),
-            Tap("snooze", self.snooze, once=True),
-            Tap("tasks_restore", self.restore_tasks, once=True),
-        ]
+    def _listing(self, title: str, found: list[Reminder], action: str, hint: str) -> Message:
+        shown = found[:MAX_LISTED]
+        lines = [title, *(f"{place}. {line(each, self.clock)}" for place, each in enumerate(shown, 1))]
+        lines.append("\n" + f"And {len(found) - len(shown)} more. " * (len(found) > len(shown)) + hint)
+        buttons = tuple(
+            (
+                Button(
+                    f"{place}. {shortened(' '.join(each.text.split()), LABEL_CHARACTERS)}",
+                    action,
+                    str(each.id),
+                ),
+            )
+            for place, each in enumerate(shown, 1)
+        )
+        return Message("\n".join(lines), buttons, trust_of(shown))
 
-
-@dataclass(frozen=True, kw_only=True)
-class RemindersFeature(Feature):
-    reminders: Reminders
-    reminder_delivery: ReminderDelivery
-
-
-def setup(core: Core) -> RemindersFeature:
-    reminders = Reminders(core.db, core.clock)
-    reminder_delivery = ReminderDelivery(reminders, core.db, core.clock, core.outbox)
-
-    async def due_today(_: Occurrence) -> Paragraph:
-        text, trust = briefing_lines(reminders, core.clock)
+    async def due_today(self, _: Occurrence) -> Paragraph:
+        text, trust = briefing_lines(self.reminders, self.clock)
         return Paragraph(text, f"Reminders and tasks: {STUB}" if trust is Trust.FOREIGN else None)
-
-    return RemindersFeature(
-        reminders=reminders,
-        reminder_delivery=reminder_delivery,
-        skills=[ReminderTools(core.clock, reminders).skill()],
-        commands=ReminderCommands(reminders, core.clock, core.db).commands(),
-        jobs=ReminderJobs(
-            reminders, reminder_delivery, core.channel.runner, core.channel.gate, core.clock, core.settings
-        ).jobs(),
-        context=[reminders_context(reminders, core.clock)],
-        briefing=[due_today],
-        after_clock_jump=[reminders.after_clock_jump],
-    )

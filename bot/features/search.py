@@ -1,7 +1,6 @@
 """Searching everything."""
 
 import asyncio
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from assistant.tools.search import search_skill
@@ -15,30 +14,25 @@ from services.core.corpus import Hit
 from services.core.outbox import Button, File, Message
 from services.memory.store import Memory
 from services.search.chat_corpus import chat_corpus
-from services.search.index import MAX_HITS, Index
+from services.search.index import MAX_HITS
 from services.search.scope import Scope
-from services.vault.files import Vault
 from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
 
 
-@dataclass
-class SearchCommands:
-    index: Index
-    vault: Vault
-
-    async def search_obsidian(self, call: Invocation) -> Message | str:
+def setup(core: Core, memory: Memory) -> Feature:
+    async def search_obsidian(call: Invocation) -> Message | str:
         if not call.text.strip():
             return (
                 "Say what to find: `/search_obsidian dentist last March`. `#tag` or `folder:Name` narrows it."
             )
-        in_vault = tuple(kind for kind, corpus in self.index.corpora.items() if corpus.in_vault)
+        in_vault = tuple(kind for kind, corpus in core.index.corpora.items() if corpus.in_vault)
         best: dict[str, Hit] = {}
         # The passages of one long note can fill the first search.
         for limit in (8 * SHOWN_NOTES, MAX_HITS):
-            hits = await self.index.find(call.text, limit, Scope(in_vault))
+            hits = await core.index.find(call.text, limit, Scope(in_vault))
             for hit in hits:
                 if hit.path and len(best) < SHOWN_NOTES:
                     best.setdefault(hit.path, hit)
@@ -48,9 +42,9 @@ class SearchCommands:
             f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
             for number, hit in enumerate(best.values(), 1)
         ] or ["Nothing was found."]
-        if self.index.model and best and not self.index.by_meaning:
+        if core.index.model and best and not core.index.by_meaning:
             parts.append("_Found by words alone, as the search model is not loaded yet._")
-        elif waiting := await self.index.unembedded():
+        elif waiting := await core.index.unembedded():
             parts.append(f"_Passages found by their words alone so far: {waiting:,}._")
         buttons = tuple(
             (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", short_hash(path)),)
@@ -58,15 +52,15 @@ class SearchCommands:
         )
         return Message("\n\n".join(parts), buttons, Trust.FOREIGN)
 
-    async def show_note(self, call: Invocation) -> Message:
-        paths = await self.index.paths()
+    async def show_note(call: Invocation) -> Message:
+        paths = await core.index.paths()
 
         def read() -> tuple[str, str]:
             for path in paths:
                 if (
                     short_hash(path) == call.text
-                    and not self.vault.is_private(path)
-                    and (text := self.vault.read_text(path)) is not None
+                    and not core.vault.is_private(path)
+                    and (text := core.vault.read_text(path)) is not None
                 ):
                     return path, text
             raise DaywardError("That note has been moved or deleted. Search again.")
@@ -79,17 +73,12 @@ class SearchCommands:
         shown = f"```yaml\n{note.yaml}```\n\n{note.body}" if note.yaml else note.body
         return Message(f"{title}\n\n{shown}", trust=Trust.FOREIGN)
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("search_obsidian", "Search your notes", self.search_obsidian, takes_text=True),
-            Tap("show_note", self.show_note),
-        ]
-
-
-def setup(core: Core, memory: Memory) -> Feature:
     return Feature(
         skills=[search_skill(core.index, memory)],
-        commands=SearchCommands(core.index, core.vault).commands(),
+        commands=[
+            Command("search_obsidian", "Search your notes", search_obsidian, takes_text=True),
+            Tap("show_note", show_note),
+        ],
         jobs=SearchJobs(core.index, core.vault, core.outbox).jobs(),
         corpora=[chat_corpus(core.history, core.clock)],
         checks=[Check("Search", core.index.check)],

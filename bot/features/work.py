@@ -1,6 +1,5 @@
 """Jira, GitLab, Confluence and source code."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from assistant.tools.work import WorkTools
@@ -19,32 +18,24 @@ from services.work.sync import WorkSync
 from services.workflows.runs import Workflows
 
 
-@dataclass(frozen=True, kw_only=True)
 class WorkFeature(Feature):
-    work_items: WorkItems
-    work_sync: WorkSync
+    def __init__(self, core: Core, workflows: Workflows) -> None:
+        settings = core.settings
+        self.work_items = WorkItems(settings, core.db, core.clock)
+        self.work_sync = WorkSync(self.work_items, workflows, settings, core.db, core.clock, core.events)
+        super().__init__(
+            skills=[WorkTools(core.index, self.work_items, settings, self.work_sync, core.clock).skill()],
+            jobs=work_jobs(self.work_sync, core.index),
+            corpora=work_corpora(self.work_items, settings),
+            briefing=[self.news],
+            checks=[
+                *(
+                    Check(self.work_sync.name_of(kind), partial(self.work_sync.check, kind))
+                    for kind in services_in(settings)
+                ),
+                Check("Code", in_thread(partial(code.check, settings)), when=has_code),
+            ],
+        )
 
-
-def setup(core: Core, workflows: Workflows) -> WorkFeature:
-    settings = core.settings
-    work_items = WorkItems(settings, core.db, core.clock)
-    work_sync = WorkSync(work_items, workflows, settings, core.db, core.clock, core.events)
-
-    async def news(_: Occurrence) -> Paragraph:
-        return Paragraph("\n".join(work_items.briefing_lines()), f"Work: {STUB}")
-
-    return WorkFeature(
-        work_items=work_items,
-        work_sync=work_sync,
-        skills=[WorkTools(core.index, work_items, settings, work_sync, core.clock).skill()],
-        jobs=work_jobs(work_sync, core.index),
-        corpora=work_corpora(work_items, settings),
-        briefing=[news],
-        checks=[
-            *(
-                Check(work_sync.name_of(kind), partial(work_sync.check, kind))
-                for kind in services_in(settings)
-            ),
-            Check("Code", in_thread(partial(code.check, settings)), when=has_code),
-        ],
-    )
+    async def news(self, _: Occurrence) -> Paragraph:
+        return Paragraph("\n".join(self.work_items.briefing_lines()), f"Work: {STUB}")

@@ -1,6 +1,5 @@
 """The workflows, their latest runs, and each run's audit trail."""
 
-from dataclasses import dataclass
 from functools import partial
 from itertools import batched
 
@@ -9,7 +8,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.workflows.engine import WorkflowEngine
-from services.core import Clock, DaywardError, Trust, instant, literal
+from services.core import DaywardError, Trust, instant, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
 from services.core.tasks import Wakeup
@@ -20,11 +19,30 @@ from services.workflows.runs import CAN_RETRY, Workflows
 RUNS_SHOWN = 12
 
 
-@dataclass
-class WorkflowCommands:
-    workflow_engine: WorkflowEngine
-    workflows: Workflows
-    clock: Clock
+class WorkflowsFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.clock = core.clock
+        self.workflows = Workflows(core.settings, core.db, core.clock, core.events)
+        self.workflow_engine = WorkflowEngine(
+            self.workflows, core.channel.gate, core.settings, core.db, core.clock, core.outbox, core.outages
+        )
+        advance = partial(Wakeup().serve, self.workflow_engine.advance, idle_seconds=1)
+        commands: list[Command | Tap] = [
+            Command(
+                "workflows",
+                "Workflows, and what each run did",
+                self.list_workflows,
+                when=has_events,
+                takes_text=True,
+            ),
+            Tap("workflow_run", self.show_run, when=has_events),
+            Tap("workflow_retry", self.retry_run, once=True, when=has_events),
+        ]
+        super().__init__(
+            commands=commands,
+            jobs=[Daemon("workflows_runner", advance, when=has_events)],
+            checks=[Check("Workflows", self.workflow_engine.check, when=has_events)],
+        )
 
     async def list_workflows(self, call: Invocation) -> Message:
         if call.text:
@@ -62,37 +80,3 @@ class WorkflowCommands:
     def retry_run(self, call: Invocation) -> str:
         self.workflows.retry(int(call.text))
         return f"Trying run {call.text} again."
-
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command(
-                "workflows",
-                "Workflows, and what each run did",
-                self.list_workflows,
-                when=has_events,
-                takes_text=True,
-            ),
-            Tap("workflow_run", self.show_run, when=has_events),
-            Tap("workflow_retry", self.retry_run, once=True, when=has_events),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class WorkflowsFeature(Feature):
-    workflows: Workflows
-    workflow_engine: WorkflowEngine
-
-
-def setup(core: Core) -> WorkflowsFeature:
-    workflows = Workflows(core.settings, core.db, core.clock, core.events)
-    workflow_engine = WorkflowEngine(
-        workflows, core.channel.gate, core.settings, core.db, core.clock, core.outbox, core.outages
-    )
-    advance = partial(Wakeup().serve, workflow_engine.advance, idle_seconds=1)
-    return WorkflowsFeature(
-        workflows=workflows,
-        workflow_engine=workflow_engine,
-        commands=WorkflowCommands(workflow_engine, workflows, core.clock).commands(),
-        jobs=[Daemon("workflows_runner", advance, when=has_events)],
-        checks=[Check("Workflows", workflow_engine.check, when=has_events)],
-    )

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Response
 from bot.checks import Check
 from bot.dashboard.site import Here, Site
 from bot.features.mcp import McpFeature
-from bot.features.operations.jobs import run_job
+from bot.features.operations import run_job
 from services.core import explain
 
 routes = APIRouter()

@@ -1,60 +1,197 @@
 """Running the bot from the phone: settings, logs, jobs, backups and updates."""
 
-from dataclasses import dataclass
+import asyncio
+from datetime import timedelta
 
 from assistant.models.providers import configured_endpoints
 from assistant.tools.operations import timezone_skill
+from assistant.turn import Profile, Turn
+from bot.command import Command, Invocation, Reply, Tap
 from bot.core import Core
 from bot.feature import Feature
-from bot.features.operations.jobs import JobCommands
-from bot.features.operations.logs import LogCommands
-from bot.features.operations.quiet import QUIET_COMMANDS
-from bot.features.operations.restart import RestartCommands
 from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
-from bot.features.operations.status import StatusCommands
-from bot.features.operations.timezone import TimezoneCommands
-from bot.features.operations.usage import UsageCommands
+from bot.wording import job_facts
+from config import Settings
 from scheduled_tasks.operations import backup_job, housekeeping_job, update_job
+from services.core import DaywardError, Trust, counted, literal
+from services.core.locks import Busy, file_lock
+from services.core.outbox import Button, File, Message
+from services.core.scheduler import Scheduler
+from services.core.usage import TokenUsage
+from services.core.wording import describe_moment, describe_span
 from services.health.history import HealthHistory
 from services.operations.env_file import EnvFile
+from services.operations.logs import log_tail
 from services.operations.restart import Restarter
 from services.operations.secrets import Reveals, WaitingChanges
-from services.operations.update import CHECKOUT, Updater
+from services.operations.update import CHECKOUT, UPDATING, Updater
+from services.reminders.journeys import move, time_in
+from services.reminders.zones import find_zone
+
+SUMMARY = Profile("log_summary", background=True)
+USUAL_LINES, MAX_LINES = 100, 5_000
+MAX_CHARACTERS = 12_000
 
 
-@dataclass(frozen=True, kw_only=True)
+def run_job(name: str, scheduler: Scheduler) -> str:
+    title = scheduler.job(name).title
+    return f"Running: {title}…" if scheduler.request(name) else f"{title} is already running."
+
+
+def quiet(call: Invocation) -> str:
+    wanted = {"": not call.channel.outbox.quiet, "on": True, "off": False}.get(call.text.lower())
+    if wanted is None:
+        raise DaywardError("Send /quiet to switch, or /quiet on, or /quiet off.")
+    call.channel.outbox.set_quiet(wanted)
+    if wanted:
+        return "🔕 Quiet is on: no briefing or notices until you send /quiet again. I still answer you."
+    return "🔔 Quiet is off."
+
+
+def _is_running(settings: Settings) -> bool:
+    try:
+        with file_lock(settings.lock_path("bot"), if_busy="running"):
+            return False
+    except Busy:
+        return True
+
+
+def _block(title: str, spending: list[TokenUsage]) -> str:
+    lines = [f"**{title}: {sum(spent.tokens for spent in spending):,} tokens**"]
+    for spent in spending:
+        cached = f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else ""
+        calls = counted(spent.calls, "call", grouped=True)
+        lines.append(
+            f"- {spent.purpose}: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out, {calls}"
+        )
+    return "\n".join(lines)
+
+
 class OperationsFeature(Feature):
-    env_file: EnvFile
-    reveals: Reveals
-    restarter: Restarter
+    def __init__(self, core: Core, health: HealthHistory) -> None:
+        self.scheduler, self.clock, self.settings = core.scheduler, core.clock, core.settings
+        self.started_at, self.usage, self.health = core.started_at, core.usage, health
+        self.outages = core.outages
+        self.env_file = EnvFile(core.settings, configured_endpoints)
+        self.restarter, self.reveals = Restarter(core.db, core.outbox), Reveals()
+        updater = Updater(CHECKOUT, core.settings, core.db, self.env_file)
+        commands: list[Command | Tap] = [
+            Command("scheduled_jobs", "See the jobs, and run one now", self.list_jobs),
+            Tap("job", self.show_job),
+            Tap("run_job", lambda call: run_job(call.text, self.scheduler)),
+            Command("get_logs", "Send the end of the log: [LINES]", self.get_logs, takes_text=True),
+            Command("quiet", "Pause or resume messages that I start", quiet, takes_text=True),
+            Command("restart", "Restart with the saved settings", self.restart),
+            *SettingChangeCommands(self.env_file, WaitingChanges(core.clock)).commands(),
+            *SettingsCommands(self.env_file, self.reveals).commands(),
+            Command("status", "What is working, and what is not", self.status),
+            Command("ping", "Check that I am running", lambda _: "Pong."),
+            Command("timezone", "See or change the time zone you are in", self.timezone, takes_text=True),
+            Command("usage", "Tokens used, by purpose", self.show_usage),
+        ]
+        super().__init__(
+            skills=[timezone_skill(core.clock)],
+            commands=commands,
+            jobs=[
+                backup_job(core.settings, core.clock),
+                housekeeping_job(
+                    core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate
+                ),
+                update_job(updater, self.restarter),
+            ],
+        )
 
+    def list_jobs(self, _: Invocation) -> Message:
+        statuses = self.scheduler.statuses()
+        lines = [
+            f"- {status.job.title}: {describe_moment(status.next_run, self.clock)}{' ⚠️' * status.last_failed}"
+            for status in statuses
+        ]
+        buttons = tuple((Button(status.job.title, "job", status.job.name),) for status in statuses)
+        return Message("\n".join(["**Scheduled jobs**, with their next runs", *lines]), buttons)
 
-def setup(core: Core, health: HealthHistory) -> OperationsFeature:
-    env_file, restarter = EnvFile(core.settings, configured_endpoints), Restarter(core.db, core.outbox)
-    waiting_changes, reveals = WaitingChanges(core.clock), Reveals()
-    updater = Updater(CHECKOUT, core.settings, core.db, env_file)
-    return OperationsFeature(
-        env_file=env_file,
-        reveals=reveals,
-        restarter=restarter,
-        skills=[timezone_skill(core.clock)],
-        commands=[
-            *JobCommands(core.scheduler, core.clock).commands(),
-            *LogCommands(core.settings, env_file, core.clock).commands(),
-            *QUIET_COMMANDS,
-            *RestartCommands(core.settings, env_file, restarter).commands(),
-            *SettingChangeCommands(env_file, waiting_changes).commands(),
-            *SettingsCommands(env_file, reveals).commands(),
-            *StatusCommands(
-                core.settings, core.clock, core.started_at, core.usage, health, core.scheduler, core.outages
-            ).commands(),
-            *TimezoneCommands(core.clock).commands(),
-            *UsageCommands(core.usage, core.clock).commands(),
-        ],
-        jobs=[
-            backup_job(core.settings, core.clock),
-            housekeeping_job(core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate),
-            update_job(updater, restarter),
-        ],
-    )
+    def show_job(self, call: Invocation) -> Message:
+        status = self.scheduler.status(call.text)
+        facts = [f"**{label}:** {literal(fact)}" for label, fact in job_facts(status, self.clock).items()]
+        text = "\n".join([f"**{status.job.title}**", status.job.description, "", *facts])
+        return Message(text, ((Button("Run now", "run_job", call.text),),))
+
+    async def get_logs(self, call: Invocation) -> Reply:
+        typed = call.text
+        count = (int(typed) if typed.isdecimal() and len(typed) < 9 else 0) if typed else USUAL_LINES
+        if not 1 <= count <= MAX_LINES:
+            raise DaywardError(f"Give a number of lines from 1 to {MAX_LINES}, such as /get_logs 200.")
+        lines = await asyncio.to_thread(log_tail, self.settings, count, self.env_file.secrets())
+        if not lines:
+            return "The log is empty."
+        # It goes first and by itself, as the model may be the very thing that is failing.
+        file = File("dayward-log.txt", "\n".join(lines).encode() + b"\n")
+        caption = f"Lines from the end of the log: {len(lines)}. Secrets are masked."
+        call.channel.outbox.put(
+            Message(caption, trust=Trust.FOREIGN, topic=call.key, file=file), cooldown=timedelta(days=1)
+        )
+        if not call.channel.runner.endpoints:
+            return None
+        private = [folder.casefold() for folder in self.settings.private_folders]
+        material = "\n".join(
+            line for line in lines if not any(folder in line.casefold() for folder in private)
+        )
+        turn = Turn(call.key, self.clock.now(), trust=Trust.FOREIGN)
+        try:
+            summary = await call.channel.runner.ask(
+                SUMMARY, turn, f"<log>\n{material[-MAX_CHARACTERS:]}\n</log>"
+            )
+        except DaywardError as error:
+            return f"There is no summary. {literal(str(error))}"
+        # As plain text, so that a line planted in the log cannot become a disguised link.
+        return Message("\n".join(map(literal, summary.splitlines())), trust=Trust.FOREIGN)
+
+    def restart(self, _: Invocation) -> str:
+        """Not async, so that the request is stored in the transaction that finishes its update."""
+        if fault := self.env_file.fault():
+            advice = "/set_env and /unset_env can mend a setting."
+            raise DaywardError(f"I am not restarting, as I would not come back. {fault} {advice}")
+        if not _is_running(self.settings):
+            raise DaywardError("The bot is not running. ./run-bot.sh starts it.")
+        with file_lock(self.settings.lock_path("update"), if_busy=UPDATING):
+            self.restarter.request("✅ I am back.")
+        return "Restarting. I will say when I am back."
+
+    def status(self, call: Invocation) -> str:
+        quiet_from, quiet_until = self.settings.quiet_hours
+        quiet_hours = f"{quiet_from:%H:%M} to {quiet_until:%H:%M}" if quiet_from != quiet_until else "off"
+        limit = f" of {self.usage.daily_limit:,}" if self.usage.daily_limit else ""
+        last_day = self.health.latest(self.clock.today())
+        facts = {
+            "Running for": describe_span(self.clock.now() - self.started_at),
+            "Model": self.settings.llm_model or "none, so messages are saved as notes",
+            "Tokens today": f"{self.usage.tokens_today():,}{limit}",
+            "Vault": self.settings.vault_path.name,
+            "Health data": f"up to {last_day}" if last_day else "none yet",
+            "Next briefing": describe_moment(self.scheduler.status("morning_briefing").next_run, self.clock),
+            "Time zone": str(self.clock.zone()),
+            "Quiet": "on until you send /quiet" if call.channel.outbox.quiet else quiet_hours,
+        }
+        problems = [
+            f"Since {describe_moment(outage.since, self.clock)}: {outage.cause}"
+            for outage in self.outages.current()
+        ]
+        if parked := call.channel.outbox.count_parked():
+            problems.append(f"Messages that Telegram refused: {parked}. /resend tries them again.")
+        lines = [f"**{name}:** {literal(fact)}" for name, fact in facts.items()]
+        return "\n".join([*lines, "", *(f"⚠️ {literal(problem)}" for problem in problems)])
+
+    def timezone(self, call: Invocation) -> Message | str:
+        home, current = self.clock.home, self.clock.zone()
+        zone = home if call.text.lower() == "home" else find_zone(call.text) if call.text else current
+        if zone != current:
+            return Message(move(zone, call.sent_at, self.clock), label="change of time zone")
+        advice = "/timezone Tokyo" if zone == home else f"/timezone home ({literal(home.key)})"
+        return f"🌍 Your time zone is {time_in(zone, self.clock)}. To change it, send for example {advice}."
+
+    def show_usage(self, _: Invocation) -> str:
+        today, tokens = self.clock.today(), self.usage.daily_limit
+        limit = f"The daily limit is {tokens:,}." if tokens else "There is no daily limit."
+        month = self.usage.since(today - timedelta(days=29))
+        return "\n\n".join([_block("Today", self.usage.since(today)), _block("Last 30 days", month), limit])

@@ -37,34 +37,6 @@ def holds_secret(text: str) -> bool:
     return name.upper() not in SETTING_NAMES and not re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", name)
 
 
-def _propose(change: SettingChange, env_file: EnvFile, waiting: WaitingChanges) -> Reply:
-    name = change.name
-    risk = RISKS.get(name, ADDRESS_RISK if name in SETTING_NAMES and name.endswith("_URL") else None)
-    if not risk:
-        return _write(change, env_file)
-    env_file.validate(change)
-    ticket = waiting.hold(change)
-    buttons = (Button("Approve", "approve_setting", ticket), Button("Reject", "reject_setting", ticket))
-    if change.value is None:
-        return Message(f"Remove {name}, so that its default applies?", (buttons,))
-    return Message(f"Set {name} to {_shown(name, change.value)}?\n\n{risk}", (buttons,))
-
-
-def _write(change: SettingChange, env_file: EnvFile) -> str:
-    env_file.write(change)
-    name = change.name
-    done = "is removed" if change.value is None else f"is set to {_shown(name, change.value)}"
-    if fault := env_file.fault():
-        sequel = f"⚠️ I would still not start. {literal(fault)}"
-    elif env_file.override(name):
-        sequel = "⚠️ My environment sets it too, and overrides the file. This counts once you remove it there."
-    elif name in SETTING_NAMES:
-        sequel = "/restart puts it to use."
-    else:
-        sequel = "It is not a setting of mine."
-    return f"✅ {literal(name)} {done}.\n\n{sequel}"
-
-
 def _shown(name: str, value: str) -> str:
     if not is_secret(name, value):
         return literal(value)
@@ -86,7 +58,7 @@ class SettingChangeCommands:
             value = await call.ask(
                 f"Send the value of {literal(name)}. I will delete your message.", secret=True
             )
-        return _propose(SettingChange(name, value), self.env_file, self.waiting_changes)
+        return self._propose(SettingChange(name, value))
 
     async def set_env_file(self, call: Invocation) -> Reply:
         typed, value = _split(call.text)
@@ -94,20 +66,44 @@ class SettingChangeCommands:
         if value:
             raise DaywardError(f"Send /set_env_file {name} alone, and then the file.")
         question = f"Send a text file that holds the value of {literal(name)}. I will delete your message."
-        return _propose(
-            SettingChange(name, await call.ask(question, file=True)), self.env_file, self.waiting_changes
-        )
+        return self._propose(SettingChange(name, await call.ask(question, file=True)))
 
     def unset_env(self, call: Invocation) -> Reply:
-        return _propose(
-            SettingChange(self.env_file.name(call.text), None), self.env_file, self.waiting_changes
-        )
+        return self._propose(SettingChange(self.env_file.name(call.text), None))
 
     def approve(self, call: Invocation) -> str:
-        return _write(self.waiting_changes.take(call.text), self.env_file)
+        return self._write(self.waiting_changes.take(call.text))
 
     def reject(self, call: Invocation) -> str:
         return f"{literal(self.waiting_changes.take(call.text).name)} stays as it is."
+
+    def _propose(self, change: SettingChange) -> Reply:
+        name = change.name
+        risk = RISKS.get(name, ADDRESS_RISK if name in SETTING_NAMES and name.endswith("_URL") else None)
+        if not risk:
+            return self._write(change)
+        self.env_file.validate(change)
+        ticket = self.waiting_changes.hold(change)
+        buttons = (Button("Approve", "approve_setting", ticket), Button("Reject", "reject_setting", ticket))
+        if change.value is None:
+            return Message(f"Remove {name}, so that its default applies?", (buttons,))
+        return Message(f"Set {name} to {_shown(name, change.value)}?\n\n{risk}", (buttons,))
+
+    def _write(self, change: SettingChange) -> str:
+        self.env_file.write(change)
+        name = change.name
+        done = "is removed" if change.value is None else f"is set to {_shown(name, change.value)}"
+        if fault := self.env_file.fault():
+            sequel = f"⚠️ I would still not start. {literal(fault)}"
+        elif self.env_file.override(name):
+            sequel = (
+                "⚠️ My environment sets it too, and overrides the file. This counts once you remove it there."
+            )
+        elif name in SETTING_NAMES:
+            sequel = "/restart puts it to use."
+        else:
+            sequel = "It is not a setting of mine."
+        return f"✅ {literal(name)} {done}.\n\n{sequel}"
 
     def commands(self) -> list[Command | Tap]:
         return [

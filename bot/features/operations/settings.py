@@ -12,29 +12,6 @@ from services.operations.secrets import Reveals
 MAX_SHOWN_CHARACTERS = 1_500
 
 
-def _read(env_file: EnvFile, name: str, as_file: bool) -> Message:
-    value = _value(env_file, name)
-    if not value:
-        about = Settings.model_fields.get(name.lower())
-        meaning = f" {about.description}" if about else ""
-        if about and not about.default_factory and about.default not in (None, ""):
-            meaning += f" The default is {about.default}."
-        return Message(f"{literal(name)} is not set.{meaning}")
-    source = "\n\nIt comes from my environment, which overrides the file." if env_file.override(name) else ""
-    as_file = as_file or len(value) > MAX_SHOWN_CHARACTERS
-    if is_secret(name, value):
-        button = Button("Reveal", "reveal", f"{'file' if as_file else 'text'}:{name}")
-        warning = "Revealing it sends it through Telegram, and I delete it a minute later."
-        return Message(f"{literal(name)} = ••••••{source}\n\n{warning}", ((button,),))
-    if as_file:
-        return Message(source.strip(), file=_file(name, value))
-    return Message(literal(f"{name} = {value}") + source)
-
-
-def _value(env_file: EnvFile, name: str) -> str:
-    return env_file.override(name) or env_file.saved(name)
-
-
 def _file(name: str, value: str) -> File:
     return File(f"{name}.txt", value.encode())
 
@@ -59,18 +36,43 @@ class SettingsCommands:
         return "\n\n".join(parts)
 
     def read_env(self, call: Invocation) -> Message:
-        return _read(self.env_file, self.env_file.name(call.text), as_file=False)
+        return self._read(self.env_file.name(call.text), as_file=False)
 
     def read_env_file(self, call: Invocation) -> Message:
-        return _read(self.env_file, self.env_file.name(call.text), as_file=True)
+        return self._read(self.env_file.name(call.text), as_file=True)
 
     def reveal(self, call: Invocation) -> None:
         form, _, name = call.text.partition(":")
         if call.channel.outbox.channel != "telegram":
             raise DaywardError(f"At this machine, read it in {self.env_file.path}.")
-        if not (value := _value(self.env_file, name)):
+        if not (value := self._value(name)):
             raise DaywardError(f"{name} is no longer set.")
         self.reveals.put_nowait(_file(name, value) if form == "file" else (name, value))
+
+    def _read(self, name: str, as_file: bool) -> Message:
+        value = self._value(name)
+        if not value:
+            about = Settings.model_fields.get(name.lower())
+            meaning = f" {about.description}" if about else ""
+            if about and not about.default_factory and about.default not in (None, ""):
+                meaning += f" The default is {about.default}."
+            return Message(f"{literal(name)} is not set.{meaning}")
+        source = (
+            "\n\nIt comes from my environment, which overrides the file."
+            if self.env_file.override(name)
+            else ""
+        )
+        as_file = as_file or len(value) > MAX_SHOWN_CHARACTERS
+        if is_secret(name, value):
+            button = Button("Reveal", "reveal", f"{'file' if as_file else 'text'}:{name}")
+            warning = "Revealing it sends it through Telegram, and I delete it a minute later."
+            return Message(f"{literal(name)} = ••••••{source}\n\n{warning}", ((button,),))
+        if as_file:
+            return Message(source.strip(), file=_file(name, value))
+        return Message(literal(f"{name} = {value}") + source)
+
+    def _value(self, name: str) -> str:
+        return self.env_file.override(name) or self.env_file.saved(name)
 
     def commands(self) -> list[Command | Tap]:
         return [

@@ -1,39 +1,40 @@
-"""Seeing factors with the words behind them, and merging, hiding and correcting them."""
+"""What the owner does, day by day: seeing, merging and correcting factors."""
 
 import asyncio
 import re
-from dataclasses import dataclass
 from datetime import timedelta
 from itertools import batched
 
+from assistant.tools.factors import FactorTools
 from bot.command import Command, Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
 from bot.questions import ask_until_valid
-from config import Settings
-from services.core import Clock, DaywardError, short_hash
+from scheduled_tasks.factors import backfill_allowance, estimate_cost, habit_extraction_job
+from services.core import DaywardError, short_hash
 from services.core.day_words import Needs, find_pieces
 from services.core.days import MAX_CHARACTERS, Look, day_phrase, read_day
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.factors import report
+from services.factors.diary import Diary
+from services.factors.edits import Edits
+from services.factors.habits import Habits
+from services.factors.notes import notes_factors
 from services.factors.service import Factor, Factors
+from services.health.history import HealthHistory
 from services.health.readings import BEDTIME
 from services.health.table_numbers import meanings
 
 MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
 HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with the words behind it."
+STOP = ((Button("Stop", "stop_backfill"),),)
 
 
 def _handle(name: str) -> str:
     """A button has room for 64 bytes, which a name may exceed."""
     return short_hash(name, 12)
-
-
-async def _by_handle(handle: str, factors: Factors) -> Factor:
-    for name, factor in (await asyncio.to_thread(factors.all)).items():
-        if _handle(name) == handle:
-            return factor
-    raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
 
 
 def _split_off_day(text: str) -> tuple[str, str]:
@@ -54,11 +55,55 @@ def _card(factor: Factor) -> Message:
     return Message(report.details(factor), tuple(batched(buttons, 2, strict=False)))
 
 
-@dataclass
-class FactorCommands:
-    factors: Factors
-    settings: Settings
-    clock: Clock
+class FactorsFeature(Feature):
+    def __init__(self, core: Core, health: HealthHistory) -> None:
+        self.settings, self.scheduler, self.clock = core.settings, core.scheduler, core.clock
+        self.factors = Factors(core.each(lambda it: it.factor_sources), Edits(core.db), core.clock)
+        self.diary = Diary(core.vault, core.notes, core.db)
+        self.habits = Habits(self.diary, core.db, core.clock)
+        commands: list[Command | Tap] = [
+            Tap("backfill", self.offer, when=lambda settings: settings.llm_model),
+            Tap("start_backfill", self.start, once=True, when=lambda settings: settings.llm_model),
+            Tap("stop_backfill", self.stop, once=True),
+            Command("factors", "See, merge and correct your habits", self.show, takes_text=True),
+            Tap("factor", self.show_one),
+            Tap("correct_factor", self.correct, asks=True),
+            Tap("merge_factor", self.merge, asks=True),
+            Tap("split_factor", self.split),
+            Tap("hide_factor", self.hide),
+            Tap("unhide_factor", self.unhide),
+        ]
+        super().__init__(
+            skills=[FactorTools(self.factors).skill()],
+            commands=commands,
+            jobs=[
+                habit_extraction_job(self.habits, self.factors, core.channel.runner, core.usage, core.clock)
+            ],
+            factor_sources=[notes_factors(self.diary, self.habits, health)],
+        )
+
+    async def offer(self, _: Invocation) -> Message | str:
+        if not (unread := await asyncio.to_thread(self.habits.unread)):
+            return "Every daily note that a model may see has been read."
+        notes = (
+            f"Notes not read yet: {len({passage.written for passage in unread}):,},"
+            f" back to {unread[-1].written}."
+        )
+        if self.habits.backfilling:
+            return Message(f"I am reading them, newest first. {notes}", STOP)
+        cost = f"Sending them to the model takes about {round(estimate_cost(unread), -2):,} tokens."
+        if allowance := backfill_allowance(self.settings.daily_token_limit):
+            cost += f" I pause whenever a day's use reaches {allowance:,}, which leaves the rest for chat."
+        return Message(f"{notes} {cost} Private folders stay out.", ((Button("Start", "start_backfill"),),))
+
+    def start(self, _: Invocation) -> Message:
+        self.habits.set_backfilling(True)
+        self.scheduler.request("habit_extraction")
+        return Message("Reading your older notes, newest first. I will tell you when I am through.", STOP)
+
+    def stop(self, _: Invocation) -> str:
+        self.habits.set_backfilling(False)
+        return "Stopped. What has been read is kept."
 
     async def show(self, call: Invocation) -> Message | str:
         name, when = _split_off_day(call.text)
@@ -76,10 +121,10 @@ class FactorCommands:
         return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
 
     async def show_one(self, call: Invocation) -> Message:
-        return _card(await _by_handle(call.text, self.factors))
+        return _card(await self._by_handle(call.text))
 
     async def correct(self, call: Invocation) -> str:
-        factor = await _by_handle(call.text, self.factors)
+        factor = await self._by_handle(call.text)
         recent = [str(self.clock.today() - timedelta(days=back)) for back in range(3)]
         day = await ask_until_valid(
             call.ask,
@@ -109,33 +154,28 @@ class FactorCommands:
         )
 
     async def merge(self, call: Invocation) -> str:
-        factor = await _by_handle(call.text, self.factors)
+        factor = await self._by_handle(call.text)
         into = await call.ask(
             f"What should {report.title(factor.name)} count as? Type another factor, or a new name."
         )
         return report.merged(*await asyncio.to_thread(self.factors.merge, factor.name, into))
 
     async def split(self, call: Invocation) -> str:
-        factor = await _by_handle(call.text, self.factors)
+        factor = await self._by_handle(call.text)
         for name in factor.merged:
             self.factors.edits.unmerge(name)
         return f"Nothing is merged into {report.title(factor.name)} any more."
 
     async def hide(self, call: Invocation) -> Message:
-        self.factors.edits.set_hidden(name := (await _by_handle(call.text, self.factors)).name, True)
+        self.factors.edits.set_hidden(name := (await self._by_handle(call.text)).name, True)
         return Message(report.hiding(name, True), ((Button("Show again", "unhide_factor", call.text),),))
 
     async def unhide(self, call: Invocation) -> str:
-        self.factors.edits.set_hidden(name := (await _by_handle(call.text, self.factors)).name, False)
+        self.factors.edits.set_hidden(name := (await self._by_handle(call.text)).name, False)
         return report.hiding(name, False)
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("factors", "See, merge and correct your habits", self.show, takes_text=True),
-            Tap("factor", self.show_one),
-            Tap("correct_factor", self.correct, asks=True),
-            Tap("merge_factor", self.merge, asks=True),
-            Tap("split_factor", self.split),
-            Tap("hide_factor", self.hide),
-            Tap("unhide_factor", self.unhide),
-        ]
+    async def _by_handle(self, handle: str) -> Factor:
+        for name, factor in (await asyncio.to_thread(self.factors.all)).items():
+            if _handle(name) == handle:
+                return factor
+        raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
