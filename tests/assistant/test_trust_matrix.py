@@ -14,8 +14,9 @@ import pytest
 from assistant.policy import MAX_FOREIGN_ADDITIONS
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
+from services.apple import scripts
 from services.archive import store as archive
-from services.calendar import eventkit_scripts, scripts
+from services.calendar import eventkit_scripts
 from services.core import DaywardError, Trust
 from services.core.outbox import Message
 from services.documents.reading import Content

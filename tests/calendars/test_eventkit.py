@@ -38,14 +38,15 @@ def mac(owner, tmp_path, monkeypatch):
 
 def after_the_write(owner, mac, events):
     """From the first write on, reading gives these events."""
-    run = owner.app.osascript.run
+    osascript = owner.app.calendars.backends[-1]._osascript
+    run = osascript.run
 
     async def watched(script, *arguments, **options):
         if script == WRITE_EVENT:
             mac.answer(EVENTS, granted(events))
         return await run(script, *arguments, **options)
 
-    owner.app.osascript.run = watched
+    osascript.run = watched
 
 
 def writes(mac):

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from services.core import Period
-from services.health.context import source
+from services.health.context import health_context
 from services.health.history import Origin
 
 TODAY = date(2027, 1, 15)
@@ -12,9 +12,7 @@ WEEK = Period.ending(TODAY, 7)
 
 @pytest.fixture
 def load(health, clock, sync_with):
-    return lambda period, sync=None: source.load(
-        period, health=health, health_sync=sync or sync_with({}), clock=clock
-    )
+    return lambda period, sync=None: health_context(health, sync or sync_with({}), clock).load(period, False)
 
 
 async def test_a_week_two_months_ago_is_that_week(influx, sync, load):

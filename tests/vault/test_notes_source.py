@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from services.core import Period, Trust, Unavailable
-from services.vault.context import NOTES
+from services.vault.context import vault_context
 from services.vault.daily_notes import DailyNotes
 from services.vault.note import FOREIGN_STUB
 
@@ -16,7 +16,7 @@ WEEK = Period.ending(TODAY, 7)
 def load(vault_with, db, clock):
     def load(period=WEEK, open_foreign=False, **settings):
         vault = vault_with(**settings)
-        return NOTES.load(period, notes=DailyNotes(vault, db, clock), vault=vault, open_foreign=open_foreign)
+        return vault_context(DailyNotes(vault, db, clock), vault).load(period, open_foreign)
 
     return load
 
