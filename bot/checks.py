@@ -22,6 +22,8 @@ class Check(Declared):
     name: str
     run: Callable[[], Awaitable[str]]
     seconds: float = 45
+    doctor_only: bool = False
+    """It would disturb a running bot."""
 
 
 def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:

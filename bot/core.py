@@ -1,5 +1,6 @@
 """The services that every feature stands on. They learn of the features only through `Feature`."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 
 from assistant.prompting import Prompter
@@ -38,6 +39,8 @@ class Core(NoteServices):
         if channel == "telegram":
             clock.remember_zone()
         self.started_at = clock.now()
+        self.warm = asyncio.Event()
+        """Set once the bot has answered the messages that waited through its start."""
         self.events = EventLog(settings, db, clock)
         self.usage = Usage(db, clock, settings.daily_token_limit)
         self.history = History(db, clock, self.vault, lambda ref: self.index.changed("chat", *keys_of(ref)))

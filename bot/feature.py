@@ -7,6 +7,7 @@ from assistant.prompting import Pause, PromptSource
 from assistant.tool import Skill
 from bot.checks import Check
 from bot.command import Command, Tap
+from bot.dashboard_part import DashboardPart
 from services.core.briefing import BriefingSection
 from services.core.clock_jumps import Mender
 from services.core.corpus import Corpus
@@ -32,6 +33,8 @@ class Feature:
     briefing: Sequence[BriefingSection] = ()
     prompt: Sequence[PromptSource] = ()
     pause: Callable[[], Pause | None] = lambda: None
+    dashboard: Callable[[], DashboardPart] | None = None
+    """Called only when the dashboard is served, so that it can put off importing FastAPI."""
     checks: Sequence[Check] = ()
     after_clock_jump: Sequence[Mender] = ()
     recovery: Sequence[Callable[[], Awaitable[None]]] = ()

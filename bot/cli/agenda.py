@@ -25,14 +25,15 @@ def agenda(
     from services.core.days import Look, read_period
 
     app = open_app()
-    if not app.feature(CalendarFeature).calendars.backends:
+    calendars = app.feature(CalendarFeature).calendars
+    if not calendars.backends:
         raise DaywardError(
             "No calendar is set up. Set CALENDARS to ICS files or addresses, or set CALDAV_URL."
         )
     today = app.clock.today()
     start = read_period(first or "today", today, Look.AHEAD).first
     period = Period(start, read_period(last, today, Look.AHEAD).last if last else start + timedelta(days=6))
-    found = asyncio.run(app.feature(CalendarFeature).calendars.agenda(period, timedelta(0), patient=True))
+    found = asyncio.run(calendars.agenda(period, timedelta(0), patient=True))
     if as_json:
         for event in found.events:
             if not event.entry.reminder:

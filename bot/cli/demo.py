@@ -1,7 +1,10 @@
+import re
+import signal
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,19 +17,15 @@ from config import build_settings, load_settings
 
 if TYPE_CHECKING:
     from bot.app import App
+    from services.memory.fact import Importance, Topic
 
 # Nothing else is taken over, so that the demo cannot touch the owner's data.
-MODEL_SETTINGS = (
-    "llm_",
-    "llama_",
-    "openai_",
-    "anthropic_",
-    "gemini_",
-    "google_",
-    "openrouter_",
-    "deepseek_",
-    "mistral_",
-)
+MODEL_SETTINGS = re.compile("(llm|llama|openai|anthropic|gemini|google|openrouter|deepseek|mistral)_")
+MADE_UP_FACTS: "list[tuple[str, Topic, Importance]]" = [
+    ("Is allergic to penicillin", "health", "core"),
+    ("Wants to run a half marathon", "hobbies", "normal"),
+    ("Has a sister who lives by the sea", "people", "normal"),
+]
 
 
 @cli.command("demo")
@@ -42,9 +41,7 @@ def demo(
         jobs.run_and_print(app, "morning_briefing")
         _show_findings(app)
         if dashboard:
-            from bot.dashboard.demo import show
-
-            show(app)
+            _show_dashboard(app)
             return
         if not interactive:
             typer.echo("To set up your own bot, run ./run-bot.sh or `dayward init` in a terminal.")
@@ -87,6 +84,38 @@ def _show_findings(app: "App") -> None:
     Terminal(app).print_outbox()
 
 
+def _show_dashboard(app: "App") -> None:
+    """Serve on a free port until Ctrl-C. Jobs that are run by hand print their messages here."""
+    import asyncio
+
+    from bot.dashboard.keys import Keys
+    from bot.dashboard.server import serve
+    from bot.features.dashboard import listen
+    from bot.features.memory import MemoryFeature
+    from bot.terminal import Terminal
+    from services.memory.fact import new_fact
+
+    terminal = Terminal(app)
+    facts = [new_fact(*fact, app.clock.today(), "demo") for fact in MADE_UP_FACTS]
+    app.feature(MemoryFeature).memory.edit(lambda edit: list(map(edit.add, facts)), for_model=False)
+
+    async def run_jobs() -> bool:
+        await app.scheduler.run_wanted()
+        terminal.print_outbox()
+        return False
+
+    async def run() -> None:
+        with listen(0) as listening, suppress(asyncio.CancelledError):
+            work = asyncio.gather(serve(app, listening), app.outbox.wakeup.serve(run_jobs, 1))
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, work.cancel)
+            link = Keys(app.db, app.clock).new_link(listening.getsockname()[1])
+            typer.echo(f"Open the dashboard with this link, which works once. Ctrl-C ends the demo.\n{link}")
+            await work
+
+    asyncio.run(run())
+
+
 def made_up_app(
     folder: str, with_model: bool, time_source: Callable[[], float] = time.time, **switches: object
 ) -> "App":
@@ -96,7 +125,7 @@ def made_up_app(
 
     table, calendar = Path(folder, "made-up-health.csv"), Path(folder, "made-up.ics")
     own = load_settings()
-    model = {name: value for name, value in own if with_model and name.startswith(MODEL_SETTINGS)}
+    model = {name: value for name, value in own if with_model and MODEL_SETTINGS.match(name)}
     made_up = {"DAYWARD_HOME": folder, "TIMEZONE": own.timezone, "CALENDARS": str(calendar)}
     settings = build_settings(made_up).model_copy(update=model | {"apple_calendar": False} | switches)
     app = open_app(settings, time_source=time_source)

@@ -19,22 +19,19 @@ def insights(
     files: Annotated[list[str] | None, typer.Argument(metavar="[CSV...]")] = None, as_json: AsJson = False
 ) -> None:
     """Show the findings in your history, or in each daily table without importing it."""
-
-    from bot.features.calendar import CalendarFeature
-    from bot.features.insights import InsightsFeature
     from services.health.daily_table import read_daily_table
 
     if not files:
-        app = open_app()
-        if app.feature(CalendarFeature).calendars.backends:
-            import asyncio
+        import asyncio
 
-            if trouble := asyncio.run(
-                app.feature(CalendarFeature).calendars.agenda(
-                    app.feature(CalendarFeature).calendars.past, patient=True
-                )
-            ).trouble:
-                progress(f"dayward: {trouble}")
+        from bot.features.calendar import CalendarFeature
+        from bot.features.insights import InsightsFeature
+
+        app = open_app()
+        calendars = app.feature(CalendarFeature).calendars
+        past = asyncio.run(calendars.agenda(calendars.past, patient=True)) if calendars.backends else None
+        if past and past.trouble:
+            progress(f"dayward: {past.trouble}")
         _show(None, *app.feature(InsightsFeature).insights.tables(), as_json)
     all_worked = True
     for file in files or ():

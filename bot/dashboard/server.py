@@ -15,10 +15,16 @@ from starlette.exceptions import HTTPException
 from bot.core import Core
 from bot.dashboard.guard import Guard, cookie_name
 from bot.dashboard.keys import SESSION_LIFETIME
-from bot.dashboard.pages import chat, feed, health, memory, system, waiting
+from bot.dashboard.pages import chat, feed, waiting
 from bot.dashboard.site import Here, Site
-from bot.features.dashboard import DashboardFeature
+from bot.dashboard_part import DashboardPart
 from services.core import DaywardError, explain, literal
+
+LINKS = {
+    "today": "M4 17h16M7 17a5 5 0 0 1 10 0M12 6v2M5 10l1.5 1.5M19 10l-1.5 1.5M8 21h8",
+    "waiting": "M4 13l2.5-8h11l2.5 8v6H4zM4 13h5l1 2h4l1-2h5",
+    "chat": "M4 5h16v11H10l-4 4v-4H4z",
+}
 
 routes = APIRouter()
 
@@ -29,19 +35,19 @@ def _locked_out(site: Site, reason: str = "This browser is not signed in.") -> R
 
 @routes.get("/login")
 def log_in(site: Here, request: Request, token: str = "") -> Response:
-    keys, response = site.app.feature(DashboardFeature).dashboard_keys, RedirectResponse("/", 303)
-    if session := keys.redeem(token):
+    response = RedirectResponse("/", 303)
+    if session := site.keys.redeem(token):
         seconds = int(SESSION_LIFETIME.total_seconds())
         # Lax, as the link is opened from another site. The Origin check guards whatever acts.
         response.set_cookie(cookie_name(site.port), session, seconds, httponly=True, samesite="lax")
-    elif not keys.admits(request.state.session):
+    elif not site.keys.admits(request.state.session):
         return _locked_out(site, "That link has been used, or has expired.")
     return response
 
 
 @routes.post("/logout")
 def log_out(site: Here, request: Request) -> Response:
-    site.app.feature(DashboardFeature).dashboard_keys.revoke(request.state.session)
+    site.keys.revoke(request.state.session)
     return RedirectResponse("/", 303)
 
 
@@ -63,10 +69,11 @@ def _web_app(site: Site) -> Guard:
     web.state.site = site
     for kind in (HTTPException, RequestValidationError, OverflowError, DaywardError, Exception):
         web.add_exception_handler(kind, refuse)
-    for router in (routes, *(page.routes for page in (feed, waiting, chat, health, memory, system))):
-        web.include_router(router)
+    for part in site.parts:
+        for router in part.routers:
+            web.include_router(router)
     web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    return Guard(web, site.app.feature(DashboardFeature).dashboard_keys, site.port, lambda: _locked_out(site))
+    return Guard(web, site.keys, site.port, lambda: _locked_out(site))
 
 
 class _Server(uvicorn.Server):
@@ -75,7 +82,12 @@ class _Server(uvicorn.Server):
 
 
 async def serve(app: Core, listening: socket.socket) -> None:
-    site = Site(app, listening.getsockname()[1])
+    routers = [routes, feed.routes, waiting.routes, chat.routes]
+    own = DashboardPart(Path(__file__).parent / "templates", routers, LINKS, cards=[waiting.approvals(app)])
+    added = await asyncio.to_thread(
+        lambda: [feature.dashboard() for feature in app.features if feature.dashboard]
+    )
+    site = Site(app, listening.getsockname()[1], [own, *added])
     config = uvicorn.Config(
         await asyncio.to_thread(_web_app, site),
         lifespan="off",

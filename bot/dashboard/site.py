@@ -1,49 +1,48 @@
 """What the pages share."""
 
-import sqlite3
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
 from bot.core import Core
-from bot.dashboard.chat import CHANNEL, Chat
+from bot.dashboard.chat import Chat
+from bot.dashboard.keys import Keys
 from bot.dashboard.view import View
-
-if TYPE_CHECKING:
-    from services.twin.drafts import ReplyDraft, ReplyDrafts
+from bot.dashboard_part import DashboardPart
 
 
 class Site:
-    def __init__(self, app: Core, port: int) -> None:
-        self.app, self.port = app, port
-        self.chat, self.view = Chat(app), View(app.settings, app.clock)
-        self.gates = {app.outbox.channel: app.channel.gate, CHANNEL: self.chat.channel.gate}
+    def __init__(self, app: Core, port: int, parts: list[DashboardPart]) -> None:
+        self.app, self.port, self.parts = app, port, parts
+        self.chat, self.keys = Chat(app), Keys(app.db, app.clock)
+        self.view = View(app.settings, app.clock, [part.templates for part in parts])
+        self.card_kinds = {kind.name: kind for part in parts for kind in part.cards}
         self.closing = False
 
-    def page(self, template: str, /, **values: Any) -> HTMLResponse:
-        count = len(self.approvals()) + len(self.drafts())
-        return HTMLResponse(self.view.render(template, page=template, waiting_count=count, **values))
+    def page(self, name: str, /, **values: Any) -> HTMLResponse:
+        inserts = [insert for part in self.parts for insert in part.inserts if insert.page == name]
+        values |= {
+            "page": name,
+            "links": [link for part in self.parts for link in part.links.items()],
+            "waiting_count": len(self.waiting()),
+            "inserts": Markup("".join(self.view.render(it.template, **it.values()) for it in inserts)),
+        }
+        return HTMLResponse(self.view.render(name, **values))
 
     def notice(self, text: str, status: int = 200) -> HTMLResponse:
         """The answer to a button: one line of Markdown, which live.js shows above the page."""
         headers = {"HX-Reswap": "none", "Dayward-Notice": "yes"}
         return HTMLResponse(self.view.render("notice", text=text, failed=status != 200), status, headers)
 
-    def approvals(self) -> list[sqlite3.Row]:
-        return self.app.db.all(
-            "SELECT * FROM actions WHERE state = 'waiting' AND channel IN (?, ?) AND expires_at > ?",
-            *self.gates,
-            self.app.clock.now().timestamp(),
-        )
+    def waiting(self) -> list[str]:
+        """The names of the cards that wait."""
+        return [f"{kind.name}-{ref}" for kind in self.card_kinds.values() for ref in kind.waiting()]
 
-    def drafts(self) -> list["ReplyDraft"]:
-        return self.twin().waiting() if self.app.settings.matrix_url else []
-
-    def twin(self) -> "ReplyDrafts":
-        from bot.features.twin.parts import TwinFeature
-
-        return self.app.feature(TwinFeature).drafts
+    def keep_test_result(self, name: str, works: bool, finding: str) -> None:
+        result = {"works": works, "finding": self.app.settings.redact(finding)}
+        self.app.db.set_state(f"tested:{name}", result | {"at": self.app.clock.now().timestamp()})
 
 
 async def _site(request: Request) -> Site:

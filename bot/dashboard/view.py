@@ -35,12 +35,12 @@ def to_html(markdown: str, redact: Callable[[str], str]) -> Markup:
 
 
 class View:
-    def __init__(self, settings: Settings, clock: Clock) -> None:
+    def __init__(self, settings: Settings, clock: Clock, templates: list[Path]) -> None:
         self._clock, self._redact = clock, lru_cache(4096)(settings.redact)
         folders = "|".join(re.escape(str(folder).strip("/")) for folder in settings.private_folders)
         self._private = re.compile(rf"(?i)(?<!\w)(?:{folders or '(?!)'})/(?:.*?\.md\b|.*)")
         self._templates = Environment(
-            loader=FileSystemLoader(Path(__file__).parent / "templates"),
+            loader=FileSystemLoader(templates),
             autoescape=True,
             auto_reload=False,
             undefined=StrictUndefined,

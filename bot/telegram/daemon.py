@@ -10,7 +10,6 @@ from telegram import Bot, BotCommand
 from telegram.error import TelegramError
 
 from bot.core import Core
-from bot.dashboard.port import PORT_OUTAGE
 from bot.features.operations import OperationsFeature
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.damage import release_held_updates
@@ -64,8 +63,8 @@ async def serve(app: Core) -> None:
     await app.recover()
     poller = Poller(bot, owner_id, app.db, app.clock, app.channel.inbox, app.outages)
     release_held_updates(app.settings, poller)
-    warm = asyncio.Event()
-    dashboard = asyncio.create_task(_serve_dashboard(app, warm))
+    daemons = [job for job in app.each(lambda it: it.jobs)() if isinstance(job, Daemon)]
+    running = [asyncio.create_task(_keep_running(app, daemon)) for daemon in daemons]
     workers = asyncio.gather(
         poller.serve(stored),
         router.wakeup.serve(router.route_next),
@@ -76,8 +75,8 @@ async def serve(app: Core) -> None:
         app.channel.inbox.turn_wakeup.serve(answer_next),
         app.outbox.wakeup.serve(sender.send_next),
         SecretSender(bot, owner_id, app.db, app.outbox, app.feature(OperationsFeature).reveals).serve(),
-        _warm_up(app, loading, warm),
-        dashboard,
+        _warm_up(app, loading),
+        *running,
         _publish_menu(bot, app),
     )
     restart = spawn(app.feature(OperationsFeature).restarter.until_due())
@@ -87,7 +86,7 @@ async def serve(app: Core) -> None:
     log.info("Dayward is running. Its data is in %s", app.settings.dayward_home)
     with suppress(asyncio.CancelledError):
         await workers
-    await asyncio.wait([dashboard], timeout=3)  # It closes its connections first.
+    await asyncio.wait(running, timeout=3)  # They close their connections first.
     if restart.done():
         log.info("Restarting")
         # A signal that comes while winding down must still stop the bot.
@@ -102,31 +101,17 @@ async def _load_model(app: Core) -> None:
         await app.channel.runner.load(app.channel.runner.endpoints["main"])
 
 
-async def _warm_up(app: Core, loading: asyncio.Task[None], warm: asyncio.Event) -> None:
+async def _warm_up(app: Core, loading: asyncio.Task[None]) -> None:
     await loading
     # Messages that waited through the start are answered before any background work begins.
     await asyncio.sleep(HEAD_START_SECONDS)
-    warm.set()
-    await asyncio.gather(
-        app.scheduler.serve(),
-        *(
-            _keep_running(app, daemon)
-            for daemon in app.each(lambda it: it.jobs)()
-            if isinstance(daemon, Daemon)
-        ),
-    )
-
-
-async def _serve_dashboard(app: Core, warm: asyncio.Event) -> None:
-    if port := app.settings.dashboard_port:
-        from bot.dashboard.port import keep_serving
-
-        await _keep_running(app, Daemon("Dashboard", partial(keep_serving, app, port, warm)))
-    else:
-        app.outages.clear(PORT_OUTAGE)
+    app.warm.set()
+    await app.scheduler.serve()
 
 
 async def _keep_running(app: Core, daemon: Daemon) -> None:
+    if not daemon.early:
+        await app.warm.wait()
     while True:
         try:
             return await daemon.run()

@@ -84,6 +84,8 @@ class Daemon(Declared):
 
     name: str
     run: Callable[[], Awaitable[None]]
+    early: bool = False
+    """Starts before the messages that waited through the start are answered."""
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from bot.dashboard.port import listen
+from bot.dashboard.keys import Keys
 from bot.dashboard.server import serve
+from bot.features.dashboard import listen
 from services.twin.drafts import ReplyDraft
 
 
@@ -37,7 +38,7 @@ class Served:
         self.owner, self.task = owner, None
 
     async def start(self):
-        listening = listen(0)
+        listening, self.keys = listen(0), Keys(self.owner.app.db, self.owner.app.clock)
         self.port = listening.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.task = asyncio.create_task(serve(self.owner.app, listening))
@@ -59,7 +60,7 @@ class Served:
         await self.start()
 
     def link(self):
-        return self.owner.app.dashboard_keys.new_link(self.port)
+        return self.keys.new_link(self.port)
 
     async def text(self, path):
         response = await self.http.get(path)

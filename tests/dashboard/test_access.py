@@ -3,12 +3,16 @@ import re
 import pytest
 
 from bot.dashboard import server
-from bot.dashboard.pages import chat, feed, health, memory, system, waiting
+from bot.dashboard.pages import chat, feed, waiting
+from tests.support.app import with_every_feature
 
+ADDED = [feature.dashboard() for feature in with_every_feature().features if feature.dashboard]
+ROUTERS = [module.routes for module in (server, chat, feed, waiting)]
+ROUTERS += [router for part in ADDED for router in part.routers]
 ROUTES = [
     (method, re.sub(r"\{.*?\}", "1", route.path))
-    for module in (server, chat, feed, health, memory, system, waiting)
-    for route in module.routes.routes
+    for router in ROUTERS
+    for route in router.routes
     for method in route.methods
     if route.path != "/login"
 ]
@@ -39,7 +43,7 @@ async def test_links_and_sessions_expire(served, driven_time):
     link = served.link()
     driven_time.advance(minutes=11)
     await served.text("/")
-    assert served.owner.app.dashboard_keys.redeem(link.partition("=")[2]) is None
+    assert served.keys.redeem(link.partition("=")[2]) is None
     driven_time.advance(days=30)
     assert (await served.http.get("/")).status_code == 401
 
@@ -55,7 +59,7 @@ async def test_signing_out_ends_the_session_and_its_stream(served):
 async def test_another_host_header_is_refused_and_spends_no_link(served, host):
     link, headers = served.link(), {"Host": host.format(served.port)}
     assert (await served.http.get(link, headers=headers)).status_code == 400
-    assert served.owner.app.dashboard_keys.redeem(link.partition("=")[2])
+    assert served.keys.redeem(link.partition("=")[2])
 
 
 async def test_nothing_acts_for_another_origin(served):

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from bot.dashboard.pages.health import Panel
 from bot.dashboard.view import to_html
+from bot.features.health.pages import Panel
 from services.charts.kinds import Line
 from services.core import Period
 from services.memory.fact import new_fact

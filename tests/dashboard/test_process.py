@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from bot.dashboard.port import listen
+from bot.features.dashboard import listen
 from tests.dashboard.conftest import until
 from tests.dashboard.test_pages import PAGES
 from tests.support.bot_process import Installation
@@ -53,8 +53,8 @@ def test_unset_it_imports_nothing(installation, telegram):
     telegram.say("/dashboard")
     telegram.wait_for("There is no /dashboard", timeout=90)
     imported = installation.output.read_text()
-    assert "bot.wiring.dashboard" in imported
-    assert not re.search(r"\| +(bot\.dashboard|fastapi|uvicorn|jinja2)", imported)
+    assert "bot.features.dashboard" in imported
+    assert not re.search(r"\| +(bot\.dashboard\b|fastapi|uvicorn|jinja2)", imported)
 
 
 def test_the_demo_serves_every_page_from_the_wheel(tmp_path):

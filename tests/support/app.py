@@ -22,7 +22,8 @@ class App(bot.app.App):
 @cache
 def with_every_feature():
     home = tempfile.TemporaryDirectory(prefix="dayward-")
-    app = App(build_settings({"DAYWARD_HOME": home.name, "MATRIX_URL": "http://localhost"}), "terminal")
+    settings = {"DAYWARD_HOME": home.name, "MATRIX_URL": "http://localhost", "DASHBOARD_PORT": "8000"}
+    app = App(build_settings(settings), "terminal")
     app.home = home  # It is deleted with the application.
     return app
 

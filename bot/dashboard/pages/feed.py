@@ -9,9 +9,7 @@ from typing import Literal, NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
-from bot.dashboard.pages.health import panels
 from bot.dashboard.site import Here, Site
-from bot.features.dashboard import DashboardFeature
 
 routes = APIRouter()
 
@@ -71,7 +69,6 @@ def feed(site: Here, show: Literal["all", "assistant", "jobs", "work"] = "all") 
     return site.page(
         "today",
         today=app.clock.today(),
-        panels=panels(app, 30)[:4],
         outages=app.outages.current(),
         entries=[_entry(site, row) for row in rows],
         filters=FILTERS,
@@ -83,7 +80,7 @@ def _state(site: Site) -> dict[str, object]:
     db = site.app.db
     return {
         "events": db.value("SELECT max(id) FROM events"),
-        "waiting": [*(row["id"] for row in site.approvals()), *(-draft.id for draft in site.drafts())],
+        "waiting": site.waiting(),
         "chat": [db.value("SELECT max(id) FROM dashboard_chat"), site.chat.revisions],
         "reply": site.chat.growing_reply,
     }
@@ -95,9 +92,7 @@ async def live(site: Here, request: Request) -> Response:
 
     async def changes() -> AsyncIterator[str]:
         told: dict[str, object] = {}
-        while not site.closing and site.app.feature(DashboardFeature).dashboard_keys.admits(
-            request.state.session
-        ):
+        while not site.closing and site.keys.admits(request.state.session):
             for name, value in _state(site).items():
                 if name not in told or told[name] != value:
                     told[name] = value

@@ -1,12 +1,15 @@
-"""Approvals and drafts. The gate and the twin decide, so a second answer from anywhere does nothing."""
+"""Cards that wait. For approvals the gate decides, so a second answer from anywhere does nothing."""
 
 import json
 import sqlite3
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Query, Response
 
+from bot.core import Core
+from bot.dashboard.chat import CHANNEL
 from bot.dashboard.site import Here, Site
+from bot.dashboard_part import CardKind, CardState
 from services.core import DaywardError
 from services.core.fingerprint import fingerprint
 
@@ -23,50 +26,42 @@ OUTCOMES = {
 }
 
 
-class Card(NamedTuple):
-    kind: str
-    ref: str
-    about: object = None
-    outcome: str | None = GONE
-    """None while it waits."""
-    failed: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.kind}-{self.ref}"
-
-    @property
-    def version(self) -> str:
-        return fingerprint(*self)
-
-
 def _ref(action: sqlite3.Row) -> str:
     return f"{action['id']}-{fingerprint(*(action[name] for name in ('turn', 'at', 'card', 'choices')))}"
 
 
-def _action(site: Site, ref: str) -> sqlite3.Row | None:
-    row = site.app.db.one("SELECT * FROM actions WHERE id = ?", ref.partition("-")[0])
-    return row if row and _ref(row) == ref and row["channel"] in site.gates else None
+def _action(app: Core, ref: str) -> sqlite3.Row | None:
+    row = app.db.one("SELECT * FROM actions WHERE id = ?", ref.partition("-")[0])
+    return row if row and _ref(row) == ref and row["channel"] in (app.outbox.channel, CHANNEL) else None
 
 
-def _card(site: Site, name: str) -> Card:
+def approvals(app: Core) -> CardKind:
+    def waiting() -> list[str]:
+        query = "SELECT * FROM actions WHERE state = 'waiting' AND channel IN (?, ?) AND expires_at > ?"
+        return list(map(_ref, app.db.all(query, app.outbox.channel, CHANNEL, app.clock.now().timestamp())))
+
+    def find(ref: str) -> CardState | None:
+        if not (row := _action(app, ref)):
+            return None
+        state = row["state"]
+        if state == "waiting" and row["expires_at"] <= app.clock.now().timestamp():
+            state = "expired"
+        outcome = None if state == "waiting" else OUTCOMES.get(state, row["result"])
+        return CardState(dict(row), outcome, state in ("failed", "unknown"))
+
+    return CardKind("approval", waiting, find)
+
+
+def _card(site: Site, name: str) -> dict[str, object]:
     kind, _, ref = name.partition("-")
-    if kind == "draft" and (draft := site.twin().find(ref)):
-        return Card(kind, ref, draft, draft.outcome)
-    if kind != "approval" or not (row := _action(site, ref)):
-        return Card(kind, ref)
-    state = row["state"]
-    if state == "waiting" and row["expires_at"] <= site.app.clock.now().timestamp():
-        state = "expired"
-    outcome = None if state == "waiting" else OUTCOMES.get(state, row["result"])
-    return Card(kind, ref, dict(row), outcome, state in ("failed", "unknown"))
+    state = (kind in site.card_kinds and site.card_kinds[kind].find(ref)) or CardState(None, GONE)
+    return {"name": name, "kind": kind, "ref": ref, "version": fingerprint(name, *state), **state._asdict()}
 
 
 @routes.get("/waiting")
 def waiting(site: Here, shown: Annotated[tuple[str, ...], Query()] = ()) -> Response:
     """The cards that the page shows keep their places, answered or not, and new ones go below them."""
-    approvals = (f"approval-{_ref(row)}" for row in site.approvals())
-    names = dict.fromkeys([*shown, *approvals, *(f"draft-{draft.ref}" for draft in site.drafts())])
+    names = dict.fromkeys([*shown, *site.waiting()])
     return site.page("waiting", cards=[_card(site, name) for name in names])
 
 
@@ -74,24 +69,12 @@ def waiting(site: Here, shown: Annotated[tuple[str, ...], Query()] = ()) -> Resp
 async def decide(
     site: Here, ref: str, verdict: Literal["approve", "reject"], choice: int | None = None
 ) -> None:
-    if not (row := _action(site, ref)):
+    if not (row := _action(site.app, ref)):
         raise DaywardError(GONE)
-    gate = site.gates[row["channel"]]
+    gate = (site.chat.channel if row["channel"] == CHANNEL else site.app.channel).gate
     if verdict == "reject":
         gate.reject(row["id"])
     elif choice in (range(len(json.loads(row["choices"]))) or [None]):
         await gate.approve(row["id"], choice)
     else:
         raise DaywardError("Choose one of the card's buttons.")
-
-
-@routes.post("/drafts/{ref}/{verdict}", status_code=204)
-async def answer_draft(
-    site: Here, ref: str, verdict: Literal["send", "reject"], text: Annotated[str, Form()] = ""
-) -> None:
-    """What is sent is the text in the page's box."""
-    drafts = site.twin()
-    if verdict == "reject":
-        drafts.reject(ref)
-    else:
-        await drafts.edit(ref, text.replace("\r\n", "\n"))

@@ -8,6 +8,7 @@ from assistant.tools.operations import timezone_skill
 from assistant.turn import Profile, Turn
 from bot.command import Command, Invocation, Reply, Tap
 from bot.core import Core
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
@@ -100,7 +101,13 @@ class OperationsFeature(Feature):
                 ),
                 update_job(updater, self.restarter),
             ],
+            dashboard=self.pages,
         )
+
+    def pages(self) -> DashboardPart:
+        from bot.features.operations.pages import PAGES
+
+        return PAGES
 
     def list_jobs(self, _: Invocation) -> Message:
         statuses = self.scheduler.statuses()

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from assistant.tools.twin import TwinTools
 from bot.checks import Check
 from bot.core import Core
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.features.twin.drafts import TwinCommands
 from scheduled_tasks.twin.listening import TwinJobs
@@ -58,6 +59,11 @@ def assemble(core: Core, workflows: Workflows) -> TwinFeature:
         locked = sum(room.encrypted for room in rooms)
         return f"logged in as {account}; rooms: {len(rooms)}, of which encrypted and so unread: {locked}"
 
+    def dashboard() -> DashboardPart:
+        from bot.features.twin.pages import twin_pages
+
+        return twin_pages(drafts)
+
     return TwinFeature(
         drafts=drafts,
         work_chat=work_chat,
@@ -69,5 +75,6 @@ def assemble(core: Core, workflows: Workflows) -> TwinFeature:
         jobs=TwinJobs(settings, core.outages, work_chat, work_listener, replier).jobs(),
         corpora=[twin_corpus(work_chat, clock)],
         briefing=[waiting],
+        dashboard=dashboard,
         checks=[Check("Work chat", check_account)],
     )

@@ -1,21 +1,18 @@
-"""Trends, drawn as SVG in a box of 100 by 100, and findings."""
+"""Trends, drawn as SVG in a box of 100 by 100."""
 
+from pathlib import Path
 from statistics import fmean
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from bot.core import Core
 from bot.dashboard.site import Here
-from bot.features.health import HealthFeature
-from bot.features.insights import InsightsFeature
+from bot.dashboard_part import DashboardPart, Insert
 from services.charts.kinds import Line
 from services.charts.trends import trend_of
-from services.core import Period
+from services.core import Clock, Period
+from services.health.history import HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS
-from services.insights import wording
-
-routes = APIRouter()
 
 RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years"}
 SMOOTHED_FROM, MIN_IN_WEEK = 60, 4
@@ -51,20 +48,17 @@ class Panel:
         return "".join(f"L{point}" if joined else f"M{point}h0" for joined, point in points)
 
 
-def panels(app: Core, days: int) -> list[Panel]:
-    period = Period.ending(app.clock.today(), days)
-    trend = trend_of(app.feature(HealthFeature).health, [metric.name for metric in MAIN_METRICS], period)
-    return [Panel(line, period) for line in trend.lines]
+def health_pages(health: HealthHistory, clock: Clock) -> DashboardPart:
+    routes = APIRouter()
 
+    def trends(days: int) -> dict[str, object]:
+        period = Period.ending(clock.today(), days)
+        lines = trend_of(health, [metric.name for metric in MAIN_METRICS], period).lines
+        return {"panels": [Panel(line, period) for line in lines], "today": period.last}
 
-@routes.get("/health")
-def health(site: Here, days: Annotated[int, Query(ge=2, le=max(RANGES))] = 90) -> Response:
-    return site.page(
-        "health",
-        panels=panels(site.app, days),
-        today=site.app.clock.today(),
-        days=days,
-        ranges=RANGES,
-        nightly=site.app.feature(InsightsFeature).insights.latest(),
-        wording=wording,
-    )
+    @routes.get("/health")
+    def show(site: Here, days: Annotated[int, Query(ge=2, le=max(RANGES))] = 90) -> Response:
+        return site.page("health", days=days, ranges=RANGES, **trends(days))
+
+    tiles = Insert("today", "tiles", lambda: trends(30))
+    return DashboardPart(Path(__file__).parent, [routes], {"health": "M3 12h4l2.5-7 5 14 2.5-7h4"}, [tiles])

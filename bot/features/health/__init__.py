@@ -5,6 +5,7 @@ import asyncio
 from bot.checks import Check
 from bot.command import Ask, Command, Invocation
 from bot.core import Core
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from scheduled_tasks.health import health_sync_job
@@ -110,7 +111,13 @@ class HealthFeature(Feature):
             ],
             briefing=[health_briefing(health, sync, core.settings, core.clock)],
             checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
+            dashboard=self.pages,
         )
+
+    def pages(self) -> DashboardPart:
+        from bot.features.health.pages import health_pages
+
+        return health_pages(self.health, self.clock)
 
     async def connect(self, call: Invocation) -> str:
         account, route = self.health_sync.garmin, ROUTES.get(call.text.strip().casefold())

@@ -5,6 +5,7 @@ from assistant.tools.mcp import offer_tools
 from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from scheduled_tasks.mcp import McpJobs
 from services.core import literal
@@ -40,10 +41,16 @@ def setup(core: Core) -> McpFeature:
     async def load_servers() -> None:
         mcp.load()  # A tap on one of their cards may be waiting.
 
+    def dashboard() -> DashboardPart:
+        from bot.features.mcp.pages import mcp_pages
+
+        return mcp_pages(mcp, core.db)
+
     return McpFeature(
         mcp=mcp,
         commands=McpCommands(mcp).commands(),
         jobs=McpJobs(mcp).jobs(),
-        checks=[Check("MCP servers", mcp.check, 60, when=lambda _: mcp.path.exists())],
+        dashboard=dashboard,
+        checks=[Check("MCP servers", mcp.check, 60, doctor_only=True, when=lambda _: mcp.path.exists())],
         recovery=[load_servers],
     )

@@ -1,9 +1,11 @@
 import asyncio
 import zlib
+from pathlib import Path
 
 from assistant.tools.insights import InsightTools
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
+from bot.dashboard_part import DashboardPart, Insert
 from bot.feature import Feature
 from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
@@ -15,6 +17,7 @@ from services.core.wording import describe_day
 from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
+from services.insights import wording
 from services.insights.context import insights_context
 from services.insights.results import Finding, NightlyAnalysis
 from services.insights.service import Insights
@@ -44,11 +47,15 @@ class InsightsFeature(Feature):
             Tap("analyse", self.analyse_again),
             Tap("finding", self.show_finding),
         ]
+        findings = Insert(
+            "health", "findings", lambda: {"nightly": self.insights.latest(), "wording": wording}
+        )
         super().__init__(
             skills=[InsightTools(self.insights, calendars, calendar_patterns, core.clock).skill()],
             commands=commands,
             jobs=[insights_job(self.insights, health, core.clock, core.db, core.outbox, core.settings)],
             context=[insights_context(self.insights)],
+            dashboard=lambda: DashboardPart(Path(__file__).parent, inserts=[findings]),
         )
 
     async def show_insights(self, _: Invocation) -> Message:

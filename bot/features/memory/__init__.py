@@ -10,6 +10,7 @@ from assistant.tools.memory.recall import Recall
 from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from scheduled_tasks.memory.consolidation import consolidation_job
 from scheduled_tasks.memory.learning import Learner
@@ -68,7 +69,13 @@ class MemoryFeature(Feature):
             corpora=[memory_corpus(self.memory)],
             prompt=[Recall(self.memory, core.index, core.settings).prompt_lines],
             checks=[Check("Memory", in_thread(self.memory.check))],
+            dashboard=self.pages,
         )
+
+    def pages(self) -> DashboardPart:
+        from bot.features.memory.pages import memory_pages
+
+        return memory_pages(self.memory)
 
     async def browse(self, call: Invocation) -> Message | str:
         facts = await asyncio.to_thread(self.memory.shown)

@@ -2,18 +2,24 @@
 
 import asyncio
 from datetime import timedelta
+from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 
 from bot.checks import Check
 from bot.dashboard.site import Here, Site
-from bot.features.mcp import McpFeature
+from bot.dashboard_part import DashboardPart
 from bot.features.operations import run_job
 from services.core import explain
 
 routes = APIRouter()
 
 USAGE_DAYS = 30
+LINKS = {
+    "jobs": "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16M12 8v4l3 2",
+    "usage": "M6 20v-7M12 20V4M18 20V9",
+    "connections": "M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0zM12 17v4",
+}
 
 
 @routes.get("/jobs")
@@ -23,7 +29,7 @@ def jobs(site: Here) -> Response:
 
 @routes.post("/jobs/run")
 async def run(site: Here, name: str) -> Response:
-    return site.notice(run_job(name, scheduler=site.app.scheduler))
+    return site.notice(run_job(name, site.app.scheduler))
 
 
 @routes.get("/usage")
@@ -41,33 +47,17 @@ def usage(site: Here) -> Response:
 
 
 def _checks(site: Site) -> dict[str, Check]:
-    # Doctor's check of the MCP servers ends by closing them, so each has its own button.
-    return {
-        check.name: check
-        for check in site.app.checks()
-        if check.run != site.app.feature(McpFeature).mcp.check
-    }
-
-
-def _keep_result(site: Site, name: str, works: bool, finding: str) -> None:
-    result = {"works": works, "finding": site.app.settings.redact(finding)}
-    site.app.db.set_state(f"tested:{name}", result | {"at": site.app.clock.now().timestamp()})
+    return {check.name: check for check in site.app.checks() if not check.doctor_only}
 
 
 @routes.get("/connections")
 async def connections(site: Here) -> Response:
     app = site.app
-    app.feature(McpFeature).mcp.load()
     names = list(await asyncio.to_thread(_checks, site))
     return site.page(
         "connections",
         outages=app.outages.current(),
         checks={name: app.db.get_state(f"tested:{name}") for name in names},
-        servers=[
-            (server, app.db.get_state(f"tested:mcp:{name}"))
-            for name, server in app.feature(McpFeature).mcp.servers.items()
-        ],
-        mcp_path=str(app.feature(McpFeature).mcp.path),
     )
 
 
@@ -76,18 +66,12 @@ async def test_connection(site: Here, name: str) -> Response:
     if not (check := _checks(site).get(name)):
         raise HTTPException(404)
     try:
-        _keep_result(site, name, True, await asyncio.wait_for(check.run(), check.seconds))
+        site.keep_test_result(name, True, await asyncio.wait_for(check.run(), check.seconds))
     except Exception as error:
-        _keep_result(
-            site, name, False, "No answer in time." if isinstance(error, TimeoutError) else explain(error)
+        site.keep_test_result(
+            name, False, "No answer in time." if isinstance(error, TimeoutError) else explain(error)
         )
     return await connections(site)
 
 
-@routes.post("/connections/mcp")
-async def test_server(site: Here, name: str) -> Response:
-    if not (server := site.app.feature(McpFeature).mcp.servers.get(name)):
-        raise HTTPException(404)
-    await server.refresh(at_once=True)
-    _keep_result(site, f"mcp:{name}", not server.problem, server.problem or server.summary)
-    return await connections(site)
+PAGES = DashboardPart(Path(__file__).parent, [routes], LINKS)

@@ -1,0 +1,42 @@
+"""What a feature adds to the dashboard."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+
+class Insert(NamedTuple):
+    """A template that another page shows at its `{{ inserts }}`."""
+
+    page: str
+    template: str
+    values: Callable[[], Mapping[str, object]]
+
+
+class CardState(NamedTuple):
+    about: object
+    outcome: str | None
+    """None while it waits."""
+    failed: bool = False
+
+
+class CardKind(NamedTuple):
+    """Cards on the Waiting page, each known by a ref. The template NAME.html draws one."""
+
+    name: str
+    waiting: Callable[[], list[str]]
+    find: Callable[[str], CardState | None]
+
+
+@dataclass(frozen=True)
+class DashboardPart:
+    templates: Path
+    routers: "Sequence[APIRouter]" = ()
+    links: Mapping[str, str] = field(default_factory=dict)
+    """For the navigation: each page's name, and its icon as an SVG path."""
+    inserts: Sequence[Insert] = ()
+    cards: Sequence[CardKind] = ()
