@@ -243,11 +243,7 @@ class Actions:
             self.show(action_id, f"🔐 {heading}", buttons, urgency=urgency, expires_at=expires_at)
 
     def show(
-        self,
-        action_id: int,
-        heading: str,
-        buttons: tuple[tuple[Button, ...], ...] = (),
-        **delivery: Any,
+        self, action_id: int, heading: str, buttons: tuple[tuple[Button, ...], ...] = (), **delivery: Any
     ) -> None:
         row = self.get(action_id)
         text, trust = f"{heading}\n\n{card_of(row)}", Trust(row["card_trust"])

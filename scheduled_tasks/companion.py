@@ -57,11 +57,8 @@ class CompanionJobs:
         if not occurrence.by_hand and not self.heartbeat.is_due():
             return Done("Not due.")
         self.heartbeat.restart_silence()
-        heard, last_turn, due = (
-            self.heartbeat.last_heard(),
-            self.heartbeat.last_turn(),
-            self.heartbeat.due_follow_ups(),
-        )
+        heard, last_turn = self.heartbeat.last_heard(), self.heartbeat.last_turn()
+        due = self.heartbeat.due_follow_ups()
         context = await self.life_context.fetch(Period.ending(self.clock.today(), 2))
         records = fresh_records(context, WATCHED) | ({f"turn {last_turn}"} if last_turn else set())
         has_cause = (
@@ -113,9 +110,16 @@ class CompanionJobs:
         with self.db.transaction():
             self.heartbeat.settle(records, due)
             if action == "message":
-                urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
                 self.outbox.put(
-                    Message(choice.text, (), turn.trust, "check-in", urgency, turn.at + USEFUL_FOR, TOPIC)
+                    Message(
+                        choice.text,
+                        (),
+                        turn.trust,
+                        "check-in",
+                        occurrence.urgency,
+                        turn.at + USEFUL_FOR,
+                        TOPIC,
+                    )
                 )
                 summary = "Wrote to you."
             elif action == "follow_up":

@@ -20,45 +20,6 @@ from services.vault.git import remember_for_commit
 WAIT_FOR_FIGURES, VERDICT_USEFUL_FOR = timedelta(days=7), timedelta(days=30)
 
 
-def _figures_are_in(experiment: Experiment, health: HealthHistory, clock: Clock) -> bool:
-    last, today = experiment.outcome_period.last, clock.today()
-    since = daily_values(health, experiment.metric, Period(last, today))
-    return any(value is not None for value in since) or today - last >= WAIT_FOR_FIGURES
-
-
-async def _conclude(
-    experiment: Experiment,
-    experiments: Experiments,
-    health: HealthHistory,
-    vault: Vault,
-    db: Database,
-    clock: Clock,
-    outbox: Outbox,
-) -> None:
-    outcomes = daily_values(health, experiment.metric, experiment.outcome_period)
-    differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
-    enough = len(differences) >= MIN_PAIRS_FOR_A_RESULT
-    estimate = await in_child(statistics.estimate, differences) if enough else None
-    chart = await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
-
-    adherence = experiments.adherence(experiment)
-    verdict = wording.verdict(experiment, estimate, len(differences), adherence)
-    path = str(PurePosixPath(vault.settings.memory_folder, "experiments", wording.note_name(experiment)))
-    message = Message(
-        f"{verdict}\n\nEvery day's figure is in {literal(path)}.",
-        trust=experiment.trust,
-        label="experiment verdict",
-        urgency=Urgency.NOTICE,
-        expires_at=clock.now() + VERDICT_USEFUL_FOR,
-        file=chart,
-    )
-    with db.transaction():
-        if experiments.finish(
-            experiment, verdict, path, wording.note(experiment, verdict, outcomes, adherence)
-        ):
-            outbox.put(message)
-
-
 async def _chart(experiment: Experiment, outcomes: list[float | None], caption: str) -> File | None:
     days = [
         (changed, value)
@@ -99,12 +60,10 @@ class ExperimentJobs:
                     nudge = wording.nudge(experiment, self.experiments.adherence(experiment), today)
                     self.outbox.put(replace(nudge, expires_at=self.clock.start_of(today + timedelta(days=1))))
             summary = "Today's plan is sent."
-        elif not _figures_are_in(experiment, self.health, self.clock):
+        elif not self._figures_are_in(experiment):
             summary = "Waiting for the last figures."
         else:
-            await _conclude(
-                experiment, self.experiments, self.health, self.vault, self.db, self.clock, self.outbox
-            )
+            await self._conclude(experiment)
             summary = "The verdict is sent."
         for path, note in self.experiments.unwritten_notes().items():
             await asyncio.to_thread(_write, self.vault, path, note)
@@ -112,6 +71,39 @@ class ExperimentJobs:
                 remember_for_commit(self.db, path)
                 self.experiments.mark_written(path)
         return Done(summary)
+
+    def _figures_are_in(self, experiment: Experiment) -> bool:
+        last, today = experiment.outcome_period.last, self.clock.today()
+        since = daily_values(self.health, experiment.metric, Period(last, today))
+        return any(value is not None for value in since) or today - last >= WAIT_FOR_FIGURES
+
+    async def _conclude(self, experiment: Experiment) -> None:
+        outcomes = daily_values(self.health, experiment.metric, experiment.outcome_period)
+        differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
+        enough = len(differences) >= MIN_PAIRS_FOR_A_RESULT
+        estimate = await in_child(statistics.estimate, differences) if enough else None
+        chart = (
+            await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
+        )
+
+        adherence = self.experiments.adherence(experiment)
+        verdict = wording.verdict(experiment, estimate, len(differences), adherence)
+        path = str(
+            PurePosixPath(self.vault.settings.memory_folder, "experiments", wording.note_name(experiment))
+        )
+        message = Message(
+            f"{verdict}\n\nEvery day's figure is in {literal(path)}.",
+            trust=experiment.trust,
+            label="experiment verdict",
+            urgency=Urgency.NOTICE,
+            expires_at=self.clock.now() + VERDICT_USEFUL_FOR,
+            file=chart,
+        )
+        with self.db.transaction():
+            if self.experiments.finish(
+                experiment, verdict, path, wording.note(experiment, verdict, outcomes, adherence)
+            ):
+                self.outbox.put(message)
 
     def jobs(self) -> list[Job | Daemon]:
         return [

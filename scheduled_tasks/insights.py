@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from config import Settings
 from services.core import Clock, Database
-from services.core.outbox import Message, Outbox, Urgency
+from services.core.outbox import Message, Outbox
 from services.core.scheduler import Done, Job, NotYet, Occurrence
 from services.core.wording import plural
 from services.health.figures import has_last_night
@@ -28,7 +28,6 @@ def insights_job(
             return NotYet("last night's figures", min(now + CHECK_EVERY, deadline))
 
         nightly = await insights.refresh()
-        urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
         # One transaction, so that a kill can neither lose the news nor tell it twice.
         with db.transaction():
             if news := insights.take_news(nightly.report.findings):
@@ -42,13 +41,16 @@ def insights_job(
                 ]
                 outbox.put(
                     Message(
-                        "\n\n".join(blocks), label="findings", urgency=urgency, expires_at=now + NEWS_KEEPS
+                        "\n\n".join(blocks),
+                        label="findings",
+                        urgency=occurrence.urgency,
+                        expires_at=now + NEWS_KEEPS,
                     )
                 )
             if nightly.unusual:
                 label = "unusual night"
                 outbox.put(
-                    Message(unusual_text(nightly), label=label, urgency=urgency, topic=label),
+                    Message(unusual_text(nightly), label=label, urgency=occurrence.urgency, topic=label),
                     UNUSUAL_COOLDOWN,
                 )
         return Done(f"Findings: {len(nightly.report.findings)}, of which new: {len(news)}.")

@@ -73,8 +73,7 @@ def update_job(updater: Updater, restarter: Restarter) -> Job:
             return Done("The newest commit failed its check, so the earlier one stays.", notice)
         if not updated:
             return Done("There is no new commit to try.")
-        urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
-        restarter.request(f"✅ I am back, updated to {updated}.", urgency)
+        restarter.request(f"✅ I am back, updated to {updated}.", occurrence.urgency)
         return Done(f"{updated} passed its check, and runs after the restart that follows.")
 
     return Job(

@@ -39,55 +39,9 @@ class EventChange(NamedTuple):
     words: str
 
 
-def _plan(
-    events: list[Event],
-    words: str,
-    whole_series: bool,
-    target: Callable[[Event], Times | None],
-    writer: CalendarWriter,
-) -> Plan:
-    if len(events) > MAX_CHOICES:
-        raise DaywardError(f"{len(events)} events fit. Add its starting time to the title, as HH:MM.")
-    changes = [
-        EventChange(
-            event.source,
-            event.first_day,
-            event.id,
-            target(event),
-            whole_series and bool(event.entry.slot),
-            words,
-        )
-        for event in events
-    ]
-    cards = [
-        _changed(event, change, writer, done=False) for event, change in zip(events, changes, strict=True)
-    ]
-    if len(events) == 1:
-        effect = Effect.OUTWARD if events[0].entry.invitees else None
-        return Plan({"change": changes[0]}, effect, cards[0], card_trust=writer.trust_of(events))
-    labels = [f"{number}: {hours(event, event.first_day)}" for number, event in enumerate(events, 1)]
-    card = "\n\n".join(
-        ["Which one do you mean?", *(f"({number}) {card}" for number, card in enumerate(cards, 1))]
-    )
-    return Plan(
-        {},
-        Effect.OUTWARD,
-        card,
-        {label: {"change": change} for label, change in zip(labels, changes, strict=True)},
-        card_trust=writer.trust_of(events),
-    )
-
-
-def _changed(event: Event, change: EventChange, writer: CalendarWriter, *, done: bool) -> str:
-    verb = (("Cancel", "Cancelled"), ("Move", "Moved"))[bool(change.times)][done]
-    scope = ", the whole series" if change.whole_series else ", this occurrence only" * bool(event.entry.slot)
-    times = f"From {when(event)}\nTo {when(writer.preview(change.times))}" if change.times else when(event)
-    return "\n".join([f"{verb} **{literal(event.title)}**{scope}", times, *[TOLD] * event.entry.invitees])
-
-
 @dataclass
 class CalendarTools:
-    calendar_writer: CalendarWriter
+    writer: CalendarWriter
 
     async def plan_creation(
         self,
@@ -100,7 +54,7 @@ class CalendarTools:
         calendar: str = "",
         invitees: list[str] | None = None,
     ) -> Plan:
-        times = self.calendar_writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
+        times = self.writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
         draft = EventDraft(
             str(uuid.uuid4()), one_line(title), one_line(location), one_line(calendar), invitees or []
         )
@@ -108,7 +62,7 @@ class CalendarTools:
             raise DaywardError("An event needs a title.")
         if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
             raise DaywardError("Give each invitee as a plain email address.")
-        card = f"**Add an event**\n{_drafted(draft, self.calendar_writer.preview(times))}"
+        card = f"**Add an event**\n{_drafted(draft, self.writer.preview(times))}"
         return Plan(
             {"draft": draft, "times": times},
             Effect.OUTWARD if invitees else None,
@@ -118,7 +72,7 @@ class CalendarTools:
 
     async def create_event(self, draft: EventDraft, times: Times) -> Outcome:
         """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
-        event, undo = await self.calendar_writer.create(draft, times)
+        event, undo = await self.writer.create(draft, times)
         return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
 
     async def plan_change(
@@ -137,28 +91,24 @@ class CalendarTools:
             start = event.start.time() if new_at is None and not event.all_day else new_at
             length = timedelta(hours=1) if event.all_day and new_at is not None else event.length
             length = timedelta(minutes=new_minutes) if new_minutes else length
-            times = self.calendar_writer.times(new_day or event.first_day, start, length)
-            if event.has_times_of(self.calendar_writer.preview(times)):
+            times = self.writer.times(new_day or event.first_day, start, length)
+            if event.has_times_of(self.writer.preview(times)):
                 raise DaywardError("It is at that time already. Give new_day, new_at or new_minutes.")
             return times
 
-        return _plan(
-            await self.calendar_writer.find(title, day), title, whole_series, target, self.calendar_writer
-        )
+        return self._plan(await self.writer.find(title, day), title, whole_series, target)
 
     async def change_event(self, change: EventChange) -> Outcome:
         """Move or cancel an event, found by its title and present day."""
-        event = await self.calendar_writer.get(change.source, change.day, change.event_id)
-        undo = await self.calendar_writer.change(event, change.times, change.whole_series)
-        moved = change.times and self.calendar_writer.preview(change.times)
+        event = await self.writer.get(change.source, change.day, change.event_id)
+        undo = await self.writer.change(event, change.times, change.whole_series)
+        moved = change.times and self.writer.preview(change.times)
         result = f"Moved to {when(moved)}" if moved else f"Cancelled: {when(event)}"
-        receipt = f"📅 {_changed(event, change, self.calendar_writer, done=True)}"
-        return Outcome(
-            f"{result}.", receipt=receipt, receipt_trust=self.calendar_writer.trust_of([event]), undo=undo
-        )
+        receipt = f"📅 {self._changed(event, change, done=True)}"
+        return Outcome(f"{result}.", receipt=receipt, receipt_trust=self.writer.trust_of([event]), undo=undo)
 
     async def restore_calendar(self, undo: list[Any]) -> str:
-        remark = await self.calendar_writer.restore(*undo)
+        remark = await self.writer.restore(*undo)
         return f"The event is back. {remark}" if remark else "Your calendar is as it was."
 
     def _tool(self, run: Any, prepare: Any, activity: str, keywords: str, *rare_arguments: str) -> Tool:
@@ -172,6 +122,52 @@ class CalendarTools:
             keywords=f"calendar appointment meeting {keywords}",
             undo=self.restore_calendar,
             when=has_writable_calendar,
+        )
+
+    def _changed(self, event: Event, change: EventChange, *, done: bool) -> str:
+        verb = (("Cancel", "Cancelled"), ("Move", "Moved"))[bool(change.times)][done]
+        scope = (
+            ", the whole series" if change.whole_series else ", this occurrence only" * bool(event.entry.slot)
+        )
+        times = (
+            f"From {when(event)}\nTo {when(self.writer.preview(change.times))}"
+            if change.times
+            else when(event)
+        )
+        return "\n".join([f"{verb} **{literal(event.title)}**{scope}", times, *[TOLD] * event.entry.invitees])
+
+    def _plan(
+        self, events: list[Event], words: str, whole_series: bool, target: Callable[[Event], Times | None]
+    ) -> Plan:
+        if len(events) > MAX_CHOICES:
+            raise DaywardError(f"{len(events)} events fit. Add its starting time to the title, as HH:MM.")
+        changes = [
+            EventChange(
+                event.source,
+                event.first_day,
+                event.id,
+                target(event),
+                whole_series and bool(event.entry.slot),
+                words,
+            )
+            for event in events
+        ]
+        cards = [
+            self._changed(event, change, done=False) for event, change in zip(events, changes, strict=True)
+        ]
+        if len(events) == 1:
+            effect = Effect.OUTWARD if events[0].entry.invitees else None
+            return Plan({"change": changes[0]}, effect, cards[0], card_trust=self.writer.trust_of(events))
+        labels = [f"{number}: {hours(event, event.first_day)}" for number, event in enumerate(events, 1)]
+        card = "\n\n".join(
+            ["Which one do you mean?", *(f"({number}) {card}" for number, card in enumerate(cards, 1))]
+        )
+        return Plan(
+            {},
+            Effect.OUTWARD,
+            card,
+            {label: {"change": change} for label, change in zip(labels, changes, strict=True)},
+            card_trust=self.writer.trust_of(events),
         )
 
     def skill(self) -> Skill:

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -21,17 +20,6 @@ LISTED = 30
 MAX_PASSAGES = 6
 
 
-def _list(skip: int, attachments: Attachments, clock: Clock) -> Outcome:
-    lines = [
-        f"{clock.local(kept.at):%Y-%m-%d %H:%M} {kept.summary}: {kept.name}"
-        for kept in attachments.newest(LISTED, skip)
-    ]
-    return Outcome("\n".join(lines), Trust.FOREIGN) if lines else Outcome("There are none.")
-
-
-_tool = partial(Tool, skill="documents", effect=Effect.READ)
-
-
 @dataclass
 class DocumentTools:
     attachments: Attachments
@@ -45,7 +33,7 @@ class DocumentTools:
         """Read one part of a document that the owner sent or, with `find`, its passages that best match those
         words. Without `ref`, list the files and pictures sent, newest first, 30 a part."""
         if ref is None:
-            return _list(LISTED * max(part - 1, 0), self.attachments, self.clock)
+            return self._list(LISTED * max(part - 1, 0))
         kept = self.attachments.get(ref)
         if not find:
             text = mark_foreign(f"file {ref}", await asyncio.to_thread(kept.part, part))
@@ -80,23 +68,32 @@ class DocumentTools:
         await asyncio.to_thread(self.filing.undo, **filed)
         return f"Removed {literal(filed['path'])} and its link."
 
+    def _list(self, skip: int) -> Outcome:
+        lines = [
+            f"{self.clock.local(kept.at):%Y-%m-%d %H:%M} {kept.summary}: {kept.name}"
+            for kept in self.attachments.newest(LISTED, skip)
+        ]
+        return Outcome("\n".join(lines), Trust.FOREIGN) if lines else Outcome("There are none.")
+
     def skill(self) -> Skill:
         tools = [
-            _tool(
-                run=self.read_document,
-                activity="Reading the document",
+            Tool(
+                self.read_document,
+                Effect.READ,
+                "Reading the document",
                 keywords="pdf file upload uploaded attachment page section chapter contract report"
                 " attached forwarded paper invoice lease manual csv sent documents",
             ),
-            _tool(
-                run=self.look_at_picture,
-                activity="Looking",
+            Tool(
+                self.look_at_picture,
+                Effect.READ,
+                "Looking",
                 keywords="photo photograph pic image screenshot receipt see sent",
             ),
-            _tool(
-                run=self.file_attachment,
-                effect=Effect.ADD,
-                activity="Filing it in the vault",
+            Tool(
+                self.file_attachment,
+                Effect.ADD,
+                "Filing it in the vault",
                 keywords="photo image pdf keep store obsidian",
                 undo=self.unfile,
                 resumable=True,

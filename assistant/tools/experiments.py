@@ -33,11 +33,8 @@ class ExperimentTools:
         return Outcome(result, receipt=wording.plan(experiment), undo=experiment.id)
 
     async def call_off(self, experiment_id: int) -> str:
-        return (
-            "The experiment is stopped."
-            if self.experiments.stop(experiment_id)
-            else "That experiment is over."
-        )
+        stopped = self.experiments.stop(experiment_id)
+        return "The experiment is stopped." if stopped else "That experiment is over."
 
     async def experiment_status(self) -> Outcome:
         """The running self-experiment's plan and adherence, and the verdicts of earlier ones. A running one
@@ -45,13 +42,8 @@ class ExperimentTools:
         /experiment."""
         parts = list(self.experiments.verdicts())
         if running := self.experiments.running():
-            parts.insert(
-                0,
-                (
-                    wording.progress(running, self.experiments.adherence(running), self.clock.today()),
-                    running.trust,
-                ),
-            )
+            progress = wording.progress(running, self.experiments.adherence(running), self.clock.today())
+            parts.insert(0, (progress, running.trust))
         text = "\n\n".join(text for text, _ in parts) or "There is no running or finished experiment."
         return Outcome(text, Trust.of(*(trust for _, trust in parts)))
 

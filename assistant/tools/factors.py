@@ -13,25 +13,6 @@ from services.factors.service import Factors
 Value = float | Literal["unknown"]
 
 
-async def _merge(factor: str, into: str, factors: Factors) -> Outcome:
-    name, target = await asyncio.to_thread(factors.merge, factor, into)
-    return Outcome("Merged.", receipt=report.merged(name, target), undo=name)
-
-
-async def _hide(factor: str, hidden: bool, factors: Factors) -> Outcome:
-    [found] = await asyncio.to_thread(factors.find, factor)
-    factors.edits.set_hidden(found.name, hidden)
-    return Outcome("Done.", receipt=report.hiding(found.name, hidden), undo=[found.name, found.hidden])
-
-
-async def _correct(factor: str, day: date, value: Value, factors: Factors) -> Outcome:
-    [found] = await asyncio.to_thread(factors.find, factor)
-    earlier, before = factors.edits.corrections(), {"name": found.name, "day": str(day)}
-    factors.correct(found, day, number := None if value == "unknown" else value)
-    undo = before | ({"value": earlier[found.name, day]} if (found.name, day) in earlier else {})
-    return Outcome("Corrected.", receipt=report.corrected(found, day, number), undo=undo)
-
-
 async def plan_change(
     factor: str,
     action: Literal["correct", "merge", "hide", "show"],
@@ -71,10 +52,8 @@ class FactorTools:
         an amount or "unknown". merge: always count it as `into`, which may be new, such as beer as alcohol.
         hide or show: leave it out, or take it back in."""
         if day:
-            return await _correct(factor, day, value, self.factors)
-        return await (
-            _hide(factor, hidden, self.factors) if into is None else _merge(factor, into, self.factors)
-        )
+            return await self._correct(factor, day, value)
+        return await (self._hide(factor, hidden) if into is None else self._merge(factor, into))
 
     async def change_back(self, before: str | list[Any] | dict[str, Any]) -> str:
         """Takes the name that was merged, a name and whether it was hidden, or a day's earlier value."""
@@ -90,6 +69,22 @@ class FactorTools:
         else:
             self.factors.edits.uncorrect(name, day)
         return f"{report.title(name)} on {day} is as it was."
+
+    async def _merge(self, factor: str, into: str) -> Outcome:
+        name, target = await asyncio.to_thread(self.factors.merge, factor, into)
+        return Outcome("Merged.", receipt=report.merged(name, target), undo=name)
+
+    async def _hide(self, factor: str, hidden: bool) -> Outcome:
+        [found] = await asyncio.to_thread(self.factors.find, factor)
+        self.factors.edits.set_hidden(found.name, hidden)
+        return Outcome("Done.", receipt=report.hiding(found.name, hidden), undo=[found.name, found.hidden])
+
+    async def _correct(self, factor: str, day: date, value: Value) -> Outcome:
+        [found] = await asyncio.to_thread(self.factors.find, factor)
+        earlier, before = self.factors.edits.corrections(), {"name": found.name, "day": str(day)}
+        self.factors.correct(found, day, number := None if value == "unknown" else value)
+        undo = before | ({"value": earlier[found.name, day]} if (found.name, day) in earlier else {})
+        return Outcome("Corrected.", receipt=report.corrected(found, day, number), undo=undo)
 
     def skill(self) -> Skill:
         tools = [

@@ -23,46 +23,6 @@ LIST_CHARACTERS = 6_000
 PROMPTS_APART = timedelta(hours=1)
 
 
-def _timed_plan(
-    plan: Plan, when: str, turn: Turn, clock: Clock, is_prompt: bool, day: date | None = None
-) -> Plan:
-    """The plan with its schedule, or with a button for each time that may have been meant.
-
-    A time of day alone falls on `day`, if there is one.
-    """
-    zone = clock.zone(turn.at)
-    try:
-        if not when.strip():
-            raise UnclearTime("No time was given.", usual_offers(clock.local()))
-        if not (phrase := read_phrase(when) or day_phrase(when)):
-            raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
-        if day and phrase.keys() <= {"time", "part", "zone"}:
-            phrase |= read_phrase(day.isoformat()) or {}
-        why, offers = None, [resolve(phrase, turn.at, zone).moved_to(clock.zone())]
-    except UnclearTime as unclear:
-        why, offers = str(unclear), unclear.offers
-    first, *second = islice(offers[0].occurrences(), 2)
-    if is_prompt and second and second[0].wall - first.wall < PROMPTS_APART:
-        raise DaywardError("A prompt can repeat once an hour at most, as each run calls the model.")
-    if not why:
-        card = f"{plan.card}\n\n_Time:_ {literal(in_full(first, clock))}"
-        return replace(plan, arguments=plan.arguments | {"schedule": first.as_json()}, card=card)
-    choices: dict[str, dict[str, Any]] = {
-        moment_in_short(offer.due, clock) + f", {offer.wording}" * bool(offer.rule): {
-            "schedule": offer.as_json()
-        }
-        for offer in offers
-    }
-    if not when.strip() and not is_prompt:
-        choices["Keep as a task"] = {}
-    return replace(plan, card=f"{plan.card}\n\n{why} Pick a time, or name another.", choices=choices)
-
-
-def _outcome(symbol: str, reminder: Reminder, clock: Clock, undo: object) -> Outcome:
-    stored = describe(reminder, clock)
-    return Outcome(f"Number {reminder.id}: {stored}", reminder.trust, f"{symbol} {stored}", undo)
-
-
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_unwanted), None)
     return call | {"text": said.spelling(call["text"])} if said and not call.get("as_prompt") else None
@@ -72,65 +32,11 @@ def _numbered(reminder: Reminder, clock: Clock) -> str:
     return f"{reminder.id}. {'Task: ' * (not reminder.schedule)}{line(reminder, clock, 300)}"
 
 
-def _find(which: str, reminders: Reminders, clock: Clock) -> tuple[list[Reminder], bool]:
-    """The reminders that match best, and whether they hold all of the words."""
-    if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder |task )?(\d+)\.?\s*", which):
-        return [reminders.get_open(int(number[1]))], True
-    waiting = reminders.timed() + reminders.tasks()
-    if exact := [each for each in waiting if each.text.casefold() == which.strip().casefold()]:
-        return exact, True
-    words = re.sub(r"(?i)\b(reminder|task)\b", "", which)
-    shares = {each: share_found(words, each.text) for each in waiting}
-    if best := max(shares.values(), default=0):
-        return [each for each in waiting if shares[each] == best], best == 1
-    # Someone else's words stay out of the prompt.
-    own = [_numbered(each, clock) for each in waiting if each.trust is Trust.OWNER][:MAX_CHOICES]
-    rest = [f"list_reminders shows all {len(waiting)}."] * (len(own) < len(waiting))
-    listed = "\n".join(["Open are:", *own, *rest]) if waiting else "None is open."
-    raise DaywardError(f"No reminder or task has those words. {listed}")
-
-
 def _names_only_a_day(when: str) -> bool:
     phrase = read_phrase(when) or day_phrase(when) or {}
     day = phrase.get("day", {})
     has_part = "part" in day or day.get("near") == "tonight"
     return bool(phrase) and phrase.keys() <= {"day", "weekday", "week"} and not has_part
-
-
-def _plan_edit(
-    reminder: Reminder,
-    when: str | None,
-    text: str | None,
-    priority: Priority | None,
-    turn: Turn,
-    clock: Clock,
-) -> Plan:
-    if not (text or when or priority):
-        raise DaywardError("Give the new text, time or priority.")
-    news = [
-        f"\n\n_New {name}:_ {literal(new)}" for name, new in [("text", text), ("priority", priority)] if new
-    ]
-    plan = Plan(
-        {"number": reminder.id, "text": text and checked_text(text), "priority": priority},
-        card=f"**Change this?** {describe(reminder, clock)}{''.join(news)}",
-        card_trust=reminder.trust,
-    )
-    if not when:
-        return plan
-    if reminder.repeats and "repeat" not in (read_phrase(when) or day_phrase(when) or {"repeat": {}}):
-        assert reminder.schedule
-        raise DaywardError(f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it.")
-    if reminder.due and _names_only_a_day(when):
-        when += f" at {clock.local(reminder.due):%H:%M}"
-    day = reminder.due and max(clock.local(reminder.due).date(), clock.local(turn.at).date())
-    return _timed_plan(plan, when, turn, clock, reminder.is_prompt, day)
-
-
-def _plan_closing(reminder: Reminder, done: bool, clock: Clock) -> Plan:
-    card = f"**{'Mark this as done?' if done else 'Delete this?'}** {describe(reminder, clock)}"
-    return Plan(
-        {"number": reminder.id, "close": "done" if done else "deleted"}, card=card, card_trust=reminder.trust
-    )
 
 
 def _terms(reminder: Reminder) -> str:
@@ -158,11 +64,7 @@ class ReminderTools:
         card = f"**{title}**\n> {literal(text.strip())}"
         # Someone else's text, or a job, must not be able to leave instructions for a later turn.
         plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card, card_trust=Trust.OWNER)
-        return (
-            plan
-            if when is None and not as_prompt
-            else _timed_plan(plan, when or "", turn, self.clock, as_prompt)
-        )
+        return plan if when is None and not as_prompt else self._timed_plan(plan, when or "", turn, as_prompt)
 
     async def set_reminder(
         self,
@@ -177,7 +79,7 @@ class ReminderTools:
         every day 08:00. as_prompt: a job for you to do then."""
         timing = Schedule.from_json(schedule) if schedule else None
         reminder = self.reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
-        return _outcome("⏰" if timing else "📋", reminder, self.clock, reminder.id)
+        return self._outcome("⏰" if timing else "📋", reminder, reminder.id)
 
     async def claim_reminder(self, number: int) -> None:
         self.reminders.save(replace(self.reminders.get(number), trust=Trust.OWNER))
@@ -206,7 +108,7 @@ class ReminderTools:
         *,
         turn: Turn,
     ) -> Plan:
-        found, sure = _find(which, self.reminders, self.clock)
+        found, sure = self._find(which)
         if len(found) > MAX_CHOICES:
             raise DaywardError(
                 f"{len(found)} fit. Give more of its words, or its number from list_reminders."
@@ -215,9 +117,9 @@ class ReminderTools:
         for reminder in found:
             try:
                 plans.append(
-                    _plan_edit(reminder, when, text, priority, turn, self.clock)
+                    self._plan_edit(reminder, when, text, priority, turn)
                     if action == "change"
-                    else _plan_closing(reminder, action == "done", self.clock)
+                    else self._plan_closing(reminder, action == "done")
                 )
             except DaywardError as refusal:
                 refusals.append(refusal)
@@ -250,10 +152,8 @@ class ReminderTools:
         """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
         if close:
             closed = self.reminders.close(number, close)
-            symbol = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}[
-                closed.state
-            ]
-            return _outcome(symbol, closed, self.clock, number)
+            symbols = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}
+            return self._outcome(symbols[closed.state], closed, number)
         before = self.reminders.get_open(number)
         after = replace(before, priority=priority or before.priority)
         after = replace(after, text=text, trust=action.trust) if text else after
@@ -264,7 +164,7 @@ class ReminderTools:
         )
         channel.outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
         undo = [TypeAdapter(Reminder).dump_json(before).decode(), _terms(after)]
-        return _outcome("✏️ Changed:", after, self.clock, undo)
+        return self._outcome("✏️ Changed:", after, undo)
 
     async def change_back(self, before: int | str | list[str]) -> str:
         """Takes the number of one that was closed, or the whole of one that was edited and its new terms."""
@@ -277,6 +177,96 @@ class ReminderTools:
             raise DaywardError("That reminder has been changed again since, so it stays as it is.")
         restored = self.reminders.restore(earlier)
         return f"As it was: {line(restored, self.clock)}"
+
+    def _plan_edit(
+        self, reminder: Reminder, when: str | None, text: str | None, priority: Priority | None, turn: Turn
+    ) -> Plan:
+        if not (text or when or priority):
+            raise DaywardError("Give the new text, time or priority.")
+        news = [
+            f"\n\n_New {name}:_ {literal(new)}"
+            for name, new in [("text", text), ("priority", priority)]
+            if new
+        ]
+        plan = Plan(
+            {"number": reminder.id, "text": text and checked_text(text), "priority": priority},
+            card=f"**Change this?** {describe(reminder, self.clock)}{''.join(news)}",
+            card_trust=reminder.trust,
+        )
+        if not when:
+            return plan
+        if reminder.repeats and "repeat" not in (read_phrase(when) or day_phrase(when) or {"repeat": {}}):
+            assert reminder.schedule
+            raise DaywardError(
+                f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it."
+            )
+        if reminder.due and _names_only_a_day(when):
+            when += f" at {self.clock.local(reminder.due):%H:%M}"
+        day = reminder.due and max(self.clock.local(reminder.due).date(), self.clock.local(turn.at).date())
+        return self._timed_plan(plan, when, turn, reminder.is_prompt, day)
+
+    def _plan_closing(self, reminder: Reminder, done: bool) -> Plan:
+        card = f"**{'Mark this as done?' if done else 'Delete this?'}** {describe(reminder, self.clock)}"
+        return Plan(
+            {"number": reminder.id, "close": "done" if done else "deleted"},
+            card=card,
+            card_trust=reminder.trust,
+        )
+
+    def _timed_plan(
+        self, plan: Plan, when: str, turn: Turn, is_prompt: bool, day: date | None = None
+    ) -> Plan:
+        """The plan with its schedule, or with a button for each time that may have been meant.
+
+        A time of day alone falls on `day`, if there is one.
+        """
+        zone = self.clock.zone(turn.at)
+        try:
+            if not when.strip():
+                raise UnclearTime("No time was given.", usual_offers(self.clock.local()))
+            if not (phrase := read_phrase(when) or day_phrase(when)):
+                raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
+            if day and phrase.keys() <= {"time", "part", "zone"}:
+                phrase |= read_phrase(day.isoformat()) or {}
+            why, offers = None, [resolve(phrase, turn.at, zone).moved_to(self.clock.zone())]
+        except UnclearTime as unclear:
+            why, offers = str(unclear), unclear.offers
+        first, *second = islice(offers[0].occurrences(), 2)
+        if is_prompt and second and second[0].wall - first.wall < PROMPTS_APART:
+            raise DaywardError("A prompt can repeat once an hour at most, as each run calls the model.")
+        if not why:
+            card = f"{plan.card}\n\n_Time:_ {literal(in_full(first, self.clock))}"
+            return replace(plan, arguments=plan.arguments | {"schedule": first.as_json()}, card=card)
+        choices: dict[str, dict[str, Any]] = {
+            moment_in_short(offer.due, self.clock) + f", {offer.wording}" * bool(offer.rule): {
+                "schedule": offer.as_json()
+            }
+            for offer in offers
+        }
+        if not when.strip() and not is_prompt:
+            choices["Keep as a task"] = {}
+        return replace(plan, card=f"{plan.card}\n\n{why} Pick a time, or name another.", choices=choices)
+
+    def _outcome(self, symbol: str, reminder: Reminder, undo: object) -> Outcome:
+        stored = describe(reminder, self.clock)
+        return Outcome(f"Number {reminder.id}: {stored}", reminder.trust, f"{symbol} {stored}", undo)
+
+    def _find(self, which: str) -> tuple[list[Reminder], bool]:
+        """The reminders that match best, and whether they hold all of the words."""
+        if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder |task )?(\d+)\.?\s*", which):
+            return [self.reminders.get_open(int(number[1]))], True
+        waiting = self.reminders.timed() + self.reminders.tasks()
+        if exact := [each for each in waiting if each.text.casefold() == which.strip().casefold()]:
+            return exact, True
+        words = re.sub(r"(?i)\b(reminder|task)\b", "", which)
+        shares = {each: share_found(words, each.text) for each in waiting}
+        if best := max(shares.values(), default=0):
+            return [each for each in waiting if shares[each] == best], best == 1
+        # Someone else's words stay out of the prompt.
+        own = [_numbered(each, self.clock) for each in waiting if each.trust is Trust.OWNER][:MAX_CHOICES]
+        rest = [f"list_reminders shows all {len(waiting)}."] * (len(own) < len(waiting))
+        listed = "\n".join(["Open are:", *own, *rest]) if waiting else "None is open."
+        raise DaywardError(f"No reminder or task has those words. {listed}")
 
     def skill(self) -> Skill:
         tools = [

@@ -18,7 +18,7 @@ from services.health.sync import HealthSync
 class AlertsFeature(Feature):
     def __init__(self, core: Core, health: HealthHistory, health_sync: HealthSync) -> None:
         self.scheduler, self.settings = core.scheduler, core.settings
-        self.alerts = Alerts(core.settings, core.db, core.clock, core.outbox, core.history, core.ai_log)
+        self.alerts = Alerts(core.db, core.clock, core.outbox, core.history, core.ai_log)
         self.trigger_files = TriggerFiles(core.settings.dayward_home / "triggers", core.life_context.names)
         triggers = TriggerJobs(
             self.trigger_files, self.alerts, core.clock, health, core.life_context, core.channel.runner

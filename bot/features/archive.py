@@ -4,8 +4,8 @@ from assistant.tools.archive import archive_skill
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.archive import archive_summaries_job
-from services.archive.corpus import archive_corpus
 from services.archive.imports import archive_formats
+from services.archive.search import archive_corpus
 from services.archive.store import Archive
 
 

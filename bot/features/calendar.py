@@ -11,11 +11,10 @@ from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.calendar import calendar_refresh_job
 from services.apple.osascript import Osascript, find_osascript
+from services.calendar.adapters import calendar_context, calendar_factors
 from services.calendar.backends import configured
-from services.calendar.context import calendar_context
 from services.calendar.copies import Copies
 from services.calendar.eventkit import apple_backends
-from services.calendar.factors import calendar_factors
 from services.calendar.ownership import Ownership
 from services.calendar.patterns import MIN_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars

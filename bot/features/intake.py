@@ -9,8 +9,7 @@ from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from services.core import DaywardError, Trust, exact_date, literal
 from services.core.outbox import Button, Message
-from services.intake.context import intake_context
-from services.intake.factors import intake_factors
+from services.intake.adapters import intake_context, intake_factors
 from services.intake.log import Intake, IntakeLog, Kind, parse_dose, tidy_name
 
 AMOUNTS, DOSES, NO_COMMENT = ("High", "Medium", "Small"), ("0.25", "0.5", "1", "1.5", "2", "3"), "No comment"

@@ -3,8 +3,7 @@
 from bot.core import Core
 from bot.feature import Feature
 from services.intake.log import IntakeLog
-from services.mnemosyne.corpus import mnemosyne_corpus
-from services.mnemosyne.imports import mnemosyne_format
+from services.mnemosyne.adapters import mnemosyne_corpus, mnemosyne_format
 
 
 def setup(core: Core, intake: IntakeLog) -> Feature:

@@ -7,7 +7,7 @@ from bot.checks import Check
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.workflows.engine import WorkflowEngine
+from scheduled_tasks.workflows import WorkflowEngine
 from services.core import DaywardError, Trust, instant, literal
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from config import Settings
 from services.alerts.rules import Priority
 from services.core import Clock, Database, Trust, literal
 from services.core.history import Exchange, History
-from services.core.outbox import Button, Message, Outbox, Urgency
+from services.core.outbox import Button, Message, Outbox
 from services.core.scheduler import Occurrence
 from services.vault.ai_log import AiLog
 
@@ -30,16 +29,13 @@ class Alert:
 
 
 class Alerts:
-    def __init__(
-        self, settings: Settings, db: Database, clock: Clock, outbox: Outbox, history: History, ai_log: AiLog
-    ) -> None:
-        self._settings, self._db, self._clock = settings, db, clock
+    def __init__(self, db: Database, clock: Clock, outbox: Outbox, history: History, ai_log: AiLog) -> None:
+        self._db, self._clock = db, clock
         self._outbox, self._history, self._ai_log = outbox, history, ai_log
 
     def must_keep_quiet(self, occurrence: Occurrence) -> bool:
         """No checks run while quiet, so that an alert sent afterwards is not out of date."""
-        quiet = self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
-        return quiet and not occurrence.by_hand
+        return self._outbox.holds_notices and not occurrence.by_hand
 
     async def send(
         self,
@@ -59,8 +55,7 @@ class Alerts:
                 (Button("Mute" if len(alerts) == 1 else f"Mute: {alert.title}", "mute", alert.name),)
                 for alert in alerts
             )
-            urgency = Urgency.ALWAYS if occurrence.by_hand else Urgency.NOTICE
-            message = Message(text, buttons, trust, "alert", urgency, expires_at=now + useful_for)
+            message = Message(text, buttons, trust, "alert", occurrence.urgency, expires_at=now + useful_for)
         with self._db.transaction():
             remember()
             if message:

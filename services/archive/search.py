@@ -2,11 +2,13 @@
 
 import math
 import sqlite3
+from collections.abc import Collection, Iterator
 from datetime import date
+from functools import partial
 
-from services.archive.store import Archive, speaker, within
+from services.archive.store import MAX_SUMMARIES, Archive, speaker, within
 from services.core import Period, Trust
-from services.core.corpus import Hit
+from services.core.corpus import Corpus, Document, Hit
 from services.search.passages import passages
 from services.search.terms import split_words
 
@@ -68,3 +70,17 @@ def _hit(message: sqlite3.Row, worth: dict[str, float]) -> Hit:
     key = f"conversation {message['conversation']}, message {message['number']} ({speaker(message)})"
     day = date.fromisoformat(message["day"]) if message["day"] else None
     return Hit(key, KIND, "", text, overlap(text), None, day, Trust.FOREIGN, overlap(text))
+
+
+def archive_corpus(archive: Archive) -> Corpus:
+    """Imported conversations. Their messages are found by words, and only their summaries are embedded."""
+
+    def documents(keys: Collection[str] | None) -> Iterator[Document]:
+        for row in archive.newest(None, MAX_SUMMARIES):
+            if row["summary"]:
+                day = date.fromisoformat(row["day"]) if row["day"] else None
+                yield Document(
+                    f"conversation {row['id']}, summary", row["summary"], day=day, names=(row["title"],)
+                )
+
+    return Corpus(kind=KIND, documents=documents, search=partial(search, archive=archive))

@@ -92,6 +92,5 @@ class Heartbeat:
         return Trust.of(*(trust for (trust,) in self._db.all("SELECT trust FROM follow_ups")))
 
     def _must_rest(self) -> bool:
-        quiet = self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
         stopped = self.stopped_at_turn is not None and self.stopped_at_turn == self.last_turn()
-        return quiet or stopped or bool(self._timeout.current())
+        return self._outbox.holds_notices or stopped or bool(self._timeout.current())

@@ -127,14 +127,11 @@ class Inbox:
         return stored
 
     def waiting(self, *states: InboxState, limit: int = 100) -> list[Received]:
-        rows = self._db.all(
-            f"SELECT * FROM inbox WHERE channel = ? AND state IN ({','.join('?' * len(states))}) "
-            "ORDER BY id LIMIT ?",
-            self._channel,
-            *states,
-            limit,
-        )
-        return [_received(row) for row in rows]
+        condition = f"channel = ? AND state IN ({','.join('?' * len(states))}) ORDER BY id LIMIT ?"
+        return self._where(condition, self._channel, *states, limit)
+
+    def _where(self, condition: str, *values: object) -> list[Received]:
+        return [_received(row) for row in self._db.all(f"SELECT * FROM inbox WHERE {condition}", *values)]
 
     def forwards(self) -> list[Received]:
         """Those that have been dealt with, oldest first."""
@@ -146,8 +143,7 @@ class Inbox:
         return list(map(_received, rows))
 
     def get(self, inbox_id: int) -> Received | None:
-        row = self._db.one("SELECT * FROM inbox WHERE id = ? AND channel = ?", inbox_id, self._channel)
-        return _received(row) if row else None
+        return next(iter(self._where("id = ? AND channel = ?", inbox_id, self._channel)), None)
 
     def name(self, inbox_id: int, message_id: int) -> None:
         """Note the channel's id for the message, by which replies and edits refer to it."""
@@ -155,9 +151,7 @@ class Inbox:
 
     def versions(self, message_id: int) -> list[Received]:
         """The message and its edits, oldest first."""
-        return list(
-            map(_received, self._db.all("SELECT * FROM inbox WHERE message_id = ? ORDER BY id", message_id))
-        )
+        return self._where("message_id = ? ORDER BY id", message_id)
 
     def reword(self, inbox_id: int, message: Incoming) -> None:
         self._db.execute("UPDATE inbox SET message = ? WHERE id = ?", json.dumps(asdict(message)), inbox_id)

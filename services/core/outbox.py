@@ -204,6 +204,11 @@ class Outbox:
     def quiet(self) -> bool:
         return bool(self._db.get_state("quiet"))
 
+    @property
+    def holds_notices(self) -> bool:
+        """Because of /quiet or quiet hours."""
+        return self.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
+
     def set_quiet(self, quiet: bool) -> None:
         self._db.set_state("quiet", quiet)
 
@@ -234,15 +239,14 @@ class Outbox:
             )
 
     def _due(self, limit: int) -> list[sqlite3.Row]:
-        quiet = self.quiet
         return self._db.all(
             """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting' AND coalesce(expires_at > ?, 1)
                AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
                ORDER BY json_extract(message, '$[3]') IS NOT 'reminder', id LIMIT ?""",
             self.channel,
             self._clock.now().timestamp(),
-            not quiet,
-            not quiet and not self._settings.quiet_hours.covers(self._clock.local().time()),
+            not self.quiet,
+            not self.holds_notices,
             limit,
         )
 

@@ -44,6 +44,10 @@ class Occurrence:
     def by_hand(self) -> bool:
         return self.cause is Cause.HAND
 
+    @property
+    def urgency(self) -> Urgency:
+        return Urgency.ALWAYS if self.by_hand else Urgency.NOTICE
+
 
 @dataclass(frozen=True)
 class Done:

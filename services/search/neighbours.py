@@ -64,8 +64,7 @@ class Neighbours:
 
     def _mislisted(self, count: int) -> list[sqlite3.Row]:
         return self._store.all(
-            "SELECT * FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?",
-            count,
+            "SELECT * FROM vectors WHERE listed != (uses > 0 AND vector IS NOT NULL) LIMIT ?", count
         )
 
     def _take(self) -> None:

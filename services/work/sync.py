@@ -4,7 +4,7 @@ Each item is stored as it comes, so a run that is cut short loses nothing, and t
 """
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from config import Settings
@@ -29,54 +29,50 @@ MAX_FAILURES = 10
 MAX_TEXT_CHARACTERS = 200_000
 
 
+@dataclass
 class WorkSync:
-    def __init__(
-        self,
-        items: WorkItems,
-        workflows: Workflows,
-        settings: Settings,
-        db: Database,
-        clock: Clock,
-        events: EventLog,
-    ) -> None:
-        self._items, self._workflows, self._settings = items, workflows, settings
-        self._db, self._clock, self._events = db, clock, events
+    items: WorkItems
+    workflows: Workflows
+    settings: Settings
+    db: Database
+    clock: Clock
+    events: EventLog
 
     def name_of(self, kind: str) -> str:
         return APIS[kind].name
 
     async def check(self, kind: str) -> str:
-        async with APIS[kind](self._settings, self._clock) as api:
+        async with APIS[kind](self.settings, self.clock) as api:
             await api.listing(OVERLAP)
         name = api.me.get("displayName") or api.me["name"]
-        return f"Signed in as {name}; {len(self._items.summaries(kind)):,} items are stored"
+        return f"Signed in as {name}; {len(self.items.summaries(kind)):,} items are stored"
 
     async def read(self, kind: str, key: str) -> WorkItem | None:
         """As it is now, whether or not it is followed."""
-        async with APIS[kind](self._settings, self._clock) as api:
+        async with APIS[kind](self.settings, self.clock) as api:
             return await self._fetch(api, key)
 
     async def run(self, kind: str, *, sweep: bool = False) -> str:
         """A sweep lists everything, and so finds what was deleted. There is one a day in any case."""
-        api, now = APIS[kind](self._settings, self._clock), self._clock.now()
-        if (pause := instant(self._items.progress(kind).get("paused_until", 0)) - now) > timedelta(0):
+        api, now = APIS[kind](self.settings, self.clock), self.clock.now()
+        if (pause := instant(self.items.progress(kind).get("paused_until", 0)) - now) > timedelta(0):
             raise Unavailable(f"{api.name} has asked for a pause, which lasts {describe_span(pause)} more.")
         try:
             async with api:
                 return await self._run(kind, api, now, sweep)
         except RateLimited as error:
-            self._items.note_progress(kind, paused_until=(self._clock.now() + error.pause).timestamp())
+            self.items.note_progress(kind, paused_until=(self.clock.now() + error.pause).timestamp())
             raise
 
     async def _run(self, kind: str, api: Api, now: datetime, sweep: bool) -> str:
-        if self._items.progress(kind).get("scope") != (scope := [api.root, *sorted(api.followed)]):
-            self._items.note_progress(kind, scope=scope, followed_at=now.timestamp(), swept_at=0, synced_at=0)
-        progress = self._items.progress(kind)
+        if self.items.progress(kind).get("scope") != (scope := [api.root, *sorted(api.followed)]):
+            self.items.note_progress(kind, scope=scope, followed_at=now.timestamp(), swept_at=0, synced_at=0)
+        progress = self.items.progress(kind)
         sweep = sweep or abs(now - instant(progress["swept_at"])) >= SWEEP_EVERY
         listing = await api.listing(None if sweep else abs(now - instant(progress["synced_at"])) + OVERLAP)
-        stored = await asyncio.to_thread(self._items.summaries, kind)
+        stored = await asyncio.to_thread(self.items.summaries, kind)
         unlisted = [key for key in stored if key not in listing]
-        removed = await asyncio.to_thread(sum, (self._items.remove(kind, key) for key in unlisted if sweep))
+        removed = await asyncio.to_thread(sum, (self.items.remove(kind, key) for key in unlisted if sweep))
         wanted = [key for key, stamp in listing.items() if key not in stored or stored[key]["stamp"] != stamp]
         wanted += [key for key in unlisted if stored[key]["duty"] and not sweep]
         old = (now - SWEEP_EVERY).timestamp()
@@ -88,7 +84,7 @@ class WorkSync:
         news_since, changed, logged = max(instant(progress["followed_at"]), now - NEWS_FOR), 0, 0
         failures: list[str] = []
         for done, key in enumerate(wanted):
-            if self._clock.now() - now > TIME_PER_RUN:
+            if self.clock.now() - now > TIME_PER_RUN:
                 return f"{changed} new or changed, {removed} removed, {len(wanted) - done} left for later."
             try:
                 item = await self._fetch(api, key)
@@ -102,31 +98,31 @@ class WorkSync:
                 continue
             # A ticket that was moved answers under its new key.
             if not item or item.key != key:
-                removed += self._items.remove(kind, key)
+                removed += self.items.remove(kind, key)
             elif self._store(kind, item, news_since):
                 changed += 1
                 if item.updated >= news_since and (logged := logged + 1) <= MAX_LOGGED:
-                    self._events.record(
+                    self.events.record(
                         "work_item", source=kind, key=key, title=item.title, status=item.status
                     )
         if failures:
             raise Unavailable(failures[0])
         swept_at = now.timestamp() if sweep else progress["swept_at"]
-        self._items.note_progress(kind, synced_at=now.timestamp(), swept_at=swept_at)
+        self.items.note_progress(kind, synced_at=now.timestamp(), swept_at=swept_at)
         return f"{changed} new or changed, {removed} removed."
 
     def _store(self, kind: str, item: WorkItem, news_since: datetime) -> bool:
         fields = item.fields | {"item": item.key, "title": item.title, "url": item.url, "status": item.status}
-        with self._db.transaction():
-            events = self._items.put(kind, item)
+        with self.db.transaction():
+            events = self.items.put(kind, item)
             for event in events or ():
                 if event.at >= news_since:
-                    self._workflows.emit(event.type, f"{item.key} {event.mark}".strip(), fields)
+                    self.workflows.emit(event.type, f"{item.key} {event.mark}".strip(), fields)
         return events is not None
 
     async def _fetch(self, api: Api, key: str) -> WorkItem | None:
         def clean(text: str) -> str:
-            return mask(self._settings.redact(text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode()))
+            return mask(self.settings.redact(text[:MAX_TEXT_CHARACTERS].encode(errors="replace").decode()))
 
         try:
             item = await api.fetch(key)

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from services.core import Period
-from services.health.context import health_context
+from services.health.adapters import health_context
 from services.health.history import Origin
 
 TODAY = date(2027, 1, 15)

@@ -311,7 +311,7 @@ def test_a_query_does_not_load_pandas(influx):
 import sys
 from config import build_settings
 from services.health.garmin.influx import Influx
-import services.health.context, services.health.daily_table
+import services.health.adapters, services.health.daily_table
 assert not {{"influxdb_client", "babel"}} & sys.modules.keys()
 Influx(build_settings({influx.env!r})).query("SHOW MEASUREMENTS")
 assert "pandas" not in sys.modules

@@ -16,34 +16,6 @@ SCRIPT_SECONDS = 60
 SCRIPT_CHARACTERS = 12_000
 
 
-def _listed(found: MacSearchResults, clock: Clock) -> Outcome:
-    parts = [f"{found.total} found; the beginnings of the newest {len(found.items)} follow."]
-    for item in found.items:
-        heading = (item.title, item.sender, f"{clock.local(item.at):%Y-%m-%d %H:%M}" if item.at else "")
-        parts.append(f"{' | '.join(filter(None, heading))}\n{item.text}")
-    return Outcome("\n\n".join(parts), Trust.FOREIGN)
-
-
-async def _contact(name: str, mac: Mac) -> Outcome:
-    found = called(words(name), await mac.contacts())
-    lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MAX_CONTACTS])
-    return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
-
-
-async def _safari_page(mac: Mac) -> Outcome:
-    if page := await mac.safari_page():
-        return Outcome(f"{page.title}\n{page.url}\n\n{page.text}", Trust.FOREIGN, links=(page.url,))
-    return Outcome("No page is open in Safari.")
-
-
-async def _reveal(path: str, mac: Mac, settings: Settings) -> Outcome:
-    target = settings.vault_path / (Path.home() / path[2:] if path[:2] in ("~", "~/") else path)
-    if not await asyncio.to_thread(os.path.exists, target):
-        raise DaywardError(f"There is nothing at {path}.")
-    await mac.reveal(target)
-    return Outcome("Shown.", receipt=f"📂 Shown in Finder: {literal(str(target))}")
-
-
 async def plan_showing(text: str = "", path: str = "") -> Plan:
     if bool(text) == bool(path):
         raise DaywardError("Give either a text or a path.")
@@ -66,12 +38,10 @@ class MacAppTools:
         sender. notes: the newest in Apple Notes that hold it. contacts: the numbers and addresses of the
         person it names, only if the owner wants to see them. safari: the open page."""
         if app == "contacts":
-            return await _contact(phrase, self.mac)
+            return await self._contact(phrase)
         if app == "safari":
-            return await _safari_page(self.mac)
-        return _listed(
-            await (self.mac.search_mail if app == "mail" else self.mac.search_notes)(phrase), self.clock
-        )
+            return await self._safari_page()
+        return self._listed(await (self.mac.search_mail if app == "mail" else self.mac.search_notes)(phrase))
 
     async def add_apple_note(self, title: str, text: str) -> Outcome:
         """Create a note in the Apple Notes app, only if the owner asks for that app."""
@@ -86,7 +56,7 @@ class MacAppTools:
         """Show `text` as a desktop notification on the Mac now, or the file or folder `path` in Finder. A
         relative path is in the vault."""
         if path is not None:
-            return await _reveal(path, self.mac, self.settings)
+            return await self._reveal(path)
         await self.mac.notify("Dayward", text)
         return Outcome("Shown.", receipt=f"🔔 Posted on the Mac\n> {literal(text)}")
 
@@ -95,6 +65,34 @@ class MacAppTools:
         script."""
         output = await self.mac.osascript.run(script, seconds=SCRIPT_SECONDS)
         return Outcome(output[:SCRIPT_CHARACTERS] or "It ran, and returned nothing.", Trust.FOREIGN)
+
+    def _listed(self, found: MacSearchResults) -> Outcome:
+        parts = [f"{found.total} found; the beginnings of the newest {len(found.items)} follow."]
+        for item in found.items:
+            heading = (
+                item.title,
+                item.sender,
+                f"{self.clock.local(item.at):%Y-%m-%d %H:%M}" if item.at else "",
+            )
+            parts.append(f"{' | '.join(filter(None, heading))}\n{item.text}")
+        return Outcome("\n\n".join(parts), Trust.FOREIGN)
+
+    async def _contact(self, name: str) -> Outcome:
+        found = called(words(name), await self.mac.contacts())
+        lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MAX_CONTACTS])
+        return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
+
+    async def _safari_page(self) -> Outcome:
+        if page := await self.mac.safari_page():
+            return Outcome(f"{page.title}\n{page.url}\n\n{page.text}", Trust.FOREIGN, links=(page.url,))
+        return Outcome("No page is open in Safari.")
+
+    async def _reveal(self, path: str) -> Outcome:
+        target = self.settings.vault_path / (Path.home() / path[2:] if path[:2] in ("~", "~/") else path)
+        if not await asyncio.to_thread(os.path.exists, target):
+            raise DaywardError(f"There is nothing at {path}.")
+        await self.mac.reveal(target)
+        return Outcome("Shown.", receipt=f"📂 Shown in Finder: {literal(str(target))}")
 
     def skill(self) -> Skill:
         tools = [

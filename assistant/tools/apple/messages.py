@@ -30,12 +30,7 @@ def _plan(kind: str, found: list[Recipient], content: dict[str, str], effect: Ef
 
 def messages_skill(mac: Mac) -> Skill:
     async def address_message(
-        to: str,
-        text: str,
-        by: Literal["message", "email"] | None = None,
-        subject: str = "",
-        *,
-        turn: Turn,
+        to: str, text: str, by: Literal["message", "email"] | None = None, subject: str = "", *, turn: Turn
     ) -> Plan:
         book = await mac.contacts()
         if by == "email" or (subject and not by):

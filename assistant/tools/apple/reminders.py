@@ -36,53 +36,6 @@ def _line(reminder: MacReminder, clock: Clock) -> str:
     return f"{reminder.title} ({reminder.list_name}){_worded(reminder.day or reminder.at, clock)}"
 
 
-def _plan_adding(title: str, due: str, list_name: str, clock: Clock) -> Plan:
-    if is_blank(title):
-        raise DaywardError("The reminder needs a title.")
-    when = _parse(due, clock)
-    if when and when < (clock.now() if isinstance(when, datetime) else clock.today()):
-        raise DaywardError(f"{due} is in the past. Ask the owner when they mean.")
-    arguments = {"title": title, "due": when.isoformat() if when else "", "list_name": list_name}
-    card = f"**Add to {literal(list_name or 'Apple Reminders')}**\n> {literal(title + _worded(when, clock))}"
-    # A list may be shared with other people, so foreign text must not choose one.
-    return Plan(arguments, Effect.CHANGE if list_name else None, card)
-
-
-async def _add(title: str, due: str, list_name: str, mac: Mac, clock: Clock) -> Outcome:
-    when = _parse(due, clock)
-    reminder_id = await mac.add_reminder(title, list_name, when)
-    added = title + _worded(when, clock)
-    receipt = f"☑️ Added to {literal(list_name or 'your default list')} in Apple Reminders\n> {literal(added)}"
-    return Outcome(f"Added: {added}", receipt=receipt, undo={"added": reminder_id})
-
-
-async def _plan_completing(title: str, mac: Mac, clock: Clock) -> Plan:
-    found = [each for each in await mac.reminders() if title.strip().casefold() in each.title.casefold()]
-    found = [each for each in found if each.title.casefold() == title.strip().casefold()] or found
-    if not 0 < len(found) <= MAX_CHOICES or is_blank(title):
-        raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
-    options = [{"reminder_id": each.id, "shown": _line(each, clock)} for each in found]
-    if len(options) == 1:
-        return Plan(
-            options[0],
-            Effect.CHANGE,
-            card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}",
-        )
-    choices = {f"{number}. {option['shown']}": option for number, option in enumerate(options, start=1)}
-    return Plan(
-        {},
-        Effect.CHANGE,
-        card="\n".join(["**Complete which of these?**", *map(literal, choices)]),
-        choices=choices,
-    )
-
-
-async def _complete(reminder_id: str, shown: str, mac: Mac) -> Outcome:
-    await mac.complete_reminder(reminder_id)
-    receipt = f"☑️ Completed in Apple Reminders\n> {literal(shown)}"
-    return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo={"completed": reminder_id})
-
-
 @dataclass
 class MacReminderTools:
     mac: Mac
@@ -100,8 +53,8 @@ class MacReminderTools:
         self, action: Literal["add", "complete"], title: str, due: str = "", list_name: str = ""
     ) -> Plan:
         if action == "add":
-            return _plan_adding(title, due, list_name, self.clock)
-        return await _plan_completing(title, self.mac, self.clock)
+            return self._plan_adding(title, due, list_name)
+        return await self._plan_completing(title)
 
     async def change_apple_reminders(
         self, title: str = "", due: str = "", list_name: str = "", reminder_id: str = "", shown: str = ""
@@ -109,8 +62,8 @@ class MacReminderTools:
         """Add an item to the Apple Reminders app or tick one off, only if the owner asks for that app or one
         of its lists. `due` is YYYY-MM-DD, with THH:MM only if they gave a time."""
         if reminder_id:
-            return await _complete(reminder_id, shown, self.mac)
-        return await _add(title, due, list_name, self.mac, self.clock)
+            return await self._complete(reminder_id, shown)
+        return await self._add(title, due, list_name)
 
     async def change_back(self, item: dict[str, str]) -> str:
         if "added" in item:
@@ -118,6 +71,54 @@ class MacReminderTools:
             return "Removed it from Apple Reminders."
         await self.mac.complete_reminder(item["completed"], completed=False)
         return "It is open again in Apple Reminders."
+
+    def _plan_adding(self, title: str, due: str, list_name: str) -> Plan:
+        if is_blank(title):
+            raise DaywardError("The reminder needs a title.")
+        when = _parse(due, self.clock)
+        if when and when < (self.clock.now() if isinstance(when, datetime) else self.clock.today()):
+            raise DaywardError(f"{due} is in the past. Ask the owner when they mean.")
+        arguments = {"title": title, "due": when.isoformat() if when else "", "list_name": list_name}
+        added = title + _worded(when, self.clock)
+        card = f"**Add to {literal(list_name or 'Apple Reminders')}**\n> {literal(added)}"
+        # A list may be shared with other people, so foreign text must not choose one.
+        return Plan(arguments, Effect.CHANGE if list_name else None, card)
+
+    async def _add(self, title: str, due: str, list_name: str) -> Outcome:
+        when = _parse(due, self.clock)
+        reminder_id = await self.mac.add_reminder(title, list_name, when)
+        added = title + _worded(when, self.clock)
+        receipt = (
+            f"☑️ Added to {literal(list_name or 'your default list')} in Apple Reminders\n> {literal(added)}"
+        )
+        return Outcome(f"Added: {added}", receipt=receipt, undo={"added": reminder_id})
+
+    async def _plan_completing(self, title: str) -> Plan:
+        found = [
+            each for each in await self.mac.reminders() if title.strip().casefold() in each.title.casefold()
+        ]
+        found = [each for each in found if each.title.casefold() == title.strip().casefold()] or found
+        if not 0 < len(found) <= MAX_CHOICES or is_blank(title):
+            raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
+        options = [{"reminder_id": each.id, "shown": _line(each, self.clock)} for each in found]
+        if len(options) == 1:
+            return Plan(
+                options[0],
+                Effect.CHANGE,
+                card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}",
+            )
+        choices = {f"{number}. {option['shown']}": option for number, option in enumerate(options, start=1)}
+        return Plan(
+            {},
+            Effect.CHANGE,
+            card="\n".join(["**Complete which of these?**", *map(literal, choices)]),
+            choices=choices,
+        )
+
+    async def _complete(self, reminder_id: str, shown: str) -> Outcome:
+        await self.mac.complete_reminder(reminder_id)
+        receipt = f"☑️ Completed in Apple Reminders\n> {literal(shown)}"
+        return Outcome(f"Completed: {shown}", Trust.FOREIGN, receipt, undo={"completed": reminder_id})
 
     def skill(self) -> Skill:
         tools = [

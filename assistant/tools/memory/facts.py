@@ -18,25 +18,6 @@ LIST_CHARACTERS = 6_000
 type Change = Callable[[Edit], object]
 
 
-async def _edit(memory: Memory, change: Change) -> Outcome:
-    steps = await asyncio.to_thread(memory.edit, change, for_model=True)
-    undo = [[fact and asdict(fact) for fact in step] for step in steps]
-    return Outcome(
-        "Done." if steps else "Memory already says that.", receipt=describe_steps(steps), undo=undo
-    )
-
-
-async def _plan(memory: Memory, change: Change, **arguments: object) -> Plan:
-    """Tried on a copy first, so that the owner is never asked to approve what cannot be done."""
-    await asyncio.to_thread(memory.rehearse, change)
-    given = {name: value for name, value in arguments.items() if value not in (None, False)}
-    return Plan(given, card_trust=Trust.OWNER)
-
-
-async def _exact(words: str, memory: Memory) -> str:
-    return await asyncio.to_thread(memory.rehearse, lambda edit: edit.wording_of(words))
-
-
 def _saving(day: date, statement: str, topic: Topic, core: bool, replaces: str | None) -> Change:
     fact = new_fact(statement, topic, "core" if core else "normal", day, f"chat {day}")
     return lambda edit: edit.save(fact, day, edit.named(replaces)[0] if replaces else None)
@@ -63,11 +44,9 @@ class MemoryTools:
     async def _try_saving(
         self, statement: str, topic: Topic, core: bool = False, replaces: str | None = None
     ) -> Plan:
-        replaces = await _exact(replaces, self.memory) if replaces else None
+        replaces = await self._exact(replaces) if replaces else None
         change = _saving(self.clock.today(), statement, topic, core, replaces)
-        return await _plan(
-            self.memory, change, statement=statement, topic=topic, core=core, replaces=replaces
-        )
+        return await self._plan(change, statement=statement, topic=topic, core=core, replaces=replaces)
 
     async def _try_changing(
         self,
@@ -77,7 +56,7 @@ class MemoryTools:
         importance: Importance | None = None,
         topic: Topic | None = None,
     ) -> Plan:
-        exact = await _exact(statement, self.memory)
+        exact = await self._exact(statement)
         if action != "correct":
             return Plan(
                 {"statement": exact, "ended" if action == "end" else "forget": True}, card_trust=Trust.OWNER
@@ -85,7 +64,7 @@ class MemoryTools:
         if not (corrected or importance or topic):
             raise DaywardError("Give the corrected sentence, or a new importance or topic.")
         asked = {"corrected": corrected, "importance": importance, "topic": topic}
-        return await _plan(self.memory, lambda edit: edit.correct(exact, corrected), statement=exact, **asked)
+        return await self._plan(lambda edit: edit.correct(exact, corrected), statement=exact, **asked)
 
     # A fact is named by its words, not by an id, so that an approval card shows what it is about.
     async def save_fact(
@@ -93,9 +72,7 @@ class MemoryTools:
     ) -> Outcome:
         """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue.
         Home and family are `people`."""
-        return await _edit(
-            self.memory, _saving(self.clock.local(action.at).date(), statement, topic, core, replaces)
-        )
+        return await self._edit(_saving(self.clock.local(action.at).date(), statement, topic, core, replaces))
 
     async def change_fact(
         self,
@@ -115,12 +92,28 @@ class MemoryTools:
             if ended:
                 edit.retire(fact.dated, self.clock.local(action.at).date())
 
-        return await _edit(self.memory, (lambda edit: edit.forget(statement)) if forget else change)
+        return await self._edit((lambda edit: edit.forget(statement)) if forget else change)
 
     async def list_facts(self, topic: Topic | None = None) -> Outcome:
         """List the saved facts about the owner, or those on one topic."""
         facts = (await asyncio.to_thread(self.memory.findable)).values()
         return Outcome(outline([fact for fact in facts if topic in (None, fact.topic)], LIST_CHARACTERS))
+
+    async def _edit(self, change: Change) -> Outcome:
+        steps = await asyncio.to_thread(self.memory.edit, change, for_model=True)
+        undo = [[fact and asdict(fact) for fact in step] for step in steps]
+        return Outcome(
+            "Done." if steps else "Memory already says that.", receipt=describe_steps(steps), undo=undo
+        )
+
+    async def _plan(self, change: Change, **arguments: object) -> Plan:
+        """Tried on a copy first, so that the owner is never asked to approve what cannot be done."""
+        await asyncio.to_thread(self.memory.rehearse, change)
+        given = {name: value for name, value in arguments.items() if value not in (None, False)}
+        return Plan(given, card_trust=Trust.OWNER)
+
+    async def _exact(self, words: str) -> str:
+        return await asyncio.to_thread(self.memory.rehearse, lambda edit: edit.wording_of(words))
 
     def skill(self) -> Skill:
         tools = [

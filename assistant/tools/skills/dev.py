@@ -50,25 +50,6 @@ def _showable(text: str) -> str:
     return text
 
 
-async def _propose(
-    path: Path, text: str, reason: str, heading: str, drafts: SkillDrafts, gate: Gate, turn: Turn
-) -> Plan:
-    if not turn.by_owner and is_waiting(gate):
-        raise DaywardError("A draft is already waiting for the owner. Draft nothing more.")
-    draft, reason = SkillDraft(path, content_of(path), text.encode()), _one_line(HIDDEN.sub("", reason))
-    if not (diff := draft.diff):
-        raise DaywardError(f"{path.name} already says that.")
-    await asyncio.to_thread(drafts.commit, draft, reason)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
-    card = (
-        f"{heading}\n\n{literal(path.name)}, on the branch `{branch_of(draft.hash)}`\n"
-        f"_The model's reason:_ {literal(reason)}\n\n{fence}diff\n{diff}\n{fence}"
-    )
-    return Plan(
-        {"file": path.name, "digest": draft.hash, "reason": reason}, card=card, can_wait=CARD_LIFETIME
-    )
-
-
 def _installed(draft: SkillDraft, line: str) -> Outcome:
     before = None if draft.before is None else draft.before.hex()
     undo = {"file": draft.path.name, "before": before, "after": draft.after.hex()}
@@ -84,7 +65,7 @@ class DevTools:
     own_skills: OwnSkills
     personas: Personas
     clock: Clock
-    skill_drafts: SkillDrafts
+    drafts: SkillDrafts
 
     async def read_own_skills(self, name: str | None = None, *, channel: TurnChannel) -> Outcome:
         """How to write a skill, your own skills, how your drafts ended, and your lessons. With a skill's
@@ -135,14 +116,8 @@ class DevTools:
         source = _showable(source)
         if kind == "persona":
             self.personas.parse(source)
-            return await _propose(
-                self.personas.path,
-                source,
-                reason,
-                "**Change my persona?**",
-                self.skill_drafts,
-                channel.gate,
-                turn,
+            return await self._propose(
+                self.personas.path, source, reason, "**Change my persona?**", channel.gate, turn
             )
         await self.own_skills.refresh()
         self.own_skills.check_name(name := given(name, "name").removesuffix(".py"))
@@ -155,36 +130,46 @@ class DevTools:
         heading = (
             "**Install this skill?** It will run as you, with your files and keys. It has not been tested."
         )
-        return await _propose(
-            self.own_skills.folder / f"{name}.py",
-            source,
-            reason,
-            heading,
-            self.skill_drafts,
-            channel.gate,
-            turn,
-        )
+        path = self.own_skills.folder / f"{name}.py"
+        return await self._propose(path, source, reason, heading, channel.gate, turn)
 
     async def draft_change(self, file: str, digest: str, reason: str) -> Outcome:
         """Offer the owner a new or changed skill of your own (a Python file, with its `name`), or a changed
         persona. `source` is the whole file. Call read_own_skills first."""
         if not file.endswith(".py"):
-            draft = await asyncio.to_thread(self.skill_drafts.install, self.personas.path, digest)
+            draft = await asyncio.to_thread(self.drafts.install, self.personas.path, digest)
             return _installed(draft, "The persona is changed.")
-        draft = await asyncio.to_thread(self.skill_drafts.install, self.own_skills.folder / file, digest)
+        draft = await asyncio.to_thread(self.drafts.install, self.own_skills.folder / file, digest)
         await self.own_skills.refresh()
         return _installed(
             draft, self.own_skills.problems.get(draft.path.stem, f"The skill {file} is installed.")
         )
 
     async def uninstall(self, kept: dict[str, Any]) -> str:
-        path = (self.own_skills.folder if kept["file"].endswith(".py") else self.personas.path.parent) / kept[
-            "file"
-        ]
+        folder = self.own_skills.folder if kept["file"].endswith(".py") else self.personas.path.parent
+        path = folder / kept["file"]
         before = None if kept["before"] is None else bytes.fromhex(kept["before"])
-        await asyncio.to_thread(self.skill_drafts.take_back, path, before, bytes.fromhex(kept["after"]))
+        await asyncio.to_thread(self.drafts.take_back, path, before, bytes.fromhex(kept["after"]))
         await self.own_skills.refresh()
         return f"{literal(path.name)} is as it was before."
+
+    async def _propose(
+        self, path: Path, text: str, reason: str, heading: str, gate: Gate, turn: Turn
+    ) -> Plan:
+        if not turn.by_owner and is_waiting(gate):
+            raise DaywardError("A draft is already waiting for the owner. Draft nothing more.")
+        draft, reason = SkillDraft(path, content_of(path), text.encode()), _one_line(HIDDEN.sub("", reason))
+        if not (diff := draft.diff):
+            raise DaywardError(f"{path.name} already says that.")
+        await asyncio.to_thread(self.drafts.commit, draft, reason)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
+        card = (
+            f"{heading}\n\n{literal(path.name)}, on the branch `{branch_of(draft.hash)}`\n"
+            f"_The model's reason:_ {literal(reason)}\n\n{fence}diff\n{diff}\n{fence}"
+        )
+        return Plan(
+            {"file": path.name, "digest": draft.hash, "reason": reason}, card=card, can_wait=CARD_LIFETIME
+        )
 
     def skill(self) -> Skill:
         tools = [

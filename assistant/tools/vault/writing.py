@@ -17,9 +17,7 @@ from services.vault.view import VaultView
 
 RECEIPT_CHARACTERS = 300
 
-
-async def _make(changes: Changes, action: Action, plan: Callable[..., list[FileStep]]) -> list[FileStep]:
-    return await asyncio.to_thread(changes.make, action.key, partial(plan, trust=action.trust))
+type Planner = Callable[..., list[FileStep]]
 
 
 def _done(action: Action, *receipt: str) -> Outcome:
@@ -32,34 +30,7 @@ def _quoted(heading: str, text: str) -> str:
     return shown and f"{heading}\n> {literal(shown)}"
 
 
-async def _edit(
-    path: str, old_text: str, new_text: str, view: VaultView, vault_changes: Changes, action: Action
-) -> Outcome:
-    [step] = await _make(vault_changes, action, partial(edits.edit, view, path, old_text, new_text))
-    verbs = ("Before:", "Now:") if old_text and new_text else ("Removed:", "Added:")
-    return _done(action, f"✏️ Edited {literal(step.path)}", *map(_quoted, verbs, (old_text, new_text)))
-
-
-async def _set_property(
-    path: str, name: str, value: Value, view: VaultView, vault_changes: Changes, action: Action
-) -> Outcome:
-    [step] = await _make(vault_changes, action, partial(edits.set_property, view, path, name, value))
-    shown = ", ".join(value) if isinstance(value, list) else value
-    return _done(action, _quoted(f"✏️ Set in {literal(step.path)}", f"{name}: {shown}"))
-
-
-async def _move(
-    path: str, destination: str, view: VaultView, vault_changes: Changes, action: Action
-) -> Outcome:
-    *relinked, step = await _make(vault_changes, action, partial(edits.move, view, path, destination))
-    count = await asyncio.to_thread(lambda: sum(not view.is_private(each.path) for each in relinked))
-    links = f"Links are updated in {counted(count, 'note')}." if count else ""
-    return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
-
-
-async def _rehearse(
-    plan: Callable[..., list[FileStep]], view: VaultView, turn: Turn, **arguments: object
-) -> Plan:
+async def _rehearse(plan: Planner, view: VaultView, turn: Turn, **arguments: object) -> Plan:
     """So that the owner is never asked to approve a change that would then be refused."""
     if turn.label is Trust.FOREIGN:
         await asyncio.to_thread(plan, view, *arguments.values(), turn.label)
@@ -76,12 +47,11 @@ async def undo_change(changes: Changes, key: str) -> str:
 @dataclass
 class VaultWritingTools:
     new_view: Callable[[], VaultView]
-    vault_changes: Changes
+    changes: Changes
 
     async def create_note(self, path: str, content: str, *, action: Action) -> Outcome:
         """Create a new Markdown note in the vault, such as Projects/Garden.md. Not for daily notes."""
-        view = self.new_view()
-        [step] = await _make(self.vault_changes, action, partial(edits.create, view, path, content))
+        [step] = await self._make(action, edits.create, self.new_view(), path, content)
         return _done(action, _quoted(f"📄 Created {literal(step.path)}", content))
 
     async def change_note(
@@ -101,10 +71,21 @@ class VaultWritingTools:
         `destination` is the new path from the vault's root, or a folder ending in /."""
         view = self.new_view()
         if destination is not None:
-            return await _move(path, destination, view, self.vault_changes, action)
+            *relinked, step = await self._make(action, edits.move, view, path, destination)
+            count = await asyncio.to_thread(lambda: sum(not view.is_private(each.path) for each in relinked))
+            links = f"Links are updated in {counted(count, 'note')}." if count else ""
+            return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
         if name is not None:
-            return await _set_property(path, name, value, view, self.vault_changes, action)
-        return await _edit(path, old_text, new_text, view, self.vault_changes, action)
+            [step] = await self._make(action, edits.set_property, view, path, name, value)
+            shown = ", ".join(value) if isinstance(value, list) else value
+            return _done(action, _quoted(f"✏️ Set in {literal(step.path)}", f"{name}: {shown}"))
+        [step] = await self._make(action, edits.edit, view, path, old_text, new_text)
+        verbs = ("Before:", "Now:") if old_text and new_text else ("Removed:", "Added:")
+        return _done(action, f"✏️ Edited {literal(step.path)}", *map(_quoted, verbs, (old_text, new_text)))
+
+    async def _make(self, action: Action, plan: Planner, *arguments: object) -> list[FileStep]:
+        steps = partial(plan, *arguments, trust=action.trust)
+        return await asyncio.to_thread(self.changes.make, action.key, steps)
 
     async def _try_change(
         self,
@@ -118,8 +99,7 @@ class VaultWritingTools:
         *,
         turn: Turn,
     ) -> Plan:
-        view = self.new_view()
-        rehearse = partial(_rehearse, view=view, turn=turn, path=path)
+        rehearse = partial(_rehearse, view=self.new_view(), turn=turn, path=path)
         if action == "move":
             return await rehearse(edits.move, destination=given(destination, "destination"))
         if action == "set_property":
@@ -127,9 +107,7 @@ class VaultWritingTools:
         return await rehearse(edits.edit, old_text=old_text, new_text=given(new_text, "new_text"))
 
     def skill(self) -> Skill:
-        writing = partial(
-            Tool, effect=Effect.CHANGE, undo=partial(undo_change, self.vault_changes), resumable=True
-        )
+        writing = partial(Tool, effect=Effect.CHANGE, undo=partial(undo_change, self.changes), resumable=True)
         tools = [
             writing(
                 run=self.create_note,

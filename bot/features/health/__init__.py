@@ -12,10 +12,8 @@ from scheduled_tasks.health import health_sync_job
 from services.core import DaywardError, Period, describe_span, literal
 from services.core.days import Look, read_period
 from services.core.outbox import Message, Outbox
-from services.health.briefing import health_briefing
-from services.health.context import health_context
+from services.health.adapters import health_briefing, health_context, health_factors, workout_factors
 from services.health.export import FORMS, export
-from services.health.factors import health_factors
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
 from services.health.history import HealthHistory
 from services.health.imports.apple_health import apple_health_format
@@ -23,7 +21,6 @@ from services.health.imports.daily_table import daily_table_format
 from services.health.imports.garmin_export import garmin_export_format
 from services.health.imports.grafana_export import grafana_export_format
 from services.health.sync import HealthSync
-from services.health.workout_factors import workout_factors
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}

@@ -17,8 +17,7 @@ from scheduled_tasks.memory.learning import Learner
 from scheduled_tasks.memory.summaries import summaries_job
 from services.core import DaywardError, literal, shorten
 from services.core.outbox import Button, Message
-from services.memory.context import memory_context
-from services.memory.corpus import memory_corpus
+from services.memory.adapters import memory_context, memory_corpus
 from services.memory.edits import Edit, most_alike
 from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_handle, tidy_statement
 from services.memory.store import Memory

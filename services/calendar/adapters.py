@@ -1,12 +1,14 @@
-"""The calendars as a part of the life context."""
+"""The calendars as a part of the life context, and as factors."""
 
 import asyncio
 from datetime import date
 from functools import partial
 
+from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Agenda, Calendars, has_calendars
 from services.calendar.wording import by_day, for_model, for_owner
 from services.core import Clock, Period, Trust
+from services.core.factor_source import FactorSource
 from services.core.section import ContextSource, Section
 
 
@@ -38,3 +40,8 @@ def calendar_context(calendars: Calendars, clock: Clock) -> ContextSource:
         return await asyncio.to_thread(_section, agenda, clock.today(), open_foreign)
 
     return ContextSource(name="calendar", title="Calendar", load=load, when=has_calendars)
+
+
+def calendar_factors(calendar_patterns: CalendarPatterns) -> FactorSource:
+    """Meeting load, late events, travel, and the recurring titles that the owner has adopted."""
+    return FactorSource(read=calendar_patterns.records, when=has_calendars)

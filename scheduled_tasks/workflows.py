@@ -4,6 +4,7 @@ import asyncio
 import json
 import sqlite3
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -29,24 +30,20 @@ class StepResult(NamedTuple):
     text: str = ""
 
 
+@dataclass
 class WorkflowEngine:
-    def __init__(
-        self,
-        workflows: Workflows,
-        gate: Gate,
-        settings: Settings,
-        db: Database,
-        clock: Clock,
-        outbox: Outbox,
-        outages: Outages,
-    ) -> None:
-        self._runs, self._gate, self._settings, self._db = workflows, gate, settings, db
-        self._clock, self._outbox, self._outages = clock, outbox, outages
+    workflows: Workflows
+    gate: Gate
+    settings: Settings
+    db: Database
+    clock: Clock
+    outbox: Outbox
+    outages: Outages
 
     async def load(self) -> LoadedWorkflows:
         """The files as they are now."""
-        sources = event_sources(self._settings)
-        return await asyncio.to_thread(load_workflows, self._settings, dict(self._gate.tools), sources)
+        sources = event_sources(self.settings)
+        return await asyncio.to_thread(load_workflows, self.settings, dict(self.gate.tools), sources)
 
     async def check(self) -> str:
         loaded = await self.load()
@@ -56,28 +53,28 @@ class WorkflowEngine:
 
     async def advance(self) -> bool:
         """Start what events call for, and take a step in each run. False if there was nothing to do."""
-        if moved := self._runs.has_events:
+        if moved := self.workflows.has_events:
             loaded = await self.load()
             if loaded.faults:
-                self._outages.report(
+                self.outages.report(
                     "workflows", f"A workflow is off. {' '.join(loaded.faults)}", timedelta(0)
                 )
             else:
-                self._outages.clear("workflows")
-            self._runs.start_matching(loaded.workflows)
-        for run in self._runs.under_way(lambda name: is_off(self._settings, name)):
+                self.outages.clear("workflows")
+            self.workflows.start_matching(loaded.workflows)
+        for run in self.workflows.under_way(lambda name: is_off(self.settings, name)):
             moved |= await self._step(run)
         return moved
 
     async def _step(self, run: sqlite3.Row) -> bool:
         workflow, variables = Workflow.model_validate_json(run["definition"]), json.loads(run["variables"])
         state = workflow.state(run["state"])
-        turn = Turn(f"workflow:{run['id']}:{run['step']}", self._clock.now(), trust=Trust.FOREIGN)
+        turn = Turn(f"workflow:{run['id']}:{run['step']}", self.clock.now(), trust=Trust.FOREIGN)
         result = self._result_in_gate(turn) or await self._perform(run, state, variables, turn)
         if result is None or result.outcome == run["status"] == "waiting":
             return False
         if result.outcome == "waiting":
-            self._runs.record(run, "waiting", f"{state.tool} needs your approval", status="waiting")
+            self.workflows.record(run, "waiting", f"{state.tool} needs your approval", status="waiting")
             return True
         target = {
             "done": state.next or workflow.after(state),
@@ -85,9 +82,9 @@ class WorkflowEngine:
             "failed": state.failed,
             "rejected": state.rejected,
         }.get(result.outcome)
-        with self._db.transaction():
+        with self.db.transaction():
             if run["status"] == "waiting" and result.outcome in ("done", "failed"):
-                self._runs.record(run, "approved")
+                self.workflows.record(run, "approved")
             if target is None or run["step"] >= MAX_STEPS:
                 self._stop(run, result)
                 return True
@@ -95,7 +92,9 @@ class WorkflowEngine:
                 self._tell(fill(state.say, variables, self._quote))
             variables[state.name] = "" if result.outcome == "skipped" else result.text
             onward = {"status": "done"} if target == END else {"status": "running", "state": target}
-            self._runs.record(run, *result, step=run["step"] + 1, variables=json.dumps(variables), **onward)
+            self.workflows.record(
+                run, *result, step=run["step"] + 1, variables=json.dumps(variables), **onward
+            )
         return True
 
     async def _perform(
@@ -108,20 +107,20 @@ class WorkflowEngine:
             return StepResult("skipped", "Its conditions do not hold.")
         if state.say:
             return StepResult("done", fill(state.say, variables))
-        if not (tool := self._gate.available().get(state.tool or "")):
+        if not (tool := self.gate.available().get(state.tool or "")):
             return StepResult("skipped" if state.optional else "failed", f"{state.tool} is not available.")
         # A card would ring at night, and be out of date by morning.
-        if tool.effect not in (Effect.READ, Effect.ADD) and self._is_quiet():
+        if tool.effect not in (Effect.READ, Effect.ADD) and self.outbox.holds_notices:
             return None
         try:
-            outcome = await self._gate.call(turn, tool.name, _as_json(fill(state.arguments, variables), tool))
+            outcome = await self.gate.call(turn, tool.name, _as_json(fill(state.arguments, variables), tool))
         except Exception as error:
             return StepResult("failed", explain(error))
         return self._result_in_gate(turn) or StepResult("done", outcome.text)
 
     def _result_in_gate(self, turn: Turn) -> StepResult | None:
         """The gate stores a call before it acts, so after a kill the step is looked up and not repeated."""
-        action = self._db.one("SELECT * FROM actions WHERE turn = ? ORDER BY id DESC LIMIT 1", turn.key)
+        action = self.db.one("SELECT * FROM actions WHERE turn = ? ORDER BY id DESC LIMIT 1", turn.key)
         if not action:
             return None
         match action["state"]:
@@ -133,12 +132,12 @@ class WorkflowEngine:
                 return StepResult("failed", action["result"])
             case "unknown":
                 return StepResult("failed", "It was cut short. Check whether it happened.")
-            case "waiting" if action["expires_at"] < self._clock.surely_past().timestamp():
+            case "waiting" if action["expires_at"] < self.clock.surely_past().timestamp():
                 return StepResult("expired", "Its card was not answered in time.")
         return StepResult("waiting")
 
     def _stop(self, run: sqlite3.Row, result: StepResult) -> None:
-        self._runs.record(run, *result, status=result.outcome)
+        self.workflows.record(run, *result, status=result.outcome)
         if result.outcome != "rejected":
             again = (
                 (Button("Try again", "workflow_retry", str(run["id"])),) if run["step"] < MAX_STEPS else ()
@@ -147,16 +146,13 @@ class WorkflowEngine:
             trail = Button("Audit trail", "workflow_run", str(run["id"]))
             self._tell(f"⚠️ {where}. {self._quote(result.text)}", ((*again, trail),))
 
-    def _is_quiet(self) -> bool:
-        return self._outbox.quiet or self._settings.quiet_hours.covers(self._clock.local().time())
-
     def _quote(self, text: str) -> str:
-        text = self._settings.redact(text)
+        text = self.settings.redact(text)
         return literal(shorten(text, MAX_QUOTE_CHARACTERS))
 
     def _tell(self, text: str, buttons: tuple[tuple[Button, ...], ...] = ()) -> None:
-        expires_at = self._clock.now() + NOTICE_LIFETIME
-        self._outbox.put(Message(text, buttons, Trust.FOREIGN, "workflow", Urgency.NOTICE, expires_at))
+        expires_at = self.clock.now() + NOTICE_LIFETIME
+        self.outbox.put(Message(text, buttons, Trust.FOREIGN, "workflow", Urgency.NOTICE, expires_at))
 
 
 def _as_json(arguments: dict[str, Any], tool: Tool) -> str:

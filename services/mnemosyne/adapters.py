@@ -2,13 +2,15 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from itertools import batched
 from pathlib import Path
 
-from services.core import Database, DaywardError, short_hash
+from services.core import Clock, Database, DaywardError, instant, short_hash
+from services.core.corpus import Corpus, Document, LazyDocument
 from services.importing.importer import Format, Progress
 from services.importing.upload import Member
 from services.intake.log import Intake, IntakeLog, parse_dose
@@ -99,3 +101,21 @@ def mnemosyne_format(intake: IntakeLog, db: Database, index: Index) -> Format:
         return "\n".join(reports)
 
     return Format(title="mnemosyne-core's bot.db", recognises=recognises, run=run)
+
+
+def mnemosyne_corpus(db: Database, clock: Clock) -> Corpus:
+    """The conversation imported from mnemosyne-core. Forwards are not marked in it, so it is all foreign."""
+
+    def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
+        def read(key: str) -> Document:
+            [(at, content, response)] = db.all(
+                "SELECT at, content, response FROM earlier_messages WHERE key = ?", key
+            )
+            return Document(key, f"{content}\n\n{response}".strip(), day=clock.local(instant(at)).date())
+
+        return (
+            LazyDocument(key, "row", partial(read, key))
+            for (key,) in db.all("SELECT key FROM earlier_messages")
+        )
+
+    return Corpus(kind="mnemosyne_chat", documents=documents)
