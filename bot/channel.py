@@ -1,6 +1,8 @@
 """A place where the owner talks to the assistant: Telegram, the terminal or the dashboard."""
 
-from functools import cached_property
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from assistant.chat.conversation import Conversation
@@ -8,12 +10,14 @@ from assistant.gate import Gate
 from assistant.runner import TurnRunner
 from bot.dispatch import Dispatcher
 from bot.forms import Forms
-from services.core.inbox import Inbox
+from services.core.inbox import Inbox, InboxState, Incoming, Received
 from services.core.outbox import Outbox
 from services.core.tasks import Foreground
 
 if TYPE_CHECKING:
     from bot.core import Core
+
+type Step = Callable[[], Awaitable[bool]]
 
 
 class Channel:
@@ -49,3 +53,23 @@ class Channel:
         """Pick up what a kill left unfinished."""
         self.dispatcher.recover()
         await self.gate.recover()
+
+    async def serve(self, route_next: Step, send_next: Step, show: Callable[[str | None], None]) -> None:
+        await asyncio.gather(
+            self.inbox.wakeups[InboxState.NEW].serve(route_next),
+            self.inbox.turn_wakeup.serve(partial(self.conversation.answer_next, show)),
+            self.outbox.wakeup.serve(send_next),
+        )
+
+    async def route_next(self, route: Callable[[Received], Awaitable[object]]) -> bool:
+        """Hand on what is new, in order. False if nothing has moved."""
+        waiting = self.inbox.waiting(InboxState.NEW)
+        for received in waiting:
+            await self.forms.settled()
+            await route(received)
+        return waiting != self.inbox.waiting(InboxState.NEW)
+
+    def route_line(self, received: Received, text: str) -> None:
+        """Typed text is a command, the answer to a form, or else a message for the assistant."""
+        if not (self.dispatcher.command(received.id, text) or self.forms.take(received, text)):
+            self.inbox.move(received.id, InboxState.QUEUED, Incoming(text))

@@ -62,6 +62,8 @@ class Command(Declared):
     run: Handler
     _: KW_ONLY
     takes_text: bool = False
+    takes_file: bool = False
+    """It asks for a secret file, which may also come with the command as its caption."""
     asks: bool = False
     """It is a form, and may use `Invocation.ask`."""
     holds_secret: Callable[[str], bool] | None = None

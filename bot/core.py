@@ -7,7 +7,7 @@ from assistant.prompting import Prompter
 from assistant.skills import Skills
 from bot.channel import Channel
 from bot.checks import Check, core_checks
-from bot.feature import Feature
+from bot.feature import Feature, TelegramPart
 from bot.note_services import NoteServices
 from config import Settings
 from services.core.declared import Declared
@@ -20,6 +20,7 @@ from services.core.scheduler import Job, Scheduler
 from services.core.usage import Usage
 from services.importing.importer import Importer
 from services.local_model.server import LlamaServer
+from services.operations.restart import Restarter
 from services.search.chat_corpus import keys_of
 from services.search.index import Index
 from services.speech.transcriber import Transcriber
@@ -48,6 +49,7 @@ class Core(NoteServices):
         """This process's own, through which jobs and notices go."""
         self.outbox = self.channel.outbox
         self.outages = Outages(settings, db, clock, self.outbox)
+        self.restarter = Restarter(db, self.outbox)
         self.ai_log = AiLog(self.vault, db, clock)
         self.transcriber = Transcriber(settings)
         self.llama_server = LlamaServer(settings)
@@ -75,6 +77,9 @@ class Core(NoteServices):
 
     def feature[F: Feature](self, kind: type[F]) -> F:
         return next(feature for feature in self.features if isinstance(feature, kind))
+
+    def telegram_parts(self) -> list[TelegramPart]:
+        return [feature.telegram() for feature in self.features]
 
     def checks(self) -> list[Check]:
         """What `dayward doctor` tries."""

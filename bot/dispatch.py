@@ -48,24 +48,38 @@ class Dispatcher:
 
     def command(self, inbox_id: int, text: str) -> asyncio.Future[bool] | None:
         """Start the command; None if the text is not one. The future tells whether it worked."""
+        command = self.find(text)
+        return self.refuse(inbox_id, text) or (self.run(inbox_id, command, text) if command else None)
+
+    def find(self, text: str) -> Command | None:
         match = COMMAND.fullmatch(text.strip())
-        command = match and self.commands.get(match[1].lower())
+        return self.commands.get(match[1].lower()) if match else None
+
+    def refuse(self, inbox_id: int, text: str) -> asyncio.Future[bool] | None:
+        """Answer a typed line that names no command of ours, or holds a secret out of place."""
+        command, match = self.find(text), COMMAND.fullmatch(text.strip())
+        if self.holds_secret(text):
+            return None if command else self.wipe(inbox_id, MISTYPED)
+        if self._forms.wants_secret:
+            return None  # A password may look like a command.
+        if self.holds_secret_anywhere(text):
+            return self.wipe(inbox_id, SECRET_WITHIN)
+        if command or not match or match[2]:
+            return None  # "/etc was full" is a sentence.
+        unknown = f"There is no /{literal(match[1])}, or its feature is not set up. /help lists the commands."
+        return self.start(inbox_id, lambda _: unknown, "")
+
+    def run(self, inbox_id: int, command: Command, text: str) -> asyncio.Future[bool]:
+        argument = "".join(text.strip().split(maxsplit=1)[1:])
         if secret := self.holds_secret(text):
             self._inbox.erase(inbox_id)
-            if not command:
-                return self.start(inbox_id, lambda _: MISTYPED, "")
-        elif not self._forms.wants_secret and self.holds_secret_anywhere(text):
-            self._inbox.erase(inbox_id)
-            return self.start(inbox_id, lambda _: SECRET_WITHIN, "")
-        # "/etc was full" is a sentence, and a password may look like a command too.
-        if not match or (not command and (match[2] or self._forms.wants_secret)):
-            return None
-        if command and match[2] and not command.takes_text:
+        if argument and not command.takes_text:
             self._outbox.put(Message(UNUSED_TEXT))
-        unknown = f"There is no /{literal(match[1])}, or its feature is not set up. /help lists the commands."
-        if not command:
-            return self.start(inbox_id, lambda _: unknown, "")
-        return self.start(inbox_id, command.run, match[2] or "", command.asks, not secret)
+        return self.start(inbox_id, command.run, argument, command.asks, not secret)
+
+    def wipe(self, inbox_id: int, notice: str) -> asyncio.Future[bool]:
+        self._inbox.erase(inbox_id)
+        return self.start(inbox_id, lambda _: notice, "")
 
     def holds_secret(self, text: str) -> bool:
         """A slip in such a command's name must not turn its secret into a message for the model."""
@@ -79,6 +93,12 @@ class Dispatcher:
 
     def holds_secret_anywhere(self, text: str) -> bool:
         return any(self.holds_secret(each.strip()) for each in {text, *INNER_COMMAND.findall(text)})
+
+    def asks(self, code: str) -> bool:
+        """Whether the button opens a form."""
+        pressed = self._outbox.pressed(code)
+        tap = self.taps.get(pressed.button.action if pressed and pressed.button else code.partition(":")[0])
+        return bool(tap and tap.asks)
 
     def press(self, inbox_id: int, code: str) -> bool:
         """Do what the stored message says of this button. False if it was answered or has changed."""
@@ -143,16 +163,16 @@ class Dispatcher:
                 self.answer(inbox_id, cast(Reply, handler(call)))
             worked.set_result(True)
         except Exception as error:
-            worked.set_result(self._refuse(inbox_id, error))
+            worked.set_result(self.fail(inbox_id, error))
         return worked
 
     async def _finish(self, inbox_id: int, work: Awaitable[Reply]) -> bool:
         try:
             self.answer(inbox_id, await work)
         except Exception as error:
-            return self._refuse(inbox_id, error)
+            return self.fail(inbox_id, error)
         return True
 
-    def _refuse(self, inbox_id: int, error: Exception) -> bool:
+    def fail(self, inbox_id: int, error: Exception) -> bool:
         self.answer(inbox_id, f"⚠️ {literal(explain(error))}")
         return False

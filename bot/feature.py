@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from assistant.prompting import Pause, PromptSource
 from assistant.tool import Skill
@@ -12,9 +13,31 @@ from services.core.briefing import BriefingSection
 from services.core.clock_jumps import Mender
 from services.core.corpus import Corpus
 from services.core.factor_source import FactorSource
+from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon, Job
 from services.core.section import ContextSource
 from services.importing.importer import Format
+
+if TYPE_CHECKING:
+    import telegram
+    from telegram.ext import BaseHandler
+
+type UpdateHandler = BaseHandler[telegram.Update, Any, Any]
+type FileSender = Callable[..., Awaitable[telegram.Message]]
+"""Given the bot, the chat's id, the `File`, and the library's options as keywords."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TelegramPart:
+    """What a feature adds to Telegram alone."""
+
+    handlers: Sequence[UpdateHandler] = ()
+    """For messages that are no command, answer or secret. The first that matches takes the message."""
+    workers: Sequence[Callable[["telegram.Bot", int], Awaitable[None]]] = ()
+    """Given the bot and the owner's id. They run for as long as the bot does."""
+    file_senders: Sequence[tuple[tuple[str, ...], FileSender]] = ()
+    """By how a file's name ends. The message's text is then sent only if Telegram refuses the file."""
+    prose_buttons: Callable[[str, Message], Sequence[Button]] = lambda outbox_id, message: ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,5 +60,7 @@ class Feature:
     """Called only when the dashboard is served, so that it can put off importing FastAPI."""
     checks: Sequence[Check] = ()
     after_clock_jump: Sequence[Mender] = ()
+    telegram: Callable[[], TelegramPart] = TelegramPart
+    """Only the running bot calls it, so import the library in there."""
     recovery: Sequence[Callable[[], Awaitable[None]]] = ()
     """Runs at a start, before the channel takes up what a kill left unfinished."""

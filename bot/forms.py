@@ -81,8 +81,8 @@ class Forms:
 
     def take(self, received: Received, text: str) -> bool:
         """Use the text as the answer, if a question was open when it was sent."""
-        form = self._form
-        if not form or not form.pending or form.pending.done() or not form.deadline:
+        form = self._asking
+        if not form or not form.deadline:
             return False
         if received.sent_at.timestamp() > form.deadline:
             self.close(TIMED_OUT)
@@ -95,15 +95,15 @@ class Forms:
         return True
 
     def choose(self, argument: str) -> None:
-        form, (form_id, position, choice) = self._form, map(int, argument.split(":"))
-        if (
-            not form
-            or not form.pending
-            or form.pending.done()
-            or (form.id, form.position) != (form_id, position)
-        ):
+        form, (form_id, position, choice) = self._asking, map(int, argument.split(":"))
+        if not form or (form.id, form.position) != (form_id, position):
             raise DaywardError("That question is closed.")
         self._accept(form, form.choices[choice])
+
+    @property
+    def _asking(self) -> _Form | None:
+        form = self._form
+        return form if form and form.pending and not form.pending.done() else None
 
     @property
     def _key(self) -> str:

@@ -9,7 +9,7 @@ from rich.text import Text
 from bot.core import Core
 from bot.dispatch import ANSWERED
 from bot.telegram.markdown import lay_out
-from services.core.inbox import InboxState, Incoming
+from services.core.inbox import Received
 from services.core.outbox import File, Message, MessageChange
 
 STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "blockquote": "dim"}
@@ -36,7 +36,7 @@ class Terminal:
                     span.start,
                     span.end,
                 )
-            if (file := delivery.message.file) and not file.is_sticker:
+            if file := delivery.message.file:
                 text.append(f"\nSaved: {self._keep(file)}", "dim")
             choices = []
             for row in delivery.keyboard:
@@ -66,18 +66,17 @@ class Terminal:
             app.channel.inbox.store(None, line.encode(errors="replace").decode(), app.clock.now())
         await self._work()
 
+    async def _route(self, received: Received) -> None:
+        channel = self._app.channel
+        if not (code := self._buttons.get(received.payload)):
+            channel.route_line(received, received.payload)
+        elif not channel.dispatcher.press(received.id, code):
+            channel.outbox.put(Message(ANSWERED))
+        await channel.dispatcher.settled()
+
     async def _work(self) -> None:
         app = self._app
-        for received in app.channel.inbox.waiting(InboxState.NEW):
-            if code := self._buttons.get(received.payload):
-                if not app.channel.dispatcher.press(received.id, code):
-                    app.outbox.put(Message(ANSWERED))
-            elif not (
-                app.channel.dispatcher.command(received.id, received.payload)
-                or app.channel.forms.take(received, received.payload)
-            ):
-                app.channel.inbox.move(received.id, InboxState.QUEUED, Incoming(received.payload))
-            await app.channel.dispatcher.settled()
+        await app.channel.route_next(self._route)
         while await app.channel.conversation.answer_next():
             pass
         self.print_outbox()

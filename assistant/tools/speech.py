@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from assistant.tool import Effect, Outcome, Skill, Tool, TurnChannel
 from services.core import Clock, literal
-from services.core.outbox import File, Message
-from services.speech.speaker import Speaker, can_speak
+from services.core.outbox import Message
+from services.speech.speaker import Speaker, can_speak, voice_file
 
 
 @dataclass
@@ -14,7 +14,7 @@ class SpeechTools:
     async def speak(self, text: str, *, channel: TurnChannel) -> Outcome:
         """Send the owner a voice message in which you say this text aloud. Write it for the ear."""
         opus = await self.speaker.say(text, lambda stage: channel.outbox.put(Message(literal(stage))))
-        voice = File.voice(opus, self.clock.local())
+        voice = voice_file(opus, self.clock.local())
         return Outcome("Sent. Do not repeat it in writing.", receipt=f"🔊 {literal(text)}", file=voice)
 
     def skill(self) -> Skill:

@@ -9,7 +9,6 @@ from assistant.turn import Turn
 from assistant.vision import describe_picture
 from services.core import DaywardError, Trust, literal
 from services.core.corpus import Hit
-from services.core.outbox import File
 from services.documents.reading import read_content
 from services.search.index import Index
 from services.search.scope import Scope
@@ -40,11 +39,11 @@ class StickerTools:
     stickers: Stickers
     index: Index
 
-    async def send_sticker(self, mood: str) -> Outcome:
+    async def send_sticker(self, mood: str, *, channel: TurnChannel) -> Outcome:
         """Send the owner the sticker that best fits a mood, given as a few English words or an emoji."""
         sticker, _ = await _best(mood, self.stickers, self.index)
         stand_in = literal(sticker.emoji or f"(A sticker: {mood})")
-        return Outcome("Sent.", receipt=stand_in, file=File.sticker(sticker.file_id))
+        return Outcome("Sent.", receipt=stand_in, file=sticker.file_for(channel.outbox.channel))
 
     async def preview_sticker(self, mood: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
         """See which sticker send_sticker would choose for a mood, without sending it."""

@@ -71,9 +71,7 @@ def _have_the_bot_do_it(settings: Settings) -> None:
     progress("Waiting for the bot to restart.")
     # With a damaged database, the bot looks for a staged restore by itself.
     if not fault_of(settings.dayward_home / DATABASE) and is_staged(settings):
-        from bot.features.operations import OperationsFeature
-
-        open_app(settings).feature(OperationsFeature).restarter.request("I have restarted.")
+        open_app(settings).restarter.request("I have restarted.")
     deadline = time.monotonic() + RESTART_SECONDS
     while is_staged(settings):
         if time.monotonic() > deadline:

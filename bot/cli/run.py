@@ -21,7 +21,6 @@ def start() -> None:
 def run() -> None:
     """Run the bot."""
     from bot.app import App
-    from bot.features.operations import OperationsFeature
     from bot.telegram.full_disk import serve_despite_faults
     from services.operations.backup import is_staged, put_in_place
 
@@ -32,7 +31,7 @@ def run() -> None:
         report = put_in_place(settings) if is_staged(settings) else None
         app = open_app(channel="telegram")
         if report:
-            app.feature(OperationsFeature).restarter.request(report)
+            app.restarter.request(report)
         return app
 
     with file_lock(settings.lock_path("bot"), if_busy="Dayward is already running with this data folder."):
@@ -47,7 +46,7 @@ def self_check() -> None:
 
     importlib.import_module("bot.telegram.daemon")
     app = open_app()
-    assert app.channel.dispatcher and app.channel.conversation and app.jobs()
+    assert app.channel.dispatcher and app.channel.conversation and app.jobs() and app.telegram_parts()
 
     async def load_models() -> None:
         for endpoint in app.channel.runner.endpoints.values():

@@ -1,15 +1,14 @@
 """The dashboard as a channel: its own inbox and outbox, and the same assistant."""
 
-import asyncio
 import json
 import sqlite3
+from functools import partial
 
 from bot.channel import Channel
 from bot.core import Core
 from bot.dispatch import COMMAND, SECRET_WITHIN
 from services.core import DaywardError, is_blank
-from services.core.inbox import InboxState, Incoming
-from services.core.tasks import Wakeup
+from services.core.inbox import Received
 
 CHANNEL = "dashboard"
 COMMANDS = ("new", "retry", "cancel")
@@ -20,19 +19,13 @@ KEPT_MESSAGES = 60
 
 class Chat:
     def __init__(self, app: Core) -> None:
-        self.channel, self._db, self._wakeup = Channel(app, CHANNEL), app.db, Wakeup()
-        self._clock = app.clock
+        self.channel, self._db, self._clock = Channel(app, CHANNEL), app.db, app.clock
         self.growing_reply: str | None = None
         self.revisions = 0
 
     async def serve(self) -> None:
-        channel = self.channel
-        await channel.recover()
-        await asyncio.gather(
-            self._wakeup.serve(self._route),
-            channel.inbox.turn_wakeup.serve(lambda: channel.conversation.answer_next(self._show)),
-            channel.outbox.wakeup.serve(self._deliver),
-        )
+        await self.channel.recover()
+        await self.channel.serve(partial(self.channel.route_next, self._route), self._deliver, self._show)
 
     def say(self, key: str, text: str) -> None:
         """Stored before it is acknowledged. The same key again is a second delivery."""
@@ -66,20 +59,13 @@ class Chat:
         self.growing_reply = reply
 
     def _store(self, key: str | None, payload: str | list[object]) -> int | None:
-        self._wakeup.notify()
         return self.channel.inbox.store(key, json.dumps(payload), self._clock.now())
 
-    async def _route(self) -> bool:
-        channel = self.channel
-        waiting = channel.inbox.waiting(InboxState.NEW)
-        for received in waiting:
-            await channel.forms.settled()
-            sent = json.loads(received.payload)
-            if isinstance(sent, list):
-                channel.dispatcher.press(received.id, sent[-1])
-            elif not (channel.dispatcher.command(received.id, sent) or channel.forms.take(received, sent)):
-                channel.inbox.move(received.id, InboxState.QUEUED, Incoming(sent))
-        return bool(waiting)
+    async def _route(self, received: Received) -> None:
+        if isinstance(sent := json.loads(received.payload), list):
+            self.channel.dispatcher.press(received.id, sent[-1])
+        else:
+            self.channel.route_line(received, sent)
 
     async def _deliver(self) -> bool:
         if not (delivery := self.channel.outbox.next_due()):
@@ -91,8 +77,7 @@ class Chat:
                 query = "UPDATE dashboard_chat SET text = ?, buttons = ? WHERE delivery = ?"
                 self.revisions += self._db.execute(query, message.text, buttons, delivery.id).rowcount
             else:
-                file = message.file if message.file and not message.file.is_sticker else ()
-                self._add(False, message.text, buttons, delivery.id, *file)
+                self._add(False, message.text, buttons, delivery.id, *message.file or ())
             self.channel.outbox.mark_sent(delivery)
         return True
 

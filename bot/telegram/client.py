@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from telegram import Bot, LinkPreviewOptions
 from telegram.error import RetryAfter
+from telegram.ext import Defaults, ExtBot
 from telegram.request import HTTPXRequest
 
 from config import Settings
@@ -12,7 +13,7 @@ from services.core import DaywardError
 from services.core.backoff import backoff
 
 # Telegram fetches a preview without a click, so a link that a model wrote could carry data out.
-NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+NO_PREVIEWS = Defaults(link_preview_options=LinkPreviewOptions(is_disabled=True))
 MAX_PAUSE_SECONDS = 30
 
 
@@ -29,7 +30,7 @@ def make_bot(settings: Settings) -> Bot:
     token, api_url = settings.telegram_bot_token.get_secret_value(), settings.telegram_api_url
     os.environ["PTB_TIMEDELTA"] = "1"  # the library warns unless told which type its waits should have
     request = HTTPXRequest(connection_pool_size=16, connect_timeout=10, read_timeout=20, write_timeout=20)
-    return Bot(token, f"{api_url}/bot", f"{api_url}/file/bot", request=request, get_updates_request=request)
+    return ExtBot(token, f"{api_url}/bot", f"{api_url}/file/bot", request, request, defaults=NO_PREVIEWS)
 
 
 def pause_after(error: Exception, failures: int) -> float:

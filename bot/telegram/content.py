@@ -7,7 +7,9 @@ from typing import Any
 
 import telegram
 
-from bot.telegram.files import Attachment
+type Attachment = (
+    telegram.Voice | telegram.Audio | telegram.VideoNote | telegram.Document | telegram.PhotoSize
+)
 
 MARKS = {
     "bold": ("**", "**"),
@@ -39,7 +41,9 @@ def recording_in(message: telegram.Message) -> Attachment | None:
 
 def file_in(message: telegram.Message) -> Attachment | None:
     """A photo comes in several sizes, the largest last. A GIF comes with a document too."""
-    return message.photo[-1] if message.photo else None if message.animation else message.document
+    if message.animation or recording_in(message):
+        return None
+    return message.photo[-1] if message.photo else message.document
 
 
 def foreign_source(message: telegram.Message) -> str | None:

@@ -4,27 +4,21 @@ import asyncio
 import logging
 import signal
 from contextlib import suppress
-from functools import partial
 
 from telegram import Bot, BotCommand
 from telegram.error import TelegramError
 
 from bot.core import Core
-from bot.features.operations import OperationsFeature
 from bot.telegram.client import make_bot, pause_after
 from bot.telegram.damage import release_held_updates
 from bot.telegram.drafts import StreamedDrafts
-from bot.telegram.opener import FileOpener
 from bot.telegram.poller import Poller
 from bot.telegram.router import Router
-from bot.telegram.secrets import SecretSender
 from bot.telegram.sender import Sender
-from bot.telegram.voice import VoiceListener
 from services.core import DaywardError, explain
 from services.core.scheduler import Daemon
 from services.core.tasks import spawn
 from services.operations.restart import replace_process
-from services.speech.speaker import can_speak
 
 log = logging.getLogger(__name__)
 
@@ -41,45 +35,23 @@ async def serve(app: Core) -> None:
     bot, owner_id = make_bot(app.settings), app.settings.my_telegram_user_id
     if not owner_id:
         raise DaywardError("MY_TELEGRAM_USER_ID is not set. Run `dayward init`.")
-    router = Router(bot, app)
-    sender = Sender(bot, owner_id, app.outbox, lambda: can_speak(app.settings) and app.skills.is_on("speech"))
-    listener = VoiceListener(
-        bot,
-        app.settings.dayward_home / "recordings",
-        app.db,
-        app.channel.inbox,
-        app.outbox,
-        app.transcriber,
-        app.channel.foreground,
-        StreamedDrafts(bot, owner_id).show,
-    )
-    answer_next = partial(app.channel.conversation.answer_next, StreamedDrafts(bot, owner_id).show)
-
-    def stored() -> None:
-        router.wakeup.notify()
-        sender.owner_wrote()
-
-    app.feature(OperationsFeature).restarter.announce_return()
+    parts = app.telegram_parts()
+    router, sender = Router(bot, app, parts), Sender(bot, owner_id, app.outbox, parts)
+    app.restarter.announce_return()
     await app.recover()
     poller = Poller(bot, owner_id, app.db, app.clock, app.channel.inbox, app.outages)
     release_held_updates(app.settings, poller)
     daemons = [job for job in app.each(lambda it: it.jobs)() if isinstance(job, Daemon)]
     running = [asyncio.create_task(_keep_running(app, daemon)) for daemon in daemons]
     workers = asyncio.gather(
-        poller.serve(stored),
-        router.wakeup.serve(router.route_next),
-        app.channel.inbox.recording_wakeup.serve(listener.transcribe_next),
-        app.channel.inbox.file_wakeup.serve(
-            FileOpener(bot, app, StreamedDrafts(bot, owner_id).show).open_next
-        ),
-        app.channel.inbox.turn_wakeup.serve(answer_next),
-        app.outbox.wakeup.serve(sender.send_next),
-        SecretSender(bot, owner_id, app.db, app.outbox, app.feature(OperationsFeature).reveals).serve(),
+        poller.serve(sender.owner_wrote),
+        app.channel.serve(router.route_next, sender.send_next, StreamedDrafts(bot, owner_id).show),
+        *(worker(bot, owner_id) for part in parts for worker in part.workers),
         _warm_up(app, loading),
         *running,
         _publish_menu(bot, app),
     )
-    restart = spawn(app.feature(OperationsFeature).restarter.until_due())
+    restart = spawn(app.restarter.until_due())
     restart.add_done_callback(lambda _: workers.cancel())
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, workers.cancel)

@@ -1,89 +1,93 @@
-"""Secrets that cross Telegram without touching the database."""
+"""Keeps secrets out of the database. It sees each message before any other handler does."""
 
-import asyncio
-import tempfile
-from pathlib import Path
+import json
+from dataclasses import dataclass
+from typing import Any
 
 import telegram
 from telegram.error import TelegramError
+from telegram.ext import ApplicationHandlerStop
 
-from bot.telegram.client import NO_PREVIEW
-from bot.telegram.files import download
-from services.core import Database, DaywardError
-from services.core.outbox import File, Message, Outbox
+from bot.channel import Channel
+from bot.dispatch import SECRET_WITHIN
+from bot.telegram.content import foreign_source, plain_text
+from bot.telegram.updates import TYPED, message_of
+from services.core.outbox import Message
 from services.core.tasks import spawn
-from services.operations.env_file import MAX_VALUE_CHARACTERS
-from services.operations.secrets import Reveals
 
-SHOWN_SECONDS = 60
-HEADING = "🔑 I delete this in a minute."
-
-
-def is_reveal(message: object) -> bool:
-    """Whether it shows secrets. One can come back, forwarded or inside the update for a reply."""
-    if not isinstance(message, telegram.Message):
-        return False
-    return (message.text or message.caption or "").startswith(HEADING)
+NOT_KEPT = "That held a secret, so I have not kept it."
+REVEAL_HEADING = "🔑 I delete this in a minute."
+"""Marks a secret that we showed. It can come back: forwarded, or inside the update for a reply to it."""
 
 
-async def read_text_file(document: telegram.Document) -> str:
-    advice = "Send another, or /cancel."
-    if (document.file_size or 0) > MAX_VALUE_CHARACTERS:
-        raise DaywardError(f"That file is over {MAX_VALUE_CHARACTERS // 1000} kB. {advice}")
-    with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-        await download(document, path := Path(folder, "answer"))
-        try:
-            return path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise DaywardError(f"That file is not UTF-8 text. {advice}") from None
+@dataclass
+class SecretScreen:
+    channel: Channel
 
-
-class SecretSender:
-    """Only the ids of its messages are stored, so that they are deleted after a restart too."""
-
-    def __init__(
-        self, bot: telegram.Bot, owner_id: int, db: Database, outbox: Outbox, reveals: Reveals
-    ) -> None:
-        self._bot, self._owner_id = bot, owner_id
-        self._db, self._outbox, self._reveals = db, outbox, reveals
-
-    async def serve(self) -> None:
-        for message_id in self._shown():
-            spawn(self._delete(message_id))
-        while True:
-            spawn(self._show(await self._reveals.get()))
-
-    async def _show(self, secret: File | tuple[str, str]) -> None:
-        try:
-            sent = await self._send(secret)
-        except TelegramError:
-            self._outbox.put(Message("⚠️ Sending the value failed. If it arrived anyway, delete it yourself."))
+    async def screen(self, update: telegram.Update, _: object) -> None:
+        inbox, dispatcher = self.channel.inbox, self.channel.dispatcher
+        inbox_id, message, is_edit = update.update_id, message_of(update), not update.message
+        text, is_typed = plain_text(message), TYPED.check_update(update)
+        if is_typed and dispatcher.holds_secret(text):
+            inbox.name(inbox_id, message.message_id)
+            self.remove(inbox_id, message)
+            return  # Its command runs from memory.
+        if (
+            dispatcher.holds_secret(text)
+            or text.startswith(REVEAL_HEADING)
+            or (is_edit and self._was_erased(message))
+            or (self._has_secret_file(message) and (is_edit or foreign_source(message)))
+        ):
+            self.remove(inbox_id, message)
+            dispatcher.answer(inbox_id, NOT_KEPT)
+        elif dispatcher.holds_secret_anywhere(text) and not self.channel.forms.wants_secret:
+            dispatcher.wipe(inbox_id, SECRET_WITHIN)
+        elif (parts := self._taken_apart(message)) and (received := inbox.get(inbox_id)):
+            for number, part in enumerate(parts):
+                payload = json.dumps({"edited_message" if is_edit else "message": part})
+                inbox.store(f"part:{inbox_id}:{number}", payload, received.sent_at)
+            inbox.erase(inbox_id)
+        else:
+            if not is_edit:
+                inbox.name(inbox_id, message.message_id)
             return
-        self._db.set_state("revealed", [*self._shown(), sent.message_id])
-        await asyncio.sleep(SHOWN_SECONDS)
-        await self._delete(sent.message_id)
+        raise ApplicationHandlerStop
 
-    async def _send(self, secret: File | tuple[str, str]) -> telegram.Message:
-        if isinstance(secret, File):
-            return await self._bot.send_document(self._owner_id, secret.data, HEADING, filename=secret.name)
-        name, value = secret
-        lead = f"{HEADING}\n\n{name}\n"
-        text = lead + value
-        code = telegram.MessageEntity(telegram.MessageEntity.CODE, len(lead), len(value))
-        entities = telegram.MessageEntity.adjust_message_entities_to_utf_16(text, [code])
-        return await self._bot.send_message(
-            self._owner_id, text, entities=entities, link_preview_options=NO_PREVIEW
-        )
+    def remove(self, inbox_id: int, message: telegram.Message) -> None:
+        """From the database and from the chat."""
+        self.channel.inbox.erase(inbox_id)
+        spawn(self._delete(message))
 
-    async def _delete(self, message_id: int) -> None:
+    async def _delete(self, message: telegram.Message) -> None:
         try:
-            await self._bot.delete_message(self._owner_id, message_id)
-        except TelegramError as error:
-            if "not found" not in error.message:
-                self._outbox.put(
-                    Message("⚠️ I could not delete the secret I showed. Please delete it yourself.")
-                )
-        self._db.set_state("revealed", [shown for shown in self._shown() if shown != message_id])
+            await message.delete()
+        except TelegramError:
+            notice = "⚠️ I could not delete your last message. Please delete it yourself."
+            self.channel.outbox.put(Message(notice))
 
-    def _shown(self) -> list[int]:
-        return list(self._db.get_state("revealed", []))
+    def _was_erased(self, message: telegram.Message) -> bool:
+        return any(not each.payload for each in self.channel.inbox.versions(message.message_id))
+
+    def _has_secret_file(self, message: telegram.Message) -> bool:
+        command = message.document and self.channel.dispatcher.find(message.caption or "")
+        return bool(command and command.takes_file)
+
+    def _taken_apart(self, message: telegram.Message) -> list[dict[str, Any]]:
+        """What to store and route in place of a message that cannot be used as it is."""
+
+        def without(*fields: str) -> dict[str, Any]:
+            return {name: value for name, value in message.to_dict().items() if name not in fields}
+
+        def is_secret(text: str) -> bool:
+            return text.startswith(REVEAL_HEADING) or self.channel.dispatcher.holds_secret_anywhere(text)
+
+        for inner in (message.reply_to_message, message.pinned_message):
+            if isinstance(inner, telegram.Message) and (
+                self._was_erased(inner) or is_secret(plain_text(inner))
+            ):
+                return [without("reply_to_message", "quote", "pinned_message")]
+        if message.quote and is_secret(message.quote.text):
+            return [without("quote")]
+        if self._has_secret_file(message):
+            return [without("document", "caption") | {"text": message.caption}, without("caption")]
+        return []

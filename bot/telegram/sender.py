@@ -3,33 +3,26 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import httpx  # noqa: TID251 - the errors of python-telegram-bot's own client
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, Message, MessageEntity
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest, NetworkError, TelegramError
 
 from assistant.chat.conversation import REPLY_TOPIC
-from bot.telegram.client import NO_PREVIEW, pause_after
+from bot.feature import FileSender, TelegramPart
+from bot.telegram.client import pause_after
 from bot.telegram.splitting import Part, render
 from services.core import literal
-from services.core.outbox import Button, Delivery, File, MessageChange, Outbox
-from services.speech.speaker import MAX_CHARACTERS
+from services.core.outbox import Delivery, File, MessageChange, Outbox
 
 log = logging.getLogger(__name__)
 
 BURST = 5
 LONG_TEXT = 10_000
-WORTH_HEARING = range(80, MAX_CHARACTERS)
 REPEAT_MARK = "↻ Sent again, as it may not have arrived:"
-
-
-def _seconds(opus: bytes) -> int:
-    """The last Ogg page counts the samples. Without a length, Telegram may show 0:00."""
-    page = opus.rfind(b"OggS")
-    return -(-int.from_bytes(opus[page + 6 : page + 14], "little") // 48_000)
 
 
 def _keyboard(delivery: Delivery) -> InlineKeyboardMarkup | None:
@@ -58,11 +51,14 @@ def _may_have_arrived(error: TelegramError) -> bool:
     )
 
 
+async def _upload(bot: Bot, chat: int, file: File, **options: Any) -> Message:
+    send = bot.send_photo if file.name.endswith(".png") else bot.send_document
+    return await send(chat, file.data, filename=file.name, **options)
+
+
 class Sender:
-    def __init__(
-        self, bot: Bot, owner_id: int, outbox: Outbox, reads_aloud: Callable[[], bool] = lambda: False
-    ) -> None:
-        self._bot, self._owner_id, self._outbox, self._reads_aloud = bot, owner_id, outbox, reads_aloud
+    def __init__(self, bot: Bot, owner_id: int, outbox: Outbox, added: Sequence[TelegramPart]) -> None:
+        self._bot, self._owner_id, self._outbox, self._added = bot, owner_id, outbox, added
         self._failures = 0
         self._backlog_until = 0.0
 
@@ -75,10 +71,7 @@ class Sender:
         delivery = self._outbox.next_due()
         if not delivery:
             return False
-        if self._is_worth_hearing(delivery):
-            self._outbox.set_buttons(
-                delivery.id, ((Button("🔊 Read aloud", "read_aloud", str(delivery.id)),),)
-            )
+        if self._add_buttons(delivery):
             return True
         try:
             await (self._revise(delivery) if delivery.revises else self._deliver(delivery))
@@ -97,7 +90,7 @@ class Sender:
     async def _deliver(self, delivery: Delivery) -> None:
         text, maybe_sent = delivery.message.text, delivery.maybe_sent
         file, stand_in = delivery.message.file, ""
-        if file and (file.is_voice or file.is_sticker):
+        if file and self._special_sender(file):
             text, stand_in = "", text
         parts: list[Part | File] = [file] if file else []
         parts += render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
@@ -125,13 +118,8 @@ class Sender:
         await self._pace()
         try:
             if in_place:
-                await bot.edit_message_text(
-                    parts[0].text,
-                    *place,
-                    entities=parts[0].entities or None,
-                    reply_markup=keyboard,
-                    link_preview_options=NO_PREVIEW,
-                )
+                text, entities = parts[0].text, parts[0].entities or None
+                await bot.edit_message_text(text, *place, entities=entities, reply_markup=keyboard)
             else:
                 await bot.edit_message_reply_markup(*place, reply_markup=None if parts else keyboard)
         except BadRequest as error:  # such as for a message that the owner has deleted
@@ -141,13 +129,22 @@ class Sender:
         else:
             self._outbox.mark_sent(delivery)
 
-    def _is_worth_hearing(self, delivery: Delivery) -> bool:
-        """Replies and briefings that have no buttons of their own can be read aloud."""
+    def _add_buttons(self, delivery: Delivery) -> bool:
+        """To replies and briefings that have none of their own."""
         message = delivery.message
         is_prose = (message.topic == REPLY_TOPIC or message.label) and not (message.buttons or message.file)
-        return bool(
-            is_prose and not delivery.revises and len(message.text) in WORTH_HEARING and self._reads_aloud()
+        if not is_prose or delivery.revises:
+            return False
+        row = tuple(
+            button for each in self._added for button in each.prose_buttons(str(delivery.id), message)
         )
+        if row:
+            self._outbox.set_buttons(delivery.id, (row,))
+        return bool(row)
+
+    def _special_sender(self, file: File) -> FileSender | None:
+        senders = (sender for each in self._added for sender in each.file_senders)
+        return next((send for endings, send in senders if file.name.endswith(endings)), None)
 
     async def _send(
         self, part: Part | File, keyboard: InlineKeyboardMarkup | None, stand_in: str = ""
@@ -156,11 +153,7 @@ class Sender:
             return await self._send_file(part, keyboard, stand_in)
         try:
             sent = await self._bot.send_message(
-                self._owner_id,
-                part.text,
-                entities=part.entities or None,
-                reply_markup=keyboard,
-                link_preview_options=NO_PREVIEW,
+                self._owner_id, part.text, entities=part.entities or None, reply_markup=keyboard
             )
         except BadRequest:
             if not part.entities:
@@ -169,21 +162,14 @@ class Sender:
         return sent.message_id
 
     async def _send_file(self, file: File, keyboard: InlineKeyboardMarkup | None, stand_in: str) -> int:
-        bot, chat = self._bot, self._owner_id
-        upload: dict[str, Any] = {"filename": file.name, "reply_markup": keyboard, "write_timeout": 300}
+        send = self._special_sender(file) or _upload
         try:
-            if file.is_sticker:
-                sent = await bot.send_sticker(chat, file.data.decode(), reply_markup=keyboard)
-            elif file.is_voice:
-                sent = await bot.send_voice(chat, file.data, _seconds(file.data), **upload)
-            else:
-                send = bot.send_photo if file.name.endswith(".png") else bot.send_document
-                sent = await send(chat, file.data, **upload)
+            sent = await send(self._bot, self._owner_id, file, reply_markup=keyboard, write_timeout=300)
         except TelegramError as error:
             if not isinstance(error, BadRequest) and "too large" not in error.message.lower():
                 raise
             # The text that follows must not be parked along with its file.
-            refusal = f"⚠️ Telegram refused {'the sticker' if file.is_sticker else file.name}: {error.message}"
+            refusal = f"⚠️ Telegram refused {file.name}: {error.message}"
             return await self._send(render(f"{literal(refusal)}\n\n{stand_in}")[0], keyboard)
         return sent.message_id
 

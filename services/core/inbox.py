@@ -111,10 +111,12 @@ class Received:
 class Inbox:
     def __init__(self, db: Database, clock: Clock, history: History, channel: str) -> None:
         self._db, self._clock, self._history, self._channel = db, clock, history, channel
-        self.turn_wakeup, self.recording_wakeup, self.file_wakeup = Wakeup(), Wakeup(), Wakeup()
+        self.wakeups = {state: Wakeup() for state in InboxState}
+        self.turn_wakeup = self.wakeups[InboxState.QUEUED]
 
     def store(self, key: str | None, payload: str, sent_at: datetime) -> int | None:
         """The new row's id. A key that is already stored is a second delivery, and changes nothing."""
+        self.wakeups[InboxState.NEW].notify()
         stored: int | None = self._db.value(
             """INSERT OR IGNORE INTO inbox (channel, key, payload, sent_at, received_at)
                VALUES (?, ?, ?, ?, ?) RETURNING id""",
@@ -171,10 +173,7 @@ class Inbox:
             inbox_id,
         )
         self.turn_wakeup.notify()
-        if state is InboxState.RECORDING:
-            self.recording_wakeup.notify()
-        if state is InboxState.UNOPENED:
-            self.file_wakeup.notify()
+        self.wakeups[state].notify()
 
     def erase(self, inbox_id: int) -> None:
         """Wipe a secret from the row, from the page it stood on, and from the write-ahead log."""

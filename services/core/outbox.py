@@ -27,6 +27,8 @@ MAX_JOINED, MAX_JOINED_CHARACTERS = 20, 3_000
 
 
 class Urgency(StrEnum):
+    FIRST = "first"
+    """As ALWAYS, but due to the minute: it goes alone, and before all else that waits."""
     ALWAYS = "always"
     """Replies, and jobs run by hand."""
     ROUTINE = "routine"
@@ -62,23 +64,6 @@ class File(NamedTuple):
     name: str
     data: bytes
 
-    @classmethod
-    def voice(cls, opus: bytes, at: datetime) -> "File":
-        return cls(f"voice-{at:%Y%m%d-%H%M%S}.ogg", opus)
-
-    @classmethod
-    def sticker(cls, file_id: str) -> "File":
-        return cls("a.sticker", file_id.encode())
-
-    @property
-    def is_voice(self) -> bool:
-        return self.name.endswith(".ogg")
-
-    @property
-    def is_sticker(self) -> bool:
-        """Then `data` is Telegram's id for it, which is of no use elsewhere."""
-        return self.name.endswith(".sticker")
-
 
 @dataclass(frozen=True)
 class Message:
@@ -93,10 +78,7 @@ class Message:
     topic: str | None = None
     """Groups messages for cooldowns and /resend."""
     file: File | None = None
-    """Sent before the text: a .png as a photo, anything else as a document.
-
-    The text beside a voice message or sticker stands in for it, where that cannot be sent.
-    """
+    """Sent before the text: a .png as a photo, and else as a document, unless a feature sends its kind."""
     key: str | None = None
     """Its name for `Outbox.revise`."""
     clean_text: str | None = None
@@ -136,7 +118,7 @@ class Outbox:
         ):
             return
         file_name, file_data = message.file or (None, None)
-        expires = message.urgency is not Urgency.ALWAYS
+        expires = message.urgency not in (Urgency.FIRST, Urgency.ALWAYS)
         self._db.execute(
             """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at, key, token,
                clean_text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
@@ -213,9 +195,9 @@ class Outbox:
         self._db.set_state("quiet", quiet)
 
     def next_due(self) -> Delivery | None:
-        """Reminders go first, then changes to what is shown, and then the rest in order."""
+        """Urgency.FIRST leads, then come changes to what is shown, and then the rest in order."""
         due = self._due(limit=1)
-        if not (due and _message(due[0]["message"]).label == "reminder"):
+        if not (due and due[0]["urgency"] == Urgency.FIRST):
             changed = "SELECT * FROM outbox WHERE channel = ? AND changed > 0 AND +state = 'sent' LIMIT 1"
             due = self._db.all(changed, self.channel) or due
         if not due:
@@ -242,7 +224,7 @@ class Outbox:
         return self._db.all(
             """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting' AND coalesce(expires_at > ?, 1)
                AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
-               ORDER BY json_extract(message, '$[3]') IS NOT 'reminder', id LIMIT ?""",
+               ORDER BY urgency != 'first', id LIMIT ?""",
             self.channel,
             self._clock.now().timestamp(),
             not self.quiet,
@@ -346,7 +328,7 @@ def _can_be_joined(row: sqlite3.Row) -> bool:
     begun = row["joined_to"] or row["parts_sent"] or row["in_flight"]
     # An open code block would swallow the messages after it.
     plain = not (row["file"] or row["expires_at"] or "```" in message.text or "~~~" in message.text)
-    return plain and not begun and message.label != "reminder" and (not labels or "Undo" in labels)
+    return plain and not begun and row["urgency"] != Urgency.FIRST and (not labels or "Undo" in labels)
 
 
 def _delivery(rows: list[sqlite3.Row]) -> Delivery:

@@ -36,7 +36,7 @@ class ReminderDelivery:
                     () if reminder.is_prompt else _buttons(reminder),
                     Trust.of(reminder.trust, trust),
                     label="reminder",
-                    urgency=Urgency.ALWAYS,
+                    urgency=Urgency.FIRST,
                 )
             )
 

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 import unicodedata
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from config import Settings
 from services.core import DaywardError, Unavailable
 from services.core.child import Progress, Worker, ignore_progress
 from services.core.http import http_client, reaching
+from services.core.outbox import File
 from services.core.prepared_models import LocalModel
 from services.speech import synthesis
 
@@ -20,6 +22,10 @@ _SERVER_SECONDS = 180
 
 def can_speak(settings: Settings) -> bool:
     return bool(settings.speech_base_url or find_spec("piper"))
+
+
+def voice_file(opus: bytes, at: datetime) -> File:
+    return File(f"voice-{at:%Y%m%d-%H%M%S}.ogg", opus)
 
 
 def sayable(text: str) -> str:

@@ -9,9 +9,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from config import Settings
 from services.core import DaywardError, disk
+from services.core.outbox import File
 from services.core.yaml_file import read_yaml
 
 KIND = "sticker"
+FILE_NAME = "the sticker"
 # Telegram gives each sticker only an emoji, and Unicode names its looks rather than its mood.
 _MOODS = {
     "happy cheerful glad": "😀😃😄😁😊🙂☺",
@@ -55,6 +57,10 @@ class Sticker(BaseModel):
     description: str = ""
     emoji: str = ""
     image: str = ""
+
+    def file_for(self, channel: str) -> File | None:
+        """It holds Telegram's id for the sticker, which is of no use elsewhere."""
+        return File(FILE_NAME, self.file_id.encode()) if channel == "telegram" else None
 
     @property
     def words(self) -> str:

@@ -7,8 +7,8 @@ import pypdf
 from PIL import Image
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
+from bot.features.documents.on_telegram import FileOpener
 from bot.telegram.client import make_bot
-from bot.telegram.opener import FileOpener
 from bot.telegram.router import Router
 from bot.telegram.sender import Sender
 from tests.support.in_process import Owner
@@ -49,7 +49,13 @@ class Phone(Owner):
         self.telegram = telegram
         settings |= {"TELEGRAM_BOT_TOKEN": telegram.token, "TELEGRAM_API_URL": telegram.url}
         super().__init__(folder, driven_time, model, **settings)
-        self.bot = make_bot(self.app.settings)
+
+    def restart(self, **settings):
+        app = super().restart(**settings)
+        self.bot = getattr(self, "bot", None) or make_bot(app.settings)
+        self.parts = app.telegram_parts()
+        self.router = Router(self.bot, app, self.parts)
+        return app
 
     async def upload(self, name, data, **fields):
         self.telegram.send_media("document", data, file_name=name, **fields)
@@ -67,11 +73,11 @@ class Phone(Owner):
         app = self.app
         while self.telegram.unconfirmed:
             app.inbox.store(None, json.dumps(self.telegram.unconfirmed.pop(0)), app.clock.now())
-        while await Router(self.bot, app).route_next():
+        while await self.router.route_next():
             pass
 
     async def open_next(self):
-        return await FileOpener(self.bot, self.app, lambda draft: None).open_next()
+        return await FileOpener(self.app, self.app.attachments).work_next(self.bot, lambda draft: None)
 
     async def settle(self):
         """What arrives on the phone."""
@@ -83,7 +89,7 @@ class Phone(Owner):
         await app.dispatcher.settled()
         while await app.conversation.answer_next():
             pass
-        while await Sender(self.bot, self.telegram.owner_id, app.outbox, app.reads_aloud).send_next():
+        while await Sender(self.bot, self.telegram.owner_id, app.outbox, self.parts).send_next():
             pass
         return self.telegram.sent[before:]
 

@@ -2,6 +2,7 @@ import pytest
 
 from bot.terminal import Terminal
 from tests.media.samples import picture
+from tests.support.app import App
 from tests.support.fake_model import Reply
 
 PACK = """\
@@ -79,5 +80,5 @@ async def test_an_edit_to_a_pack_applies_at_once_and_a_broken_one_is_named(phone
 async def test_the_terminal_names_a_sticker(phone, model, capsys):
     write_pack(phone, PACK.format("a", "b"))
     model.script(Reply(calls=[("send_sticker", {"mood": "happy"})]), Reply(""))
-    await Terminal(phone.app).hear("hi")
+    await Terminal(App(phone.app.settings, "terminal")).hear("hi")
     assert capsys.readouterr().out.strip() == "(A sticker: happy)"

@@ -9,7 +9,7 @@ from assistant.turn import Profile, Turn
 from bot.command import Command, Invocation, Reply, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
-from bot.feature import Feature
+from bot.feature import Feature, TelegramPart
 from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
 from bot.wording import job_facts
@@ -24,7 +24,6 @@ from services.core.wording import describe_moment, describe_span
 from services.health.history import HealthHistory
 from services.operations.env_file import EnvFile
 from services.operations.logs import log_tail
-from services.operations.restart import Restarter
 from services.operations.secrets import Reveals, WaitingChanges
 from services.operations.update import CHECKOUT, UPDATING, Updater
 from services.reminders.journeys import move, time_in
@@ -75,7 +74,7 @@ class OperationsFeature(Feature):
         self.started_at, self.usage, self.health = core.started_at, core.usage, health
         self.outages = core.outages
         self.env_file = EnvFile(core.settings, configured_endpoints)
-        self.restarter, self.reveals = Restarter(core.db, core.outbox), Reveals()
+        self.restarter, self.reveals = core.restarter, Reveals()
         updater = Updater(CHECKOUT, core.settings, core.db, self.env_file)
         commands: list[Command | Tap] = [
             Command("scheduled_jobs", "See the jobs, and run one now", self.list_jobs),
@@ -91,6 +90,12 @@ class OperationsFeature(Feature):
             Command("timezone", "See or change the time zone you are in", self.timezone, takes_text=True),
             Command("usage", "Tokens used, by purpose", self.show_usage),
         ]
+
+        def on_telegram() -> TelegramPart:
+            from bot.features.operations.on_telegram import part
+
+            return part(core, self.reveals)
+
         super().__init__(
             skills=[timezone_skill(core.clock)],
             commands=commands,
@@ -102,6 +107,7 @@ class OperationsFeature(Feature):
                 update_job(updater, self.restarter),
             ],
             dashboard=self.pages,
+            telegram=on_telegram,
         )
 
     def pages(self) -> DashboardPart:

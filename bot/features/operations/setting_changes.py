@@ -120,6 +120,7 @@ class SettingChangeCommands:
                 "Set a setting from a file: NAME",
                 self.set_env_file,
                 holds_secret=holds_secret,
+                takes_file=True,
                 takes_text=True,
                 asks=True,
             ),

@@ -6,8 +6,8 @@ from assistant.chat.conversation import REPLY_TOPIC
 from assistant.skills import Skills
 from bot.command import Command, Invocation, Tap
 from services.core import Clock, DaywardError, literal
-from services.core.outbox import File, Message, Outbox
-from services.speech.speaker import Speaker, can_speak
+from services.core.outbox import Message, Outbox
+from services.speech.speaker import Speaker, can_speak, voice_file
 
 
 @dataclass
@@ -26,7 +26,7 @@ class SpeechCommands:
         opus = await self.speaker.say(
             lay_out(message.text).text, lambda stage: outbox.put(Message(literal(stage)))
         )
-        return Message("🔊", file=File.voice(opus, self.clock.local()))
+        return Message("🔊", file=voice_file(opus, self.clock.local()))
 
     async def read_aloud(self, call: Invocation) -> Message:
         return await self._spoken(call.channel.outbox.get(int(call.text)), call.channel.outbox)

@@ -9,7 +9,7 @@ from assistant.skills import Skills
 from bot.command import Command, Invocation, Tap
 from config import Settings
 from services.core import DaywardError, Trust, counted, literal
-from services.core.outbox import Button, File, Message
+from services.core.outbox import Button, Message
 from services.search.index import Index
 from services.stickers.packs import KIND, Pack, Stickers
 
@@ -48,7 +48,7 @@ class StickerCommands:
     index: Index
 
     async def packs(self, call: Invocation) -> Message | str:
-        from bot.features.stickers.fetching import fetch_pack
+        from bot.features.stickers.on_telegram import fetch_pack
 
         if not self.skills.is_on("stickers"):
             return OFF
@@ -73,9 +73,8 @@ class StickerCommands:
     async def preview(self, call: Invocation) -> None:
         _, pack = await _find(call.text, self.stickers)
         for sticker in pack.stickers[:PREVIEWED]:
-            call.channel.outbox.put(
-                Message(literal(sticker.words), trust=Trust.FOREIGN, file=File.sticker(sticker.file_id))
-            )
+            file = sticker.file_for(call.channel.name)
+            call.channel.outbox.put(Message(literal(sticker.words), trust=Trust.FOREIGN, file=file))
 
     async def remove(self, call: Invocation) -> str:
         name, _ = await _find(call.text, self.stickers)

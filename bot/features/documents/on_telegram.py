@@ -3,27 +3,30 @@
 import asyncio
 import re
 import tempfile
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from telegram import Bot
+import telegram
 
 from bot.core import Core
-from bot.features.documents import DocumentsFeature
+from bot.feature import TelegramPart
 from bot.telegram.content import file_in
-from bot.telegram.files import download
-from bot.telegram.router import read_update
-from services.core import DaywardError, Trust, explain, is_blank, literal
+from bot.telegram.files import FileWorker, download
+from bot.telegram.updates import NEW, Where, on_message
+from services.core import DaywardError, Trust, is_blank, literal
 from services.core.errors import NotAnExport
 from services.core.inbox import InboxState, Received
 from services.core.outbox import Button, Message
-from services.core.tasks import Interrupted
 from services.documents.reading import Content, read_content
+from services.documents.store import Attachments
 
-MAX_ATTEMPTS = 3
 EXPORT_SUFFIXES = (".csv", ".tsv", ".json", ".xml", ".zip", ".db")
 """Of such a file the owner is told why it was not imported. Prose and code only look like a table."""
+
+
+def part(app: Core, attachments: Attachments) -> TelegramPart:
+    opener = FileOpener(app, attachments)
+    return TelegramPart(handlers=[on_message(NEW & Where(file_in), opener.hold)], workers=[opener.serve])
 
 
 def _safe_name(sent: str) -> str:
@@ -31,32 +34,20 @@ def _safe_name(sent: str) -> str:
     return name if len(name) <= 60 else f"{name[:48]}…{name[-11:]}"
 
 
-class FileOpener:
-    def __init__(self, bot: Bot, app: Core, show: Callable[[str | None], None]) -> None:
-        self._bot, self._app, self._show = bot, app, show
+class FileOpener(FileWorker):
+    state, doing = InboxState.UNOPENED, "opening this file"
 
-    async def open_next(self) -> bool:
-        waiting = self._app.channel.inbox.waiting(InboxState.UNOPENED, limit=1)
-        if not waiting:
-            return False
-        self._app.channel.inbox.count_attempt(waiting[0].id)
-        self._show("")
-        try:
-            with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
-                await self._app.channel.foreground.run(self._open(waiting[0], Path(folder)))
-        except Exception as error:
-            cause = "Stopped." if isinstance(error, Interrupted) else f"⚠️ {literal(explain(error))}"
-            self._pass_caption(waiting[0], cause)
-        finally:
-            self._show(None)
-        return True
+    def __init__(self, app: Core, attachments: Attachments) -> None:
+        super().__init__(app)
+        self._attachments = attachments
 
-    async def _open(self, received: Received, folder: Path) -> None:
-        if received.attempts >= MAX_ATTEMPTS:
-            raise DaywardError("I was stopped several times while opening this file.")
-        message = read_update(received, self._bot).message
-        file = message and file_in(message)
-        assert message and file
+    async def work(self, received: Received, message: telegram.Message) -> None:
+        with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
+            await self._open(received, message, Path(folder))
+
+    async def _open(self, received: Received, message: telegram.Message, folder: Path) -> None:
+        file = file_in(message)
+        assert file
         sent_name = "photo.jpg" if message.photo else getattr(file, "file_name", None) or ""
         if re.search(r"(?i)\.env$|^\.env\b", sent_name):
             raise DaywardError(
@@ -66,8 +57,8 @@ class FileOpener:
         remark = ""
         if message.document and not received.message.foreign_source:
             try:
-                report = await asyncio.to_thread(self._app.importer.import_path, path, asked=False)
-                return self._pass_caption(received, literal(report))
+                report = await asyncio.to_thread(self.app.importer.import_path, path, asked=False)
+                return self.give_up(received, literal(report))
             except NotAnExport:
                 pass
             except DaywardError as error:
@@ -76,32 +67,28 @@ class FileOpener:
         return await self._keep(received, path, remark)
 
     async def _keep(self, received: Received, path: Path, remark: str) -> None:
-        app = self._app
+        app = self.app
         if not app.skills.is_on("documents"):
-            return self._pass_caption(
-                received, remark or "The documents skill is off, so I cannot open this."
-            )
+            return self.give_up(received, remark or "The documents skill is off, so I cannot open this.")
         try:
             content, unreadable = await read_content(path), ""
         except DaywardError as error:
             content, unreadable = Content(), literal(f"I cannot read {path.name}. {error}")
-        content = await asyncio.to_thread(app.feature(DocumentsFeature).attachments.stage, path, content)
+        content = await asyncio.to_thread(self._attachments.stage, path, content)
         with app.db.transaction(durable=True):
-            attached = app.feature(DocumentsFeature).attachments.keep(path.name, content, received.sent_at)
+            attached = self._attachments.keep(path.name, content, received.sent_at)
             if unreadable:
                 filing = Button("File it in the vault", "file_attachment", str(attached.ref))
                 app.outbox.put(Message(remark or f"⚠️ {unreadable}", ((filing,),), Trust.FOREIGN))
             elif remark:
                 app.outbox.put(Message(remark, trust=Trust.FOREIGN))
             state = InboxState.DONE if unreadable and is_blank(received.message.text) else InboxState.QUEUED
-            app.channel.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
+            self.inbox.move(received.id, state, replace(received.message, attachments=(attached,)))
         return None
 
-    def _pass_caption(self, received: Received, notice: str) -> None:
+    def give_up(self, received: Received, cause: str) -> None:
         """Be done with the file. The words that came with it still reach the assistant."""
         state = InboxState.DONE if is_blank(received.message.text) else InboxState.QUEUED
-        with self._app.db.transaction(durable=True):
-            self._app.outbox.put(Message(notice, trust=Trust.FOREIGN))
-            self._app.channel.inbox.move(
-                received.id, state, replace(received.message, unseen_attachment=True)
-            )
+        with self.app.db.transaction(durable=True):
+            self.app.outbox.put(Message(cause, trust=Trust.FOREIGN))
+            self.inbox.move(received.id, state, replace(received.message, unseen_attachment=True))

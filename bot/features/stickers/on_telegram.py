@@ -1,18 +1,41 @@
-"""Fetching a sticker pack from Telegram."""
+"""Sending stickers, and offering and fetching the pack of one that the owner sent."""
 
 import asyncio
 import re
 from pathlib import Path
+from typing import Any
 
 import telegram
 from telegram.error import BadRequest, TelegramError
 
+from bot.core import Core
+from bot.feature import TelegramPart
 from bot.telegram.client import make_bot
+from bot.telegram.updates import NEW, Where, on_message
 from config import Settings
 from services.core import DaywardError, Unavailable
-from services.stickers.packs import Pack, Sticker, Stickers, mood_words
+from services.core.outbox import Button, File, Message
+from services.stickers.packs import FILE_NAME, Pack, Sticker, Stickers, mood_words
 
 AT_ONCE = 4
+
+
+def part(app: Core, stickers: Stickers) -> TelegramPart:
+    def is_unknown(message: telegram.Message) -> bool:
+        pack = message.sticker and message.sticker.set_name
+        return bool(pack and app.skills.is_on("stickers") and not stickers.has(pack))
+
+    def offer(inbox_id: int, _: telegram.Message) -> None:
+        add = Button("Add the pack", "add_stickers", str(inbox_id))
+        app.channel.dispatcher.answer(inbox_id, Message("I do not have this sticker's pack.", ((add,),)))
+
+    # Dayward 0.1 stored one as "a.sticker".
+    senders = [((FILE_NAME, ".sticker"), _send)]
+    return TelegramPart(handlers=[on_message(NEW & Where(is_unknown), offer)], file_senders=senders)
+
+
+async def _send(bot: telegram.Bot, chat: int, file: File, **options: Any) -> telegram.Message:
+    return await bot.send_sticker(chat, file.data.decode(), **options)
 
 
 async def fetch_pack(name: str, settings: Settings, stickers: Stickers) -> Pack:

@@ -7,7 +7,7 @@ from assistant.transcript import FILING_TOOL
 from assistant.turn import Turn
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
-from bot.feature import Feature
+from bot.feature import Feature, TelegramPart
 from services.core import Trust, literal
 from services.core.outbox import Button, Message
 from services.documents.corpus import documents_corpus
@@ -31,10 +31,17 @@ class DocumentsFeature(Feature):
             Tap("file_attachment", self.file_it, once=True),
             Tap("delete_attachment", self.delete, once=True),
         ]
+
+        def on_telegram() -> TelegramPart:
+            from bot.features.documents.on_telegram import part
+
+            return part(core, self.attachments)
+
         super().__init__(
             skills=[DocumentTools(self.attachments, core.index, core.clock, self.filing).skill()],
             commands=commands,
             corpora=[documents_corpus(self.attachments, core.clock)],
+            telegram=on_telegram,
         )
 
     def documents(self, call: Invocation) -> Message | str:

@@ -11,7 +11,7 @@ from assistant.tools.vault.writing import VaultWritingTools
 from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
-from bot.feature import Feature
+from bot.feature import Feature, TelegramPart
 from scheduled_tasks.vault import private_folders_job, reflections_job, vault_sync_job
 from services.core import DaywardError
 from services.core.outbox import Message
@@ -41,6 +41,12 @@ class VaultFeature(Feature):
             Tap("send_edit", self.send_edit, once=True),
             Tap(PUT_BACK_ACTION, self.put_back, once=True),
         ]
+
+        def on_telegram() -> TelegramPart:
+            from bot.features.vault.on_telegram import part
+
+            return part(core)
+
         super().__init__(
             skills=[
                 vault_agent_skill(core.clock),
@@ -59,6 +65,7 @@ class VaultFeature(Feature):
             context=[vault_context(core.notes, core.vault)],
             corpora=[vault_corpus(core.vault, core.notes)],
             checks=[Check("Git", in_thread(core.vault_git.check))],
+            telegram=on_telegram,
         )
 
     async def undo_edit(self, call: Invocation) -> Message:
