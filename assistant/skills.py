@@ -26,7 +26,11 @@ class Skills:
 
     def built_in_tools(self) -> list[Tool]:
         """Whether or not they are set up."""
-        return [replace(tool, skill=name) for name, skill in self.built_in.items() for tool in skill.tools]
+        return [
+            replace(tool, skill=skill.name, when=skill.when or tool.when)
+            for skill in self.built_in.values()
+            for tool in skill.tools
+        ]
 
     def available(self) -> dict[str, Tool]:
         on = self.are_on({tool.skill for tool in self.tools.values()})

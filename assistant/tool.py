@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from assistant.own_words import gist
+from config import Settings
 from services.core import DaywardError, Trust
 from services.core.days import Look, day_phrase, read_day, read_ends
 from services.core.declared import Declared
@@ -285,3 +286,5 @@ class Skill(NamedTuple):
     name: str
     tools: Sequence[Tool]
     default: Literal["on", "off", "always"] = "on"
+    when: Callable[[Settings], object] | None = None
+    """The `when` of all its tools."""

@@ -11,7 +11,7 @@ from assistant.runner import TurnRunner
 from assistant.tools.companion import Companion
 from assistant.transcript import replay
 from assistant.turn import KeyRefused, Profile, Turn
-from scheduled_tasks.alerts.triggers import fresh_records, sent_today
+from scheduled_tasks.alerts import fresh_records, sent_today
 from services.alerts.sending import Alerts
 from services.companion.heartbeat import TOPIC, Heartbeat
 from services.companion.journal import Kind
@@ -85,12 +85,8 @@ class CompanionJobs:
         ]
         self.usage.require_allowance()
         try:
-            choice = await self.runner.ask_for(
-                self.companion.prompter.add_persona(THINKING, await self.companion.pinned()),
-                turn,
-                "\n\n".join(material),
-                HeartbeatChoice,
-            )
+            profile = self.companion.prompter.add_persona(THINKING, await self.companion.pinned())
+            choice = await self.runner.ask_for(profile, turn, "\n\n".join(material), HeartbeatChoice)
         except KeyRefused as refusal:
             self.heartbeat.stopped_at_turn = last_turn
             notice = f"⚠️ {literal(str(refusal))} The heartbeat rests until you write again."
@@ -132,11 +128,8 @@ class CompanionJobs:
         return Done(summary)
 
     async def _own_past(self, turn: Turn, due: list[str]) -> list[str]:
-        items = replay(
-            self.history.window(self.history.current_conversation(), turn.key)[-LAST_EXCHANGES:],
-            turn,
-            self.clock,
-        )
+        window = self.history.window(self.history.current_conversation(), turn.key)
+        items = replay(window[-LAST_EXCHANGES:], turn, self.clock)
         chat = "\n".join(f"{item['role']}: {item['content']}" for item in items if "role" in item)
         entries, coming = "", self.heartbeat.coming_follow_ups()
         if self.companion.prompter.skills.is_on("journal"):

@@ -21,12 +21,9 @@ WAIT_FOR_FIGURES, VERDICT_USEFUL_FOR = timedelta(days=7), timedelta(days=30)
 
 
 async def _chart(experiment: Experiment, outcomes: list[float | None], caption: str) -> File | None:
-    days = [
-        (changed, value)
-        for changed, value in zip(experiment.schedule, outcomes, strict=True)
-        if value is not None
-    ]
-    changed, usual = ([value for planned, value in days if planned is side] for side in (True, False))
+    days = list(zip(experiment.schedule, outcomes, strict=True))
+    changed = [value for planned, value in days if planned and value is not None]
+    usual = [value for planned, value in days if not planned and value is not None]
     return await try_to_draw(
         WithAndWithout(experiment.metric.name, f"“{experiment.change}”", changed, usual, caption)
     )

@@ -7,7 +7,7 @@ from services.core.outages import Outages
 from services.core.scheduler import Daemon
 from services.local_model.server import LlamaServer
 
-SECONDS_BETWEEN_LOOKS, MAX_WAIT_CHARACTERS = 5, 3600
+SECONDS_BETWEEN_LOOKS, MAX_WAIT_SECONDS = 5, 3600
 
 
 def local_model_daemon(llama_server: LlamaServer, outages: Outages) -> Daemon:
@@ -23,7 +23,7 @@ def local_model_daemon(llama_server: LlamaServer, outages: Outages) -> Daemon:
                 else:
                     outages.clear("llama-server")
                     failures = 0
-                await asyncio.sleep(backoff(failures, SECONDS_BETWEEN_LOOKS, MAX_WAIT_CHARACTERS))
+                await asyncio.sleep(backoff(failures, SECONDS_BETWEEN_LOOKS, MAX_WAIT_SECONDS))
         finally:
             llama_server.stop()
 

@@ -159,11 +159,8 @@ def _as_json(arguments: dict[str, Any], tool: Tool) -> str:
     """A file holds only text, and an MCP server would not convert it. An empty value is left out."""
     properties = tool.schema().get("properties", {})
     for name, value in arguments.items():
-        if isinstance(value, str) and properties.get(name, {}).get("type") in (
-            "integer",
-            "number",
-            "boolean",
-        ):
+        kind = properties.get(name, {}).get("type")
+        if isinstance(value, str) and kind in ("integer", "number", "boolean"):
             with suppress(ValueError):
                 arguments[name] = json.loads({"yes": "true", "no": "false"}.get(value, value))
     return json.dumps({name: value for name, value in arguments.items() if value != ""}, ensure_ascii=False)

@@ -31,19 +31,6 @@ def _described(row: sqlite3.Row) -> str:
     return f"conversation {row['id']}: {row['title']} ({details}) {row['summary'] or ''}".strip()
 
 
-async def _search(query: str, date_from: date | None, date_to: date | None, index: Index) -> Outcome:
-    hits = await index.find(query, MAX_FOUND, Scope((KIND,), period=period_between(date_from, date_to)))
-    return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
-
-
-async def _list(date_from: date | None, date_to: date | None, page: Number, archive: Archive) -> Outcome:
-    period = period_between(date_from, date_to)
-    rows = await asyncio.to_thread(archive.newest, period, LISTED + 1, LISTED * (page - 1))
-    return _outcome(
-        [*map(_described, rows[:LISTED]), *[f"More on page {page + 1}."] * (len(rows) > LISTED)], "\n"
-    )
-
-
 async def _open(conversation: Number, message: Number, page: Number, archive: Archive) -> Outcome:
     row = await asyncio.to_thread(archive.conversation, conversation)
     message, parts = min(message, row["size"]), [_described(row)]
@@ -73,9 +60,13 @@ def archive_skill(index: Index, archive: Archive) -> Skill:
         query, list the newest. With `conversation`, read its `message` and those around it."""
         if conversation:
             return await _open(conversation, message, page, archive)
+        period = period_between(date_from, date_to)
         if query.strip():
-            return await _search(query, date_from, date_to, index)
-        return await _list(date_from, date_to, page, archive)
+            hits = await index.find(query, MAX_FOUND, Scope((KIND,), period=period))
+            return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
+        rows = await asyncio.to_thread(archive.newest, period, LISTED + 1, LISTED * (page - 1))
+        more = [f"More on page {page + 1}."] * (len(rows) > LISTED)
+        return _outcome([*map(_described, rows[:LISTED]), *more], "\n")
 
     tool = Tool(
         search_archive,

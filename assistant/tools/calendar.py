@@ -63,12 +63,8 @@ class CalendarTools:
         if not all(re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", address) for address in draft.invitees):
             raise DaywardError("Give each invitee as a plain email address.")
         card = f"**Add an event**\n{_drafted(draft, self.writer.preview(times))}"
-        return Plan(
-            {"draft": draft, "times": times},
-            Effect.OUTWARD if invitees else None,
-            card,
-            card_trust=Trust.OWNER,
-        )
+        effect = Effect.OUTWARD if invitees else None
+        return Plan({"draft": draft, "times": times}, effect, card, card_trust=Trust.OWNER)
 
     async def create_event(self, draft: EventDraft, times: Times) -> Outcome:
         """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
@@ -121,7 +117,6 @@ class CalendarTools:
             rare_arguments=rare_arguments,
             keywords=f"calendar appointment meeting {keywords}",
             undo=self.restore_calendar,
-            when=has_writable_calendar,
         )
 
     def _changed(self, event: Event, change: EventChange, *, done: bool) -> str:
@@ -141,17 +136,12 @@ class CalendarTools:
     ) -> Plan:
         if len(events) > MAX_CHOICES:
             raise DaywardError(f"{len(events)} events fit. Add its starting time to the title, as HH:MM.")
-        changes = [
-            EventChange(
-                event.source,
-                event.first_day,
-                event.id,
-                target(event),
-                whole_series and bool(event.entry.slot),
-                words,
+        changes = []
+        for event in events:
+            in_series = whole_series and bool(event.entry.slot)
+            changes.append(
+                EventChange(event.source, event.first_day, event.id, target(event), in_series, words)
             )
-            for event in events
-        ]
         cards = [
             self._changed(event, change, done=False) for event, change in zip(events, changes, strict=True)
         ]
@@ -162,13 +152,8 @@ class CalendarTools:
         card = "\n\n".join(
             ["Which one do you mean?", *(f"({number}) {card}" for number, card in enumerate(cards, 1))]
         )
-        return Plan(
-            {},
-            Effect.OUTWARD,
-            card,
-            {label: {"change": change} for label, change in zip(labels, changes, strict=True)},
-            card_trust=self.writer.trust_of(events),
-        )
+        choices = {label: {"change": change} for label, change in zip(labels, changes, strict=True)}
+        return Plan({}, Effect.OUTWARD, card, choices, card_trust=self.writer.trust_of(events))
 
     def skill(self) -> Skill:
         tools = [
@@ -186,4 +171,4 @@ class CalendarTools:
                 "reschedule postpone extend delete skip",
             ),
         ]
-        return Skill("calendar", tools)
+        return Skill("calendar", tools, when=has_writable_calendar)

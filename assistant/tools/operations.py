@@ -10,11 +10,8 @@ def timezone_skill(clock: Clock) -> Skill:
     async def plan_move(zone: str) -> Plan:
         if (found := find_zone(zone)) == clock.zone():
             raise DaywardError(f"The owner's time zone is {found.key} already.")
-        return Plan(
-            {"zone": found.key},
-            card=f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}",
-            card_trust=Trust.OWNER,
-        )
+        card = f"**Change your time zone** to {time_in(found, clock)}?\n{WHAT_MOVES}"
+        return Plan({"zone": found.key}, card=card, card_trust=Trust.OWNER)
 
     async def suggest_timezone(zone: str) -> Outcome:
         """Offer to change the owner's time zone, such as to Asia/Tokyo. Only when they say that they

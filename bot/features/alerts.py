@@ -4,8 +4,7 @@ from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from scheduled_tasks.alerts.health import health_alerts_job
-from scheduled_tasks.alerts.triggers import TriggerJobs
+from scheduled_tasks.alerts import TriggerJobs, health_alerts_job
 from services.alerts.rules import RULES
 from services.alerts.sending import Alerts
 from services.alerts.triggers import TriggerFiles

@@ -28,6 +28,7 @@ from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
 
 MAX_DAYS, MAX_TITLES = 31, 20
+OWN, SHARED = "its events count as your own words, except invitations", "I read its titles only when asked"
 
 
 def _period(text: str, clock: Clock) -> Period:
@@ -127,12 +128,7 @@ class CalendarFeature(Feature):
     async def _answer(self, calendar_id: str, own: bool) -> Message:
         self.calendars.ownership.answer(calendar_id, own)
         name = (await asyncio.to_thread(self.calendars.names)).get(calendar_id, "That calendar")
-        verdict = (
-            "its events count as your own words, except invitations"
-            if own
-            else "I read its titles only when asked"
-        )
-        return Message(f"📅 {literal(name)}: {verdict}.", trust=Trust.FOREIGN)
+        return Message(f"📅 {literal(name)}: {OWN if own else SHARED}.", trust=Trust.FOREIGN)
 
     async def agenda_today(self, _: Occurrence) -> Paragraph:
         agenda = await self.calendars.agenda(Period.ending(self.clock.today(), 1))

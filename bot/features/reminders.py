@@ -148,9 +148,8 @@ class RemindersFeature(Feature):
     def snooze(self, call: Invocation) -> Message:
         number, minutes = map(int, call.text.split())
         span = timedelta(minutes=minutes)
-        until = (
-            self.clock.local() if span.days else self.clock.now()
-        ) + span  # tomorrow keeps the time of day
+        # Tomorrow keeps the time of day.
+        until = (self.clock.local() if span.days else self.clock.now()) + span
         reminder = self.reminders.snooze(number, until)
         text = f"💤 Snoozed until {literal(moment_in_full(until, self.clock))}\n> {literal(reminder.text)}"
         return Message(text, trust=reminder.trust, label="receipt")

@@ -179,14 +179,8 @@ class Scheduler:
     def request(self, name: str) -> bool:
         """Have the next tick run the job by hand. False if that is already asked for or under way."""
         self._row(self.job(name))
-        return (
-            self._db.execute(
-                "UPDATE jobs SET requested_by = ?1 WHERE name = ?2 AND requested_by IS NOT ?1",
-                self._outbox.channel,
-                name,
-            ).rowcount
-            > 0
-        )
+        requesting = "UPDATE jobs SET requested_by = ?1 WHERE name = ?2 AND requested_by IS NOT ?1"
+        return self._db.execute(requesting, self._outbox.channel, name).rowcount > 0
 
     async def run_to_end(self, name: str) -> JobStatus:
         """Run the job by hand in this process, once any run of it elsewhere has ended."""

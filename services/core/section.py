@@ -1,5 +1,6 @@
 """What a context source declares, and what it returns."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,3 +42,10 @@ class ContextSource(Declared):
 
     Raising DaywardError makes the section unavailable, with that cause.
     """
+
+
+def blocking_source(name: str, title: str, read: Callable[[Period, bool], Section]) -> ContextSource:
+    async def load(period: Period, open_foreign: bool) -> Section:
+        return await asyncio.to_thread(read, period, open_foreign)
+
+    return ContextSource(name=name, title=title, load=load)

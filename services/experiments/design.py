@@ -11,7 +11,7 @@ from services.health.metrics import METRICS, Metric
 
 MIN_PAIRS, MAX_DAYS = 6, 84
 MIN_PAIRS_FOR_A_RESULT = 3
-USUAL_BLOCK_DAYS, MAX_BLOCK_DAYS_CHARACTERS = 2, 7
+USUAL_BLOCK_DAYS, MAX_BLOCK_DAYS = 2, 7
 
 
 @dataclass(frozen=True)

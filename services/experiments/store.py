@@ -9,7 +9,7 @@ from services.core import Clock, Database, DaywardError, Period, Trust
 from services.core.child import in_child
 from services.experiments import statistics
 from services.experiments.design import (
-    MAX_BLOCK_DAYS_CHARACTERS,
+    MAX_BLOCK_DAYS,
     USUAL_BLOCK_DAYS,
     Experiment,
     draw_schedule,
@@ -48,8 +48,8 @@ class Experiments:
             raise DaywardError(
                 f"Name the change in at most {MAX_CHANGE_CHARACTERS} characters: no coffee after noon, say."
             )
-        if not 1 <= block_days <= MAX_BLOCK_DAYS_CHARACTERS:
-            raise DaywardError(f"A block can last from 1 to {MAX_BLOCK_DAYS_CHARACTERS} days.")
+        if not 1 <= block_days <= MAX_BLOCK_DAYS:
+            raise DaywardError(f"A block can last from 1 to {MAX_BLOCK_DAYS} days.")
         history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
         smallest = abs(smallest_effect or worth_finding(metric))
         sized = await in_child(statistics.size, history, block_days, smallest)

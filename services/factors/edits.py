@@ -31,10 +31,8 @@ class Edits:
         return {row["name"] for row in self._db.all("SELECT name FROM factors_hidden")}
 
     def set_hidden(self, name: str, hidden: bool) -> None:
-        hide, show = (
-            "INSERT OR IGNORE INTO factors_hidden VALUES (?)",
-            "DELETE FROM factors_hidden WHERE name = ?",
-        )
+        hide = "INSERT OR IGNORE INTO factors_hidden VALUES (?)"
+        show = "DELETE FROM factors_hidden WHERE name = ?"
         self._db.execute(hide if hidden else show, name)
 
     def corrections(self) -> dict[tuple[str, date], float | None]:

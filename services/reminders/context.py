@@ -1,34 +1,18 @@
 """Open and overdue reminders and tasks as a part of the life context."""
 
-import asyncio
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice, takewhile
 from typing import Any
 
 from services.core import STUB, Clock, Period, Trust
-from services.core.section import ContextSource, Section
+from services.core.section import ContextSource, Section, blocking_source
 from services.reminders.reminder import Reminder
 from services.reminders.store import Reminders
 from services.reminders.wording import line, trust_of
 
 MAX_OCCURRENCES = 2000
 SHOWN_CHARACTERS = 3000
-
-
-def _section(period: Period, reminders: Reminders, clock: Clock, open_foreign: bool) -> Section:
-    timed, tasks = reminders.timed(), reminders.tasks()
-    overdue = [each for each in timed if each.overdue]
-    coming = [each for each in timed if each.due and _falls_in(period, each, clock)]
-    groups = {"overdue": overdue, "coming": coming, "tasks": tasks}
-    listed = overdue + coming + tasks
-    readable = listed if open_foreign else list(map(_stub, listed))
-    return Section(
-        data={name: [_record(each, clock) for each in group] for name, group in groups.items()},
-        render=partial(_render, readable, clock),
-        trust=trust_of(readable),
-        for_owner=partial(_render, listed, clock, SHOWN_CHARACTERS) if readable != listed else None,
-    )
 
 
 def _stub(reminder: Reminder) -> Reminder:
@@ -57,7 +41,18 @@ def _render(shown: list[Reminder], clock: Clock, budget: int) -> str:
 
 
 def reminders_context(reminders: Reminders, clock: Clock) -> ContextSource:
-    async def load(period: Period, open_foreign: bool) -> Section:
-        return await asyncio.to_thread(_section, period, reminders, clock, open_foreign)
+    def read(period: Period, open_foreign: bool) -> Section:
+        timed, tasks = reminders.timed(), reminders.tasks()
+        overdue = [each for each in timed if each.overdue]
+        coming = [each for each in timed if each.due and _falls_in(period, each, clock)]
+        groups = {"overdue": overdue, "coming": coming, "tasks": tasks}
+        listed = overdue + coming + tasks
+        readable = listed if open_foreign else list(map(_stub, listed))
+        return Section(
+            data={name: [_record(each, clock) for each in group] for name, group in groups.items()},
+            render=partial(_render, readable, clock),
+            trust=trust_of(readable),
+            for_owner=partial(_render, listed, clock, SHOWN_CHARACTERS) if readable != listed else None,
+        )
 
-    return ContextSource(name="reminders", title="Open reminders and tasks", load=load)
+    return blocking_source("reminders", "Open reminders and tasks", read)

@@ -1,13 +1,12 @@
 """The owner's daily notes as a part of the life context."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from services.core import Period, Trust, Unavailable
-from services.core.section import ContextSource, Section
+from services.core.section import ContextSource, Section, blocking_source
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.excerpts import excerpts, heading
 from services.vault.files import Vault
@@ -16,47 +15,6 @@ from services.vault.note import without_foreign
 
 _NAMED_DAYS = 7
 _CUT = "(Shortened to fit: template text is left out, and … marks a cut. {} of {} days with notes are shown.)"
-
-
-def _section(period: Period, notes: DailyNotes, vault: Vault, open_foreign: bool) -> Section:
-    days, remarks = period.days(), []
-    try:
-        found, problem = notes.read_days(days), notes.settings_problem()
-        stale = problem and f"Some notes may be missing. {problem}"
-    except Unavailable as error:
-        found = notes.waiting_notes(days)
-        # Without the vault there is no telling whether the entries will land in a private folder.
-        if not found or vault.settings.private_folders:
-            raise
-        stale = f"Only entries that wait to be written are shown. {error}"
-
-    is_private = vault.privacy_test()
-    visible = [note for note in found if not is_private(note.path)]
-    if private := len(found) - len(visible):
-        remarks.append(f"(Notes in private folders are left out: {private}.)")
-    if unreadable := [note for note in visible if note.unreadable]:
-        named = ", ".join(str(note.day) for note in unreadable[:_NAMED_DAYS])
-        more = f" and {len(unreadable) - _NAMED_DAYS} more days" if len(unreadable) > _NAMED_DAYS else ""
-        stale = f"The notes of {named}{more} cannot be read. {unreadable[0].unreadable}"
-        remarks.append(f"(Unreadable, not empty: {named}{more}.)")
-
-    readable = [note for note in visible if note.text or not note.unreadable]
-    if not open_foreign:
-        readable = [replace(note, text=without_foreign(note.text)) for note in readable]
-    data: dict[str, object] = {
-        "days": [{"date": str(note.day), "path": note.path, "text": note.text} for note in readable]
-    }
-    if unreadable:
-        data["unreadable"] = [str(note.day) for note in unreadable]
-    if private:
-        data["private"] = private
-    return Section(
-        data=data,
-        render=partial(_render, readable, remarks, notes.blank_note()),
-        trust=Trust.of(*(trust_of(note.text) for note in readable)),
-        paths=tuple(note.path for note in readable),
-        stale=stale,
-    )
 
 
 def _render(notes: list[Note], remarks: list[str], blank_note: Callable[[date], str], budget: int) -> str:
@@ -69,7 +27,44 @@ def _render(notes: list[Note], remarks: list[str], blank_note: Callable[[date], 
 
 
 def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
-    async def load(period: Period, open_foreign: bool) -> Section:
-        return await asyncio.to_thread(_section, period, notes, vault, open_foreign)
+    def read(period: Period, open_foreign: bool) -> Section:
+        days, remarks = period.days(), []
+        try:
+            found, problem = notes.read_days(days), notes.settings_problem()
+            stale = problem and f"Some notes may be missing. {problem}"
+        except Unavailable as error:
+            found = notes.waiting_notes(days)
+            # Without the vault there is no telling whether the entries will land in a private folder.
+            if not found or vault.settings.private_folders:
+                raise
+            stale = f"Only entries that wait to be written are shown. {error}"
 
-    return ContextSource(name="notes", title="Daily notes", load=load)
+        is_private = vault.privacy_test()
+        visible = [note for note in found if not is_private(note.path)]
+        if private := len(found) - len(visible):
+            remarks.append(f"(Notes in private folders are left out: {private}.)")
+        if unreadable := [note for note in visible if note.unreadable]:
+            named = ", ".join(str(note.day) for note in unreadable[:_NAMED_DAYS])
+            more = f" and {len(unreadable) - _NAMED_DAYS} more days" if len(unreadable) > _NAMED_DAYS else ""
+            stale = f"The notes of {named}{more} cannot be read. {unreadable[0].unreadable}"
+            remarks.append(f"(Unreadable, not empty: {named}{more}.)")
+
+        readable = [note for note in visible if note.text or not note.unreadable]
+        if not open_foreign:
+            readable = [replace(note, text=without_foreign(note.text)) for note in readable]
+        data: dict[str, object] = {
+            "days": [{"date": str(note.day), "path": note.path, "text": note.text} for note in readable]
+        }
+        if unreadable:
+            data["unreadable"] = [str(note.day) for note in unreadable]
+        if private:
+            data["private"] = private
+        return Section(
+            data=data,
+            render=partial(_render, readable, remarks, notes.blank_note()),
+            trust=Trust.of(*(trust_of(note.text) for note in readable)),
+            paths=tuple(note.path for note in readable),
+            stale=stale,
+        )
+
+    return blocking_source("notes", "Daily notes", read)

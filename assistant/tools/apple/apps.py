@@ -38,9 +38,13 @@ class MacAppTools:
         sender. notes: the newest in Apple Notes that hold it. contacts: the numbers and addresses of the
         person it names, only if the owner wants to see them. safari: the open page."""
         if app == "contacts":
-            return await self._contact(phrase)
+            found = called(words(phrase), await self.mac.contacts())
+            lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MAX_CONTACTS])
+            return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
         if app == "safari":
-            return await self._safari_page()
+            if page := await self.mac.safari_page():
+                return Outcome(f"{page.title}\n{page.url}\n\n{page.text}", Trust.FOREIGN, links=(page.url,))
+            return Outcome("No page is open in Safari.")
         return self._listed(await (self.mac.search_mail if app == "mail" else self.mac.search_notes)(phrase))
 
     async def add_apple_note(self, title: str, text: str) -> Outcome:
@@ -77,16 +81,6 @@ class MacAppTools:
             parts.append(f"{' | '.join(filter(None, heading))}\n{item.text}")
         return Outcome("\n\n".join(parts), Trust.FOREIGN)
 
-    async def _contact(self, name: str) -> Outcome:
-        found = called(words(name), await self.mac.contacts())
-        lines = (", ".join([each.name, *each.phones, *each.emails]) for each in found[:MAX_CONTACTS])
-        return Outcome("\n".join([f"{len(found)} found.", *lines]), Trust.FOREIGN)
-
-    async def _safari_page(self) -> Outcome:
-        if page := await self.mac.safari_page():
-            return Outcome(f"{page.title}\n{page.url}\n\n{page.text}", Trust.FOREIGN, links=(page.url,))
-        return Outcome("No page is open in Safari.")
-
     async def _reveal(self, path: str) -> Outcome:
         target = self.settings.vault_path / (Path.home() / path[2:] if path[:2] in ("~", "~/") else path)
         if not await asyncio.to_thread(os.path.exists, target):
@@ -102,7 +96,6 @@ class MacAppTools:
                 "Reading on the Mac",
                 keywords="email unread check search find address book phone safari page browser tab"
                 " current url",
-                when=on_a_mac,
             ),
             Tool(
                 self.add_apple_note,
@@ -110,7 +103,6 @@ class MacAppTools:
                 "Creating an Apple note",
                 card={"title": "> {}", "text": "{}"},
                 undo=self.remove_apple_note,
-                when=on_a_mac,
             ),
             Tool(
                 self.show_on_mac,
@@ -119,7 +111,6 @@ class MacAppTools:
                 prepare=plan_showing,
                 card={"text": "As a notification:\n> {}", "path": "In Finder: {}"},
                 keywords="notify banner screen reveal open",
-                when=on_a_mac,
             ),
             Tool(
                 self.execute_applescript,
@@ -127,7 +118,6 @@ class MacAppTools:
                 "Running AppleScript",
                 card={"script": "It can do anything that you can do on the Mac.\n\n{}"},
                 keywords="osascript automate control app music volume system macos",
-                when=on_a_mac,
             ),
         ]
-        return Skill("mac_apps", tools)
+        return Skill("mac_apps", tools, when=on_a_mac)

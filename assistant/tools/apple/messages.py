@@ -65,6 +65,5 @@ def messages_skill(mac: Mac) -> Skill:
         prepare=address_message,
         always_loaded=True,
         keywords="mail letter message text sms tell write contact friend someone",
-        when=on_a_mac,
     )
-    return Skill("mac_messages", [tool])
+    return Skill("mac_messages", [tool], when=on_a_mac)

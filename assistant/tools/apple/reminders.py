@@ -102,18 +102,11 @@ class MacReminderTools:
             raise DaywardError(f"{len(found)} open items in Apple Reminders fit that title. List them first.")
         options = [{"reminder_id": each.id, "shown": _line(each, self.clock)} for each in found]
         if len(options) == 1:
-            return Plan(
-                options[0],
-                Effect.CHANGE,
-                card=f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}",
-            )
+            card = f"**Complete in Apple Reminders**\n> {literal(options[0]['shown'])}"
+            return Plan(options[0], Effect.CHANGE, card)
         choices = {f"{number}. {option['shown']}": option for number, option in enumerate(options, start=1)}
-        return Plan(
-            {},
-            Effect.CHANGE,
-            card="\n".join(["**Complete which of these?**", *map(literal, choices)]),
-            choices=choices,
-        )
+        card = "\n".join(["**Complete which of these?**", *map(literal, choices)])
+        return Plan({}, Effect.CHANGE, card, choices)
 
     async def _complete(self, reminder_id: str, shown: str) -> Outcome:
         await self.mac.complete_reminder(reminder_id)
@@ -127,7 +120,6 @@ class MacReminderTools:
                 Effect.READ,
                 "Reading Apple Reminders",
                 keywords="mac iphone shopping todo",
-                when=on_a_mac,
             ),
             Tool(
                 self.change_apple_reminders,
@@ -136,7 +128,6 @@ class MacReminderTools:
                 prepare=self.plan_change,
                 keywords="mac iphone shopping todo create complete done finish",
                 undo=self.change_back,
-                when=on_a_mac,
             ),
         ]
-        return Skill("mac_reminders", tools)
+        return Skill("mac_reminders", tools, when=on_a_mac)

@@ -15,7 +15,6 @@ from assistant.tools.arguments import given
 from assistant.tools.skills.own import OwnSkills, describe_fault
 from assistant.transcript import mark_foreign
 from assistant.turn import Turn, read_prompt
-from config import Settings
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.persona import Personas
 from services.skills.drafts import SkillDraft, SkillDrafts, branch_of, content_of
@@ -54,10 +53,6 @@ def _installed(draft: SkillDraft, line: str) -> Outcome:
     before = None if draft.before is None else draft.before.hex()
     undo = {"file": draft.path.name, "before": before, "after": draft.after.hex()}
     return Outcome(line, Trust.FOREIGN, receipt=f"🛠 {literal(line)}", undo=undo)
-
-
-def _is_on(settings: Settings) -> bool:
-    return settings.dev_ticks
 
 
 @dataclass
@@ -178,9 +173,8 @@ class DevTools:
                 Effect.READ,
                 "Reading my skills",
                 keywords="code source drafts lessons learnt",
-                when=_is_on,
             ),
-            Tool(self.note_lesson, Effect.ADD, "Noting a lesson", silent=True, keywords="dev", when=_is_on),
+            Tool(self.note_lesson, Effect.ADD, "Noting a lesson", silent=True, keywords="dev"),
             Tool(
                 self.draft_change,
                 Effect.OUTWARD,
@@ -189,7 +183,6 @@ class DevTools:
                 undo=self.uninstall,
                 keywords="write program code build tool plugin ability yourself"
                 " personality character tone traits style behave",
-                when=_is_on,
             ),
         ]
-        return Skill("dev", tools)
+        return Skill("dev", tools, when=lambda settings: settings.dev_ticks)

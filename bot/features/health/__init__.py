@@ -125,11 +125,10 @@ class HealthFeature(Feature):
                 (await call.ask(warning + WHICH_ROUTE, ("Key", "Login"), secret=True)).casefold()
             )
         account.respect_pause(route)
-        await (
-            _with_key(call.ask, account)
-            if route is Route.KEY
-            else _with_login(call.ask, account, call.channel.outbox)
-        )
+        if route is Route.KEY:
+            await _with_key(call.ask, account)
+        else:
+            await _with_login(call.ask, account, call.channel.outbox)
         self.scheduler.request("health_sync")
         return (
             "Garmin is connected. I am fetching your last year, newest days first,"

@@ -12,9 +12,8 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
-from scheduled_tasks.memory.consolidation import consolidation_job
+from scheduled_tasks.memory.jobs import consolidation_job, summaries_job
 from scheduled_tasks.memory.learning import Learner
-from scheduled_tasks.memory.summaries import summaries_job
 from services.core import DaywardError, literal, shorten
 from services.core.outbox import Button, Message
 from services.memory.adapters import memory_context, memory_corpus
@@ -40,7 +39,6 @@ def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> M
 
 class MemoryFeature(Feature):
     def __init__(self, core: Core) -> None:
-        self.clock = core.clock
         self.memory = Memory(core.vault, core.db, core.clock, partial(core.index.changed, "fact"))
         self.weeks = Weeks(core.vault, core.notes, core.db)
         learner = Learner(self.memory, core.db, core.channel.runner)
@@ -50,10 +48,10 @@ class MemoryFeature(Feature):
             Tap("fact", self.show_fact),
             Tap("fact_correct", self.correct, asks=True),
             Tap("fact_forget", self.forget),
-            Tap("fact_forgotten", self.forget_for_good, once=True),
-            Tap("fact_core", self.make_core, once=True),
-            Tap("fact_normal", self.make_normal, once=True),
-            Tap("fact_ended", self.end, once=True),
+            self._editing_tap("fact_forgotten", lambda edit, fact: edit.forget(fact)),
+            self._editing_tap("fact_core", lambda edit, fact: edit.correct(fact, importance="core")),
+            self._editing_tap("fact_normal", lambda edit, fact: edit.correct(fact, importance="normal")),
+            self._editing_tap("fact_ended", lambda edit, fact: edit.retire(fact, core.clock.today())),
         ]
         super().__init__(
             skills=[MemoryTools(self.memory, core.clock).skill()],
@@ -101,12 +99,8 @@ class MemoryFeature(Feature):
         rest = [fact for fact in by_weight(facts) if fact.topic == name][int(start) :]
         if not rest:
             return "There are no more facts in that section."
-        more = (
-            (Button(f"{len(rest) - PAGE} more", "facts", f"{name} {int(start) + PAGE}"),)
-            if rest[PAGE:]
-            else ()
-        )
-        return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], more)
+        more = Button(f"{len(rest) - PAGE} more", "facts", f"{name} {int(start) + PAGE}")
+        return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], (more,) if rest[PAGE:] else ())
 
     async def show_fact(self, call: Invocation) -> Message:
         handle = call.text
@@ -152,17 +146,11 @@ class MemoryFeature(Feature):
         )
         return Message(question, ((Button("Yes, forget it", "fact_forgotten", call.text),),))
 
-    async def forget_for_good(self, call: Invocation) -> str:
-        return await self._edit(call.text, lambda edit, fact: edit.forget(fact))
+    def _editing_tap(self, action: str, change: Callable[[Edit, Fact], object]) -> Tap:
+        async def run(call: Invocation) -> str:
+            return await self._edit(call.text, change)
 
-    async def make_core(self, call: Invocation) -> str:
-        return await self._edit(call.text, lambda edit, fact: edit.correct(fact, importance="core"))
-
-    async def make_normal(self, call: Invocation) -> str:
-        return await self._edit(call.text, lambda edit, fact: edit.correct(fact, importance="normal"))
-
-    async def end(self, call: Invocation) -> str:
-        return await self._edit(call.text, lambda edit, fact: edit.retire(fact, self.clock.today()))
+        return Tap(action, run, once=True)
 
     async def _fact(self, handle: str) -> Fact:
         return by_handle(await asyncio.to_thread(self.memory.shown), handle)
