@@ -1,6 +1,7 @@
 import pytest
 
 from bot.terminal import Terminal
+from services.core.outbox import File, Message
 from tests.media.samples import picture
 from tests.support.app import App
 from tests.support.fake_model import Reply
@@ -82,3 +83,9 @@ async def test_the_terminal_names_a_sticker(phone, model, capsys):
     model.script(Reply(calls=[("send_sticker", {"mood": "happy"})]), Reply(""))
     await Terminal(App(phone.app.settings, "terminal")).hear("hi")
     assert capsys.readouterr().out.strip() == "(A sticker: happy)"
+
+
+async def test_a_sticker_that_an_earlier_release_queued_is_sent(phone, published):
+    file_id = published[0]["file_id"]
+    phone.app.outbox.put(Message("😀", file=File("a.sticker", file_id.encode())))
+    assert [message.params["sticker"] for message in await phone.settle()] == [file_id]
