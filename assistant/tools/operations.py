@@ -2,8 +2,7 @@ from zoneinfo import ZoneInfo
 
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool
 from services.core import Clock, DaywardError, Trust
-from services.reminders.journeys import WHAT_MOVES, move, time_in
-from services.reminders.zones import find_zone
+from services.reminders.zones import WHAT_MOVES, find_zone, move, time_in
 
 
 def timezone_skill(clock: Clock) -> Skill:

@@ -2,13 +2,15 @@
 
 import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from config import Settings
-from services.core import Database, DaywardError, disk, instant
+from services.core import Clock, Database, DaywardError, disk, instant
+from services.core.corpus import Corpus, Document, LazyDocument
 from services.core.inbox import AttachedFile
 from services.documents.reading import Content
 
@@ -116,3 +118,15 @@ class Attachments:
         fields = dict(row)
         ref, at = fields.pop("id"), instant(fields.pop("at"))
         return Attachment(ref, at, **fields, folder=self._folder / str(ref))
+
+
+def documents_corpus(attachments: Attachments, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
+        def read(kept: Attachment) -> Document:
+            return Document(str(kept.ref), kept.text(), day=clock.local(kept.at).date(), names=(kept.name,))
+
+        for kept in attachments.newest():
+            if kept.characters:
+                yield LazyDocument(str(kept.ref), str(kept.at), partial(read, kept))
+
+    return Corpus(kind="document", documents=documents)

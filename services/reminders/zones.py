@@ -1,13 +1,14 @@
-"""Finds a time zone by the names that people use."""
+"""Finding a time zone by the names that people use, and moving the owner to it."""
 
 import re
 import unicodedata
+from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
-from services.core import DaywardError
+from services.core import Clock, DaywardError, literal, weekday_name
 
 _REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _ALSO_CALLED = {
@@ -22,6 +23,9 @@ _ALSO_CALLED = {
     "America/Denver": ("mst", "mdt", "mountain"),
     "America/Los_Angeles": ("pst", "pdt", "pacific", "san francisco"),
 }
+WHAT_MOVES = (
+    "Routines, quiet hours, the briefing and the note's day follow it. Single reminders keep their instant."
+)
 
 
 @cache
@@ -53,3 +57,14 @@ def find_zone(name: str) -> ZoneInfo:
 
 def zone_name(zone: ZoneInfo) -> str:
     return f"UTC{-int(zone.key[7:]):+}" if re.fullmatch(r"Etc/GMT[+-]\d+", zone.key) else zone.key
+
+
+def time_in(zone: ZoneInfo, clock: Clock) -> str:
+    there = clock.now().astimezone(zone)
+    return f"{literal(zone_name(zone))}, where it is {weekday_name(there)} {there:%H:%M}"
+
+
+def move(zone: ZoneInfo, since: datetime, clock: Clock) -> str:
+    clock.move_to(zone, since)
+    back = " Send /timezone home when you are back." * (zone != clock.home)
+    return f"🌍 Your time zone is now {time_in(zone, clock)}.\n{WHAT_MOVES}{back}"

@@ -5,6 +5,7 @@ import pytest
 
 from assistant.tools.skills import own as own_skills
 from assistant.turn import read_prompt
+from bot.feature import Feature
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 
@@ -233,3 +234,9 @@ async def test_a_dev_tick_calls_the_model_only_after_a_conversation(owner, model
     assert [await calls_in_a_day(), await calls_in_a_day()] == [0, 0]
     await owner.say("hi")
     assert [await calls_in_a_day(), await calls_in_a_day()] == [1, 0]
+
+
+def test_no_handler_hides_a_later_features_service(owner):
+    features = owner.app.features
+    services = {name for feature in features for name in vars(feature).keys() - vars(Feature()).keys()}
+    assert not services & {name for feature in features for name in vars(type(feature))}

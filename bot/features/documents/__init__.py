@@ -10,9 +10,8 @@ from bot.core import Core
 from bot.feature import Feature, TelegramPart
 from services.core import Trust, literal
 from services.core.outbox import Button, Message
-from services.documents.corpus import documents_corpus
 from services.documents.filing import Filing
-from services.documents.store import Attachments
+from services.documents.store import Attachments, documents_corpus
 
 LISTED = 10
 

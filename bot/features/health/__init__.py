@@ -108,10 +108,10 @@ class HealthFeature(Feature):
             ],
             briefing=[health_briefing(health, sync, core.settings, core.clock)],
             checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
-            dashboard=self.pages,
+            dashboard=self.dashboard_part,
         )
 
-    def pages(self) -> DashboardPart:
+    def dashboard_part(self) -> DashboardPart:
         from bot.features.health.pages import health_pages
 
         return health_pages(self.health, self.clock)

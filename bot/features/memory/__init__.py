@@ -66,10 +66,10 @@ class MemoryFeature(Feature):
             corpora=[memory_corpus(self.memory)],
             prompt=[Recall(self.memory, core.index, core.settings).prompt_lines],
             checks=[Check("Memory", in_thread(self.memory.check))],
-            dashboard=self.pages,
+            dashboard=self.dashboard_part,
         )
 
-    def pages(self) -> DashboardPart:
+    def dashboard_part(self) -> DashboardPart:
         from bot.features.memory.pages import memory_pages
 
         return memory_pages(self.memory)

@@ -26,8 +26,7 @@ from services.operations.env_file import EnvFile
 from services.operations.logs import log_tail
 from services.operations.secrets import Reveals, WaitingChanges
 from services.operations.update import CHECKOUT, UPDATING, Updater
-from services.reminders.journeys import move, time_in
-from services.reminders.zones import find_zone
+from services.reminders.zones import find_zone, move, time_in
 
 SUMMARY = Profile("log_summary", background=True)
 USUAL_LINES, MAX_LINES = 100, 5_000
@@ -106,11 +105,11 @@ class OperationsFeature(Feature):
                 ),
                 update_job(updater, self.restarter),
             ],
-            dashboard=self.pages,
+            dashboard=self.dashboard_part,
             telegram=on_telegram,
         )
 
-    def pages(self) -> DashboardPart:
+    def dashboard_part(self) -> DashboardPart:
         from bot.features.operations.pages import PAGES
 
         return PAGES
