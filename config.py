@@ -98,7 +98,10 @@ def _vault_folder(value: str) -> str:
     return value.strip().strip("/")
 
 
+UNSHARED = object()
+"""Marks a setting that two personas cannot share, so that one never inherits it."""
 Url = Annotated[str, AfterValidator(_url)]
+BotToken = Annotated[SecretStr, AfterValidator(_bot_token)]
 VaultFolder = Annotated[str, AfterValidator(_vault_folder)]
 VaultFolders = Annotated[
     tuple[VaultFolder, ...], BeforeValidator(lambda text: [part for part in text.split(",") if part.strip()])
@@ -119,6 +122,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
+    # Folders and time
     dayward_home: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("dayward"),
         description="The data folder; by default the platform's.",
@@ -137,7 +141,8 @@ class Settings(BaseModel):
         description="Your home zone, such as Europe/Warsaw; by default the machine's.",
     )
 
-    telegram_bot_token: Annotated[SecretStr, AfterValidator(_bot_token)] | None = _setting(
+    # Telegram
+    telegram_bot_token: Annotated[BotToken | None, UNSHARED] = _setting(
         None, "The bot's token, from @BotFather."
     )
     my_telegram_user_id: Annotated[int, Field(gt=0)] | None = _setting(
@@ -147,6 +152,7 @@ class Settings(BaseModel):
         "https://api.telegram.org", "The root of the Bot API server, without `/bot`."
     )
 
+    # The language model
     llm_model: str | None = _setting(
         None, "The model, as `provider/name`; see docs/models.md. Unset: notes only."
     )
@@ -170,6 +176,8 @@ class Settings(BaseModel):
     daily_token_limit: Annotated[int, Field(ge=0)] = _setting(
         500_000, "Tokens a day, over all model calls. 0 removes the limit."
     )
+
+    # Providers
     openai_api_key: SecretStr | None = _setting(None, "The key for `openai/` models.")
     anthropic_api_key: SecretStr | None = _setting(None, "The key for `anthropic/` models.")
     gemini_api_key: SecretStr | None = _setting(None, "The key for `gemini/` models.")
@@ -188,7 +196,8 @@ class Settings(BaseModel):
     deepseek_base_url: Url = _setting("https://api.deepseek.com", "Where `deepseek/` models are reached.")
     mistral_base_url: Url = _setting("https://api.mistral.ai/v1", "Where `mistral/` models are reached.")
 
-    vault_path: Path = Field(
+    # The vault
+    vault_path: Annotated[Path, UNSHARED] = Field(
         default_factory=lambda settings: settings["dayward_home"] / "vault",
         description="Your Obsidian vault; by default a new one in the data folder.",
     )
@@ -200,11 +209,11 @@ class Settings(BaseModel):
         "30 AI Assistant/memory", "The vault folder in which the assistant keeps its own logs."
     )
 
+    # Health
     influxdb_url: Url | None = _setting(None, "garmin-grafana's InfluxDB, such as http://localhost:8086.")
     influxdb_database: str = _setting("GarminStats", "Its database.")
     influxdb_username: str | None = _setting(None, "Its user, if it asks for one.")
     influxdb_password: SecretStr | None = _setting(None, "That user's password.")
-
     garmin_personal_api_key: SecretStr | None = _setting(
         None, "A key for Garmin's Personal API. /connect_garmin stores one for you."
     )
@@ -212,6 +221,7 @@ class Settings(BaseModel):
         "https://personal.connectapi.garmin.com", "Where that API is reached."
     )
 
+    # Calendars
     calendars: SecretStr | None = _setting(
         None, "ICS files, and ICS or webcal addresses, separated by commas. A private address is a secret."
     )
@@ -223,8 +233,13 @@ class Settings(BaseModel):
         None, "Titles to leave out, as patterns separated by commas, such as `Focus*,*lunch*`."
     )
 
-    matrix_url: Url | None = _setting(None, "Your Matrix homeserver. Turns the work twin on.")
+    # The work twin
+    matrix_url: Annotated[Url | None, UNSHARED] = _setting(
+        None, "Your Matrix homeserver. Turns the work twin on."
+    )
     matrix_access_token: SecretStr | None = _setting(None, "An access token of your own Matrix account.")
+
+    # Work knowledge
     jira_url: Url | None = _setting(None, "Your Jira site, such as https://example.atlassian.net.")
     jira_email: str | None = _setting(None, "Your account on Jira Cloud; unset for a personal access token.")
     jira_api_token: SecretStr | None = _setting(None, "Its API token.")
@@ -240,15 +255,19 @@ class Settings(BaseModel):
     gitlab_projects: str | None = _setting(None, "Projects such as `group/name`, separated by commas.")
     code_repositories: str | None = _setting(None, "Local git repositories to search, separated by commas.")
 
-    dashboard_port: Annotated[int, Field(gt=0, lt=65536)] | None = _setting(
+    # The dashboard, upkeep and shopping
+    dashboard_port: Annotated[int | None, Field(gt=0, lt=65536), UNSHARED] = _setting(
         None, "Turns the dashboard on, at this port of 127.0.0.1."
     )
     backups_kept: Annotated[int, Field(ge=0)] = _setting(7, "Nightly backups to keep. 0 turns them off.")
     shopping_country: str | None = _setting(
         None, "The two-letter country for product search; by default that of your time zone."
     )
-    auto_update: bool = _setting(False, "Whether a checkout updates itself from git each night.")
+    auto_update: Annotated[bool, UNSHARED] = _setting(
+        False, "Whether a checkout updates itself from git each night."
+    )
 
+    # The briefing and notices
     briefing_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
         "07:00", "When the morning briefing is due."
     )
@@ -260,6 +279,7 @@ class Settings(BaseModel):
         "22:00-07:00", "When notices that you did not ask for are held back, or `off`."
     )
 
+    # The companion
     heartbeat_minutes: Annotated[tuple[int, int] | None, BeforeValidator(_minutes)] = _setting(
         "off", "The silence before the assistant considers writing, such as `90` or `60-180`, or `off`."
     )
@@ -268,11 +288,11 @@ class Settings(BaseModel):
     heartbeat_daily_messages: Annotated[int, Field(ge=0)] = _setting(3, "The most it may send in a day.")
     dev_ticks: bool = _setting(False, "Whether the companion may draft skills and persona changes.")
 
+    # Speech
     whisper_model: str = _setting(
         "openai/whisper-small", "A faster-whisper size, a folder, or a Whisper checkpoint on the model hub."
     )
     whisper_language: str | None = _setting(None, "A language code such as `pl`; by default it is detected.")
-
     piper_voice: str = _setting("en_US-ljspeech-medium", "The Piper voice that reads aloud, or its file.")
     speech_base_url: Url | None = _setting(None, "An OpenAI-compatible speech endpoint, in place of Piper.")
     speech_api_key: SecretStr | None = _setting(None, "Its key, if it needs one.")
@@ -280,6 +300,7 @@ class Settings(BaseModel):
     speech_voice: str = _setting("alloy", "Its voice, which may be one that you cloned there.")
     speech_instructions: str | None = _setting(None, "A description of the voice, for that endpoint.")
 
+    # Search
     embedding_model: str = _setting(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "The sentence-transformers model for search by meaning, or `off` to search by words alone.",
@@ -326,8 +347,6 @@ def _secrets_of(settings: Settings) -> list[str]:
 
 
 SETTING_NAMES = tuple(name.upper() for name in Settings.model_fields)
-# Two personas cannot share these, so one never inherits them.
-UNSHARED = {"TELEGRAM_BOT_TOKEN", "VAULT_PATH", "DASHBOARD_PORT", "MATRIX_URL", "AUTO_UPDATE"}
 _PATH_NAMES = tuple(
     name.upper() for name, field in Settings.model_fields.items() if field.annotation in (Path, Path | None)
 )
@@ -350,7 +369,8 @@ def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
 def not_inherited(own: Collection[str]) -> set[str]:
     """By a persona whose file has these names. A key stays with its server, and a folder with its vault."""
     key = ["LLM_API_KEY"] * ("LLM_BASE_URL" in own)
-    return {*own, *UNSHARED, *key, *["PRIVATE_FOLDERS"] * ("VAULT_PATH" not in own)}
+    unshared = (name.upper() for name, field in Settings.model_fields.items() if UNSHARED in field.metadata)
+    return {*own, *unshared, *key, *["PRIVATE_FOLDERS"] * ("VAULT_PATH" not in own)}
 
 
 def build_settings(values: Mapping[str, str]) -> Settings:

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+from tests.support.features import has
+
 
 def tool_calls(run):
     """By the tool's name, which may be followed by that of a variant."""
@@ -11,6 +13,11 @@ def tool_calls(run):
     note, fact = f"Plans/Trip {run}.md", f"Keeps {run + 2} hives of bees"
     periods = {"first_from": year_ago, "first_to": str(today - timedelta(days=31))}
     periods |= {"second_from": month_ago, "second_to": str(today)}
+    garden = {
+        "tend_garden plant": {"action": "plant", "memory": f"Swim number {run}", "topic": "hobbies"},
+        "tend_garden water": {"action": "water"},
+        "view_garden": {},
+    }
     return {
         "log_daily_note": {"note_content": f"Walked {run + 3} km."},
         "correct_last_note": {"note_content": f"Ran {run + 3} km."},
@@ -63,9 +70,7 @@ def tool_calls(run):
         "set_lantern": {"mood": "calm"},
         "read_lantern": {},
         "set_lantern dim": {},
-        "tend_garden plant": {"action": "plant", "memory": f"Swim number {run}", "topic": "hobbies"},
-        "tend_garden water": {"action": "water"},
-        "view_garden": {},
+        **(garden if has("garden") else {}),
         "paint start": {"background": "white"},
         "paint cells": {"colour": "red"},
         "view_painting": {},

@@ -16,8 +16,8 @@ from config import Settings
 from services.twin.chat import WorkMessage
 from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import FakeModel
-from tests.support.synapse import running_synapse
 from tests.twin.office import Office, offer_knowledge
+from tests.twin.synapse import running_synapse
 
 MESSAGES, DOCUMENTS, ROOMS, QUESTIONS = 10_000, 2_000, 20, 60
 chance = random.Random(7)

@@ -54,6 +54,8 @@ class Feature:
     factor_sources: Sequence[FactorSource] = ()
     formats: Sequence[Format] = ()
     briefing: Sequence[BriefingSection] = ()
+    event_sources: Sequence[str] = ()
+    """What it emits workflow events for, such as "jira"."""
     prompt: Sequence[PromptSource] = ()
     pause: Callable[[], Pause | None] = lambda: None
     dashboard: Callable[[], DashboardPart] | None = None

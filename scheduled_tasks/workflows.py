@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,7 +16,6 @@ from config import Settings
 from services.core import Clock, Database, DaywardError, Trust, explain, literal, shorten
 from services.core.outages import Outages
 from services.core.outbox import Button, Message, Outbox, Urgency
-from services.work.configured import event_sources
 from services.workflows.definition import END, Workflow, WorkflowState, fill
 from services.workflows.loading import LoadedWorkflows, is_off, load_workflows
 from services.workflows.runs import Workflows
@@ -39,11 +39,11 @@ class WorkflowEngine:
     clock: Clock
     outbox: Outbox
     outages: Outages
+    sources: Callable[[], list[str]]
 
     async def load(self) -> LoadedWorkflows:
         """The files as they are now."""
-        sources = event_sources(self.settings)
-        return await asyncio.to_thread(load_workflows, self.settings, dict(self.gate.tools), sources)
+        return await asyncio.to_thread(load_workflows, self.settings, dict(self.gate.tools), self.sources())
 
     async def check(self) -> str:
         loaded = await self.load()

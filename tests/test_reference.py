@@ -12,6 +12,7 @@ from bot.command import Command
 from config import Settings
 from services.core.scheduler import Job
 from tests.support.app import with_every_feature
+from tests.support.features import has
 
 ROOT = Path(__file__).parent.parent
 
@@ -94,10 +95,12 @@ def test_the_generated_file_is_current(name):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    broken = []
+    pages = {"garden": "garden.md", "stickers": "stickers.md", "twin": "work-twin.md"}
+    broken, deleted = [], {page for feature, page in pages.items() if not has(feature)}
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\(([\w/.-]+\.(?:md|png))(?:#([\w-]+))?\)", page.read_text()):
-            target = page.parent / path
+            if (target := page.parent / path).name in deleted:
+                continue
             heading = rf"(?im)^#+ {anchor.replace('-', '[ -]')}$"
             if not target.exists() or (anchor and not re.search(heading, target.read_text())):
                 broken.append(f"{page.name}: {path}#{anchor}")

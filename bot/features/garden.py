@@ -1,9 +1,7 @@
 """The garden of memories."""
 
 import asyncio
-from dataclasses import dataclass
 
-from assistant.skills import Skills
 from assistant.tools.garden import GardenTools
 from bot.command import Command, Invocation, Reply, Tap
 from bot.core import Core
@@ -16,19 +14,18 @@ from services.garden.plants import Garden
 SHOWN_CHARACTERS = 60
 
 
-def _require_on(skills: Skills) -> None:
-    if not skills.is_on("garden"):
-        raise DaywardError("The garden is switched off. /skills says how to turn it on.")
-
-
-@dataclass
-class GardenCommands:
-    garden: Garden
-    skills: Skills
+class GardenFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.garden, self.core = Garden(core.db, core.clock), core
+        commands: list[Command | Tap] = [
+            Command("garden", "See the garden of memories", self.show_garden, takes_text=True),
+            Tap("water", self.water),
+        ]
+        super().__init__(skills=[GardenTools(self.garden).skill()], commands=commands)
 
     async def show_garden(self, call: Invocation) -> Reply:
         number = call.text
-        _require_on(self.skills)
+        self._require_on()
         if number:
             if not number.isdecimal() or len(number) > 9:
                 raise DaywardError("Send /garden alone, or with a plant's number, such as /garden 3.")
@@ -47,26 +44,10 @@ class GardenCommands:
         )
 
     def water(self, _: Invocation) -> str:
-        _require_on(self.skills)
+        self._require_on()
         self.garden.tend(plants := self.garden.plants(), "watered")
         return f"💧 Plants watered: {len(plants)}."
 
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("garden", "See the garden of memories", self.show_garden, takes_text=True),
-            Tap("water", self.water),
-        ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class GardenFeature(Feature):
-    garden: Garden
-
-
-def setup(core: Core) -> GardenFeature:
-    garden = Garden(core.db, core.clock)
-    return GardenFeature(
-        garden=garden,
-        skills=[GardenTools(garden).skill()],
-        commands=GardenCommands(garden, core.skills).commands(),
-    )
+    def _require_on(self) -> None:
+        if not self.core.skills.is_on("garden"):
+            raise DaywardError("The garden is switched off. /skills says how to turn it on.")

@@ -60,5 +60,6 @@ class SkillsFeature(Feature):
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1))
             problems.append(f"The persona names {name}, which is not a skill.{hint}")
         lines += [f"⚠️ {literal(self._core.settings.redact(problem))}" for problem in problems]
-        how = f"To switch one, write it in {literal(str(personas.path))}:\n```\nskills:\n  garden: on\n```"
+        example = min(self._core.skills.with_default("off"))
+        how = f"To switch one, write it in {literal(str(personas.path))}:\n```\nskills:\n  {example}: on\n```"
         return "\n\n".join([*lines, how])

@@ -27,6 +27,7 @@ class WorkFeature(Feature):
             skills=[WorkTools(core.index, self.work_items, settings, self.work_sync, core.clock).skill()],
             jobs=work_jobs(self.work_sync, core.index),
             corpora=work_corpora(self.work_items, settings),
+            event_sources=services_in(settings),
             briefing=[self.news],
             checks=[
                 *(

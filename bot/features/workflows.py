@@ -13,7 +13,6 @@ from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
 from services.core.tasks import Wakeup
 from services.core.wording import describe_moment
-from services.work.configured import has_events
 from services.workflows.runs import CAN_RETRY, Workflows
 
 RUNS_SHOWN = 12
@@ -21,10 +20,11 @@ RUNS_SHOWN = 12
 
 class WorkflowsFeature(Feature):
     def __init__(self, core: Core) -> None:
-        self.clock = core.clock
+        self.clock, self.sources = core.clock, core.each(lambda it: it.event_sources)
         self.workflows = Workflows(core.settings, core.db, core.clock, core.events)
+        gate = core.channel.gate
         self.workflow_engine = WorkflowEngine(
-            self.workflows, core.channel.gate, core.settings, core.db, core.clock, core.outbox, core.outages
+            self.workflows, gate, core.settings, core.db, core.clock, core.outbox, core.outages, self.sources
         )
         advance = partial(Wakeup().serve, self.workflow_engine.advance, idle_seconds=1)
         commands: list[Command | Tap] = [
@@ -32,17 +32,20 @@ class WorkflowsFeature(Feature):
                 "workflows",
                 "Workflows, and what each run did",
                 self.list_workflows,
-                when=has_events,
+                when=self.has_sources,
                 takes_text=True,
             ),
-            Tap("workflow_run", self.show_run, when=has_events),
-            Tap("workflow_retry", self.retry_run, once=True, when=has_events),
+            Tap("workflow_run", self.show_run, when=self.has_sources),
+            Tap("workflow_retry", self.retry_run, once=True, when=self.has_sources),
         ]
         super().__init__(
             commands=commands,
-            jobs=[Daemon("workflows_runner", advance, when=has_events)],
-            checks=[Check("Workflows", self.workflow_engine.check, when=has_events)],
+            jobs=[Daemon("workflows_runner", advance, when=self.has_sources)],
+            checks=[Check("Workflows", self.workflow_engine.check, when=self.has_sources)],
         )
+
+    def has_sources(self, _: object) -> bool:
+        return bool(self.sources())
 
     async def list_workflows(self, call: Invocation) -> Message:
         if call.text:

@@ -39,12 +39,3 @@ def services_in(settings: Settings) -> list[str]:
 
 def has_knowledge(settings: Settings) -> bool:
     return bool(services_in(settings)) or has_code(settings)
-
-
-def event_sources(settings: Settings) -> list[str]:
-    """What could start a workflow."""
-    return services_in(settings) + (["chat"] if settings.matrix_url else [])
-
-
-def has_events(settings: Settings) -> bool:
-    return bool(event_sources(settings))

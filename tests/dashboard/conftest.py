@@ -13,7 +13,6 @@ import pytest
 from bot.dashboard.keys import Keys
 from bot.dashboard.server import serve
 from bot.features.dashboard import listen
-from services.twin.drafts import ReplyDraft
 
 
 async def until(condition):
@@ -21,14 +20,6 @@ async def until(condition):
         while not (found := condition()):
             await asyncio.sleep(0.02)
     return found
-
-
-def add_draft(app, text):
-    parts = {"room": text, "sender": "Ana", "message": text, "text": f"</textarea>{text}", "reason": text}
-    draft = ReplyDraft(
-        room_id="!r", evidence=(text,), confidence=0.5, thread="", events=(text,), quotes=False, **parts
-    )
-    app.drafts.add(draft, automatic=False)
 
 
 class Served:

@@ -10,7 +10,7 @@ from bot.dashboard.chat import Chat
 from services.core import Database
 from services.core.database import MIGRATIONS
 from services.core.outbox import File, Message
-from tests.dashboard.conftest import add_draft, until
+from tests.dashboard.conftest import until
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message, shown
 
@@ -91,32 +91,6 @@ async def test_undo_works_once_and_then_its_button_is_gone(served, owner, model)
     await until(
         lambda: all(row["buttons"] == "[]" for row in owner.app.db.all("SELECT * FROM dashboard_chat"))
     )
-
-
-async def test_a_page_left_open_across_a_restore_acts_on_nothing(
-    served, owner, model, telegram, loans, tmp_path
-):
-    await served.restart(MATRIX_URL=telegram.url, MATRIX_ACCESS_TOKEN="unused")
-    model.respond = saves_each_message
-    with closing(sqlite3.connect(owner.app.db.path)) as live, closing(sqlite3.connect(":memory:")) as backup:
-        live.backup(backup)
-        pages = []
-        for title in ("Emma", "Kim"):  # The second gets the same row numbers as the first.
-            await owner.app.mcp.close()
-            backup.backup(live)
-            await served.restart()
-            await owner.app.mcp.test()
-            turn = Turn("test:1", owner.app.clock.now())
-            await owner.app.gate.call(turn, "library_borrow", f'{{"title": "{title}"}}')
-            add_draft(owner.app, title)
-            await served.say(f"Read {title}.")
-            await until(lambda title=title: f"Noted: Read {title}." in served.said())
-            pages.append(await served.buttons("/waiting") + await served.buttons("/chat"))
-    answers = [await served.http.post(button, data={"text": "Yes."}) for button in pages[0]]
-    assert [answer.status_code for answer in answers] == [400, 400, 400, 400, 204]
-    await until(lambda: "before a restore" in served.said()[-1])
-    assert await served.buttons("/waiting") + await served.buttons("/chat") == pages[1]
-    assert "Read Kim." in owner.note() and not loans.exists()
 
 
 async def test_a_released_chat_keeps_its_buttons(owner):

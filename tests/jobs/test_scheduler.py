@@ -11,6 +11,7 @@ from services.health.history import Origin
 from services.work.items import WorkItem
 from tests.support.app import App
 from tests.support.fake_model import Reply
+from tests.support.features import has
 from tests.support.in_process import Owner, saves_each_message, shown
 
 TODAY = date(2027, 1, 16)
@@ -132,7 +133,7 @@ async def test_the_briefing_falls_back_to_its_figures_when_the_model_fails(owner
     assert "HRV 41 ms" in shown(briefing) and "No reading today" in briefing.text
 
 
-@pytest.mark.parametrize("waiting", ["nothing", "ticket", "draft"])
+@pytest.mark.parametrize("waiting", ["nothing", "ticket", *["draft"] * has("twin")])
 async def test_the_briefing_carries_todays_reminders_and_what_waits_at_work(owner, model, waiting):
     app = owner.restart(
         MATRIX_URL=model.url,

@@ -13,10 +13,14 @@ from services.memory.fact import new_fact
 from services.workflows.definition import Workflow
 from services.workflows.merged_tools import MERGED_INTO
 from tests.support.app import every_tool
+from tests.support.features import has
 from tests.support.in_process import Owner, shown
 from tests.support.mac import JANE, stand_in_mac
 
 TOOLS = {tool.name: tool for tool in every_tool()}
+DELETED = {
+    tool for feature, tool in [("garden", "tend_garden"), ("twin", "search_work_chat")] if not has(feature)
+}
 CHANGE = {"change": ["caldav", "2027-01-19", "1", None, False, "yoga"]}
 DRAFT = {"file": "a.py", "digest": "0", "reason": "Why"}
 MAIL = {"subject": "Dinner", "body": "At 8?", "name": JANE[0], "address": "jane@example.org"}
@@ -89,9 +93,11 @@ def store(db, tool, state, at=0, undo=None):
 
 def test_every_stored_call_fits_its_new_tool(old, tmp_path):
     assert {*ACTING, *READING} == {*MERGED_INTO, "change_reminder"}
-    for tool in ACTING:
+    acting = [tool for tool in ACTING if MERGED_INTO.get(tool) not in DELETED]
+    for tool in acting:
         store(old, tool, "waiting")
     calls = {tool: request for tool, (request, _) in ACTING.items()} | READING
+    calls = {tool: request for tool, request in calls.items() if MERGED_INTO.get(tool) not in DELETED}
     calls |= {"delete_reminder": {"number": "1", "done": "yes"}, "speak": {"text": "{{ title }}"}}
     states = [{"name": tool, "tool": tool, "arguments": arguments} for tool, arguments in calls.items()]
     before = Workflow(trigger={"event": "jira.created"}, states=[*states, {"name": "tell", "say": "Done"}])
@@ -101,7 +107,7 @@ def test_every_stored_call_fits_its_new_tool(old, tmp_path):
     )
 
     db = Database(tmp_path / "home" / "dayward.db")
-    for name, row in zip(ACTING, db.all("SELECT * FROM actions ORDER BY id"), strict=True):
+    for name, row in zip(acting, db.all("SELECT * FROM actions ORDER BY id"), strict=True):
         assert row["tool"] == MERGED_INTO.get(name, name)
         TOOLS[row["tool"]].parse(row["request"])
         TOOLS[row["tool"]].thaw(row["arguments"])

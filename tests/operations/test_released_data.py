@@ -11,6 +11,7 @@ import pytest
 from assistant.turn import Turn
 from services.core.history import WITHHELD
 from tests.support.bot_process import Installation
+from tests.support.features import has
 from tests.support.in_process import Owner, shown
 
 RELEASED = Path(__file__).parent / "released" / "0.1.0"
@@ -28,7 +29,7 @@ TOOLS = [
     ("search_archive", '{"query": "starter"}', ["How wet should a starter be?"]),
     ("read_document", '{"ref": 1}', ["The rent is 900."]),
     ("read_document", "{}", ["lease.txt"]),
-    ("view_garden", "{}", ["The first swim"]),
+    *[("view_garden", "{}", ["The first swim"])] * has("garden"),
     ("read_lantern", "{}", ["calm"]),
 ]
 

@@ -1,11 +1,11 @@
 """All sets are model-labelled. The keywords were tuned on all but the later one."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from assistant.turn import Turn
+from tests.support.features import TESTS
 
 
 @pytest.fixture
@@ -32,7 +32,8 @@ async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch,
     gate = owner.restart(MATRIX_URL="http://localhost").gate
     owner.app.skills.tools = {tool.name: tool for tool in owner.app.skills.built_in_tools()}
     switch(**{tool.skill: "on" for tool in gate.tools.values()})
-    requests = [line.split("\t") for line in Path(__file__).with_name(file).read_text().splitlines()]
+    lines = [line for path in sorted(TESTS.glob(f"*/{file}")) for line in path.read_text().splitlines()]
+    requests = [line.split("\t") for line in lines]
     in_every_prompt = {tool.skill for tool in gate.tools.values() if tool.always_loaded}
     requests = [(skill, query) for skill, query in requests if skill not in in_every_prompt]
     for skill, query in requests:

@@ -72,7 +72,7 @@ async def test_a_file_is_loaded_changed_switched_off_and_removed(owner, model, f
         ("bad", EXAMPLE.replace("year: int", "year"), "a type"),
         ("bad", EXAMPLE.replace("Effect.READ", "'read'"), "an Effect"),
         ("bad", EXAMPLE.encode("utf-16"), "UTF-8"),
-        ("garden", EXAMPLE, "built-in skill"),
+        ("timeout", EXAMPLE, "built-in skill"),
         ("countdown copy", EXAMPLE, "letters, digits"),
     ],
     ids=range(13),

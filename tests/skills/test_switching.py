@@ -5,29 +5,9 @@ import pytest
 
 from assistant.tool import Declaration, Effect, Outcome, Tool
 from assistant.turn import Turn
-from services.core import DaywardError, Trust
+from services.core import Trust
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
-
-FIND = ("search_tools", {"query": "view_garden"})
-
-
-async def test_a_playful_skill_is_out_of_reach_until_the_persona_turns_it_on(owner, model, use, switch):
-    (found, called), _ = await use(FIND, ("view_garden", {}))
-    assert "garden" not in found and called == "Tool 'view_garden' not found."
-    with pytest.raises(DaywardError, match="garden is switched off"):
-        await owner.app.gate.call(Turn("job", owner.app.clock.now()), "view_garden", "{}")
-    assert "switched off" in shown((await owner.command("/garden"))[0])
-
-    switch(garden="on")
-    assert (await use(FIND, ("view_garden", {})))[0][1] == "Nothing is planted yet."
-    assert "view_garden" in model.requests[-1].tool_names
-    assert "garden" in model.requests[-1].messages[0]["content"]
-
-    switch(garden="off")
-    await owner.say("hi")
-    assert "view_garden" not in model.requests[-1].tool_names
-    assert "garden" not in model.requests[-1].messages[0]["content"]
 
 
 async def test_any_tool_file_can_be_switched_off_but_notes_are_still_saved(owner, model, switch):
@@ -39,25 +19,14 @@ async def test_any_tool_file_can_be_switched_off_but_notes_are_still_saved(owner
     assert "set_reminder" not in model.requests[0].tool_names and "A long walk." in owner.note()
 
 
-async def test_a_card_waits_while_its_skill_is_off(owner, use, switch):
-    switch(garden="on")
-    owner.app.garden.plant("Rain", "travel", Trust.OWNER)
-    _, [card] = await use(("prune_plant", {"plant": 1}), foreign_source="forwarded message")
-    switch(garden="off")
-    assert "switched off" in shown((await owner.tap(card, "Approve"))[0]) and owner.app.garden.plants()
-    switch(garden="on")
-    await owner.tap(card, "Approve")
-    assert not owner.app.garden.plants()
-
-
 async def test_the_listing_shows_each_state_and_a_misspelt_name(owner, switch):
-    switch(web="off", paint="on", gardn="on")
+    switch(web="off", paint="on", timout="on")
     text = shown((await owner.command("/skills"))[0])
     groups = {
         line.split(": ")[0]: line.split(": ")[1].split(", ") for line in text.splitlines() if ": " in line
     }
-    assert {"paint", "vault_reading"} <= set(groups["On"]) and {"web", "garden"} <= set(groups["Off"])
-    assert "dev" in groups["Not set up"] and "Did you mean garden?" in text
+    assert {"paint", "vault_reading"} <= set(groups["On"]) and {"web", "timeout"} <= set(groups["Off"])
+    assert "dev" in groups["Not set up"] and "Did you mean timeout?" in text
 
 
 def server_tool(run):

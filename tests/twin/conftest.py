@@ -2,8 +2,9 @@ import pytest
 
 from services.core import Unavailable
 from services.twin import matrix
-from tests.support.synapse import running_synapse
+from tests.dashboard.conftest import loans, page, served  # noqa: F401
 from tests.twin.office import Office
+from tests.twin.synapse import running_synapse
 
 
 @pytest.fixture(scope="session")

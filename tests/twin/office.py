@@ -3,14 +3,14 @@
 import json
 from datetime import UTC, datetime
 from functools import cached_property
-from types import SimpleNamespace
 
 from services.core.corpus import Corpus, Document
+from services.twin.drafts import ReplyDraft
 from services.twin.matrix import connect
 from services.twin.reading import read_by_rules
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
-from tests.support.synapse import Person
+from tests.twin.synapse import Person
 
 ANSWER = "It is in the wiki."
 
@@ -48,9 +48,7 @@ class Office(Owner):
         self.rules_path = self.app.settings.dayward_home / "twin.yaml"
 
     def restart(self, **settings):
-        super().restart(**settings).workflows = SimpleNamespace(
-            emit=lambda *event: self.emitted.append(event)
-        )
+        super().restart(**settings).workflows.emit = lambda *event: self.emitted.append(event)
         return self.app
 
     @cached_property
@@ -101,3 +99,11 @@ class Office(Owner):
 
     def prompts(self):
         return [json.loads(request.last_user_text) for request in self.model.requests if is_reply(request)]
+
+
+def add_draft(app, text):
+    parts = {"room": text, "sender": "Ana", "message": text, "text": f"</textarea>{text}", "reason": text}
+    draft = ReplyDraft(
+        room_id="!r", evidence=(text,), confidence=0.5, thread="", events=(text,), quotes=False, **parts
+    )
+    app.drafts.add(draft, automatic=False)

@@ -6,8 +6,8 @@ import pytest
 from services.core import DaywardError, Unavailable
 from tests.support.bot_process import Installation
 from tests.support.in_process import Owner, shown
-from tests.support.synapse import Person
 from tests.twin.office import ANSWER, twin_model
+from tests.twin.synapse import Person
 
 
 def texts(office):

@@ -1,9 +1,8 @@
-from dataclasses import dataclass
 from functools import partial
 
 from assistant.tools.mcp import offer_tools
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
@@ -12,9 +11,25 @@ from services.core import literal
 from services.mcp.servers import McpServers
 
 
-@dataclass
-class McpCommands:
-    mcp: McpServers
+class McpFeature(Feature):
+    def __init__(self, core: Core) -> None:
+        self.db, offer = core.db, partial(offer_tools, core.skills)
+        self.mcp = mcp = McpServers(core.settings.dayward_home, core.db, core.clock, core.outages, offer)
+        super().__init__(
+            commands=[Command("mcp", "Test each MCP server", self.try_servers)],
+            jobs=McpJobs(mcp).jobs(),
+            dashboard=self.dashboard_part,
+            checks=[Check("MCP servers", mcp.check, 60, doctor_only=True, when=lambda _: mcp.path.exists())],
+            recovery=[self.load_servers],
+        )
+
+    def dashboard_part(self) -> DashboardPart:
+        from bot.features.mcp.pages import mcp_pages
+
+        return mcp_pages(self.mcp, self.db)
+
+    async def load_servers(self) -> None:
+        self.mcp.load()  # A tap on one of their cards may be waiting.
 
     async def try_servers(self, _: Invocation) -> str:
         lines = [
@@ -24,33 +39,3 @@ class McpCommands:
             for server in await self.mcp.test()
         ]
         return "\n".join(lines) or f"No MCP server is set up. List yours in {literal(str(self.mcp.path))}."
-
-    def commands(self) -> list[Command | Tap]:
-        return [Command("mcp", "Test each MCP server", self.try_servers)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class McpFeature(Feature):
-    mcp: McpServers
-
-
-def setup(core: Core) -> McpFeature:
-    offer = partial(offer_tools, core.skills)
-    mcp = McpServers(core.settings.dayward_home, core.db, core.clock, core.outages, offer)
-
-    async def load_servers() -> None:
-        mcp.load()  # A tap on one of their cards may be waiting.
-
-    def dashboard() -> DashboardPart:
-        from bot.features.mcp.pages import mcp_pages
-
-        return mcp_pages(mcp, core.db)
-
-    return McpFeature(
-        mcp=mcp,
-        commands=McpCommands(mcp).commands(),
-        jobs=McpJobs(mcp).jobs(),
-        dashboard=dashboard,
-        checks=[Check("MCP servers", mcp.check, 60, doctor_only=True, when=lambda _: mcp.path.exists())],
-        recovery=[load_servers],
-    )

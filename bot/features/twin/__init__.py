@@ -10,12 +10,11 @@ from services.workflows.runs import Workflows
 
 def setup(core: Core, workflows: Workflows) -> Feature:
     if not core.settings.matrix_url:
-        if core.settings.matrix_access_token:
-            return Feature(skills=[Skill("work_chat", [])], checks=[Check("Work chat", _lacks_address)])
-        return Feature(skills=[Skill("work_chat", [])])
-    from bot.features.twin.parts import assemble
+        check = Check("Work chat", _lacks_address, when=lambda settings: settings.matrix_access_token)
+        return Feature(skills=[Skill("work_chat", [])], checks=[check])
+    from bot.features.twin.feature import TwinFeature
 
-    return assemble(core, workflows)
+    return TwinFeature(core, workflows)
 
 
 async def _lacks_address() -> str:

@@ -1,13 +1,24 @@
 """Replies that wait to go out in the owner's name, and the rooms that they come from."""
 
-from dataclasses import dataclass
-
+from assistant.tools.twin import TwinTools
+from bot.checks import Check
 from bot.command import Command, Invocation, Tap
-from services.core import Trust, literal
+from bot.core import Core
+from bot.dashboard_part import DashboardPart
+from bot.feature import Feature
+from scheduled_tasks.twin.listening import TwinJobs
+from scheduled_tasks.twin.replier import Replier
+from services.core import STUB, Trust, literal
+from services.core.briefing import Paragraph
 from services.core.outbox import Message
+from services.core.scheduler import Occurrence
 from services.twin.chat import WorkChat
+from services.twin.corpus import twin_corpus
 from services.twin.drafts import ReplyDraft, ReplyDrafts
+from services.twin.listener import WorkChatListener
+from services.twin.matrix import answer, connect
 from services.twin.rules import RulesFile
+from services.workflows.runs import Workflows
 
 MAX_CARDS = 10
 
@@ -18,11 +29,51 @@ def _report(draft: ReplyDraft) -> str:
     return "Sent." if draft.outcome == "Sent." else literal(f"{draft.outcome} The card shows what went.")
 
 
-@dataclass
-class TwinCommands:
-    drafts: ReplyDrafts
-    work_chat: WorkChat
-    twin_rules: RulesFile
+class TwinFeature(Feature):
+    def __init__(self, core: Core, workflows: Workflows) -> None:
+        settings, db, clock, index = core.settings, core.db, core.clock, core.index
+        self.settings = settings
+        self.drafts = drafts = ReplyDrafts(settings, db, clock, core.outbox, core.events)
+        self.work_chat = chat = WorkChat(db, clock)
+        self.twin_rules = rules = RulesFile(settings.dayward_home, core.outages)
+        self.work_listener = WorkChatListener(db, clock, core.outbox, index, chat, drafts, rules)
+        runner = core.channel.runner
+        self.replier = Replier(
+            settings, db, clock, core.events, core.usage, runner, index, chat, drafts, rules, workflows
+        )
+        commands: list[Command | Tap] = [
+            Command("drafts", "Work replies that wait for you", self.list_drafts),
+            Command("work_rooms", "Your work rooms and their ids", self.list_rooms),
+            Tap("draft_approve", self.approve),
+            Tap("draft_reject", self.reject),
+            Tap("draft_edit", self.edit, asks=True),
+        ]
+        super().__init__(
+            skills=[TwinTools(index, chat, settings).skill()],
+            commands=commands,
+            jobs=TwinJobs(settings, core.outages, chat, self.work_listener, self.replier).jobs(),
+            corpora=[twin_corpus(chat, clock)],
+            briefing=[self.waiting],
+            event_sources=["chat"],
+            dashboard=self.dashboard_part,
+            checks=[Check("Work chat", self.check_account)],
+        )
+
+    def dashboard_part(self) -> DashboardPart:
+        from bot.features.twin.pages import twin_pages
+
+        return twin_pages(self.drafts)
+
+    async def waiting(self, _: Occurrence) -> Paragraph:
+        return Paragraph("\n".join(self.drafts.briefing_lines()), f"Work: {STUB}")
+
+    async def check_account(self) -> str:
+        self.twin_rules.read()
+        async with connect(self.settings) as client:
+            account = (await answer(client.whoami())).user_id
+        rooms = self.work_chat.rooms()
+        locked = sum(room.encrypted for room in rooms)
+        return f"logged in as {account}; rooms: {len(rooms)}, of which encrypted and so unread: {locked}"
 
     def list_drafts(self, _: Invocation) -> str | None:
         waiting = self.drafts.waiting()
@@ -68,12 +119,3 @@ class TwinCommands:
             if answer.casefold() in ("cancel", "no"):
                 return "Nothing was sent. The draft is still waiting."
             text = answer
-
-    def commands(self) -> list[Command | Tap]:
-        return [
-            Command("drafts", "Work replies that wait for you", self.list_drafts),
-            Command("work_rooms", "Your work rooms and their ids", self.list_rooms),
-            Tap("draft_approve", self.approve),
-            Tap("draft_reject", self.reject),
-            Tap("draft_edit", self.edit, asks=True),
-        ]

@@ -2,15 +2,15 @@
 
 from tests.support.fake_work import FakeJira
 from tests.support.in_process import shown
-from tests.support.synapse import running_synapse
 from tests.twin.office import Office, twin_model
+from tests.twin.synapse import running_synapse
 from tests.work.conftest import Worker
 
 
 async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_factory, driven_time, model):
     with running_synapse(tmp_path_factory.mktemp("synapse")) as url, FakeJira(driven_time) as jira:
         office = Office(url, tmp_path, driven_time, model, **jira.settings)
-        del office.app.workflows  # The real one, in place of the office's recorder.
+        del office.app.workflows.emit  # The real one, in place of the office's recorder.
         room = await office.room()
         model.respond = lambda request: twin_model(request, {"intent": "request"})
         office.ana.say(room, "Please send me the slides")

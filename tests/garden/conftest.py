@@ -1,0 +1,1 @@
+from tests.skills.conftest import switch, use  # noqa: F401

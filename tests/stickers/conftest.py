@@ -1,0 +1,1 @@
+from tests.media.conftest import phone  # noqa: F401
