@@ -42,7 +42,7 @@ class TelegramPart:
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
-    """What a `setup` returns. One with services that later features and skills may use is a subclass."""
+    """What a `setup` returns. A feature with services of its own is a subclass, which is its `setup`."""
 
     skills: Sequence[Skill] = ()
     commands: Sequence[Command | Tap] = ()

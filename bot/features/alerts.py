@@ -79,3 +79,6 @@ class AlertsFeature(Feature):
         if name not in titles:
             raise DaywardError("That trigger's file is broken or gone. See /alerts.")
         return literal(titles[name])
+
+
+setup = AlertsFeature

@@ -38,3 +38,6 @@ class AppleFeature(Feature):
             jobs=[doctor_daemon(self.probes)],
             checks=[Check(name, partial(self.probes.check, name)) for name in self.probes.checks],
         )
+
+
+setup = AppleFeature

@@ -18,3 +18,6 @@ class ArchiveFeature(Feature):
             corpora=[archive_corpus(self.archive)],
             formats=archive_formats(self.archive),
         )
+
+
+setup = ArchiveFeature

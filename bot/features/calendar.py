@@ -134,3 +134,6 @@ class CalendarFeature(Feature):
         agenda = await self.calendars.agenda(Period.ending(self.clock.today(), 1))
         stub = for_owner(agenda.with_stubs(), "Today") if agenda.trust is Trust.FOREIGN else None
         return Paragraph(for_owner(agenda, "Today"), stub)
+
+
+setup = CalendarFeature

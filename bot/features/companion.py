@@ -54,3 +54,6 @@ class CompanionFeature(Feature):
             return f"{pause.banner}\n> {literal(pause.reason)}"
         self.timeout.clear()
         return "▶️ The timeout is over."
+
+
+setup = CompanionFeature

@@ -68,3 +68,6 @@ class ExperimentsFeature(Feature):
         day, kept = date.fromisoformat(written_day), answer == "1"
         self.experiments.record_adherence(int(experiment_id), day, kept)
         return f"Noted for {short_date(day)}: {'kept to the plan' if kept else 'off the plan'}."
+
+
+setup = ExperimentsFeature

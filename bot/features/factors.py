@@ -179,3 +179,6 @@ class FactorsFeature(Feature):
             if _handle(name) == handle:
                 return factor
         raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
+
+
+setup = FactorsFeature

@@ -51,3 +51,6 @@ class GardenFeature(Feature):
     def _require_on(self) -> None:
         if not self.core.skills.is_on("garden"):
             raise DaywardError("The garden is switched off. /skills says how to turn it on.")
+
+
+setup = GardenFeature

@@ -85,3 +85,6 @@ class IntakeFeature(Feature):
             lines.append(f"\n**{exact_date(day, short=True)}**")
             lines += [f"- {self.clock.local(entry.at):%H:%M} {literal(entry.describe())}" for entry in of_day]
         return Message("\n".join(lines).strip(), trust=Trust.of(*(entry.trust for entry in entries)))
+
+
+setup = IntakeFeature

@@ -173,3 +173,6 @@ class RemindersFeature(Feature):
     async def due_today(self, _: Occurrence) -> Paragraph:
         text, trust = briefing_lines(self.reminders, self.clock)
         return Paragraph(text, f"Reminders and tasks: {STUB}" if trust is Trust.FOREIGN else None)
+
+
+setup = RemindersFeature

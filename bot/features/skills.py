@@ -63,3 +63,6 @@ class SkillsFeature(Feature):
         example = min(self._core.skills.with_default("off"))
         how = f"To switch one, write it in {literal(str(personas.path))}:\n```\nskills:\n  {example}: on\n```"
         return "\n\n".join([*lines, how])
+
+
+setup = SkillsFeature

@@ -16,3 +16,6 @@ class WebFeature(Feature):
                 products_skill(core.settings, core.clock),
             ]
         )
+
+
+setup = WebFeature

@@ -40,3 +40,6 @@ class WorkFeature(Feature):
 
     async def news(self, _: Occurrence) -> Paragraph:
         return Paragraph("\n".join(self.work_items.briefing_lines()), f"Work: {STUB}")
+
+
+setup = WorkFeature

@@ -83,3 +83,6 @@ class WorkflowsFeature(Feature):
     def retry_run(self, call: Invocation) -> str:
         self.workflows.retry(int(call.text))
         return f"Trying run {call.text} again."
+
+
+setup = WorkflowsFeature

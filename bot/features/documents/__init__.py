@@ -73,3 +73,6 @@ class DocumentsFeature(Feature):
     def delete(self, call: Invocation) -> str:
         self.attachments.delete(int(call.text))
         return "Deleted. Our conversation about it stays, and so does any copy in the vault."
+
+
+setup = DocumentsFeature

@@ -174,3 +174,6 @@ class HealthFeature(Feature):
         file = await asyncio.to_thread(export, self.health, period, form)
         warning = f"\n\n⚠️ {literal(behind)}" if behind else ""
         return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
+
+
+setup = HealthFeature

@@ -87,3 +87,6 @@ class InsightsFeature(Feature):
             f"**Insights** ({describe_day(nightly.day, self.clock.today())})\n\n{report_text(nightly.report)}"
         )
         return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")
+
+
+setup = InsightsFeature

@@ -39,3 +39,6 @@ class McpFeature(Feature):
             for server in await self.mcp.test()
         ]
         return "\n".join(lines) or f"No MCP server is set up. List yours in {literal(str(self.mcp.path))}."
+
+
+setup = McpFeature

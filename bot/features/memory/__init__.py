@@ -159,3 +159,6 @@ class MemoryFeature(Feature):
         return describe_steps(
             await asyncio.to_thread(self.memory.edit_shown, handle, change, for_model=False)
         )
+
+
+setup = MemoryFeature

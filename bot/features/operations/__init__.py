@@ -207,3 +207,6 @@ class OperationsFeature(Feature):
         limit = f"The daily limit is {tokens:,}." if tokens else "There is no daily limit."
         month = self.usage.since(today - timedelta(days=29))
         return "\n\n".join([_block("Today", self.usage.since(today)), _block("Last 30 days", month), limit])
+
+
+setup = OperationsFeature

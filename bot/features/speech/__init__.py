@@ -63,3 +63,6 @@ class SpeechFeature(Feature):
         text = lay_out(message.text).text
         opus = await self.speaker.say(text, lambda stage: outbox.put(Message(literal(stage))))
         return Message("🔊", file=voice_file(opus, self._core.clock.local()))
+
+
+setup = SpeechFeature

@@ -94,3 +94,6 @@ class StickersFeature(Feature):
         name, _ = await _find(call.text, self.stickers)
         self.stickers.remove(name)
         return "Removed."
+
+
+setup = StickersFeature

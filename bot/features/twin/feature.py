@@ -119,3 +119,6 @@ class TwinFeature(Feature):
             if answer.casefold() in ("cancel", "no"):
                 return "Nothing was sent. The draft is still waiting."
             text = answer
+
+
+setup = TwinFeature

@@ -82,3 +82,6 @@ class VaultFeature(Feature):
 
     async def put_back(self, call: Invocation) -> str:
         return await asyncio.to_thread(self.vanished_entries.put_back, call.text)
+
+
+setup = VaultFeature
