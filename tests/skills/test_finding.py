@@ -10,7 +10,9 @@ from tests.support.features import TESTS
 
 @pytest.fixture
 async def by_meaning(request, owner):
-    index = owner.restart(EMBEDDING_MODEL=None if request.param else "off").index
+    index = owner.restart(
+        EMBEDDING_MODEL=None if request.param else "off", MATRIX_URL="http://localhost"
+    ).index
     await index.load_model()
     yield request.param
     index.close()
@@ -29,7 +31,6 @@ async def by_meaning(request, owner):
 )
 async def test_everyday_wording_loads_the_right_skill(owner, by_meaning, switch, file, share):
     gate, missed, loaded = owner.app.gate, {}, 0
-    gate = owner.restart(MATRIX_URL="http://localhost").gate
     owner.app.skills.tools = {tool.name: tool for tool in owner.app.skills.built_in_tools()}
     switch(**{tool.skill: "on" for tool in gate.tools.values()})
     lines = [line for path in sorted(TESTS.glob(f"*/{file}")) for line in path.read_text().splitlines()]
