@@ -8,6 +8,7 @@ from config import Settings
 from services.core import DaywardError, Trust, is_blank, literal, short_hash
 from services.search.index import Index
 from services.search.scope import Scope
+from services.twin import matrix
 from services.twin.chat import Room, WorkChat
 
 MAX_LISTED = 20
@@ -84,10 +85,8 @@ class TwinTools:
         )
 
     async def address_work_message(self, room: str, text: str, thread: str | None = None) -> Plan:
-        from services.twin.matrix import MAX_MESSAGE_CHARACTERS, TOO_LONG
-
-        if is_blank(text) or len(text) > MAX_MESSAGE_CHARACTERS:
-            raise DaywardError("There is no text to send." if is_blank(text) else TOO_LONG)
+        if is_blank(text) or len(text) > matrix.MAX_MESSAGE_CHARACTERS:
+            raise DaywardError("There is no text to send." if is_blank(text) else matrix.TOO_LONG)
         rooms, place = self.work_chat.find_rooms(room), ""
         if thread:
             rooms = [each for each in rooms if self.work_chat.thread_of(each.id, thread)]
@@ -110,14 +109,12 @@ class TwinTools:
     async def send_work_message(self, room: str, text: str, thread: str, *, action: Action) -> Outcome:
         """Send a message as the owner in their work chat. `room` is a room's name or id, or a colleague's
         name for a direct chat. `thread` is the id of a thread or message to answer under."""
-        from services.twin.matrix import send
-
         # By id alone: another room may have taken this one's id as its name.
         if not (found := self.work_chat.room(room)):
             raise DaywardError("I no longer know that room.")
         _require_writable(found)
         transaction_id = f"dayward-tool-{short_hash(f'{action.key} {action.at}', 32)}"
-        await send(self.settings, transaction_id, found.id, text, thread)
+        await matrix.send(self.settings, transaction_id, found.id, text, thread)
         return Outcome(
             "Sent.", Trust.FOREIGN, f"📤 Sent in your name to {literal(found.name)}\n> {literal(text)}"
         )

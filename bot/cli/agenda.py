@@ -5,7 +5,7 @@ import typer
 
 from bot.cli.common import AsJson, open_app, print_json, progress
 from bot.cli.table import cli
-from services.core import DaywardError, Unavailable, long_date
+from services.core import DaywardError, Period, Unavailable, long_date
 
 
 @cli.command("agenda")
@@ -21,7 +21,6 @@ def agenda(
 
     from bot.features.calendar import CalendarFeature
     from services.calendar import wording
-    from services.core import Period
     from services.core.days import Look, read_period
 
     app = open_app()

@@ -9,9 +9,9 @@ from scheduled_tasks.twin.replier import Replier
 from services.core import DaywardError, Unavailable, explain
 from services.core.backoff import backoff
 from services.core.outages import Outages
-from services.core.scheduler import Daemon, Job
 from services.twin.chat import WorkChat
 from services.twin.listener import WorkChatListener
+from services.twin.matrix import connect
 
 POLL_SECONDS = 20
 MAX_PAUSE_SECONDS = 60
@@ -27,8 +27,6 @@ class TwinJobs:
     replier: Replier
 
     async def follow_work_chat(self) -> None:
-        from services.twin.matrix import connect
-
         # Nothing is answered on an old view of a room, in which the owner may have spoken since.
         caught_up = asyncio.Event()
 
@@ -66,6 +64,3 @@ class TwinJobs:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(listen())
             tasks.create_task(reply())
-
-    def jobs(self) -> list[Job | Daemon]:
-        return [Daemon("work_chat", self.follow_work_chat)]

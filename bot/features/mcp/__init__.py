@@ -1,3 +1,4 @@
+import asyncio
 from functools import partial
 
 from assistant.tools.mcp import offer_tools
@@ -6,9 +7,11 @@ from bot.command import Command, Invocation
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
-from scheduled_tasks.mcp import McpJobs
 from services.core import literal
+from services.core.scheduler import Daemon
 from services.mcp.servers import McpServers
+
+REFRESH_SECONDS = 60
 
 
 class McpFeature(Feature):
@@ -17,7 +20,7 @@ class McpFeature(Feature):
         self.mcp = mcp = McpServers(core.settings.dayward_home, core.db, core.clock, core.outages, offer)
         super().__init__(
             commands=[Command("mcp", "Test each MCP server", self.try_servers)],
-            jobs=McpJobs(mcp).jobs(),
+            jobs=[Daemon("mcp_servers", self.keep_servers)],
             dashboard=self.dashboard_part,
             checks=[Check("MCP servers", mcp.check, 60, doctor_only=True, when=lambda _: mcp.path.exists())],
             recovery=[self.load_servers],
@@ -30,6 +33,11 @@ class McpFeature(Feature):
 
     async def load_servers(self) -> None:
         self.mcp.load()  # A tap on one of their cards may be waiting.
+
+    async def keep_servers(self) -> None:
+        while True:
+            self.mcp.refresh()
+            await asyncio.sleep(REFRESH_SECONDS)
 
     async def try_servers(self, _: Invocation) -> str:
         lines = [

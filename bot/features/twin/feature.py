@@ -11,7 +11,7 @@ from scheduled_tasks.twin.replier import Replier
 from services.core import STUB, Trust, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Message
-from services.core.scheduler import Occurrence
+from services.core.scheduler import Daemon, Occurrence
 from services.twin.chat import WorkChat
 from services.twin.corpus import twin_corpus
 from services.twin.drafts import ReplyDraft, ReplyDrafts
@@ -41,6 +41,7 @@ class TwinFeature(Feature):
         self.replier = Replier(
             settings, db, clock, core.events, core.usage, runner, index, chat, drafts, rules, workflows
         )
+        jobs = TwinJobs(settings, core.outages, chat, self.work_listener, self.replier)
         commands: list[Command | Tap] = [
             Command("drafts", "Work replies that wait for you", self.list_drafts),
             Command("work_rooms", "Your work rooms and their ids", self.list_rooms),
@@ -51,7 +52,7 @@ class TwinFeature(Feature):
         super().__init__(
             skills=[TwinTools(index, chat, settings).skill()],
             commands=commands,
-            jobs=TwinJobs(settings, core.outages, chat, self.work_listener, self.replier).jobs(),
+            jobs=[Daemon("work_chat", jobs.follow_work_chat)],
             corpora=[twin_corpus(chat, clock)],
             briefing=[self.waiting],
             event_sources=["chat"],
