@@ -6,6 +6,7 @@ import pytest
 
 from services.core import Trust, Unavailable
 from services.twin import matrix
+from services.twin.drafts import ReplyDrafts
 from tests.support.fake_model import Reply
 from tests.support.fake_work import FakeJira
 from tests.support.in_process import shown
@@ -214,8 +215,10 @@ async def test_an_automatic_reply_that_the_server_refuses_becomes_a_draft(office
 
 
 async def test_without_the_twin_there_are_no_drafts(owner):
-    assert (owner.app.drafts.waiting(), owner.app.drafts.briefing_lines()) == ([], [])
-    assert owner.app.drafts.find("7") is None
+    app = owner.app
+    drafts = ReplyDrafts(app.settings, app.db, app.clock, app.outbox, app.events)
+    assert (drafts.waiting(), drafts.briefing_lines()) == ([], [])
+    assert drafts.find("7") is None
 
 
 def change(office, room, event_id, text):

@@ -25,7 +25,7 @@ def test_the_running_bot_drafts_sends_once_into_the_thread_and_misses_nothing(
         bot.home.mkdir()
         (bot.home / "twin.yaml").write_text("settle_seconds: 0.2")
         bot.start()
-        app = Owner(tmp_path, lambda: 0).app
+        app = Owner(tmp_path, lambda: 0, **me.settings).app
         telegram.wait_until(lambda: app.work_chat.get(root), 120)
         question = ana.say(room, "Where is the runbook?", thread=root)
         card = telegram.wait_for("Where is the runbook?", 60)
