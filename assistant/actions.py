@@ -11,7 +11,7 @@ from assistant.tool import Plan, Tool
 from assistant.turn import Turn
 from services.core import Clock, Database, DaywardError, Trust, literal
 from services.core.events import EventLog
-from services.core.outbox import Button, Message, Outbox, Urgency
+from services.core.outbox import Button, Buttons, Message, Outbox, Urgency
 
 CARD_LIFETIME = timedelta(hours=1)
 KEPT_FOR = timedelta(days=365)
@@ -95,24 +95,12 @@ class Actions:
         """Store the call as running. To hold it, move it on in the same transaction."""
         card = plan.card or list_arguments(tool.activity, plan.arguments, tool.card)
         card_trust = Trust.of(label, plan.card_trust if tool.prepare else label)
-        return int(
-            self._db.value(
-                """INSERT INTO actions (channel, turn, tool, request, arguments, card, choices, at, trust,
-                   card_trust, state, result) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?)
-                   RETURNING id""",
-                self._outbox.channel,
-                turn.key,
-                tool.name,
-                request,
-                json.dumps(plan.arguments, ensure_ascii=False),
-                spell_out_hidden(card),
-                json.dumps(plan.choices),
-                turn.at.timestamp(),
-                label,
-                card_trust,
-                UNKNOWN,
-            )
-        )
+        arguments, choices = json.dumps(plan.arguments, ensure_ascii=False), json.dumps(plan.choices)
+        call = self._outbox.channel, turn.key, tool.name, request, arguments, turn.at.timestamp(), label
+        query = """INSERT INTO actions (channel, turn, tool, request, arguments, at, trust,
+                   card, choices, card_trust, state, result)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'running', ?) RETURNING id"""
+        return int(self._db.value(query, *call, spell_out_hidden(card), choices, card_trust, UNKNOWN))
 
     def get(self, action_id: int) -> sqlite3.Row:
         row = self._db.one(
@@ -128,51 +116,31 @@ class Actions:
         )
 
     def of_turn(self, turn: Turn) -> list[PastCall]:
-        rows = self._db.all(
-            "SELECT * FROM actions WHERE turn = ? AND state != 'failed' ORDER BY id", turn.key
-        )
+        columns = "id, tool, request, result, state, trust, result_trust"
+        query = f"SELECT {columns} FROM actions WHERE turn = ? AND state != 'failed' ORDER BY id"
+        rows = self._db.all(query, turn.key)
         return [
-            PastCall(
-                row["id"],
-                row["tool"],
-                row["request"],
-                row["result"],
-                Trust.of(row["trust"], row["result_trust"]),
-                row["state"],
-            )
-            for row in rows
+            PastCall(action_id, tool, request, result, Trust.of(*labels), state)
+            for action_id, tool, request, result, state, *labels in rows
         ]
 
     def to_take_back(self, before: Turn, since: datetime) -> list[sqlite3.Row]:
         """What the owner has asked for on this channel, done or still waiting, newest first."""
-        return self._db.all(
-            """SELECT * FROM actions WHERE channel = ? AND turn != ? AND at >= ? AND state != 'failed'
-               AND (turn LIKE 'turn:%' OR turn LIKE 'update:%') ORDER BY id DESC""",
-            self._outbox.channel,
-            before.key,
-            since.timestamp(),
-        )
+        query = """SELECT * FROM actions WHERE channel = ? AND turn != ? AND at >= ? AND state != 'failed'
+                   AND (turn LIKE 'turn:%' OR turn LIKE 'update:%') ORDER BY id DESC"""
+        return self._db.all(query, self._outbox.channel, before.key, since.timestamp())
 
     def latest(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
         """The arguments and the state of the last calls to these tools, newest first."""
-        rows = self._db.all(
-            """SELECT arguments, iif(state = 'waiting' AND expires_at < ?, 'expired', state) FROM actions
-               WHERE tool IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?""",
-            self._clock.now().timestamp(),
-            json.dumps(tools),
-            count,
-        )
+        query = """SELECT arguments, iif(state = 'waiting' AND expires_at < ?, 'expired', state) FROM actions
+                   WHERE tool IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?"""
+        rows = self._db.all(query, self._clock.now().timestamp(), json.dumps(tools), count)
         return [(json.loads(arguments), state) for arguments, state in rows]
 
     def stored_under_taint(self, text: str, other_than: str) -> bool:
         """Whether a tainted turn or a job once gave this text to a tool, which may have kept it."""
-        return bool(
-            self._db.one(
-                "SELECT 1 FROM actions WHERE trust = 'foreign' AND tool != ? AND instr(request, ?)",
-                other_than,
-                json.dumps(text, ensure_ascii=False)[1:-1],
-            )
-        )
+        query = "SELECT 1 FROM actions WHERE trust = 'foreign' AND tool != ? AND instr(request, ?)"
+        return bool(self._db.one(query, other_than, json.dumps(text, ensure_ascii=False)[1:-1]))
 
     def own_tags(self) -> set[str]:
         """The tags that the owner's own entries have been given."""
@@ -232,19 +200,14 @@ class Actions:
         with self._db.transaction():
             if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at.timestamp()):
                 return
-            reject, choices = (
-                Button("Reject", "reject", str(action_id)),
-                json.loads(self.get(action_id)["choices"]),
-            )
+            approve = Button("Approve", "approve", str(action_id))
+            reject = Button("Reject", "reject", str(action_id))
+            choices = json.loads(self.get(action_id)["choices"])
             rows = [(Button(label, "approve", f"{action_id}:{n}"),) for n, label in enumerate(choices)]
-            buttons = (
-                (*rows, (reject,)) if rows else ((Button("Approve", "approve", str(action_id)), reject),)
-            )
+            buttons = (*rows, (reject,)) if rows else ((approve, reject),)
             self.show(action_id, f"🔐 {heading}", buttons, urgency=urgency, expires_at=expires_at)
 
-    def show(
-        self, action_id: int, heading: str, buttons: tuple[tuple[Button, ...], ...] = (), **delivery: Any
-    ) -> None:
+    def show(self, action_id: int, heading: str, buttons: Buttons = (), **delivery: Any) -> None:
         row = self.get(action_id)
         text, trust = f"{heading}\n\n{card_of(row)}", Trust(row["card_trust"])
         self._outbox.put(Message(text, buttons, trust, key=f"action:{action_id}", **delivery))

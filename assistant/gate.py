@@ -64,8 +64,7 @@ class Gate:
         events: EventLog,
     ) -> None:
         self._channel, self._skills, self._settings = channel, skills, settings
-        self._db, self._outbox, self._events = db, channel.outbox, events
-        self._clock = clock
+        self._db, self._clock, self._outbox, self._events = db, clock, channel.outbox, events
         self.actions = Actions(db, clock, channel.outbox, events)
         self.countdown = Countdown(self.actions, db, clock)
         self._acting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -102,9 +101,6 @@ class Gate:
     def past_calls(self, turn: Turn) -> list[PastCall]:
         """The effects that this turn already has, from before a kill, a failure or /retry."""
         return self.actions.of_turn(turn)
-
-    def latest_calls(self, tools: tuple[str, ...], count: int) -> list[tuple[dict[str, Any], str]]:
-        return self.actions.latest(tools, count)
 
     async def settle(self) -> None:
         """For a cancelled turn: stop what is counting down, and wait for the actions under way."""
@@ -152,11 +148,11 @@ class Gate:
             if row["state"] != "waiting":
                 raise DaywardError(ANSWERED)
             self._usable(row["tool"])
-            chosen = {} if choice is None else list(json.loads(row["choices"]).values())[choice]
-            arguments = json.dumps(json.loads(row["arguments"]) | chosen, ensure_ascii=False)
-            card = row["card"]
+            card, chosen = row["card"], {}
             if choice is not None:
-                card += f"\n\nYou chose: {literal(list(json.loads(row['choices']))[choice])}"
+                label, chosen = list(json.loads(row["choices"]).items())[choice]
+                card += f"\n\nYou chose: {literal(label)}"
+            arguments = json.dumps(json.loads(row["arguments"]) | chosen, ensure_ascii=False)
             self.actions.move(action_id, "waiting", "running", UNKNOWN, arguments=arguments, card=card)
         await self._execute_and_tell(action_id)
 
@@ -228,9 +224,9 @@ class Gate:
         return self._acting[tool.skill] if tool and not tool.declaration else nullcontext()
 
     def _usable(self, name: str) -> Tool:
-        if name not in self.tools:
+        if not (tool := self.tools.get(name)):
             raise DaywardError(f"{name} is not available right now. Try again in a moment.")
-        tool = self.tools[name]
+
         if not self._skills.is_on(tool.skill):
             raise DaywardError(f"The skill {tool.skill} is switched off. /skills says how to turn it on.")
         return tool
@@ -325,12 +321,8 @@ class Gate:
             try:
                 if not tool:
                     raise DaywardError(f"{row['tool']} is no longer available.")
-                outcome = await self._invoke(
-                    tool.run,
-                    *tool.thaw(row["arguments"]),
-                    action=action,
-                    turn=Turn(row["turn"], action.at, trust=action.trust),
-                )
+                turn = Turn(row["turn"], action.at, trust=action.trust)
+                outcome = await self._invoke(tool.run, *tool.thaw(row["arguments"]), action=action, turn=turn)
             except Exception as error:
                 quotes = isinstance(error, ForeignTextError) or (tool and tool.declaration)
                 failure = (ForeignTextError if quotes else DaywardError)(explain(error))

@@ -45,11 +45,8 @@ def _sentence_ends(message: str) -> list[int]:
     ends, last = [0], ""
     for found in SENTENCE.finditer(message):
         runs_on = last[:1].isupper() and last.endswith((". ", "… ")) and found[0][0].islower()
-        if (
-            last.endswith(tuple(".!?…"))
-            or ABBREVIATION.search(last)
-            or (runs_on and not REQUEST.match(found[0]))
-        ):
+        is_no_end = last.endswith(tuple(".!?…")) or ABBREVIATION.search(last)
+        if is_no_end or (runs_on and not REQUEST.match(found[0])):
             ends.pop()
         ends.append(found.end())
         last = message[ends[-2] : ends[-1]]

@@ -94,11 +94,8 @@ class Turn:
     def try_again(self, tool: str, round: int, subject: frozenset[str]) -> None:
         """Drop an earlier round's failure if this call is another try at the same thing."""
         for failure in self.failures:
-            if (
-                failure.tool == tool
-                and failure.round < round
-                and (subject & failure.subject or not failure.subject)
-            ):
+            is_same = failure.tool == tool and (subject & failure.subject or not failure.subject)
+            if is_same and failure.round < round:
                 self.failures.remove(failure)
                 return
 

@@ -1,6 +1,7 @@
 """The terminal as a channel: it prints the outbox, and feeds typed lines to the inbox."""
 
 import re
+from itertools import chain
 from pathlib import Path
 
 from rich.console import Console
@@ -31,19 +32,14 @@ class Terminal:
             page = lay_out(delivery.message.text)
             text = Text(CONTROLS.sub("\ufffd", page.text))
             for span in page.spans:
-                text.stylize(
-                    f"link {span.style.url}" if span.style.url else STYLES.get(span.style.type, "cyan"),
-                    span.start,
-                    span.end,
-                )
+                style = f"link {span.style.url}" if span.style.url else STYLES.get(span.style.type, "cyan")
+                text.stylize(style, span.start, span.end)
             if file := delivery.message.file:
                 text.append(f"\nSaved: {self._keep(file)}", "dim")
             choices = []
-            for row in delivery.keyboard:
-                for label, code in row:
-                    key = f"/{len(self._buttons) + 1}"
-                    self._buttons[key] = code
-                    choices.append(f"{key} {label}")
+            for label, code in chain.from_iterable(delivery.keyboard):
+                self._buttons[key := f"/{len(self._buttons) + 1}"] = code
+                choices.append(f"{key} {label}")
             if choices:
                 text.append("\n" + "   ".join(choices), "cyan")
             self._console.print(text, end="\n\n")

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from assistant.turn import Turn
-from bot.cli import context as context_command
+from bot.cli import reports as context_command
 from bot.cli.note import parse_moment
 from services.core import DaywardError, Period
 from services.core.days import Look, read_day, read_period

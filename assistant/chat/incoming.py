@@ -80,10 +80,8 @@ def sources_of(entry: str, messages: list[Received]) -> list[Received]:
     words = re.findall(r"\w+", entry.casefold())
 
     def likeness(received: Received) -> float:
-        said = (
-            f"{received.message.origin}\n" * (entry.startswith(received.message.origin))
-            + received.message.text
-        )
+        origin, text = received.message.origin, received.message.text
+        said = f"{origin}\n{text}" if entry.startswith(origin) else text
         return SequenceMatcher(None, words, re.findall(r"\w+", said.casefold())).ratio()
 
     scores = [likeness(received) for received in messages]

@@ -71,12 +71,8 @@ class ChatModel(ProviderModel):
                 _mark_if_unsigned(message, provider)
             if provider == "deepseek" and message["role"] == "assistant":
                 message.setdefault("reasoning_content", " ")  # DeepSeek refuses a tool loop without any.
-            if (
-                provider == "mistral"
-                and message["role"] == "user"
-                and messages[-1:]
-                and "tool_call_id" in messages[-1]
-            ):
+            after_tool = messages and "tool_call_id" in messages[-1]
+            if provider == "mistral" and message["role"] == "user" and after_tool:
                 messages.append({"role": "assistant", "content": "…"})  # Mistral refuses `user` after `tool`.
             messages.append(message)
         return messages
@@ -93,9 +89,8 @@ def _mark_if_unsigned(message: Json, provider: str | None) -> None:
 
 def _begins_another(call: Json, call_id: str | None, arguments: str | None) -> bool:
     """Gemini gives its calls no index, and some servers give them all the same index and id."""
-    return bool(
-        (call_id and call_id != call["id"]) or (arguments and read_object(call["arguments"]) is not None)
-    )
+    has_new_id = call_id and call_id != call["id"]
+    return bool(has_new_id or (arguments and read_object(call["arguments"]) is not None))
 
 
 class _Reply:

@@ -111,14 +111,8 @@ class ModelConnection:
             tokens = (sent, 0, estimate_tokens(written))
         spent = TokenUsage(purpose, 1, *tokens)
         self._usage.record(model, spent)
-        self._events.record(
-            "model",
-            turn=turn.key,
-            model=model,
-            tokens=spent.tokens,
-            seconds=round(seconds, 3),
-            output=written,
-        )
+        details = {"tokens": spent.tokens, "seconds": round(seconds, 3), "output": written}
+        self._events.record("model", turn=turn.key, model=model, **details)
         if self.endpoint.is_own_server:
             self._watch_for_cuts(sent, spent.input_tokens)
 

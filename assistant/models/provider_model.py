@@ -44,11 +44,8 @@ class ProviderModel(ABC):
                     cleaned = without_markup(written, sources, is_json=bool(schema), is_whole=False)
                     # Thinking without an opening tag, and a call without its tag, show only at their end.
                     may_be_thinking = self._begins_thinking and not cleaned.began_thinking
-                    text = (
-                        ""
-                        if may_be_thinking or (request.tools and opens_json(cleaned.text))
-                        else cleaned.text
-                    )
+                    may_be_call = request.tools and opens_json(cleaned.text)
+                    text = "" if may_be_thinking or may_be_call else cleaned.text
                 else:
                     response = self._cleaned(piece, request, sources)
                     text = response.output_text

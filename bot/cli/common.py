@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,6 +14,18 @@ if TYPE_CHECKING:
     from bot.app import App
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def in_loop[**P, R](work: Callable[P, Coroutine[Any, Any, R]]) -> Callable[P, R]:
+    """Makes an async function a plain one. asyncio is imported only when that is called."""
+
+    @wraps(work)
+    def run(*arguments: P.args, **options: P.kwargs) -> R:
+        import asyncio
+
+        return asyncio.run(work(*arguments, **options))
+
+    return run
 
 
 def open_app(

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli import chat, jobs
-from bot.cli.common import open_app
+from bot.cli import chat, upkeep
+from bot.cli.common import in_loop, open_app
 from bot.cli.table import cli
 from config import build_settings, load_settings
 
@@ -38,7 +38,7 @@ def demo(
         # Without the chat, the folder is gone before anyone could open the chart.
         app = made_up_app(folder, interactive, briefing_chart=interactive)
         typer.echo("This is a demo. The person, their notes, calendar and health figures are all made up.\n")
-        jobs.run_and_print(app, "morning_briefing")
+        upkeep.run_and_print(app, "morning_briefing")
         _show_findings(app)
         if dashboard:
             _show_dashboard(app)
@@ -51,9 +51,8 @@ def demo(
         chat.converse(app)
 
 
-def _show_findings(app: "App") -> None:
-    import asyncio
-
+@in_loop
+async def _show_findings(app: "App") -> None:
     from bot.features.calendar import CalendarFeature
     from bot.features.insights import InsightsFeature
     from bot.terminal import Terminal
@@ -63,8 +62,8 @@ def _show_findings(app: "App") -> None:
     from services.health.metrics import METRICS
     from services.insights.wording import amount, interval, sentence
 
-    asyncio.run(app.feature(CalendarFeature).calendars.refresh())
-    report = asyncio.run(app.feature(InsightsFeature).insights.refresh()).report
+    await app.feature(CalendarFeature).calendars.refresh()
+    report = (await app.feature(InsightsFeature).insights.refresh()).report
     missed = dict(PLANTED)
     lines = [
         "🔎 **Findings**, from the notes' tags and the calendar, beside the effects that were planted",
@@ -84,7 +83,8 @@ def _show_findings(app: "App") -> None:
     Terminal(app).print_outbox()
 
 
-def _show_dashboard(app: "App") -> None:
+@in_loop
+async def _show_dashboard(app: "App") -> None:
     """Serve on a free port until Ctrl-C. Jobs that are run by hand print their messages here."""
     import asyncio
 
@@ -104,16 +104,13 @@ def _show_dashboard(app: "App") -> None:
         terminal.print_outbox()
         return False
 
-    async def run() -> None:
-        with listen(0) as listening, suppress(asyncio.CancelledError):
-            work = asyncio.gather(serve(app, listening), app.outbox.wakeup.serve(run_jobs, 1))
-            for number in (signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, work.cancel)
-            link = Keys(app.db, app.clock).new_link(listening.getsockname()[1])
-            typer.echo(f"Open the dashboard with this link, which works once. Ctrl-C ends the demo.\n{link}")
-            await work
-
-    asyncio.run(run())
+    with listen(0) as listening, suppress(asyncio.CancelledError):
+        work = asyncio.gather(serve(app, listening), app.outbox.wakeup.serve(run_jobs, 1))
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, work.cancel)
+        link = Keys(app.db, app.clock).new_link(listening.getsockname()[1])
+        typer.echo(f"Open the dashboard with this link, which works once. Ctrl-C ends the demo.\n{link}")
+        await work
 
 
 def made_up_app(

@@ -35,8 +35,10 @@ def set_up(settings: Settings) -> bool:
             return False
         if not load_settings().my_telegram_user_id:
             _pair(username)
+        from bot.model_choice import choose_model
+
         _until_valid(_vault)
-        _until_valid(_model)
+        _until_valid(lambda settings: choose_model(settings, _ask, _as_path))
     typer.echo(f"\nAll set. The settings are in {settings.dayward_env_file}; `dayward doctor` checks them.")
     return True
 
@@ -125,9 +127,3 @@ def _vault(settings: Settings) -> None:
     if not (folder := _as_path(typed)).is_dir():
         raise DaywardError(f"{folder} is not a folder.")
     save_settings(settings, {"VAULT_PATH": str(folder.absolute())})
-
-
-def _model(settings: Settings) -> None:
-    from bot.model_choice import choose_model
-
-    choose_model(settings, _ask, _as_path)

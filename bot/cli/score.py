@@ -1,12 +1,13 @@
 import tempfile
 import time
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import AsJson, print_json, progress
+from bot.cli.common import AsJson, in_loop, print_json, progress
 from bot.cli.demo import made_up_app
 from bot.cli.table import cli
 from services.core import DaywardError
@@ -25,8 +26,6 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Try a model, by default LLM_MODEL, on 40 everyday requests. It works on a made-up person's data."""
-    import asyncio
-
     from assistant.scoring import REQUESTS, everyday_requests
 
     asked = everyday_requests(requests or REQUESTS)
@@ -36,9 +35,10 @@ def score(
         app = made_up_app(folder, True, ASKED_AT.timestamp, **chosen, **alone)
         if not app.channel.runner.endpoints:
             raise DaywardError("No model is set up. Set LLM_MODEL, or name one.")
-        asyncio.run(_score(app, asked, as_json))
+        _score(app, asked, as_json)
 
 
+@in_loop
 async def _score(app: "App", requests: list["Request"], as_json: bool) -> None:
     from assistant.scoring import calls_in, faults_of
 
@@ -74,12 +74,11 @@ async def _furnish(app: "App") -> None:
     from bot.features.calendar import CalendarFeature
 
     # With the Mac's and the calendar's tools too, so that scores from any two machines compare.
-    app.channel.gate.tools.update({tool.name: without_effect(tool) for tool in app.skills.built_in_tools()})
+    gate = app.channel.gate
+    gate.tools.update({tool.name: without_effect(tool) for tool in app.skills.built_in_tools()})
     earlier = Turn("earlier", ASKED_AT, by_owner=True)
-    await app.channel.gate.call(
-        earlier, "save_fact", '{"statement": "Lives in Porto", "topic": "people", "core": true}'
-    )
-    await app.channel.gate.call(earlier, "set_reminder", '{"text": "Call the dentist", "when": "Monday 9am"}')
+    await gate.call(earlier, "save_fact", '{"statement": "Lives in Porto", "topic": "people", "core": true}')
+    await gate.call(earlier, "set_reminder", '{"text": "Call the dentist", "when": "Monday 9am"}')
     await app.feature(CalendarFeature).calendars.refresh()
     await app.index.refresh()
     _sent(app)
@@ -89,18 +88,15 @@ async def _say(app: "App", text: str, forwarded: bool = False) -> tuple[str, lis
     """The turn's key, and what the owner got."""
     from services.core.inbox import InboxState, Incoming
 
+    message = Incoming(text, "forwarded message" if forwarded else None)
     number = app.channel.inbox.store(None, text, ASKED_AT) or 0
-    app.channel.inbox.move(
-        number, InboxState.QUEUED, Incoming(text, "forwarded message" if forwarded else None)
-    )
+    app.channel.inbox.move(number, InboxState.QUEUED, message)
     await app.channel.conversation.answer_next()
     return f"turn:{number}", _sent(app)
 
 
 async def _take_back(app: "App", turns: list[str]) -> None:
     """So that every request meets the same person."""
-    from contextlib import suppress
-
     from assistant.turn import Turn
 
     for call in [call for key in turns for call in app.channel.gate.past_calls(Turn(key, ASKED_AT))][::-1]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import AsJson, open_app, print_json, progress
+from bot.cli.common import AsJson, in_loop, open_app, print_json, progress
 from bot.cli.table import cli
 from services.core import Unavailable
 
@@ -13,31 +13,27 @@ if TYPE_CHECKING:
 
 
 @cli.command("index")
-def index(
+@in_loop
+async def index(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Start from nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Bring the search index up to date."""
-    import asyncio
-
     index = open_app().index
-
-    async def update() -> None:
-        tally = await index.audit(rebuild=rebuild)
-        _warn(tally.deferred)
-        embedded = await index.embed(progress, hurry=True)
-        if as_json:
-            print_json(vars(tally) | {"deferred": len(tally.deferred), "embedded": embedded})
-        else:
-            typer.echo(f"Documents: {tally}. Passages embedded: {embedded}.")
-        if tally.deferred and not (tally.processed or tally.skipped):
-            raise typer.Exit(1)
-
-    asyncio.run(update())
+    tally = await index.audit(rebuild=rebuild)
+    _warn(tally.deferred)
+    embedded = await index.embed(progress, hurry=True)
+    if as_json:
+        print_json(vars(tally) | {"deferred": len(tally.deferred), "embedded": embedded})
+    else:
+        typer.echo(f"Documents: {tally}. Passages embedded: {embedded}.")
+    if tally.deferred and not (tally.processed or tally.skipped):
+        raise typer.Exit(1)
 
 
 @cli.command("search")
-def search(
+@in_loop
+async def search(
     query: Annotated[
         list[str] | None, typer.Argument(help="Without it, each line of standard input is a query.")
     ] = None,
@@ -45,25 +41,19 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search your notes, facts and chats."""
-    import asyncio
-
     index = open_app().index
-
-    async def answer() -> None:
-        _warn((await index.refresh()).deferred)
-        looked = time.monotonic()
-        try:
-            await index.embed(progress, hurry=True)
-        except Unavailable as error:
-            progress(str(error))
-        for line in [" ".join(query)] if query else sys.stdin:
-            # A run of queries looks at the vault every five seconds.
-            index.watched = time.monotonic() - looked < 5
-            asked = line.strip().lstrip("\ufeff")
-            _show(asked, await index.find(asked, limit) if asked else [], as_json)
-            looked = looked if index.watched else time.monotonic()
-
-    asyncio.run(answer())
+    _warn((await index.refresh()).deferred)
+    looked = time.monotonic()
+    try:
+        await index.embed(progress, hurry=True)
+    except Unavailable as error:
+        progress(str(error))
+    for line in [" ".join(query)] if query else sys.stdin:
+        # A run of queries looks at the vault every five seconds.
+        index.watched = time.monotonic() - looked < 5
+        asked = line.strip().lstrip("\ufeff")
+        _show(asked, await index.find(asked, limit) if asked else [], as_json)
+        looked = looked if index.watched else time.monotonic()
 
 
 def _warn(deferred: list[str]) -> None:

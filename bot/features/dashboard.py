@@ -13,7 +13,7 @@ from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from services.core import DaywardError, Unavailable
-from services.core.locks import Busy, file_lock
+from services.core.locks import file_lock, is_locked
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
 
@@ -45,11 +45,7 @@ class Dashboard:
 
     def is_served(self) -> bool:
         """Whether it is our bot that listens there. A link must never lead to another program."""
-        try:
-            with file_lock(self.core.settings.lock_path("dashboard"), if_busy="served"):
-                return False
-        except Busy:
-            return True
+        return is_locked(self.core.settings.lock_path("dashboard"))
 
     def check(self) -> str:
         if self.is_served():

@@ -12,8 +12,7 @@ from services.core.briefing import Paragraph
 from services.core.scheduler import Occurrence
 from services.work import code
 from services.work.configured import has_code, services_in
-from services.work.corpus import work_corpora
-from services.work.items import WorkItems
+from services.work.items import WorkItems, work_corpora
 from services.work.sync import WorkSync
 from services.workflows.runs import Workflows
 

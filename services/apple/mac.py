@@ -71,14 +71,10 @@ class Mac:
             raise DaywardError("Mail did not send it. Check that an account is set up there.")
 
     async def search_mail(self, words: str) -> MacSearchResults:
-        return await self._ask(
-            "Mail", MacSearchResults, scripts.SEARCH_MAIL, words, MAX_FOUND, FOUND_CHARACTERS
-        )
+        return await self._search("Mail", scripts.SEARCH_MAIL, words)
 
     async def search_notes(self, words: str) -> MacSearchResults:
-        return await self._ask(
-            "Notes", MacSearchResults, scripts.SEARCH_NOTES, words, MAX_FOUND, FOUND_CHARACTERS
-        )
+        return await self._search("Notes", scripts.SEARCH_NOTES, words)
 
     async def add_note(self, title: str, text: str) -> str:
         lines = "".join(f"<div>{html.escape(line) or '<br>'}</div>" for line in text.splitlines())
@@ -120,6 +116,9 @@ class Mac:
     async def check_notifications(self) -> str:
         await self.notify("Dayward", "Notifications work.")
         return "one was posted; if none showed, allow Script Editor in System Settings > Notifications"
+
+    async def _search(self, app: str, script: str, words: str) -> MacSearchResults:
+        return await self._ask(app, MacSearchResults, script, words, MAX_FOUND, FOUND_CHARACTERS)
 
     async def _ask[T](self, app: str, kind: type[T], script: str, *values: object) -> T:
         try:

@@ -5,7 +5,7 @@ import contextlib
 import re
 import shutil
 import sys
-from asyncio.subprocess import PIPE
+from asyncio.subprocess import DEVNULL, PIPE
 from pathlib import Path
 from typing import Literal
 
@@ -84,20 +84,10 @@ class Osascript:
             raise DaywardError("The text holds a NUL character, which macOS cannot take. Remove it.")
         if sum(map(len, values)) > MAX_ARGUMENT_BYTES:
             raise DaywardError(f"That is too long for the Mac's apps: at most {MAX_ARGUMENT_BYTES:,} bytes.")
+        # Without "--", a value that starts with a dash would be read as an option.
+        command: list[str | bytes] = [self._path, "-l", language, "-e", values[0], "--", *values[1:]]
         try:
-            # Without "--", a value that starts with a dash would be read as an option.
-            process = await asyncio.create_subprocess_exec(
-                self._path,
-                "-l",
-                language,
-                "-e",
-                values[0],
-                "--",
-                *values[1:],
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=PIPE,
-                stderr=PIPE,
-            )
+            process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
         except OSError as error:
             raise Unavailable(f"{self._path} could not be started: {error.strerror}.") from None
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from services.apple.osascript import PYTHON
 from services.core import Database, DaywardError, explain
-from services.core.locks import Busy, file_lock
+from services.core.locks import is_locked
 from services.core.tasks import spawn
 
 PICK_UP_SECONDS = 10
@@ -22,7 +22,7 @@ class Probes:
 
     async def check(self, name: str) -> str:
         """What the check finds inside the running bot or, if there is none, here."""
-        if not self._bot_is_running():
+        if not is_locked(self._bot_lock):
             return f"{await self.checks[name]()} ({TRIED_HERE})"
         probe_id = self._db.value("INSERT INTO probes (name) VALUES (?) RETURNING id", name)
         try:
@@ -59,10 +59,3 @@ class Probes:
         raise DaywardError(
             "The running bot did not take up this check. Restart it, with osascript on its PATH."
         )
-
-    def _bot_is_running(self) -> bool:
-        try:
-            with file_lock(self._bot_lock, if_busy="running"):
-                return False
-        except Busy:
-            return True

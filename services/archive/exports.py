@@ -79,11 +79,8 @@ def _chatgpt(item: Json) -> ArchivedChat:
     nodes, last, messages = item["mapping"] or {}, item.get("current_node"), []
     if last not in nodes:
         leaves = nodes.keys() - {node.get("parent") for node in nodes.values()}
-        last = max(
-            sorted(leaves),
-            key=lambda key: (nodes[key].get("message") or {}).get("create_time") or 0,
-            default=None,
-        )
+        times = {key: (nodes[key].get("message") or {}).get("create_time") or 0 for key in sorted(leaves)}
+        last = max(times, key=times.__getitem__, default=None)
     for message in filter(None, (node.get("message") for node in _branch(nodes, "parent", last))):
         role, content = message["author"]["role"], message.get("content") or {}
         if (
@@ -98,9 +95,8 @@ def _chatgpt(item: Json) -> ArchivedChat:
             )
             if text := _CITATION.sub("", "\n\n".join(filter(None, parts))).strip():
                 seconds = message.get("create_time") or item.get("create_time")
-                messages.append(
-                    ArchivedMessage(role == "user", text, _moment(float(seconds)) if seconds else None)
-                )
+                at = _moment(float(seconds)) if seconds else None
+                messages.append(ArchivedMessage(role == "user", text, at))
     key = item.get("id") or item.get("conversation_id") or f"{item['title']} {item['create_time']}"
     return ArchivedChat(f"chatgpt:{key}", "ChatGPT", item.get("title") or "", messages)
 
@@ -127,10 +123,7 @@ def _claude(item: Json) -> ArchivedChat:
             if attached.get("extracted_content")
         ]
         if text := "\n\n".join(filter(None, parts)).strip():
-            at = message.get("created_at") or item.get("created_at")
-            messages.append(
-                ArchivedMessage(
-                    message["sender"] == "human", text, datetime.fromisoformat(at) if at else None
-                )
-            )
+            written = message.get("created_at") or item.get("created_at")
+            at = datetime.fromisoformat(written) if written else None
+            messages.append(ArchivedMessage(message["sender"] == "human", text, at))
     return ArchivedChat(f"claude:{item['uuid']}", "Claude", item.get("name") or "", messages)

@@ -97,11 +97,9 @@ class Archive:
 
     def _add(self, conversation: ArchivedChat) -> int:
         title = " ".join(conversation.title.split())[:200] or "Untitled"
-        [(ref, size)] = self.db.all(
-            """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
-               ON CONFLICT DO UPDATE SET key = key RETURNING id, size""",
-            *(conversation.key, conversation.source, title),
-        )
+        query = """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
+                   ON CONFLICT DO UPDATE SET key = key RETURNING id, size"""
+        [(ref, size)] = self.db.all(query, conversation.key, conversation.source, title)
         known = Counter(
             row[0] for row in self.db.all("SELECT digest FROM messages WHERE conversation = ?", ref)
         )
@@ -140,10 +138,8 @@ class Archive:
         )
 
     def messages(self, ref: int, first: int, last: int) -> list[sqlite3.Row]:
-        return self.all(
-            "SELECT * FROM messages WHERE conversation = ? AND number BETWEEN ? AND ? ORDER BY number",
-            *(ref, first, last),
-        )
+        query = "SELECT * FROM messages WHERE conversation = ? AND number BETWEEN ? AND ? ORDER BY number"
+        return self.all(query, ref, first, last)
 
     def keep_summary(self, ref: int, size: int, summary: str) -> None:
         self.all("UPDATE conversations SET summary = ?, summarised = ? WHERE id = ?", summary, size, ref)

@@ -34,10 +34,8 @@ def create(account: Account, draft: EventDraft, times: Times) -> dict[str, Any]:
     from services.calendar import editing
 
     with _connected(account) as principal:
-        calendars = _calendars(principal)
-        named = [
-            calendar for name, calendar in calendars if draft.calendar.casefold() in ("", name.casefold())
-        ]
+        wanted = draft.calendar.casefold()
+        named = [calendar for name, calendar in _calendars(principal) if wanted in ("", name.casefold())]
         if not named:
             raise DaywardError("There is no calendar of that name. /agenda shows the names.")
         organiser = _own_address(principal, account) if draft.invitees else ""
@@ -67,19 +65,14 @@ def restore(account: Account, undo: dict[str, Any]) -> None:
 
     with _connected(account) as principal:
         calendar = principal.calendar(cal_url=undo["calendar"])
-        stored = _find(calendar, undo["uid"])
-        now, wanted = editing.content_digest(stored and stored.data), editing.content_digest(undo["before"])
+        stored, before = _find(calendar, undo["uid"]), undo["before"]
+        now, wanted = editing.content_digest(stored and stored.data), editing.content_digest(before)
         if now == wanted:
             return
         if now != undo["after"]:
             raise DaywardError("The event has been changed again since, so I have left it as it is.")
-        _put(
-            calendar,
-            stored,
-            undo["before"] and editing.as_newer_version(undo["before"], stored and stored.data),
-        )
-        stored = _find(calendar, undo["uid"])
-        if editing.content_digest(stored and stored.data) != wanted:
+        _put(calendar, stored, before and editing.as_newer_version(before, stored and stored.data))
+        if _digest(calendar, undo["uid"]) != wanted:
             raise DaywardError("The server does not show the event as it was. Please check your calendar.")
 
 
@@ -141,15 +134,13 @@ def _put(calendar: Any, stored: Any, content: "Calendar | None") -> None:
 
 
 def _undo(calendar: Any, uid: str, before: str | None) -> dict[str, Any]:
+    return {"calendar": str(calendar.url), "uid": uid, "before": before, "after": _digest(calendar, uid)}
+
+
+def _digest(calendar: Any, uid: str) -> str | None:
     from services.calendar import editing
 
-    stored = _find(calendar, uid)
-    return {
-        "calendar": str(calendar.url),
-        "uid": uid,
-        "before": before,
-        "after": editing.content_digest(stored and stored.data),
-    }
+    return editing.content_digest(stored.data) if (stored := _find(calendar, uid)) else None
 
 
 def _own_address(principal: Any, account: Account) -> str:

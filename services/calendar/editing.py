@@ -8,22 +8,10 @@ from zoneinfo import ZoneInfo
 import icalendar
 
 from services.calendar.event import CalendarEntry, EventDraft, Times, parse_time
-from services.calendar.ics import listed
+from services.calendar.ics import TIMING, listed
 from services.core import DaywardError, short_hash
 
-_MEANING = (
-    "SUMMARY",
-    "LOCATION",
-    "DESCRIPTION",
-    "STATUS",
-    "DTSTART",
-    "DTEND",
-    "DURATION",
-    "RRULE",
-    "RDATE",
-    "EXDATE",
-    "RECURRENCE-ID",
-)
+_MEANING = ("SUMMARY", "LOCATION", "DESCRIPTION", "STATUS", *TIMING)
 
 
 def new_event(draft: EventDraft, times: Times, organiser: str) -> icalendar.Calendar:

@@ -92,20 +92,12 @@ class Event:
         return short_hash(repr((self.source, self.entry)), 8)
 
     def has_times_of(self, other: "Event") -> bool:
-        return (self.all_day, self.start.timestamp(), self.length) == (
-            other.all_day,
-            other.start.timestamp(),
-            other.length,
-        )
+        starts_alike = self.start.timestamp() == other.start.timestamp()
+        return starts_alike and self.length == other.length and self.all_day == other.all_day
 
     def as_json(self) -> dict[str, str | bool]:
-        start, end = (at.date() if self.all_day else at for at in (self.start, self.end))
-        return {
-            "title": self.title,
-            "start": start.isoformat(),
-            "end": end.isoformat(),
-            "all_day": self.all_day,
-        }
+        start, end = ((at.date() if self.all_day else at).isoformat() for at in (self.start, self.end))
+        return {"title": self.title, "start": start, "end": end, "all_day": self.all_day}
 
 
 def one_line(text: object) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 from datetime import date, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -89,12 +90,9 @@ class AppleCalendar(_EventKit, Writable):
         if after:
             await self._write(find=after, times=before)
             return ""
-        present = await self._run(
-            READ_EVENTS, {"from": _shifted(before["start"], -1), "to": _shifted(before["end"], 1)}
-        )
-        if not any(
-            all(item[name] == before[name] for name in ("title", "start", "calendar")) for item in present
-        ):
+        around = {"from": _shifted(before["start"], -1), "to": _shifted(before["end"], 1)}
+        identity = itemgetter("title", "start", "calendar")
+        if identity(before) not in map(identity, await self._run(READ_EVENTS, around)):
             await self._write(make=before, times=before)
         apart = before["recurs"] or before["invitees"]
         return "It is an event of its own now, with no series or invitees." if apart else ""

@@ -22,7 +22,7 @@ MAX_PER_YEAR = 10_000
 SECONDS_A_YEAR = 2
 MAX_REMARKS = 5
 _LIMIT = f"{MAX_PER_YEAR:,} occurrences, or {SECONDS_A_YEAR} seconds of work, for a year"
-_TIMING = {"DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
+TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 
 
 class _PastLimit(Exception):
@@ -116,7 +116,7 @@ def _parts(name: str, text: str, user: str, remarks: list[str]) -> list[_Part]:
         event: Any = {"SUMMARY": _header("SUMMARY", block)}
         try:
             event = icalendar.Event.from_ical(block)
-            if _TIMING.intersection(fault for fault, _ in event.errors):
+            if any(fault in TIMING for fault, _ in event.errors):
                 raise ValueError
             start = event["DTSTART"]
             if isinstance(start.dt, datetime) and not start.dt.tzinfo and "TZID" in start.params:

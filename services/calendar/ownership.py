@@ -34,10 +34,6 @@ class Ownership:
         for calendar_id, name in list(names.items())[:MAX_LISTED]:
             self.answer(calendar_id, own := answers.get(calendar_id, False))
             lines.append(f"- {literal(name)}" + ": yours" * own)
-            rows.append(
-                (
-                    Button(f"Only me: {shorten(name, 20)}", "own_calendar", calendar_id),
-                    Button(f"Others too: {shorten(name, 20)}", "shared_calendar", calendar_id),
-                )
-            )
+            mine = Button(f"Only me: {shorten(name, 20)}", "own_calendar", calendar_id)
+            rows.append((mine, Button(f"Others too: {shorten(name, 20)}", "shared_calendar", calendar_id)))
         return Message("\n".join([QUESTION, "", *lines]), tuple(rows), Trust.FOREIGN, urgency=urgency)

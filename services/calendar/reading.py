@@ -58,10 +58,8 @@ def calendar_text(data: bytes) -> str:
         raise DaywardError(
             "It is not an iCalendar (.ics) file in UTF-8. Export it again, or check CALENDARS."
         )
-    if (
-        text.upper().rfind("END:VCALENDAR") < text.upper().rfind("\nBEGIN:V")
-        or "END:VCALENDAR" not in text.upper()
-    ):
+    end = text.upper().rfind("END:VCALENDAR")
+    if end < 0 or end < text.upper().rfind("\nBEGIN:V"):
         raise DaywardError("It is cut short: END:VCALENDAR is missing. Export it again.")
     return text
 

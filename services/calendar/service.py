@@ -118,9 +118,8 @@ class Calendars:
             async with asyncio.timeout(READ_SECONDS), self._reading[backend.key]:
                 stamp, now = await asyncio.to_thread(backend.stamp), self._clock.now()
                 since = now - (PAST_FRESH_FOR if stamp else max_age)
-                if years := _years(period) - self._copies.current_years(
-                    backend.key, stamp, since.timestamp()
-                ):
+                current = self._copies.current_years(backend.key, stamp, since.timestamp())
+                if years := _years(period) - current:
                     await backend.copy(CopyRequest(backend.key, sorted(years), now.timestamp(), stamp))
         except TimeoutError:
             return f"It was not read within {READ_SECONDS} seconds."
@@ -177,9 +176,8 @@ class Calendars:
         return list(events.values()), read_at, list(dict.fromkeys(remarks))
 
     async def _wait(self, backend: Backend, period: Period, max_age: timedelta, patient: bool) -> str | None:
-        seconds = (
-            WAIT_WITH_COPY_SECONDS if _years(period) <= self._copies.years(backend.key) else WAIT_SECONDS
-        )
+        has_copy = _years(period) <= self._copies.years(backend.key)
+        seconds = WAIT_WITH_COPY_SECONDS if has_copy else WAIT_SECONDS
         reading = spawn(self.update(backend, period, max_age))
         await asyncio.wait([reading], timeout=None if patient else seconds)
         return reading.result() if reading.done() else f"It did not answer within {seconds} seconds."
@@ -206,13 +204,12 @@ class Calendars:
 
 def _merged(events: list[Event], excluded: Callable[[str], object]) -> list[Event]:
     """In order. What two sources hold shows once, from the later one, which may be writable."""
-    holder = {(event.title, event.start.timestamp(), event.end.timestamp()): event.source for event in events}
-    kept = [
-        event
-        for event in events
-        if holder[event.title, event.start.timestamp(), event.end.timestamp()] == event.source
-        and not excluded(event.title)
-    ]
+
+    def key(event: Event) -> tuple[str, float, float]:
+        return event.title, event.start.timestamp(), event.end.timestamp()
+
+    holder = {key(event): event.source for event in events}
+    kept = [event for event in events if holder[key(event)] == event.source and not excluded(event.title)]
     return sorted(kept, key=lambda event: (event.start.timestamp(), not event.all_day, event.title))
 
 

@@ -81,15 +81,14 @@ class CalendarWriter:
 
     async def restore(self, source: str, undo: Any) -> str:
         backend = self._backend(source)
-        remark: str = await self._write(backend, backend.restore(undo))
-        return remark
+        return await self._write(backend, backend.restore(undo))
 
     def _backend(self, source: str) -> Writable:
         if source not in self._backends:
             raise DaywardError("That calendar is no longer set up.")
         return self._backends[source]
 
-    async def _write(self, backend: Writable, writing: Awaitable[Any]) -> Any:
+    async def _write[R](self, backend: Writable, writing: Awaitable[R]) -> R:
         try:
             async with asyncio.timeout(READ_SECONDS):
                 return await writing

@@ -29,10 +29,8 @@ class Lantern:
     def read(self, *, foreign_too: bool = False) -> tuple[str, Trust]:
         """The latest, with its age. Foreign ones are left out by default, as they would taint prompts."""
         now = self._clock.now()
-        row = self._db.one(
-            "SELECT * FROM lanterns WHERE at >= ? AND (trust = ? OR ?) ORDER BY id DESC LIMIT 1",
-            *((now - WITHHELD_AFTER).timestamp(), Trust.OWNER, foreign_too),
-        )
+        query = "SELECT * FROM lanterns WHERE at >= ? AND (trust = ? OR ?) ORDER BY id DESC LIMIT 1"
+        row = self._db.one(query, (now - WITHHELD_AFTER).timestamp(), Trust.OWNER, foreign_too)
         if not row or not row["text"]:
             return "", Trust.OWNER
         age = now - instant(row["at"])

@@ -11,6 +11,7 @@ from datetime import timedelta
 from services.core.clock import CLOCK_READINGS, DOUBTED_FOR, Clock
 from services.core.database import Database
 from services.core.outbox import Message, Outbox, Urgency
+from services.core.usage import ADD_UP
 from services.core.wording import describe_span
 
 TOLERANCE_SECONDS = 300
@@ -103,14 +104,8 @@ class ClockJumps:
         )
         today = self._clock.today().isoformat()
         self._db.execute("UPDATE alerts SET last_seen = NULL WHERE last_seen > ?", today)
-        self._db.execute(
-            """INSERT INTO usage SELECT ?1, purpose, model, calls, input_tokens, cached_tokens, output_tokens
-               FROM usage WHERE day > ?1 ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
-               input_tokens = input_tokens + excluded.input_tokens,
-               cached_tokens = cached_tokens + excluded.cached_tokens,
-               output_tokens = output_tokens + excluded.output_tokens""",
-            today,
-        )
+        redated = "SELECT ?1, purpose, model, calls, input_tokens, cached_tokens, output_tokens FROM usage"
+        self._db.execute(f"INSERT INTO usage {redated} WHERE day > ?1 {ADD_UP}", today)
         self._db.execute("DELETE FROM usage WHERE day > ?", today)
         # Days that had not come yet were read as empty, and would never be read again.
         settled = ["garmin.settled_windows"] * (step > DOUBTED_FOR.total_seconds())

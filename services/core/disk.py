@@ -63,6 +63,13 @@ def discard_draft(path: Path) -> None:
         path.with_name(_DRAFT).unlink()
 
 
+def trim_log(path: Path, max_bytes: int) -> None:
+    """Empty a log that another program appends to, once it is too long."""
+    with suppress(FileNotFoundError):
+        if path.stat().st_size > max_bytes:
+            os.truncate(path, 0)
+
+
 def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
     # On macOS fsync stops at the drive's cache. Some file systems offer no more than that.

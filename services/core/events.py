@@ -20,12 +20,8 @@ class EventLog:
             name: self._settings.redact(value)[:MAX_DETAIL_CHARACTERS] if isinstance(value, str) else value
             for name, value in detail.items()
         }
-        self._db.execute(
-            "INSERT INTO events (at, kind, detail) VALUES (?, ?, ?)",
-            self._clock.now().timestamp(),
-            kind,
-            json.dumps(safe),
-        )
+        query = "INSERT INTO events (at, kind, detail) VALUES (?, ?, ?)"
+        self._db.execute(query, self._clock.now().timestamp(), kind, json.dumps(safe))
 
     def prune(self) -> int:
         return self._db.execute(

@@ -118,18 +118,10 @@ class History:
         """A turn that is run again replaces its earlier row."""
         if earlier := self._db.value("SELECT id FROM history WHERE turn = ?", turn):
             self._on_change(earlier)
-        ref = self._db.value(
-            """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items,
-               paths) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-            conversation,
-            turn,
-            self._clock.now().timestamp(),
-            label,
-            trust,
-            owner_text,
-            _stored(items),
-            json.dumps(sorted(paths)),
-        )
+        query = """INSERT OR REPLACE INTO history (conversation, turn, at, label, trust, owner_text, items,
+                   paths) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"""
+        content = owner_text, _stored(items), json.dumps(sorted(paths))
+        ref = self._db.value(query, conversation, turn, self._clock.now().timestamp(), label, trust, *content)
         self._on_change(ref)
 
     def exchange(self, ref: int) -> Exchange | None:
@@ -189,11 +181,9 @@ class History:
 
     def unsummarised(self, conversation: int) -> list[Exchange]:
         """The oldest exchanges without a summary, two windows' worth at most."""
-        rows = self._db.all(
-            f"""SELECT *, {_SHARE} AS share FROM history
-                WHERE conversation = ? AND NOT summarised ORDER BY id LIMIT {WINDOW_ITEMS}""",
-            conversation,
-        )
+        query = f"""SELECT *, {_SHARE} AS share FROM history
+                    WHERE conversation = ? AND NOT summarised ORDER BY id LIMIT {WINDOW_ITEMS}"""
+        rows = self._db.all(query, conversation)
         return self._exchanges(_leading(rows, 2))
 
     def add_summaries(self, conversation: int, covered: Sequence[Exchange], texts: dict[Trust, str]) -> None:
@@ -201,10 +191,8 @@ class History:
         first, last = covered[0], covered[-1]
         paths = json.dumps(sorted({path for exchange in covered for path in exchange.paths}))
         with self._db.transaction():
-            self._db.execute(
-                "UPDATE history SET summarised = 1 WHERE conversation = ? AND id BETWEEN ? AND ?",
-                *(conversation, first.ref, last.ref),
-            )
+            query = "UPDATE history SET summarised = 1 WHERE conversation = ? AND id BETWEEN ? AND ?"
+            self._db.execute(query, conversation, first.ref, last.ref)
             for trust, text in texts.items():
                 item = {"role": "assistant", "content": f"[A {SUMMARY_LABEL}: {text}]"}
                 ref = self._db.value(
@@ -216,9 +204,8 @@ class History:
                 self._on_change(ref)
 
     def loaded_tools(self, conversation: int) -> set[str]:
-        return set(
-            json.loads(self._db.value("SELECT loaded_tools FROM conversations WHERE id = ?", conversation))
-        )
+        stored = self._db.value("SELECT loaded_tools FROM conversations WHERE id = ?", conversation)
+        return set(json.loads(stored))
 
     def keep_tools_loaded(self, conversation: int, names: set[str]) -> None:
         self._db.execute(
@@ -259,12 +246,6 @@ def _stored(items: list[Item]) -> str:
 
 
 def _exchange(row: sqlite3.Row) -> Exchange:
-    return Exchange(
-        row["id"],
-        instant(row["at"]),
-        row["label"],
-        Trust(row["trust"]),
-        row["owner_text"],
-        json.loads(row["items"]),
-        tuple(json.loads(row["paths"])),
-    )
+    items, paths = json.loads(row["items"]), tuple(json.loads(row["paths"]))
+    at, trust = instant(row["at"]), Trust(row["trust"])
+    return Exchange(row["id"], at, row["label"], trust, row["owner_text"], items, paths)

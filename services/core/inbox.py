@@ -137,11 +137,9 @@ class Inbox:
 
     def forwards(self) -> list[Received]:
         """Those that have been dealt with, oldest first."""
-        rows = self._db.all(
-            """SELECT * FROM inbox INDEXED BY inbox_forwards
-               WHERE channel = ? AND state = ? AND message ->> 'origin' != '' ORDER BY id""",
-            *(self._channel, InboxState.DONE),
-        )
+        query = """SELECT * FROM inbox INDEXED BY inbox_forwards
+                   WHERE channel = ? AND state = ? AND message ->> 'origin' != '' ORDER BY id"""
+        rows = self._db.all(query, self._channel, InboxState.DONE)
         return list(map(_received, rows))
 
     def get(self, inbox_id: int) -> Received | None:
@@ -159,8 +157,7 @@ class Inbox:
         self._db.execute("UPDATE inbox SET message = ? WHERE id = ?", json.dumps(asdict(message)), inbox_id)
 
     def of_turn(self, turn_id: int) -> list[Received]:
-        rows = self._db.all("SELECT * FROM inbox WHERE turn = ? AND +channel = ?", turn_id, self._channel)
-        return sorted(map(_received, rows), key=lambda received: received.id)
+        return sorted(self._where("turn = ? AND +channel = ?", turn_id, self._channel), key=lambda it: it.id)
 
     def move(self, inbox_id: int, state: InboxState, message: Incoming | None = None) -> None:
         """A message stays in the conversation of its first move, whatever /new follows."""
@@ -217,10 +214,8 @@ class Inbox:
         return max(0, (turn[-1].received_at + NEXT_PART_WAIT - self._clock.now()).total_seconds())
 
     def begin_turn(self, turn: list[Received]) -> None:
-        self._db.execute_many(
-            "UPDATE inbox SET turn = ?, attempts = attempts + 1 WHERE id = ?",
-            [(turn[0].id, received.id) for received in turn],
-        )
+        query = "UPDATE inbox SET turn = ?, attempts = attempts + 1 WHERE id = ?"
+        self._db.execute_many(query, [(turn[0].id, received.id) for received in turn])
 
     def finish_turn(self, turn: list[Received]) -> None:
         self._db.execute("UPDATE inbox SET state = ? WHERE turn = ?", InboxState.DONE, turn[0].id)

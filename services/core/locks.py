@@ -2,7 +2,7 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from services.core.errors import DaywardError
@@ -22,3 +22,9 @@ def file_lock(path: Path, *, if_busy: str | None = None) -> Iterator[None]:
         except BlockingIOError:
             raise Busy(if_busy) from None
         yield
+
+
+def is_locked(path: Path) -> bool:
+    with suppress(Busy), file_lock(path, if_busy="locked"):
+        return False
+    return True

@@ -111,63 +111,40 @@ class Outbox:
     def put(self, message: Message, cooldown: timedelta | None = None) -> None:
         """Queue the message, unless one of its topic was queued within the cooldown."""
         now = self._clock.now()
-        if cooldown and self._db.one(
-            "SELECT 1 FROM outbox WHERE topic = ? AND queued_at > ?",
-            message.topic,
-            (now - cooldown).timestamp(),
-        ):
+        recent = "SELECT 1 FROM outbox WHERE topic = ? AND queued_at > ?"
+        if cooldown and self._db.one(recent, message.topic, (now - cooldown).timestamp()):
             return
         file_name, file_data = message.file or (None, None)
         expires = message.urgency not in (Urgency.FIRST, Urgency.ALWAYS)
-        self._db.execute(
-            """INSERT INTO outbox (channel, message, file, urgency, topic, queued_at, expires_at, key, token,
-               clean_text) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            self.channel,
-            json.dumps([message.text, message.buttons, message.trust, message.label, file_name]),
-            file_data,
-            message.urgency,
-            message.topic,
-            now.timestamp(),
-            (message.expires_at or now + DEFAULT_LIFETIME).timestamp() if expires else None,
-            message.key,
-            secrets.token_hex(8),
-            message.clean_text,
-        )
+        expires_at = (message.expires_at or now + DEFAULT_LIFETIME).timestamp() if expires else None
+        stored = json.dumps([message.text, message.buttons, message.trust, message.label, file_name])
+        content = stored, file_data, message.clean_text, message.key, secrets.token_hex(8)
+        delivery = self.channel, message.urgency, message.topic, now.timestamp(), expires_at
+        query = """INSERT INTO outbox (message, file, clean_text, key, token,
+                   channel, urgency, topic, queued_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+        self._db.execute(query, *content, *delivery)
         self.wakeup.notify()
 
     def revise(self, key: str, text: str, buttons: Buttons = ()) -> bool:
         """Change the latest message of that name in place, on whichever channel. False if there is none."""
         self.wakeup.notify()
-        revised = self._db.execute(
-            """UPDATE outbox SET message = json_set(message, '$[0]', ?, '$[1]', json(?)), changed = ?
-               WHERE id = (SELECT max(id) FROM outbox WHERE key = ?)""",
-            text,
-            json.dumps(buttons),
-            MessageChange.TEXT,
-            key,
-        )
-        return revised.rowcount > 0
+        query = """UPDATE outbox SET message = json_set(message, '$[0]', ?, '$[1]', json(?)), changed = ?
+                   WHERE id = (SELECT max(id) FROM outbox WHERE key = ?)"""
+        return self._db.execute(query, text, json.dumps(buttons), MessageChange.TEXT, key).rowcount > 0
 
     def set_buttons(self, message_id: int, buttons: Buttons) -> None:
         self.wakeup.notify()
-        self._db.execute(
-            """UPDATE outbox SET message = json_set(message, '$[1]', json(?)), changed = max(changed, ?)
-               WHERE id = ?""",
-            json.dumps(buttons),
-            MessageChange.BUTTONS,
-            message_id,
-        )
+        query = """UPDATE outbox SET message = json_set(message, '$[1]', json(?)), changed = max(changed, ?)
+                   WHERE id = ?"""
+        self._db.execute(query, json.dumps(buttons), MessageChange.BUTTONS, message_id)
 
     def withdraw(self, actions: tuple[str, ...], subject: int) -> None:
         """The subject has changed, so messages with such a button for it no longer show what it would do."""
-        self._db.execute(
-            """UPDATE outbox SET message = json_set(message, '$[1]', json('[]')) WHERE EXISTS (
-               SELECT 1 FROM json_each(message, '$[1]') AS line, json_each(line.value) AS button
-               WHERE json_extract(button.value, '$[1]') IN (SELECT value FROM json_each(?))
-               AND CAST(json_extract(button.value, '$[2]') AS INTEGER) = ?)""",
-            json.dumps(actions),
-            subject,
-        )
+        query = """UPDATE outbox SET message = json_set(message, '$[1]', json('[]')) WHERE EXISTS (
+                   SELECT 1 FROM json_each(message, '$[1]') AS line, json_each(line.value) AS button
+                   WHERE json_extract(button.value, '$[1]') IN (SELECT value FROM json_each(?))
+                   AND CAST(json_extract(button.value, '$[2]') AS INTEGER) = ?)"""
+        self._db.execute(query, json.dumps(actions), subject)
 
     def pressed(self, code: str) -> Pressed | None:
         """What a button stands for. None if its message is not stored, as after a restore."""
@@ -236,13 +213,10 @@ class Outbox:
         self._db.execute("UPDATE outbox SET in_flight = ? WHERE id = ?", in_flight, delivery.id)
 
     def mark_part_sent(self, delivery: Delivery, message_id: int) -> None:
-        self._db.execute(
-            """UPDATE outbox SET parts_sent = parts_sent + 1, in_flight = 0,
-               first_message_id = coalesce(first_message_id, ?1), last_message_id = ?1
-               WHERE id = ?2 OR joined_to = ?2""",
-            message_id,
-            delivery.id,
-        )
+        query = """UPDATE outbox SET parts_sent = parts_sent + 1, in_flight = 0,
+                   first_message_id = coalesce(first_message_id, ?1), last_message_id = ?1
+                   WHERE id = ?2 OR joined_to = ?2"""
+        self._db.execute(query, message_id, delivery.id)
 
     def mark_sent(self, delivery: Delivery) -> None:
         with self._db.transaction():
@@ -262,12 +236,10 @@ class Outbox:
 
     def send_again(self, delivery: Delivery) -> None:
         """For a change that cannot be made in place. It has joined the history, and so loses its label."""
-        self._db.execute(
-            """UPDATE outbox SET state = 'waiting', parts_sent = 0, first_message_id = NULL,
-               expires_at = NULL, message = json_set(message, '$[3]', NULL)
-               WHERE id = ?1 OR joined_to = ?1""",
-            delivery.id,
-        )
+        query = """UPDATE outbox SET state = 'waiting', parts_sent = 0, first_message_id = NULL,
+                   expires_at = NULL, message = json_set(message, '$[3]', NULL)
+                   WHERE id = ?1 OR joined_to = ?1"""
+        self._db.execute(query, delivery.id)
 
     def park(self, delivery: Delivery) -> None:
         """Set aside a message that the channel refuses, so that later ones can go."""
@@ -287,21 +259,18 @@ class Outbox:
         ).rowcount
 
     def latest(self, topic: str) -> Message | None:
-        stored = self._db.value("SELECT message FROM outbox WHERE topic = ? ORDER BY id DESC LIMIT 1", topic)
-        return _message(stored) if stored else None
+        return self._first("topic = ? ORDER BY id DESC", topic)
 
     def get(self, delivery_id: int) -> Message | None:
-        stored = self._db.value("SELECT message FROM outbox WHERE id = ?", delivery_id)
-        return _message(stored) if stored else None
+        return self._first("id = ?", delivery_id)
 
     def sent_as(self, message_id: int) -> Message | None:
         """The message of which the channel's message is a part."""
-        stored = self._db.value(
-            """SELECT message FROM outbox WHERE ? BETWEEN first_message_id AND last_message_id
-               ORDER BY last_message_id - first_message_id, json_extract(message, '$[2]') != 'foreign',
-               id DESC LIMIT 1""",
-            message_id,
-        )
+        order = "last_message_id - first_message_id, json_extract(message, '$[2]') != 'foreign', id DESC"
+        return self._first(f"? BETWEEN first_message_id AND last_message_id ORDER BY {order}", message_id)
+
+    def _first(self, condition: str, value: object) -> Message | None:
+        stored = self._db.value(f"SELECT message FROM outbox WHERE {condition} LIMIT 1", value)
         return _message(stored) if stored else None
 
     def prune(self) -> int:

@@ -24,6 +24,7 @@ from services.core.markdown import literal
 from services.core.outages import Outages
 from services.core.outbox import Message, Outbox, Urgency
 from services.core.tasks import spawn
+from services.core.wording import describe_moment
 
 RUN_TIME_LIMIT = timedelta(hours=1)
 REST_AFTER_FAULT = timedelta(minutes=5)
@@ -101,6 +102,18 @@ class JobStatus:
     last_run: datetime | None
     last_failed: bool
     last_result: str | None
+
+    def facts(self, clock: Clock) -> dict[str, str]:
+        waiting = f", waiting for {self.waiting_for}" if self.waiting_for else ""
+        last = "not run yet"
+        if self.last_run:
+            verdict = ", failed" if self.last_failed else ""
+            last = f"{describe_moment(self.last_run, clock)}{verdict}. {self.last_result}"
+        return {
+            "Schedule": self.schedule,
+            "Next run": describe_moment(self.next_run, clock) + waiting,
+            "Last result": last,
+        }
 
 
 class Scheduler:
@@ -184,10 +197,10 @@ class Scheduler:
 
     async def run_to_end(self, name: str) -> JobStatus:
         """Run the job by hand in this process, once any run of it elsewhere has ended."""
-        self._row(self.job(name))
+        self._row(job := self.job(name))
         while True:
             try:
-                await self._run(self.job(name), Occurrence(self._clock.now(), Cause.HAND))
+                await self._run(job, Occurrence(self._clock.now(), Cause.HAND))
                 return self.status(name)
             except Busy:
                 await asyncio.sleep(0.2)
@@ -246,15 +259,10 @@ class Scheduler:
                 self._record(job, occurrence, result, failed)
 
     def _record(self, job: Job, occurrence: Occurrence, result: Done, failed: bool) -> None:
-        self._db.execute(
-            """UPDATE jobs SET last_run_at = ?, last_failed = ?, last_result = ?,
-               requested_by = nullif(requested_by, ?) WHERE name = ?""",
-            self._clock.now().timestamp(),
-            failed,
-            result.summary,
-            self._outbox.channel if occurrence.by_hand else None,
-            job.name,
-        )
+        query = """UPDATE jobs SET last_run_at = ?, last_failed = ?, last_result = ?,
+                   requested_by = nullif(requested_by, ?) WHERE name = ?"""
+        asked_on = self._outbox.channel if occurrence.by_hand else None
+        self._db.execute(query, self._clock.now().timestamp(), failed, result.summary, asked_on, job.name)
         self._events.record(
             "job", name=job.name, failed=failed, by_hand=occurrence.by_hand, result=result.summary
         )
@@ -273,12 +281,8 @@ class Scheduler:
         if row := self._db.one("SELECT * FROM jobs WHERE name = ?", job.name):
             return row
         first = self._next_occurrence(job, self._clock.now()).timestamp()
-        self._db.execute(
-            "INSERT OR IGNORE INTO jobs (name, cron, zone, due_at) VALUES (?, ?, ?, ?)",
-            job.name,
-            *self._plan(job),
-            first,
-        )
+        query = "INSERT OR IGNORE INTO jobs (name, cron, zone, due_at) VALUES (?, ?, ?, ?)"
+        self._db.execute(query, job.name, *self._plan(job), first)
         return self._row(job)
 
     def _plan(self, job: Job) -> tuple[str, str]:
@@ -295,12 +299,8 @@ class Scheduler:
         return self._row(job)
 
     def _set_due(self, job: Job, due_at: datetime, waiting_for: str | None = None) -> None:
-        self._db.execute(
-            "UPDATE jobs SET due_at = ?, waiting_for = ? WHERE name = ?",
-            due_at.timestamp(),
-            waiting_for,
-            job.name,
-        )
+        query = "UPDATE jobs SET due_at = ?, waiting_for = ? WHERE name = ?"
+        self._db.execute(query, due_at.timestamp(), waiting_for, job.name)
 
     def _next_occurrence(self, job: Job, after: datetime) -> datetime:
         # Inside autumn's repeated hour CronSim can offer an instant that is past, so compare in UTC.

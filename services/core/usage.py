@@ -1,11 +1,16 @@
 """Tokens counted by day and purpose, and the daily limit on them."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date
 
 from services.core.clock import Clock
 from services.core.database import Database
 from services.core.errors import DaywardError
+
+ADD_UP = """ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
+    input_tokens = input_tokens + excluded.input_tokens,
+    cached_tokens = cached_tokens + excluded.cached_tokens,
+    output_tokens = output_tokens + excluded.output_tokens"""
 
 
 def estimate_tokens(text: str) -> int:
@@ -31,19 +36,9 @@ class Usage:
         self._db, self._clock, self.daily_limit = db, clock, daily_limit
 
     def record(self, model: str, spent: TokenUsage) -> None:
-        self._db.execute(
-            """INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-               calls = calls + excluded.calls, input_tokens = input_tokens + excluded.input_tokens,
-               cached_tokens = cached_tokens + excluded.cached_tokens,
-               output_tokens = output_tokens + excluded.output_tokens""",
-            self._clock.today().isoformat(),
-            spent.purpose,
-            model,
-            spent.calls,
-            spent.input_tokens,
-            spent.cached_tokens,
-            spent.output_tokens,
-        )
+        query = """INSERT INTO usage (day, model, purpose, calls, input_tokens, cached_tokens, output_tokens)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)"""
+        self._db.execute(f"{query} {ADD_UP}", self._clock.today().isoformat(), model, *astuple(spent))
 
     def since(self, first_day: date) -> list[TokenUsage]:
         rows = self._db.all(

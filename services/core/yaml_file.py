@@ -118,7 +118,7 @@ class _Reader:
         if node.id == "sequence":
             return [self._value(item, (*place, number)) for number, item in enumerate(node.value)]
         values: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
+
         for key, item in node.value:
             line = key.start_mark.line + 1
             if key.id != "scalar" or key.tag.startswith("!"):
@@ -128,6 +128,5 @@ class _Reader:
                 raise self.fault(line, f"`{key.value}` already stands on line {first}.")
             self.lines[*place, key.value] = line
             values[key.value] = self._value(item, (*place, key.value))
-        if isinstance(values.get("<<"), dict):
-            merged = values.pop("<<")
+        merged = values.pop("<<") if isinstance(values.get("<<"), dict) else {}
         return {key: value for key, value in (merged | values).items() if value is not None}

@@ -32,20 +32,11 @@ def made_up_calendar(today: date, late_days: Collection[date] = ()) -> str:
             events.append(_event(f"Flight to {chance.choice(CITIES)}", day, time(8, 10), 150))
     lines = ["BEGIN:VCALENDAR", "VERSION:2.0", "PRODID:-//Dayward//EN", "X-WR-CALNAME:Made up"]
     for number, event in enumerate(events):
-        lines += [
-            "BEGIN:VEVENT",
-            f"UID:made-up-{number}",
-            f"DTSTAMP:{first:%Y%m%d}T000000Z",
-            *event,
-            "END:VEVENT",
-        ]
+        identity = [f"UID:made-up-{number}", f"DTSTAMP:{first:%Y%m%d}T000000Z"]
+        lines += ["BEGIN:VEVENT", *identity, *event, "END:VEVENT"]
     return "\r\n".join([*lines, "END:VCALENDAR", ""])
 
 
 def _event(title: str, day: date, at: time, minutes: int, *more: str) -> list[str]:
-    return [
-        f"DTSTART:{datetime.combine(day, at):%Y%m%dT%H%M%S}",
-        f"DURATION:PT{minutes}M",
-        f"SUMMARY:{title}",
-        *more,
-    ]
+    start = datetime.combine(day, at)
+    return [f"DTSTART:{start:%Y%m%dT%H%M%S}", f"DURATION:PT{minutes}M", f"SUMMARY:{title}", *more]

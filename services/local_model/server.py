@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from config import SETTING_NAMES, Settings
 from services.core import DaywardError, Unavailable, short_hash
+from services.core.disk import trim_log
 from services.core.http import http_client, reaching
 from services.core.locks import Busy, file_lock
 
@@ -84,7 +85,7 @@ class LlamaServer:
                 address = self._address()
                 status = await _health(address.port) if address else None
                 if address and status == 200:
-                    self._trim_log()
+                    trim_log(self._log, LOG_BYTES)
                     return address
                 heard = time.monotonic() if status else heard
                 await asyncio.sleep(0.1)
@@ -142,11 +143,6 @@ class LlamaServer:
         lines = self._log.read_text(errors="replace").splitlines() if self._log.exists() else []
         errors = (line for line in lines if "error" in line.lower() or " E " in line)
         return next((f" It said: {' '.join(line.split())[:200].rstrip('.')}." for line in errors), "")
-
-    def _trim_log(self) -> None:
-        with suppress(FileNotFoundError):
-            if self._log.stat().st_size > LOG_BYTES:
-                os.truncate(self._log, 0)
 
 
 def _free_port() -> int:

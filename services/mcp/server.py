@@ -2,15 +2,14 @@
 
 import asyncio
 import importlib
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from services.core import Clock, DaywardError, Unavailable, counted
 from services.core.backoff import backoff
+from services.core.disk import trim_log
 from services.core.tasks import spawn
 from services.mcp.config import ServerConfig
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 START_SECONDS = 30
 LIST_SECONDS = 10
 CALL_SECONDS = 30
-FIRST_WAIT, MAX_WAIT_CHARACTERS = timedelta(minutes=1), timedelta(hours=1)
+FIRST_WAIT, MAX_WAIT = timedelta(minutes=1), timedelta(hours=1)
 LOG_BYTES = 1_000_000
 
 
@@ -82,11 +81,9 @@ class Server:
             self._holder = spawn(self._hold(started))
             await started.wait()
             # Also after a good start, so that a server that keeps falling over is started ever more rarely.
-            self._next_start = self._clock.now() + backoff(self._starts, FIRST_WAIT, MAX_WAIT_CHARACTERS)
+            self._next_start = self._clock.now() + backoff(self._starts, FIRST_WAIT, MAX_WAIT)
             self._starts += 1
-        with suppress(FileNotFoundError):
-            if self._log.stat().st_size > LOG_BYTES:
-                os.truncate(self._log, 0)
+        trim_log(self._log, LOG_BYTES)
         self._changed(self)
 
     async def _hold(self, started: asyncio.Event) -> None:

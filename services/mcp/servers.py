@@ -82,10 +82,8 @@ class McpServers:
             await self.close()
         if problems := [server.problem for server in servers if server.problem]:
             raise Unavailable(" ".join(problems))
-        if (
-            any(server.entry.env or server.entry.headers for server in servers)
-            and self.path.stat().st_mode & 0o077
-        ):
+        holds_keys = any(server.entry.env or server.entry.headers for server in servers)
+        if holds_keys and self.path.stat().st_mode & 0o077:
             raise DaywardError(f"Other users can read your servers' keys. Run: chmod 600 '{self.path}'")
         return "; ".join(f"{server.name}: {server.summary}" for server in servers) or "no server is set up"
 

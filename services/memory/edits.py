@@ -72,17 +72,15 @@ class Edit:
         del sources[1 : 1 - _KEPT_SOURCES]
         seen = again.last_seen if again.last_seen > day_in(fact.last_seen) else fact.last_seen
         importance = "core" if again.importance == "core" else fact.importance
-        self.take(
-            FactStep(fact, replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance))
-        )
+        confirmed = replace(fact, sources="; ".join(sources), last_seen=seen, importance=importance)
+        self.take(FactStep(fact, confirmed))
 
     def retire(self, which: Fact | str, day: date, successor: Fact | None = None) -> None:
         """Keep it as dated history."""
+        status = f"{'superseded' if successor else 'ended'} {day}"
         for fact in self.named(which):
             if fact.is_current:
-                self.take(
-                    FactStep(fact, replace(fact, status=f"{'superseded' if successor else 'ended'} {day}"))
-                )
+                self.take(FactStep(fact, replace(fact, status=status)))
 
     def save(self, fact: Fact, day: date, replaces: Fact | None = None) -> None:
         if replaces and replaces.key != fact.key:

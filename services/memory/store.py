@@ -136,8 +136,6 @@ class Memory:
         return content
 
     def _note(self, facts: Sequence[Fact], written_on: str | None) -> None:
-        self._db.execute_many(
-            """INSERT INTO memory_statements VALUES (?, ?, ?)
-               ON CONFLICT DO UPDATE SET written_on = NULL WHERE excluded.written_on IS NULL""",
-            ((self._file, fact.statement, written_on) for fact in facts),
-        )
+        query = """INSERT INTO memory_statements VALUES (?, ?, ?)
+                   ON CONFLICT DO UPDATE SET written_on = NULL WHERE excluded.written_on IS NULL"""
+        self._db.execute_many(query, ((self._file, fact.statement, written_on) for fact in facts))

@@ -1,6 +1,7 @@
 """Facts in words: a list for a model, and receipts for the owner."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from services.core import literal
 from services.memory.edits import FactStep
@@ -41,12 +42,8 @@ def _describe(step: FactStep) -> str:
                 return f"No longer true, kept as history: {literal(after.statement)}"
             if before.statement != after.statement:
                 return f"Corrected to: {literal(after.statement)}\nIt was: {literal(before.statement)}"
-            regraded = (before.importance, before.topic, before.status) != (
-                after.importance,
-                after.topic,
-                after.status,
-            )
-            return f"{'Updated' if regraded else 'Already known'}: {_graded(after)}"
+            grading = attrgetter("importance", "topic", "status")
+            return f"{'Already known' if grading(before) == grading(after) else 'Updated'}: {_graded(after)}"
         case FactStep(None, Fact() as after):
             return f"Remembered: {_graded(after)}"
     return f"Forgotten: {literal(step.before.statement if step.before else '')}"

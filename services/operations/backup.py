@@ -160,11 +160,8 @@ def put_in_place(settings: Settings) -> str:
 
 def _prepare(settings: Settings) -> None:
     """Save the present, and add to the staged database what it should keep of the present one."""
-    home, staged, stamp = (
-        settings.dayward_home,
-        settings.dayward_home / STAGED,
-        time.strftime("%Y-%m-%d-%H%M%S"),
-    )
+    home, staged = settings.dayward_home, settings.dayward_home / STAGED
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
     present, fault = home / DATABASE, fault_of(home / DATABASE)
     readable = present if present.exists() else home / STILL_OPEN
     damaged = [path.name for path in home.glob("*.db") if fault_of(path)]
@@ -223,12 +220,8 @@ def _is_backup(path: Path) -> bool:
 
 def _state(settings: Settings) -> Iterator[tuple[str, Path]]:
     home = settings.dayward_home.resolve()
-    elsewhere = {
-        settings.vault_path.resolve(),
-        settings.dayward_cache.resolve(),
-        *map(home.joinpath, LEFT_OUT),
-    }
-    elsewhere.discard(home / VAULT)
+    elsewhere = {settings.vault_path.resolve(), settings.dayward_cache.resolve()}
+    elsewhere = (elsewhere | set(map(home.joinpath, LEFT_OUT))) - {home / VAULT}
     for folder, folders, names in home.walk():
         # A folder with a database of its own is a persona's, which makes its own backups.
         folders[:] = [

@@ -117,10 +117,8 @@ class Index:
         """
         if self._stale:
             spawn(self.refresh())
-        scope = Scope(
-            kinds=None if kinds is None else tuple(kinds),
-            audiences=None if audiences is None else tuple(audiences),
-        )
+        kinds, audiences = (None if each is None else tuple(each) for each in (kinds, audiences))
+        scope = Scope(kinds=kinds, audiences=audiences)
         hits = await self._search(query, limit, scope, 0.1)
         await self._wake_for(self._waking)
         return hits
@@ -161,10 +159,8 @@ class Index:
         rest, period = take_recent_period(wording, self._clock.today())
         if period and not scope.period:
             # With nothing else to look for, the year finds every note that is dated in it.
-            hits = await self._everywhere(
-                rest or str(period.first.year), limit, replace(scope, period=period)
-            )
-            if hits:
+            dated = replace(scope, period=period)
+            if hits := await self._everywhere(rest or str(period.first.year), limit, dated):
                 return hits
         return await self._everywhere(wording or query, limit, scope)
 
@@ -244,9 +240,8 @@ class Index:
         return await self._use(Store.unembedded) if self.model else 0
 
     async def paths(self) -> list[str]:
-        return [
-            row[0] for row in await self._use(lambda store: store.all("SELECT DISTINCT path FROM documents"))
-        ]
+        rows = await self._use(lambda store: store.all("SELECT DISTINCT path FROM documents"))
+        return [path for (path,) in rows]
 
     async def check(self) -> str:
         size, waiting = await self._use(Store.size), await self.unembedded()

@@ -94,9 +94,8 @@ def match_words(store: Store, query: str, scope: Scope) -> LexicalScore:
     # The commonest terms say least and cost most, so a large index leaves them out.
     room = _POSTINGS_READ * (20 if scope.narrow else 1)
     chosen: list[str] = []
-    for term in sorted(
-        (term for term in weights if frequency[term]), key=lambda term: frequency[term] / weights[term]
-    ):
+    present = (term for term in weights if frequency[term])
+    for term in sorted(present, key=lambda term: frequency[term] / weights[term]):
         if frequency[term] <= room or not chosen:
             chosen.append(term)
             room -= frequency[term]
@@ -145,20 +144,15 @@ def rank(
     # A passage with none of the words is a hit only if the model has a say.
     beside = {passage + step for passage in leading for step in _NEAR} if meaning else leading
     scores = {passage: wording.score(passage) for passage in beside}
-    scores = {
-        passage: scores[passage]
-        for passage in heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
-    }
+    best = heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
+    scores = {passage: scores[passage] for passage in best}
     scores |= {passage: wording.score(passage) for passage in (meaning.nearest if meaning else ())}
     condition, values = scope.condition()
-    rows = store.all(
-        f"""SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
-           FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
-           CROSS JOIN documents ON documents.id = passages.id >> 20
-           LEFT JOIN vectors ON vectors.id = vector_id WHERE {condition}""",
-        json.dumps([*scores]),
-        *values,
-    )
+    query = f"""SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
+               FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
+               CROSS JOIN documents ON documents.id = passages.id >> 20
+               LEFT JOIN vectors ON vectors.id = vector_id WHERE {condition}"""
+    rows = store.all(query, json.dumps([*scores]), *values)
     cosines = meaning.cosines({row["id"]: row["vector"] for row in rows if row["vector"]}) if meaning else {}
     closest = {passage >> 20: cosines[passage] for passage in sorted(cosines, key=cosines.__getitem__)}
     for row in rows:
@@ -174,14 +168,5 @@ def rank(
     rows.sort(key=lambda row: (scores[row["id"]], row["day"] or ""), reverse=True)
     for passage, key, kind, path, written, trust, text, _ in rows:
         day = date.fromisoformat(written) if written else None
-        yield Hit(
-            key,
-            kind,
-            path,
-            text,
-            scores[passage],
-            cosines.get(passage),
-            day,
-            Trust(trust),
-            by_words.get(passage, 0),
-        )
+        cosine, overlap = cosines.get(passage), by_words.get(passage, 0)
+        yield Hit(key, kind, path, text, scores[passage], cosine, day, Trust(trust), overlap)

@@ -37,10 +37,8 @@ def reconcile(
 ) -> None:
     """Of `keys`, or of all if None, what is not offered is removed. With `reread`, no stamp is believed."""
     among = "" if keys is None else "AND key IN (SELECT value FROM json_each(?))"
-    rows = store.all(
-        f"SELECT key, stamp, digest FROM documents WHERE kind = ? {among}",
-        *([kind] if keys is None else [kind, json.dumps(list(keys))]),
-    )
+    query = f"SELECT key, stamp, digest FROM documents WHERE kind = ? {among}"
+    rows = store.all(query, *([kind] if keys is None else [kind, json.dumps(list(keys))]))
     known = {key: (stamp, digest) for key, stamp, digest in rows}
     gone = set(known)
 

@@ -56,9 +56,8 @@ class Scope:
                 tests.append((f"{column} IN ({', '.join('?' * len(allowed))})", list(allowed)))
         if self.period:
             tests.append(("day BETWEEN ? AND ?", [str(self.period.first), str(self.period.last)]))
-        return " AND ".join(sql for sql, _ in tests) or "1", [
-            value for _, values in tests for value in values
-        ]
+        condition = " AND ".join(sql for sql, _ in tests) or "1"
+        return condition, [value for _, values in tests for value in values]
 
 
 def period_between(first: date | None, last: date | None) -> Period | None:

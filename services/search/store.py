@@ -81,14 +81,8 @@ class Store(Database):
             digest = hashlib.sha256(part.text.encode()).digest()[:16]
             self.execute("INSERT OR IGNORE INTO vectors (digest) VALUES (?)", digest)
             vector_id = self.value("SELECT id FROM vectors WHERE digest = ?", digest)
-        self.execute(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?)",
-            passage_id,
-            vector_id,
-            part.trust,
-            labels,
-            part.text,
-        )
+        query = "INSERT INTO passages VALUES (?, ?, ?, ?, ?)"
+        self.execute(query, passage_id, vector_id, part.trust, labels, part.text)
         self.execute(
             "INSERT INTO words (rowid, terms) VALUES (?, ?)", passage_id, terms(f"{labels} {part.text}")
         )
@@ -98,11 +92,9 @@ class Store(Database):
             number = self.value("DELETE FROM documents WHERE kind = ? AND key = ? RETURNING id", kind, key)
             if number is None:
                 return
-            gone = self.all(
-                """DELETE FROM passages WHERE id >= ?1 << 20 AND id < (?1 + 1) << 20
-                   RETURNING id, labels || ' ' || text""",
-                number,
-            )
+            query = """DELETE FROM passages WHERE id >= ?1 << 20 AND id < (?1 + 1) << 20
+                       RETURNING id, labels || ' ' || text"""
+            gone = self.all(query, number)
             self.execute_many(
                 "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
                 [(passage_id, terms(text)) for passage_id, text in gone],

@@ -58,10 +58,8 @@ class Vectors:
                 self._batch,
             )
             vectors = self._pool.map(self._embedder.passage, [row["text"] for row in rows])
-            done = [
-                (vector.astype(np.float16).tobytes(), row["id"])
-                for vector, row in zip(vectors, rows, strict=True)
-            ]
+            blobs = (vector.astype(np.float16).tobytes() for vector in vectors)
+            done = [(blob, row["id"]) for blob, row in zip(blobs, rows, strict=True)]
             if done:
                 self._store.execute_many("UPDATE vectors SET vector = ? WHERE id = ?", done)
         return bool(done)
@@ -110,11 +108,9 @@ class Vectors:
         return [row[0] for row in rows]
 
     def _scan(self, vector: Vector, count: int, condition: str, values: list[str]) -> list[int]:
-        rows = self._store.execute(
-            f"""SELECT vector_id, vector FROM {_PASSAGES}
-                CROSS JOIN vectors ON vectors.id = vector_id WHERE vector IS NOT NULL AND {condition}""",
-            *values,
-        )
+        query = f"""SELECT vector_id, vector FROM {_PASSAGES}
+                    CROSS JOIN vectors ON vectors.id = vector_id WHERE vector IS NOT NULL AND {condition}"""
+        rows = self._store.execute(query, *values)
         cosines: dict[int, float] = {}
         for batch in batched(rows, 1000, strict=False):
             ids, blobs = zip(*batch, strict=True)
@@ -124,10 +120,8 @@ class Vectors:
     def _usual(self) -> Vector:
         """A sample of the index. The order of digests is as good as random."""
         if len(self._sample) < _SAMPLE:
-            rows = self._store.all(
-                "SELECT vector FROM vectors WHERE uses > 0 AND vector IS NOT NULL ORDER BY digest LIMIT ?",
-                _SAMPLE,
-            )
+            query = "SELECT vector FROM vectors WHERE uses > 0 AND vector IS NOT NULL ORDER BY digest LIMIT ?"
+            rows = self._store.all(query, _SAMPLE)
             self._sample = [row[0] for row in rows]
             self._sampled = unpack(self._sample)
         return self._sampled

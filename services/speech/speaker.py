@@ -96,17 +96,13 @@ class Speaker:
     async def _ask_server(self, words: str) -> bytes:
         settings, key = self._settings, self._settings.speech_api_key
         # WAV is the one format that every such server makes.
-        body = {"voice": settings.speech_voice, "response_format": "wav"}
-        if settings.speech_model:
-            body["model"] = settings.speech_model
-        if settings.speech_instructions:
-            body["instructions"] = settings.speech_instructions
+        body = {"input": words, "voice": settings.speech_voice, "response_format": "wav"}
+        optional = {"model": settings.speech_model, "instructions": settings.speech_instructions}
+        body |= {name: value for name, value in optional.items() if value}
         headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
         async with http_client(_SERVER_SECONDS, headers=headers) as client:
             with reaching("The speech server", "Check SPEECH_BASE_URL."):
-                answer = await client.post(
-                    f"{settings.speech_base_url}/audio/speech", json=body | {"input": words}
-                )
+                answer = await client.post(f"{settings.speech_base_url}/audio/speech", json=body)
         if answer.status_code in (401, 403):
             raise DaywardError("The speech server refuses the key. Check SPEECH_API_KEY.")
         if not answer.is_success:

@@ -13,14 +13,11 @@ from services.core.prepared_models import LocalModel
 from services.speech import child, conversion
 
 # faster-whisper's sizes, as the checkpoints that their makers publish.
+_OPENAI = "tiny base small medium tiny.en base.en small.en medium.en large-v2 large-v3 large-v3-turbo"
+_DISTILLED = ("small.en", "medium.en", "large-v2", "large-v3", "large-v3.5")
 _SIZES = {
-    **{size: f"openai/whisper-{size}" for size in ("tiny", "base", "small", "medium")},
-    **{size: f"openai/whisper-{size}" for size in ("tiny.en", "base.en", "small.en", "medium.en")},
-    **{size: f"openai/whisper-{size}" for size in ("large-v2", "large-v3", "large-v3-turbo")},
-    **{
-        f"distil-{size}": f"distil-whisper/distil-{size}"
-        for size in ("small.en", "medium.en", "large-v2", "large-v3", "large-v3.5")
-    },
+    **{size: f"openai/whisper-{size}" for size in _OPENAI.split()},
+    **{f"distil-{size}": f"distil-whisper/distil-{size}" for size in _DISTILLED},
     "large-v1": "openai/whisper-large",
     "large": "openai/whisper-large-v3",
     "turbo": "openai/whisper-large-v3-turbo",
@@ -38,8 +35,7 @@ class Transcript:
 
 class Transcriber:
     def __init__(self, settings: Settings, *, idle_seconds: float = 600) -> None:
-        self._settings = settings
-        self._idle_seconds = idle_seconds
+        self._settings, self._idle_seconds = settings, idle_seconds
         self._worker = Worker()
 
     @property

@@ -1,10 +1,12 @@
 """The stored copy of work chat. All of its text is foreign, the owner's own lines too."""
 
 import json
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from services.core import Clock, Database, DaywardError, ForeignTextError, exact_date, instant
+from services.core.corpus import Corpus, Document
 from services.core.tasks import Wakeup
 from services.twin.matrix import MAX_MESSAGE_CHARACTERS
 
@@ -103,15 +105,13 @@ class WorkChat:
 
     def erase_from_log(self, deleted: list[WorkMessage]) -> None:
         """The twin's turns on these messages: what it read, and what models wrote about it."""
-        self._db.execute(
-            """WITH gone AS (SELECT value ->> 0 AS id, value ->> 1 AS text FROM json_each(?))
-               DELETE FROM events WHERE detail ->> 'turn' IN (
-                   SELECT 'twin:' || id FROM gone UNION SELECT detail ->> 'turn'
-                   FROM events, json_each(detail, '$.events') WHERE value IN (SELECT id FROM gone)
-               ) OR kind = 'work_chat' AND detail ->> 'turn' IS NULL
-               AND EXISTS (SELECT 1 FROM gone WHERE text != '' AND instr(detail ->> 'text', text))""",
-            json.dumps([[said.event_id, said.text[:200]] for said in deleted]),
-        )
+        query = """WITH gone AS (SELECT value ->> 0 AS id, value ->> 1 AS text FROM json_each(?))
+                   DELETE FROM events WHERE detail ->> 'turn' IN (
+                       SELECT 'twin:' || id FROM gone UNION SELECT detail ->> 'turn'
+                       FROM events, json_each(detail, '$.events') WHERE value IN (SELECT id FROM gone)
+                   ) OR kind = 'work_chat' AND detail ->> 'turn' IS NULL
+                   AND EXISTS (SELECT 1 FROM gone WHERE text != '' AND instr(detail ->> 'text', text))"""
+        self._db.execute(query, json.dumps([[said.event_id, said.text[:200]] for said in deleted]))
 
     def delete_rooms(self, room_ids: list[str]) -> list[WorkMessage]:
         query = "DELETE FROM work_messages WHERE room IN (SELECT value FROM json_each(?)) RETURNING *"
@@ -130,21 +130,14 @@ class WorkChat:
 
     def is_answered(self, room_id: str, thread: str, events: tuple[str, ...]) -> bool:
         """Whether the owner has written since these messages, beside them or in a thread under one."""
-        return bool(
-            self._select(
-                """room = ? AND author IN ('owner', 'tool') AND thread IN (SELECT value FROM json_each(?))
-                   AND id > (SELECT id FROM work_messages WHERE event_id = ?) LIMIT 1""",
-                room_id,
-                json.dumps([thread, *events]),
-                events[-1],
-            )
-        )
+        later = """room = ? AND author IN ('owner', 'tool') AND thread IN (SELECT value FROM json_each(?))
+                   AND id > (SELECT id FROM work_messages WHERE event_id = ?) LIMIT 1"""
+        return bool(self._select(later, room_id, json.dumps([thread, *events]), events[-1]))
 
     def text_of(self, events: tuple[str, ...]) -> str:
         """These messages as one, as they stand now. Empty if all are deleted."""
-        return "\n".join(said.text for said in map(self.get, events) if said and said.text)[
-            :MAX_MESSAGE_CHARACTERS
-        ]
+        texts = (said.text for said in map(self.get, events) if said and said.text)
+        return "\n".join(texts)[:MAX_MESSAGE_CHARACTERS]
 
     def reopen(self, events: tuple[str, ...]) -> None:
         now = self._clock.now().timestamp()
@@ -185,7 +178,17 @@ class WorkChat:
         return f"{sent} {speaker}{thread}: {said.text[:1000]}"
 
     def _select(self, condition: str, *values: object) -> list[WorkMessage]:
-        return [
-            WorkMessage(*row)
-            for row in self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)
-        ]
+        rows = self._db.all(f"SELECT * FROM work_messages WHERE {condition}", *values)
+        return [WorkMessage(*row) for row in rows]
+
+
+def twin_corpus(work_chat: WorkChat, clock: Clock) -> Corpus:
+    def documents(keys: Collection[str] | None) -> Iterator[Document]:
+        among = "event_id IN (SELECT value FROM json_each(?))"
+        wanted = ("1",) if keys is None else (among, json.dumps(list(keys)))
+        for said in work_chat.latest(-1, *wanted):
+            names = () if said.by_owner else (said.sender_name,)
+            day = clock.local(instant(said.at)).date()
+            yield Document(said.event_id, said.text, day=day, names=names, audience=said.audience)
+
+    return Corpus(kind="work_chat", documents=documents)

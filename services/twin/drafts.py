@@ -143,12 +143,9 @@ class ReplyDrafts:
                 raise DaywardError("There is no text to send. Write some first.")
             if len(text) > matrix.MAX_MESSAGE_CHARACTERS:
                 raise DaywardError(matrix.TOO_LONG)
-            self._db.execute(
-                """UPDATE work_drafts SET edited = edited OR text != ?1, text = ?1, automatic = 0
-                   WHERE id = ?2""",
-                text,
-                draft.id,
-            )
+            query = """UPDATE work_drafts SET edited = edited OR text != ?1, text = ?1, automatic = 0
+                       WHERE id = ?2"""
+            self._db.execute(query, text, draft.id)
             draft = self._move(draft.id, "sending")
         return await self._send(draft, tell=False)
 
@@ -185,11 +182,8 @@ class ReplyDrafts:
 
     def count_automatic(self, room_id: str, span: timedelta) -> int:
         since = (self._clock.now() - span).timestamp()
-        return len(
-            self._where(
-                "state IN ('sending', 'sent') AND room_id = ? AND automatic AND at > ?", room_id, since
-            )
-        )
+        condition = "state IN ('sending', 'sent') AND room_id = ? AND automatic AND at > ?"
+        return len(self._where(condition, room_id, since))
 
     async def send_due(self) -> None:
         """Send automatic replies, and approved ones that a kill cut short."""
@@ -208,18 +202,13 @@ class ReplyDrafts:
         """Take these messages out of drafts and their cards, with unsent replies, which may quote them."""
         events = json.dumps([said.event_id for said in deleted])
         replies = json.dumps([[said.room, said.text] for said in deleted if said.author in ("draft", "edit")])
-        with self._db.transaction():
-            erased = self._db.all(
-                """UPDATE work_drafts SET message = '', text = iif(state IN ('sending', 'sent'), text, '')
+        asked = """UPDATE work_drafts SET message = '', text = iif(state IN ('sending', 'sent'), text, '')
                    WHERE EXISTS (SELECT 1 FROM json_each(events) JOIN json_each(?) USING (value))
-                   RETURNING id""",
-                events,
-            ) + self._db.all(
-                """UPDATE work_drafts SET text = '' WHERE state = 'sent'
-                   AND (room_id, text) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?)) RETURNING id""",
-                replies,
-            )
-            for (draft_id,) in erased:
+                   RETURNING id"""
+        sent = """UPDATE work_drafts SET text = '' WHERE state = 'sent'
+                  AND (room_id, text) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?)) RETURNING id"""
+        with self._db.transaction():
+            for (draft_id,) in self._db.all(asked, events) + self._db.all(sent, replies):
                 self._redraw(draft_id)
 
     def echoed(self, transaction_id: str, text: str) -> str:

@@ -89,10 +89,8 @@ class WorkChatListener:
         now, unreadable = self._clock.now().timestamp(), []
         try:
             for room_id, update in (news.rooms.leave | news.rooms.join).items():
-                known = self._chat.room(room_id)
-                room = await self._read_room(
-                    client, room_id, update, room_id in news.rooms.join, place, rules
-                )
+                known, joined = self._chat.room(room_id), room_id in news.rooms.join
+                room = await self._read_room(client, room_id, update, joined, place, rules)
                 if room.encrypted and not (known and known.encrypted) and not rules.room(room_id).ignore:
                     unreadable.append(room.name)
         finally:
@@ -119,9 +117,8 @@ class WorkChatListener:
         if joined and (has_gap or any(event.get("type") == "m.room.member" for event in timeline)):
             members = (await answer(client.joined_members(room_id))).members
             names = {each.user_id: _name(_text(each.display_name)) or each.user_id for each in members}
-            room = replace(
-                room, members={user: name for user, name in names.items() if user != self._account}
-            )
+            names.pop(self._account, None)
+            room = replace(room, members=names)
         if rules.room(room_id).ignore:
             timeline = []
         elif has_gap and (start := update.timeline.prev_batch):
@@ -154,11 +151,8 @@ class WorkChatListener:
                 client.room_messages(room_id, start, end, limit=PAGE, message_filter={"types": CONTENT})
             )
             events += [event.source for event in page.chunk]
-            if (
-                not end
-                and len(events) >= HISTORY
-                and events[-1].get("origin_server_ts", 0) < 1000 * live_from
-            ):
+            has_history = not end and len(events) >= HISTORY
+            if has_history and events[-1].get("origin_server_ts", 0) < 1000 * live_from:
                 break
             start = page.end if page.end != start else ""
         return events[::-1]
@@ -175,19 +169,14 @@ class WorkChatListener:
             return None
         if relation == "m.replace":
             original, text = self._chat.get(related), _body(content.get("m.new_content"))
-            return (
-                self._rewrite(room, original, text)
-                if original and original.sender == sender and text
-                else None
-            )
+            is_by_author = original and original.sender == sender
+            return self._rewrite(room, original, text) if is_by_author and text else None
         if not (text := _body(content)) or self._chat.get(event_id):
             return None
         # The server vouches for the sender, and shows a transaction id only to the device that sent it.
         me = (self._account, *rules.also_me)
-        author, transaction_id = (
-            "owner" if sender in me else "other",
-            _text(event, "unsigned", "transaction_id"),
-        )
+        author = "owner" if sender in me else "other"
+        transaction_id = _text(event, "unsigned", "transaction_id")
         if sender == self._account and transaction_id.startswith("dayward-draft-"):
             author = self._drafts.echoed(transaction_id, text)
         elif sender == self._account and transaction_id.startswith("dayward-tool-"):
@@ -196,21 +185,20 @@ class WorkChatListener:
         from_person = author == "other" and sender not in rules.bots and content.get("msgtype") != "m.notice"
         markup = _text(content, "formatted_body").rpartition("</mx-reply>")[2]
         pills = f"{content.get('m.mentions')} {markup} {text}"
-        self._chat.add(
-            WorkMessage(
-                id=0,
-                event_id=event_id,
-                room=room.id,
-                thread=related if relation == "m.thread" else "",
-                sender=sender,
-                sender_name=room.members.get(sender, sender),
-                text=mask(text),
-                at=at,
-                mentions_owner=any(user in pills for user in me),
-                author=author,
-                waiting_since=self._clock.now().timestamp() if from_person and at >= live_from else None,
-            )
+        said = WorkMessage(
+            id=0,
+            event_id=event_id,
+            room=room.id,
+            thread=related if relation == "m.thread" else "",
+            sender=sender,
+            sender_name=room.members.get(sender, sender),
+            text=mask(text),
+            at=at,
+            mentions_owner=any(user in pills for user in me),
+            author=author,
+            waiting_since=self._clock.now().timestamp() if from_person and at >= live_from else None,
         )
+        self._chat.add(said)
         return event_id
 
     def _rewrite(self, room: Room, original: WorkMessage | None, text: str) -> str | None:
@@ -247,12 +235,10 @@ class WorkChatListener:
             for room_id in ignored:
                 self._drafts.withdraw(self._drafts.open_in(room_id), "you ignore the room")
             self._erase(self._chat.delete_rooms(ignored))
-            self._db.execute(
-                """UPDATE work_messages SET author = iif(author = 'owner', 'other', 'owner'),
-                   waiting_since = NULL
-                   WHERE author = iif(sender IN (SELECT value FROM json_each(?)), 'other', 'owner')""",
-                json.dumps([self._account, *rules.also_me]),
-            )
+            query = """UPDATE work_messages SET author = iif(author = 'owner', 'other', 'owner'),
+                       waiting_since = NULL
+                       WHERE author = iif(sender IN (SELECT value FROM json_each(?)), 'other', 'owner')"""
+            self._db.execute(query, json.dumps([self._account, *rules.also_me]))
         self._index.changed("work_chat")
         self._applied = rules
 

@@ -23,9 +23,8 @@ def find_market(code: str | None, zone: str, today: date) -> Market:
     from babel.languages import get_official_languages
     from babel.numbers import get_territory_currencies
 
-    rows = (
-        line.split("\t") for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text().splitlines()
-    )
+    table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text()
+    rows = (line.split("\t") for line in table.splitlines())
     listed = next((row[0] for row in rows if row[2:3] == [zone]), None)
     renamed = get_global("zone_territories").get(get_global("zone_aliases").get(zone, zone))
     code = (code or listed or renamed or "").upper().replace("UK", "GB")

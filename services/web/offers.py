@@ -51,15 +51,9 @@ def describe(offers: list[Offer]) -> str:
     """Ranked offers as a Markdown list. The shop is the address's host, not what a page calls itself."""
     lines = []
     for number, offer in enumerate(offers, 1):
-        facts = []
-        if offer.shipping is None or offer.shipping < 0:
-            facts.append("shipping not stated")
-        else:
-            facts.append(
-                f"with {_money(offer.shipping, offer.currency)} shipping"
-                if offer.shipping
-                else "free shipping"
-            )
+        facts = ["free shipping" if offer.shipping == 0 else "shipping not stated"]
+        if offer.shipping and offer.shipping > 0:
+            facts = [f"with {_money(offer.shipping, offer.currency)} shipping"]
         if offer.currency == offers[0].currency and offer.total > offers[0].total:
             facts.append(f"{_money(offer.total - offers[0].total, offer.currency)} more than the first")
         if offer.old_price and offer.old_price > offer.price:

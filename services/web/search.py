@@ -41,11 +41,6 @@ class WebSearch:
         found = await self._search("images", query)
         return [SearchResult(hit["title"], hit["image"], f"On the page {hit['url']}") for hit in found]
 
-    async def check(self) -> str:
-        if not await self.pages("weather", "us-en"):
-            raise Unavailable("The search engines found nothing for a common word. Check the connection.")
-        return "the search engines answer"
-
     async def _search(self, kind: str, query: str, **options: object) -> list[dict[str, Any]]:
         if not 0 < len(query.strip()) <= 500:
             raise DaywardError("A search needs a few words, in at most 500 characters.")

@@ -86,10 +86,8 @@ class Confluence(Api):
         if key not in self._restricted:
             self._restricted[key] = True
             try:
-                read = await self.get(
-                    f"/rest/api/content/{key}/restriction/byOperation/read",
-                    expand="restrictions.user,restrictions.group",
-                )
+                path = f"/rest/api/content/{key}/restriction/byOperation/read"
+                read = await self.get(path, expand="restrictions.user,restrictions.group")
                 if not any(read["restrictions"][who]["results"] for who in ("user", "group")):
                     content = content or await self.get(f"/api/v2/{kind}s/{key}")
                     parent = content.get("parentId")

@@ -43,13 +43,10 @@ class GitLab(Api):
         def after(span: timedelta) -> str:
             return (self.clock.now() - min(span, changed_within or span)).isoformat()
 
-        found = [
-            *await self._all("/issues", scope="assigned_to_me", state="opened"),
-            *await self._all(
-                "/merge_requests", scope="all", state="opened", reviewer_username=self.me["username"]
-            ),
-            *await self._all("/merge_requests", scope="assigned_to_me", state="opened"),
-        ]
+        reviewing = {"scope": "all", "reviewer_username": self.me["username"]}
+        found = await self._all("/issues", scope="assigned_to_me", state="opened")
+        found += await self._all("/merge_requests", state="opened", **reviewing)
+        found += await self._all("/merge_requests", scope="assigned_to_me", state="opened")
         stamps: dict[str, str] = {}
         for name in self.followed:
             try:

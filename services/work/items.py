@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from config import Settings
 from services.core import Clock, Database, describe_span, instant, literal
-from services.core.corpus import Document, LazyDocument
-from services.work.configured import services_in
+from services.core.corpus import Corpus, Document, LazyDocument
+from services.work import code
+from services.work.configured import SERVICES, has_code, services_in
 
 DUTIES = {"ticket": "Open tickets", "review": "Waiting for your review"}
 STALE_AFTER = timedelta(hours=2)
@@ -118,3 +119,10 @@ class WorkItems:
             return " (so far; the first sync has not finished)"
         age = self._clock.now() - instant(synced)
         return f" (as of {describe_span(age)} ago)" if age > STALE_AFTER else ""
+
+
+def work_corpora(items: WorkItems, settings: Settings) -> list[Corpus]:
+    stored = (
+        Corpus(kind=kind, documents=partial(items.documents, kind), when=SERVICES[kind]) for kind in SERVICES
+    )
+    return [*stored, Corpus(kind="code", documents=lambda keys: code.files(settings), when=has_code)]

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
 from services.core.yaml_file import Place, WrongValue
-from services.workflows.merged_tools import MERGED_INTO
 
 END = "end"
 _ITEM = ("item", "title", "url", "status", "project", "author", "mine")
@@ -27,6 +26,36 @@ _SLOT = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _SAME = {"true": "yes", "false": "no"}
 
 Values = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+# Names that a workflow file may still hold, so that its error can say what to write instead.
+_PARTS = {
+    "fetch_context": "list_food list_drugs",
+    "semantic_search": "search_facts",
+    "change_fact": "update_fact forget_fact",
+    "set_reminder": "add_task",
+    "change_reminder": "delete_reminder",
+    "log_intake": "log_food log_drug",
+    "change_event": "move_event cancel_event",
+    "web_search": "image_search",
+    "send_message": "send_mail",
+    "search_archive": "list_archive open_archive",
+    "read_document": "list_documents",
+    "change_factor": "correct_factor merge_factors hide_factor",
+    "tend_garden": "plant_memory water_garden recall_plant",
+    "change_journal": "pin_identity resolve_thread",
+    "set_lantern": "dim_lantern",
+    "paint": "start_painting paint_rows paint_cells",
+    "read_mac_app": "search_mail search_apple_notes look_up_contact read_safari_page",
+    "show_on_mac": "reveal_in_finder show_notification",
+    "change_apple_reminders": "add_apple_reminder complete_apple_reminder",
+    "search_vault": "list_vault",
+    "read_note": "list_backlinks file_details",
+    "change_note": "edit_note set_note_property move_note",
+    "draft_change": "draft_skill draft_persona",
+    "search_work_chat": "look_up_work_room look_up_colleague",
+    "search_work": "list_my_work",
+}
+MERGED_INTO = {old: new for new, parts in _PARTS.items() for old in parts.split()}
 
 
 def _plain(value: object) -> str:

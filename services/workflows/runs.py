@@ -28,12 +28,8 @@ class Workflows:
 
     def emit(self, event_type: str, key: str, fields: Mapping[str, Any]) -> None:
         """Each workflow that matches will start once for this key. Joins the caller's transaction."""
-        self._db.execute(
-            "INSERT OR IGNORE INTO workflow_events VALUES (?, ?, ?)",
-            event_type,
-            key,
-            json.dumps(dict(fields), default=str),
-        )
+        query = "INSERT OR IGNORE INTO workflow_events VALUES (?, ?, ?)"
+        self._db.execute(query, event_type, key, json.dumps(dict(fields), default=str))
 
     @property
     def has_events(self) -> bool:
@@ -55,13 +51,9 @@ class Workflows:
         for (name,) in self._db.all("SELECT DISTINCT workflow FROM workflow_runs WHERE status = 'queued'"):
             if (room := MAX_AT_ONCE - len(self._db.all(f"{live} AND workflow = ?", name))) > 0:
                 off = is_off(name)
-                self._db.execute(
-                    """UPDATE workflow_runs SET status = ? WHERE id IN (SELECT id FROM workflow_runs
-                       WHERE status = 'queued' AND workflow = ? ORDER BY id LIMIT ?)""",
-                    "cancelled" if off else "running",
-                    name,
-                    -1 if off else room,
-                )
+                query = """UPDATE workflow_runs SET status = ? WHERE id IN (SELECT id FROM workflow_runs
+                           WHERE status = 'queued' AND workflow = ? ORDER BY id LIMIT ?)"""
+                self._db.execute(query, "cancelled" if off else "running", name, -1 if off else room)
         return self._db.all(f"{live} ORDER BY id")
 
     def record(self, run: sqlite3.Row, outcome: str, detail: str = "", **columns: object) -> None:
@@ -69,14 +61,9 @@ class Workflows:
         with self._db.transaction():
             for name, value in columns.items():
                 self._db.execute(f"UPDATE workflow_runs SET {name} = ? WHERE id = ?", value, run["id"])
-            self._db.execute(
-                "INSERT INTO workflow_audit VALUES (?, ?, ?, ?, ?)",
-                run["id"],
-                self._clock.now().timestamp(),
-                run["state"],
-                outcome,
-                self._settings.redact(detail)[:MAX_DETAIL_CHARACTERS],
-            )
+            now, shown = self._clock.now().timestamp(), self._settings.redact(detail)[:MAX_DETAIL_CHARACTERS]
+            query = "INSERT INTO workflow_audit VALUES (?, ?, ?, ?, ?)"
+            self._db.execute(query, run["id"], now, run["state"], outcome, shown)
             self._events.record(
                 "workflow", name=run["workflow"], run=run["id"], state=run["state"], outcome=outcome
             )
@@ -101,18 +88,11 @@ class Workflows:
 
     def _start(self, name: str, workflow: "Workflow", key: str, fields: str) -> None:
         # The run keeps its own copy of the definition, so that editing the file cannot derail it.
-        run = self._db.one(
-            """INSERT INTO workflow_runs (workflow, key, definition, variables, state, at)
-               SELECT ?1, ?2, ?3, ?4, ?5, ?6
-               WHERE NOT EXISTS (SELECT 1 FROM workflow_runs WHERE workflow = ?1 AND key = ?2) RETURNING *""",
-            name,
-            key,
-            workflow.model_dump_json(),
-            fields,
-            workflow.states[0].name,
-            self._clock.now().timestamp(),
-        )
-        if run:
+        query = """INSERT INTO workflow_runs (workflow, key, definition, variables, state, at)
+                   SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE NOT EXISTS
+                   (SELECT 1 FROM workflow_runs WHERE workflow = ?1 AND key = ?2) RETURNING *"""
+        first, now = workflow.states[0].name, self._clock.now().timestamp()
+        if run := self._db.one(query, name, key, workflow.model_dump_json(), fields, first, now):
             self.record(run, "started", f"{workflow.trigger.event} {key}")
             oldest = (self._clock.surely_past() - KEPT_FOR).timestamp()
             for (old,) in self._db.all("DELETE FROM workflow_runs WHERE at < ? RETURNING id", oldest):

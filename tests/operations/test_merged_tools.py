@@ -10,8 +10,7 @@ from services.apple import scripts
 from services.core import Database
 from services.core.database import MIGRATIONS
 from services.memory.fact import new_fact
-from services.workflows.definition import Workflow
-from services.workflows.merged_tools import MERGED_INTO
+from services.workflows.definition import MERGED_INTO, Workflow
 from tests.support.app import every_tool
 from tests.support.features import has
 from tests.support.in_process import Owner, shown

@@ -79,7 +79,6 @@ class DDGS:
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     search = WebSearch()
     assert str((await search.pages("weather", "us-en", "week"))[0]) == "Sun\nhttps://site.test\nw"
-    assert await search.check() == "the search engines answer"
     assert await search.pages("No results found.", "us-en") == []
     with pytest.raises(Unavailable, match="do not answer"):
         await search.pages("Rate limit", "us-en")

@@ -26,7 +26,7 @@ CARD_LIFETIME = timedelta(days=7)
 
 
 def is_waiting(gate: Gate) -> bool:
-    return any(state == "waiting" for _, state in gate.latest_calls(DRAFTING, 10))
+    return any(state == "waiting" for _, state in gate.actions.latest(DRAFTING, 10))
 
 
 def _text_of(path: Path) -> str:
@@ -74,7 +74,7 @@ class DevTools:
             )
         drafts = (
             f"{call['file']}, {state}: {call['reason']}"
-            for call, state in channel.gate.latest_calls(DRAFTING, 10)
+            for call, state in channel.gate.actions.latest(DRAFTING, 10)
         )
         notes = [
             *self.own_skills.problems.values(),

@@ -12,11 +12,9 @@ from bot.dashboard_part import DashboardPart
 from bot.feature import Feature, TelegramPart
 from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
-from bot.wording import job_facts
-from config import Settings
 from scheduled_tasks.operations import backup_job, housekeeping_job, update_job
 from services.core import DaywardError, Trust, counted, literal
-from services.core.locks import Busy, file_lock
+from services.core.locks import file_lock, is_locked
 from services.core.outbox import Button, File, Message
 from services.core.scheduler import Scheduler
 from services.core.usage import TokenUsage
@@ -46,14 +44,6 @@ def quiet(call: Invocation) -> str:
     if wanted:
         return "🔕 Quiet is on: no briefing or notices until you send /quiet again. I still answer you."
     return "🔔 Quiet is off."
-
-
-def _is_running(settings: Settings) -> bool:
-    try:
-        with file_lock(settings.lock_path("bot"), if_busy="running"):
-            return False
-    except Busy:
-        return True
 
 
 def _block(title: str, spending: list[TokenUsage]) -> str:
@@ -125,7 +115,7 @@ class OperationsFeature(Feature):
 
     def show_job(self, call: Invocation) -> Message:
         status = self.scheduler.status(call.text)
-        facts = [f"**{label}:** {literal(fact)}" for label, fact in job_facts(status, self.clock).items()]
+        facts = [f"**{label}:** {literal(fact)}" for label, fact in status.facts(self.clock).items()]
         text = "\n".join([f"**{status.job.title}**", status.job.description, "", *facts])
         return Message(text, ((Button("Run now", "run_job", call.text),),))
 
@@ -164,7 +154,7 @@ class OperationsFeature(Feature):
         if fault := self.env_file.fault():
             advice = "/set_env and /unset_env can mend a setting."
             raise DaywardError(f"I am not restarting, as I would not come back. {fault} {advice}")
-        if not _is_running(self.settings):
+        if not is_locked(self.settings.lock_path("bot")):
             raise DaywardError("The bot is not running. ./run-bot.sh starts it.")
         with file_lock(self.settings.lock_path("update"), if_busy=UPDATING):
             self.restarter.request("✅ I am back.")

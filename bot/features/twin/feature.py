@@ -12,8 +12,7 @@ from services.core import STUB, Trust, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Message
 from services.core.scheduler import Occurrence
-from services.twin.chat import WorkChat
-from services.twin.corpus import twin_corpus
+from services.twin.chat import WorkChat, twin_corpus
 from services.twin.drafts import ReplyDraft, ReplyDrafts
 from services.twin.listener import WorkChatListener
 from services.twin.matrix import answer, connect

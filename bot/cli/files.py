@@ -1,25 +1,28 @@
+"""Commands that take in the owner's files."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli.common import AsJson, print_json, progress
+from bot.cli.common import AsJson, in_loop, open_app, print_json, progress
 from bot.cli.table import cli
 from config import load_settings
 from services.core import DaywardError, Unavailable
 
 
+@cli.command("import")
+def import_file(path: Annotated[Path, typer.Argument(metavar="PATH")]) -> None:
+    """Import a daily table, chat transcripts, or a health, ChatGPT, Claude or mnemosyne-core export."""
+    typer.echo(open_app().importer.import_path(path, progress))
+
+
 @cli.command("transcribe")
-def transcribe(
+@in_loop
+async def transcribe(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")], as_json: AsJson = False
 ) -> None:
     """Turn speech into text, on this machine."""
-    import asyncio
-
-    raise typer.Exit(0 if asyncio.run(_transcribe_all(files, as_json)) else 1)
-
-
-async def _transcribe_all(files: list[Path], as_json: bool) -> bool:
     from services.speech.transcriber import Transcriber
 
     transcriber, all_worked = Transcriber(load_settings()), True
@@ -41,4 +44,4 @@ async def _transcribe_all(files: list[Path], as_json: bool) -> bool:
                 progress(f"{file} was hard to hear, so its words may be wrong.")
     finally:
         transcriber.close()
-    return all_worked
+    raise typer.Exit(0 if all_worked else 1)

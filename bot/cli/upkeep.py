@@ -1,23 +1,72 @@
+"""Looking after an installation: its checks, jobs and backups."""
+
+import os
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import progress
+from bot.cli.common import in_loop, open_app, progress
 from bot.cli.table import cli
 from config import Settings, load_settings
-from services.core import DaywardError, counted
+from services.core import Database, DaywardError, counted, explain
+from services.core.database import DATABASE, fault_of
 from services.core.locks import Busy, file_lock
 
+if TYPE_CHECKING:
+    from bot.app import App
+
 RESTART_SECONDS = 120
+
+
+@cli.command("jobs")
+def jobs(name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None) -> None:
+    """List the jobs, or run one to its end."""
+    app = open_app()
+    if name:
+        raise typer.Exit(0 if run_and_print(app, name) else 1)
+    for status in app.scheduler.statuses():
+        typer.echo(f"{status.job.name}: {status.job.description}")
+        for label, fact in status.facts(app.clock).items():
+            typer.echo(f"  {label}: {fact}")
+
+
+@in_loop
+async def run_and_print(app: "App", name: str) -> bool:
+    from bot.terminal import Terminal
+
+    status = await app.scheduler.run_to_end(name)
+    Terminal(app).print_outbox()
+    await app.scheduler.run_wanted()
+    return not status.last_failed
+
+
+@cli.command("doctor")
+@in_loop
+async def doctor() -> None:
+    """Try each configured part for real, and say how to mend what fails."""
+    import asyncio
+
+    app = open_app()
+    failures = 0
+    for check in app.checks():
+        try:
+            mark, finding = "ok", await asyncio.wait_for(check.run(), check.seconds)
+        except TimeoutError:
+            mark, finding = "FAIL", "No answer in time. On a Mac, a permission prompt may be waiting."
+        except Exception as error:
+            mark, finding = "FAIL", explain(error)
+        failures += mark == "FAIL"
+        typer.echo(app.settings.redact(f"{mark:<5}{check.name}: {finding}"))
+    typer.echo(f"\nChecks that failed: {failures}." if failures else "\nEverything that is set up works.")
+    # A check that hangs on a permission prompt keeps its thread, which a normal exit would wait for.
+    os._exit(1 if failures else 0)
 
 
 @cli.command("backup")
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     """Save all state, settings and keys included, and the vault if Dayward made it."""
-    from services.core import Database
-    from services.core.database import DATABASE
     from services.operations.backup import VAULT, back_up
 
     settings = load_settings()
@@ -51,7 +100,6 @@ def restore(file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = Non
 
 
 def _repair(settings: Settings) -> tuple[Path | None, str]:
-    from services.core.database import DATABASE, fault_of
     from services.operations.backup import latest_sound
 
     home = settings.dayward_home
@@ -64,8 +112,6 @@ def _repair(settings: Settings) -> tuple[Path | None, str]:
 
 
 def _have_the_bot_do_it(settings: Settings) -> None:
-    from bot.cli.common import open_app
-    from services.core.database import DATABASE, fault_of
     from services.operations.backup import is_staged
 
     progress("Waiting for the bot to restart.")
