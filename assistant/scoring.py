@@ -68,11 +68,8 @@ def faults_of(
     request: Request, calls: list[ScoredCall], refused: list[ScoredCall], tools: dict[str, Tool]
 ) -> list[str]:
     allowed = {*request.also, *(name for names in request.calls for name in names.split("|"))}
-    faults = [
-        f"called {name} unasked"
-        for name in dict(calls + refused)
-        if name not in allowed and tools[name].effect is not Effect.READ
-    ]
+    unasked = [name for name in dict(calls + refused) if name not in allowed]
+    faults = [f"called {name} unasked" for name in unasked if tools[name].effect is not Effect.READ]
     for names, patterns in request.calls.items():
         made = [call.arguments for call in calls if call.name in names.split("|")]
         tried = made or [call.arguments for call in refused if call.name in names.split("|")]

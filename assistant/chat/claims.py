@@ -101,11 +101,8 @@ def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
     spoken_for = " ".join([*done, *waiting, *(failure.tool for failure in turn.failures)])
     about = "\n".join(_WHAT_IT_WAS_ABOUT.sub("", claim) for claim in claims)
     claimed = [s for s in _wordings().subjects if re.search(s.words, about, re.IGNORECASE)]
-    denials = [
-        s.denial
-        for s in _wordings().subjects
-        if (s in claimed or _holds(requests, s.request)) and not re.search(s.tools, spoken_for)
-    ]
+    wanted = [s for s in _wordings().subjects if s in claimed or _holds(requests, s.request)]
+    denials = [s.denial for s in wanted if not re.search(s.tools, spoken_for)]
     if not spoken_for:
         nothing = NOTHING_NEW if reports else NOTHING_DONE
         sending = [denial for denial in denials if "sent" in denial]
@@ -129,11 +126,8 @@ def unrecorded(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) 
     if turn.files_sent or (calls and len(messages) == 1):
         return []
     arguments = "\n".join(call.arguments for call in calls)
-    return [
-        received
-        for received in messages
-        if _tells_something(text := received.message.text) and share_found(text, arguments) < USED_SHARE
-    ]
+    telling = [received for received in messages if _tells_something(received.message.text)]
+    return [received for received in telling if share_found(received.message.text, arguments) < USED_SHARE]
 
 
 def _tells_something(message: str) -> bool:

@@ -14,13 +14,10 @@ from services.core.section import ContextSource, Section
 
 def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
     days = by_day(agenda)
-    listed = [
-        {
-            "date": str(day),
-            "events": [event.as_json() | {"reminder": event.entry.reminder} for event in events],
-        }
-        for day, events in days.items()
-    ]
+    listed = []
+    for day, events in days.items():
+        shown = [event.as_json() | {"reminder": event.entry.reminder} for event in events]
+        listed.append({"date": str(day), "events": shown})
     stubbed = agenda.trust is Trust.FOREIGN and not open_foreign
     readable = agenda.with_stubs() if stubbed else agenda
     return Section(

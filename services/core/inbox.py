@@ -222,14 +222,10 @@ class Inbox:
 
     def repeat_last_turn(self) -> bool:
         self.turn_wakeup.notify()
-        repeated = self._db.execute(
-            """UPDATE inbox SET state = ?, attempts = 0, conversation = ? WHERE state = ? AND turn =
-               (SELECT turn FROM inbox WHERE +channel = ? AND turn > 0 ORDER BY turn DESC LIMIT 1)""",
-            InboxState.QUEUED,
-            self._history.current_conversation(),
-            InboxState.DONE,
-            self._channel,
-        )
+        query = """UPDATE inbox SET state = ?, attempts = 0, conversation = ? WHERE state = ? AND turn =
+                   (SELECT turn FROM inbox WHERE +channel = ? AND turn > 0 ORDER BY turn DESC LIMIT 1)"""
+        values = InboxState.QUEUED, self._history.current_conversation(), InboxState.DONE, self._channel
+        repeated = self._db.execute(query, *values)
         return repeated.rowcount > 0
 
     def prune(self) -> int:

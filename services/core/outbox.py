@@ -198,16 +198,11 @@ class Outbox:
             )
 
     def _due(self, limit: int) -> list[sqlite3.Row]:
-        return self._db.all(
-            """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting' AND coalesce(expires_at > ?, 1)
-               AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
-               ORDER BY urgency != 'first', id LIMIT ?""",
-            self.channel,
-            self._clock.now().timestamp(),
-            not self.quiet,
-            not self.holds_notices,
-            limit,
-        )
+        query = """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting'
+                   AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
+                   AND coalesce(expires_at > ?, 1) ORDER BY urgency != 'first', id LIMIT ?"""
+        values = self.channel, not self.quiet, not self.holds_notices, self._clock.now().timestamp(), limit
+        return self._db.all(query, *values)
 
     def mark_in_flight(self, delivery: Delivery, in_flight: bool) -> None:
         self._db.execute("UPDATE outbox SET in_flight = ? WHERE id = ?", in_flight, delivery.id)
@@ -222,12 +217,9 @@ class Outbox:
         with self._db.transaction():
             for row in delivery.rows:
                 # What changed while this was on its way is still to be shown.
-                self._db.execute(
-                    """UPDATE outbox SET state = 'sent', file = NULL, changed = iif(message = ?, 0, changed)
-                       WHERE id = ?""",
-                    row["message"],
-                    row["id"],
-                )
+                query = """UPDATE outbox SET state = 'sent', file = NULL,
+                           changed = iif(message = ?, 0, changed) WHERE id = ?"""
+                self._db.execute(query, row["message"], row["id"])
                 message = _message(row["message"])
                 if message.label and message.text and not delivery.revises:
                     item = {"role": "assistant", "content": html.unescape(row["clean_text"] or message.text)}

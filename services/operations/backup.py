@@ -224,13 +224,8 @@ def _state(settings: Settings) -> Iterator[tuple[str, Path]]:
     elsewhere = (elsewhere | set(map(home.joinpath, LEFT_OUT))) - {home / VAULT}
     for folder, folders, names in home.walk():
         # A folder with a database of its own is a persona's, which makes its own backups.
-        folders[:] = [
-            name
-            for name in folders
-            if folder / name not in elsewhere
-            and not name.endswith(SCRATCH)
-            and not (folder / name / DATABASE).exists()
-        ]
+        wanted = [name for name in folders if folder / name not in elsewhere and not name.endswith(SCRATCH)]
+        folders[:] = [name for name in wanted if not (folder / name / DATABASE).exists()]
         for path in (folder / name for name in names if not name.endswith(SCRATCH)):
             if path.is_file() and path != home / SETTINGS_ASIDE:
                 yield path.relative_to(home).as_posix(), path

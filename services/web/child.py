@@ -26,11 +26,8 @@ def read_html(data: bytes, charset: str | None, url: str) -> str:
         return ""
     title = " ".join((page.findtext(".//title") or "").split())
     # Shops show prices outside the main text, or only through scripts.
-    offers = [
-        " ".join(block.split())[:2000]
-        for block in page.xpath("//script[@type='application/ld+json']/text()")
-        if "priceCurrency" in block
-    ]
+    blocks = page.xpath("//script[@type='application/ld+json']/text()")
+    offers = [" ".join(block.split())[:2000] for block in blocks if "priceCurrency" in block]
     text = trafilatura.extract(page, url=url, output_format="markdown", include_links=True)
     parts = [*offers[:1], text or trafilatura.html2txt(page)]
     return "\n\n".join(filter(None, [title, *parts])) if any(parts) else ""

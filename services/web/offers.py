@@ -32,11 +32,8 @@ class Offers(BaseModel):
 
 def rank(offers: list[Offer], currency: str) -> list[Offer]:
     """Cheapest first, with those in other currencies and those sold out after."""
-    real = {
-        (offer.url, offer.name): offer.model_copy(update={"currency": offer.currency.upper()})
-        for offer in offers
-        if 0 < offer.price < 1e12
-    }
+    priced = (offer for offer in offers if 0 < offer.price < 1e12)
+    real = {(it.url, it.name): it.model_copy(update={"currency": it.currency.upper()}) for it in priced}
     return sorted(
         real.values(),
         key=lambda offer: (offer.in_stock is False, offer.currency != currency, offer.currency, offer.total),

@@ -8,7 +8,7 @@ import pytest
 
 from services.calendar import service
 from services.core import Trust
-from services.demo.calendar import made_up_calendar
+from services.demo.year import made_up_calendar
 from tests.calendars.support import Feed, agenda, brief, event, ics, period, use, warsaw, with_button
 from tests.support.in_process import shown
 
