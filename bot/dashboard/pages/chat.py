@@ -10,11 +10,7 @@ routes = APIRouter()
 
 @routes.get("/chat")
 def chat(site: Here) -> Response:
-    return site.page(
-        "chat",
-        messages=site.chat.messages(),
-        has_model=bool(site.app.channel.runner.endpoints),
-    )
+    return site.page("chat", messages=site.chat.messages(), has_model=bool(site.app.channel.runner.endpoints))
 
 
 @routes.post("/chat", status_code=204)
