@@ -264,7 +264,9 @@ class Gate:
                 self._outbox.put(Message("", file=found.file))
                 turn.files_sent.append(found.file.name)
             if found.receipt and turn.by_owner:
-                self._outbox.put(Message(found.receipt, trust=Trust.of(found.trust, found.receipt_trust)))
+                self._outbox.put(
+                    Message(found.receipt, found.buttons, Trust.of(found.trust, found.receipt_trust))
+                )
             return found
         with self._db.transaction(durable=not tool.resumable):
             action_id = self.actions.add(turn, tool, request, plan, label)

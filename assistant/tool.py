@@ -26,7 +26,8 @@ from services.core import DaywardError, Trust
 from services.core.days import Look, day_phrase, read_day, read_ends
 from services.core.declared import Declared
 from services.core.inbox import Inbox
-from services.core.outbox import File, Outbox
+from services.core.outbox import Buttons, File, Outbox
+from services.core.table import Outline
 from services.core.tasks import Foreground
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ class Outcome:
     """What the tool's `undo` needs, ready for JSON."""
     file: File | None = None
     """Sent to the owner."""
+    buttons: Buttons = ()
+    """Under the receipt of a tool that only reads."""
     links: tuple[str, ...] = ()
     """Addresses that came from the web, such as search hits. The turn may fetch them without a tap."""
     paths: tuple[str, ...] = ()
@@ -201,6 +204,8 @@ class Tool(Declared):
     """The name of the skill that it belongs to, which is filled in for it."""
     prompt_line: str = ""
     """Stands in every chat prompt while the skill is on."""
+    tables: Callable[[], Awaitable[dict[str, Outline]]] | None = None
+    """If it takes SQL: the tables. A small model then fills in a form, from which code writes the query."""
     max_rounds: int = 0
     """Once it is loaded, a chat turn may take this many rounds of tool calls."""
 

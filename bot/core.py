@@ -17,6 +17,7 @@ from services.core.life_context import LifeContextService
 from services.core.outages import Outages
 from services.core.persona import Personas
 from services.core.scheduler import Job, Scheduler
+from services.core.sql.engine import QueryEngine
 from services.core.usage import Usage
 from services.importing.importer import Importer
 from services.local_model.server import LlamaServer
@@ -57,7 +58,8 @@ class Core(NoteServices):
         self.skills = Skills(self.each(lambda it: it.skills), self.personas, settings)
         self.prompter = Prompter(settings, self.personas, self.skills, self.each(lambda it: it.prompt))
         self.index = Index(self.each(lambda it: it.corpora), settings, self.vault, clock, self.outages)
-        self.life_context = LifeContextService(self.each(lambda it: it.context), clock)
+        tables = QueryEngine(self.each(lambda it: it.tables), db, clock)
+        self.life_context = LifeContextService(self.each(lambda it: it.context), tables, clock)
         self.importer = Importer(self.each(lambda it: it.formats))
         self.jobs = self.each(lambda it: [job for job in (*it.jobs, *it.read_jobs()) if isinstance(job, Job)])
         menders = self.each(lambda it: it.after_clock_jump)

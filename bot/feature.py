@@ -16,6 +16,7 @@ from services.core.factor_source import FactorSource
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon, Job
 from services.core.section import ContextSource
+from services.core.table import TableSource
 from services.importing.importer import Format
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Feature:
     read_jobs: Callable[[], Sequence[Job]] = tuple
     """For jobs that the owner's files declare."""
     context: Sequence[ContextSource] = ()
+    tables: Sequence[TableSource] = ()
     corpora: Sequence[Corpus] = ()
     factor_sources: Sequence[FactorSource] = ()
     formats: Sequence[Format] = ()

@@ -15,11 +15,12 @@ from openai.types.responses import ResponseCompletedEvent
 from assistant.guided import prompts
 from assistant.guided.days import as_date, checked_day
 from assistant.guided.prompts import ANSWER
+from assistant.guided.query_form import QueryForm, asks_for_a_calculation
 from assistant.guided.situation import Situation
 from assistant.models.provider_model import as_response
 from assistant.policy import ADDRESS
 from assistant.tool import Effect, Tool
-from assistant.transcript import FETCH_TOOL, NOTE_TOOL, SEARCH_TOOL
+from assistant.transcript import FETCH_TOOL, NOTE_TOOL, QUERY_TOOL, SEARCH_TOOL
 from assistant.turn import Profile, Turn
 from assistant.turn_model import Events, ModelRequest, TurnModel
 from services.core import Unavailable
@@ -42,6 +43,8 @@ class GuidedModel(TurnModel):
         super().__init__(ask, loaded)
         self._profile, self._turn, self._allowed = profile, turn, allowed
         self._picked: list[str] = []
+        self._readings: dict[str, str] = {}
+        """By a query's SQL, how its question was read."""
         self._has_begun, self._seen = False, 0
         """How many of the turn's calls had their results at the last step."""
 
@@ -65,7 +68,11 @@ class GuidedModel(TurnModel):
         if calls or self._receipts_say_it_all(situation, tools):
             yield _reply_of(request, calls=calls)
             return
-        if self._turn.by_owner and not self._turn.failures and (text := prompts.plain_answer(situation)):
+        if (
+            self._turn.by_owner
+            and not self._turn.failures
+            and (text := prompts.plain_answer(situation, self._readings))
+        ):
             yield _reply_of(request, text=text)
             return
         instructions, items = prompts.answering(request, situation, tools)
@@ -94,6 +101,12 @@ class GuidedModel(TurnModel):
         picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in allowed]
         if FETCH_TOOL in tools and ADDRESS.search(situation.message):
             picked = [FETCH_TOOL if name == "web_search" else name for name in picked]
+        if (
+            QUERY_TOOL in tools
+            and answer.get("kind") == "my_figures"
+            and asks_for_a_calculation(situation.message)
+        ):
+            picked[:1] = [QUERY_TOOL]
         kinds = [tools[name].skill if name in tools else None for name in picked]
         if len(set(picked)) > len(set(kinds)):
             del picked[1:]  # Only the first: another might change a reminder that is not set yet.
@@ -104,6 +117,12 @@ class GuidedModel(TurnModel):
 
     async def _fill(self, request: ModelRequest, situation: Situation, tool: Tool) -> list[str]:
         """The arguments of each call. A small model rewords as it copies, so code gives a note's words."""
+        if tool.tables:
+            form = QueryForm(await tool.tables())
+            values = await self._ask_for(request, *prompts.form_filling(situation, tool, form))
+            call, reading = form.as_call(values, situation.message, situation.today)
+            self._readings[call["sql"]] = reading
+            return [json.dumps(call, ensure_ascii=False)]
         texts = situation.to_keep(self._turn.owner_messages) if tool.name == NOTE_TOOL else []
         given = [tool.text_argument] * bool(texts)
         values = await self._ask_for(request, *prompts.filling(situation, tool, without=given))

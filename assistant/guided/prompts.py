@@ -11,18 +11,20 @@ from typing import Any, Literal, NamedTuple, get_args
 from pydantic import BaseModel, RootModel
 
 from assistant.guided.days import DAY_SCHEMA, how_to_name_days
+from assistant.guided.query_form import QueryForm
 from assistant.guided.situation import FORWARD, MEMORY, Situation, text_of, without_system_lines
 from assistant.tool import Tool
 from assistant.tools.context import NOT_SHOWN, SHOWN
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, user_item
 from assistant.turn import read_prompt
 from assistant.turn_model import ModelRequest
-from services.core import exact_date, shorten
+from services.core import exact_date, literal, shorten
 from services.core.history import Item
 from services.core.yaml_file import read_yaml
+from services.query.outline import TABLES_HEADING
 
 ANSWER = "answer"
-SMALL_TALK_WORDS = 8
+SMALL_TALK_WORDS, FOLLOW_UP_WORDS = 8, 4
 EARLIER_TURNS, EARLIER_CHARACTERS, MESSAGE_CHARACTERS, RESULT_CHARACTERS = 2, 300, 2000, 1500
 _NOTHING_FOUND = re.compile(r"\A.{0,80}\bnothing was found\.\Z", re.IGNORECASE)
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
@@ -116,9 +118,7 @@ def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -
         for name, kind in tool.schema()["properties"].items():
             if (choices := kind.get("items", kind).get("enum")) and name in schema["properties"]:
                 described += f"\n`{name}` takes: {', '.join(choices)}."
-    items = []
-    for message, arguments in guide.examples.items():
-        items += [user_item(f"Message: {message}"), assistant_item(arguments)]
+    items = _examples(guide)
     situation = replace(situation, planned=[call for call in situation.planned if call[0] == tool.name])
     facts = f"\nSaved facts: {' | '.join(situation.facts) or 'none'}" * guide.needs_facts
     calendar = [how_to_name_days(situation.today)] * (DAY_SCHEMA["pattern"] in json.dumps(schema))
@@ -128,7 +128,24 @@ def filling(situation: Situation, tool: Tool, without: Collection[str | None]) -
     return instructions, [*items, user_item(_task(situation) + facts)], schema
 
 
-def plain_answer(situation: Situation) -> str:
+def form_filling(situation: Situation, tool: Tool, form: QueryForm) -> Step:
+    guide = guides()[tool.name]
+    # Only a short follow-up needs what came before, which is slow to read and tempting to copy.
+    is_follow_up = len(situation.message.split()) <= FOLLOW_UP_WORDS
+    task = _task(replace(situation, earlier=situation.earlier * is_follow_up, calls=[], planned=[]))
+    return (
+        f"{guide.fill}\n{form.choices()}",
+        [*_examples(guide), user_item(task)],
+        form.schema(situation.message),
+    )
+
+
+def _examples(guide: Guide) -> list[Item]:
+    pairs = ((user_item(f"Message: {said}"), assistant_item(given)) for said, given in guide.examples.items())
+    return [item for pair in pairs for item in pair]
+
+
+def plain_answer(situation: Situation, readings: dict[str, str]) -> str:
     """The results themselves, where a small model could only spoil them or make something up."""
     calls = [call for call in situation.calls if call.name != SEARCH_TOOL]
     latest = {call.name: call for call in calls}.values()
@@ -137,6 +154,9 @@ def plain_answer(situation: Situation) -> str:
             return "That is what your calendar holds."
         if NOT_SHOWN not in calls[0].result:
             return calls[0].result.removeprefix(ERROR)
+    read = [readings.get(json.loads(call.arguments).get("sql")) for call in calls if not call.failed]
+    if any(read):  # Code has sent the figures already.
+        return literal(" ".join(filter(None, read)))
     if all(
         call.failed
         or _NOTHING_FOUND.search(call.result)
@@ -173,6 +193,7 @@ def answering(request: ModelRequest, situation: Situation, tools: dict[str, Tool
         "content": [*pictures, {"type": "input_text", "text": text}] if pictures else text,
     }
     instructions = request.instructions.replace(read_prompt("chat"), read_prompt("guided_answering"))
+    instructions = re.sub(f"(?m)^{TABLES_HEADING}.*\n?", "", instructions)  # It writes no SQL.
     return instructions, [*_alternating(said), asked]
 
 

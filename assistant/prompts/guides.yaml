@@ -112,7 +112,7 @@ log_intake:
 fetch_context:
   picks:
     personal question:
-      my_figures: what their sleep, HRV, heart rate, steps or stress was
+      my_figures: how their sleep, HRV, heart rate, steps or stress has been
       agenda: what is planned or in their calendar
       past_day: what they did or ate on a given day
   fill: >-
@@ -125,6 +125,18 @@ fetch_context:
     Anything planned for Thursday?: '{"include": ["calendar"], "date_from": "next Thursday", "date_to": "next Thursday"}'
     What did I eat on Tuesday?: '{"include": ["intake", "notes"], "date_from": "last Tuesday", "date_to": "last Tuesday"}'
     How has my week been?: '{"include": ["health", "notes"], "date_from": "6 days ago", "date_to": "today"}'
+query_life:
+  picks:
+    personal question:
+      calculate: a number from their sleep, steps, heart or workouts, such as an average, total, record or count
+  # The form's fields are in services/query/form.py, and not the tool's arguments.
+  fill: Turn a question about a person's health figures into a form, as JSON. Give null for what it does not say.
+  examples:
+    How long did I sleep on average this month?: '{"measure": "sleep time", "calculate": "average", "period": "this month", "workout": null, "only_if": null, "last": null, "top": null, "per": null}'
+    How many nights was my HRV under 40?: '{"measure": "number of days", "calculate": "count", "period": "all time", "workout": null, "only_if": {"measure": "heart rate variability", "comparison": "less than", "value": 40, "unit": null, "on": "same day"}, "last": null, "top": null, "per": null}'
+    How far did I go in my last 4 swims?: '{"measure": "workout distance", "calculate": "total", "period": "all time", "workout": "swim", "only_if": null, "last": 4, "top": null, "per": null}'
+    Meine 3 Tage mit den meisten Schritten im Mai?: '{"measure": "steps", "calculate": "highest", "period": "may", "workout": null, "only_if": null, "last": null, "top": 3, "per": null}'
+    My resting pulse the last time I did yoga?: '{"measure": "resting heart rate", "calculate": "latest", "period": "all time", "workout": "yoga", "only_if": null, "last": null, "top": null, "per": null}'
 semantic_search:
   picks:
     personal question:

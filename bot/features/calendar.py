@@ -18,6 +18,7 @@ from services.calendar.eventkit import apple_backends
 from services.calendar.ownership import Ownership
 from services.calendar.patterns import MIN_DAYS, CalendarPatterns
 from services.calendar.service import Calendars, has_calendars
+from services.calendar.tables import events_table
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
 from services.core import Clock, DaywardError, Period, Trust, literal, short_hash
@@ -72,6 +73,7 @@ class CalendarFeature(Feature):
             commands=commands,
             jobs=[calendar_refresh_job(self.calendars, core.outbox)],
             context=[calendar_context(self.calendars, core.clock)],
+            tables=[events_table(self.calendars)],
             factor_sources=[calendar_factors(self.calendar_patterns)],
             briefing=[self.agenda_today] if backends else [],
             checks=[] if apple else [Check("Calendars", self.calendars.check, when=has_calendars)],

@@ -22,6 +22,7 @@ from services.factors.edits import Edits
 from services.factors.habits import Habits
 from services.factors.notes import notes_factors
 from services.factors.service import Factor, Factors
+from services.factors.tables import factor_table
 from services.health.history import HealthHistory
 from services.health.readings import BEDTIME
 from services.health.table_numbers import meanings
@@ -79,6 +80,7 @@ class FactorsFeature(Feature):
             jobs=[
                 habit_extraction_job(self.habits, self.factors, core.channel.runner, core.usage, core.clock)
             ],
+            tables=[factor_table(self.factors, core.notes, core.clock)],
             factor_sources=[notes_factors(self.diary, self.habits, health)],
         )
 

@@ -11,6 +11,7 @@ from services.core import DaywardError, Trust, exact_date, literal
 from services.core.outbox import Button, Message
 from services.intake.adapters import intake_context, intake_factors
 from services.intake.log import Intake, IntakeLog, Kind, parse_dose, tidy_name
+from services.intake.tables import intake_table
 
 AMOUNTS, DOSES, NO_COMMENT = ("High", "Medium", "Small"), ("0.25", "0.5", "1", "1.5", "2", "3"), "No comment"
 MAX_BUTTONS, USUALLY_LISTED, MAX_LISTED = 12, 10, 200
@@ -31,6 +32,7 @@ class IntakeFeature(Feature):
             skills=[IntakeTools(core.clock, self.intake).skill()],
             commands=commands,
             context=[intake_context(self.intake, core.clock)],
+            tables=[intake_table(self.intake, core.clock)],
             factor_sources=[intake_factors(self.intake, core.clock)],
         )
 

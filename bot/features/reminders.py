@@ -19,6 +19,7 @@ from services.reminders.delivery import ReminderDelivery
 from services.reminders.phrases import at_colon, read_phrase, split
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.store import Reminders, checked_text
+from services.reminders.tables import tasks_table
 from services.reminders.translation import in_english
 from services.reminders.wording import (
     briefing_lines,
@@ -96,6 +97,7 @@ class RemindersFeature(Feature):
                 core.settings,
             ).jobs(),
             context=[reminders_context(self.reminders, core.clock)],
+            tables=[tasks_table(self.reminders, core.clock)],
             briefing=[self.due_today],
             after_clock_jump=[self.reminders.after_clock_jump],
         )

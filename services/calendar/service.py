@@ -102,6 +102,25 @@ class Calendars:
         if causes := " ".join(filter(None, await asyncio.gather(*map(one, self.backends)))):
             raise Unavailable(causes)
 
+    async def catch_up(self) -> str:
+        """Bring the copies of the past years and the next up to date. Returns what may be missing."""
+        today = self._clock.today()
+
+        async def one(backend: Backend) -> str:
+            cause = await self._wait(backend, self._copied_years, PAST_FRESH_FOR, patient=False)
+            cause = cause or await self._wait(backend, Period(today, today), FRESH_FOR, patient=False)
+            return f"Events of {backend.name} may be missing or old. {cause}" if cause else ""
+
+        return " ".join(filter(None, await asyncio.gather(*map(one, self.backends))))
+
+    def from_copies(self) -> Agenda:
+        """All that `catch_up` covers. Blocking."""
+        return self._joined(self._copied_years, dict.fromkeys(self.backends))
+
+    @property
+    def _copied_years(self) -> Period:
+        return Period(date(self.past.first.year, 1, 1), date(self.past.last.year + 1, 12, 31))
+
     async def check(self) -> str:
         """Read every calendar now."""
         today = self._clock.today()

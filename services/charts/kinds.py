@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from services.health.baseline import Baseline
 
@@ -43,4 +44,22 @@ class Periods:
     """By metric."""
 
 
-type Chart = Trend | WithAndWithout | Periods
+PlotKind = Literal["lines", "bars", "scatter", "calendar"]
+CALENDAR_YEARS = 3
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A query's result. Each list has an item for each row, and NaN is unknown."""
+
+    kind: PlotKind
+    values: dict[str, list[float]]
+    """By heading."""
+    days: list[date]
+    labels: list[str]
+    habits: dict[str, list[float]]
+    """Marked on the lines where they are 1."""
+    caption: str
+
+
+type Chart = Plot | Trend | WithAndWithout | Periods

@@ -4,19 +4,20 @@ import io
 import math
 import textwrap
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from statistics import fmean
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from services.charts.kinds import Chart, Line, Periods, Trend, WithAndWithout
+from services.charts.kinds import CALENDAR_YEARS, Chart, Line, Periods, Plot, Trend, WithAndWithout
 from services.core import Period
 from services.core.wording import counted, month_name, short_date
 from services.health.metrics import METRICS, Metric
@@ -24,6 +25,7 @@ from services.health.metrics import METRICS, Metric
 WIDTH_INCHES, DPI = 3.6, 300
 INK, MUTED, BLUE, ORANGE, BAND, GRID = "#1c2430", "#5d6877", "#1f66b3", "#d1600f", "#dceaf7", "#e9ecf0"
 MAX_DOTS = 62
+HABIT_MARKS = ((ORANGE, "o"), ("#2a8a57", "s"), ("#8a4fb0", "^"), (INK, "x"))
 # DejaVu has no Chinese, Japanese or Korean; macOS has the second and Linux often the third.
 FONTS = ("DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP")
 
@@ -74,8 +76,96 @@ def periods(chart: Periods) -> bytes:
     return _png(figure)
 
 
+def lines(chart: Plot) -> bytes:
+    order = sorted(range(len(chart.days)), key=chart.days.__getitem__)
+    first, days = min(chart.days), [chart.days[row] for row in order]
+    offsets, span = [(day - first).days for day in days], (days[-1] - first).days + 1
+    figure, panels = _figure(len(chart.values), 1.5, footer=chart.caption)
+    for axes, (name, column) in zip(panels, chart.values.items(), strict=True):
+        values, size = [column[row] for row in order], 2.8 if len(days) <= MAX_DOTS else 1
+        axes.plot(offsets, values, "o-", color=BLUE, linewidth=size / 2, markersize=size)
+        for place, (habit, done) in enumerate(chart.habits.items()):
+            colour, marker = HABIT_MARKS[place]
+            marked = [value if done[row] == 1 else math.nan for row, value in zip(order, values, strict=True)]
+            style: dict[str, Any] = {
+                "markersize": size + 2 + 2 * place,
+                "fillstyle": "none" if place else "full",
+            }
+            axes.plot(offsets, marked, marker, color=colour, label=_clipped(habit, 16), **style)
+        axes.set_title(_clipped(name, 32))
+        _plain_scale(axes.yaxis)
+    if chart.habits:
+        panels[-1].legend(loc="upper left", bbox_to_anchor=(-0.05, -0.16), ncols=2, frameon=False)
+    ticks = range(span - 1, -1, -_days_between_ticks(span))
+    panels[-1].set_xticks(ticks, [_tick(first + timedelta(tick), span) for tick in ticks])
+    return _png(figure)
+
+
+def bars(chart: Plot) -> bytes:
+    """On their side, so that a phone has room for the labels."""
+    rows = range(len(chart.labels))
+    figure, panels = _figure(len(chart.values), 0.3 + 0.17 * len(rows), footer=chart.caption, shared=False)
+    for axes, (name, values) in zip(panels, chart.values.items(), strict=True):
+        drawn = axes.barh(rows, [0 if math.isnan(value) else value for value in values], 0.7, color=BLUE)
+        axes.bar_label(
+            drawn, ["no data" if math.isnan(it) else _amount(it) for it in values], padding=3, size=8.5
+        )
+        axes.set_yticks(rows, [_clipped(label, 16) for label in chart.labels])
+        axes.set(xticks=[], ylim=(len(rows) - 0.5, -0.5), xmargin=0.25)
+        axes.set_title(_clipped(name, 24))
+    return _png(figure)
+
+
+def scatter(chart: Plot) -> bytes:
+    (across, xs), (up, ys) = chart.values.items()
+    figure, [axes] = _figure(1, 2, footer=chart.caption)
+    axes.scatter(xs, ys, s=14, color=BLUE, alpha=0.6 if len(xs) < 200 else 0.3, linewidths=0)
+    axes.set_title(_clipped(up, 32))
+    axes.set_xlabel(_clipped(across, 32), weight="bold", loc="right")
+    _plain_scale(axes.xaxis)
+    _plain_scale(axes.yaxis)
+    return _png(figure)
+
+
+def heat_map(chart: Plot) -> bytes:
+    """A row for each month, and a square for each day."""
+    [(name, values)] = chart.values.items()
+    years = sorted({day.year for day in chart.days})[-CALENDAR_YEARS:]
+    known = {day: value for day, value in zip(chart.days, values, strict=True) if day.year in years}
+    months = [date(year, month, 1) for year in years for month in range(1, 13)]
+    months = [month for month in months if min(known).replace(day=1) <= month <= max(known)]
+    grid = [[math.nan] * 31 for _ in months]
+    for day, value in known.items():
+        grid[months.index(day.replace(day=1))][day.day - 1] = value
+    figure, [axes] = _figure(
+        1, 0.55 + 0.11 * len(months), _clipped(name, 60), f"Blank: no data. {chart.caption}"
+    )
+    shades = LinearSegmentedColormap.from_list("blues", [BAND, BLUE, INK])
+    mesh = axes.pcolormesh(grid, cmap=shades, edgecolors="white", linewidth=0.6)
+    axes.set_yticks(
+        [row + 0.5 for row in range(len(months))], [_tick(month, 366) for month in months], size=8
+    )
+    axes.set_xticks([day - 0.5 for day in (1, 8, 15, 22, 29)], ["1", "8", "15", "22", "29"])
+    axes.invert_yaxis()
+    key = figure.colorbar(mesh, location="bottom", aspect=35, format=FuncFormatter(lambda it, _: _amount(it)))
+    key.locator = MaxNLocator(4)
+    return _png(figure)
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _plain_scale(axis: Any) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: f"{value / 1000:g}k" if abs(value) >= 5000 else f"{value:g}")
+    axis.grid(visible=True)
+
+
 def png(chart: Chart) -> bytes:
     match chart:
+        case Plot():
+            return {"lines": lines, "bars": bars, "scatter": scatter, "calendar": heat_map}[chart.kind](chart)
         case Trend():
             return trend(chart)
         case WithAndWithout():

@@ -114,6 +114,15 @@ class Database:
             if durable:
                 connection.execute("PRAGMA synchronous = NORMAL")
 
+    @contextmanager
+    def authorizer(self, callback: Callable[..., int]) -> Iterator[None]:
+        """SQLite tells it what each of this thread's statements is about to do."""
+        self._connection.set_authorizer(callback)
+        try:
+            yield
+        finally:
+            self._connection.set_authorizer(None)
+
     def stop(self, *, is_damaged: bool) -> None:
         if self.when_stopped and not self.stopped:
             self.stopped, self.is_damaged = True, is_damaged

@@ -11,10 +11,13 @@ from services.core.clock import Clock
 from services.core.errors import DaywardError, explain
 from services.core.period import Period
 from services.core.section import ContextSource, Section
+from services.core.sql.engine import QueryEngine
+from services.core.table import Outline, QueryResult
 from services.core.trust import Trust
 from services.core.wording import exact_date
 
 SOURCE_SECONDS = 20
+MAX_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,8 @@ def _describe(source: ContextSource, section: Section, budget: int) -> str:
 
 
 class LifeContextService:
-    def __init__(self, sources: Callable[[], list[ContextSource]], clock: Clock) -> None:
-        self._declared, self._clock = sources, clock
+    def __init__(self, sources: Callable[[], list[ContextSource]], tables: QueryEngine, clock: Clock) -> None:
+        self._declared, self._tables, self._clock = sources, tables, clock
 
     @cached_property
     def _sources(self) -> dict[str, ContextSource]:
@@ -92,6 +95,14 @@ class LifeContextService:
         sources = [source for name, source in self._sources.items() if name in wanted]
         sections = await asyncio.gather(*(self._load(source, period, open_foreign) for source in sources))
         return LifeContext(period, dict(zip(sources, sections, strict=True)))
+
+    async def query(self, sql: str, max_rows: int = MAX_ROWS) -> QueryResult:
+        """Run one SELECT over the features' tables. Private folders are left out."""
+        return await self._tables.query(sql, max_rows)
+
+    async def outline(self) -> dict[str, Outline]:
+        """The tables, with this owner's columns. It needs no DuckDB."""
+        return await self._tables.outline()
 
     async def _load(self, source: ContextSource, period: Period, open_foreign: bool) -> Section:
         try:

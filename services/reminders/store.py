@@ -116,6 +116,9 @@ class Reminders:
         found = self._where("state = 'open' AND schedule IS NULL ORDER BY id")
         return sorted(found, key=lambda task: get_args(Priority).index(task.priority))
 
+    def open_and_done(self) -> list[Reminder]:
+        return self._where("state != 'deleted' AND NOT is_prompt ORDER BY id")
+
     def due(self, *, prompts: bool) -> list[Reminder]:
         self._follow_owner()
         return self._where(

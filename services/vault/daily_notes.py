@@ -1,6 +1,6 @@
 """The owner's daily notes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, time
@@ -82,6 +82,22 @@ class DailyNotes(Journal):
                 earlier = f"{notes[day].text}\n" if day in notes else ""
                 notes[day] = Note(day, row["path"], f"{earlier}{row['body']}\n")
         return [notes[day] for day in sorted(notes)]
+
+    def stamps(self) -> dict[str, Hashable]:
+        """By path, something that changes whenever a day's note does. Other notes may be among them."""
+        stamps = self._vault.stamps(self.layout().folder)
+        for row in self._unfinished():
+            stamps[row["path"]] = stamps.get(row["path"]), row["body"]
+        return stamps
+
+    def settings_stamp(self) -> Hashable:
+        """It changes when the same files are to be read in another way."""
+        layout = self.layout()
+        return (
+            layout,
+            self.blank_note()(date(2001, 1, 1)),
+            self._vault.is_private(f"{layout.folder}/x".lstrip("/")),
+        )
 
     def blank_note(self) -> Callable[[date], str]:
         """A function that gives what the template alone puts into a day's note."""

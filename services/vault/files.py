@@ -7,7 +7,7 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache, lru_cache, partial
 from hashlib import sha256
@@ -161,6 +161,24 @@ class Vault:
                     elif not entry.is_symlink():
                         names.add(_STUB.sub(r"\1", entry.name) if entry.name[0] == "." else entry.name)
             yield from (nfc(prefix + name) for name in names if name[0] != ".")
+
+    def stamps(self, folder: str) -> dict[str, Hashable]:
+        """For each note under the folder, something that changes when it does. Quick, as it reads none."""
+        found: dict[str, Hashable] = {}
+        folders = [(str(self.resolve(folder)), f"{folder}/".lstrip("/"))]
+        for place, prefix in folders:
+            with _explained(prefix or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
+                for entry in list(os.scandir(place)):
+                    name = _STUB.sub(r"\1", entry.name) if entry.name[0] == "." else entry.name
+                    if name.endswith(".md"):
+                        try:
+                            status = entry.stat()
+                        except OSError:  # A broken link, or gone by now.
+                            continue
+                        found[nfc(prefix + name)] = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+                    elif name[0] != "." and entry.is_dir(follow_symlinks=False):
+                        folders.append((entry.path, f"{prefix}{name}/"))
+        return found
 
     def status(self, relative: str) -> os.stat_result:
         with _explained(relative, "opened"):

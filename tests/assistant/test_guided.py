@@ -8,6 +8,7 @@ import pytest
 from assistant.guided.days import as_date
 from assistant.guided.prompts import ANSWER, guides
 from assistant.turn import read_prompt
+from services.query.form import QuestionForm
 from tests.support.app import every_tool
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -44,6 +45,9 @@ def test_every_everyday_tool_has_a_guide_whose_examples_are_valid_calls():
     for name, guide in guides().items():
         for example in guide.examples.values():
             values = json.loads(example)
+            if tools[name].tables:
+                QuestionForm.model_validate(values)
+                continue
             values |= {n: as_date(v, date(2027, 1, 15)) for n, v in values.items() if isinstance(v, str)}
             assert [*values] == [
                 each for each in guide.arguments if (name, each) != ("log_daily_note", "note_content")

@@ -47,6 +47,7 @@ OTHER_VARIANTS = {
     "search_work": {"list": {}, "search": {"query": "pelican"}},
     "change_apple_reminders": {"add": {"action": "add"}},
     "show_on_mac": {"notification": {"text": "Hello"}},
+    "query_life": {table: {"sql": f"FROM {table}"} for table in ("entries", "intake", "tasks", "events")},
     "paint": {"start": {"background": "sky"}},
 }
 KNOWN_SOURCES = {

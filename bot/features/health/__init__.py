@@ -21,6 +21,7 @@ from services.health.imports.daily_table import daily_table_format
 from services.health.imports.garmin_export import garmin_export_format
 from services.health.imports.grafana_export import grafana_export_format
 from services.health.sync import HealthSync
+from services.health.tables import health_tables
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}
@@ -99,6 +100,7 @@ class HealthFeature(Feature):
             commands=commands,
             jobs=[health_sync_job(sync, core.clock, core.outbox)],
             context=[health_context(health, sync, core.clock)],
+            tables=health_tables(health),
             factor_sources=[health_factors(health), workout_factors(health, core.clock)],
             formats=[
                 apple_health_format(health, core.clock),

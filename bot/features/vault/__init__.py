@@ -21,6 +21,7 @@ from services.vault.conflicts import Conflicts
 from services.vault.context import vault_context
 from services.vault.corpus import vault_corpus
 from services.vault.sync import VaultSync
+from services.vault.tables import entries_table
 from services.vault.vanished import PUT_BACK_ACTION, VanishedEntries
 from services.vault.view import VaultView
 
@@ -63,6 +64,7 @@ class VaultFeature(Feature):
                 ),
             ],
             context=[vault_context(core.notes, core.vault)],
+            tables=[entries_table(core.notes, core.vault)],
             corpora=[vault_corpus(core.vault, core.notes)],
             checks=[Check("Git", in_thread(core.vault_git.check))],
             telegram=on_telegram,

@@ -1,0 +1,49 @@
+"""Exact answers from SQL over the other features' tables."""
+
+import asyncio
+import re
+
+from assistant.prompting import PromptLines
+from assistant.tools.query import DRAW_ACTION, SHOW_ACTION, query_skill
+from assistant.turn import Turn
+from bot.command import Invocation, Tap
+from bot.core import Core
+from bot.feature import Feature
+from services.charts.drawing import draw
+from services.core.outbox import Message
+from services.core.tasks import spawn
+from services.query.chart import NEEDS, plot_of
+from services.query.outline import describe_tables
+
+OUTLINE_SECONDS = 3
+"""A reply waits no longer for a large vault's first reading, which then carries on behind it."""
+
+
+def show_query(call: Invocation) -> str:
+    fence = "```" + max(re.findall("`+", call.text), key=len, default="")
+    return f"{fence}sql\n{call.text}\n{fence}"
+
+
+def setup(core: Core) -> Feature:
+    latest = PromptLines()
+
+    async def tables_line(turn: Turn, said: str) -> PromptLines:
+        nonlocal latest
+        if not core.skills.is_on("query"):
+            return PromptLines()
+        reading = spawn(core.life_context.outline())
+        await asyncio.wait([reading], timeout=OUTLINE_SECONDS)
+        if reading.done() and not reading.exception():
+            latest = PromptLines([describe_tables(reading.result(), core.clock.today())])
+        return latest
+
+    async def draw_query(call: Invocation) -> Message:
+        name, _, sql = call.text.partition(" ")
+        kind = next(kind for kind in NEEDS if kind == name)
+        return Message("", file=await draw(plot_of(await core.life_context.query(sql), kind)))
+
+    return Feature(
+        skills=[query_skill(core.life_context, core.clock)],
+        commands=[Tap(SHOW_ACTION, show_query), Tap(DRAW_ACTION, draw_query)],
+        prompt=[tables_line],
+    )

@@ -1,0 +1,1 @@
+"""Putting the tables to a model, and a result to the owner."""
