@@ -210,6 +210,9 @@ class Settings(BaseModel):
     )
 
     # Health
+    import_folder: Annotated[Path | None, UNSHARED] = _setting(
+        None, "A folder, such as one in iCloud Drive, from which exports are imported as they arrive."
+    )
     influxdb_url: Url | None = _setting(None, "garmin-grafana's InfluxDB, such as http://localhost:8086.")
     influxdb_database: str = _setting("GarminStats", "Its database.")
     influxdb_username: str | None = _setting(None, "Its user, if it asks for one.")

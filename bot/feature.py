@@ -17,7 +17,7 @@ from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon, Job
 from services.core.section import ContextSource
 from services.core.table import TableSource
-from services.importing.importer import Format
+from services.importing.format import Format
 
 if TYPE_CHECKING:
     import telegram

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 
 from pydantic import BaseModel
@@ -31,15 +31,18 @@ USEFUL_FOR = timedelta(hours=1)
 
 
 def _readings(health: HealthHistory, sync: HealthSync, clock: Clock) -> RuleInputs:
+    recent = Period.ending(clock.today(), DAYS_READ)
     # Weeks of samples are read only when there is something to compare with them.
     hours = stress_hours(health, clock, 1)
     if recent_high_stress(hours, clock.now()):
         hours = stress_hours(health, clock, BASELINE_DAYS + 1)
+        changed = max(health.watch_changes(recent), default=date.min)
+        hours = {end: level for end, level in hours.items() if end.date() >= changed}
     # While the source itself is out of reach, nothing is known about the watch.
     since = clock.now() - SOURCE_ANSWERED_WITHIN
     answered = all(feed.refreshed_at and feed.refreshed_at >= since for feed in sync.feeds)
     synced_at = sync.watch_synced_at if answered else None
-    days = health.days(Period.ending(clock.today(), DAYS_READ))
+    days = health.days_of_latest_watch(recent)
     return RuleInputs(clock.local(), days, hours, clock.local(synced_at) if synced_at else None)
 
 

@@ -25,7 +25,7 @@ from services.factors.service import Factor, Factors
 from services.factors.tables import factor_table
 from services.health.history import HealthHistory
 from services.health.readings import BEDTIME
-from services.health.table_numbers import meanings
+from services.importing.numbers import meanings
 
 MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from services.archive.exports import is_export, read_export
+from services.archive.search import KIND
 from services.archive.store import Archive, ArchivedChat
 from services.archive.transcripts import is_transcript, read_transcript
 from services.core import DaywardError
-from services.importing.importer import Format, Progress
+from services.importing.format import Format, ImportRun
 from services.importing.upload import MAX_BYTES, Member, open_upload, parsing
+from services.search.index import Index
 
 MAX_TRANSCRIPT_BYTES = 20 * 10**6
 _TRANSCRIPT_HEAD = 200_000  # The first message may be a pasted document.
@@ -52,14 +54,25 @@ def _transcript(member: Member) -> ArchivedChat:
             ) from None
 
 
-def archive_formats(archive: Archive) -> list[Format]:
-    def import_export(members: list[Member], progress: Progress, asked: bool) -> str:
-        return f"Read a chat export. {archive.add(_exported(members), progress)}"
+def archive_formats(archive: Archive, index: Index) -> list[Format]:
+    def import_export(members: list[Member], run: ImportRun) -> str:
+        return f"Read a chat export. {archive.add(_exported(members), run)}"
 
-    def import_transcripts(members: list[Member], progress: Progress, asked: bool) -> str:
-        return f"Read chat transcripts. {archive.add(map(_transcript, members), progress)}"
+    def import_transcripts(members: list[Member], run: ImportRun) -> str:
+        return f"Read chat transcripts. {archive.add(map(_transcript, members), run)}"
 
     return [
-        Format(title="a ChatGPT or Claude export", recognises=holds_export, run=import_export),
-        Format(title="chat transcripts in Markdown", recognises=holds_transcript, run=import_transcripts),
+        Format(
+            title="a ChatGPT or Claude export",
+            recognises=holds_export,
+            run=import_export,
+            stores=[archive],
+            after_undo=lambda: index.changed(KIND),
+        ),
+        Format(
+            title="chat transcripts in Markdown",
+            recognises=holds_transcript,
+            run=import_transcripts,
+            stores=[archive],
+        ),
     ]

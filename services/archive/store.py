@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from services.core import Clock, Database, DaywardError, Period, Unavailable
+from services.importing.format import ImportRun
 from services.search.terms import whole_words
 
 MAX_SUMMARIES = 5000
@@ -39,13 +40,18 @@ class ArchivedChat:
 class _File(Database):
     def _migrate(self) -> None:
         version = self.value("PRAGMA user_version")
-        if version > 1:
+        if version > 2:
             raise DaywardError(f"{self.path} was written by a newer Dayward. Upgrade Dayward to open it.")
         if not version:
             self.path.chmod(0o600)
             schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
             self._connection.executescript(
                 f"PRAGMA journal_mode = WAL; BEGIN; {schema} PRAGMA user_version = 1; COMMIT"
+            )
+        if version < 2:
+            self._connection.executescript(
+                "BEGIN; ALTER TABLE messages ADD COLUMN import INTEGER NOT NULL DEFAULT 0;"
+                " CREATE INDEX messages_by_import ON messages (import); PRAGMA user_version = 2; COMMIT"
             )
 
 
@@ -79,23 +85,24 @@ class Archive:
         with self._explained():
             return self.db.all(sql, *values) if self._path.exists() else []
 
-    def add(self, conversations: Iterable[ArchivedChat], progress: Callable[[str], None]) -> str:
+    def add(self, conversations: Iterable[ArchivedChat], run: ImportRun) -> str:
         """Store the messages that are not there yet, and say how many those were."""
         counts: Counter[str] = Counter()
         with self._explained():
             for batch in _commits(conversations):
                 with self.db.transaction():
                     for conversation in batch:
-                        new = self._add(conversation)
+                        new = self._add(conversation, run.number)
+                        run.changed_elsewhere |= bool(new)
                         counts.update(conversations=1, messages=len(conversation.messages), new=new)
                         if counts["conversations"] % _CONVERSATIONS_PER_REPORT == 0:
-                            progress(f"Read {counts['conversations']:,} conversations.")
+                            run.progress(f"Read {counts['conversations']:,} conversations.")
         return (
             f"Conversations: {counts['conversations']:,}. Messages: {counts['messages']:,}"
             f" ({counts['new']:,} new). They can be searched now."
         )
 
-    def _add(self, conversation: ArchivedChat) -> int:
+    def _add(self, conversation: ArchivedChat, import_number: int) -> int:
         title = " ".join(conversation.title.split())[:200] or "Untitled"
         [(ref, size)] = self.db.all(
             """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
@@ -114,16 +121,50 @@ class Archive:
             number, day = number + 1, said.at and str(self._day(said.at))
             days.append(day or "")
             row = self.db.execute(
-                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                *(ref, number, digest, said.by_owner, day, said.text),
+                "INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                *(ref, number, digest, said.by_owner, day, said.text, import_number),
             ).lastrowid
-            words = whole_words(f"{title} {said.text}" if number == 1 else said.text)
-            self.db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", row, words)
+            self._add_words(row, number, title, said.text)
         self.db.execute(
             "UPDATE conversations SET size = ?, day = nullif(max(coalesce(day, ''), ?), '') WHERE id = ?",
             *(number, max(days), ref),
         )
         return int(number - size)
+
+    def _add_words(self, row: int | None, number: int, title: str, text: str) -> None:
+        words = whole_words(f"{title} {text}" if number == 1 else text)
+        self.db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", row, words)
+
+    def holds_unrecorded(self) -> bool:
+        return self._holds(0)
+
+    def _holds(self, import_number: int) -> bool:
+        return bool(self.all("SELECT 1 FROM messages WHERE import = ? LIMIT 1", import_number))
+
+    def undo_import(self, number: int) -> str:
+        if not self._holds(number):
+            return ""
+        with self._explained(), self.db.transaction():
+            self.db.execute(
+                """UPDATE conversations SET summary = NULL, summarised = 0 WHERE EXISTS (
+                   SELECT 1 FROM messages
+                   WHERE conversation = conversations.id AND import = ? AND number <= summarised)""",
+                number,
+            )
+            self.db.execute("DELETE FROM messages WHERE import = ?", number)
+            self.db.execute("DELETE FROM conversations WHERE id NOT IN (SELECT conversation FROM messages)")
+            self.db.execute(
+                """UPDATE conversations SET (size, day) =
+                   (SELECT max(number), max(day) FROM messages WHERE conversation = conversations.id)"""
+            )
+            # A table without content forgets a row only if it is given the very words that it was given then.
+            self.db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+            for row in self.db.execute(
+                "SELECT messages.id, number, title, text FROM messages"
+                " JOIN conversations ON conversations.id = conversation"
+            ):
+                self._add_words(*row)
+        return ""
 
     def _day(self, at: datetime) -> date:
         return (self._clock.local(at) if at.tzinfo else at).date()

@@ -73,6 +73,10 @@ class Database:
         row = self.one(sql, *values)
         return row[0] if row else None
 
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """An SQL function, for this thread's connection."""
+        self._connection.create_function(name, -1, function, deterministic=True)
+
     def close(self) -> None:
         """This thread's connection."""
         if connection := vars(self._per_thread).pop("connection", None):

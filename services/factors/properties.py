@@ -11,7 +11,7 @@ from services.core import Period
 from services.core.factor_source import Mark, Record, factor_name
 from services.factors.page import Page
 from services.health.history import HealthHistory
-from services.health.table_numbers import decimal_mark, is_missing, meanings, without_unit
+from services.importing.numbers import decimal_mark, is_missing, meanings, without_unit
 
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
 MAX_CHOICE_CHARACTERS = 30

@@ -1,6 +1,7 @@
 """What the health history adds to the life context, the factors and the briefing."""
 
 import asyncio
+from contextlib import suppress
 from datetime import date, timedelta
 
 from config import Settings
@@ -14,6 +15,7 @@ from services.health.figures import NO_DATA, has_last_night, morning_figures
 from services.health.history import HealthHistory
 from services.health.summary import Summary
 from services.health.sync import HealthSync
+from services.importing.folder import ImportFolder
 
 OLD_SYNC = timedelta(hours=3)
 LATE_HOUR = 20
@@ -87,7 +89,7 @@ def workout_factors(health: HealthHistory, clock: Clock) -> FactorSource:
 
 
 def health_briefing(
-    health: HealthHistory, sync: HealthSync, settings: Settings, clock: Clock
+    health: HealthHistory, sync: HealthSync, folder: ImportFolder, settings: Settings, clock: Clock
 ) -> BriefingSection:
     """Last night's figures, for which the briefing waits."""
 
@@ -97,10 +99,12 @@ def health_briefing(
             await sync.refresh(max_age=timedelta(minutes=1))
         except Unavailable as error:
             warning = f"\n\n⚠️ The figures may be out of date. {literal(str(error))}"
+        with suppress(Unavailable):  # which the folder's own job reports
+            await folder.look()
         deadline = occurrence.at + timedelta(minutes=settings.briefing_wait_minutes)
         if (
             not occurrence.by_hand
-            and sync.configured
+            and (sync.configured or (folder.is_live and has_last_night(health, today - timedelta(days=1))))
             and now < deadline
             and not has_last_night(health, today)
         ):

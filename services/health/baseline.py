@@ -25,9 +25,13 @@ def values_of(metric: Metric, days: DaysView) -> list[float]:
     return [figures[metric.name] for figures in days.values() if metric.name in figures]
 
 
-def baselines_before(health: HealthHistory, day: date) -> dict[str, Baseline]:
-    """By metric, from the days just before this one. A metric with too few of them has none."""
-    days = health.days(Period.ending(day - timedelta(days=1), BASELINE_DAYS))
+def baselines_before(health: HealthHistory, day: date, watch_on: date | None = None) -> dict[str, Baseline]:
+    """By metric, from the days just before this one. A metric with too few of them has none.
+
+    Only the watch that was worn on that day counts, or the one of `watch_on`.
+    """
+    worn = health.days_of_latest_watch(Period(day - timedelta(days=BASELINE_DAYS), watch_on or day))
+    days = {earlier: figures for earlier, figures in worn.items() if earlier < day}
     return {
         name: baseline_of(metric, values)
         for name, metric in METRICS.items()

@@ -1,5 +1,6 @@
 """The daily table: a CSV file with a date column, metrics, and the owner's own factors."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -8,10 +9,12 @@ from pathlib import Path
 from services.core import DaywardError, counted
 from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
-from services.health.table_dates import settle_dates
 from services.health.table_layout import TableLayout, read_layout
-from services.health.table_numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
+from services.importing.dates import settle_dates, time_of_day
+from services.importing.numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
+from services.importing.records import naming
 
+_NAMES_AN_EVENT = re.compile(r"(?:^|_)(?:type|activity|workout|exercise|sport)(?:_name)?$")
 _NUMERIC_SHARE = 0.8
 """A column with this share of numbers is a factor with a slip in it; with fewer, it is text."""
 
@@ -29,10 +32,8 @@ class DailyTable:
 
 
 def read_daily_table(path: Path) -> DailyTable:
-    try:
+    with naming(path.name):
         return _table(read_layout(path))
-    except DaywardError as error:
-        raise type(error)(f"{path.name}{',' if str(error).startswith('line') else ':'} {error}") from None
 
 
 def import_daily_table(path: Path, history: HealthHistory, asked: bool = True) -> str:
@@ -81,7 +82,11 @@ class _Column:
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
         bare = texts if metric else without_unit(texts)
-        meant = {text: meanings(text, metric) for text in set(bare.values()) if not is_missing(text)}
+        meant = {
+            text: meanings(text, metric.unit if metric else None)
+            for text in set(bare.values())
+            if not is_missing(text)
+        }
         cells = {line: meant[text] for line, text in bare.items() if text in meant}
         return cls(name, metric, texts, cells)
 
@@ -137,6 +142,14 @@ def _table(layout: TableLayout) -> DailyTable:
                 columns.append((column, column.narrowed()))
             else:
                 passed_over.append(name or f"column {index + 1}")
+
+    # The steps of one run are not the day's.
+    times = {time_of_day(text) for text in layout.column(layout.names.index("date")).values()}
+    if len(times) > 1 and any(_NAMES_AN_EVENT.search(name) for name in passed_over):
+        raise DaywardError(
+            "its rows are single activities, not days. Head its columns start, kind, minutes and distance_m,"
+            " to import it as a workout table."
+        )
 
     evidence = [cell for _, cells in columns for cell in cells.values() if len(cell) == 1]
     # Between commas, a point is decimal unless something in the file says otherwise.

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from services.core import Period
 from services.core.wording import describe_day, describe_span, short_date
-from services.health.baseline import Baseline, baselines_before, values_of
+from services.health.baseline import BASELINE_DAYS, MIN_DAYS, Baseline, baselines_before, values_of
 from services.health.history import HealthHistory
 from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
 
@@ -24,6 +24,9 @@ def morning_figures(
     if health.latest(today) is None:
         return NO_DATA
     blocks = [_night(health, today), _day(health, today), _week(health, today)]
+    changed = max(health.watch_changes(Period.ending(today, 2 * BASELINE_DAYS)), default=date.min)
+    if changed >= today - timedelta(days=MIN_DAYS):
+        blocks.append(f"_New watch since {short_date(changed)}: I compare its figures only with its own._")
     if watch_synced_at:
         blocks.append(f"_Watch synced {describe_span(now_local.astimezone(UTC) - watch_synced_at)} ago._")
     return "\n\n".join(filter(None, blocks))
@@ -90,7 +93,7 @@ def _week(health: HealthHistory, today: date) -> str:
     parts = []
     for metric in _WEEK_METRICS:
         last = today if metric.night else today - timedelta(days=1)
-        values = values_of(metric, health.days(Period.ending(last, 7)))
+        values = values_of(metric, health.days_of_latest_watch(Period.ending(last, 7)))
         if len(values) >= 3:
             known = f" ({len(values)} of 7)" if len(values) < 7 else ""
             parts.append(f"{metric.label} {metric.format(fmean(values))}{known}")

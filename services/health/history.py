@@ -2,6 +2,7 @@
 
 import json
 import time
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, timedelta
@@ -10,10 +11,11 @@ from itertools import batched
 
 from services.core import Clock, Database, DaywardError, Period, instant
 from services.health.metrics import METRICS, Metric
+from services.health.readings import EVER, Readings
 from services.health.readings import Activity as Activity
 from services.health.readings import Days as Days
-from services.health.readings import Readings
 from services.health.samples import SampleStore
+from services.health.watches import ByWatch, Watch, first_days, of_latest_watch
 
 type DaysView = Mapping[date, Mapping[str, float]]
 
@@ -29,8 +31,16 @@ class Origin(StrEnum):
     GARMIN = "garmin"
     GRAFANA_EXPORT = "grafana_export"
     GARMIN_EXPORT = "garmin_export"
+    GARMIN_REPORT = "garmin_report"
+    OURA = "oura"
+    WHOOP = "whoop"
+    FITBIT = "fitbit"
     TABLE = "table"
     APPLE = "apple"
+
+    @property
+    def maker(self) -> str:
+        return "garmin" if self.startswith(("influxdb", "garmin", "grafana")) else self.value
 
 
 class HealthHistory:
@@ -83,6 +93,23 @@ class HealthHistory:
         """Nights and whole days. Days with no figure are left out."""
         return self._read("health_metrics WHERE NOT partial AND", period)
 
+    def days_of_latest_watch(self, period: Period) -> Days:
+        """Like `days`, but each metric only from the watch that gave its last value. For what is usual."""
+        return of_latest_watch(self._by_watch(period))
+
+    def watch_changes(self, period: Period = EVER) -> list[date]:
+        """The first day of each new watch, oldest first: as the period's figures show, or as announced."""
+        found = first_days(self._by_watch(period))
+        announced = set(self._announced_watches())
+        # A new watch has its first steps a day before its first night, and some figures later still.
+        apart = {day for day in found if not any(0 < (day - it).days <= 3 for it in found | announced)}
+        return sorted(apart | announced)
+
+    def announce_watch(self, day: date, *, withdraw: bool = False) -> None:
+        """For a change that the data does not show, as to another model of the same maker."""
+        days = {*self._announced_watches(), day} - ({day} if withdraw else set())
+        self._db.set_state("new_watches", sorted(map(str, days)))
+
     def partial_days(self, period: Period) -> Days:
         """Day figures that cover only part of their day, where no origin has the whole."""
         return self._read(
@@ -114,7 +141,11 @@ class HealthHistory:
             found = Activity(
                 instant(start), instant(end), name, kind, date.fromisoformat(day), json.loads(figures)
             )
-            if not kept or found.start >= min(kept[-1][1].start + _SAME_START, kept[-1][1].end):
+            if (
+                not kept
+                or found.start >= min(kept[-1][1].start + _SAME_START, kept[-1][1].end)
+                or (origin == Origin.TABLE and kept[-1][0] == ranks[origin])  # its rows are the owner's own
+            ):
                 kept.append((ranks[origin], found))
             elif ranks[origin] < kept[-1][0]:
                 kept[-1] = ranks[origin], found
@@ -145,6 +176,25 @@ class HealthHistory:
         counting = "SELECT count(*) FROM {} WHERE day < ?"
         tables = ("health_metrics", "health_factors")
         return sum(self._db.value(counting.format(table), day.isoformat()) for table in tables)
+
+    def _announced_watches(self) -> list[date]:
+        return [date.fromisoformat(day) for day in self._db.get_state("new_watches", [])]
+
+    def _by_watch(self, period: Period) -> ByWatch:
+        rows = self._db.execute(
+            "SELECT day, origin, name, value FROM health_metrics WHERE NOT partial AND day BETWEEN ? AND ?",
+            *(period.first.isoformat(), period.last.isoformat()),
+        )
+        rows.row_factory = None
+        ranks = {origin: rank for rank, origin in enumerate(Origin)}
+        makers, announced = {origin: origin.maker for origin in Origin}, self._announced_watches()
+        figures: defaultdict[str, dict[date, dict[Watch, float]]] = defaultdict(dict)
+        for text, origin, name, value in sorted(rows, key=lambda row: (row[0], ranks[row[1]])):
+            day = date.fromisoformat(text)
+            figures[name].setdefault(day, {}).setdefault(
+                (makers[origin], bisect_right(announced, day)), value
+            )
+        return figures
 
     def _put_values(self, table: str, origin: Origin, days: DaysView) -> int:
         rows = (

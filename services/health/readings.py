@@ -1,6 +1,7 @@
 """What any source's data is turned into before it is stored."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ BEDTIME = "bedtime"
 """The factor for falling asleep, in hours since the start of the evening's date: 00:30 is 24.5."""
 TIME_ZONE_SHIFT = "time_zone_shift"
 """The factor that flags travel: the hours by which the watch's clock moved during that day."""
+EVER = Period(date(1970, 1, 1), date(2100, 1, 1))
 
 _NAP_HOURS = 3
 
@@ -80,4 +82,4 @@ def is_nap(seconds: float, woke: datetime) -> bool:
 
 def plain_name(text: str) -> str:
     """Late Caffeine is late_caffeine."""
-    return "_".join(re.findall(r"[^\W_]+", text.casefold()))[:40]
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold()))[:40]

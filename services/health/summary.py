@@ -46,7 +46,7 @@ class Summary:
             health.factors(period),
             health.extras(period),
             health.activities(period),
-            baselines_before(health, period.first),
+            baselines_before(health, period.first, watch_on=period.last),
             health.days(Period(today, today)).get(today, {}),
         )
 

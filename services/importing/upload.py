@@ -5,10 +5,10 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -36,8 +36,7 @@ class Member:
     @property
     def head(self) -> bytes:
         """The first bytes, by which a format knows its files."""
-        with self.open(MAX_BYTES) as file:
-            return file.read(_HEAD_BYTES)
+        return _head(self)
 
     @contextmanager
     def open(self, max_bytes: int) -> Iterator[IO[bytes]]:
@@ -64,6 +63,12 @@ class Member:
             yield copy
 
 
+@lru_cache(maxsize=1)  # every format asks in turn
+def _head(member: Member) -> bytes:
+    with member.open(MAX_BYTES) as file:
+        return file.read(_HEAD_BYTES)
+
+
 @contextmanager
 def parsing(name: str) -> Iterator[None]:
     """For a file that a program wrote: whatever its reader trips over means damage."""
@@ -76,11 +81,11 @@ def parsing(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_upload(path: Path) -> Iterator[list[Member]]:
-    """Hidden files are left out."""
+def open_upload(path: Path, only: Collection[Path] | None = None) -> Iterator[list[Member]]:
+    """Hidden files are left out. Of a folder, `only` these files are taken."""
     with ExitStack() as stack:
         try:
-            members = _members(path, stack)
+            members = _members(path, stack) if only is None else [*map(_plain, sorted(only))]
         except zipfile.BadZipFile:
             raise DaywardError(f"{path.name} is a damaged or incomplete zip. Download it again.") from None
         except OSError as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from services.core import Clock, Database, DaywardError, instant, short_hash
 from services.core.corpus import Corpus, Document, LazyDocument
-from services.importing.importer import Format, Progress
+from services.importing.format import Format, ImportRun
 from services.importing.upload import Member
 from services.intake.log import Intake, IntakeLog, parse_dose
 from services.search.index import Index
@@ -81,7 +81,7 @@ def _store_messages(messages: list[Row], db: Database) -> int:
 
 
 def mnemosyne_format(intake: IntakeLog, db: Database, index: Index) -> Format:
-    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+    def read(members: list[Member], run: ImportRun) -> str:
         reports = []
         for member in members:
             try:
@@ -100,7 +100,13 @@ def mnemosyne_format(intake: IntakeLog, db: Database, index: Index) -> Format:
             reports.append(f"Read mnemosyne-core's {member.name}. {found}")
         return "\n".join(reports)
 
-    return Format(title="mnemosyne-core's bot.db", recognises=recognises, run=run)
+    return Format(
+        title="mnemosyne-core's bot.db",
+        recognises=recognises,
+        run=read,
+        tables=("intake", "earlier_messages"),
+        after_undo=lambda: index.changed("mnemosyne_chat"),
+    )
 
 
 def mnemosyne_corpus(db: Database, clock: Clock) -> Corpus:

@@ -20,6 +20,7 @@ from services.calendar import eventkit_scripts
 from services.core import DaywardError, Trust
 from services.core.outbox import Message
 from services.documents.reading import Content
+from services.importing.format import ImportRun
 from services.memory.fact import new_fact
 from services.web.search import SearchResult
 from services.work.items import WorkItem
@@ -183,7 +184,8 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     owner = Owner(tmp_path, driven_time, model, **work_settings(tmp_path, model.url))
     plant_at_work(owner.app)
     owner.app.archive.add(
-        [archive.ArchivedChat("1", "ChatGPT", PLANTED, [archive.ArchivedMessage(True, PLANTED)])], print
+        [archive.ArchivedChat("1", "ChatGPT", PLANTED, [archive.ArchivedMessage(True, PLANTED)])],
+        ImportRun(1, owner.app.clock.today()),
     )
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))

@@ -22,7 +22,7 @@ def figures(health, clock):
 
 def test_a_full_morning(health, clock, figures):
     usual = {"sleep_hours": 7.5, "hrv": 50, "resting_hr": 52, "steps": 9000, "stress": 30}
-    health.save(Origin.TABLE, {ago(age): usual for age in range(1, 30)} | {ago(9): usual | {"hrv": 200}})
+    health.save(Origin.GARMIN, {ago(age): usual for age in range(1, 30)} | {ago(9): usual | {"hrv": 200}})
     night = {"sleep_hours": 7.2, "deep_sleep_hours": 1.25, "awake_hours": 0.2, "sleep_score": 80}
     health.save(Origin.INFLUXDB, {TODAY: night | {"hrv": 36, "resting_hr": 58, "steps": 120}})
     assert has_last_night(health, TODAY)

@@ -7,6 +7,7 @@ import pytest
 from services.core import DaywardError, Period
 from services.health.imports import apple_health, garmin_export
 from services.importing import upload
+from tests.importing.support import stored
 from tests.support.in_process import Owner
 
 EVER = Period(date(2000, 1, 1), date(2030, 1, 1))
@@ -41,9 +42,9 @@ def bundle(request, tmp_path):
 
 def import_twice(app, path):
     report = app.importer.import_path(path)
-    changes = app.db.value("SELECT total_changes()")
+    before = stored(app)
     assert "nothing new" in app.importer.import_path(path)
-    assert app.db.value("SELECT total_changes()") == changes
+    assert stored(app) == before
     return report
 
 

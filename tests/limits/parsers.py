@@ -22,9 +22,8 @@ from services.core import DaywardError, Trust, is_blank, literal
 from services.core.yaml_file import parse_yaml
 from services.factors.page import read_page
 from services.health.daily_table import read_daily_table
-from services.health.metrics import METRICS
-from services.health.table_dates import spellings
-from services.health.table_numbers import meanings
+from services.importing.dates import spellings
+from services.importing.numbers import meanings
 from services.importing.upload import parsing
 from services.memory.fact import DEFAULT_TOPIC, Fact
 from services.memory.sheet import Sheet
@@ -156,7 +155,7 @@ def memory_cell(text):
 
 
 def table_cell(text):
-    spellings(text), meanings(text), meanings(text, METRICS["sleep_hours"])
+    spellings(text), meanings(text), meanings(text, "h")
 
 
 def table(text):

@@ -44,6 +44,7 @@ async def test_text_that_is_no_export_is_a_document_however_it_was_saved(phone, 
 async def test_an_export_is_imported_and_a_faulty_one_is_explained_and_still_read(phone, model):
     [report] = await phone.upload("mine.csv", b"date,hrv\n2026-11-03,52\n2026-11-04,54\n")
     assert "Read 2 days" in report.text
+    assert "is undone" in (await phone.press(report, "Undo this import"))[0].text
     assert (model.requests, phone.app.attachments.newest()) == ([], [])
     refusal, _ = await phone.upload("mine.csv", b"date,hrv\n2026-11-03,52\nsoon 1,54\n")
     assert "Not imported. mine.csv, line 3" in refusal.text

@@ -19,6 +19,7 @@ from services.core.inbox import InboxState, Received
 from services.core.outbox import Button, Message
 from services.documents.reading import Content, read_content
 from services.documents.store import Attachments
+from services.importing.messages import import_message
 
 EXPORT_SUFFIXES = (".csv", ".tsv", ".json", ".xml", ".zip", ".db")
 """Of such a file the owner is told why it was not imported. Prose and code only look like a table."""
@@ -57,8 +58,8 @@ class FileOpener(FileWorker):
         remark = ""
         if message.document and not received.message.foreign_source:
             try:
-                report = await asyncio.to_thread(self.app.importer.import_path, path, asked=False)
-                return self.give_up(received, literal(report))
+                done = await asyncio.to_thread(self.app.importer.receive, path)
+                return self._finish(received, import_message(done))
             except NotAnExport:
                 pass
             except DaywardError as error:
@@ -87,8 +88,11 @@ class FileOpener(FileWorker):
         return None
 
     def give_up(self, received: Received, cause: str) -> None:
+        self._finish(received, Message(cause, trust=Trust.FOREIGN))
+
+    def _finish(self, received: Received, notice: Message) -> None:
         """Be done with the file. The words that came with it still reach the assistant."""
         state = InboxState.DONE if is_blank(received.message.text) else InboxState.QUEUED
         with self.app.db.transaction(durable=True):
-            self.app.outbox.put(Message(cause, trust=Trust.FOREIGN))
+            self.app.outbox.put(notice)
             self.inbox.move(received.id, state, replace(received.message, unseen_attachment=True))

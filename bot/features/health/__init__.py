@@ -1,17 +1,18 @@
 """Figures from a watch."""
 
 import asyncio
+from datetime import date
 
 from bot.checks import Check
-from bot.command import Ask, Command, Invocation
+from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from scheduled_tasks.health import health_sync_job
-from services.core import DaywardError, Period, describe_span, literal
-from services.core.days import Look, read_period
-from services.core.outbox import Message, Outbox
+from services.core import DaywardError, Period, describe_span, literal, long_date
+from services.core.days import Look, read_day, read_period
+from services.core.outbox import Button, Message, Outbox
 from services.health.adapters import health_briefing, health_context, health_factors, workout_factors
 from services.health.export import FORMS, export
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
@@ -20,8 +21,10 @@ from services.health.imports.apple_health import apple_health_format
 from services.health.imports.daily_table import daily_table_format
 from services.health.imports.garmin_export import garmin_export_format
 from services.health.imports.grafana_export import grafana_export_format
+from services.health.imports.makers import WATCH_EXPORTS
 from services.health.sync import HealthSync
 from services.health.tables import health_tables
+from services.importing.folder import ImportFolder
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}
@@ -79,11 +82,11 @@ async def _with_login(ask: Ask, account: GarminAccount, outbox: Outbox) -> None:
 
 
 class HealthFeature(Feature):
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Core, import_folder: ImportFolder) -> None:
         self.scheduler, self.clock = core.scheduler, core.clock
         self.health = health = HealthHistory(core.db, core.clock)
         self.health_sync = sync = HealthSync(core.settings, core.db, core.clock, health)
-        commands = [
+        commands: list[Command | Tap] = [
             Command(
                 "connect_garmin",
                 "Connect Garmin, by key or login",
@@ -95,6 +98,8 @@ class HealthFeature(Feature):
             Command("garmin_status", "Whether health data is arriving", self.status),
             Command("disconnect_garmin", "Delete the Garmin key or login", self.disconnect),
             Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
+            Command("new_watch", "Start a new baseline, today or on a day", self.new_watch, takes_text=True),
+            Tap("forget_watch", self.forget_watch, once=True),
         ]
         super().__init__(
             commands=commands,
@@ -104,11 +109,12 @@ class HealthFeature(Feature):
             factor_sources=[health_factors(health), workout_factors(health, core.clock)],
             formats=[
                 apple_health_format(health, core.clock),
-                daily_table_format(health),
                 garmin_export_format(health, core.clock),
                 grafana_export_format(health, core.clock),
+                *(watch.as_format(health, core.clock) for watch in WATCH_EXPORTS),
+                daily_table_format(health),
             ],
-            briefing=[health_briefing(health, sync, core.settings, core.clock)],
+            briefing=[health_briefing(health, sync, import_folder, core.settings, core.clock)],
             checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
             dashboard=self.dashboard_part,
         )
@@ -176,6 +182,22 @@ class HealthFeature(Feature):
         file = await asyncio.to_thread(export, self.health, period, form)
         warning = f"\n\n⚠️ {literal(behind)}" if behind else ""
         return Message(f"Your health data from {period.first} to {period.last}.{warning}", file=file)
+
+    def new_watch(self, call: Invocation) -> Message:
+        today = self.clock.today()
+        day = read_day(call.text, today, Look.BACK) if call.text.strip() else today
+        if day > today:
+            raise DaywardError("That day is still to come. Tell me once you wear the watch.")
+        self.health.announce_watch(day)
+        text = (
+            f"Noted: a new watch since {long_date(day)}. Its figures get a baseline of their own,"
+            " and the step from the old one makes no alert or finding."
+        )
+        return Message(text, ((Button("Undo", "forget_watch", str(day)),),))
+
+    def forget_watch(self, call: Invocation) -> str:
+        self.health.announce_watch(date.fromisoformat(call.text), withdraw=True)
+        return "The days before and after count as one watch's again."
 
 
 setup = HealthFeature

@@ -5,8 +5,8 @@ from xml.parsers import expat
 from services.core import Clock
 from services.health.apple import AppleRecords
 from services.health.history import HealthHistory, Origin
-from services.health.imports.storing import HealthImport
-from services.importing.importer import Format, Progress
+from services.health.imports.storing import HEALTH_TABLES, HealthImport
+from services.importing.format import Format, ImportRun
 from services.importing.upload import Member, parsing
 
 TITLE = "an Apple Health export"
@@ -25,7 +25,7 @@ def recognises(member: Member) -> bool:
 
 
 def apple_health_format(health: HealthHistory, clock: Clock) -> Format:
-    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+    def read(members: list[Member], run: ImportRun) -> str:
         result = HealthImport(TITLE, Origin.APPLE, health)
         for member in members:
             records, parser = AppleRecords(clock), expat.ParserCreate()
@@ -41,9 +41,9 @@ def apple_health_format(health: HealthHistory, clock: Clock) -> Format:
                     result.store(records.take_samples())
                     chunk, count = file.read(_CHUNK_BYTES), count + 1
                     if count % _CHUNKS_A_REPORT == 0:
-                        progress(f"Reading {member.name}: {file.tell() / member.size:.0%}")
+                        run.progress(f"Reading {member.name}: {file.tell() / member.size:.0%}")
                 parser.Parse(b"", True)
                 result.store(records.finish())
         return result.report()
 
-    return Format(title=TITLE, recognises=recognises, run=run)
+    return Format(title=TITLE, recognises=recognises, run=read, tables=HEALTH_TABLES)

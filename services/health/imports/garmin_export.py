@@ -15,9 +15,9 @@ from services.health.garmin.days import (
     seconds_of,
 )
 from services.health.history import HealthHistory, Origin
-from services.health.imports.storing import HealthImport
+from services.health.imports.storing import HEALTH_TABLES, HealthImport
 from services.health.readings import Readings
-from services.importing.importer import Format, Progress
+from services.importing.format import Format, ImportRun
 from services.importing.upload import Member, parsing
 
 TITLE = "a Garmin account export"
@@ -134,10 +134,10 @@ def _activity(row: Row) -> Row:
 
 
 def garmin_export_format(health: HealthHistory, clock: Clock) -> Format:
-    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+    def read(members: list[Member], run: ImportRun) -> str:
         export = _Export()
         for member in members:
-            progress(f"Reading {member.name}")
+            run.progress(f"Reading {member.name}")
             with member.open(MAX_BYTES) as file, parsing(member.name):
                 # A hook in Python also lets the bot's other threads run while a large file is parsed.
                 for row in json.load(file, object_hook=_without_nulls):
@@ -148,4 +148,4 @@ def garmin_export_format(health: HealthHistory, clock: Clock) -> Format:
         result.store(readings)
         return result.report()
 
-    return Format(title=TITLE, recognises=recognises, run=run)
+    return Format(title=TITLE, recognises=recognises, run=read, tables=HEALTH_TABLES)

@@ -14,8 +14,8 @@ from services.core import Clock, DaywardError, instant
 from services.health.garmin import fields, grafana
 from services.health.garmin.days import Row
 from services.health.history import HealthHistory, Origin
-from services.health.imports.storing import HealthImport
-from services.importing.importer import Format, Progress
+from services.health.imports.storing import HEALTH_TABLES, HealthImport
+from services.importing.format import Format, ImportRun
 from services.importing.upload import Member, parsing
 
 TITLE = "a garmin-grafana CSV export"
@@ -41,6 +41,8 @@ _COLUMNS = {_folded(name): name for name in _KEYS | _TEXTS | _NUMBERS}
 def _delimiter(member: Member) -> str | None:
     """None unless the first line is the header of a measurement."""
     line = member.head.partition(b"\n")[0].decode(errors="replace")
+    if "measurement" not in line.casefold():
+        return None
     return next((mark for mark in ",;\t" if set(map(_folded, line.split(mark))) >= _KEYS), None)
 
 
@@ -74,12 +76,12 @@ def _value(name: str, cell: str, place: str) -> str | float:
 
 
 def grafana_export_format(health: HealthHistory, clock: Clock) -> Format:
-    def run(members: list[Member], progress: Progress, asked: bool) -> str:
+    def read(members: list[Member], run: ImportRun) -> str:
         result = HealthImport(TITLE, Origin.GRAFANA_EXPORT, health)
         daily: dict[str, list[Row]] = defaultdict(list)
         stress: dict[int, float] = {}
         for member in members:
-            progress(f"Reading {member.name}")
+            run.progress(f"Reading {member.name}")
             for batch in batched(_rows(member), _ROWS_AT_ONCE, strict=False):
                 measurement = batch[0]["measurement"]
                 if measurement in grafana.DAILY:
@@ -97,4 +99,6 @@ def grafana_export_format(health: HealthHistory, clock: Clock) -> Format:
         result.store(grafana.normalise(daily, stress, clock, max(ends, default=clock.now())))
         return result.report()
 
-    return Format(title=TITLE, recognises=lambda member: bool(_delimiter(member)), run=run)
+    return Format(
+        title=TITLE, recognises=lambda member: bool(_delimiter(member)), run=read, tables=HEALTH_TABLES
+    )

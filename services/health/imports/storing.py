@@ -3,21 +3,29 @@
 from datetime import date
 
 from services.core import DaywardError, Period, counted
+from services.core.wording import describe_period
 from services.health.history import HealthHistory, Origin
 from services.health.metrics import DAY_METRICS
-from services.health.readings import Readings
+from services.health.readings import BEDTIME, Readings
+
+HEALTH_TABLES = ("health_metrics", "health_factors", "health_extras", "health_activities", "health_samples")
+MAX_NAMED = 12
 
 
 class HealthImport:
     def __init__(self, title: str, origin: Origin, health: HealthHistory) -> None:
         self._title, self._origin, self._health = title, origin, health
         self._days: set[date] = set()
-        self._metrics: dict[str, None] = {}
+        self._names: dict[str, dict[str, None]] = {"Metrics": {}, "Further figures": {}, "Factors": {}}
         self._activities = self._samples = self._changed = 0
 
     def store(self, readings: Readings) -> None:
         self._days.update(day for day, values in [*readings.days.items(), *readings.extras.items()] if values)
-        self._metrics |= {name: None for values in readings.days.values() for name in values}
+        self._days.update(day for day, values in readings.factors.items() if values.keys() - {BEDTIME})
+        for names, days in zip(
+            self._names.values(), (readings.days, readings.extras, readings.factors), strict=True
+        ):
+            names |= {name: None for values in days.values() for name in values}
         self._activities += len(readings.activities)
         self._samples += sum(map(len, readings.samples.values()))
         # An older export ends in the middle of a day that a newer one had whole.
@@ -27,6 +35,10 @@ class HealthImport:
                 if metric.name in whole:
                     readings.days[day].pop(metric.name, None)
         self._changed += self._health.store(self._origin, readings)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._days or self._activities or self._samples or self._changed)
 
     def report(self) -> str:
         counts = [
@@ -38,10 +50,17 @@ class HealthImport:
             )
             if count
         ]
-        if not counts and not self._changed:
+        if self.is_empty:
             raise DaywardError(f"This is {self._title}, but it holds no sleep, heart, step or activity data.")
         if self._days:
-            counts[0] += f" ({min(self._days)} to {max(self._days)})"
-        outcome = f"{self._changed:,} values new or changed" if self._changed else "nothing new"
-        metrics = f"\nMetrics: {', '.join(self._metrics)}." if self._metrics else ""
-        return f"Read {self._title}: {', '.join([*counts, outcome])}.{metrics}"
+            counts[0] += f" ({describe_period(min(self._days), max(self._days), str)})"
+        outcome = (
+            f"{counted(self._changed, 'value', grouped=True)} new or changed"
+            if self._changed
+            else "nothing new"
+        )
+        lines = [f"Read {self._title}: {', '.join([*counts, outcome])}."]
+        for title, names in self._names.items():
+            more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
+            lines += [f"{title}: {', '.join([*names][:MAX_NAMED])}{more}."] if names else []
+        return "\n".join(lines)

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterable
 
-from services.health.metrics import Metric
-
 _MISSING = re.compile(r"[-–—?.]*|n/?a|n\.a\.|nan|null|none|unknown|no data|\\n|#[\w/]+[!?]?")
 _YES = "yes y true x ✓ ✔ ✅ ☑ ja wahr waar oui vrai sí si sì sim verdadero vero verdadeiro tak prawda да"
 _NO = "no n false ✗ ✘ ❌ ☐ nein nee nej falsch onwaar non faux não falso nie fałsz нет"
 _ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
-_CLOCK_DURATION = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?(?: ?h)?")
+_CLOCK_DURATION = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?h| ?([ap])\.?m\.?)?")
+_LAP_TIME = re.compile(r"([0-5]?\d):([0-5]\d[.,]\d+)")
 _WORD_DURATION = re.compile(
     r"(?:(\d{1,2}) ?h(?:ours?|rs?)? ?|(?=\d+ ?m))(?:(\d{1,4}) ?(?:m|mins?|minutes)?)?"
 )
 _WITH_UNIT = re.compile(r"-?([$€£¥]) ?-?\d[\d.,' ]*|[+−-]?\d[\d.,' ]{0,20}?([%$€£¥]|°?[^\W\d_]{1,12})")
 _NUMBERS = {
     mark: re.compile(
-        rf"[+-]?(?:\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2}})*(?:[{group} '’]\d{{3}})+)"
+        rf"[+-]?(?:\d*|(?!.*e)[1-9]\d{{0,2}}(?:[{group} '’]\d{{2}})*(?:[{group} '’]\d{{3}})+)"
         rf"(?:[{mark}]\d*)?(?:e[+-]?\d{{1,2}})?"
     )
     for mark, group in ((".", ","), (",", "."))
@@ -30,25 +29,35 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text.casefold()))
 
 
-def meanings(text: str, metric: Metric | None = None) -> Meanings:
-    """For a metric's cell or, without a metric, a factor's."""
+def meanings(text: str, unit: str | None = None) -> Meanings:
+    """For the cell of a metric with this unit or, without one, of a factor."""
     text = text.casefold().replace("−", "-").rstrip("\ufe0f")
     if len(text) > 40:
         return {}
-    if metric is None and text in _ANSWERS:
+    if unit is None and text in _ANSWERS:
         return dict.fromkeys(_NUMBERS, _ANSWERS[text])
-    if metric and metric.unit == "h":
-        if match := _CLOCK_DURATION.fullmatch(text) or _WORD_DURATION.fullmatch(text):
-            hours = sum(int(part or 0) / 60**place for place, part in enumerate(match.groups()))
+    if unit == "h":
+        if not text.endswith(("am", "pm")) and (hours := hours_of(text)) is not None:
             return dict.fromkeys(_NUMBERS, round(hours, 4))
         text = re.sub(r"h(ours?|rs?)$", "h", text)
-    text = text.removesuffix(metric.unit or "%").strip() if metric else text
+    text = text.removesuffix(unit or "%").strip() if unit is not None else text
     text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # negatives as accountants write them
     return {
         mark: float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
         for mark, pattern in _NUMBERS.items()
         if pattern.fullmatch(text) and re.match(r"[+-]?[.,]?\d", text)
     }
+
+
+def hours_of(text: str) -> float | None:
+    """Of 7h 30min or 7:30:00, also as a spreadsheet shows a duration: 12:30:00 AM, or 30:00.0."""
+    text = text.casefold().replace(",", ".")
+    if match := _LAP_TIME.fullmatch(text):
+        return int(match[1]) / 60 + float(match[2]) / 3600
+    if not (match := _CLOCK_DURATION.fullmatch(text) or _WORD_DURATION.fullmatch(text)):
+        return None
+    hours = sum(float(part or 0) / 60**place for place, part in enumerate(match.groups()[:3]))
+    return hours % 12 + 12 * (half == "p") if (half := "".join(filter(None, match.groups()[3:]))) else hours
 
 
 def without_unit(texts: dict[int, str]) -> dict[int, str]:

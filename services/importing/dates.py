@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, timedelta
-from functools import cache
+from datetime import UTC, date, time, timedelta, timezone
+from functools import cache, lru_cache
 
 from services.core import DaywardError, long_date
 
-_TIME = re.compile(r"[T\s]\d{1,2}:\d\d.*", re.IGNORECASE)
+_TIME = re.compile(r"[T\s](\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b)?.*", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:UTC|GMT|:\d\d(?:\.\d+)?) ?(?:([+-])(\d\d?):?(\d\d)?|Z)$")
+_SERIAL = re.compile(r"([2-6]\d{4})(?:[.,](\d+))?")
 _LANGUAGES = ("en", "en_GB", "de", "fr", "es", "it", "pt", "nl", "pl", "cs", "sv", "da", "nb", "ru", "uk")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _YEARS = range(1970, 2100)
@@ -17,9 +19,17 @@ type Spellings = dict[str, date]
 """What a cell means in each order of day, month and year that makes it a date."""
 
 
+class AmbiguousDates(DaywardError):
+    def __init__(self, line: int, text: str, options: Spellings) -> None:
+        days = (long_date(day, weekday=False) for day in sorted(set(options.values())))
+        self.either, self.orders = f"'{text}' could be {' or '.join(days)}", sorted(options)
+        super().__init__(f"line {line}: {self.either}. Write the dates as YYYY-MM-DD.")
+
+
+@lru_cache(maxsize=64)
 def spellings(text: str) -> Spellings:
     text = _TIME.sub("", text).casefold() if len(text) < 80 else ""
-    if match := re.fullmatch(r"([2-6]\d{4})(?:[.,]\d+)?", text):
+    if match := _SERIAL.fullmatch(text):
         return {"plain": _SPREADSHEET_EPOCH + timedelta(days=int(match[1]))}
     numbers = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
     orders = {}
@@ -38,11 +48,11 @@ def spellings(text: str) -> Spellings:
     return {order: day for order, parts in orders.items() if (day := _date(*parts))}
 
 
-def settle_dates(cells: Mapping[int, str]) -> dict[int, date]:
+def settle_dates(cells: Mapping[int, str], order: str | None = None) -> dict[int, date]:
     """By line. Every cell has `spellings`; one order must hold for the whole column."""
     options = {line: spellings(text) for line, text in cells.items()}
     unsettled = {line: option for line, option in options.items() if "plain" not in option}
-    orders = {"day first", "month first", "year first"}
+    orders = {order} if order else {"day first", "month first", "year first"}
     for line, option in unsettled.items():
         orders &= option.keys()
         if not orders:
@@ -53,12 +63,32 @@ def settle_dates(cells: Mapping[int, str]) -> dict[int, date]:
     if unsettled and "year first" in orders and len(orders) > 1:
         orders = _settle_short_years(orders, list(unsettled.values()))
     for line, option in unsettled.items():
-        if len(meanings := sorted({option[order] for order in orders})) > 1:
-            either = " or ".join(long_date(day, weekday=False) for day in meanings)
-            raise DaywardError(
-                f"line {line}: '{cells[line]}' could be {either}. Write the dates as YYYY-MM-DD."
-            )
+        if len({option[each] for each in orders}) > 1:
+            raise AmbiguousDates(line, cells[line], {each: option[each] for each in orders})
     return {line: option.get("plain") or option[min(orders)] for line, option in options.items()}
+
+
+def time_of_day(text: str) -> time | None:
+    """Of a cell that holds a date: midnight if it has no time, None if that cannot be one."""
+    if match := _SERIAL.fullmatch(text):
+        minutes, second = divmod(min(round(float(f"0.{match[2] or 0}") * 86_400), 86_399), 60)
+        return time(*divmod(minutes, 60), second)
+    if not (match := _TIME.search(text)):
+        return time(0)
+    hour = int(match[1]) % 12 + 12 * (match[4].lower() == "p") if match[4] else int(match[1])
+    with suppress(ValueError):
+        return time(hour, int(match[2]), int(match[3] or 0))
+    return None
+
+
+def utc_offset(text: str) -> timezone | None:
+    """At the end of a time, or on its own as in UTC-04:00."""
+    if not (match := _OFFSET.search(text)):
+        return None
+    offset = timedelta(hours=int(match[2] or 0), minutes=int(match[3] or 0))
+    if offset >= timedelta(days=1):
+        return None
+    return timezone(-offset if match[1] == "-" else offset) if offset else UTC
 
 
 def _settle_short_years(orders: set[str], options: list[Spellings]) -> set[str]:

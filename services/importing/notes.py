@@ -1,0 +1,149 @@
+"""Adds a diary's entries to the daily notes, once, and takes them out again."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from services.core import Database, DaywardError, Trust, counted, is_blank
+from services.importing.format import ImportRun
+from services.vault import splice
+from services.vault.daily_notes import DailyNotes
+from services.vault.files import Vault, require_utf8
+from services.vault.git import remember_for_commit
+from services.vault.markup import entry_text, tidy_tags, tidy_text
+
+NOTE_TABLES = ("imported_entries",)
+
+
+@dataclass(frozen=True)
+class DiaryEntry:
+    at: datetime
+    """The time on the writer's own clock, which decides the note and the label."""
+    text: str
+    tags: Sequence[str] = ()
+
+
+class ImportedNotes:
+    """A format that uses it lists it in `stores`, and NOTE_TABLES in `tables`."""
+
+    def __init__(self, vault: Vault, notes: DailyNotes, db: Database) -> None:
+        self._vault, self._notes, self._db = vault, notes, db
+
+    def add(self, entries: Iterable[DiaryEntry], run: ImportRun) -> str:
+        """Write the new ones once the owner has agreed, and return a line for the report."""
+        if not (new := self._new(entries)):
+            return "No diary entry is new."
+        count = counted(sum(map(len, new.values())), "diary entry", "diary entries", grouped=True)
+        notes = counted(len(new), "daily note", grouped=True)
+        if not run.confirm("notes", f"This adds {count} to your vault, and changes {notes}. Go ahead?"):
+            return f"{count} not added to the daily notes."
+        run.changed_elsewhere = True
+        blank_note = self._notes.blank_note()
+        for path, bodies in new.items():
+            with self._vault.lock():
+                old = self._vault.read(path)
+                head = blank_note(next(iter(bodies.values())).date()).encode() if old is None else old
+                require_utf8(head, path)
+                # After a kill, some stand there already.
+                missing = [body for body in bodies if not splice.places(head, body)]
+                if missing:
+                    self._write(run.number, path, old, head, missing)
+            self._db.execute_many(
+                "INSERT OR IGNORE INTO imported_entries VALUES (?)",
+                ([_digest(at, body)] for body, at in bodies.items()),
+            )
+        return f"Added {count} to {notes}."
+
+    def undo_import(self, number: int) -> str:
+        edited = []
+        for path, old, new, bodies in self._db.all(
+            "SELECT path, old, new, bodies FROM import_notes WHERE import = ?", number
+        ):
+            with self._vault.lock():
+                content = restored = self._vault.read(path)
+                if splice.digest(content) == new:
+                    restored = old
+                elif content != old:
+                    restored, is_whole = _without(content, json.loads(bodies))
+                    edited += [] if is_whole else [path]
+                if restored != content:
+                    self._vault.swap(path, content, restored)
+                    self._vault.remove_empty_folders(path)
+                    self._hand_over(number, path, content, restored, old, json.loads(bodies))
+                    remember_for_commit(self._db, path)
+                self._db.execute("DELETE FROM import_notes WHERE import = ? AND path = ?", number, path)
+        if not edited:
+            return ""
+        return f"Entries that you have changed or moved since stay, in {counted(len(edited), 'note')}."
+
+    def holds_unrecorded(self) -> bool:
+        return False
+
+    def _new(self, entries: Iterable[DiaryEntry]) -> dict[str, dict[str, datetime]]:
+        """By note, the bodies that no import has brought yet, with their times."""
+        known = {digest for (digest,) in self._db.all("SELECT digest FROM imported_entries")}
+        if problem := self._notes.settings_problem():
+            raise DaywardError(problem)
+        layout = self._notes.layout()
+        new: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+        for entry in sorted(entries, key=lambda entry: entry.at.replace(tzinfo=None)):
+            if not is_blank(entry.text):
+                text = entry_text(tidy_text(entry.text), tidy_tags(entry.tags), Trust.OWNER)
+                if _digest(entry.at, body := f"{entry.at:%H:%M}\n{text}") not in known:
+                    new[layout.path(entry.at.date())][body] = entry.at
+        return new
+
+    def _write(self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str]) -> None:
+        for body in bodies:
+            lines = f"{body}\n".replace("\n", splice.line_ending(content))
+            content += (splice.lead_after(content) + lines).encode()
+        with self._db.transaction():
+            earlier = self._db.value(
+                "SELECT bodies FROM import_notes WHERE import = ? AND path = ?", number, path
+            )
+            self._db.execute(
+                "INSERT INTO import_notes VALUES (?, ?, ?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET new = '?', bodies = excluded.bodies",
+                *(number, path, old, splice.digest(content)),
+                json.dumps(list(dict.fromkeys([*json.loads(earlier or "[]"), *bodies]))),
+            )
+            remember_for_commit(self._db, path)
+        if old is None:
+            self._vault.swap(path, None, content)
+        else:
+            self._vault.append(path, content[len(old) :])
+
+    def _hand_over(
+        self, number: int, path: str, was: bytes | None, now: bytes | None, old: bytes | None, ours: list[str]
+    ) -> None:
+        """Later imports into the note must not bring these entries back when they are undone in turn."""
+        for later, their_old, their_new in self._db.all(
+            "SELECT import, old, new FROM import_notes WHERE path = ? AND import > ?", path, number
+        ):
+            our_new = self._db.value(
+                "SELECT new FROM import_notes WHERE import = ? AND path = ?", number, path
+            )
+            self._db.execute(
+                "UPDATE import_notes SET old = ?, new = ? WHERE import = ? AND path = ?",
+                old if splice.digest(their_old) == our_new else _without(their_old, ours)[0],
+                *(splice.digest(now) if their_new == splice.digest(was) else "?", later, path),
+            )
+
+
+def _digest(at: datetime, body: str) -> str:
+    return splice.digest(f"{at.date()} {body}".encode())[:32]
+
+
+def _without(content: bytes | None, bodies: list[str]) -> tuple[bytes | None, bool]:
+    """The note without those of the entries that stand in it unchanged, and whether all did."""
+    is_whole = True
+    for body in bodies:
+        if content and (places := splice.places(content, body)):
+            start, end = places[-1]
+            head, rest = content[:start], splice.after_gap(content[end:])
+            content = head + rest if rest else head.removesuffix(splice.line_ending(content).encode())
+        else:
+            is_whole = False
+    return content, is_whole
