@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 import pytest
 
 from assistant.turn import Turn
-from services.core import DaywardError, ForeignTextError, Trust
+from services.core import DaywardError, ForeignTextError, Period, Trust
 from services.core.sql import engine
 from services.health.history import Origin
 from services.intake.log import Intake
@@ -170,6 +170,12 @@ async def test_a_runaway_query_is_stopped_and_the_next_one_works(life, rows, mon
         patch.setattr(engine, "MAX_SECONDS", 0.5)
         await rows("SELECT sum(hash(n)) FROM range(1000000000000) r(n)")
     assert await rows("SELECT count(*) FROM days") == [(14,)]
+
+
+async def test_a_wide_table_fits_the_memory_limit(owner, rows):
+    wide = {f"factor_{n}": n + 2 for n in range(300)}
+    owner.app.health.save(Origin.TABLE, {}, dict.fromkeys(Period.ending(TODAY, 200).days(), wide))
+    assert await rows("SELECT count(*), avg(factor_299) FROM days") == [(200, 301)]
 
 
 async def test_a_result_knows_the_days_that_it_rests_on(life):

@@ -38,7 +38,11 @@ def usage(sql: str) -> SqlUsage:
 
 
 def load(
-    table: str, source: int, columns: Sequence[Column], batches: list[bytes], paths: Collection[str] | None
+    table: str,
+    source: int,
+    columns: Sequence[Column],
+    batches: list[list[bytes]],
+    paths: Collection[str] | None,
 ) -> None:
     _store().load(table, source, columns, batches, paths)
 

@@ -22,7 +22,7 @@ from services.core.table_versions import TableVersions
 from services.core.trust import Trust
 
 MAX_SECONDS, IDLE_SECONDS = 4.5, 300
-MAX_SQL_CHARACTERS, CELLS_AT_ONCE = 10_000, 50_000
+MAX_SQL_CHARACTERS, ROWS_AT_ONCE = 10_000, 1_000
 STOPPED = "The query was stopped, as it took too much time or memory. Ask for less, or join on the date."
 
 type Files = Mapping[str, Hashable]
@@ -35,6 +35,10 @@ class _Loaded:
     versions: dict[str, int]
     columns: dict[str, Column]
     remark: str
+
+
+def _as_json(values: list[object]) -> bytes:
+    return json.dumps(values, default=str, ensure_ascii=False).encode(errors="replace")
 
 
 class QueryEngine:
@@ -116,7 +120,7 @@ class QueryEngine:
 
     def _read_change(
         self, number: int, list_files: Callable[[Callable[[], Files]], Files]
-    ) -> tuple[_Loaded, list[bytes], list[str] | None] | None:
+    ) -> tuple[_Loaded, list[list[bytes]], list[str] | None] | None:
         """What will then be loaded, the rows as JSON, and the files whose rows they replace, if not all."""
         source, old, paths = self._sources[number], self._loaded.get(number), None
         try:
@@ -143,8 +147,10 @@ class QueryEngine:
                 Rows((), remark=f"Some columns are missing. {error}"),
             )
         columns = {column.name: column for column in (*source.columns, *found.columns)}
-        batches = batched(found.rows, 1 + CELLS_AT_ONCE // max(len(columns), 20), strict=False)
-        encoded = [json.dumps(it, default=str, ensure_ascii=False).encode(errors="replace") for it in batches]
+        encoded = [
+            [_as_json([row.get(name) for row in rows]) for name in columns]
+            for rows in batched(found.rows, ROWS_AT_ONCE, strict=False)
+        ]
         return _Loaded(stamp, files, versions, columns, found.remark), encoded, paths
 
     def _read(self, number: int) -> Rows:

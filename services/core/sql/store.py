@@ -48,10 +48,10 @@ class TableStore:
         table: str,
         source: int,
         columns: Sequence[Column],
-        batches: Iterable[bytes],
+        batches: Iterable[list[bytes]],
         paths: Collection[str] | None,
     ) -> None:
-        """Replace a source's rows, or those with these paths. Each batch is a JSON list of rows."""
+        """Replace a source's rows, or those with these paths. A batch has a JSON list for each column."""
         stored = f"stored.source_{source}"
         if paths is None:
             listed = ", ".join(f"{quoted(column.name)} {column.type}" for column in columns)
@@ -60,12 +60,10 @@ class TableStore:
             self._db.execute(f"CREATE OR REPLACE VIEW {table} AS {self._joined(table)}")
         else:
             self._db.execute(f"DELETE FROM {stored} WHERE path IN (SELECT unnest(?))", [list(paths)])
-        shape = json.dumps([{column.name: column.type for column in columns}])
+        # Read as rows, JSON with 300 columns takes DuckDB a gigabyte.
+        lists = ", ".join(f"""unnest(from_json(?, '["{column.type}"]'))""" for column in columns)
         for batch in batches:
-            self._db.execute(
-                f"INSERT INTO {stored} SELECT unnest(from_json(?, ?), max_depth := 2)",
-                [batch.decode(), shape],
-            )
+            self._db.execute(f"INSERT INTO {stored} SELECT {lists}", [values.decode() for values in batch])
 
     def query(self, sql: str, now: datetime, max_rows: int) -> QueryResult:
         """The result is foreign if it would differ without the others' text that the query exposes."""
