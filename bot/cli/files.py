@@ -1,20 +1,14 @@
-"""Commands that take in the owner's files."""
+"""Commands that read the owner's files."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from bot.cli.common import AsJson, in_loop, open_app, print_json, progress
+from bot.cli.common import AsJson, in_loop, print_json, progress
 from bot.cli.table import cli
 from config import load_settings
 from services.core import DaywardError, Unavailable
-
-
-@cli.command("import")
-def import_file(path: Annotated[Path, typer.Argument(metavar="PATH")]) -> None:
-    """Import a daily table, chat transcripts, or a health, ChatGPT, Claude or mnemosyne-core export."""
-    typer.echo(open_app().importer.import_path(path, progress))
 
 
 @cli.command("transcribe")

@@ -22,9 +22,10 @@ from services.factors.edits import Edits
 from services.factors.habits import Habits
 from services.factors.notes import notes_factors
 from services.factors.service import Factor, Factors
+from services.factors.tables import factor_table
 from services.health.history import HealthHistory
 from services.health.readings import BEDTIME
-from services.health.table_numbers import meanings
+from services.importing.numbers import meanings
 
 MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
@@ -79,6 +80,7 @@ class FactorsFeature(Feature):
             jobs=[
                 habit_extraction_job(self.habits, self.factors, core.channel.runner, core.usage, core.clock)
             ],
+            tables=[factor_table(self.factors, core.notes, core.clock)],
             factor_sources=[notes_factors(self.diary, self.habits, health)],
         )
 

@@ -73,6 +73,10 @@ class Database:
         row = self.one(sql, *values)
         return row[0] if row else None
 
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """An SQL function, for this thread's connection."""
+        self._connection.create_function(name, -1, function, deterministic=True)
+
     def close(self) -> None:
         """This thread's connection."""
         if connection := vars(self._per_thread).pop("connection", None):
@@ -113,6 +117,15 @@ class Database:
         finally:
             if durable:
                 connection.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def authorizer(self, callback: Callable[..., int]) -> Iterator[None]:
+        """SQLite tells it what each of this thread's statements is about to do."""
+        self._connection.set_authorizer(callback)
+        try:
+            yield
+        finally:
+            self._connection.set_authorizer(None)
 
     def stop(self, *, is_damaged: bool) -> None:
         if self.when_stopped and not self.stopped:

@@ -20,6 +20,7 @@ from services.calendar import eventkit_scripts
 from services.core import DaywardError, Trust
 from services.core.outbox import Message
 from services.documents.reading import Content
+from services.importing.format import ImportRun
 from services.memory.fact import new_fact
 from services.web.search import SearchResult
 from services.work.items import WorkItem
@@ -47,6 +48,7 @@ OTHER_VARIANTS = {
     "search_work": {"list": {}, "search": {"query": "pelican"}},
     "change_apple_reminders": {"add": {"action": "add"}},
     "show_on_mac": {"notification": {"text": "Hello"}},
+    "query_life": {table: {"sql": f"FROM {table}"} for table in ("entries", "intake", "tasks", "events")},
     "paint": {"start": {"background": "sky"}},
 }
 KNOWN_SOURCES = {
@@ -182,7 +184,8 @@ def owner(tmp_path, driven_time, model, monkeypatch):
     owner = Owner(tmp_path, driven_time, model, **work_settings(tmp_path, model.url))
     plant_at_work(owner.app)
     owner.app.archive.add(
-        [archive.ArchivedChat("1", "ChatGPT", PLANTED, [archive.ArchivedMessage(True, PLANTED)])], print
+        [archive.ArchivedChat("1", "ChatGPT", PLANTED, [archive.ArchivedMessage(True, PLANTED)])],
+        ImportRun(1, owner.app.clock.today()),
     )
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))
