@@ -51,12 +51,12 @@ _CALCULATIONS = {
     "lowest": "lowest|min(?:imum)?(?= [a-z])|shortest|fewest",
 }
 _COUNT = re.compile(r"\bhow (?:many (?:(days|nights)|times|workouts|sessions)|often)\b")
-_GROUPING = re.compile(r"\b(?:per|each|every|by|which|weekly|monthly|yearly|weekdays?)\b")
+_GROUPING = re.compile(r"\b(?:per|each|every|by|(?<!on )which|weekly|monthly|yearly|weekdays?)\b")
 _ON_SOME_DAYS = re.compile(
-    r"\b(?:days?|nights?) (?:when|where|on which|that|with|i)\b|\b(?:after|when i|time i)\b"
+    r"\b(?:days?|nights?) (?:when|where|on which|that|with|i)\b|\b(?:after|when i|last time)\b"
 )
-_LAST = re.compile(r"\b(?:(?:last|latest|most recent) (\d+)|most recent)\b")
-_OF_WHICH = r"\b(?:for|of|during|over|in|on|per) (?:(?:my|the|all|an?|last|\d+) )*"
+_LAST = re.compile(r"\b(?:(?:first|last|latest|most recent) (\d+)|most recent|last time)\b")
+_OF_WHICH = r"\b(?:for|of|during|over|in|on|per|last|first) (?:(?:my|the|all|an?|last|first|\d+) )*"
 _EXERCISE = re.compile(r"\b(?:work(?:ed)? ?outs?|exercis\w+|train\w*|sports?|ran|rode|swam|cycl\w+)\b")
 _DAY_BEFORE = re.compile(r"\b(?:after|before|previous|following|next)\b")
 
@@ -140,6 +140,9 @@ class QueryForm:
         rest, is_english = _PERIOD.sub(" ", said), bool(_IS_ENGLISH.search(said))
         numbers = [float(it) if "." in it else int(it) for it in _NUMBER.findall(rest)]
         last = [int(count or 1) for count in _LAST.findall(rest)]
+        last = last or [1] * bool(
+            re.search(rf"\b(?:first|last|latest) {self._workout_pattern(said)}\b", rest)
+        )
         others = [number for number in numbers if number not in last]
         is_compared = bool(_found(_COMPARISONS, rest))
         counts = [None, *(it for it in others if isinstance(it, int) and it > 0 and not is_compared)]
@@ -174,6 +177,7 @@ class QueryForm:
             raise DaywardError("I could not tell which figure you mean. Ask in other words.") from None
         if _IS_ENGLISH.search(said):
             filled.workout = self._checked_workout(filled, said)
+            filled.from_the_start = "first" in said.split()
         if filled.measure in COUNTS and filled.only_if and not filled.workout:  # "How often was my HRV low?"
             is_of_days = filled.only_if.measure not in form.WORKOUT_MEASURES
             filled.measure = form.DAY_COUNT if is_of_days else filled.measure
@@ -190,12 +194,18 @@ class QueryForm:
     def _asked_about(self, said: str) -> list[str]:
         if count := _COUNT.search(said):
             return [form.DAY_COUNT] if count[1] else [*COUNTS]
-        measures = self._measures(said)
-        workout = "|".join([*map(re.escape, self._named_kinds(said)), "workout"])
-        if re.search(rf"{_OF_WHICH}(?:{workout})\w*\b(?! days)", _ON_SOME_DAYS.split(said)[0]):
+        # Each kind is a yes-or-no factor too, which suits only a condition.
+        kinds = {"workout", *form.workout_kinds(self.tables)}
+        measures = [name for name in self._measures(said) if name not in kinds]
+        if re.search(
+            rf"{_OF_WHICH}{self._workout_pattern(said)}\w*\b(?! days)", _ON_SOME_DAYS.split(said)[0]
+        ):
             measures = [name for name in measures if name in form.WORKOUT_MEASURES]
         is_calculated = measures and _found(_CALCULATIONS, said) and "number of" not in said
         return measures if is_calculated else [*measures, *COUNTS]
+
+    def _workout_pattern(self, said: str) -> str:
+        return f"(?:{'|'.join([*map(re.escape, self._named_kinds(said)), 'workout'])})"
 
     def _named_kinds(self, said: str) -> list[str]:
         """The most exact first. In "steps I walked" there is no walk."""
@@ -219,8 +229,9 @@ class QueryForm:
         clause = re.split(r"\b(?:when|where|with|if|did)\b", said)[-1]
         units = _found(_UNITS, said, r"\d ?") or _found(_UNITS, clause, " ")
         may_look_back = not is_english or _DAY_BEFORE.search(_PERIOD.sub(" ", said))
+        kinds = {"workout", *form.workout_kinds(self.tables)} if _found(_COMPARISONS, said) else set()
         return _object(
-            measure=_one_of(self._measures(said)),
+            measure=_one_of([name for name in self._measures(said) if name not in kinds]),
             comparison=_one_of(_found(_COMPARISONS, said)[:1] or list(get_args(form.Comparison))),
             value=_one_of(numbers),
             unit=_one_of(units or [None, *(() if is_english else get_args(form.Unit))]),

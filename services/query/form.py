@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from services.core import DaywardError, Period, short_date
+from services.core import DaywardError, Period, counted, short_date
 from services.core.factor_source import spoken
 from services.core.table import DAYS, Outline, quoted
 from services.core.wording import describe_period
@@ -69,6 +69,8 @@ class QuestionForm(BaseModel):
     only_if: Condition | None = None
     last: int | None = None
     """Only so many of the most recent days or workouts."""
+    from_the_start: bool = False
+    """`last` counts the earliest instead."""
     top: int | None = None
     per: Grouping | None = None
 
@@ -133,8 +135,9 @@ def as_sql(form: QuestionForm, period: Period | None, tables: dict[str, Outline]
     column, newest = quoted(measure.column), "start_time DESC" if table == WORKOUTS else "date DESC"
     rows = f"{table} WHERE {' AND '.join(where)}" if where else table
     if form.last:
-        rows = f"(SELECT * FROM {rows} ORDER BY {newest} LIMIT {form.last})"
-        words.append(f"the last {form.last} {table}")
+        end, order = ("first", newest.removesuffix(" DESC")) if form.from_the_start else ("last", newest)
+        rows = f"(SELECT * FROM {rows} ORDER BY {order} LIMIT {form.last})"
+        words.append(f"the {end} {counted(form.last, table.removesuffix('s'))}")
     words.append(describe_period(period.first, period.last, _day) if period else "all time")
 
     title = form.measure if form.measure in COUNTS else f"{calculate} {form.measure}"

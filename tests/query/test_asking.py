@@ -80,11 +80,12 @@ FORMS = {
     "How far did I run in January?": (filled(DISTANCE, "total", "january"), [15.5]),
     "What were my 2 shortest nights?": (filled("sleep time", "lowest", top=2), [5.25, 5.5]),
     "How often did I run?": (filled("number of workouts", "count", workout="run"), [2]),
-    "My steps the last time I ran?": (filled("steps", "latest", workout="run"), [9000]),
+    "My steps the last time I ran?": (filled("steps", "latest", workout="run", last=1), [9000]),
     "Average length of my last 2 workouts": (
         filled("workout duration", "average", last=2, workout="any"),
         [75],
     ),
+    "How far was my first run?": (filled(DISTANCE, "total", last=1), [5]),
     "Wie viele km pro Sportart?": (filled(DISTANCE, "total", per="kind of workout"), ["bike", "run"]),
     "How many nights did I sleep 360 minutes or less?": (
         filled(DAYS, "count", **only_if("sleep time", "at most", 360, "minutes")),
