@@ -1,7 +1,7 @@
 import re
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from itertools import accumulate, islice
+from datetime import timedelta
+from itertools import accumulate, islice, pairwise
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
@@ -10,16 +10,21 @@ from assistant.own_words import passages
 from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal
+from services.core.day_words import Phrase
 from services.core.days import day_phrase
 from services.core.matching import share_found
-from services.reminders.phrases import EXAMPLES, read_phrase
+from services.reminders.icalendar_rule import RULE_EXAMPLE
+from services.reminders.offers import offers_for
+from services.reminders.phrases import EXAMPLES, has_time_of_day, part_of_day, read_phrase
+from services.reminders.readings import Reading, readings, with_time
 from services.reminders.reminder import Priority, Reminder
-from services.reminders.resolve import UnclearTime, resolve, usual_offers
+from services.reminders.resolve import repeats
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
 from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
 
 LIST_CHARACTERS = 6_000
+LABEL_CHARACTERS = 30
 PROMPTS_APART = timedelta(hours=1)
 
 
@@ -32,11 +37,18 @@ def _numbered(reminder: Reminder, clock: Clock) -> str:
     return f"{reminder.id}. {'Task: ' * (not reminder.schedule)}{line(reminder, clock, 300)}"
 
 
-def _names_only_a_day(when: str) -> bool:
-    phrase = read_phrase(when) or day_phrase(when) or {}
-    day = phrase.get("day", {})
-    has_part = "part" in day or day.get("near") == "tonight"
-    return bool(phrase) and phrase.keys() <= {"day", "weekday", "week"} and not has_part
+def _phrase(when: str) -> Phrase:
+    if not (phrase := read_phrase(when) or day_phrase(when)):
+        raise DaywardError(
+            f"That time is not one that I can read. Put it like {EXAMPLES}. For any other routine, give an "
+            f"RRULE as `when`, such as {RULE_EXAMPLE}, with DTSTART before it if it starts later."
+        )
+    return phrase
+
+
+def _comes_too_often(schedule: Schedule) -> bool:
+    walls = [each.wall for each in islice(schedule.occurrences(), 100)]
+    return any(later - earlier < PROMPTS_APART for earlier, later in pairwise(walls))
 
 
 def _terms(reminder: Reminder) -> str:
@@ -61,10 +73,13 @@ class ReminderTools:
     ) -> Plan:
         arguments = {"text": checked_text(text), "priority": priority, "as_prompt": as_prompt}
         title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
-        card = f"**{title}**\n> {literal(text.strip())}"
         # Someone else's text, or a job, must not be able to leave instructions for a later turn.
-        plan = Plan(arguments, Effect.CHANGE if as_prompt else None, card, card_trust=Trust.OWNER)
-        return plan if when is None and not as_prompt else self._timed_plan(plan, when or "", turn, as_prompt)
+        plan = Plan(arguments, Effect.CHANGE if as_prompt else None, f"**{title}**", card_trust=Trust.OWNER)
+        if when is None and not as_prompt:
+            return replace(plan, card=f"{plan.card}\n> {literal(text.strip())}")
+        # With an empty `when`, as /remind gives it, the time is sought in the text.
+        found = with_time(text.strip(), _phrase(when)) if when and when.strip() else readings(text)
+        return self._timed_plan(plan, found, turn, as_prompt)
 
     async def set_reminder(
         self,
@@ -195,15 +210,20 @@ class ReminderTools:
         )
         if not when:
             return plan
-        if reminder.repeats and "repeat" not in (read_phrase(when) or day_phrase(when) or {"repeat": {}}):
+        phrase = _phrase(when)
+        if reminder.repeats and not repeats(phrase):
             assert reminder.schedule
             raise DaywardError(
                 f"It repeats {reminder.schedule.wording}. Give the whole new rule, or delete it."
             )
-        if reminder.due and _names_only_a_day(when):
-            when += f" at {self.clock.local(reminder.due):%H:%M}"
-        day = reminder.due and max(self.clock.local(reminder.due).date(), self.clock.local(turn.at).date())
-        return self._timed_plan(plan, when, turn, reminder.is_prompt, day)
+        # A day alone keeps the time of day, and a time of day alone keeps the day.
+        if reminder.due and not repeats(phrase):
+            due = self.clock.local(reminder.due)
+            if phrase.keys() <= {"time", "part", "zone"}:
+                phrase |= _phrase(max(due.date(), self.clock.local(turn.at).date()).isoformat())
+            elif "span" not in phrase and not has_time_of_day(phrase) and not part_of_day(phrase):
+                phrase |= _phrase(f"{due:%H:%M}")
+        return self._timed_plan(plan, [Reading(reminder.text, phrase)], turn, reminder.is_prompt)
 
     def _plan_closing(self, reminder: Reminder, done: bool) -> Plan:
         card = f"**{'Mark this as done?' if done else 'Delete this?'}** {describe(reminder, self.clock)}"
@@ -213,39 +233,41 @@ class ReminderTools:
             card_trust=reminder.trust,
         )
 
-    def _timed_plan(
-        self, plan: Plan, when: str, turn: Turn, is_prompt: bool, day: date | None = None
-    ) -> Plan:
-        """The plan with its schedule, or with a button for each time that may have been meant.
-
-        A time of day alone falls on `day`, if there is one.
-        """
-        zone = self.clock.zone(turn.at)
-        try:
-            if not when.strip():
-                raise UnclearTime("No time was given.", usual_offers(self.clock.local()))
-            if not (phrase := read_phrase(when) or day_phrase(when)):
-                raise DaywardError(f"That time is not one that I can read. Put it like {EXAMPLES}.")
-            if day and phrase.keys() <= {"time", "part", "zone"}:
-                phrase |= read_phrase(day.isoformat()) or {}
-            why, offers = None, [resolve(phrase, turn.at, zone).moved_to(self.clock.zone())]
-        except UnclearTime as unclear:
-            why, offers = str(unclear), unclear.offers
-        first, *second = islice(offers[0].occurrences(), 2)
-        if is_prompt and second and second[0].wall - first.wall < PROMPTS_APART:
-            raise DaywardError("A prompt can repeat once an hour at most, as each run calls the model.")
-        if not why:
-            card = f"{plan.card}\n\n_Time:_ {literal(in_full(first, self.clock))}"
-            return replace(plan, arguments=plan.arguments | {"schedule": first.as_json()}, card=card)
-        choices: dict[str, dict[str, Any]] = {
-            moment_in_short(offer.due, self.clock) + f", {offer.wording}" * bool(offer.rule): {
-                "schedule": offer.as_json()
-            }
-            for offer in offers
+    def _timed_plan(self, plan: Plan, found: list[Reading], turn: Turn, is_prompt: bool) -> Plan:
+        """The plan with its schedule, or with a button for each time and text that may have been meant."""
+        offers = offers_for(found, turn.at, self.clock.zone(turn.at))
+        texts = {
+            each.moved_to(self.clock.zone()): text
+            for each, text in islice(offers.texts.items(), MAX_CHOICES - 1)
         }
-        if not when.strip() and not is_prompt:
-            choices["Keep as a task"] = {}
-        return replace(plan, card=f"{plan.card}\n\n{why} Pick a time, or name another.", choices=choices)
+        if is_prompt and any(_comes_too_often(each) for each in texts):
+            raise DaywardError("A prompt can repeat once an hour at most, as each run calls the model.")
+        differ, is_new = len(set(texts.values())) > 1, "number" not in plan.arguments
+        options = {
+            each: {"schedule": each.as_json()} | ({"text": text} if is_new else {})
+            for each, text in texts.items()
+        }
+        first = next(iter(texts))
+        card = f"{plan.card}" + f"\n> {literal(texts[first])}" * (is_new and not differ)
+        if not offers.question:
+            card += f"\n\n_Time:_ {literal(in_full(first, self.clock))}"
+            return replace(plan, arguments=plan.arguments | options[first], card=card)
+        choices: dict[str, dict[str, Any]] = {}
+        has_routine = any(each.rule for each in texts)
+        for place, (each, text) in enumerate(texts.items(), 1):
+            label = (
+                f"({place}) " * has_routine
+                + moment_in_short(each.due, self.clock)
+                + f", {each.wording}" * bool(each.rule)
+            )
+            choices[label + f": {shortened(text, LABEL_CHARACTERS)}" * differ] = options[each]
+            # A phone cuts a long button short.
+            card += f"\n- {literal(label)}{f': {literal(text)}' * differ}" * (differ or has_routine)
+        if is_new and not is_prompt and not found[0].phrase:
+            choices["Keep as a task"] = {"text": found[0].text}
+        return replace(
+            plan, card=f"{card}\n\n{literal(offers.question)} Pick a time, or name another.", choices=choices
+        )
 
     def _outcome(self, symbol: str, reminder: Reminder, undo: object) -> Outcome:
         stored = describe(reminder, self.clock)

@@ -16,7 +16,8 @@ from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
 from services.reminders.context import reminders_context
 from services.reminders.delivery import ReminderDelivery
-from services.reminders.phrases import at_colon, read_phrase, split
+from services.reminders.phrases import read_phrase
+from services.reminders.readings import at_colon
 from services.reminders.reminder import Priority, Reminder
 from services.reminders.store import Reminders, checked_text
 from services.reminders.tables import tasks_table
@@ -53,7 +54,7 @@ async def remind(call: Invocation) -> str | None:
     typed, priority = _take_priority(checked_text(typed))
     before, after = at_colon(typed)
     english = None if read_phrase(before) else await in_english(before)
-    when, text = (english, after) if english else split(typed)
+    when, text = (english, after) if english else ("", typed)
     turn = Turn(call.key, call.sent_at, by_owner=True)
     await call.channel.gate.call(
         turn, "set_reminder", json.dumps({"text": text, "when": when, "priority": priority})

@@ -15,8 +15,8 @@ from services.core.wording import long_date
 
 MAX_CHARACTERS = 80
 NO_SUCH_DATE = "The calendar has no such date."
-_NEAR = {"day before yesterday": -2, "yesterday": -1, "day after tomorrow": 2}
-_NEAR |= dict.fromkeys(("today", "tonight", "this"), 0)
+_NEAR = {"day before yesterday": -2, "yesterday": -1, "day after": 2}
+_NEAR |= dict.fromkeys(("today", "tonight", "tonite", "this"), 0)
 
 
 class Look(Enum):
@@ -149,7 +149,7 @@ def dated(said: dict[str, str], today: date, look: Look = Look.AHEAD) -> list[da
     for day, month in readings:
         dates = []
         for year in years or range(today.year - 8, today.year + 9):
-            for each in [_month(month)] if month else range(1, 13):
+            for each in [month_number(month)] if month else range(1, 13):
                 with suppress(ValueError):
                     dates.append(date(year, each, int(day)))
         found.update([each for each in dates[::way] if years or (each - today).days * way >= 0][:1])
@@ -158,7 +158,7 @@ def dated(said: dict[str, str], today: date, look: Look = Look.AHEAD) -> list[da
     return sorted(found)
 
 
-def _month(word: str) -> int:
+def month_number(word: str) -> int:
     return int(word) if word.isdecimal() else [name[:3] for name in MONTHS].index(word[:3]) + 1
 
 
@@ -172,7 +172,7 @@ def _period(said: dict[str, str], today: date, look: Look) -> tuple[date, date]:
         return max(first, today) if name == "weekend" and not step and look is Look.AHEAD else first, sunday
     first = today + relativedelta(months=step, day=1)
     if "month" in said and said.keys() & {"year", "this"}:
-        first = date(int(said.get("year", today.year)), _month(said["month"]), 1)
+        first = date(int(said.get("year", today.year)), month_number(said["month"]), 1)
     elif "month" in said:
         [first] = dated(said | {"day": "1"}, first, {-1: Look.BACK, 1: Look.AHEAD}.get(step, look))
     return first, first + relativedelta(day=31)

@@ -1,137 +1,160 @@
-"""Separates the words for the time from the text of the reminder."""
+"""Finds the pieces of a time in a text, and reads words that are nothing but a time."""
 
 import re
+from dataclasses import replace
 
-from services.core import DaywardError
-from services.core.day_words import NUMBER, WEEKDAY, Needs, Phrase, Piece, find_pieces, is_exact
-from services.reminders.vocabulary import TIMES
+from services.core.day_words import Needs, Phrase, Piece, find_pieces, is_exact
+from services.reminders.vocabulary import HOLIDAYS, ORDINALS, TIMES
+from services.reminders.zones import is_zone
 
 EXAMPLES = '"in 20 minutes", "Friday 14:30", "10 April 08:00" or "every weekday 08:00"'
 MAX_PHRASE_CHARACTERS = 200
-_BELONGS_TO_TEXT = re.compile(r"(?<!\S)(?:for|about|of|the|an?|my|our|since|re) $", re.IGNORECASE)
-# Words beside a time which show that only a part of it was understood.
-_ALTERS_THE_TIME = re.compile(
-    r"\b(?:before|after|until|till|except|not(?: on)?|last|between|or|(?:every|each)(?: \w+)?"
-    rf"|{WEEKDAY} and|{NUMBER} (?:day|week|month)s?) $",
-    re.IGNORECASE,
-)
-_GOES_ON = re.compile(
-    rf",? ?(?:and|or|to|from|&|-|–) ?(?:at |on )?(?:\d|{WEEKDAY}\b)"
-    r"|,? (?:except|until|till|but not|on week(?:day|end)s|at \d{3,4}|\d\d?h|thirty|fifteen|forty)\b"
-    r"| (?:week|[0-5]\d)$",
-    re.IGNORECASE,
-)
-_REPEATS_OTHERWISE = re.compile(r"^\s*every\b|\b(?:twice|times) (?:a day|a week|daily)\b", re.IGNORECASE)
-_KINDS_OF_DAY = {"day", "weekday", "week", "repeat", "span"}
+KINDS_OF_DAY = {"day", "weekday", "week", "span", "nth"}
+_SHORT_PARTS = {"eve": "evening", "arvo": "afternoon", "pm": "afternoon", "nite": "night"}
 
 
 def read_phrase(words: str) -> Phrase | None:
     """None unless all of the words are one time."""
     words = " ".join(words.split()).rstrip(".")
+    if re.match(r"(?i)(?:RRULE:|DTSTART[:;]|(?:\w+=\S+;)*FREQ=)", words):
+        return {"rule": {"text": words.upper()}}
     if len(words) > MAX_PHRASE_CHARACTERS:
         return None
     words = re.sub(r"(?<=\d)T(?=\d)", " ", words)
-    words = re.sub(r"(?<=:\d\d)(?:Z|([+-]\d\d):00)$", r" UTC\1", words)
-    # With no other text around, "5 minutes" and the 9 of "tomorrow 9" can mean only one thing.
-    for attempt in (words, re.sub(r"\b(?<![:.])(\d\d?(?:\.\d\d)?)$", r"at \1", words), f"in {words}"):
-        chains = _chains(attempt)
-        whole = len(chains) == 1 and (chains[0][0].start, chains[0][-1].end) == (0, len(attempt))
-        if whole and _without_repeats(chains[0]) == chains[0]:
-            return _phrase(chains[0])
+    words = re.sub(r"(?<=:\d\d)(?:Z|(?<=\d\d:\d\d:\d\d)([+-]\d\d):00|(\+\d\d):00)$", r" UTC\1\2", words)
+    for attempt in (words, f"in {words}"):
+        pieces = pieces_in(attempt)
+        ends = [0, *(piece.end for piece in pieces)]
+        gaps = zip(ends, [*(piece.start for piece in pieces), len(attempt)], strict=True)
+        if pieces and all(is_gap(attempt[end:start]) for end, start in gaps) and fit_together(pieces):
+            is_initials = len(pieces) == 1 and (pieces[0].kind == "zone" or "short" in pieces[0].values)
+            return None if is_initials and not is_sure(pieces[0]) else phrase_of(pieces)
     return None
 
 
-def at_colon(typed: str) -> tuple[str, str]:
-    """What stands before and after the first colon that is not inside a time or an address."""
-    parts = re.split(r"(?<!\d):(?!//)|:(?!\d|//)", typed, maxsplit=1)
-    return (parts[0], parts[1].strip()) if len(parts) == 2 else ("", typed)
+def pieces_in(text: str) -> list[Piece]:
+    """ "Until" and "from" are joined with the day that follows, and count for nothing without one."""
+    found = list(
+        map(
+            _plain,
+            find_pieces(
+                text, TIMES, r"(?<![^ ,(])\S|@", r"(?![\w'’%°€$£/+]|[-.,:]\d|[-.]\w|@[^\d ])", _is_real
+            ),
+        )
+    )
+    pieces: list[Piece] = []
+    while found:
+        piece = found.pop(0)
+        if piece.kind in ("start", "end") and piece.values.keys() <= {"whole"}:
+            day = _leading_day(text, piece.end, found)
+            if day:
+                words = text[day[0].start : day[-1].end].lower()
+                pieces.append(replace(piece, end=day[-1].end, values=piece.values | {"words": words}))
+                del found[: len(day)]
+            elif (
+                piece.kind == "start"
+                and found
+                and found[0].kind == "time"
+                and found[0].start == piece.end + 1
+            ):
+                found[0] = replace(found[0], start=piece.start, values=found[0].values | {"from": "from"})
+        elif piece.kind == "shift" and not _leading_day(text, piece.end, found):
+            continue
+        else:
+            pieces.append(piece)
+    return pieces
 
 
-def split(typed: str) -> tuple[str, str]:
-    """The words for the time, if any, and the rest. A time before a colon leaves all after it alone."""
-    typed = re.sub(r"(?i)^(?:remind )?me\b,? ", "", re.sub(r"[^\S\n]+", " ", typed.strip()))
-    before, after = at_colon(typed)
-    if read_phrase(before):
-        return before, after
-    chosen = _choose(typed)
-    for run in chosen:
-        if _ALTERS_THE_TIME.search(typed[: run[0].start]) or _GOES_ON.match(typed, run[-1].end):
-            raise _unsure()
-    when, rest = " ".join(typed[run[0].start : run[-1].end] for run in chosen), typed
-    for run in sorted(chosen, key=lambda run: -run[0].start):
-        rest = f"{rest[: run[0].start].rstrip(' ,')} {rest[run[-1].end :].lstrip(' ,')}"
-    if chosen and _REPEATS_OTHERWISE.search(rest):
-        raise _unsure()
-    return when, re.sub(r"(?i)^(?:[:–—]|-\s)?\s*(?:to )?|\s[-–—.]$", "", rest.strip()).strip()
+def _is_real(piece: Piece) -> bool:
+    """ "London time" is a zone, and "story time" is not."""
+    return "city" not in piece.values or is_zone(piece.values["city"])
 
 
-def _unsure() -> DaywardError:
-    return DaywardError(
-        f"I am not sure which time you mean. Put one time first, then a colon and the text. "
-        f"I understand times such as {EXAMPLES}."
+def _leading_day(text: str, end: int, following: list[Piece]) -> list[Piece]:
+    day: list[Piece] = []
+    for piece in following:
+        if piece.kind not in KINDS_OF_DAY or text[end : piece.start] not in (" ", " of ", ", "):
+            break
+        if is_routine({piece.kind: piece.values}) or not fit_together([*day, piece]):
+            break
+        day.append(piece)
+        end = piece.end
+    return day
+
+
+def _plain(piece: Piece) -> Piece:
+    """With one spelling for what can be said in several ways."""
+    said = dict(piece.values)
+    if "day" in said:
+        said["day"] = str(ordinal(said["day"]))
+    if holiday := said.pop("holiday", None):
+        said["month"], said["day"] = map(str, HOLIDAYS[re.sub("['’]", "", holiday)])
+    if "short" in said:
+        said["part"] = _SHORT_PARTS.get(said["short"], "morning")
+    if re.search(
+        r"\b(?:tonight|tonite|nightly|weeknight)",
+        " ".join(said.get(name, "") for name in ("near", "adverb", "days")),
+    ):
+        said["part"] = "night"
+    if period := said.pop("next", None):
+        said["span"] = f"1 {period}"
+    if minutes := said.pop("minutes", None):
+        said["span"] += f" {minutes} min"
+    if piece.kind == "weekday":
+        said.setdefault(
+            "days",
+            "mon wed fri" if "w" in said.get("every", "") else "weekday" if said.get("every") else "friday",
+        )
+        said |= {"which": "next"} if said.get("which") == "nxt" else {}
+    if re.search(r"days\b|ends\b|ings\b|nights\b|noons\b", f"{said.get('days')} {said.get('part')}"):
+        said.setdefault("every", "every")
+    return replace(piece, values=said)
+
+
+def ordinal(word: str) -> int:
+    return ORDINALS.get(word.replace("-", " ")) or int(re.sub(r"\D", "", word))
+
+
+def is_gap(between: str) -> bool:
+    """Whether two pieces with this between them belong together."""
+    return between.strip(" ,()").lower() in ("", "of", "-", "–")
+
+
+def is_exact_span(piece: Piece) -> bool:
+    return piece.kind == "span" and is_exact(piece.values["span"])
+
+
+def fit_together(pieces: list[Piece]) -> bool:
+    """Whether they can be one time, in which nothing is said twice."""
+    said = [piece.kind for piece in pieces]
+    for piece in pieces:
+        said += {"span": ["day", "nth", "week"], "nth": ["day", "weekday"], "window": ["time"]}.get(
+            piece.kind, []
+        )
+        said += ["time", "weekday", "part"] * is_exact_span(piece)
+        said += ["part"] * ("near" in piece.values and "part" in piece.values)
+    return len(said) == len(set(said))
+
+
+def is_routine(phrase: Phrase) -> bool:
+    return any(kind in ("repeat", "interval", "rule") or "every" in said for kind, said in phrase.items())
+
+
+def has_time_of_day(phrase: Phrase) -> bool:
+    return not phrase.keys().isdisjoint({"time", "window", "interval", "rule"}) or is_exact(
+        phrase.get("span", {}).get("span", "")
     )
 
 
-def _choose(typed: str) -> list[list[Piece]]:
-    end = len(typed.rstrip(".! "))
-    runs, chains = [], _chains(typed)
-    for chain in chains:
-        # In "say we meet at 15:00 tomorrow at 9", the pieces nearest to the edge are the time.
-        run = _without_repeats(chain) if chain[0].start == 0 else _without_repeats(chain[::-1])[::-1]
-        if not any(piece.kind == "repeat" for piece in run):
-            run = [piece for piece in run if piece.kind != "end"]
-        if run and _is_a_time(run, end) and not _BELONGS_TO_TEXT.search(typed[: run[0].start]):
-            runs.append(run)
-    runs.sort(key=lambda run: (run[0].start > 0, run[-1].end < end))
-    timed = [run for run in runs if _has_time(run)]
-    if len(timed) > 1 and timed[0][0].start > 0:
-        raise _unsure()
-    chosen = (timed or runs)[:1]
-    if chosen and not any(piece.kind in _KINDS_OF_DAY for piece in chosen[0]):
-        chosen += [run for run in runs if run not in chosen and not _has_time(run)][:1]
-    elif chosen and "repeat" not in _phrase(chosen[0]):
-        chosen += [run for run in runs if list(_phrase(run)) == ["repeat"]][:1]
-    kinds = {piece.kind for run in chosen for piece in run}
-    if "repeat" in kinds and "end" not in kinds and list(_phrase(chains[-1])) == ["end"]:
-        chosen.append(chains[-1])
-    return chosen
+def part_of_day(phrase: Phrase) -> str | None:
+    return phrase.get("part", {}).get("part") or next(
+        (said["part"] for said in phrase.values() if "part" in said), None
+    )
 
 
-def _has_time(run: list[Piece]) -> bool:
-    spans = (piece.values["span"] for piece in run if piece.kind == "span")
-    return "time" in _phrase(run) or any(map(is_exact, spans))
-
-
-def _is_a_time(run: list[Piece], end: int) -> bool:
-    if all(piece.kind in ("zone", "end") for piece in run):
-        return False
-    needs = run[0].needs if len(run) == 1 else Needs.NOTHING
-    return needs is Needs.NOTHING or run[-1].end >= end or (needs is Needs.AN_EDGE and run[0].start == 0)
-
-
-def _chains(text: str) -> list[list[Piece]]:
-    """The pieces, grouped where nothing but a comma stands between them."""
-    chains: list[list[Piece]] = []
-    for piece in find_pieces(text, TIMES, r"(?<![^ ,(])\S", r"(?![\w'’%°€$£/]|[-.,:]\d|-\w)"):
-        if chains and not text[chains[-1][-1].end : piece.start].strip(", "):
-            chains[-1].append(piece)
-        else:
-            chains.append([piece])
-    return chains
-
-
-def _without_repeats(chain: list[Piece]) -> list[Piece]:
-    """Up to the first piece that says again what an earlier one has said."""
-    said: set[str] = set()
-    for count, piece in enumerate(chain):
-        says = {"day" if piece.kind == "span" else piece.kind}
-        if piece.kind == "span" and _has_time([piece]):
-            says |= {"time", "weekday", "week", "part"}
-        if says & said:
-            return chain[:count]
-        said |= says
-    return chain
-
-
-def _phrase(pieces: list[Piece]) -> Phrase:
+def phrase_of(pieces: list[Piece]) -> Phrase:
     return {piece.kind: piece.values for piece in pieces}
+
+
+def is_sure(piece: Piece) -> bool:
+    return piece.needs is Needs.NOTHING

@@ -17,7 +17,7 @@ class Schedule:
     follows_owner: bool = False
     """A routine keeps its wall-clock time in whichever zone the owner is."""
     rule: str | None = None
-    """An iCalendar recurrence rule without a count, so that it can start again from any occurrence."""
+    """iCalendar recurrence rules, one a line. They have no count, so they can start from any occurrence."""
     wording: str = ""
     """The rule as the owner reads it."""
     began: datetime | None = field(default=None, compare=False)
@@ -50,7 +50,12 @@ class Schedule:
 
     def occurrences(self) -> Iterator["Schedule"]:
         walls = rrulestr(self.rule, dtstart=self.wall) if self.rule else [self.wall]
-        return (replace(self, wall=wall) for wall in walls)
+        last = None
+        for each in (replace(self, wall=wall) for wall in walls):
+            # On the night that skips an hour, 02:00 and 03:00 are one moment.
+            if last is None or each.due > last:
+                last = each.due
+                yield each
 
     def after(self, moment: datetime) -> "Schedule | None":
         return next((each for each in self.occurrences() if each.due > moment), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 
 from services.core import Clock, Trust, literal, long_date, short_date
 from services.reminders.reminder import Reminder
@@ -10,6 +11,7 @@ from services.reminders.store import Reminders
 from services.reminders.zones import zone_name
 
 BRIEFED = 5
+LATER_TIMES = 3
 LISTED_CHARACTERS = 120
 
 
@@ -44,7 +46,13 @@ def describe(reminder: Reminder, clock: Clock) -> str:
     kind = "Prompt" if reminder.is_prompt else "Reminder" if reminder.schedule else "Task"
     when = f" for {literal(in_full(reminder.schedule, clock))}" if reminder.schedule else ""
     priority = f", {reminder.priority} priority" * (reminder.priority != "normal")
-    return f"{kind}{when}{priority}\n> {literal(reminder.text)}"
+    then = _later_times(reminder.schedule, clock) if reminder.schedule else ""
+    return f"{kind}{when}{priority}{then}\n> {literal(reminder.text)}"
+
+
+def _later_times(schedule: Schedule, clock: Clock) -> str:
+    later = [moment_in_short(each.due, clock) for each in islice(schedule.occurrences(), 1, 1 + LATER_TIMES)]
+    return f"\nThen {literal('; '.join(later))}" * bool(later)
 
 
 def line(reminder: Reminder, clock: Clock, max_characters: int | None = LISTED_CHARACTERS) -> str:

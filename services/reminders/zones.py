@@ -13,15 +13,34 @@ from services.core import Clock, DaywardError, literal, weekday_name
 _REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _ALSO_CALLED = {
     "UTC": ("utc", "gmt"),
-    "Europe/London": ("bst", "uk"),
-    "Europe/Berlin": ("cet", "cest"),
+    "Europe/London": ("bst", "uk", "british"),
+    "Europe/Berlin": ("cet", "cest", "central european", "german", "germany"),
+    "Europe/Athens": ("eet", "eest"),
+    "Europe/Moscow": ("msk",),
+    "Australia/Sydney": ("aest", "aedt", "aet"),
+    "Australia/Perth": ("awst",),
+    "Pacific/Auckland": ("nzst", "nzdt", "nzt", "nz", "new zealand"),
+    "Asia/Singapore": ("sgt",),
+    "Asia/Hong_Kong": ("hkt",),
+    "Asia/Seoul": ("kst", "korea"),
     "Asia/Tokyo": ("jst", "japan"),
-    "Asia/Kolkata": ("india", "delhi", "new delhi", "mumbai"),
+    "Asia/Kolkata": ("ist", "india", "delhi", "new delhi", "mumbai"),
     "Asia/Shanghai": ("china", "beijing"),
-    "America/New_York": ("est", "edt", "eastern"),
-    "America/Chicago": ("cst", "cdt", "central"),
-    "America/Denver": ("mst", "mdt", "mountain"),
-    "America/Los_Angeles": ("pst", "pdt", "pacific", "san francisco"),
+    "America/New_York": ("et", "est", "edt", "eastern", "us eastern", "east coast", "ny", "nyc", "boston"),
+    "America/Chicago": ("ct", "cst", "cdt", "central"),
+    "America/Denver": ("mt", "mst", "mdt", "mountain"),
+    "America/Los_Angeles": (
+        "pt",
+        "pst",
+        "pdt",
+        "pacific",
+        "west coast",
+        "la",
+        "sf",
+        "san francisco",
+        "seattle",
+        "california",
+    ),
 }
 WHAT_MOVES = (
     "Routines, quiet hours, the briefing and the note's day follow it. Single reminders keep their instant."
@@ -40,6 +59,10 @@ def _by_name() -> dict[str, str]:
 def _plain(name: str) -> str:
     letters = (each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     return " ".join("".join(letters).lower().replace("_", " ").split())
+
+
+def is_zone(name: str) -> bool:
+    return _plain(name) in _by_name()
 
 
 def find_zone(name: str) -> ZoneInfo:

@@ -28,8 +28,8 @@ from services.importing.upload import parsing
 from services.memory.fact import DEFAULT_TOPIC, Fact
 from services.memory.sheet import Sheet
 from services.paint.canvas import SIZE, _read_row
-from services.reminders.phrases import read_phrase, split
-from services.reminders.resolve import resolve
+from services.reminders.offers import offers_for
+from services.reminders.readings import readings
 from services.search.passages import passages
 from services.search.scope import Scope, named_period, take_operators, take_recent_period
 from services.speech.speaker import sayable
@@ -98,11 +98,8 @@ def keeps(before, after):
 
 
 def reminder_phrase(text):
-    when, rest = split(text)
-    keeps(text, when + rest)
-    for words in (when, text):
-        if phrase := read_phrase(words):
-            resolve(phrase, NOW, ZoneInfo("Europe/Warsaw"))
+    for rest in offers_for(readings(text), NOW, ZoneInfo("Europe/Warsaw")).texts.values():
+        keeps(text, rest)
 
 
 def moment_format(text):

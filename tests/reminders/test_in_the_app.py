@@ -6,6 +6,7 @@ import pytest
 
 from config import build_settings
 from services.core import Period, Trust
+from services.reminders.schedule import Schedule
 from services.reminders.wording import briefing_lines
 from tests.support.app import App
 from tests.support.fake_model import Reply
@@ -375,3 +376,56 @@ async def test_moving_a_reminder_to_another_day_keeps_its_time(owner, model):
     await use(owner, model, "set_reminder", text="Bread", when="tomorrow 14:20")
     calls(model, "change_reminder", which="bread", when="Tuesday")
     assert "Tuesday 19 January 2027 at 14:20" in shown((await owner.say("To Tuesday"))[0])
+
+
+async def test_each_reading_is_a_button_with_its_own_text(alone):
+    [card] = await alone.command("/remind tomorrow 9am CT scan")
+    assert labels(card) == ["Sat 16 Jan, 09:00: CT scan", "Sat 16 Jan, 16:00: scan", "Reject"]
+    await alone.tap(card, "Sat 16 Jan, 09:00: CT scan")
+    assert [shown(each) for each in await due(alone, "2027-01-16T09:00+01:00")] == ["⏰ CT scan"]
+
+
+async def test_an_hour_that_the_model_left_in_the_text_is_asked_about(owner, model):
+    card, _ = await use(owner, model, "set_reminder", text="Call mum at 5pm", when="tomorrow")
+    assert labels(card)[:2] == ["Sat 16 Jan, 09:00: Call mum at 5pm", "Sat 16 Jan, 17:00: Call mum"]
+
+
+async def test_the_model_is_told_of_rules_and_the_receipt_shows_what_one_comes_to(owner, model):
+    await use(owner, model, "set_reminder", text="Club", when="Tuesdays in odd months")
+    assert "RRULE" in model.requests[-1].tool_results[0]
+    rule = "FREQ=MONTHLY;BYMONTH=1,3;BYDAY=-1TU;BYHOUR=18;BYMINUTE=30"
+    receipt, _ = await use(owner, model, "set_reminder", text="Club", when=rule)
+    assert "every month on the last Tuesday in January, March at 18:30, next on Tuesday 26" in shown(receipt)
+    assert "Then Tue 30 Mar, 18:30; Tue 25 Jan 2028, 18:30" in shown(receipt)
+
+
+async def test_a_window_keeps_its_times_when_the_clocks_skip_an_hour(alone):
+    alone.time.set("2027-03-28T00:00+01:00")
+    await alone.command("/remind every hour from 1am to 4am feed")
+    assert await times_sent(alone, 5) == ["28 01:00+0100", "28 03:00+0200", "28 04:00+0200"]
+
+
+async def test_several_times_a_day_are_snoozed_moved_listed_and_follow_the_owner(owner, model):
+    await owner.command("/remind every day at 10:00 and 20:30 pill")
+    [message] = await due(owner, minutes=30)
+    await owner.tap(message, "Snooze 1 h")
+    assert await times_sent(owner, 12) == ["15 11:00+0100", "15 20:30+0100"]
+    await use(owner, model, "change_reminder", which=1, when="weekdays at 8am and 7:15pm")
+    assert "pill (every weekday at 08:00 and 19:15)" in shown((await owner.command("/reminders"))[0])
+    await owner.command("/timezone Tokyo")
+    assert await times_sent(owner, 64) == ["18 08:00+0900", "18 19:15+0900"]
+    [late] = await due(owner, "2027-01-20T09:00+09:00")
+    assert "2 earlier times, from Tue 19 Jan, 08:00" in shown(late)
+
+
+async def test_a_routine_stored_by_an_earlier_release_keeps_its_times(alone):
+    stored = {
+        "wall": "2027-01-15T10:00:00",
+        "zone": "Europe/Warsaw",
+        "follows_owner": True,
+        "wording": "often",
+    }
+    stored["rule"] = "FREQ=WEEKLY;BYDAY=FR,SA;INTERVAL=1;UNTIL=20270116T235959"
+    alone.app.reminders.add("old", "pill", Schedule.from_json(json.dumps(stored)), Trust.OWNER)
+    assert await times_sent(alone, 30) == ["15 10:00+0100", "16 10:00+0100"]
+    assert alone.app.reminders.timed() == []
