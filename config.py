@@ -205,6 +205,10 @@ class Settings(BaseModel):
     daily_notes_folder: VaultFolder | None = _setting(
         None, "The folder of daily notes; by default the one that the vault's own settings name."
     )
+    old_daily_notes_folders: VaultFolders = _setting(
+        "", "Further vault folders whose dated notes are your diary, separated by commas."
+    )
+    tasks_note: VaultFolder = _setting("Tasks.md", "The note in the vault to which new tasks are added.")
     memory_folder: VaultFolder = _setting(
         "30 AI Assistant/memory", "The vault folder in which the assistant keeps its own logs."
     )

@@ -23,6 +23,18 @@ _BREAKS = [
     re.compile(pattern)
     for pattern in (r"\n\s*\n", r"\n", r"[.!?…।؟]\S{0,2}\s|[。！？]", r"[,;:،]\s|[，、；]", r"\s", r".{100}")
 ]
+_MIN_CODE_SYMBOLS = 40
+"""A long word or a list of checksums has fewer different characters than Base64."""
+_FOR_MACHINES = re.compile(
+    r"""(?:!\[\])? \(<?data:[\w/+.-]+[;,][^)\n]*+\)?                  # a picture in the text
+    | (?:<img\s[^<>]{0,200}?)? \bdata:[\w/+.-]++[;,][^\s"'<>]++ (?:["'][^<>]{0,200}>)?
+    | <(?P<tag>svg|style)\b (?:(?!<(?P=tag)\b).)*? </(?P=tag)>
+    | ^```(?:compressed-json | json\s*\{\s*"type":\s*"excalidraw") .*? (?:^```|\Z)  # a drawing
+    | (?<![\w+/=-]) (?P<code>                                        # Base64, in many lines or one
+      (?:[\w+/=]{60,}+\r?\n[ \t>]*+){2,} (?:[\w+/=]++\r?$)? | [\w+/=-]{200,} )
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE | re.ASCII,
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,8 @@ def passages(text: str, trust: Trust) -> list[Passage]:
     return [
         Passage(piece.strip(), headings, Trust.of(trust, label))
         for section, headings, label in _sections(text)
-        for piece in _cut(section)
+        for stretch in _readable(section)
+        for piece in _cut(stretch)
         if piece.strip(" \t\r\n-*_")
     ]
 
@@ -65,6 +78,16 @@ def _sections(text: str) -> Iterator[tuple[str, str, Trust]]:
             trail = {level: name for level, name in trail.items() if level < depth}
             trail[depth] = heading["heading"][:100]
     yield text[start:], " ".join(trail.values()), label
+
+
+def _readable(text: str) -> Iterator[str]:
+    """The stretches between what no person would read."""
+    start = 0
+    for found in _FOR_MACHINES.finditer(text):
+        if not found["code"] or len(set(found["code"])) >= _MIN_CODE_SYMBOLS:
+            yield text[start : found.start()]
+            start = found.end()
+    yield text[start:]
 
 
 def _size(text: str) -> int:

@@ -17,7 +17,7 @@ from services.search.scope import Scope, places
 from services.search.terms import terms
 from services.vault.moment import format_moment
 
-FORMAT = 3
+FORMAT = 4
 """Raise this when the schema, the passages or the terms change, and the index is built anew."""
 _COMMON = 500
 

@@ -26,7 +26,7 @@ def _refuse(folder: str, error: OSError) -> None:
     raise Unavailable(f"{folder} cannot be listed: {error.strerror}.")
 
 
-def _exclusions(vault: Vault) -> Callable[[str], bool]:
+def exclusions(vault: Vault) -> Callable[[str], bool]:
     """Obsidian's "Excluded files". Like Obsidian, this passes over a setting that makes no sense."""
     patterns = []
     with suppress(ValueError, TypeError, KeyError, RecursionError):
@@ -42,14 +42,14 @@ def _exclusions(vault: Vault) -> Callable[[str], bool]:
 
 def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
     def documents(keys: Collection[str] | None) -> Iterator[LazyDocument]:
-        root, layout = vault.reach(), VaultView(vault, notes).layout
-        is_private, is_excluded = vault.privacy_test(), _exclusions(vault)
+        root, view = vault.reach(), VaultView(vault, notes)
+        is_private, is_excluded = vault.privacy_test(), exclusions(vault)
         # Its rows are indexed one by one, as facts.
         memory_file = nfc(str(PurePosixPath(vault.settings.memory_folder, MEMORY_FILE)))
 
         def read(path: str, size: int) -> Document | None:
             text = vault.read_text(path) if size <= MAX_NOTE_BYTES else ""
-            return None if text is None else describe_note(path, text, layout)
+            return None if text is None else describe_note(path, text, view.day_of(path))
 
         def walk(place: str, folder: str) -> Iterator[LazyDocument]:
             try:
@@ -76,7 +76,7 @@ def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
                             status = entry.stat()
                             size, stamp = status.st_size, f"{status.st_ctime_ns} {status.st_mtime_ns}"
                         yield LazyDocument(
-                            path, f"{size} {stamp} {layout.folder}/{layout.format}", partial(read, path, size)
+                            path, f"{size} {stamp} {view.day_of(path)}", partial(read, path, size)
                         )
 
         return walk(str(root), "")

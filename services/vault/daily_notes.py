@@ -1,16 +1,23 @@
 """The owner's daily notes."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, time
 from functools import cache
 
-from services.core import DaywardError, Trust, Unavailable
+from services.core import Clock, Database, DaywardError, Trust, Unavailable, counted
+from services.vault.files import Vault, folded
+from services.vault.filing import Filing, Listing
 from services.vault.journal import Journal, JournalEntry
+from services.vault.languages import Languages
 from services.vault.layout import DailyNoteLayout, read_layout, read_template
 from services.vault.markup import FOREIGN_LABEL, entry_text, inert
-from services.vault.moment import has_names
+from services.vault.moment import ENGLISH, has_names
+
+MAX_LANGUAGE_SAMPLES = 400
 
 
 @dataclass(frozen=True)
@@ -23,8 +30,23 @@ class Note:
     """Why the file's own text is missing from `text`."""
 
 
+@dataclass(frozen=True)
+class FoundNotes:
+    """The daily notes that exist, wherever they are filed."""
+
+    filing: Filing
+    listing: Listing
+    days: dict[str, date]
+    """By their real paths."""
+
+
 class DailyNotes(Journal):
     name = "daily"
+
+    def __init__(self, vault: Vault, db: Database, clock: Clock) -> None:
+        super().__init__(vault, db, clock)
+        self._languages = Languages(db)
+        self._found: FoundNotes | None = None
 
     def append(
         self, key: str, text: str, at: datetime, tags: Sequence[str] = (), trust: Trust = Trust.OWNER
@@ -59,7 +81,7 @@ class DailyNotes(Journal):
         )
 
     def read_days(self, days: Sequence[date]) -> list[Note]:
-        """The notes that exist. Unavailable if it cannot even be told which do."""
+        """The notes that exist; a day may have several. Unavailable if it cannot even be told which do."""
         if not self.has_waiting():
             return self._files(days)
         # Under the lock, no entry can move into its file between the two readings.
@@ -67,11 +89,12 @@ class DailyNotes(Journal):
             for row in self._unfinished():
                 with suppress(DaywardError):
                     self._settled(row["key"])
-            notes = {note.day: note for note in self._files(days)}
+            notes = {note.path: note for note in self._files(days)}
             for waiting in self.waiting_notes(days):
-                note = notes.get(waiting.day) or replace(waiting, path=self._path(waiting.day), text="")
-                notes[note.day] = replace(note, text=f"{note.text.rstrip()}\n\n{waiting.text}".lstrip())
-        return [notes[day] for day in sorted(notes)]
+                path = self._path(waiting.day)
+                note = notes.get(path) or replace(waiting, path=path, text="")
+                notes[path] = replace(note, text=f"{note.text.rstrip()}\n\n{waiting.text}".lstrip())
+        return sorted(notes.values(), key=lambda note: note.day)
 
     def waiting_notes(self, days: Sequence[date]) -> list[Note]:
         """Only the entries that wait, which needs no vault."""
@@ -85,7 +108,12 @@ class DailyNotes(Journal):
 
     def stamps(self) -> dict[str, Hashable]:
         """By path, something that changes whenever a day's note does. Other notes may be among them."""
+        found = self.found()
         stamps = self._vault.stamps(self.layout().folder)
+        for folder in {path.rpartition("/")[0] for path in found.days.keys() - stamps.keys()}:
+            stamps |= self._vault.stamps(folder)
+        # A filed note's day can follow from the names of the others.
+        stamps = {path: (stamp, found.days.get(path)) for path, stamp in stamps.items()}
         for row in self._unfinished():
             stamps[row["path"]] = stamps.get(row["path"]), row["body"]
         return stamps
@@ -111,49 +139,128 @@ class DailyNotes(Journal):
     def layout(self) -> DailyNoteLayout:
         return self._layout()[0]
 
+    def found(self) -> FoundNotes:
+        return self._find_notes(self._layout()[0])
+
     def settings_problem(self) -> str | None:
         """Why notes may be looked for in the wrong place."""
         return self._layout()[1]
 
     def check(self) -> str:
         layout, problem = self._layout()
-        path = layout.path(self._clock.today())
+        path = self._path(self._clock.today())
         if problem := problem or read_template(self._vault, layout)[1]:
             raise DaywardError(f"{problem} Until then, today's note goes to {path}.")
         self._vault.read(path)
         if waiting := self.flush():
             raise DaywardError(f"Entries wait to be written ({len(waiting)}): {waiting[0].waiting}")
-        remark = " (month and weekday names are in English)" if has_names(layout.format) else ""
-        return f"Today's note goes to {path}{remark}"
+        days = sorted(self.found().days.values())
+        found = (
+            f"found {counted(len(days), 'note')}, from {days[0]} to {days[-1]}" if days else "found none yet"
+        )
+        return f"Today's note goes to {path}; {found}{self._uncounted()}"
+
+    def _uncounted(self) -> str:
+        """A warning of the notes that look like the diary's and are not taken for it."""
+        found, folders, unclear = self.found(), Counter[str](), []
+        listed = set(found.listing.paths)
+        for path in sorted(set(self._vault.walk()) - found.days.keys()):
+            folder, _, name = path.rpartition("/")
+            if found.filing.readings(path) or (
+                folder and path in listed and re.match(r"\d{4}-?\d\d-?\d\d", name)
+            ):
+                unclear.append(path)
+            elif found.filing.dates_in(path):
+                folders[re.sub(r"(/[\d -]+)+$", "", folder) or "/"] += 1
+        warning = ""
+        if folders:
+            places = ", ".join(f"{count} in {folder}" for folder, count in folders.most_common(5))
+            warning += (
+                f". Warning: dated notes that are not counted: {places}. "
+                "If they are your diary, name their folders in OLD_DAILY_NOTES_FOLDERS"
+            )
+        if unclear:
+            warning += (
+                f". Warning: not counted beside your daily notes: {counted(len(unclear), 'dated note')}, "
+                f"such as {unclear[0]}. A daily note's name is a clear date and nothing else"
+            )
+        return warning
 
     def _files(self, days: Sequence[date]) -> list[Note]:
         layout = self._layout()[0]
         readers = cache(self._vault.readers)
-        notes: dict[str, Note] = {}
-        for day in layout.possible(days, readers(layout.folder)):
-            path = layout.path(day)
+        wanted, notes = set(days), dict[str, Note]()
+        usual = [(layout.path(day), day) for day in layout.possible(days, readers(layout.folder))]
+        found = self._find_notes(layout)
+        real = found.filing.layout
+        for path, day in [*usual, *(each for each in found.days.items() if each[1] in wanted)]:
             folder, _, name = path.rpartition("/")
+            # The usual path may lead to a listed note through a link, or in other capitals.
+            key = folded(
+                real.folder + path.removeprefix(layout.folder)
+                if path.startswith(f"{layout.folder}/")
+                else path
+            )
             try:
-                if (read := readers(folder).get(name)) and path not in notes and (text := read()) is not None:
-                    notes[path] = Note(day, path, text)
+                if key not in notes and (read := readers(folder).get(name)) and (text := read()) is not None:
+                    notes[key] = Note(day, path, text)
             except DaywardError as error:
-                notes[path] = Note(day, path, "", str(error))
-        return list(notes.values())
+                notes[key] = Note(day, path, "", str(error))
+        return sorted(notes.values(), key=lambda note: note.day)
 
     def _layout(self) -> tuple[DailyNoteLayout, str | None]:
         """While the settings are broken, notes go where they went before, which may be a private folder."""
         last = self._last_layout()
-        layout, problem = read_layout(self._vault, last)
+        layout, problem = read_layout(self._vault, last, self._clock.today())
+        if has_names(layout.format):
+            layout = self._in_own_language(replace(layout, names=last.names if last else ENGLISH))
         if not problem and layout != last:
             self._db.set_state(f"daily_layout:{self._vault.root}", asdict(layout))
         return layout, problem
 
+    def _in_own_language(self, layout: DailyNoteLayout) -> DailyNoteLayout:
+        """Learnt from the notes that we did not name ourselves, whenever those have changed."""
+        before, found = self._found, self._find_notes(layout)
+        if before and (before.filing, before.days) == (found.filing, found.days):
+            return layout
+        ours = {row["path"] for row in self._rows("created")}
+        notes = sorted(((day, path) for path, day in found.days.items() if path not in ours), reverse=True)
+        for pattern in (layout.format, layout.format.rpartition("/")[2]):
+            if names := self._languages.learn(pattern, notes[:MAX_LANGUAGE_SAMPLES]):
+                return replace(layout, names=names)
+        return layout
+
+    def _find_notes(self, layout: DailyNoteLayout) -> FoundNotes:
+        layout = replace(layout, folder=layout.folder and self._vault.real_path(layout.folder))
+        homes = (layout.folder, layout.former_folder, *self._vault.settings.old_daily_notes_folders)
+        filing = Filing(
+            layout, tuple(folded(home).strip(".") for home in homes if home is not None), self._languages
+        )
+        found = self._found if self._found and self._found.filing == filing else None
+        if not (found and found.listing.is_current()):
+            listing = Listing.take(self._vault, filing)
+            if found and found.listing.paths == listing.paths:
+                found = replace(found, listing=listing)
+            else:
+                strays = {
+                    path for path in self._db.get_state("placed_by_tools", []) if not layout.day_of(path)
+                }
+                paths = [path for path in listing.paths if path not in strays]
+                found = FoundNotes(filing, listing, filing.days_of(paths))
+            self._found = found
+        return found
+
     def _last_layout(self) -> DailyNoteLayout | None:
-        stored = self._db.get_state(f"daily_layout:{self._vault.root}")
-        return DailyNoteLayout(**stored) if stored else None
+        if not (stored := self._db.get_state(f"daily_layout:{self._vault.root}")):
+            return None
+        return DailyNoteLayout(**stored | {"names": tuple(map(tuple, stored.get("names", ENGLISH)))})
 
     def _path(self, day: date) -> str:
-        return self._layout()[0].path(day)
+        """That of the day's note, wherever it is filed, or else where Obsidian would make it."""
+        layout = self._layout()[0]
+        if self._vault.exists(path := layout.path(day)):
+            return path
+        return next((filed for filed, its in self._find_notes(layout).days.items() if its == day), path)
 
     def _opening(self, now: datetime) -> str:
         layout = self._layout()[0]

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust
 from services.vault.changes import FileStep
+from services.vault.files import require_extendable
 from services.vault.links import Link, Targets, is_canvas, links_in, relinked_canvas
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text
 from services.vault.note import parse_note
@@ -131,6 +132,7 @@ def _open(view: VaultView, name: str) -> tuple[str, str, str]:
     content = view.vault.read(path) or b""
     if b"\0" in content:
         raise DaywardError(f"{name} is not UTF-8 text. Save it as UTF-8 first.")
+    require_extendable(content, name)
     return path, as_text(content), line_ending(content)
 
 
@@ -146,7 +148,8 @@ def _free_place(view: VaultView, name: str, source: str = "") -> str:
             'Obsidian cannot link to such a name. Leave out \\ : * ? " < > | # ^ [ ] ` and %%.'
         )
     path = _outside_memory(view, view.place(name))
-    view.check_spares_diary(path)
+    if not view.is_refiling(source, path):
+        view.check_spares_diary(path)
     if view.vault.exists(path) and not (source and view.vault.can_rename(source, path)):
         raise DaywardError(f"{name} exists already. Edit it, or choose another name.")
     return path

@@ -48,6 +48,12 @@ def folded(name: str) -> str:
     return nfc(nfc(name).casefold())
 
 
+def listed_name(entry: os.DirEntry[str]) -> str:
+    """In NFC, and an evicted file's own. Empty for what is hidden, and for a symbolic link."""
+    name = _STUB.sub(r"\1", entry.name) if entry.name[0] == "." and not entry.is_dir() else entry.name
+    return "" if name[0] == "." or entry.is_symlink() else nfc(name)
+
+
 @lru_cache(maxsize=8192)
 def _as_set(name: str) -> str:
     """The name as PRIVATE_FOLDERS would hold it, which drops the spaces around commas."""
@@ -127,6 +133,10 @@ class Vault:
                 return Path(path)
         raise DaywardError(f"{relative!r} is not a place inside the vault.")
 
+    def real_path(self, relative: str) -> str:
+        """As `walk` gives it."""
+        return nfc(str(self.resolve(relative).relative_to(self.reach())))
+
     def read(self, relative: str) -> bytes | None:
         """None only if there is no such file."""
         return _read(self.resolve(relative), relative)
@@ -156,11 +166,11 @@ class Vault:
             names = set()
             with suppress(OSError), os.scandir(place) as entries:
                 for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
-                        folders += [] if entry.name[0] == "." else [(entry.path, f"{prefix}{entry.name}/")]
-                    elif not entry.is_symlink():
-                        names.add(_STUB.sub(r"\1", entry.name) if entry.name[0] == "." else entry.name)
-            yield from (nfc(prefix + name) for name in names if name[0] != ".")
+                    if (name := listed_name(entry)) and entry.is_dir():
+                        folders.append((entry.path, f"{prefix}{name}/"))
+                    elif name:
+                        names.add(name)
+            yield from (prefix + name for name in names)
 
     def stamps(self, folder: str) -> dict[str, Hashable]:
         """For each note under the folder, something that changes when it does. Quick, as it reads none."""
@@ -335,6 +345,18 @@ def require_utf8(content: bytes, relative: str) -> None:
     """UTF-16 and UTF-32, as Windows programs save them, would be misread, and ruined by what we add."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
         raise Unavailable(f"{relative} is not UTF-8 text; it looks like UTF-16. Save it as UTF-8.")
+
+
+def require_extendable(content: bytes, relative: str) -> None:
+    """Before UTF-8 is added. A stray byte is damage, but in Windows-1252 every accented letter is one."""
+    require_utf8(content, relative)
+    sound = content.decode(errors="ignore")
+    faults = len(content.decode(errors="replace")) - len(sound)
+    if faults > max(1, len(sound) - len(sound.encode("ascii", "ignore"))):
+        raise Unavailable(
+            f"{relative} is not UTF-8 text; it looks like Windows-1252 or a similar older encoding. "
+            "Save it as UTF-8."
+        )
 
 
 def _read(path: Path, relative: str) -> bytes | None:

@@ -10,7 +10,7 @@ from sqlite3 import Row
 
 from services.core import Clock, Database, DaywardError, Trust, instant
 from services.vault import splice
-from services.vault.files import Vault, require_utf8
+from services.vault.files import Vault, require_extendable
 from services.vault.intents import Intents
 from services.vault.markup import tidy_tags, tidy_text
 from services.vault.similarity import lines_like
@@ -57,6 +57,10 @@ class Journal(ABC):
     @abstractmethod
     def _body(self, label: str, text: str, tags: Sequence[str], trust: Trust) -> str:
         """The entry's lines."""
+
+    def _lead(self, content: bytes) -> str:
+        """What goes between the file's end and a new entry."""
+        return splice.lead_after(content)
 
     def opening_of(self, path: str) -> bytes | None:
         """What the file began with, if we made it and the template has not changed since."""
@@ -119,6 +123,7 @@ class Journal(ABC):
                     self._intents.update(row, **columns)
             else:
                 content, start, end = self._find(row, standing)
+                require_extendable(content, row["path"])
                 new = (
                     content[:start] + body.replace("\n", splice.line_ending(content)).encode() + content[end:]
                 )
@@ -152,8 +157,8 @@ class Journal(ABC):
             self._intents.update(row, path=path)
         old = self._vault.read(path)
         head = self._opening_for(row) if old is None else old
-        require_utf8(head, path)
-        lead = splice.lead_after(head)
+        require_extendable(head, path)
+        lead = self._lead(head)
         new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
         for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
         strays = self._strays(row, path, row["body"], head)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -11,12 +12,14 @@ from typing import Any
 
 from services.core import DaywardError, Unavailable
 from services.vault.files import Evicted, Vault, folded, nfc
-from services.vault.moment import format_moment, shift
+from services.vault.moment import ENGLISH, Names, format_moment, shift
 from services.vault.splice import line_ending
 from services.vault.templater import run_templater
 
 _CORE = ".obsidian/daily-notes.json"
 _PERIODIC = ".obsidian/plugins/periodic-notes/data.json"
+_APP = ".obsidian/app.json"
+TEMPLATER = "templater-obsidian"
 MEMORY_FILE = "persistent_memory.md"
 MNEMOSYNE_FOLDER = "01 management/10 process/0 daily"
 _ISO_DAY = "YYYY-MM-DD"
@@ -33,9 +36,14 @@ class DailyNoteLayout:
     template: str = ""
     date_format: str = _ISO_DAY
     time_format: str = "HH:mm"
+    former_folder: str | None = None
+    """Where the notes went before the setting that is now in charge."""
+    names: Names = ENGLISH
 
     def path(self, day: date) -> str:
-        name = format_moment(datetime.combine(day, time.min, UTC), self.format).removesuffix(".md")
+        name = format_moment(datetime.combine(day, time.min, UTC), self.format, self.names).removesuffix(
+            ".md"
+        )
         return "/".join(filter(None, f"{self.folder}/{name}.md".split("/")))
 
     def day_of(self, path: str) -> date | None:
@@ -76,9 +84,9 @@ class DailyNoteLayout:
             moment = shift(now, {"yesterday": -1, "tomorrow": 1}.get(name, 0), "d")
             usual = {"date": self.date_format, "time": self.time_format}.get(name, self.format)
             moment = shift(moment, int(amount), unit) if amount else moment
-            return format_moment(moment, pattern.strip() if pattern else usual)
+            return format_moment(moment, pattern.strip() if pattern else usual, self.names)
 
-        text = run_templater(_VARIABLE.sub(value, re.sub(r"\r\n?", "\n", template)), now, title)
+        text = run_templater(_VARIABLE.sub(value, re.sub(r"\r\n?", "\n", template)), now, title, self.names)
         return text.replace("\n", line_ending(template.encode()))
 
 
@@ -89,11 +97,14 @@ def _days(layout: DailyNoteLayout, year: int) -> dict[str, date]:
     return {folded(os.path.normpath(layout.path(day))): day for day in days}
 
 
-def read_layout(vault: Vault, fallback: DailyNoteLayout | None) -> tuple[DailyNoteLayout, str | None]:
+def read_layout(
+    vault: Vault, fallback: DailyNoteLayout | None, today: date
+) -> tuple[DailyNoteLayout, str | None]:
     """The layout and what is wrong with the settings, in which case it is `fallback` or the default."""
     vault.reach()
     try:
-        return _usable(vault, _configured(vault) or _default(vault)), None
+        layout = _usable(vault, _configured(vault))
+        return replace(layout, template=layout.template or _templater_choice(vault, layout.path(today))), None
     except Evicted:
         raise
     except DaywardError as error:
@@ -140,18 +151,80 @@ def _default(vault: Vault) -> DailyNoteLayout:
     return DailyNoteLayout(MNEMOSYNE_FOLDER if (vault.root / MNEMOSYNE_FOLDER).is_dir() else "")
 
 
-def _configured(vault: Vault) -> DailyNoteLayout | None:
+def _configured(vault: Vault) -> DailyNoteLayout:
     if (daily := _periodic(vault)) is not None:
         folder, pattern, template, path = _texts(
             _PERIODIC, daily, "folder", "format", "template", "templatePath"
         )
-        return DailyNoteLayout(folder, pattern or _ISO_DAY, template or path, date_format=pattern or _ISO_DAY)
+        former = _texts(_CORE, optional_settings(vault, _CORE), "folder")[0] or None
+        pattern = pattern or _ISO_DAY
+        return DailyNoteLayout(folder, pattern, template or path, date_format=pattern, former_folder=former)
     folder, pattern, template = _texts(_CORE, _load(vault, _CORE, dict) or {}, "folder", "format", "template")
-    if not (folder or pattern or template):
-        return None
-    return DailyNoteLayout(
-        folder, pattern or _ISO_DAY, template, *(_template_formats(vault) if template else ())
-    )
+    layout = _default(vault)
+    if folder or pattern or template:
+        dates, times = _template_formats(vault) if template else (layout.date_format, layout.time_format)
+        layout = DailyNoteLayout(folder, pattern or _ISO_DAY, template, dates, times)
+    if not layout.folder and vault.settings.daily_notes_folder is None:
+        # Without a folder of their own, Obsidian puts daily notes where it puts any new note.
+        place, inbox = _texts(_APP, _load(vault, _APP, dict) or {}, "newFileLocation", "newFileFolderPath")
+        if place == "folder" and inbox:
+            return replace(layout, folder=inbox, former_folder="")
+    return layout
+
+
+def _templater_choice(vault: Vault, path: str) -> str:
+    """The template that Templater gives a new, empty note: its nearest folder's, or its pattern's."""
+    options = plugin_settings(vault, TEMPLATER)
+    mode = options.get("trigger_on_file_creation_mode")
+    if mode == "none" or (not mode and options.get("trigger_on_file_creation") is False):
+        return ""
+
+    def rules(kind: str, key: str) -> list[list[str]]:
+        listed = options.get(kind)
+        with suppress(DaywardError):
+            each = listed if isinstance(listed, list) else []
+            found = (
+                _texts("", rule, key, "template") for rule in each if isinstance(rule, dict) and rule.get(key)
+            )
+            return [rule for rule in found if rule[1]]
+        return []
+
+    if mode == "folder" or (not mode and options.get("enable_folder_templates") is not False):
+        above = [
+            rule
+            for rule in rules("folder_templates", "folder")
+            if f"/{path}".startswith(f"/{rule[0]}/".replace("//", "/"))
+        ]
+        if above:
+            return max(above, key=lambda rule: len(rule[0]))[1]
+    if mode == "regex" or (not mode and options.get("enable_file_templates")):
+        for pattern, template in rules("file_templates", "regex"):
+            with suppress(re.error):
+                if re.search(pattern, path):
+                    return template
+    return ""
+
+
+def optional_settings(vault: Vault, path: str) -> dict[str, Any]:
+    """Of a file that is no reason to move or hold up a note if it is broken."""
+    try:
+        return _load(vault, path, dict) or {}
+    except Evicted:
+        raise
+    except DaywardError:
+        return {}
+
+
+def plugin_settings(vault: Vault, plugin: str) -> dict[str, Any]:
+    """Empty unless it is installed and switched on."""
+    return optional_settings(vault, f".obsidian/plugins/{plugin}/data.json") if _is_on(vault, plugin) else {}
+
+
+def _is_on(vault: Vault, plugin: str) -> bool:
+    if not (vault.root / ".obsidian/plugins" / plugin).is_dir():
+        return False
+    switched_on = _load(vault, ".obsidian/community-plugins.json", list)
+    return switched_on is None or plugin in switched_on
 
 
 def _template_formats(vault: Vault) -> tuple[str, str]:
@@ -165,10 +238,7 @@ def _template_formats(vault: Vault) -> tuple[str, str]:
 
 def _periodic(vault: Vault) -> dict[str, Any] | None:
     """The daily settings of the Periodic Notes plug-in, if it is in charge of them."""
-    if not (vault.root / _PERIODIC).parent.is_dir():
-        return None
-    switched_on = _load(vault, ".obsidian/community-plugins.json", list)
-    if switched_on is not None and "periodic-notes" not in switched_on:
+    if not _is_on(vault, "periodic-notes"):
         return None
     match _load(vault, _PERIODIC, dict):
         case {"calendarSets": [_, *_] as sets, **rest}:

@@ -1,15 +1,18 @@
-"""Moment.js date formats, as Obsidian writes them in English."""
+"""Moment.js date formats, as Obsidian writes them."""
 
 import calendar
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from services.core.day_words import MONTHS, WEEKDAYS
 
 type _Part = Callable[[datetime], str]
+type Names = tuple[tuple[str, ...], ...]
+"""What a language writes for each of NAMED_TOKENS, from January, Monday or the first of the month."""
 
+NAMED_TOKENS = ("MMMM", "MMM", "dddd", "ddd", "dd", "Do")
 _MONTHS, _WEEKDAYS = ([name.title() for name in names] for names in (MONTHS, WEEKDAYS))
 
 
@@ -23,11 +26,22 @@ def _ordinal(number: int) -> str:
     return f"{number}{suffix}"
 
 
+ENGLISH: Names = (
+    *(tuple(name[:size] for name in _MONTHS) for size in (None, 3)),
+    *(tuple(name[:size] for name in _WEEKDAYS) for size in (None, 3, 2)),
+    tuple(map(_ordinal, range(1, 32))),
+)
+
+
+def name_index(token: str, day: date) -> int:
+    return day.month - 1 if token[0] == "M" else day.weekday() if token[0] == "d" else day.day - 1
+
+
 def _number(
     value: Callable[[datetime], int], plain: str, padded: str = "", width: int = 2
 ) -> dict[str, _Part]:
     parts: dict[str, _Part] = {plain: lambda m: str(value(m))}
-    if plain in ("Q", "M", "D", "DDD", "d", "w", "W"):
+    if plain in ("Q", "M", "DDD", "d", "w", "W"):
         parts[f"{plain}o"] = lambda m: _ordinal(value(m))
     if padded:
         parts[padded] = lambda m: str(value(m)).zfill(width)[-width:]
@@ -61,11 +75,6 @@ _TOKENS: dict[str, _Part] = {
     **_number(lambda m: int(m.timestamp() * 1000), "x"),
     "yyyy": lambda m: str(m.year),
     "SSS": lambda m: f"{m.microsecond // 1000:03}",
-    "MMMM": lambda m: _MONTHS[m.month - 1],
-    "MMM": lambda m: _MONTHS[m.month - 1][:3],
-    "dddd": lambda m: _WEEKDAYS[m.weekday()],
-    "ddd": lambda m: _WEEKDAYS[m.weekday()][:3],
-    "dd": lambda m: _WEEKDAYS[m.weekday()][:2],
     "A": lambda m: "AM" if m.hour < 12 else "PM",
     "a": lambda m: "am" if m.hour < 12 else "pm",
     "Z": lambda m: f"{m:%:z}",
@@ -81,26 +90,47 @@ _TOKENS: dict[str, _Part] = {
     "LLLL": _preset("dddd, LL LT"),
     "llll": _preset("ddd, ll LT"),
 }
-_PIECE = re.compile(rf"\[([^\[]*)\]|(\\?)({'|'.join(sorted(_TOKENS, key=len, reverse=True))}|.)", re.DOTALL)
+_PIECE = re.compile(
+    rf"\[([^\[]*)\]|(\\?)({'|'.join(sorted([*_TOKENS, *NAMED_TOKENS], key=len, reverse=True))}|.)", re.DOTALL
+)
 
 
 @lru_cache(maxsize=64)
-def _compile(pattern: str) -> list[str | _Part]:
+def _compile(pattern: str) -> list[str | int | _Part]:
+    """A number is a place in NAMED_TOKENS."""
+    tokens: dict[str, int | _Part] = {**_TOKENS, **{token: at for at, token in enumerate(NAMED_TOKENS)}}
     return [
-        literal + token if escape else _TOKENS.get(token, literal + token)
+        literal + token if escape else tokens.get(token, literal + token)
         for literal, escape, token in _PIECE.findall(pattern)
     ]
 
 
-def format_moment(moment: datetime, pattern: str) -> str:
-    return "".join([part if isinstance(part, str) else part(moment) for part in _compile(pattern)])
+def format_moment(moment: datetime, pattern: str, names: Names = ENGLISH) -> str:
+    text = ""
+    for part in _compile(pattern):
+        if isinstance(part, int):
+            text += names[part][name_index(NAMED_TOKENS[part], moment)]
+        else:
+            text += part if isinstance(part, str) else part(moment)
+    return text
 
 
 def has_names(pattern: str) -> bool:
     """Whether the result depends on the language."""
-    january, july = (datetime.fromisoformat(f"2001-{month}-01T00:00Z") for month in ("01", "07"))
-    letters = (re.sub(r"[\W\d]", "", format_moment(day, pattern)) for day in (january, july))
-    return len(set(letters)) > 1
+    return any(isinstance(part, int) for part in _compile(pattern))
+
+
+def names_in(path: str, day: date, pattern: str) -> dict[str, str]:
+    """What stands for each named token, if the path ends as the pattern would for that day."""
+    moment, tokens, wanted = datetime.combine(day, time.min, UTC), [], ""
+    for part in _compile(pattern):
+        if isinstance(part, int):
+            tokens.append(token := NAMED_TOKENS[part])
+            wanted += rf"({day.day}[^\d/ ]*?)" if token == "Do" else r"(\d{0,2}[^\d/]+?)"
+        else:
+            wanted += re.escape(part if isinstance(part, str) else part(moment))
+    found = re.search(f"(?:^|/){wanted}$", path.removesuffix(".md"))
+    return dict(zip(tokens, found.groups(), strict=True)) if found else {}
 
 
 def shift(moment: datetime, amount: int, unit: str) -> datetime:

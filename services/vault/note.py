@@ -1,6 +1,6 @@
 """The one reading of a note's text: its properties, its entries and whose words they are.
 
-Which day a note belongs to follows from its path: see `DailyNoteLayout.day_of`.
+Which day a note belongs to follows from its path: see `VaultView.day_of`.
 """
 
 import re

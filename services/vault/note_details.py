@@ -9,18 +9,18 @@ import regex  # type: ignore[import-untyped]
 
 from services.core import Trust
 from services.core.corpus import Document
-from services.vault.layout import DailyNoteLayout
 from services.vault.note import parse_note
 
 _PROPERTY = re.compile(r"(title|alias|tag|date|created)(?:e?s)?", re.IGNORECASE | re.ASCII)
 _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 
 
-def describe_note(path: str, text: str, layout: DailyNoteLayout) -> Document:
+def describe_note(path: str, text: str, own_day: date | None) -> Document:
+    """`own_day` is given for a daily note."""
     properties = _properties(text)
     inline = regex.findall(r"(?<!\S)#(?!\d+\b)([\w/-]+)", _CODE.sub("", text)) if "#" in text else []
     listed = [tag.lstrip("#") for value in properties["tag"] for tag in value.replace(",", " ").split()]
-    name, own_day = PurePosixPath(path).stem, layout.day_of(path)
+    name = PurePosixPath(path).stem
     return Document(
         key=path,
         text=text,

@@ -32,7 +32,8 @@ def _entries(note: Note, template: str) -> Iterator[dict[str, object]]:
 def entries_table(notes: DailyNotes, vault: Vault) -> TableSource:
     def read(paths: Collection[str]) -> Rows:
         layout, is_private, blank_note = notes.layout(), vault.privacy_test(), notes.blank_note()
-        days = sorted({day for path in paths if (day := layout.day_of(path))})
+        filed = notes.found().days
+        days = sorted({day for path in paths if (day := filed.get(path) or layout.day_of(path))})
         found = [note for note in notes.read_days(days) if note.path in paths and not is_private(note.path)]
         unreadable = sum(bool(note.unreadable) for note in found)
         return Rows(

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust, Unavailable
-from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, folded, nfc
+from services.vault.daily_notes import DailyNotes, FoundNotes
+from services.vault.files import Vault, folded
 from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, DailyNoteLayout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
@@ -42,7 +43,7 @@ class VaultView:
     def place(self, path: str) -> str:
         """The real path from the root. The refusal is the same whatever is or is not there."""
         try:
-            real = self._real(path := path.strip().strip("/").removeprefix("./"))
+            real = self.vault.real_path(path := path.strip().strip("/").removeprefix("./"))
             parts = (*PurePosixPath(path).parts, *PurePosixPath(real).parts)
             if not (any(part.startswith(".") for part in parts) or self.is_private(path)):
                 return real
@@ -97,11 +98,25 @@ class VaultView:
         return trust_of(text) if self.is_daily(path) else Trust.FOREIGN
 
     def is_daily(self, path: str) -> bool:
-        return self.layout.day_of(path) is not None
+        return self.day_of(path) is not None
+
+    def day_of(self, path: str) -> date | None:
+        """The day whose note this is, or would be if Obsidian made it."""
+        return self._found.days.get(path) or self.layout.day_of(path)
+
+    def is_refiling(self, source: str, path: str) -> bool:
+        """Whether a daily note would move under its own name, and stay that day's."""
+        same_name = PurePosixPath(source).name == PurePosixPath(path).name
+        return same_name and [self.day_of(source)] == list(self._found.filing.readings(path).values())
+
+    def is_task_note(self, path: str) -> bool:
+        return folded(path) == folded(self.task_note)
 
     def speaks_for_owner(self, path: str) -> bool:
         """Whether text put there will be read as the owner's own. The template's ends up in daily notes."""
-        return self.is_daily(path) or self.is_template(path) or self.is_memory(path)
+        return (
+            self.is_daily(path) or self.is_template(path) or self.is_memory(path) or self.is_task_note(path)
+        )
 
     def is_template(self, path: str) -> bool:
         return folded(path) == folded(self.layout.template)
@@ -109,7 +124,11 @@ class VaultView:
     def check_spares_diary(self, path: str) -> None:
         """Refuse a new file that would be, block or relocate a daily note, its template or the memory."""
         folders = [str(folder) for folder in PurePosixPath(path).parents[:-1]]
-        if any(map(self.speaks_for_owner, [path, *folders])):
+        if any(map(self.is_task_note, [path, *folders])) or folded(self.task_note).startswith(
+            f"{folded(path)}/"
+        ):
+            raise DaywardError(f"{path} is the place of your task list. Use set_reminder.")
+        if any(self.speaks_for_owner(each) or self._found.filing.readings(each) for each in (path, *folders)):
             raise DaywardError(
                 f"{path} is the place of a daily note, its template or my memory. Use log_daily_note."
             )
@@ -125,16 +144,23 @@ class VaultView:
         return folded(f"/{path}").endswith(f"/{MEMORY_FILE}") or folded(path).startswith(self._memory_folder)
 
     @cached_property
+    def task_note(self) -> str:
+        return self.vault.real_path(f"{self.vault.settings.tasks_note.removesuffix('.md')}.md")
+
+    @cached_property
+    def _found(self) -> FoundNotes:
+        return self._notes.found()
+
+    @cached_property
     def _memory_folder(self) -> str:
-        return folded(f"{self._real(self.vault.settings.memory_folder)}/")
+        return folded(f"{self.vault.real_path(self.vault.settings.memory_folder)}/")
 
     @cached_property
     def layout(self) -> DailyNoteLayout:
         """With real paths, as the vault's files are listed."""
         layout, template = self._notes.layout(), ""
         with suppress(DaywardError):
-            template = self._real(f"{layout.template.removesuffix('.md')}.md")
-        return replace(layout, folder=layout.folder and self._real(layout.folder), template=template)
-
-    def _real(self, path: str) -> str:
-        return nfc(str(self.vault.resolve(path).relative_to(self.vault.reach())))
+            template = self.vault.real_path(f"{layout.template.removesuffix('.md')}.md")
+        return replace(
+            layout, folder=layout.folder and self.vault.real_path(layout.folder), template=template
+        )

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from services.core import Period, Trust
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
-from services.vault.layout import DailyNoteLayout
 from services.vault.markup import entry_text
+from services.vault.layout import DailyNoteLayout
 from services.vault.note_details import describe_note
 
 PIECES = [
@@ -61,7 +61,7 @@ def test_a_daily_note_is_known_in_any_format(pattern):
 
 def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
     text = "---\nx: [open\ntags:\n- '#a/b'\naliases: [Kioto, 京都]\ndate: 2026-02-03\n---\n#c `#d` #1"
-    note = describe_note("Trips/Kyoto.md", text, DailyNoteLayout())
+    note = describe_note("Trips/Kyoto.md", text, None)
     assert (note.names, note.tags, note.day) == (
         ("Kyoto", "Kioto", "京都", "Trips"),
         ("a/b", "c"),

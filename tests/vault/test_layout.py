@@ -36,7 +36,7 @@ def test_path_and_text_are_those_that_obsidian_would_make(notes, now, put, root)
     assert (root / "Journal/2027/01/15-Fri.md").read_bytes() == (
         b"# 15-Fri\r\n2027-01-15 09:30 Feb 15 2027/01/14-Thu {{other}}\r\n\r\n09:30\r\ntea\r\n"
     )
-    assert "Journal/2027/01/15-Fri.md (month and weekday names are in English)" in notes.check()
+    assert "Journal/2027/01/15-Fri.md; found 1 note" in notes.check()
 
 
 @pytest.mark.parametrize(
@@ -153,6 +153,6 @@ def test_no_template_is_an_error(template):
 )
 def test_public_vaults(test_data, notes, now, root, name, path, beginning):
     shutil.copytree(test_data / "vaults" / name, root, dirs_exist_ok=True)
-    assert notes.check() == f"Today's note goes to {path}"
+    assert notes.check().startswith(f"Today's note goes to {path}; found ") and "Warning" not in notes.check()
     notes.append("k", "tea", now)
     assert (root / path).read_text().startswith(beginning)
