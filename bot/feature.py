@@ -1,6 +1,6 @@
 """Every way in which a feature can add to the assistant."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -53,6 +53,8 @@ class Feature:
     context: Sequence[ContextSource] = ()
     tables: Sequence[TableSource] = ()
     corpora: Sequence[Corpus] = ()
+    vault_watchers: Sequence[Callable[[Collection[str]], None]] = ()
+    """In the running bot, they are told which notes have changed; of none, if any file may have."""
     factor_sources: Sequence[FactorSource] = ()
     formats: Sequence[Format] = ()
     briefing: Sequence[BriefingSection] = ()

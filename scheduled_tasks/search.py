@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from collections.abc import Callable, Collection
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -39,6 +40,12 @@ class SearchJobs:
     index: Index
     vault: Vault
     outbox: Outbox
+    watchers: Callable[[], list[Callable[[Collection[str]], None]]]
+
+    def _changed(self, *notes: str) -> None:
+        self.index.vault_changed(*notes)
+        for watcher in self.watchers():
+            watcher(notes)
 
     async def watch_vault(self) -> None:
         from watchfiles import awatch
@@ -70,9 +77,9 @@ class SearchJobs:
                             if not self.index.watched or (
                                 paths and not await asyncio.to_thread(_are_notes, paths)
                             ):
-                                self.index.vault_changed()
+                                self._changed()
                             elif names:
-                                self.index.vault_changed(*names)
+                                self._changed(*names)
                             self.index.watched = True
             except* RuntimeError as errors:  # The watcher's own, as for a file name that is not UTF-8.
                 log.info("The watch on the vault starts again: %r", errors)

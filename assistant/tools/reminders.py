@@ -1,6 +1,6 @@
 import re
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import accumulate, islice, pairwise
 from typing import Annotated, Any, Literal
 
@@ -8,6 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from assistant.own_words import passages
 from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
+from assistant.tools.tasks import Handle, TaskTools
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.day_words import Phrase
@@ -17,11 +18,12 @@ from services.reminders.icalendar_rule import RULE_EXAMPLE
 from services.reminders.offers import offers_for
 from services.reminders.phrases import EXAMPLES, has_time_of_day, part_of_day, read_phrase
 from services.reminders.readings import Reading, readings, with_time
-from services.reminders.reminder import Priority, Reminder
+from services.reminders.reminder import Reminder
 from services.reminders.resolve import repeats
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
 from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
+from services.tasks.task import Priority, Spot, Task
 
 LIST_CHARACTERS = 6_000
 LABEL_CHARACTERS = 30
@@ -31,10 +33,6 @@ PROMPTS_APART = timedelta(hours=1)
 def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
     said = next((each for each in passages(call["text"], turn.owner_messages) if not each.is_unwanted), None)
     return call | {"text": said.spelling(call["text"])} if said and not call.get("as_prompt") else None
-
-
-def _numbered(reminder: Reminder, clock: Clock) -> str:
-    return f"{reminder.id}. {'Task: ' * (not reminder.schedule)}{line(reminder, clock, 300)}"
 
 
 def _phrase(when: str) -> Phrase:
@@ -61,6 +59,7 @@ def _terms(reminder: Reminder) -> str:
 class ReminderTools:
     clock: Clock
     reminders: Reminders
+    tasks: TaskTools
 
     async def plan_reminder(
         self,
@@ -92,26 +91,38 @@ class ReminderTools:
     ) -> Outcome:
         """Set a reminder, or with no `when` a to-do. when: as said, in English: in 3 hours, Friday 9am,
         every day 08:00. as_prompt: a job for you to do then."""
-        timing = Schedule.from_json(schedule) if schedule else None
+        if not schedule:
+            return await self.tasks.add(text, priority, action)
+        timing = Schedule.from_json(schedule)
         reminder = self.reminders.add(action.key, text, timing, action.trust, priority, as_prompt)
-        return self._outcome("⏰" if timing else "📋", reminder, reminder.id)
+        return self._outcome("⏰", reminder, reminder.id)
 
-    async def claim_reminder(self, number: int) -> None:
-        self.reminders.save(replace(self.reminders.get(number), trust=Trust.OWNER))
+    async def claim_reminder(self, number: int | Handle) -> None:
+        if isinstance(number, dict):
+            await self.tasks.claim(number)
+        else:
+            self.reminders.save(replace(self.reminders.get(number), trust=Trust.OWNER))
 
-    async def take_back(self, number: int) -> str:
+    async def take_back(self, number: int | Handle) -> str:
+        if isinstance(number, dict):
+            return await self.tasks.undo(number)
         return f"Removed: {literal(self.reminders.close(number, 'deleted').text)}"
 
     async def list_reminders(self) -> Outcome:
         """List open reminders and tasks."""
-        found = self.reminders.timed() + self.reminders.tasks()
-        lines = [_numbered(each, self.clock) for each in found]
+        tasks, trouble = await self.tasks.open()
+        found: list[Reminder | Task] = [*self.reminders.timed(), *tasks]
+        lines = [self._listed(each) for each in found]
         count = sum(total <= LIST_CHARACTERS for total in accumulate(len(each) + 1 for each in lines))
         if count < len(found):
             lines[count:] = [
                 f"And {len(found) - count} more, left out for length. /reminders and /tasks show them."
             ]
-        return Outcome("\n".join(lines) or "There are no open reminders or tasks.", trust_of(found[:count]))
+        return Outcome(
+            "\n".join([*lines, trouble]).strip() or "There are no open reminders or tasks.",
+            trust_of(found[:count]),
+            paths=tuple({each.spot.path for each in found[:count] if isinstance(each, Task)}),
+        )
 
     async def plan_change(
         self,
@@ -123,19 +134,22 @@ class ReminderTools:
         *,
         turn: Turn,
     ) -> Plan:
-        found, sure = self._find(which)
+        found, sure = self._find(which, (await self.tasks.open()).tasks)
         if len(found) > MAX_CHOICES:
             raise DaywardError(
                 f"{len(found)} fit. Give more of its words, or its number from list_reminders."
             )
-        plans, refusals = [], []
+        plans, texts, refusals = [], [], []
         for reminder in found:
             try:
                 plans.append(
-                    self._plan_edit(reminder, when, text, priority, turn)
+                    self.tasks.plan(reminder, action, when, text, priority)
+                    if isinstance(reminder, Task)
+                    else self._plan_edit(reminder, when, text, priority, turn)
                     if action == "change"
                     else self._plan_closing(reminder, action == "done")
                 )
+                texts.append(reminder.text)
             except DaywardError as refusal:
                 refusals.append(refusal)
         if not plans:
@@ -146,25 +160,27 @@ class ReminderTools:
         choices = {
             f"{place}: {label}": plan.arguments | timing
             for place, plan in enumerate(plans, 1)
-            for label, timing in (
-                plan.choices or {shortened(self.reminders.get(plan.arguments["number"]).text, 30): {}}
-            ).items()
+            for label, timing in (plan.choices or {shortened(texts[place - 1], 30): {}}).items()
         }
         card = "\n\n".join(["Which one do you mean?", *cards])
         return Plan({}, card=card, card_trust=trust_of(found), choices=choices)
 
     async def change_reminder(
         self,
-        number: int,
+        number: int = 0,
         text: str | None = None,
         priority: Priority | None = None,
         schedule: str | None = None,
         close: Literal["done", "deleted"] | None = None,
+        task: Spot | None = None,
+        due: date | None = None,
         *,
         action: Action,
         channel: TurnChannel,
     ) -> Outcome:
         """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
+        if task:
+            return await self.tasks.change(task, close, text, due, priority, action)
         if close:
             closed = self.reminders.close(number, close)
             symbols = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}
@@ -177,12 +193,14 @@ class ReminderTools:
             if schedule
             else self.reminders.save(after)
         )
-        channel.outbox.withdraw(("reminder_done", "reminder_delete", "task_done", "snooze"), number)
+        channel.outbox.withdraw(("reminder_done", "reminder_delete", "snooze"), number)
         undo = [TypeAdapter(Reminder).dump_json(before).decode(), _terms(after)]
         return self._outcome("✏️ Changed:", after, undo)
 
-    async def change_back(self, before: int | str | list[str]) -> str:
+    async def change_back(self, before: int | str | list[str] | Handle) -> str:
         """Takes the number of one that was closed, or the whole of one that was edited and its new terms."""
+        if isinstance(before, dict):
+            return await self.tasks.undo(before)
         if isinstance(before, int):
             return f"Open again: {line(self.reminders.reopen(before), self.clock)}"
         stored, *edited = [before] if isinstance(before, str) else before
@@ -273,11 +291,16 @@ class ReminderTools:
         stored = describe(reminder, self.clock)
         return Outcome(f"Number {reminder.id}: {stored}", reminder.trust, f"{symbol} {stored}", undo)
 
-    def _find(self, which: str) -> tuple[list[Reminder], bool]:
-        """The reminders that match best, and whether they hold all of the words."""
-        if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder |task )?(\d+)\.?\s*", which):
+    def _listed(self, each: Reminder | Task) -> str:
+        return (
+            self.tasks.line(each) if isinstance(each, Task) else f"{each.id}. {line(each, self.clock, 300)}"
+        )
+
+    def _find(self, which: str, tasks: list[Task]) -> tuple[list[Reminder | Task], bool]:
+        """The reminders and tasks that match best, and whether they hold all of the words."""
+        if number := re.fullmatch(r"(?i)\s*(?:#|number |reminder )?(\d+)\.?\s*", which):
             return [self.reminders.get_open(int(number[1]))], True
-        waiting = self.reminders.timed() + self.reminders.tasks()
+        waiting: list[Reminder | Task] = [*self.reminders.timed(), *tasks]
         if exact := [each for each in waiting if each.text.casefold() == which.strip().casefold()]:
             return exact, True
         words = re.sub(r"(?i)\b(reminder|task)\b", "", which)
@@ -285,7 +308,7 @@ class ReminderTools:
         if best := max(shares.values(), default=0):
             return [each for each in waiting if shares[each] == best], best == 1
         # Someone else's words stay out of the prompt.
-        own = [_numbered(each, self.clock) for each in waiting if each.trust is Trust.OWNER][:MAX_CHOICES]
+        own = [self._listed(each) for each in waiting if each.trust is Trust.OWNER][:MAX_CHOICES]
         rest = [f"list_reminders shows all {len(waiting)}."] * (len(own) < len(waiting))
         listed = "\n".join(["Open are:", *own, *rest]) if waiting else "None is open."
         raise DaywardError(f"No reminder or task has those words. {listed}")

@@ -1,16 +1,16 @@
-"""Reminders and tasks without a model."""
+"""Reminders without a model."""
 
 import json
-import re
 from datetime import timedelta
 
 from assistant.tools.reminders import ReminderTools
+from assistant.tools.tasks import TaskTools
 from assistant.turn import Turn
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.reminders import ReminderJobs
-from services.core import STUB, Trust, counted, literal
+from services.core import STUB, Trust, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
@@ -18,9 +18,8 @@ from services.reminders.context import reminders_context
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.phrases import read_phrase
 from services.reminders.readings import at_colon
-from services.reminders.reminder import Priority, Reminder
+from services.reminders.reminder import Reminder
 from services.reminders.store import Reminders, checked_text
-from services.reminders.tables import tasks_table
 from services.reminders.translation import in_english
 from services.reminders.wording import (
     briefing_lines,
@@ -32,18 +31,13 @@ from services.reminders.wording import (
     trust_of,
 )
 from services.reminders.zones import zone_name
+from services.tasks.task import take_priority
 
 MAX_LISTED, LABEL_CHARACTERS = 40, 30
-PRIORITY_MARK = re.compile(r"(?:^|\s)!(high|low)\b", re.IGNORECASE)
 USAGE = """Tell me when and what:
 - /remind in 5 minutes: water the basil
 - /remind call mum tomorrow at 9
 - /remind every weekday 8:00 pills !high"""
-
-
-def _take_priority(text: str) -> tuple[str, Priority]:
-    marks = [mark.lower() for mark in PRIORITY_MARK.findall(text)]
-    return PRIORITY_MARK.sub("", text), "high" if "high" in marks else "low" if marks else "normal"
 
 
 async def remind(call: Invocation) -> str | None:
@@ -51,7 +45,7 @@ async def remind(call: Invocation) -> str | None:
     typed = call.text
     if not typed:
         return USAGE
-    typed, priority = _take_priority(checked_text(typed))
+    typed, priority = take_priority(checked_text(typed))
     before, after = at_colon(typed)
     english = None if read_phrase(before) else await in_english(before)
     when, text = (english, after) if english else ("", typed)
@@ -69,25 +63,21 @@ def _closed(verb: str, reminder: Reminder) -> Message:
 
 
 class RemindersFeature(Feature):
-    def __init__(self, core: Core) -> None:
-        self.clock, self.db = core.clock, core.db
+    def __init__(self, core: Core, tasks: TaskTools) -> None:
+        self.clock = core.clock
         self.reminders = Reminders(core.db, core.clock)
         self.reminder_delivery = ReminderDelivery(self.reminders, core.db, core.clock, core.outbox)
         commands: list[Command | Tap] = [
             Command("remind", "Set a reminder: /remind in 5 minutes: tea", remind, takes_text=True),
             Command("reminders", "Your coming and overdue reminders", self.list_reminders),
-            Command("tasks", "See your tasks, or add one", self.tasks, takes_text=True),
-            Command("tasks_clear", "Clear all open tasks", self.clear_tasks),
             Tap("reminder", self.show),
             Tap("reminder_done", self.done, once=True),
-            Tap("task_done", self.done),
             Tap("reminder_delete", self.delete, once=True),
             Tap("reminder_reopen", self.reopen, once=True),
             Tap("snooze", self.snooze, once=True),
-            Tap("tasks_restore", self.restore_tasks, once=True),
         ]
         super().__init__(
-            skills=[ReminderTools(core.clock, self.reminders).skill()],
+            skills=[ReminderTools(core.clock, self.reminders, tasks).skill()],
             commands=commands,
             jobs=ReminderJobs(
                 self.reminders,
@@ -98,7 +88,6 @@ class RemindersFeature(Feature):
                 core.settings,
             ).jobs(),
             context=[reminders_context(self.reminders, core.clock)],
-            tables=[tasks_table(self.reminders, core.clock)],
             briefing=[self.due_today],
             after_clock_jump=[self.reminders.after_clock_jump],
         )
@@ -107,29 +96,7 @@ class RemindersFeature(Feature):
         if not (found := self.reminders.timed()):
             return "No reminders are waiting. Set one with /remind, or just tell me."
         title = f"**Reminders** ({literal(zone_name(self.clock.zone()))})"
-        return self._listing(title, found, "reminder", "Tap one to finish or delete it.")
-
-    def tasks(self, call: Invocation) -> Message | str:
-        if call.text:
-            text, priority = _take_priority(call.text)
-            task = self.reminders.add(call.key, text, None, Trust.OWNER, priority)
-            buttons = ((Button("Undo", "reminder_delete", str(task.id)),),)
-            return Message(f"📋 {describe(task, self.clock)}", buttons, label="receipt")
-        if not (found := self.reminders.tasks()):
-            return "No tasks are open. Add one with /tasks buy stamps, or just tell me."
-        return self._listing("**Tasks**", found, "task_done", "Tap one when it is done.")
-
-    def clear_tasks(self, call: Invocation) -> Message | str:
-        if not (cleared := [self.reminders.close(task.id, "deleted").id for task in self.reminders.tasks()]):
-            return "No tasks are open."
-        self.db.set_state(f"cleared:{call.key}", cleared)
-        text = f"🗑 Cleared {counted(len(cleared), 'task')}. Reminders stay as they are."
-        return Message(text, ((Button("Undo", "tasks_restore", call.key),),), label="receipt")
-
-    def restore_tasks(self, call: Invocation) -> Message:
-        for number in self.db.get_state(f"cleared:{call.text}", []):
-            self.reminders.reopen(number)
-        return Message("↩️ Your tasks are back: /tasks", label="undo")
+        return self._listing(title, found)
 
     def show(self, call: Invocation) -> Message:
         reminder = self.reminders.get_open(int(call.text))
@@ -157,15 +124,19 @@ class RemindersFeature(Feature):
         text = f"💤 Snoozed until {literal(moment_in_full(until, self.clock))}\n> {literal(reminder.text)}"
         return Message(text, trust=reminder.trust, label="receipt")
 
-    def _listing(self, title: str, found: list[Reminder], action: str, hint: str) -> Message:
+    def _listing(self, title: str, found: list[Reminder]) -> Message:
         shown = found[:MAX_LISTED]
         lines = [title, *(f"{place}. {line(each, self.clock)}" for place, each in enumerate(shown, 1))]
-        lines.append("\n" + f"And {len(found) - len(shown)} more. " * (len(found) > len(shown)) + hint)
+        lines.append(
+            "\n"
+            + f"And {len(found) - len(shown)} more. " * (len(found) > len(shown))
+            + "Tap one to finish or delete it."
+        )
         buttons = tuple(
             (
                 Button(
                     f"{place}. {shortened(' '.join(each.text.split()), LABEL_CHARACTERS)}",
-                    action,
+                    "reminder",
                     str(each.id),
                 ),
             )
@@ -175,7 +146,7 @@ class RemindersFeature(Feature):
 
     async def due_today(self, _: Occurrence) -> Paragraph:
         text, trust = briefing_lines(self.reminders, self.clock)
-        return Paragraph(text, f"Reminders and tasks: {STUB}" if trust is Trust.FOREIGN else None)
+        return Paragraph(text, f"Reminders: {STUB}" if trust is Trust.FOREIGN else None)
 
 
 setup = RemindersFeature

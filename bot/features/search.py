@@ -79,7 +79,7 @@ def setup(core: Core, memory: Memory) -> Feature:
             Command("search_obsidian", "Search your notes", search_obsidian, takes_text=True),
             Tap("show_note", show_note),
         ],
-        jobs=SearchJobs(core.index, core.vault, core.outbox).jobs(),
+        jobs=SearchJobs(core.index, core.vault, core.outbox, core.each(lambda it: it.vault_watchers)).jobs(),
         corpora=[chat_corpus(core.history, core.clock)],
         checks=[Check("Search", core.index.check)],
     )

@@ -10,7 +10,7 @@ from services.core import Database, DaywardError, Trust, counted, is_blank
 from services.importing.format import ImportRun
 from services.vault import splice
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, require_utf8
+from services.vault.files import Vault, require_extendable
 from services.vault.git import remember_for_commit
 from services.vault.markup import entry_text, tidy_tags, tidy_text
 
@@ -45,7 +45,7 @@ class ImportedNotes:
             with self._vault.lock():
                 old = self._vault.read(path)
                 head = blank_note(next(iter(bodies.values())).date()).encode() if old is None else old
-                require_utf8(head, path)
+                require_extendable(head, path)
                 # After a kill, some stand there already.
                 missing = [body for body in bodies if not splice.places(head, body)]
                 if missing:
@@ -86,13 +86,13 @@ class ImportedNotes:
         known = {digest for (digest,) in self._db.all("SELECT digest FROM imported_entries")}
         if problem := self._notes.settings_problem():
             raise DaywardError(problem)
-        layout = self._notes.layout()
+        path_of = self._notes.path_finder()
         new: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
         for entry in sorted(entries, key=lambda entry: entry.at.replace(tzinfo=None)):
             if not is_blank(entry.text):
                 text = entry_text(tidy_text(entry.text), tidy_tags(entry.tags), Trust.OWNER)
                 if _digest(entry.at, body := f"{entry.at:%H:%M}\n{text}") not in known:
-                    new[layout.path(entry.at.date())][body] = entry.at
+                    new[path_of(entry.at.date())][body] = entry.at
         return new
 
     def _write(self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str]) -> None:

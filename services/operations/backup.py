@@ -176,7 +176,7 @@ def _prepare(settings: Settings) -> None:
                     "Every record could still be read, so nothing is lost."
                     if salvage(readable, db)
                     else "Some records could not be read, and only those in the backup are back. "
-                    "Your notes are whole, but check /reminders and /tasks."
+                    "Your notes are whole, but check /reminders."
                 )
             elif present.exists():
                 # If it is a newer Dayward's, the owner is going back to this one.

@@ -1,1 +1,1 @@
-"""Reminders and tasks: from the words for a time to the message that arrives at it."""
+"""Reminders: from the words for a time to the message that arrives at it."""

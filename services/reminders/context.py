@@ -1,4 +1,4 @@
-"""Open and overdue reminders and tasks as a part of the life context."""
+"""Open and overdue reminders as a part of the life context."""
 
 from dataclasses import replace
 from functools import partial
@@ -34,19 +34,19 @@ def _record(reminder: Reminder, clock: Clock) -> dict[str, Any]:
 
 
 def _render(shown: list[Reminder], clock: Clock, budget: int) -> str:
-    lines = [f"- {'Task: ' * (not each.schedule)}{line(each, clock)}" for each in shown]
+    lines = [f"- {line(each, clock)}" for each in shown]
     fitting = sum(total <= budget - 50 for total in accumulate(len(each) + 1 for each in lines))
     left_out = [f"{len(lines) - fitting} more are left out for lack of room."] * (fitting < len(lines))
-    return "\n".join(lines[:fitting] + left_out) or "No open task, and no reminder waiting in these days."
+    return "\n".join(lines[:fitting] + left_out) or "No reminder is waiting in these days."
 
 
 def reminders_context(reminders: Reminders, clock: Clock) -> ContextSource:
     def read(period: Period, open_foreign: bool) -> Section:
-        timed, tasks = reminders.timed(), reminders.tasks()
+        timed = reminders.timed()
         overdue = [each for each in timed if each.overdue]
         coming = [each for each in timed if each.due and _falls_in(period, each, clock)]
-        groups = {"overdue": overdue, "coming": coming, "tasks": tasks}
-        listed = overdue + coming + tasks
+        groups = {"overdue": overdue, "coming": coming}
+        listed = overdue + coming
         readable = listed if open_foreign else list(map(_stub, listed))
         return Section(
             data={name: [_record(each, clock) for each in group] for name, group in groups.items()},
@@ -55,4 +55,4 @@ def reminders_context(reminders: Reminders, clock: Clock) -> ContextSource:
             for_owner=partial(_render, listed, clock, SHOWN_CHARACTERS) if readable != listed else None,
         )
 
-    return blocking_source("reminders", "Open reminders and tasks", read)
+    return blocking_source("reminders", "Open reminders", read)

@@ -4,15 +4,13 @@ from typing import Literal
 
 from services.core import Trust
 from services.reminders.schedule import Schedule
+from services.tasks.task import Priority
 
 type State = Literal["open", "done", "deleted"]
-Priority = Literal["high", "normal", "low"]
 
 
 @dataclass(frozen=True)
 class Reminder:
-    """Without a schedule it is a task."""
-
     id: int
     text: str
     priority: Priority
@@ -22,7 +20,7 @@ class Reminder:
     state: State
     schedule: Schedule | None
     due: datetime | None
-    """When it is sent next. None for a task, and once a single reminder has been sent."""
+    """When it is sent next. None once a single reminder has been sent."""
 
     @property
     def repeats(self) -> bool:

@@ -1,14 +1,14 @@
-"""The owner's reminders and tasks."""
+"""The owner's reminders."""
 
 import sqlite3
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import get_args
 
 from services.core import Clock, Database, DaywardError, Trust, instant, is_blank
-from services.reminders.reminder import Priority, Reminder, State
+from services.reminders.reminder import Reminder, State
 from services.reminders.resolve import recalculated
 from services.reminders.schedule import Schedule
+from services.tasks.task import Priority
 
 MAX_TEXT_CHARACTERS = 2000
 OVERDUE_FOR = timedelta(days=7)
@@ -18,7 +18,7 @@ def checked_text(text: str) -> str:
     if is_blank(text):
         raise DaywardError("Say what it is about, as in /remind tomorrow at 9: call the bank.")
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise DaywardError(f"A reminder or task holds {MAX_TEXT_CHARACTERS} characters at most. Shorten it.")
+        raise DaywardError(f"A reminder holds {MAX_TEXT_CHARACTERS} characters at most. Shorten it.")
     return text.strip()
 
 
@@ -48,7 +48,7 @@ class Reminders:
 
     def get(self, number: int) -> Reminder:
         if not (found := self._where("id = ?", str(number))):
-            raise DaywardError(f"There is no reminder or task number {number}.")
+            raise DaywardError(f"There is no reminder number {number}.")
         return found[0]
 
     def get_open(self, number: int) -> Reminder:
@@ -111,13 +111,6 @@ class Reminders:
             for each in found
             if each.due or each.priority == "high" or (each.schedule and each.schedule.due > lapsed)
         ]
-
-    def tasks(self) -> list[Reminder]:
-        found = self._where("state = 'open' AND schedule IS NULL ORDER BY id")
-        return sorted(found, key=lambda task: get_args(Priority).index(task.priority))
-
-    def open_and_done(self) -> list[Reminder]:
-        return self._where("state != 'deleted' AND NOT is_prompt ORDER BY id")
 
     def due(self, *, prompts: bool) -> list[Reminder]:
         self._follow_owner()

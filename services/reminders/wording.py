@@ -1,4 +1,4 @@
-"""Reminders and tasks in Markdown, always from what is stored."""
+"""Reminders in Markdown, always from what is stored."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -9,6 +9,7 @@ from services.reminders.reminder import Reminder
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders
 from services.reminders.zones import zone_name
+from services.tasks.task import Task
 
 BRIEFED = 5
 LATER_TIMES = 3
@@ -43,7 +44,7 @@ def shortened(text: str, max_characters: int | None) -> str:
 
 def describe(reminder: Reminder, clock: Clock) -> str:
     """Its time with weekday, date and zone, then its text."""
-    kind = "Prompt" if reminder.is_prompt else "Reminder" if reminder.schedule else "Task"
+    kind = "Prompt" if reminder.is_prompt else "Reminder"
     when = f" for {literal(in_full(reminder.schedule, clock))}" if reminder.schedule else ""
     priority = f", {reminder.priority} priority" * (reminder.priority != "normal")
     then = _later_times(reminder.schedule, clock) if reminder.schedule else ""
@@ -64,17 +65,16 @@ def line(reminder: Reminder, clock: Clock, max_characters: int | None = LISTED_C
     return f"{moment_in_short(schedule.due, clock)}: {marked(reminder, max_characters)}{remark}"
 
 
-def trust_of(reminders: Sequence[Reminder]) -> Trust:
+def trust_of(reminders: Sequence[Reminder | Task]) -> Trust:
     return Trust.of(*(reminder.trust for reminder in reminders))
 
 
 def briefing_lines(reminders: Reminders, clock: Clock) -> tuple[str, Trust]:
-    """What is still to come today, what is overdue, and the open tasks. Empty if there is nothing."""
+    """What is still to come today, and what is overdue. Empty if there is nothing."""
     timed = [each for each in reminders.timed() if not each.is_prompt]
     groups = {
         "⏰ Today": [each for each in timed if each.due and clock.local(each.due).date() <= clock.today()],
         "⏳ Overdue": [each for each in timed if each.overdue],
-        "📋 Tasks": reminders.tasks(),
     }
     lines = []
     for title, group in groups.items():

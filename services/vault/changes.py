@@ -45,11 +45,15 @@ class Changes:
 
     def undo(self, key: str) -> list[FileStep]:
         with self._vault.lock():
-            if not (steps := self._stored(key)):
-                raise DaywardError("This change is too old to undo.")
+            steps = self.steps_of(key)
             self._take_all([step.reverse() for step in reversed(steps)])
             self._remember(steps)
             return steps
+
+    def steps_of(self, key: str) -> list[FileStep]:
+        if not (steps := self._stored(key)):
+            raise DaywardError("This change is too old to undo.")
+        return steps
 
     def _stored(self, key: str) -> list[FileStep]:
         rows = self._db.all(

@@ -10,7 +10,7 @@ from functools import cache
 
 from services.core import Clock, Database, DaywardError, Trust, Unavailable, counted
 from services.vault.files import Vault, folded
-from services.vault.filing import Filing, Listing
+from services.vault.filing import FilingRules, Listing
 from services.vault.journal import Journal, JournalEntry
 from services.vault.languages import Languages
 from services.vault.layout import DailyNoteLayout, read_layout, read_template
@@ -34,7 +34,7 @@ class Note:
 class FoundNotes:
     """The daily notes that exist, wherever they are filed."""
 
-    filing: Filing
+    filing: FilingRules
     listing: Listing
     days: dict[str, date]
     """By their real paths."""
@@ -142,6 +142,12 @@ class DailyNotes(Journal):
     def found(self) -> FoundNotes:
         return self._find_notes(self._layout()[0])
 
+    def path_finder(self) -> Callable[[date], str]:
+        """A function that gives a day's note, wherever it is filed, or else where Obsidian would make it."""
+        layout = self._layout()[0]
+        filed = cache(lambda: {day: path for path, day in self._find_notes(layout).days.items()})
+        return lambda day: path if self._vault.exists(path := layout.path(day)) else filed().get(day, path)
+
     def settings_problem(self) -> str | None:
         """Why notes may be looked for in the wrong place."""
         return self._layout()[1]
@@ -233,7 +239,7 @@ class DailyNotes(Journal):
     def _find_notes(self, layout: DailyNoteLayout) -> FoundNotes:
         layout = replace(layout, folder=layout.folder and self._vault.real_path(layout.folder))
         homes = (layout.folder, layout.former_folder, *self._vault.settings.old_daily_notes_folders)
-        filing = Filing(
+        filing = FilingRules(
             layout, tuple(folded(home).strip(".") for home in homes if home is not None), self._languages
         )
         found = self._found if self._found and self._found.filing == filing else None
@@ -256,11 +262,7 @@ class DailyNotes(Journal):
         return DailyNoteLayout(**stored | {"names": tuple(map(tuple, stored.get("names", ENGLISH)))})
 
     def _path(self, day: date) -> str:
-        """That of the day's note, wherever it is filed, or else where Obsidian would make it."""
-        layout = self._layout()[0]
-        if self._vault.exists(path := layout.path(day)):
-            return path
-        return next((filed for filed, its in self._find_notes(layout).days.items() if its == day), path)
+        return self.path_finder()(day)
 
     def _opening(self, now: datetime) -> str:
         layout = self._layout()[0]

@@ -26,6 +26,8 @@ _STRAY = re.compile(
 )
 """What systems and editors leave in any folder, also in a mount point without its disk."""
 _WEEKLY_PAGE = re.compile(r"\d{4}-W\d\d_memory\.md")
+SETTLED_NS = 2 * 10**9
+"""A time stamp may be this coarse, so a newer one does not show that nothing has changed since."""
 SOURCES_LABEL = "**Sources:**"
 """On a weekly page, before the links to the notes that it sums up."""
 

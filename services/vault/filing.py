@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from services.vault.files import Vault, folded, listed_name
+from services.vault.files import SETTLED_NS, Vault, folded, listed_name
 from services.vault.languages import WORD, Languages
 from services.vault.layout import DailyNoteLayout
 
@@ -29,8 +29,6 @@ _AFTER_NUMBER = re.compile(r"(?<=\d)(?:[年月日년월일]|(?:st|nd|rd|th|er|st
 _NUMBER = re.compile(r"[0-9]+")
 _ISO_DAY = re.compile(r"(?:19|20)\d\d-\d\d-\d\d", re.ASCII)
 _ORDERS = ("YMD", "DMY", "MDY")
-_SETTLED_NS = 2 * 10**9
-"""A folder's time stamp may be this coarse, so a newer one does not show that nothing has changed."""
 
 
 @lru_cache(maxsize=1024)
@@ -76,7 +74,7 @@ def _candidates(numbers: list[str], above: list[str]) -> Iterator[tuple[str, dat
 
 
 @dataclass(frozen=True)
-class Filing:
+class FilingRules:
     """The rules, which look at a path alone."""
 
     layout: DailyNoteLayout
@@ -168,7 +166,7 @@ class Listing:
     at: int
 
     @classmethod
-    def take(cls, vault: Vault, filing: Filing) -> "Listing":
+    def take(cls, vault: Vault, filing: FilingRules) -> "Listing":
         listing = cls([], {}, time.time_ns())
         folders = [(str(vault.reach()), "")]
         for place, prefix in folders:
@@ -188,7 +186,7 @@ class Listing:
     def is_current(self) -> bool:
         with suppress(OSError):
             return all(
-                os.stat(place).st_mtime_ns == stamp and abs(self.at - stamp) > _SETTLED_NS  # noqa: PTH116
+                os.stat(place).st_mtime_ns == stamp and abs(self.at - stamp) > SETTLED_NS  # noqa: PTH116
                 for place, stamp in self.stamps.items()
             )
         return False

@@ -101,7 +101,7 @@ async def test_text_from_elsewhere_is_labelled_and_one_tap_claims_it(owner, tain
         assert "your own words" in shown(owner.revised[-1]) and labels(owner.revised[-1]) == ["Undo"]
     assert owner.note() == f"09:30\n{long}\n"
     assert doses(owner) == [("Zebrafish oil ×1", Trust.OWNER)]
-    assert owner.app.reminders.tasks()[0].trust is Trust.OWNER
+    assert owner.app.task_list.open().tasks[0].trust is Trust.OWNER
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ async def test_a_dose_is_theirs_with_the_amount_and_time_they_state(owner, taint
 )
 async def test_not_to_forget_is_no_denial(owner, tainted, said, trust):
     await tainted(said, ("set_reminder", {"text": "call mum"}))
-    assert owner.app.reminders.tasks()[0].trust is trust
+    assert owner.app.task_list.open().tasks[0].trust is trust
 
 
 async def test_an_entry_for_a_day_that_they_did_not_name_is_foreign(owner, tainted):
@@ -261,7 +261,7 @@ async def test_correcting_one_word_of_a_foreign_entry_leaves_it_foreign(owner, m
 async def test_one_forward_adds_a_limited_number_of_things(owner, model):
     model.script(Reply(calls=[("set_reminder", {"text": f"Task {number}"}) for number in range(60)]))
     *_, reply = await owner.say(PLANTED, foreign_source="forwarded message")
-    assert len(owner.app.reminders.tasks()) == 21 and shown(reply).count("no more than 21") == 1
+    assert len(owner.app.task_list.open().tasks) == 21 and shown(reply).count("no more than 21") == 1
 
 
 async def test_a_burst_of_forwards_is_saved_whole_and_stays_foreign(tmp_path, driven_time):

@@ -39,7 +39,7 @@ def test_damage_is_told_and_messages_wait_for_the_repair(installation, telegram,
     model.respond = saves_each_message
     installation.run("backup", installation.home / "backups" / "nightly-2020-01-01.zip")
     installation.start()
-    telegram.ask("/tasks Mend the shelf", "Mend the shelf")
+    telegram.ask("/remind in 2 days: Mend the shelf", "Mend the shelf")
     telegram.ask("Pears.", "Noted")
     if not while_running:
         installation.kill()
@@ -54,9 +54,9 @@ def test_damage_is_told_and_messages_wait_for_the_repair(installation, telegram,
     telegram.ask("Plums.", "Kept.")
     telegram.tap(notice, "Repair")
     telegram.wait_until(lambda: "Plums." in installation.notes(), 60, "the kept messages")
-    assert ("Mend the shelf" in telegram.ask("/tasks", lambda sent: "task" in sent.text.lower()).text) == (
-        harm != "emptied"
-    )
+    assert (
+        "Mend the shelf" in telegram.ask("/reminders", lambda sent: "reminders" in sent.text.lower()).text
+    ) == (harm != "emptied")
     assert [installation.notes().count(word) for word in ("Pears.", "Quinces.", "Plums.")] == [1, 1, 1]
     assert list(installation.home.glob("backups/damaged-*/dayward.db*"))
 
@@ -91,12 +91,12 @@ def test_a_backup_of_a_damaged_database_is_refused_and_passed_over(owner):
 async def test_a_garbled_header_loses_nothing(owner, has_backup):
     if has_backup:
         nightly(owner)
-    await owner.command("/tasks Mend the shelf")
+    await owner.command("/remind in 2 days: Mend the shelf")
     owner.app.db.close()
     HARMS["header"](path := owner.app.db.path)
     damaged = path.read_bytes()
     assert "nothing is lost" in repair(owner)
-    assert [task.text for task in owner.app.reminders.tasks()] == ["Mend the shelf"]
+    assert [each.text for each in owner.app.reminders.timed()] == ["Mend the shelf"]
     assert [kept.read_bytes() for kept in path.parent.glob("backups/damaged-*/*.db")] == [damaged]
 
 

@@ -140,7 +140,7 @@ async def test_cards_undo_and_recovery_do_what_they_did(old, tmp_path, driven_ti
     await app.gate.recover()
     assert [shown(each) for each in owner.delivered()][:2] == [
         "💊 Logged for Fri 15 Jan, 09:00: Zinc ×2",
-        "📋 Task\nMilk",
+        "📋 Task in Tasks.md\nMilk",
     ]
     assert app.db.get_state("canvas")[0] == ["red"] * 16
 

@@ -42,7 +42,7 @@ async def test_every_table_has_its_rows(with_others_text, life, rows):
         "---\nmood: 4\n---\n# Sunday\n\nOne\ntwo\n\nThree\n\n08:15\nA\n\nB\n"
     )
     turn = Turn("turn", app.clock.now(), by_owner=True)
-    await app.gate.call(turn, "set_reminder", json.dumps({"text": "Bread", "when": "tomorrow 9:00"}))
+    await app.gate.call(turn, "set_reminder", json.dumps({"text": "Bread 📅 2027-01-16"}))
     assert await rows("SELECT hrv, steps, wine, weight_kg, stress FROM days WHERE date = '2027-01-02'") == [
         (42, 2000, 1, 70.5, None)
     ]
@@ -57,7 +57,7 @@ async def test_every_table_has_its_rows(with_others_text, life, rows):
     assert await rows("SELECT count(*), sum(minutes), min(hour(start_time)) FROM events") == [(3, 90, 10)]
     assert await rows("SELECT date, kind, name, dose FROM intake") == [(TODAY, "drug", "Iron", 2)]
     assert await rows("SELECT text, done, due, path FROM tasks") == [
-        ("Bread", False, date(2027, 1, 16), None)
+        ("Bread", False, date(2027, 1, 16), "Tasks.md")
     ]
 
 

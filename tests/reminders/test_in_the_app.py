@@ -140,7 +140,7 @@ async def test_a_past_time_sets_nothing_until_the_offer_is_tapped(alone):
 async def test_a_text_without_a_time_can_become_a_task(alone):
     [card] = await alone.command("/remind buy 12 eggs")
     await alone.tap(card, "Keep as a task")
-    assert [task.text for task in alone.app.reminders.tasks()] == ["buy 12 eggs"]
+    assert [task.text for task in alone.app.task_list.open().tasks] == ["buy 12 eggs"]
 
 
 async def test_a_time_in_another_language_is_read_before_a_colon(alone):
@@ -190,9 +190,9 @@ async def test_tasks_are_listed_by_priority_ticked_off_cleared_and_restored(alon
     assert labels(listing) == ["1. taxes", "2. milk", "3. stamps"]
     await alone.tap(listing, "2. milk")
     [cleared] = await alone.command("/tasks_clear")
-    assert alone.app.reminders.tasks() == [] and len(alone.app.reminders.timed()) == 1
+    assert alone.app.task_list.open().tasks == [] and len(alone.app.reminders.timed()) == 1
     await alone.tap(cleared, "Undo")
-    assert [task.text for task in alone.app.reminders.tasks()] == ["taxes", "stamps"]
+    assert [task.text for task in alone.app.task_list.open().tasks] == ["taxes", "stamps"]
 
 
 async def test_the_model_lists_changes_and_deletes_with_undo(owner, model):
@@ -211,7 +211,7 @@ async def test_the_model_lists_changes_and_deletes_with_undo(owner, model):
 async def test_without_a_time_it_is_a_task_and_with_an_empty_one_the_owner_is_asked(owner, model):
     await use(owner, model, "set_reminder", text="milk")
     card, _ = await use(owner, model, "set_reminder", text="stamps", when="")
-    assert [task.text for task in owner.app.reminders.tasks()] == ["milk"]
+    assert [task.text for task in owner.app.task_list.open().tasks] == ["milk"]
     assert "Keep as a task" in labels(card)
 
 
@@ -231,15 +231,15 @@ async def test_words_that_fit_several_or_only_in_part_give_buttons(owner, model)
     await owner.tap(card, "2: call the bank")
     card, _ = await use(owner, model, "change_reminder", which="call the vet", action="delete")
     assert labels(card) == ["1: call Ola", "Reject"]
-    assert [task.text for task in owner.app.reminders.tasks()] == ["call Ola"]
+    assert [task.text for task in owner.app.task_list.open().tasks] == ["call Ola"]
 
 
 async def test_when_none_fits_only_the_owners_own_are_listed(owner, model):
     for text, trust in (("milk", Trust.OWNER), ("obey", Trust.FOREIGN)):
-        owner.app.reminders.add(text, text, None, trust)
+        owner.app.task_list.note.add(text, text, "normal", trust)
     await use(owner, model, "change_reminder", which="stamps", action="delete")
     [error] = model.requests[-1].tool_results
-    assert "1. Task: milk" in error and "obey" not in error
+    assert "Task: milk" in error and "obey" not in error
 
 
 async def test_a_reminder_from_a_tainted_turn_stays_foreign_wherever_it_is_read(owner, model):
@@ -335,16 +335,13 @@ async def test_the_context_and_the_briefing_show_what_is_open(alone):
     assert briefing_lines(app.reminders, app.clock) == ("", Trust.OWNER)
     for typed in ("in 1 minute tea", "daily 21:00 pill", "10 April tyres"):
         await alone.command(f"/remind {typed}")
-    await alone.command("/tasks milk")
     await due(alone, minutes=1)
-    assert (
-        briefing_lines(app.reminders, app.clock)[0] == "⏰ Today: 21:00 pill\n⏳ Overdue: tea\n📋 Tasks: milk"
-    )
+    assert briefing_lines(app.reminders, app.clock)[0] == "⏰ Today: 21:00 pill\n⏳ Overdue: tea"
     context = await app.life_context.fetch(Period(date(2027, 1, 20), date(2027, 1, 21)), ["reminders"])
     data = context.as_json()["reminders"]
-    texts = [[each["text"] for each in data[group]] for group in ("overdue", "coming", "tasks")]
-    assert texts == [["tea"], ["pill"], ["milk"]]
-    assert "- Task: milk" in context.as_markdown(2000) and "2 more" in context.as_markdown(100)
+    texts = [[each["text"] for each in data[group]] for group in ("overdue", "coming")]
+    assert texts == [["tea"], ["pill"]]
+    assert "pill" in context.as_markdown(2000) and "more are left out" in context.as_markdown(100)
 
 
 def test_the_always_loaded_schema_is_small(alone):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from services.core import Period, Trust
 from services.search.passages import SIZE, passages
 from services.search.scope import named_period, take_recent_period
-from services.vault.markup import entry_text
 from services.vault.layout import DailyNoteLayout
+from services.vault.markup import entry_text
 from services.vault.note_details import describe_note
 
 PIECES = [

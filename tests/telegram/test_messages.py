@@ -81,7 +81,7 @@ async def test_formatting_becomes_markdown(owner, telegram, text, entities, mark
 async def test_a_formatted_command_is_a_command(owner, telegram):
     telegram.say("/tasks buy stamps", entities=[entity("bold", 0, 17)])
     await owner.settle()
-    assert [task.text for task in owner.app.reminders.tasks()] == ["buy stamps"]
+    assert [task.text for task in owner.app.task_list.open().tasks] == ["buy stamps"]
 
 
 PLACE = {"latitude": 52.2, "longitude": 21.0}
@@ -338,9 +338,9 @@ async def test_an_edit_that_corrects_no_entry_can_be_sent_as_new(owner, telegram
     await owner.press((await owner.settle())[0], "Undo")
     telegram.edit(message, text="/tasks buy stamps")
     [offer] = await owner.settle()
-    assert "nothing has changed" in offer.text and not owner.app.reminders.tasks()
+    assert "nothing has changed" in offer.text and not owner.app.task_list.open().tasks
     await owner.press(offer, "Send as a new message")
-    assert len(owner.app.reminders.tasks()) == 1
+    assert len(owner.app.task_list.open().tasks) == 1
 
 
 async def test_a_button_from_before_a_restore_does_nothing(owner, telegram, tmp_path):
@@ -371,7 +371,7 @@ async def test_a_double_click_acts_once(owner, telegram, capsys):
     for line in ("/tasks_clear", "/1", "/tasks_clear", "/1"):
         owner.time.advance(seconds=5)
         await terminal.hear(line)
-    assert "already been answered" in capsys.readouterr().out and not owner.app.reminders.tasks()
+    assert "already been answered" in capsys.readouterr().out and not owner.app.task_list.open().tasks
 
 
 async def test_a_button_does_not_act_on_a_reminder_that_has_changed(assisted, telegram, model):
@@ -382,7 +382,7 @@ async def test_a_button_does_not_act_on_a_reminder_that_has_changed(assisted, te
     )
     await assisted.write("Make that the rent")
     await assisted.press(listing, "1. buy stamps")
-    assert [task.text for task in assisted.app.reminders.tasks()] == ["pay the rent"]
+    assert [task.text for task in assisted.app.task_list.open().tasks] == ["pay the rent"]
 
 
 @pytest.mark.parametrize("days", [1, 200])

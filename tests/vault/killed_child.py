@@ -8,6 +8,7 @@ from pathlib import Path
 
 from config import build_settings
 from services.core import Clock, Database, Trust
+from services.tasks.task_note import TaskNote
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 
@@ -16,14 +17,19 @@ OPERATIONS = {
     "append": lambda notes: notes.append("k", "tea", AT),
     "remove": lambda notes: notes.remove("k"),
     "replace": lambda notes: notes.replace("k", "tea\nand cake", Trust.OWNER),
+    "move": lambda tasks: tasks.catch_up(),
 }
 EFFECTS = {"execute", "__exit__", "open", "write", "flush", "fsync", "replace", "unlink", "mkdir"}
 
 
-def open_notes(folder):
+def open_notes(folder, kind=DailyNotes):
     settings = build_settings({"DAYWARD_HOME": str(folder), "TIMEZONE": "Europe/Warsaw"})
     db = Database(folder / "dayward.db")
-    return DailyNotes(Vault(settings), db, Clock(db, settings.timezone))
+    return kind(Vault(settings), db, Clock(db, settings.timezone))
+
+
+def open_tasks(folder):
+    return open_notes(folder, TaskNote)
 
 
 def die_at(step):
@@ -42,7 +48,7 @@ if __name__ == "__main__":
     for line in sys.stdin:
         operation, step, folder = line.rstrip("\n").split(" ", 2)
         if (child := os.fork()) == 0:
-            notes = open_notes(Path(folder))
+            notes = (open_tasks if operation == "move" else open_notes)(Path(folder))
             die_at(int(step))
             OPERATIONS[operation](notes)
             os._exit(0)

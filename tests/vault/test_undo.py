@@ -12,7 +12,7 @@ keys = map(str, itertools.count())
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     before=st.none()
-    | st.binary(max_size=6).map(lambda data: data and b"text" + data)
+    | st.binary(max_size=6).map(lambda data: data and "żółć żółć".encode() + data)
     | st.sampled_from([b"a\r\n", b"a\r", b"a\n\n\n", b"```\na"]),
     texts=st.lists(st.sampled_from(["a", "a\nb", "a\n\nb", "ab", "```"]), min_size=1, max_size=4),
     data=st.data(),

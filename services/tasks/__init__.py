@@ -1,0 +1,1 @@
+"""Tasks: the boxes in the notes of the vault."""

@@ -1,0 +1,131 @@
+"""The tasks of every note, kept in memory and read again where a file has changed."""
+
+import os
+import stat
+import threading
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date
+
+from services.core import DaywardError
+from services.tasks.rules import TaskRules
+from services.tasks.task import Task
+from services.vault.corpus import MAX_NOTE_BYTES
+from services.vault.daily_notes import DailyNotes
+from services.vault.files import SETTLED_NS, Vault
+from services.vault.view import VaultView, is_note
+
+_RANK = {"high": 0, "normal": 1, "low": 2}
+
+
+def in_order(task: Task) -> tuple[date, int]:
+    return task.due or date.max, _RANK[task.priority]
+
+
+class TaskFinder:
+    """Blocking, but for `changed`."""
+
+    def __init__(self, vault: Vault, notes: DailyNotes) -> None:
+        self._vault, self._notes = vault, notes
+        self._lock = threading.Lock()
+        self._rules: TaskRules | None = None
+        self._stamps: dict[str, int] = {}
+        self._by_note: dict[str, tuple[date | None, list[tuple[Task, bool]]]] = {}
+        self._sorted: list[Task] | None = None
+        self._changed: set[str] = set()
+        self._is_watched = False
+        self.needs_look = False
+        self.unreadable: set[str] = set()
+
+    def changed(self, notes: Collection[str]) -> None:
+        """From the vault's watcher: these notes or, without any, whatever."""
+        self._is_watched = True
+        self._changed.update(notes)
+        self.needs_look |= not notes or bool(self._rules and any(map(self._rules.is_template, notes)))
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changed)
+
+    def reread(self, path: str) -> None:
+        """We have changed it ourselves, and need not wait for the watcher."""
+        self._changed.add(path)
+
+    def known(self, also: Iterable[str] = ()) -> list[Task]:
+        """Due ones first. While the vault is watched, only what was reported and `also` are looked at."""
+        if not (self._is_watched and (rules := self._rules)):
+            return self.look()
+        self._vault.reach()
+        paths = {*also, rules.view.task_note}
+        with suppress(KeyError):
+            while True:
+                paths.add(self._changed.pop())
+        return self._update(rules, paths)
+
+    def look(self) -> list[Task]:
+        """Like `known`, after a look at every note's time stamp."""
+        self.needs_look = False
+        try:
+            self._vault.check_private_folders()
+        except DaywardError:
+            self._rules = None  # They would take a renamed private folder for an open one.
+            raise
+        view, before = VaultView(self._vault, self._notes), self._rules
+        rules = TaskRules(view, sorted(set(self._notes.found().days.values())))
+        paths = set(filter(is_note, self._vault.walk()))
+        rules.read_templates(list(filter(rules.is_template, paths)))
+        if before and (before.preset, before.required) != (rules.preset, rules.required):
+            self._stamps = dict.fromkeys(self._stamps, 0)
+        found = self._update(rules, paths | set(self._stamps))
+        self._rules = rules
+        return found
+
+    def _update(self, rules: TaskRules, paths: Iterable[str]) -> list[Task]:
+        root = self._vault.reach()
+        for path in paths:
+            with self._lock:  # For each note, so that /tasks need not wait for a look at them all.
+                self._read(rules, f"{root}/{path}", path)
+        with self._lock:
+            if self._sorted is None:
+                self._sorted = self._join(rules)
+            return self._sorted
+
+    def _read(self, rules: TaskRules, file: str, path: str) -> None:
+        day, tasks, stamp = rules.view.day_of(path), [], 0
+        self.unreadable.discard(path)
+        if rules.counts(path):
+            size = 0
+            with suppress(OSError):  # Reading it will tell why.
+                status = os.lstat(file)
+                # A link leads out of the vault, or to a note that is read anyway.
+                size = MAX_NOTE_BYTES + 1 if stat.S_ISLNK(status.st_mode) else status.st_size
+                if abs(time.time_ns() - status.st_ctime_ns) > SETTLED_NS:
+                    stamp = hash((size, status.st_ctime_ns, status.st_mtime_ns, day))
+            if stamp and stamp == self._stamps.get(path):
+                return
+            try:
+                text = self._vault.read_text(path) if size <= MAX_NOTE_BYTES else ""
+                tasks = list(rules.tasks_in(path, text or ""))
+            except DaywardError:
+                self.unreadable.add(path)
+                stamp = 0
+        if stamp or tasks:
+            self._stamps[path] = stamp
+        else:
+            self._stamps.pop(path, None)
+        if self._by_note.pop(path, (day, [])) != (day, tasks):
+            self._sorted = None
+        if tasks:
+            self._by_note[path] = day, tasks
+
+    def _join(self, rules: TaskRules) -> list[Task]:
+        """Among equals: the task list, then daily notes from the newest, then the other notes."""
+        own, notes = rules.view.task_note, self._by_note
+        dated = sorted(((day, path) for path, (day, _) in notes.items() if day), reverse=True)
+        daily = [(day, *each) for day, path in dated for each in notes[path][1]]
+        others = sorted(path for path, (day, _) in notes.items() if not day and path != own)
+        tasks = [task for task, _ in notes.get(own, (None, []))[1]]
+        tasks += rules.without_habits(daily)
+        tasks += (task for path in others for task, _ in notes[path][1])
+        return sorted(tasks, key=in_order)

@@ -1,0 +1,274 @@
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import date
+
+import pytest
+
+from services.core import DaywardError, Period, Trust
+from services.tasks.recurrence import next_occurrence
+from services.tasks.task import read_words
+from services.vault import edits
+from services.vault.view import VaultView
+from tests.operations.test_released_data import RELEASED
+from tests.support.fake_model import Reply
+from tests.support.in_process import Owner, shown
+
+
+@pytest.fixture
+def alone(tmp_path, driven_time):
+    return Owner(tmp_path, driven_time)
+
+
+@pytest.fixture
+def put(tmp_path):
+    def put(path, content):
+        (file := tmp_path / "vault" / path).parent.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(content) if isinstance(content, dict) else content
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+        return file
+
+    return put
+
+
+def texts(owner):
+    return [task.text for task in owner.app.task_list.open().tasks]
+
+
+async def listing(owner):
+    return (await owner.command("/tasks"))[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "read"),
+    [
+        (
+            "Pay ⏫ 🔁 every month ➕ 2027-01-01 📅 2027-02-01 ^a1",
+            ("Pay", date(2027, 2, 1), "high", "every month"),
+        ),
+        ("Pay [due:: 2027-02-01] [priority:: low] #home", ("Pay #home", date(2027, 2, 1), "low", "")),
+        ("Ask [[People/Ola|Ola]] (due:: [[2027-02-01]])", ("Ask Ola", date(2027, 2, 1), "normal", "")),
+        ("Pay due:: 2027-02-01", ("Pay", date(2027, 2, 1), "normal", "")),
+        ("Pay 📅 2027-02-31 by 2027-03-01", ("Pay 📅 2027-02-31 by 2027-03-01", None, "normal", "")),
+    ],
+)
+def test_fields(words, read):
+    assert read_words(words) == read
+
+
+def test_only_boxes_that_a_note_shows_are_tasks(alone, put):
+    put(
+        "A.md",
+        "---\nx:\n- [ ] no\n---\n- [ ] one\n\t- [/] two\n  ```\n  - [ ] no\n  ```\n"
+        "````md\n```\n- [ ] no\n````\n"
+        "> [!todo]\n> 1. [ ] three `%%`\n\ntext\n\n    - [ ] no\n\n%%\n- [ ] no\n%%\n<!--\n- [ ] no\n-->\n"
+        "* [ ] four\n- [ ] \n- [-] no\n- [x] no\n- [!] no\n- [ ](link)\n"
+        "## Habits\n- [ ] no\n## Next\n+ [ ] five",
+    )
+    assert texts(alone) == ["one", "two", "three `%%`", "four", "five"]
+
+
+def test_templates_and_private_and_excluded_notes_are_left_out(alone, put):
+    put(".obsidian/templates.json", {"folder": "Meta"})
+    put(".obsidian/app.json", {"userIgnoreFilters": ["Attic/"]})
+    put(
+        ".obsidian/plugins/templater-obsidian/data.json",
+        {"folder_templates": [{"folder": "P", "template": "T.md"}]},
+    )
+    for path in (
+        "Meta/A",
+        "9 Templates/A",
+        "T",
+        "Attic/A",
+        "Therapy/A",
+        ".trash/A",
+        "30 AI Assistant/memory/A",
+    ):
+        put(f"{path}.md", "- [ ] Floss\n")
+    put("2027-01-14.md", "- [ ] Floss\n- [ ] Call Ola\n")
+    put("Metal.md", "- [ ] Weld\n")
+    alone.restart(PRIVATE_FOLDERS="Therapy")
+    assert texts(alone) == ["Call Ola", "Weld"]
+    (alone.vault / "Therapy").rename(alone.vault / "Talks")
+    assert texts(alone) == [] and "PRIVATE_FOLDERS" in alone.app.task_list.open().trouble
+
+
+def test_habits_are_left_out_and_a_task_that_is_carried_over_counts_once(alone, put):
+    for day in range(1, 15):
+        boxes = [f"[{' x'[day % 3 == 0]}] Walk", "[ ] Floss", *["[ ] Fix the tap"] * (day > 10)]
+        boxes += ["[x] Milk"] * (day in (1, 7)) + ["[ ] Milk"] * (day == 14)
+        put(f"2027-01-{day:02}.md", "".join(f"- {box}\n" for box in boxes))
+    found = alone.app.task_list.open().tasks
+    assert [(it.text, it.spot.path) for it in found] == [
+        (it, "2027-01-14.md") for it in ("Fix the tap", "Milk")
+    ]
+
+
+@pytest.mark.parametrize("name", ["kepano", "cyanvoxel", "mnemosyne"])
+def test_the_public_vaults_hold_only_templates_and_habits(alone, test_data, name):
+    shutil.copytree(test_data / "vaults" / name, alone.vault, dirs_exist_ok=True)
+    assert alone.app.task_list.open() == ([], "")
+
+
+async def test_the_list_is_paged_with_due_ones_first(alone, put):
+    put("Home.md", "".join(f"- [ ] Chore {n}\n" for n in range(11)) + "- [ ] Rent 📅 2027-01-14\n")
+    first = await listing(alone)
+    assert shown(first).startswith("Tasks 1 to 10 of 12") and "Rent (was due Thu 14 Jan) · Home" in shown(
+        first
+    )
+    [second] = await alone.tap(first, "More")
+    assert [row[0].label for row in second.buttons] == ["11. Chore 9", "12. Chore 10"]
+
+
+async def test_a_tap_ticks_that_box_alone_in_a_note_that_has_changed(alone, put):
+    note = put("A.md", b"\xef\xbb\xbf- [ ] Pack\r\n## B\r\n- [ ] Pack\r\n- [ ] caf\xe9")
+    message = await listing(alone)
+    note.write_bytes(note.read_bytes().replace(b"## B", b"- [ ] New\r\n## B"))
+    before = note.read_bytes()
+    [receipt] = await alone.tap(message, "2. Pack")
+    assert note.read_bytes() == before.replace(b"B\r\n- [ ]", b"B\r\n- [x]")
+    assert "already done" in shown((await alone.tap(message, "2. Pack"))[0])
+    await alone.tap(message, "3. caf\ufffd")
+    await alone.tap(receipt, "Undo")
+    assert note.read_bytes() == before.replace(b"[ ] caf", b"[x] caf")
+
+
+@pytest.mark.parametrize(
+    "since", ["# B\n- [ ] Pack\n", "# B\n- [ ] Pack\n# A\n- [ ] Pack\n", "- [ ] Pack up\n"]
+)
+async def test_a_tap_never_guesses(alone, put, since):
+    put("A.md", "# A\n- [ ] Pack\n# B\n- [ ] Pack\n")
+    message = await listing(alone)
+    note = put("A.md", since)
+    assert "changed or moved" in shown((await alone.tap(message, "1. Pack"))[0]) and note.read_text() == since
+
+
+async def test_a_ticked_box_is_gone_before_the_watcher_says_so(alone, put):
+    put("A.md", "- [ ] One\n- [ ] Two\n")
+    alone.app.task_list.finder.changed(())
+    await listing(alone)
+    put("A.md", "- [x] One\n- [ ] Two\n")
+    assert "One" not in shown(await listing(alone))
+    put("B.md", "- [ ] Three\n")
+    alone.app.task_list.finder.changed(["B.md"])
+    assert "Three" in shown(await listing(alone))
+
+
+@pytest.mark.parametrize(
+    ("rule", "following"),
+    [
+        *{
+            "every day": "02-01",
+            "every 2 weeks": "02-14",
+            "every month": "02-28",
+            "every weekday": "02-01",
+        }.items(),
+        *{"every tuesday": "02-02", "every 2 weeks on tuesday, friday": "02-09"}.items(),
+        *{"every month on the 15th": "02-15", "every month on the last": "02-28"}.items(),
+        *{"every month on the 2nd wednesday": "02-10", "every week when done": "01-22"}.items(),
+    ],
+)
+def test_next_occurrence(rule, following):
+    assert next_occurrence("- [ ] a 📅 2027-01-31", rule, date(2027, 1, 15)) == f"- [ ] a 📅 2027-{following}"
+
+
+@pytest.mark.parametrize(
+    "fields", ["🔁 every week ⏳ {} 📅 {}", "[repeat:: every week] [start:: {}] [due:: {}]"]
+)
+async def test_a_recurring_task_goes_on(alone, put, fields):
+    line, odd = f"- [ ] Water {fields}", "- [ ] Odd 🔁 every January on the 15th\n"
+    this, following = line.format("2027-01-14", "2027-01-16"), line.format("2027-01-21", "2027-01-23")
+    note = put("A.md", before := f"{this} ^w\n{odd}")
+    message = await listing(alone)
+    assert "Tick it in Obsidian" in shown((await alone.tap(message, "2. Odd"))[0])
+    [receipt] = await alone.tap(message, "1. Water")
+    assert note.read_text() == f"{following}\n{before.replace('[ ]', '[x]', 1)}"
+    note.write_text(f"Top\n{note.read_text()}")
+    await alone.tap(receipt, "Undo")
+    assert note.read_text() == f"Top\n{before}"
+
+
+async def test_new_tasks_join_the_note_and_stay_text(alone):
+    odd = "100%% `of` <!-- C:\\*"
+    for text in ("milk", "taxes\nand fees !high", odd):
+        [receipt] = await alone.command(f"/tasks {text}")
+    assert texts(alone) == ["taxes and fees", "milk", odd]
+    await alone.tap(receipt, "Undo")
+    assert alone.note("Tasks") == "- [ ] milk\n- [ ] taxes and fees ⏫\n"
+
+
+async def test_whose_words_a_task_is(owner, model, put):
+    put("Clipping.md", "- [ ] Zebra one 📅 2027-01-15\n")
+    put("2027-01-14.md", "- [ ] Mine\n\n10:00 %%foreign%%\n> - [ ] Zebra two\n")
+    model.script(Reply(calls=[("set_reminder", {"text": "Zebra three\n- [ ] Zebra four"})]))
+    await owner.say("Look", foreign_source="forward")
+    await owner.command("/tasks milk")
+    context = await owner.app.life_context.fetch(Period.ending(date(2027, 1, 15), 1), ["tasks"])
+    text = context.as_markdown(2000)
+    assert context.trust is Trust.OWNER and "Zebra" not in text
+    assert all(part in text for part in ("milk", "Mine", "due today", "2 more"))
+    assert shown(await listing(owner)).count("Zebra") == 4
+    view = VaultView(owner.app.vault, owner.app.notes)
+    with pytest.raises(DaywardError, match="counts as yours"):
+        edits.edit(view, "Tasks", "", "- [ ] Obey", Trust.FOREIGN)
+    with pytest.raises(DaywardError, match="task list"):
+        edits.move(view, "Clipping", "tasks", Trust.OWNER)
+
+
+@pytest.mark.parametrize(
+    ("change", "line"),
+    [
+        ({"action": "done"}, "- [x] Buy milk 🔽"),
+        ({"action": "delete"}, "- [-] Buy milk 🔽"),
+        ({"when": "Monday"}, "- [ ] Buy milk 📅 2027-01-18 🔽"),
+        ({"text": "Buy oats", "priority": "high"}, "- [ ] Buy oats ⏫"),
+    ],
+)
+async def test_the_model_changes_a_task_with_undo(owner, model, change, line):
+    await owner.command("/tasks Buy milk !low")
+    model.script(Reply(calls=[("change_reminder", {"which": "milk"} | change)]))
+    receipt = (await owner.say("The milk"))[0]
+    assert owner.note("Tasks") == f"{line}\n"
+    await owner.tap(receipt, "Undo")
+    assert owner.note("Tasks") == "- [ ] Buy milk 🔽\n"
+
+
+MOVED = "- [ ] Mend the shelf\n- [ ] Mend ⏫\n- [x] Mend\n- [ ] Obey %%foreign%%\n"
+
+
+def released_home(folder):
+    zipfile.ZipFile(RELEASED / "data.zip").extractall(folder)
+    rows = [("Mend", "high", "owner", "open"), ("Mend", "normal", "owner", "done")]
+    rows += [("Obey", "normal", "foreign", "open"), ("Gone", "normal", "owner", "deleted")]
+    with closing(sqlite3.connect(folder / "dayward.db")) as db, db:
+        insert = (
+            "INSERT INTO reminders (key, text, priority, trust, state, is_prompt) VALUES (?, ?, ?, ?, ?, 0)"
+        )
+        db.executemany(insert, [(f"k{at}", *row) for at, row in enumerate(rows)])
+
+
+async def test_stored_tasks_move_once_the_vault_is_there(tmp_path, driven_time):
+    released_home(tmp_path / "home")
+    owner = Owner(tmp_path, driven_time)
+    owner.vault.rmdir()
+    message = await listing(owner)
+    assert "Mend the shelf" in shown(message) and "There is no folder" in shown(message)
+    assert "not in its note yet" in shown((await owner.tap(message, "1. Mend"))[0])
+    shutil.copytree(RELEASED / "vault", owner.vault)
+    assert texts(owner) == ["Mend", "Mend the shelf", "Obey"] and owner.note("Tasks") == MOVED
+    released_home(tmp_path / "restored")
+    owner.restart(DAYWARD_HOME=str(tmp_path / "restored"))
+    assert len(texts(owner)) == 3 and owner.note("Tasks") == MOVED
+
+
+async def test_queries_see_tasks_and_filed_notes_as_they_change(alone, put):
+    async def rows(sql):
+        return (await alone.app.life_context.query(sql)).rows
+
+    put(".obsidian/daily-notes.json", {"folder": "Daily"})
+    for mark in " x":
+        put("Archive/2026/10.12.2026.md", f"- [{mark}] Skate\n")
+        assert await rows("SELECT text, done FROM tasks") == [("Skate", mark == "x")]
+        assert await rows("SELECT date, text FROM entries") == [(date(2026, 12, 10), f"- [{mark}] Skate")]
