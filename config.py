@@ -282,6 +282,9 @@ class Settings(BaseModel):
     briefing_wait_minutes: Annotated[int, Field(ge=0, le=600)] = _setting(
         120, "How long the briefing waits for the watch to sync."
     )
+    checkin_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
+        "21:00", "When the evening check-in comes, once you have switched it on under /checkin."
+    )
     quiet_hours: Annotated[Hours, BeforeValidator(_hours)] = _setting(
         "22:00-07:00", "When notices that you did not ask for are held back, or `off`."
     )

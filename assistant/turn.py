@@ -1,6 +1,7 @@
 """One run of the assistant, and what is known about the text in its prompt."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -46,7 +47,8 @@ class Profile:
         prompt = "\n".join(filter(None, [self.opening, read_prompt(self.purpose), self.closing]))
         if not self.output_type:
             return prompt
-        schema = json.dumps(self.output_type.model_json_schema(), ensure_ascii=False)
+        schema = json.dumps(self.output_type.model_json_schema(), ensure_ascii=False, separators=(",", ":"))
+        schema = re.sub(r'"title":"[\w ]*",|,"title":"[\w ]*"|,"default":null', "", schema)  # to save tokens
         return f"{prompt}\n\nAnswer with one JSON object that fits this schema, and nothing else:\n{schema}"
 
 

@@ -10,14 +10,15 @@ from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Occurrence
 from services.core.usage import Usage, estimate_tokens
 from services.factors.habits import BATCH_CHARACTERS, RECENT, Habits, Mentions
+from services.factors.outcome_words import AT_ALL
+from services.factors.outcomes import Outcomes
 from services.factors.page import DiaryPassage
 from services.factors.report import by_use
-from services.factors.service import Factors
 
 HABITS = Profile("habits", background=True)
 MAX_NAMES = 150
 RUN_FOR = timedelta(minutes=30)
-TOKENS_PER_CALL = 2_500
+TOKENS_PER_CALL = 3_000
 """For the prompt, the known names and the answer."""
 
 
@@ -27,24 +28,32 @@ def backfill_allowance(daily_limit: int) -> int:
 
 
 def estimate_cost(passages: Sequence[DiaryPassage]) -> int:
-    text = _material(passages, ())
+    text = _material(passages, {})
     return estimate_tokens(text) + TOKENS_PER_CALL * (len(text) // BATCH_CHARACTERS + 1)
 
 
-def _material(passages: Sequence[DiaryPassage], names: Sequence[str]) -> str:
+def _material(passages: Sequence[DiaryPassage], names: dict[str, list[str]]) -> str:
     numbered = [
         {"passage": number, "text": passage.text} | ({"under": passage.heading} if passage.heading else {})
         for number, passage in enumerate(passages, 1)
     ]
-    return json.dumps({"known_habits": names, "passages": numbered}, ensure_ascii=False)
+    return json.dumps(names | {"passages": numbered}, ensure_ascii=False)
 
 
-def _known_names(factors: Factors) -> list[str]:
-    return [factor.name for factor in by_use(factors.all().values()) if not factor.scale][:MAX_NAMES]
+def _known_names(outcomes: Outcomes) -> dict[str, list[str]]:
+    tracked = outcomes.tracked()
+    ranked = [tracked[factor.name] for factor in by_use(it.factor for it in tracked.values())]
+    habits = [it.factor.name for it in ranked if not (it.is_outcome or it.factor.scale)]
+    feelings = {
+        it.factor.name.removesuffix(AT_ALL): None
+        for it in ranked
+        if it.is_outcome and it.metric.kind != "figure"
+    }
+    return {"known_habits": habits[:MAX_NAMES], "known_feelings": list(feelings)[:MAX_NAMES]}
 
 
 def habit_extraction_job(
-    habits: Habits, factors: Factors, runner: TurnRunner, usage: Usage, clock: Clock
+    habits: Habits, outcomes: Outcomes, runner: TurnRunner, usage: Usage, clock: Clock
 ) -> Job:
     async def extract(occurrence: Occurrence) -> Done:
         backfilling, started = habits.backfilling, clock.now()
@@ -57,7 +66,7 @@ def habit_extraction_job(
             if not batch:
                 break
             usage.require_allowance()
-            material = _material(batch, await asyncio.to_thread(_known_names, factors))
+            material = _material(batch, await asyncio.to_thread(_known_names, outcomes))
             try:
                 answer = await runner.ask_for(
                     HABITS, Turn(f"habits:{batch[0].digest}", occurrence.at), material, Mentions
@@ -70,14 +79,14 @@ def habit_extraction_job(
             found += habits.store(batch, answer)
             due, read = due[len(batch) :], read + len(batch)
 
-        summary = f"Paragraphs read: {read}. Habits found in them: {found}."
+        summary = f"Paragraphs read: {read}. Habits and symptoms found in them: {found}."
         if due:
             return Done(f"{summary} Left for later: {len(due)}.")
         if not (backfilling and habits.backfilling):
             return Done(summary)
         habits.set_backfilling(False)
         text = (
-            "I have been through your older notes. /factors shows the habits,"
+            "I have been through your older notes. /factors shows the habits and symptoms,"
             " and /insights what goes with them."
         )
         if left := len(await asyncio.to_thread(habits.unread)):
@@ -87,7 +96,7 @@ def habit_extraction_job(
     return Job(
         "habit_extraction",
         "Habit extraction",
-        "Finds habits in new text in your daily notes. With nothing new, it calls no model.",
+        "Finds habits and symptoms in new text in your daily notes. With nothing new, it calls no model.",
         cron="50 * * * *",
         run=extract,
         tell_after=timedelta(days=1),

@@ -1,6 +1,7 @@
 """What the owner does, day by day: seeing, merging and correcting factors."""
 
 import asyncio
+import json
 import re
 from datetime import timedelta
 from itertools import batched
@@ -17,10 +18,13 @@ from services.core.days import MAX_CHARACTERS, Look, day_phrase, read_day
 from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.factors import report
+from services.factors.adapters import outcomes_briefing, outcomes_context
 from services.factors.diary import Diary
 from services.factors.edits import Edits
 from services.factors.habits import Habits
 from services.factors.notes import notes_factors
+from services.factors.outcomes import Outcomes, Tracked, scale_of
+from services.factors.roles import SEVERITY_SCALE, Role, RoleStore, Scale
 from services.factors.service import Factor, Factors
 from services.factors.tables import factor_table
 from services.health.history import HealthHistory
@@ -30,6 +34,8 @@ from services.importing.numbers import meanings
 MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
 HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with the words behind it."
+SCALES: tuple[Scale, ...] = ("yes_no", SEVERITY_SCALE, [1, 5], [1, 10], [0, 10], "figure")
+DIRECTIONS = {"More is better": True, "Less is better": False, "Neither": None}
 STOP = ((Button("Stop", "stop_backfill"),),)
 
 
@@ -48,26 +54,56 @@ def _split_off_day(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def _card(factor: Factor) -> Message:
+def _role_buttons(tracked: Tracked, key: str) -> list[tuple[Button, ...]]:
+    def button(label: str, part: Role, is_chosen: bool = False) -> Button:
+        return Button(
+            "✓ " * is_chosen + label, "factor_role", json.dumps([key, _handle(tracked.factor.name), part])
+        )
+
+    if not tracked.is_outcome:
+        return [(button("Make it an outcome", {"is_outcome": True}),)]
+    metric = tracked.metric
+    directions = (
+        button(label, {"higher_is_better": way}, way is metric.higher_is_better)
+        for label, way in DIRECTIONS.items()
+    )
+    scales = (
+        button(report.describe_scale(scale).capitalize(), {"scale": scale}, scale == scale_of(metric))
+        for scale in SCALES
+        if tracked.factor.scale
+    )
+    return [
+        (button("Make it a factor", {"is_outcome": False}),),
+        tuple(directions),
+        *batched(scales, 3, strict=False),
+    ]
+
+
+def _card(tracked: Tracked, key: str) -> Message:
+    factor = tracked.factor
     labels = {"correct_factor": "Correct a day", "merge_factor": "Merge or rename"}
     labels |= {"unhide_factor": "Show again"} if factor.hidden else {"hide_factor": "Hide"}
     labels |= {"split_factor": "Undo merges"} if factor.merged else {}
     buttons = (Button(label, action, _handle(factor.name)) for action, label in labels.items())
-    return Message(report.details(factor), tuple(batched(buttons, 2, strict=False)))
+    rows = (*batched(buttons, 2, strict=False), *_role_buttons(tracked, key))
+    return Message(report.details(factor, report.role_of(tracked)), rows, key=key)
 
 
 class FactorsFeature(Feature):
     def __init__(self, core: Core, health: HealthHistory) -> None:
         self.settings, self.scheduler, self.clock = core.settings, core.scheduler, core.clock
-        self.factors = Factors(core.each(lambda it: it.factor_sources), Edits(core.db), core.clock)
+        roles = RoleStore(core.db)
+        self.factors = Factors(core.each(lambda it: it.factor_sources), Edits(core.db), roles, core.clock)
+        self.outcomes = Outcomes(self.factors, roles)
         self.diary = Diary(core.vault, core.notes, core.db)
         self.habits = Habits(self.diary, core.db, core.clock)
         commands: list[Command | Tap] = [
             Tap("backfill", self.offer, when=lambda settings: settings.llm_model),
             Tap("start_backfill", self.start, once=True, when=lambda settings: settings.llm_model),
             Tap("stop_backfill", self.stop, once=True),
-            Command("factors", "See, merge and correct your habits", self.show, takes_text=True),
+            Command("factors", "See and correct your habits and symptoms", self.show, takes_text=True),
             Tap("factor", self.show_one),
+            Tap("factor_role", self.change_role),
             Tap("correct_factor", self.correct, asks=True),
             Tap("merge_factor", self.merge, asks=True),
             Tap("split_factor", self.split),
@@ -78,10 +114,12 @@ class FactorsFeature(Feature):
             skills=[FactorTools(self.factors).skill()],
             commands=commands,
             jobs=[
-                habit_extraction_job(self.habits, self.factors, core.channel.runner, core.usage, core.clock)
+                habit_extraction_job(self.habits, self.outcomes, core.channel.runner, core.usage, core.clock)
             ],
             tables=[factor_table(self.factors, core.notes, core.clock)],
-            factor_sources=[notes_factors(self.diary, self.habits, health)],
+            factor_sources=[notes_factors(self.diary, self.habits, roles, health)],
+            context=[outcomes_context(self.outcomes)],
+            briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
 
     async def offer(self, _: Invocation) -> Message | str:
@@ -115,15 +153,30 @@ class FactorsFeature(Feature):
                 return report.on_day(await asyncio.to_thread(self.factors.find, name), day)
             return report.recorded_on((await asyncio.to_thread(self.factors.all)).values(), day)
         if call.text:
-            return _card(*await asyncio.to_thread(self.factors.find, call.text))
-        ranked = report.by_use((await asyncio.to_thread(self.factors.all)).values())
+            [factor] = await asyncio.to_thread(self.factors.find, call.text)
+            return _card(await self._tracked(_handle(factor.name)), call.key)
+        tracked = await asyncio.to_thread(self.outcomes.tracked)
+        outcomes = {name for name, it in tracked.items() if it.is_outcome}
+        ranked = report.by_use(it.factor for it in tracked.values())
+        ranked.sort(key=lambda factor: factor.hidden or factor.name not in outcomes)
         buttons = (Button(spoken(each.name), "factor", _handle(each.name)) for each in ranked[:MAX_BUTTONS])
         rows = list(batched(buttons, 3, strict=False))
         rows += [(Button("Find habits in older notes", "backfill"),)] if self.settings.llm_model else []
-        return Message(report.overview(ranked) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
+        return Message(report.overview(ranked, outcomes) + f"\n\n{HINT}" * bool(ranked), tuple(rows))
 
     async def show_one(self, call: Invocation) -> Message:
-        return _card(await self._by_handle(call.text))
+        return _card(await self._tracked(call.text), call.key)
+
+    async def change_role(self, call: Invocation) -> str | None:
+        key, handle, part = json.loads(call.text)
+        factor = await self._by_handle(handle)
+        scale, values = part.get("scale"), factor.values.values()
+        if isinstance(scale, list) and not all(scale[0] <= value <= scale[1] for value in values):
+            return f"That scale does not fit: your values run from {min(values):g} to {max(values):g}."
+        self.outcomes.roles.choose(factor.name, part)
+        card = _card(await self._tracked(handle), key)
+        call.channel.outbox.revise(key, card.text, card.buttons)
+        return None
 
     async def correct(self, call: Invocation) -> str:
         factor = await self._by_handle(call.text)
@@ -177,9 +230,12 @@ class FactorsFeature(Feature):
         return report.hiding(name, False)
 
     async def _by_handle(self, handle: str) -> Factor:
-        for name, factor in (await asyncio.to_thread(self.factors.all)).items():
+        return (await self._tracked(handle)).factor
+
+    async def _tracked(self, handle: str) -> Tracked:
+        for name, tracked in (await asyncio.to_thread(self.outcomes.tracked)).items():
             if _handle(name) == handle:
-                return factor
+                return tracked
         raise DaywardError("That factor has been merged or is gone. /factors lists the present ones.")
 
 

@@ -5,11 +5,12 @@ from datetime import date
 from typing import Literal
 
 from services.health.baseline import Baseline
+from services.health.metrics import Metric
 
 
 @dataclass(frozen=True)
 class Line:
-    metric: str
+    metric: Metric
     values: dict[date, float]
     baseline: Baseline | None
 

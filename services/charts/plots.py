@@ -189,12 +189,14 @@ def _figure(
 
 
 def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
-    metric, usual = METRICS[line.metric], line.baseline
+    metric, usual = line.metric, line.baseline
     values = [line.values.get(day, math.nan) for day in days]  # a gap stays a gap
     crowded = len(days) > MAX_DOTS
     if crowded:
         axes.plot(values, ".", color=BLUE, alpha=0.3, markersize=3, markeredgewidth=0)
         axes.plot(_weekly_averages(values), color=BLUE, linewidth=1.5)
+    elif metric.kind == "yes_no":
+        axes.plot(values, "o", color=BLUE, markersize=2.8)
     else:
         axes.plot(values, "o-", color=BLUE, linewidth=1.4, markersize=2.8)
     if usual:
@@ -204,11 +206,16 @@ def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
         axes.plot(outside, "o", color=ORANGE, markersize=2 if crowded else 5)
     latest = max(line.values)
     when = "" if (days[-1] - latest).days <= (not metric.night) else f" on {_tick(latest, 0)}"
-    axes.set_title(metric.label)
+    axes.set_title(_clipped(metric.label, 26))
     axes.set_title(metric.format(line.values[latest]) + when, loc="right", fontweight="normal", fontsize=9.5)
     axes.set_xlim(-0.03 * len(days), 1.03 * len(days) - 1)
     axes.margins(y=0.12)
     _scale(axes.yaxis, metric, 5)
+    if metric.kind != "figure":
+        margin = 0.12 * (metric.high - metric.low)
+        axes.set_ylim(metric.low - margin, metric.high + margin)
+    if metric.kind == "yes_no":
+        axes.set_yticks([0, 1], ["no", "yes"])
 
 
 def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Sequence[list[float]]) -> None:

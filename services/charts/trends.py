@@ -1,19 +1,21 @@
-"""Trend charts of the stored health history."""
+"""Trend charts of the watch's figures and the owner's outcomes."""
 
+import asyncio
 from collections.abc import Iterable
 from datetime import date
 
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
-from services.core import Period
+from services.core import Period, Unavailable
 from services.core.outbox import File
+from services.factors.outcomes import Outcomes
 from services.health.baseline import MIN_DAYS, baseline_of, baselines_before
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 
-BRIEFING_DAYS = 28
+BRIEFING_DAYS, MAX_PANELS = 28, 4
 BRIEFING_METRICS = ("sleep_hours", "hrv", "hrv_sdnn", "resting_hr", "sleep_score", "stress", "steps")
-"""The first three that have data are shown."""
+"""The first three that have data are shown, and then the owner's outcomes."""
 
 
 def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, min_days: int = 1) -> Trend:
@@ -27,11 +29,27 @@ def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, min_
         values = {day: figures[name] for day, figures in days.items() if name in figures}
         if len(values) >= min_days:
             own = baseline_of(METRICS[name], list(values.values())) if len(values) > MIN_DAYS else None
-            lines.append(Line(name, values, baselines.get(name, own)))
+            lines.append(Line(METRICS[name], values, baselines.get(name, own)))
     return Trend(lines, period.first, period.last)
 
 
-async def briefing_chart(health: HealthHistory, today: date) -> File | None:
+def outcome_lines(outcomes: Outcomes, period: Period, min_days: int = 1) -> list[Line]:
+    """None while the vault is away, which must not cost the watch's figures their chart. Blocking."""
+    try:
+        shown = outcomes.shown()
+    except Unavailable:
+        return []
+    lines = (
+        Line(it.metric, {day: it.values[day] for day in period.days() if day in it.values}, None)
+        for it in shown
+    )
+    return [line for line in lines if len(line.values) >= min_days]
+
+
+async def briefing_chart(health: HealthHistory, outcomes: Outcomes, today: date) -> File | None:
     """The last four weeks, or None with under a week of figures in them, or if drawing fails."""
-    chart = trend_of(health, BRIEFING_METRICS, Period.ending(today, BRIEFING_DAYS), MIN_DAYS)
-    return await try_to_draw(Trend(chart.lines[:3], chart.first, chart.last)) if chart.lines else None
+    period = Period.ending(today, BRIEFING_DAYS)
+    watch = trend_of(health, BRIEFING_METRICS, period, MIN_DAYS).lines[:3]
+    own = await asyncio.to_thread(outcome_lines, outcomes, period, MIN_DAYS)
+    lines = [*watch, *own][:MAX_PANELS]
+    return await try_to_draw(Trend(lines, period.first, period.last)) if lines else None

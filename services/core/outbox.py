@@ -41,6 +41,8 @@ class Button(NamedTuple):
     label: str
     action: str
     argument: str = ""
+    steady: bool = False
+    """It means the same whatever else its message shows, so a tap counts even while that is being changed."""
 
 
 type Buttons = tuple[tuple[Button, ...], ...]
@@ -278,9 +280,12 @@ class Outbox:
 def _buttons_by_code(row: sqlite3.Row) -> dict[str, Button]:
     """A code names the message by its random token, which no restore reuses, and what it showed."""
     message = _message(row["message"])
-    shown = zlib.crc32(json.dumps([message.text, message.buttons]).encode())
-    buttons = (button for line in message.buttons for button in line)
-    return {f"{row['token']}.{shown:x}.{position}": button for position, button in enumerate(buttons)}
+    shown = json.dumps([message.text, [[button[:3] for button in line] for line in message.buttons]])
+    codes = {}
+    for position, button in enumerate(button for line in message.buttons for button in line):
+        meaning = json.dumps([button.action, button.argument]) if button.steady else shown
+        codes[f"{row['token']}.{zlib.crc32(meaning.encode()):x}.{position}"] = button
+    return codes
 
 
 def _can_be_joined(row: sqlite3.Row) -> bool:

@@ -7,6 +7,7 @@ from services.core import Database, Period
 from services.factors.page import Page, read_page
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, nfc
+from services.vault.note import parse_note
 
 
 class Diary:
@@ -37,6 +38,12 @@ class Diary:
                 )
             pages.append(self._parsed[note.day][1])
         return pages
+
+    def is_private(self, day: date) -> bool:
+        return self._vault.is_private(self._notes.path_finder()(day))
+
+    def template_has_properties(self) -> bool:
+        return bool(parse_note(self._notes.blank_note()(date(2001, 1, 1))).properties)
 
     def _entries_tagged_by_model(self, period: Period) -> dict[date, list[tuple[str, str]]]:
         entries = defaultdict(list)

@@ -1,15 +1,19 @@
-"""Which of the owner's paragraphs a model has read for habits, and what it found there."""
+"""Which of the owner's paragraphs a model has read for habits and symptoms, and what it found there."""
 
+import json
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import Literal, get_args
+from enum import IntEnum
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
 from services.core import Clock, Database, Period
 from services.core.factor_source import Mark, Record, factor_name
 from services.factors.diary import Diary
+from services.factors.feelings import Felt
+from services.factors.outcome_words import own_name
 from services.factors.page import DiaryPassage, Page
 from services.factors.service import MIN_DATE
 
@@ -21,11 +25,18 @@ MAX_DAYS_BACK = 7
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
 
-class Mention(BaseModel):
+Severity = Literal["mild", "moderate", "severe"]
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+
+
+class ReadFor(IntEnum):
+    HABITS = 1
+    SYMPTOMS_TOO = 2
+
+
+class Quoted(BaseModel):
     passage: int
     quote: str
-    habit: str
-    happened: bool
     days_ago: int
     weekday: Weekday | None = None
 
@@ -37,8 +48,31 @@ class Mention(BaseModel):
         return min(passage.day, passage.written - timedelta(back)) if 0 <= back <= MAX_DAYS_BACK else None
 
 
+class Mention(Quoted):
+    habit: str
+    happened: bool
+
+
+class Feeling(Quoted):
+    name: str
+    kind: Literal["symptom", "wellbeing"]
+    present: bool
+    severity: Severity | None = None
+    rating: float | None = None
+    out_of: float | None = None
+
+    def stated_rating(self, quote: str) -> float | None:
+        """Only a number that the owner gave counts, not one that the model made of "great"."""
+        said = {float(number.replace(",", ".")) for number in re.findall(r"\d+(?:[.,]\d+)?", quote)}
+        said |= {
+            _NUMBER_WORDS.index(word) for word in re.findall(r"\w+", quote.lower()) if word in _NUMBER_WORDS
+        }
+        return self.rating if self.rating in said else None
+
+
 class Mentions(BaseModel):
     mentions: list[Mention]
+    feelings: list[Feeling] = []
 
 
 class Habits:
@@ -53,24 +87,32 @@ class Habits:
 
     def set_backfilling(self, on: bool) -> None:
         with self._db.transaction():
-            self._db.set_state("habits_backfill", on)
+            self._db.set_state("habits_backfill", on and ReadFor.SYMPTOMS_TOO)
             if on:
-                self._db.execute("DELETE FROM habit_passages WHERE failures")
+                self._db.execute("UPDATE habit_passages SET failures = 0")
 
     def due(self) -> list[DiaryPassage]:
-        """What is to be read now: notes from the time when reading began, or all during a backfill."""
+        """What is to be read now: notes from the time when reading began, or all during a backfill.
+
+        What was read for habits alone is sent again only in a backfill that was started for symptoms too.
+        """
         if not (since := self._db.get_state("habits_since")):
             self._db.set_state("habits_since", since := str(self._clock.today() - RECENT))
-        failures = self._failures()
-        unread = self.unread(MIN_DATE if self.backfilling else date.fromisoformat(since))
+        failures = dict(
+            map(tuple, self._db.all("SELECT digest, failures FROM habit_passages WHERE failures"))
+        )
+        if backfill := self._db.get_state("habits_backfill"):
+            unread = self.unread(MIN_DATE, ReadFor(backfill))
+        else:
+            unread = self.unread(date.fromisoformat(since), ReadFor.HABITS)
         return [passage for passage in unread if failures.get(passage.digest, 0) < MAX_FAILURES]
 
-    def unread(self, since: date = MIN_DATE) -> list[DiaryPassage]:
+    def unread(self, since: date = MIN_DATE, read_for: ReadFor = ReadFor.SYMPTOMS_TOO) -> list[DiaryPassage]:
         """Newest first, so that an unfinished backfill leaves no hole in the middle."""
-        failures, today = self._failures(), self._clock.today()
+        read, today = self._read(read_for), self._clock.today()
         pages = reversed(self._diary.pages(Period(min(since, today), today)))
         passages = {passage.digest: passage for page in pages for passage in page.passages}
-        return [passage for digest, passage in passages.items() if failures.get(digest) != 0]
+        return [passage for digest, passage in passages.items() if digest not in read]
 
     def batch(self, due: Sequence[DiaryPassage]) -> list[DiaryPassage]:
         """The first passages, as many as suit one call. Fewer after a failure, to single out its cause."""
@@ -92,36 +134,76 @@ class Habits:
             if passage and name and (day := mention.day(passage)):
                 quote = _as_written(mention.quote, passage.text)
                 rows.append((passage.digest, str(day), name, mention.happened if quote else None, quote))
+        felt = []
+        for it in answer.feelings:
+            passage, name = numbered.get(it.passage), own_name(factor_name(it.name))
+            if passage and name and (day := it.day(passage)):
+                quote, is_symptom = _as_written(it.quote, passage.text), it.kind == "symptom"
+                rating = it.stated_rating(quote)
+                present = (it.present and rating != 0) if quote else None
+                severity = get_args(Severity).index(it.severity) + 1 if it.severity else None
+                if is_symptom or rating is not None:
+                    felt.append(
+                        (
+                            passage.digest,
+                            str(day),
+                            name,
+                            present,
+                            quote,
+                            is_symptom,
+                            severity,
+                            rating,
+                            it.out_of,
+                        )
+                    )
+        digests = json.dumps([passage.digest for passage in passages])
         with self._db.transaction():
-            self._db.execute_many("INSERT INTO habit_mentions VALUES (?, ?, ?, ?, ?)", rows)
-            self._db.execute_many(
-                "INSERT OR REPLACE INTO habit_passages VALUES (?, 0)", ([each.digest] for each in passages)
+            self._db.execute(
+                "DELETE FROM habit_mentions WHERE digest IN (SELECT value FROM json_each(?))", digests
             )
-        return sum(bool(quote) for *_, quote in rows)
+            self._db.execute_many("INSERT INTO habit_mentions VALUES (?, ?, ?, ?, ?)", rows)
+            self._db.execute_many("INSERT INTO feeling_mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", felt)
+            self._db.execute(
+                "INSERT OR REPLACE INTO habit_passages SELECT value, 0, ? FROM json_each(?)",
+                ReadFor.SYMPTOMS_TOO,
+                digests,
+            )
+        return sum(bool(row[4]) for row in (*rows, *felt))
 
     def failed(self, passages: Sequence[DiaryPassage]) -> None:
         self._db.execute_many(
-            "INSERT INTO habit_passages VALUES (?, 1) ON CONFLICT DO UPDATE SET failures = failures + 1",
+            "INSERT INTO habit_passages VALUES (?, 1, 0) ON CONFLICT DO UPDATE SET failures = failures + 1",
             ([passage.digest] for passage in passages),
         )
 
     def record(self, pages: list[Page]) -> Record:
-        if not (failures := self._failures()):
-            return Record([])
+        rows, watched = self._found("habit_mentions", ReadFor.HABITS, pages)
+        return Record([Mark(*row) for row in rows], watched)
+
+    def felt(self, pages: list[Page]) -> tuple[list[Felt], set[date]]:
+        """With the days on which a symptom would have been found."""
+        rows, watched = self._found("feeling_mentions", ReadFor.SYMPTOMS_TOO, pages)
+        return [Felt(*row) for row in rows], watched
+
+    def _found(self, table: str, read_for: ReadFor, pages: list[Page]) -> tuple[list[Any], set[date]]:
+        if not (read := self._read(read_for)):
+            return [], set()
         passages = {passage.digest: passage for page in pages for passage in page.passages}
-        marks = [
-            Mark(date.fromisoformat(day), name, value, quote)
-            for digest, day, name, value, quote in self._db.all("SELECT * FROM habit_mentions")
+        rows = [
+            (date.fromisoformat(day), *rest)
+            for digest, day, *rest in self._db.all(f"SELECT * FROM {table}")
             if digest in passages
         ]
-        unread = {passage.written for digest, passage in passages.items() if failures.get(digest) != 0}
+        unread = {passage.written for digest, passage in passages.items() if digest not in read}
         unread |= {page.day for page in pages if page.damaged}
         # A note may also speak of the night before.
         in_doubt = unread | {day - timedelta(days=1) for day in unread}
-        return Record(marks, {passage.day for passage in passages.values()} - in_doubt)
+        return rows, {passage.day for passage in passages.values()} - in_doubt
 
-    def _failures(self) -> dict[str, int]:
-        return {row[0]: row[1] for row in self._db.all("SELECT digest, failures FROM habit_passages")}
+    def _read(self, read_for: ReadFor) -> set[str]:
+        return {
+            row[0] for row in self._db.all("SELECT digest FROM habit_passages WHERE read_for >= ?", read_for)
+        }
 
 
 def _as_written(quote: str, text: str) -> str:

@@ -8,9 +8,11 @@ from datetime import date, timedelta
 from services.core import Period
 from services.core.factor_source import FactorSource, Mark, Record
 from services.factors.diary import Diary
+from services.factors.feelings import feeling_records
 from services.factors.habits import Habits
 from services.factors.page import Page
 from services.factors.properties import is_bookkeeping, property_records
+from services.factors.roles import RoleStore
 from services.health.history import HealthHistory
 
 NOT_FACTORS = {"sleep", "daily", "dailynote", "daily_note", "daily_notes", "journal", "diary"}
@@ -28,10 +30,10 @@ def _touched(pages: list[Page]) -> set[date]:
     }
 
 
-def _tags(pages: list[Page], touched: set[date], prose: Record) -> Record:
+def _tags(pages: list[Page], touched: set[date], prose: list[Record]) -> Record:
     # Where the model has read the tagged words, it knows whether they mean the day before, or say no.
     quotes = defaultdict(list)
-    for day, name, value, quote in prose.marks:
+    for day, name, value, quote in (mark for record in prose for mark in record.marks):
         if value is not None:
             quotes[name, day].append(quote)
             quotes[name, day + timedelta(days=1)].append(quote)
@@ -60,12 +62,13 @@ def _boxes(pages: list[Page], touched: set[date]) -> Iterator[Record]:
             yield Record(marks, empty[name] & touched if len(empty[name]) > 1 else touched)
 
 
-def notes_factors(diary: Diary, habits: Habits, health: HealthHistory) -> FactorSource:
+def notes_factors(diary: Diary, habits: Habits, roles: RoleStore, health: HealthHistory) -> FactorSource:
     def read(period: Period) -> Iterator[Record]:
         pages = diary.pages(period)
-        touched, prose = _touched(pages), habits.record(pages)
-        properties = property_records(pages, touched, health)
-        for record in (_tags(pages, touched, prose), prose, *_boxes(pages, touched), *properties):
+        touched = _touched(pages)
+        properties = list(property_records(pages, touched, health, roles.all()))
+        prose = [habits.record(pages), *feeling_records(*habits.felt(pages), roles.rating_tops(), properties)]
+        for record in (_tags(pages, touched, prose), *prose, *_boxes(pages, touched), *properties):
             marks = [
                 mark for mark in record.marks if mark.name not in NOT_FACTORS and not mark.name.isdigit()
             ]

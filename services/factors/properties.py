@@ -4,13 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, timedelta
 from statistics import StatisticsError, correlation, multimode
 
 from services.core import Period
 from services.core.factor_source import Mark, Record, factor_name
+from services.factors.outcome_words import Sense, own_name, sense_of
+from services.factors.outcomes import MAX_RATING
 from services.factors.page import Page
 from services.health.history import HealthHistory
+from services.importing.grades import LEVEL, QUALITY, SEVERITY, graded, graded_by_severity
 from services.importing.numbers import decimal_mark, is_missing, meanings, without_unit
 
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
@@ -21,12 +25,16 @@ _BOOKKEEPING = re.compile(
     r"|month(ly)?|quarter|year(ly)?|(day|week)_(of_.*|number)|title|type|template|banner.*|publish"
     r"|up|prev(ious)?|next|yesterday|tomorrow|journal.*|words|word_?count"
 )
+_OUT_OF = re.compile(r"(?<=\d) ?/ ?(?:5|10|100)$")
 _HEALTH_WORDS = re.compile(
     r"(^|_)(sleep|slept|hrv|rhr|hr|heart|pulse|steps?|stress|body_?battery|readiness|recovery)(_|$)"
 )
 
 
-def property_records(pages: list[Page], touched: Collection[date], health: HealthHistory) -> Iterator[Record]:
+def property_records(
+    pages: list[Page], touched: Collection[date], health: HealthHistory, chosen: Collection[str]
+) -> Iterator[Record]:
+    """A name in `chosen` has been given a role, so it is no copy of a health figure."""
     columns: defaultdict[str, list[Page]] = defaultdict(list)
     for page in pages:
         for key in page.properties:
@@ -37,8 +45,12 @@ def property_records(pages: list[Page], touched: Collection[date], health: Healt
             continue
         if not (marks := _numbers(key, column)):
             yield from () if _HEALTH_WORDS.search(key) else [_choices(key, column, touched)]
-        elif {mark.value for mark in marks} <= {0, 1} or not _copies_health(key, marks, health):
-            yield _without_preset_zeros(marks, {page.day for page in column if key in page.defaults})
+            continue
+        top = max(mark.value or 0 for mark in marks)
+        is_own = key in chosen or (sense_of(key) and top <= MAX_RATING)
+        if is_own or {mark.value for mark in marks} <= {0, 1} or not _copies_health(key, marks, health):
+            record = _without_preset_zeros(marks, {page.day for page in column if key in page.defaults})
+            yield replace(record, marks=[mark._replace(name=own_name(key)) for mark in record.marks])
 
 
 def is_bookkeeping(key: str) -> bool:
@@ -48,6 +60,7 @@ def is_bookkeeping(key: str) -> bool:
 def _numbers(key: str, column: list[Page]) -> list[Mark]:
     """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
     texts = {page.day: str(page.properties[key]) for page in column}
+    written, texts = texts, _as_grades(key, texts)
     spellings = dict(enumerate({text for text in texts.values() if not is_missing(text)}))
     cells = {spellings[index]: meanings(text) for index, text in without_unit(spellings).items()}
     own_mark, numbers = decimal_mark(cells.values()), {}
@@ -55,9 +68,20 @@ def _numbers(key: str, column: list[Page]) -> list[Mark]:
         if len(options := {cell[own_mark]} if own_mark in cell else set(cell.values())) == 1:
             numbers[text] = options.pop()
     marks = [
-        Mark(day, key, numbers[text], f"{key}: {text}") for day, text in texts.items() if text in numbers
+        Mark(day, key, numbers[text], f"{key}: {written[day]}")
+        for day, text in texts.items()
+        if text in numbers
     ]
     return marks if 2 * len(marks) > sum(text in cells for text in texts.values()) else []
+
+
+def _as_grades(key: str, texts: dict[date, str]) -> dict[date, str]:
+    """`headache: mild`, `mood: good` and `mood: 4/5` as numbers."""
+    if not (sense := sense_of(key)):
+        return graded_by_severity(texts)
+    if len({found[0].strip("/ ") for text in texts.values() if (found := _OUT_OF.search(text))}) == 1:
+        texts = {day: _OUT_OF.sub("", text) for day, text in texts.items()}
+    return graded(texts, *((SEVERITY, LEVEL) if sense is Sense.SYMPTOM else (QUALITY, LEVEL)))
 
 
 def _without_preset_zeros(marks: list[Mark], preset: set[date]) -> Record:

@@ -1,17 +1,20 @@
 """Factors in Markdown, for the owner and for the model alike."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 
 from services.core import counted, exact_date, literal, shorten
 from services.core.factor_source import spoken
+from services.factors.outcomes import Tracked, scale_of
+from services.factors.roles import SEVERITY_SCALE, Scale
 from services.factors.service import Factor
+from services.health.metrics import Metric
 from services.health.readings import BEDTIME
 
 MAX_LISTED, LATEST_DAYS, MAX_QUOTE_CHARACTERS = 40, 6, 200
 NONE_YET = (
     "No factors yet. They come from the tags, ticked boxes, properties and text of your daily notes, "
-    "from /log_food and /log_drug, and from your watch."
+    "from /checkin, /log_food and /log_drug, and from your watch."
 )
 
 
@@ -23,21 +26,51 @@ def title(name: str) -> str:
     return f"**{literal(spoken(name))}**"
 
 
-def overview(factors: Iterable[Factor]) -> str:
+def describe_scale(scale: Scale) -> str:
+    if isinstance(scale, list):
+        return "none to severe" if scale == SEVERITY_SCALE else "{:g}–{:g}".format(*scale)
+    return "yes or no" if scale == "yes_no" else "a number"
+
+
+def describe_metric(metric: Metric) -> str:
+    scale = describe_scale(scale_of(metric))
+    if scale_of(metric) == SEVERITY_SCALE:
+        scale = f"0–3, {scale}"
+    if metric.higher_is_better is None:
+        return scale
+    better = ("no", "yes") if metric.kind == "yes_no" else ("lower", "higher")
+    return f"{scale}, {better[metric.higher_is_better]} is better"
+
+
+def role_of(tracked: Tracked) -> str:
+    if tracked.is_outcome:
+        return f"An outcome ({describe_metric(tracked.metric)}): I look for what it goes with."
+    return "A factor: I look for what follows it."
+
+
+def overview(factors: Iterable[Factor], outcomes: Collection[str] = ()) -> str:
     ranked = by_use(factors)
-    shown = [factor for factor in ranked if not factor.hidden]
+    felt = [f"- {title(it.name)}: {_tally(it)}" for it in ranked if it.name in outcomes and not it.hidden]
+    shown = [factor for factor in ranked if not factor.hidden and factor.name not in outcomes]
     lines = [f"- {title(factor.name)}: {_tally(factor)}" for factor in shown[:MAX_LISTED]]
     if len(shown) > MAX_LISTED:
         lines.append(f"- and {len(shown) - MAX_LISTED} rarer ones")
     if hidden := ", ".join(spoken(factor.name) for factor in ranked if factor.hidden):
         lines.append(f"\nHidden: {literal(hidden)}")
-    return "\n".join(["**Factors**", *lines]) if ranked else NONE_YET
+    blocks = [
+        "\n".join([f"**{heading}**", *rows])
+        for heading, rows in (("Outcomes", felt), ("Factors", lines))
+        if rows
+    ]
+    return "\n\n".join(blocks) or NONE_YET
 
 
-def details(factor: Factor) -> str:
+def details(factor: Factor, role: str = "") -> str:
     lines = [f"{title(factor.name)}: {_tally(factor)}"]
     if factor.values:
         lines[0] += f", from {min(factor.values)} to {max(factor.values)}"
+    if role:
+        lines.append(role)
     if factor.merged:
         lines.append(f"Includes {literal(', '.join(map(spoken, factor.merged)))}.")
     if factor.hidden:

@@ -18,6 +18,8 @@ from services.core.factor_source import (
     waking_day,
 )
 from services.factors.edits import Edits
+from services.factors.outcome_words import AT_ALL, Sense, sense_of
+from services.factors.roles import RoleStore
 from services.factors.silence import tracked_days
 from services.health.metrics import METRICS
 from services.health.readings import BEDTIME
@@ -47,8 +49,10 @@ class Factor:
 class Factors:
     """Its methods block. Nothing from a private folder, and nothing labelled foreign, is in their results."""
 
-    def __init__(self, sources: Callable[[], list[FactorSource]], edits: Edits, clock: Clock) -> None:
-        self._sources, self._clock = sources, clock
+    def __init__(
+        self, sources: Callable[[], list[FactorSource]], edits: Edits, roles: RoleStore, clock: Clock
+    ) -> None:
+        self._sources, self._roles, self._clock = sources, roles, clock
         self.edits = edits
 
     def table(self, period: Period) -> dict[date, dict[str, float]]:
@@ -102,15 +106,21 @@ class Factors:
         today, merges = self._clock.today(), self.edits.merges()
         last_whole_day = waking_day(self._clock.local()) - timedelta(days=1)
         parts: defaultdict[str, list[Factor]] = defaultdict(list)
+        ratings = self._roles.rating_tops()
         for source in self._sources():
             for record in source.read(Period(MIN_DATE, today)):
                 for part in _factors_in(record, merges, last_whole_day):
+                    part.scale |= record.measured and part.name in ratings  # even if all are 1 so far
                     parts[part.name].append(part)
         for name, found in list(parts.items()):
             # A tag #mood must not put ones and zeros among ratings of mood.
             if len({part.scale for part in found}) > 1:
-                parts[name], apart = [part for part in found if part.scale], f"{name}_at_all"
+                parts[name], apart = [part for part in found if part.scale], name + AT_ALL
                 parts[merges.get(apart, apart)] += [part for part in found if not part.scale]
+                if sense_of(name) is Sense.SYMPTOM:
+                    # A day that rates the headache must not be a silent no among the days that name it.
+                    rated = {day: value for part in parts[name] for day, value in part.values.items()}
+                    parts[merges.get(apart, apart)].append(Factor(apart, as_yes_or_no(rated)))
         factors = {name: _joined(name, found) for name, found in parts.items()}
 
         for (name, day), value in self.edits.corrections().items():
@@ -125,6 +135,12 @@ class Factors:
             factor.hidden = name in hidden
             factor.merged = tuple(sorted(old for old, target in merges.items() if target == name))
         return factors
+
+
+def as_yes_or_no(grades: dict[date, float]) -> dict[date, float]:
+    """On a scale that starts at 1, that is "not at all". Among mild, moderate and severe it is not."""
+    none = 1 if min(grades.values(), default=0) == 1 and max(grades.values()) > 3 else 0
+    return {day: float(value > none) for day, value in grades.items()}
 
 
 def _factors_in(record: Record, merges: dict[str, str], last_whole_day: date) -> list[Factor]:

@@ -33,5 +33,5 @@ def factor_table(factors: Factors, notes: DailyNotes, clock: Clock) -> TableSour
         read=read,
         files=notes.stamps,
         stamp=lambda: (waking_day(clock.local()), notes.settings_stamp()),
-        columns_follow=("health_factors", "factor_merges", "factors_hidden"),
+        columns_follow=("health_factors", "factor_merges", "factors_hidden", "checkin_answers"),
     )

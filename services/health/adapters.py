@@ -11,7 +11,7 @@ from services.core.factor_source import FactorSource, Mark, Record, factor_name,
 from services.core.scheduler import NotYet, Occurrence
 from services.core.section import ContextSource, Section
 from services.core.wording import describe_day, describe_span
-from services.health.figures import NO_DATA, has_last_night, morning_figures
+from services.health.figures import has_last_night, morning_figures
 from services.health.history import HealthHistory
 from services.health.summary import Summary
 from services.health.sync import HealthSync
@@ -27,7 +27,7 @@ def _section(
 ) -> Section:
     summary, latest = Summary.of(health, period), health.latest(clock.today())
     if latest is None and summary.empty:
-        empty = f"{sync.names} holds no health data yet." if sync.configured else NO_DATA
+        empty = f"{sync.names} holds no health data yet." if sync.configured else "No watch is connected."
         return Section(data=summary.as_json(), unavailable=failure or empty)
     causes = filter(None, [failure, _behind(period, latest, sync, clock)])
     return Section(data=summary.as_json(), render=summary.render, stale=" ".join(causes) or None)
@@ -110,6 +110,6 @@ def health_briefing(
         ):
             return NotYet("the watch to sync", min(now + CHECK_EVERY, deadline))
         figures = morning_figures(health, today, clock.local(), sync.watch_synced_at)
-        return Paragraph(figures + warning, for_model=figures)
+        return Paragraph((figures + warning).strip(), for_model=figures)
 
     return section

@@ -11,6 +11,7 @@ from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_layout import TableLayout, read_layout
 from services.importing.dates import settle_dates, time_of_day
+from services.importing.grades import graded_by_severity
 from services.importing.numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
 from services.importing.records import naming
 
@@ -81,7 +82,7 @@ class _Column:
     @classmethod
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
-        bare = texts if metric else without_unit(texts)
+        bare = texts if metric else without_unit(graded_by_severity(texts))
         meant = {
             text: meanings(text, metric.unit if metric else None)
             for text in set(bare.values())

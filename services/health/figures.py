@@ -10,7 +10,7 @@ from services.health.baseline import BASELINE_DAYS, MIN_DAYS, Baseline, baseline
 from services.health.history import HealthHistory
 from services.health.metrics import DAY_METRICS, METRICS, NIGHT_METRICS, SLEEP_STAGES, Metric
 
-NO_DATA = "No health data yet. Send /connect_garmin, or add an export with `dayward import FILE`."
+NO_DATA = "No health data yet. Send /connect_garmin or an export, or rate your days with /checkin."
 _WEEK_METRICS = (METRICS["sleep_hours"], METRICS["hrv"], METRICS["steps"])
 
 
@@ -22,7 +22,7 @@ def morning_figures(
     health: HealthHistory, today: date, now_local: datetime, watch_synced_at: datetime | None
 ) -> str:
     if health.latest(today) is None:
-        return NO_DATA
+        return ""
     blocks = [_night(health, today), _day(health, today), _week(health, today)]
     changed = max(health.watch_changes(Period.ending(today, 2 * BASELINE_DAYS)), default=date.min)
     if changed >= today - timedelta(days=MIN_DAYS):

@@ -27,6 +27,7 @@ _SAME_START = timedelta(minutes=3)
 class Origin(StrEnum):
     """Where two origins have the same figure of the same day, the one listed first counts."""
 
+    OWNER = "owner"
     INFLUXDB = "influxdb"
     GARMIN = "garmin"
     GRAFANA_EXPORT = "grafana_export"
@@ -124,6 +125,13 @@ class HealthHistory:
     def extras(self, period: Period) -> Days:
         """Further figures, such as weight_kg, which have no baseline."""
         return self._read("health_extras WHERE", period)
+
+    def set_own_extra(self, day: date, name: str, value: float | None) -> None:
+        """What the owner measured themselves. None removes it."""
+        key = (day.isoformat(), name, Origin.OWNER)
+        self._db.execute("DELETE FROM health_extras WHERE (day, name, origin) = (?, ?, ?)", *key)
+        if value is not None:
+            self._db.execute("INSERT INTO health_extras VALUES (?, ?, ?, ?)", *key, value)
 
     def samples(self, series: str, start: datetime, end: datetime) -> list[tuple[datetime, float]]:
         """Measured values of one of samples.SERIES from `start` until before `end`, oldest first, in UTC."""

@@ -1,7 +1,11 @@
 """The daily figures that Dayward knows, whichever source they come from."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
+
+from services.core import DaywardError
+from services.core.factor_source import factor_name
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,9 @@ class Metric:
     """A difference this small means nothing, however steady the owner's figures are."""
     night: bool = True
     """A night's figure carries the date of waking. A day's figure is whole only once the day is over."""
+    kind: Literal["figure", "rating", "yes_no"] = "figure"
+    """A rating's scale is low..high. A yes is 1, so an average of them is a share of days."""
+    higher_is_better: bool | None = None
 
     def plausible(self, value: float) -> bool:
         return self.low <= value <= self.high
@@ -24,7 +31,9 @@ class Metric:
         if self.unit == "h":
             hours, minutes = divmod(round(value * 60), 60)
             return f"{hours}h {minutes:02}m" if hours else f"{minutes}m"
-        return f"{value:,.0f}"
+        if self.kind == "yes_no":
+            return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
+        return f"{value:,.1f}".removesuffix(".0") if self.noise < 2 else f"{value:,.0f}"
 
     def format(self, value: float) -> str:
         return self.number(value) + ("" if self.unit in ("", "h") else f" {self.unit}")
@@ -52,3 +61,13 @@ SLEEP_STAGES = (
 METRICS = {metric.name: metric for metric in MAIN_METRICS + SLEEP_STAGES}
 NIGHT_METRICS = tuple(metric for metric in MAIN_METRICS if metric.night)
 DAY_METRICS = tuple(metric for metric in MAIN_METRICS if not metric.night)
+
+
+def metric_named(text: str, among: Collection[Metric]) -> Metric:
+    """By its name or its label, however that is spelt."""
+    spellings = {factor_name(words): metric for metric in among for words in (metric.label, metric.name)}
+    if metric := spellings.get(factor_name(text)):
+        return metric
+    raise DaywardError(
+        f"There is no figure named {text!r}. Choose from: {', '.join(it.name for it in among)}."
+    )

@@ -9,13 +9,16 @@ from datetime import date, datetime, time
 from functools import cache
 
 from services.core import Clock, Database, DaywardError, Trust, Unavailable, counted
-from services.vault.files import Vault, folded
+from services.vault.files import Vault, folded, require_utf8
 from services.vault.filing import FilingRules, Listing
+from services.vault.git import remember_for_commit
 from services.vault.journal import Journal, JournalEntry
 from services.vault.languages import Languages
 from services.vault.layout import DailyNoteLayout, read_layout, read_template
 from services.vault.markup import FOREIGN_LABEL, entry_text, inert
 from services.vault.moment import ENGLISH, has_names
+from services.vault.properties import Value, property_keys, with_property
+from services.vault.splice import as_bytes, as_text, line_ending
 
 MAX_LANGUAGE_SAMPLES = 400
 
@@ -62,6 +65,23 @@ class DailyNotes(Journal):
         return self.replace(
             key, inert(row["text"]) if row["trust"] == Trust.FOREIGN else row["text"], Trust.OWNER
         )
+
+    def set_property(self, day: date, name: str, value: Value, is_its_key: Callable[[str], bool]) -> None:
+        """Under the note's own key for it, or else `name`. A missing note is made from the template."""
+        self.flush()
+        with self._vault.lock():
+            old = self._vault.read(path := self._path(day))
+            content = (
+                self._opening(datetime.combine(day, self._clock.local().timetz())).encode()
+                if old is None
+                else old
+            )
+            require_utf8(content, path)
+            text = as_text(content)
+            key = next(filter(is_its_key, property_keys(text)), name)
+            if (new := as_bytes(with_property(text, key, value, line_ending(content)))) != old:
+                remember_for_commit(self._db, path)
+                self._vault.swap(path, old, new)
 
     def last(self) -> JournalEntry | None:
         """The entry that was added last and is still there."""

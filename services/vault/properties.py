@@ -43,6 +43,11 @@ def with_property(note: str, name: str, value: Value, ending: str) -> str:
     return note[: parsed.yaml_span[0]] + new + note[parsed.yaml_span[1] :]
 
 
+def property_keys(note: str) -> list[str]:
+    """As they are written, blank ones too."""
+    return [str(key.value) for key, _ in _read(parse_note(note).yaml)]
+
+
 def _read(text: str) -> list[tuple["Node", "Node"]]:
     import yaml
 

@@ -9,6 +9,7 @@ from services.charts.kinds import Line, Periods, Trend, WithAndWithout
 from services.charts.trends import briefing_chart, trend_of
 from services.core import Period
 from services.health.baseline import baselines_before
+from services.health.metrics import METRICS
 from tests.support.fake_model import Reply
 
 TODAY = date(2027, 1, 15)
@@ -24,9 +25,9 @@ def assert_fits_a_phone(png):
 async def test_the_briefing_has_a_chart_once_there_is_a_recent_week(owner, live):
     live(date(2026, 6, 1))
     live(days=6)
-    assert await briefing_chart(owner.app.health, TODAY) is None
+    assert await briefing_chart(owner.app.health, owner.app.outcomes, TODAY) is None
     live()
-    assert_fits_a_phone((await briefing_chart(owner.app.health, TODAY)).data)
+    assert_fits_a_phone((await briefing_chart(owner.app.health, owner.app.outcomes, TODAY)).data)
 
 
 async def test_the_briefing_carries_its_chart_and_survives_without_it(owner, live, monkeypatch):
@@ -62,7 +63,7 @@ async def test_the_tool_sends_a_chart_and_tells_the_model_what_is_missing(owner,
 @pytest.mark.parametrize(
     ("plot", "chart"),
     [
-        (plots.trend, Trend([Line("hrv", {TODAY: 50}, None)], TODAY, TODAY)),
+        (plots.trend, Trend([Line(METRICS["hrv"], {TODAY: 50}, None)], TODAY, TODAY)),
         (
             plots.with_and_without,
             WithAndWithout("sleep_hours", r"$\oops$ " + "WIDE WORDS " * 20, [7], [], "Why. " * 40),

@@ -3,9 +3,10 @@ from datetime import date
 import pytest
 
 from bot.dashboard.view import to_html
-from bot.features.health.pages import Panel
+from bot.features.charts.pages import Panel
 from services.charts.kinds import Line
 from services.core import Period
+from services.health.metrics import METRICS
 from services.memory.fact import new_fact
 
 PAGES = ["/", "/waiting", "/chat", "/health", "/memory", "/jobs", "/usage", "/connections"]
@@ -35,7 +36,7 @@ def test_markdown_becomes_only_the_tags_that_we_write(markdown, html):
 
 def test_a_missing_day_is_a_gap_in_the_line():
     values = {date(2027, 1, day): value for day, value in [(1, 40), (2, 60), (5, 50)]}
-    panel = Panel(Line("hrv", values, None), Period(date(2027, 1, 1), date(2027, 1, 5)))
+    panel = Panel(Line(METRICS["hrv"], values, None), Period(date(2027, 1, 1), date(2027, 1, 5)))
     assert panel.daily == "M0.00 100.0h0L25.00 0.0M100.00 50.0h0"
 
 

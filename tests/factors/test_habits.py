@@ -204,6 +204,7 @@ async def test_nothing_from_a_private_folder_reaches_a_model_even_if_it_was_read
     await extract(owner)
     assert sent(model.requests[-1]) == {
         "known_habits": [],
+        "known_feelings": [],
         "passages": [{"passage": 1, "text": "A beer tonight."}],
     }
     assert columns(owner).keys() == {"beer"}

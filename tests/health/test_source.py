@@ -44,7 +44,7 @@ async def test_a_failed_refresh_serves_the_history_with_cause_and_age(influx, sy
 
 async def test_with_no_data_ever_it_is_unavailable(load):
     section = await load(WEEK)
-    assert "dayward import" in section.unavailable
+    assert section.unavailable == "No watch is connected."
     assert section.data["days"] == []
 
 

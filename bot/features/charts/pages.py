@@ -9,10 +9,11 @@ from fastapi import APIRouter, Query, Response
 from bot.dashboard.site import Here
 from bot.dashboard_part import DashboardPart, Insert
 from services.charts.kinds import Line
-from services.charts.trends import trend_of
+from services.charts.trends import outcome_lines, trend_of
 from services.core import Clock, Period
+from services.factors.outcomes import Outcomes
 from services.health.history import HealthHistory
-from services.health.metrics import MAIN_METRICS, METRICS
+from services.health.metrics import MAIN_METRICS
 
 RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years"}
 SMOOTHED_FROM, MIN_IN_WEEK = 60, 4
@@ -20,11 +21,13 @@ SMOOTHED_FROM, MIN_IN_WEEK = 60, 4
 
 class Panel:
     def __init__(self, line: Line, period: Period) -> None:
-        self.metric, self.usual, self.period = METRICS[line.metric], line.baseline, period
+        self.metric, self.usual, self.period = line.metric, line.baseline, period
         self.day, self.value = max(line.values.items())
+        self.is_own, self.mean = self.metric not in MAIN_METRICS, fmean(line.values.values())
         self._span = (period.last - period.first).days
         self._values = {(day - period.first).days: value for day, value in line.values.items()}
         reach = [*line.values.values(), *((self.usual.low, self.usual.high) if self.usual else ())]
+        reach += [] if self.metric.kind == "figure" else [self.metric.low, self.metric.high]
         self.low, self.high = min(reach), max(reach)
 
     def y(self, value: float) -> float:
@@ -48,12 +51,14 @@ class Panel:
         return "".join(f"L{point}" if joined else f"M{point}h0" for joined, point in points)
 
 
-def health_pages(health: HealthHistory, clock: Clock) -> DashboardPart:
+def health_pages(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> DashboardPart:
     routes = APIRouter()
 
     def trends(days: int) -> dict[str, object]:
         period = Period.ending(clock.today(), days)
         lines = trend_of(health, [metric.name for metric in MAIN_METRICS], period).lines
+        own = outcome_lines(outcomes, period)
+        lines = [*lines[:3], *own[:1], *lines[3:], *own[1:]]  # The first four are the tiles of Today.
         return {"panels": [Panel(line, period) for line in lines], "today": period.last}
 
     @routes.get("/health")

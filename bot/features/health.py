@@ -6,7 +6,6 @@ from datetime import date
 from bot.checks import Check
 from bot.command import Ask, Command, Invocation, Tap
 from bot.core import Core
-from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from scheduled_tasks.health import health_sync_job
@@ -116,13 +115,7 @@ class HealthFeature(Feature):
             ],
             briefing=[health_briefing(health, sync, import_folder, core.settings, core.clock)],
             checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
-            dashboard=self.dashboard_part,
         )
-
-    def dashboard_part(self) -> DashboardPart:
-        from bot.features.health.pages import health_pages
-
-        return health_pages(self.health, self.clock)
 
     async def connect(self, call: Invocation) -> str:
         account, route = self.health_sync.garmin, ROUTES.get(call.text.strip().casefold())

@@ -1,0 +1,155 @@
+"""What the check-in asks, what a day already says, and where an answer goes."""
+
+from datetime import date
+from typing import NamedTuple
+
+from services.core import Clock, Database, DaywardError, Period
+from services.core.factor_source import FactorSource, Mark, Record, factor_name, spoken
+from services.factors.diary import Diary
+from services.factors.notes import NOT_FACTORS
+from services.factors.outcome_words import AT_ALL, STRESS_RATING, own_name
+from services.factors.outcomes import Outcomes, as_outcome, scale_of
+from services.factors.properties import is_bookkeeping
+from services.factors.roles import Role, Scale
+from services.health.metrics import METRICS
+from services.vault.daily_notes import DailyNotes
+
+MAX_NAME_CHARACTERS, RECENT_DAYS = 30, 30
+MAX_TRACKED = 8
+"""Telegram draws at most 100 buttons, and a rating can take 12."""
+SUGGESTED: dict[str, Scale] = {
+    "mood": [1, 5],
+    "energy": [1, 5],
+    STRESS_RATING: [1, 5],
+    "sleep_quality": [1, 5],
+    "pain": [0, 10],
+    "headache": "yes_no",
+    "migraine": "yes_no",
+    "anxiety": "yes_no",
+}
+
+
+class CheckinQuestion(NamedTuple):
+    name: str
+    scale: Scale
+    higher_is_better: bool | None
+    answer: float | None
+
+
+class Checkins:
+    """Its methods block."""
+
+    def __init__(
+        self, outcomes: Outcomes, diary: Diary, notes: DailyNotes, db: Database, clock: Clock
+    ) -> None:
+        self._outcomes, self._diary, self._notes, self._db, self._clock = outcomes, diary, notes, db, clock
+
+    def names(self) -> list[str]:
+        """The owner's choice. Until they make one, the outcomes that they have recorded of late."""
+        if (chosen := self._db.get_state("checkin_names")) is not None:
+            merges = self._outcomes.factors.edits.merges()
+            return list(dict.fromkeys(merges.get(name, name) for name in chosen))
+        since = Period.ending(self._clock.today(), RECENT_DAYS).first
+        return [
+            it.factor.name
+            for it in self._outcomes.shown()
+            if it.metric.kind != "figure"
+            and not it.factor.name.endswith(AT_ALL)
+            and any(mark.day >= since for mark in it.factor.marks)
+        ][:MAX_TRACKED]
+
+    def on_offer(self) -> list[str]:
+        """What is tracked, the owner's outcomes, and the suggestions."""
+        own = [it.factor.name for it in self._outcomes.shown() if it.metric.kind != "figure"]
+        own = [name for name in own if not name.endswith(AT_ALL)][:MAX_TRACKED]
+        return sorted({*self.names(), *own, *SUGGESTED} - self._outcomes.factors.edits.merges().keys())
+
+    def name_for(self, typed: str) -> str:
+        name = own_name(factor_name(typed))
+        name = self._outcomes.factors.edits.merges().get(name, name)
+        if not name or name.isdigit() or len(name) > MAX_NAME_CHARACTERS:
+            raise DaywardError(f"Give a name of up to {MAX_NAME_CHARACTERS} letters, such as knee pain.")
+        if name in {*METRICS, *NOT_FACTORS, "tag", "tags"} or is_bookkeeping(name):
+            raise DaywardError(f"In a note, {spoken(name)} means something else. Give another name.")
+        known = self._outcomes.tracked().get(name)
+        if known and known.metric.kind == "figure":
+            raise DaywardError(f"{known.metric.label} is a number to type, with /measure. Give another name.")
+        return name
+
+    def is_new(self, name: str) -> bool:
+        """Nothing shows which scale it is on."""
+        return name not in {*SUGGESTED, *self._outcomes.roles.all(), *self._outcomes.factors.all()}
+
+    def track(self, name: str, role: Role | None = None) -> None:
+        if len(names := list(dict.fromkeys([*self.names(), name]))) > MAX_TRACKED:
+            raise DaywardError(f"A check-in holds up to {MAX_TRACKED} things. Take one out first.")
+        if role:
+            self._outcomes.roles.choose(name, role)
+        self._db.set_state("checkin_names", names)
+
+    def untrack(self, name: str) -> None:
+        self._db.set_state("checkin_names", [other for other in self.names() if other != name])
+
+    def questions(self, day: date, names: list[str]) -> list[CheckinQuestion]:
+        """A silent no and a template's default are no answers."""
+        tracked, roles = self._outcomes.tracked(), self._outcomes.roles.all()
+        defaults = {own_name(key) for page in self._diary.pages(Period(day, day)) for key in page.defaults}
+        tapped = dict(
+            map(tuple, self._db.all("SELECT name, value FROM checkin_answers WHERE day = ?", str(day)))
+        )
+        questions, is_private = [], self.is_private(day)
+        for name in names:
+            known, role = tracked.get(name), roles.get(name, {})
+            scale = role.get("scale") or (scale_of(known.metric) if known else SUGGESTED.get(name, "yes_no"))
+            if scale == "figure":
+                continue
+            is_said = known and any(it.day == day and it.value is not None for it in known.factor.marks)
+            if name in defaults or is_private:
+                answer = tapped.get(name)
+            else:
+                # "A headache" does not say how bad it was.
+                answer = (
+                    known.values.get(day)
+                    if known and is_said and (known.factor.scale or scale == "yes_no")
+                    else None
+                )
+            better = role.get(
+                "higher_is_better", (known.metric if known else as_outcome(name, ())).higher_is_better
+            )
+            questions.append(CheckinQuestion(name, scale, better, answer))
+        return questions
+
+    def answer(self, day: date, name: str, scale: Scale, value: float) -> None:
+        merges = self._outcomes.factors.edits.merges()
+
+        def is_its_key(key: str) -> bool:
+            return merges.get(spelt := own_name(factor_name(key)), spelt) == name
+
+        written = bool(value) if scale == "yes_no" else round(value)
+        self._notes.set_property(day, name, written, is_its_key)
+        with self._db.transaction():
+            self._db.execute("INSERT OR REPLACE INTO checkin_answers VALUES (?, ?, ?)", str(day), name, value)
+            self._outcomes.factors.edits.uncorrect(name, day)
+            if name not in self._outcomes.roles.rating_tops() and scale != "yes_no":
+                # A first 1 must not pass for a yes, nor a run of low values shorten the scale.
+                self._outcomes.roles.choose(name, {"scale": scale}, by_owner=False)
+
+    def is_private(self, day: date) -> bool:
+        return self._diary.is_private(day)
+
+    def factor_source(self) -> FactorSource:
+        """An answer that is the template's own default leaves no trace in the note."""
+
+        def read(period: Period) -> list[Record]:
+            rows = self._db.all("SELECT * FROM checkin_answers")
+            answers = [
+                Mark(date.fromisoformat(day), name, value, "Your check-in") for day, name, value in rows
+            ]
+            if not answers or not self._diary.template_has_properties():
+                return []
+            defaults = {
+                (page.day, own_name(key)) for page in self._diary.pages(period) for key in page.defaults
+            }
+            return [Record([it for it in answers if (it.day, it.name) in defaults], measured=True)]
+
+        return FactorSource(read=read)
