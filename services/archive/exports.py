@@ -1,69 +1,55 @@
 """Reading the JSON that ChatGPT and Claude export, one conversation at a time."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
-from typing import IO, Any
+from typing import IO
 
 from services.archive.store import ArchivedChat, ArchivedMessage
-from services.core import DaywardError, instant
+from services.core import instant
+from services.importing.json_stream import Json, json_items, opening
 
 MAX_CONVERSATION_BYTES = 100 * 10**6
 _CHATGPT, _CHATGPT_TOO = re.compile(rb'"mapping"\s*:\s*\{'), re.compile(rb'"(create_time|current_node)"\s*:')
 _CLAUDE = re.compile(rb'"chat_messages"\s*:\s*\[')
-_ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
-_MANY_DIGITS = re.compile(rb"([0-9]{999})([0-9])")
-_PAIR_START = re.compile(rb"\\[^\\]{0,11}\Z")
-_CITATION = re.compile("\ue200[^\ue201]{0,500}\ue201")
-
-type Json = dict[str, Any]
+_MANIFEST = re.compile(rb'"data_files"\s*:\s*\[.*"export_url"', re.DOTALL)
+_FILE_NAME = re.compile(rb'"filename"\s*:\s*"([^"]{1,80})"')
+_WIDGET = re.compile("\ue200([^\ue200\ue201]*)\ue201|[\ue203\ue204\ue206]")
 
 
 def is_export(head: bytes) -> bool:
-    return _opening(head) in (b"[", b"{") and bool(
+    return opening(head) in (b"[", b"{") and bool(
         _CLAUDE.search(head) or (_CHATGPT.search(head) and _CHATGPT_TOO.search(head))
     )
 
 
-def _opening(head: bytes) -> bytes:
-    return head.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
-
-
-class _Mended:
-    """The bytes without what the parser refuses: a byte order mark, and halves of characters."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self.unparsed = file, 0
-
-    def read(self, size: int) -> bytes:
-        data = self._file.read(size)
-        while _PAIR_START.search(data[-12:]) and len(data) < 64 * size and (more := self._file.read(12)):
-            data += more
-        if not self.unparsed:
-            data = data.removeprefix(codecs.BOM_UTF8)
-        self.unparsed += len(data)
-        if self.unparsed > MAX_CONVERSATION_BYTES:
-            raise DaywardError(
-                f"A conversation is over {MAX_CONVERSATION_BYTES // 10**6} MB, the limit for one."
-            )
-        # A number of thousands of digits crashes the parser. An escape makes it an error, and keeps a string.
-        data = _MANY_DIGITS.sub(rb"\1\\u003\2", data)
-        return _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
+def listed_downloads(head: bytes) -> list[str]:
+    """The files that a manifest of Claude's names. Its export may start as no more than that."""
+    if opening(head) != b"{" or not _MANIFEST.search(head) or is_export(head):
+        return []
+    return [name.decode(errors="replace") for name in _FILE_NAME.findall(head)] or ["its files"]
 
 
 def read_export(file: IO[bytes], head: bytes) -> Iterator[ArchivedChat]:
     """Raises ValueError or the like for a damaged file."""
-    import ijson
+    prefix = "item" if opening(head) == b"[" else ""
+    for item in json_items(file, prefix, "A conversation", MAX_CONVERSATION_BYTES):
+        yield _claude(item) if "chat_messages" in item else _chatgpt(item)
 
-    stream = _Mended(file)
-    try:
-        # The parser reads an unfinished string again with each piece, so small pieces make a long one slow.
-        for item in ijson.items(stream, "item" if _opening(head) == b"[" else "", buf_size=2**20):
-            stream.unparsed = 1
-            yield _claude(item) if "chat_messages" in item else _chatgpt(item)
-    except ijson.JSONError as error:
-        raise ValueError from error
+
+def _shown_words(widget: re.Match[str]) -> str:
+    """ChatGPT wraps names, links and citations in private characters. A citation shows no words."""
+    kind, _, rest = (widget[1] or "").partition("\ue202")
+    first = rest.partition("\ue202")[0]
+    if kind.endswith("entity"):
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            entity = json.loads(first)
+            return str(entity["name"] if isinstance(entity, dict) else entity[min(1, len(entity) - 1)])
+    elif kind not in ("url", "link", "link_title", "video", "navlist"):
+        return ""
+    return first
 
 
 def _branch(nodes: dict[str, Json], parent: str, last: str | None) -> list[Json]:
@@ -93,7 +79,7 @@ def _chatgpt(item: Json) -> ArchivedChat:
             parts = (
                 part.get("text") if isinstance(part, dict) else part for part in content.get("parts") or ()
             )
-            if text := _CITATION.sub("", "\n\n".join(filter(None, parts))).strip():
+            if text := _WIDGET.sub(_shown_words, "\n\n".join(filter(None, parts))).strip():
                 seconds = message.get("create_time") or item.get("create_time")
                 at = _moment(float(seconds)) if seconds else None
                 messages.append(ArchivedMessage(role == "user", text, at))

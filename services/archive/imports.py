@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from services.archive.exports import is_export, read_export
+from services.archive.exports import is_export, listed_downloads, read_export
 from services.archive.search import KIND
 from services.archive.store import Archive, ArchivedChat
 from services.archive.transcripts import is_transcript, read_transcript
 from services.core import DaywardError
 from services.importing.format import Format, ImportRun
+from services.importing.importer import MAX_NAMED_FILES
 from services.importing.upload import MAX_BYTES, Member, open_upload, parsing
 from services.search.index import Index
 
@@ -24,7 +25,7 @@ def _is_part(member: Member, head: bytes) -> bool:
 
 def holds_export(member: Member) -> bool:
     head = member.head
-    return is_export(head) or _is_part(member, head)
+    return is_export(head) or _is_part(member, head) or bool(listed_downloads(head))
 
 
 def _exported(members: list[Member]) -> Iterator[ArchivedChat]:
@@ -56,7 +57,16 @@ def _transcript(member: Member) -> ArchivedChat:
 
 def archive_formats(archive: Archive, index: Index) -> list[Format]:
     def import_export(members: list[Member], run: ImportRun) -> str:
-        return f"Read a chat export. {archive.add(_exported(members), run)}"
+        listed = {member: listed_downloads(member.head) for member in members}
+        if all(listed.values()):
+            names = listed[members[0]]
+            raise DaywardError(
+                f"{members[0].name} only lists the files of your Claude export. Download them from the links"
+                f" in it ({', '.join(names[:MAX_NAMED_FILES])}{', …' * (len(names) > MAX_NAMED_FILES)}),"
+                " and import those."
+            )
+        chats = _exported([member for member in members if not listed[member]])
+        return f"Read a chat export. {archive.add(chats, run)}"
 
     def import_transcripts(members: list[Member], run: ImportRun) -> str:
         return f"Read chat transcripts. {archive.add(map(_transcript, members), run)}"

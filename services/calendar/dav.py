@@ -1,11 +1,13 @@
 """Reading and writing a CalDAV account, in the child process."""
 
 import logging
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from services.calendar.copies import CopyRequest, span
 from services.calendar.event import CalendarEntry, EventDraft, Times, one_line
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
 
 type Account = tuple[str, str | None, str | None]
 
+_CALDAV = "{urn:ietf:params:xml:ns:caldav}"
+_MAY_ADD = ("{DAV:}all", "{DAV:}write", "{DAV:}bind")
+
 
 def copy(account: Account, database: Path, order: CopyRequest) -> None:
     start, end = (datetime.combine(day, time(), UTC) for day in span(order.years))
@@ -27,7 +32,10 @@ def copy(account: Account, database: Path, order: CopyRequest) -> None:
             # Expanding is ours to do, within our limits.
             for found in calendar.search(start=start, end=end, event=True, post_filter=False)
         ]
-    copy_texts(database, order, sorted(texts), account[1] or "")
+        user = account[1] or ""
+        with suppress(DaywardError):
+            user = re.sub("(?i)^mailto:", "", _own_address(principal, account))
+    copy_texts(database, order, sorted(texts), user)
 
 
 def create(account: Account, draft: EventDraft, times: Times) -> dict[str, Any]:
@@ -39,8 +47,9 @@ def create(account: Account, draft: EventDraft, times: Times) -> dict[str, Any]:
         if not named:
             raise DaywardError("There is no calendar of that name. /agenda shows the names.")
         organiser = _own_address(principal, account) if draft.invitees else ""
-        named[0].add_event(editing.new_event(draft, times, organiser).to_ical().decode())
-        return _undo(named[0], draft.uid, None)
+        calendar = named[0] if len(named) == 1 else _default_of(named, principal)
+        calendar.add_event(editing.new_event(draft, times, organiser).to_ical().decode())
+        return _undo(calendar, draft.uid, None)
 
 
 def change(account: Account, entry: CalendarEntry, times: Times | None, whole_series: bool) -> dict[str, Any]:
@@ -112,6 +121,45 @@ def _calendars(principal: Any) -> list[tuple[str, Any]]:
     if not found:
         raise Unavailable("The account has no calendars. Check CALDAV_URL and CALDAV_USERNAME.")
     return found
+
+
+def _default_of(calendars: list[Any], principal: Any) -> Any:
+    """The one that the server calls the default, else the first that the owner can write to and owns."""
+    client = principal.client
+    inboxes = _hrefs(client, principal.url, f"{_CALDAV}schedule-inbox-URL")
+    default = f"{_CALDAV}schedule-default-calendar-URL"
+    defaults = [_path(it) for inbox in inboxes for it in _hrefs(client, principal.url.join(inbox), default)]
+
+    def drawbacks(calendar: Any) -> tuple[bool, ...]:
+        rights = {it.tag for it in _property(client, calendar.url, "{DAV:}current-user-privilege-set")}
+        owners = {_path(owner) for owner in _hrefs(client, calendar.url, "{DAV:}owner")}
+        return (
+            "{DAV:}privilege" in rights and rights.isdisjoint(_MAY_ADD),
+            _path(calendar.url) not in defaults,
+            bool(owners) and _path(principal.url) not in owners,
+        )
+
+    return min(calendars, key=drawbacks)
+
+
+def _property(client: Any, url: Any, tag: str) -> list[Any]:
+    """Its element and all inside it. Servers need not have it."""
+    from caldav.lib.error import DAVError
+
+    space, _, name = tag[1:].partition("}")
+    query = f'<propfind xmlns="DAV:"><prop><{name} xmlns="{space}"/></prop></propfind>'
+    with suppress(DAVError):
+        if (tree := client.propfind(str(url), query, depth=0).tree) is not None:
+            return [inner for found in tree.iter(tag) for inner in found.iter()]
+    return []
+
+
+def _hrefs(client: Any, url: Any, tag: str) -> list[str]:
+    return [it.text.strip() for it in _property(client, url, tag) if it.tag == "{DAV:}href" and it.text]
+
+
+def _path(url: object) -> str:
+    return unquote(urlsplit(str(url)).path).rstrip("/")
 
 
 def _find(calendar: Any, uid: str) -> Any:

@@ -1,5 +1,6 @@
 """One occurrence of an event, as a calendar stores it and as the owner sees it."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -8,6 +9,11 @@ from services.core import Clock, short_hash
 
 DAY = timedelta(days=1)
 MAX_TEXT_CHARACTERS = 300
+_CALLED_OFF = re.compile(
+    r"(?i)(?:cancell?ed(?: event)?|declined|abgesagt|abgelehnt|annulée?|refusée?|cancelad[oa]|annullat[oa]"
+    r"|geannuleerd|anulowan[eo]|odwołane|inställt|avlyst|annulleret|peruutettu|zrušeno|отменено|скасовано"
+    r"|已取消|キャンセル済み|취소됨) ?[:：]"
+)
 
 
 class CalendarEntry(NamedTuple):
@@ -102,6 +108,11 @@ class Event:
 
 def one_line(text: object) -> str:
     return " ".join(str(text).split())[:MAX_TEXT_CHARACTERS]
+
+
+def is_called_off(title: str) -> bool:
+    """Outlook keeps a cancelled meeting, and may say so only before its title."""
+    return bool(_CALLED_OFF.match(title))
 
 
 def parse_time(text: str) -> date | datetime:

@@ -11,7 +11,7 @@ from typing import Any
 from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
 from services.calendar.backends import Backend, Writable
 from services.calendar.copies import Copies, CopyRequest, span
-from services.calendar.event import DAY, CalendarEntry, EventDraft, Times, one_line, parse_time
+from services.calendar.event import DAY, CalendarEntry, EventDraft, Times, is_called_off, one_line, parse_time
 from services.calendar.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
 from services.core import DaywardError, Unavailable, instant
 
@@ -44,6 +44,7 @@ class _EventKit(Backend):
             first, end = (_for_script(day.isoformat()) for day in span([year]))
             items = await self._run(self.script, {"from": first, "to": end})
             entries = (_entry(item, reminder=self.script is READ_REMINDERS) for item in items)
+            entries = (entry for entry in entries if entry.reminder or not is_called_off(entry.title))
             await asyncio.to_thread(self._copies.store, order._replace(years=[year]), entries, [])
 
     async def _run(self, script: str, request: dict[str, Any]) -> Any:

@@ -15,7 +15,7 @@ from recurring_ical_events import EventAdapter, Series
 from x_wr_timezone import UTCChangingWalker  # type: ignore[import-untyped]
 
 from services.calendar.copies import span
-from services.calendar.event import DAY, CalendarEntry, one_line
+from services.calendar.event import DAY, CalendarEntry, is_called_off, one_line
 from services.core import DaywardError
 
 MAX_PER_YEAR = 10_000
@@ -36,6 +36,10 @@ class _Part(EventAdapter):
         super().__init__(event)
         self.event, self._calendar = event, calendar
         self.cancelled = str(event.get("STATUS", "")).strip().upper() == "CANCELLED"
+        self.cancelled |= is_called_off(_text(event, "SUMMARY"))
+        self.declined = any(
+            _has_declined(guest) and owner & _addresses(guest) for guest in listed(event, "ATTENDEE")
+        )
         self.invitees = "ATTENDEE" in event
         organisers = {str(each).casefold().removeprefix("mailto:") for each in listed(event, "ORGANIZER")}
         self._invited = not organisers <= owner if organisers else self.invitees
@@ -65,6 +69,15 @@ class _Part(EventAdapter):
         return self._details._replace(
             start=start.isoformat(), end=end.isoformat(), slot=slot.isoformat() if slot else ""
         )
+
+
+def _has_declined(guest: Any) -> bool:
+    return str(guest.params.get("PARTSTAT", "")).upper() == "DECLINED"
+
+
+def _addresses(guest: Any) -> set[str]:
+    """iCloud names a guest by a path, with the address beside it."""
+    return {str(it).casefold().removeprefix("mailto:") for it in (guest, guest.params.get("EMAIL", ""))}
 
 
 class _Series(Series):
@@ -157,7 +170,7 @@ def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Calenda
         return
     if whole and not any(part.recurs for part in parts):
         first, end = span(years)
-        if _day(whole.start) < end and _day(whole.end) >= first:
+        if not whole.declined and _day(whole.start) < end and _day(whole.end) >= first:
             yield whole.entry(whole.start, whole.end)
         return
     # A series is written as one, so a change to any of it may reach the guests of another occurrence.
@@ -170,7 +183,9 @@ def _occurrences(parts: list[_Part], years: Collection[int]) -> Iterator[Calenda
             found: list[Any] = list(series.between(*span([year])))
         if len(found) > MAX_PER_YEAR:
             raise _PastLimit
-        yield from (each.part.entry(each.start, each.end) for each in found if not each.part.cancelled)
+        # One occurrence of a declined series may have been accepted.
+        attended = (each for each in found if not (each.part.cancelled or each.part.declined))
+        yield from (each.part.entry(each.start, each.end) for each in attended)
 
 
 @contextmanager

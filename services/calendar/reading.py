@@ -10,6 +10,8 @@ from services.core.http import http_client, reaching
 
 MAX_MEGABYTES = 50
 NETWORK_SECONDS = 30
+USER_AGENT = "Mozilla/5.0 (Macintosh) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/139.0.0.0 Dayward"
+"""Office 365 answers 500 to whatever does not look like a browser."""
 _MAX_BYTES = MAX_MEGABYTES * 1_000_000
 
 
@@ -35,7 +37,7 @@ async def _download(address: str) -> bytes:
     with reaching("The server"):
         async with (
             asyncio.timeout(NETWORK_SECONDS),
-            http_client(None, follow_redirects=True) as client,
+            http_client(None, follow_redirects=True, headers={"User-Agent": USER_AGENT}) as client,
             client.stream("GET", address) as response,
         ):
             if not response.is_success:

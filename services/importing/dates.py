@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, time, timedelta, timezone
+from datetime import UTC, date, time, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
+from zoneinfo import ZoneInfo
 
 from services.core import DaywardError, long_date
 
@@ -89,6 +90,14 @@ def utc_offset(text: str) -> timezone | None:
     if offset >= timedelta(days=1):
         return None
     return timezone(-offset if match[1] == "-" else offset) if offset else UTC
+
+
+@lru_cache(maxsize=256)
+def named_zone(name: str) -> tzinfo | None:
+    """Such as Asia/Tokyo, or GMT+0900."""
+    with suppress(LookupError, ValueError, OSError):
+        return utc_offset(name) or ZoneInfo(name)
+    return None
 
 
 def _settle_short_years(orders: set[str], options: list[Spellings]) -> set[str]:

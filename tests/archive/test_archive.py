@@ -39,6 +39,34 @@ def zipped(files):
     return buffer.getvalue()
 
 
+@pytest.mark.parametrize(
+    ("widget", "words"),
+    [
+        ('entity|["book","Middlemarch",0]', "Middlemarch"),
+        ('entity|["people", "Zo\\u00eb \\"Z\\" Lee", "a writer"]', 'Zoë "Z" Lee'),
+        ('product_entity|["turn0product1","Kobo Clara"]', "Kobo Clara"),
+        ("url|the text|https://example.org/m", "the text"),
+        ("video|A reading|turn0youtube1", "A reading"),
+        ("cite|turn0search1|turn0search2", ""),
+        (f'image_group|{{"query": ["{"a" * 900}"]}}', ""),
+    ],
+)
+def test_names_and_link_texts_stay_and_citations_go(owner, bring, widget, words):
+    bring(
+        [chatgpt("1", "Reading", "Which?", f"\ue203See \ue200{widget}\ue201.\ue204".replace("|", "\ue202"))]
+    )
+    assert texts(owner)[-1] == f"See {words}."
+
+
+def test_claudes_manifest_says_what_to_download_and_is_no_obstacle_beside_it(owner, bring):
+    listed = {"data_files": [{"filename": "conversations-000.zip", "export_url": "https://example.org/1"}]}
+    with pytest.raises(DaywardError, match=r"Download them .*conversations-000\.zip"):
+        bring(listed, "manifest.json")
+    part = zipped({"conversations.json": json.dumps([claude("1", "Tea", "Green?")])})
+    bring(zipped({"manifest.json": json.dumps(listed), "conversations-000.zip": part}), "all.zip")
+    assert texts(owner) == ["Green?"]
+
+
 async def tool_result(owner, model, name, **arguments):
     model.script(
         Reply(calls=[("search_tools", {"query": name})]), Reply(calls=[(name, arguments)]), Reply("So.")

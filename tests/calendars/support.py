@@ -1,4 +1,5 @@
 import asyncio
+import re
 import socket
 import subprocess
 import sys
@@ -64,6 +65,8 @@ class Feed(LoopbackServer):
     async def handle(self, request):
         self.requests += 1
         await asyncio.sleep(self.delay)
+        if not re.match(r"Mozilla/5.0 \(.+\).* Chrome/\d+", request.headers["User-Agent"]):
+            return web.Response(status=500)  # as Office 365 does
         return web.Response(text=self.text, status=self.status)
 
 

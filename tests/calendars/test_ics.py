@@ -25,6 +25,30 @@ def read(clock):
     return read
 
 
+def test_declined_and_called_off_meetings_are_left_out(read):
+    def meeting(title, day, *lines, uid=None):
+        return event(title, warsaw(f"202701{day}T0900", "1000"), *lines, uid=uid)
+
+    no, yes = (f"ATTENDEE;PARTSTAT={answer}:MAILTO:Me@example.org" for answer in ("DECLINED", "ACCEPTED"))
+    weekly, moved = "RRULE:FREQ=WEEKLY;COUNT=2", "RECURRENCE-ID;TZID=Europe/Warsaw:202701{}T090000"
+    found, remarks = read(
+        "X-WR-CALNAME:me@example.org",
+        meeting("Declined by me", 11, no),
+        meeting("By path", 11, "ATTENDEE;EMAIL=me@example.org;PARTSTAT=declined:/123/principal/"),
+        meeting("Canceled: Review", 11),
+        meeting("Abgesagt: Runde", 11, weekly),
+        meeting("Cancelled flights talk", 11, yes, "ATTENDEE;PARTSTAT=DECLINED:mailto:sam@example.org"),
+        meeting("Mostly not", 12, no, weekly),
+        meeting("Mostly not", 19, yes, moved.format(19)),
+        meeting("Mostly", 13, yes, weekly),
+        meeting("Mostly", 20, no, moved.format(20)),
+        meeting("Sync", 14, weekly),
+        meeting("Canceled: Sync", 21, moved.format(21), uid="Sync"),
+    )
+    kept = ["11 09:00 Cancelled flights talk", "13 09:00 Mostly", "14 09:00 Sync", "19 09:00 Mostly not"]
+    assert (found, remarks) == ([f"01-{each}" for each in kept], "")
+
+
 def test_every_public_file_reads_as_the_library_reads_it_whole(test_data, clock):
     def moment(value):
         if not isinstance(value, datetime):

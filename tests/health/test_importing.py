@@ -103,7 +103,7 @@ GARMIN = {
                     "startTimeGmt": 1773421200000.0,
                     "duration": 1_800_000.0,
                     "distance": 500_000.0,
-                    "calories": 1700,
+                    "calories": 1676,
                 }
             ]
         }
@@ -124,7 +124,8 @@ def test_garmins_account_export(app, bundle):
     assert app.health.partial_days(EVER)[SATURDAY]["steps"] == 300
     assert app.health.factors(EVER) == {FRIDAY: {"bedtime": 24.667, "time_zone_shift": 0}}
     [run] = app.health.activities(EVER)
-    assert (run.name, run.day, run.minutes, run.figures) == ("Bieg po Łodzi", FRIDAY, 30, {"distance_km": 5})
+    assert (run.name, run.day, run.minutes) == ("Bieg po Łodzi", FRIDAY, 30)
+    assert run.figures == {"distance_km": 5, "calories": 400}
 
 
 def test_an_older_export_does_not_cut_a_whole_day_short(app, bundle):
@@ -161,6 +162,22 @@ def test_garmin_grafanas_export(app, bundle):
     assert app.health.factors(EVER) == {date(2026, 3, 12): {"bedtime": 23}, FRIDAY: {"alcohol": 2}}
     assert app.health.samples("heart_rate", *ALWAYS) == [(datetime(2026, 3, 13, 10, tzinfo=UTC), 61)]
     assert [(it.name, it.minutes) for it in app.health.activities(EVER)] == [("Run, easy", 30)]
+
+
+def test_the_bulk_importers_nights_have_a_length_and_its_weekly_mean_is_no_resting_rate(app, bundle):
+    files = {
+        "SleepSummary.csv": "measurement,time,Device,deepSleepSeconds,lightSleepSeconds,remSleepSeconds\n"
+        "SleepSummary,2026-03-13T05:30:00Z,host,5400,16200,5400\n",
+        "DailyStats.csv": "measurement,time,Device,restingHeartRate,totalSteps\n"
+        "DailyStats,2026-03-11T23:00:00Z,host,60,7000\nDailyStats,2026-03-11T23:00:00Z,Fenix,49,6000\n"
+        "DailyStats,2026-03-12T23:00:00Z,host,60,8000\nDailyStats,2026-03-13T23:00:00Z,host,60,1\n",
+        "UDSFile_1.json": json.dumps([totals(FRIDAY, 8000)]),
+    }
+    import_twice(app, bundle(files))
+    days = app.health.days(EVER)
+    assert (days[FRIDAY]["sleep_hours"], days[FRIDAY]["resting_hr"]) == (7.5, 51)
+    assert days[date(2026, 3, 12)]["resting_hr"] == 49
+    assert app.health.extras(EVER)[FRIDAY]["resting_hr_weekly_average"] == 60
 
 
 def record(kind, source, start, end, value, unit=""):

@@ -280,7 +280,7 @@ async def test_activities_are_counted_once_and_in_seconds_and_metres(influx, syn
     await sync.refresh()
     assert [(it.start, it.minutes, it.kind, it.figures) for it in health.activities(EVER)] == [
         (start, 30, "running", {"distance_km": 5, "calories": 400}),
-        (later, 60, "running", {"distance_km": 10}),
+        (later, 60, "running", {"distance_km": 10, "calories": 95.47}),
     ]
 
 

@@ -33,6 +33,7 @@ DAY_EXTRAS: Names = {
     "bmrKilocalories": ("resting_kcal", 1),
     "minHeartRate": ("lowest_hr", 1),
     "maxHeartRate": ("highest_hr", 1),
+    "weeklyRestingHeartRate": ("resting_hr_weekly_average", 1),  # our own: see grafana.py
     "sedentarySeconds": ("sedentary_hours", _HOURS),
     "moderateIntensityMinutes": ("moderate_minutes", 1),
     "vigorousIntensityMinutes": ("vigorous_minutes", 1),
@@ -53,6 +54,9 @@ ACTIVITY: Names = {
     "anaerobicTrainingEffect": ("anaerobic_effect", 1),
     "activityTrainingLoad": ("training_load", 1),
 }
+
+KILOJOULES_PER_KCAL = 4.19
+"""Garmin's own factor. The account's export gives an activity's `calories` in kilojoules."""
 
 OCCASIONAL: dict[str, Names] = {
     "BodyComposition": {

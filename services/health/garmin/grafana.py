@@ -50,9 +50,10 @@ def intraday(measurement: str, rows: Iterable[Row]) -> Readings:
 
 def normalise(rows: Mapping[str, list[Row]], stress: Samples, clock: Clock, synced_at: datetime) -> Readings:
     """`rows` holds each of DAILY; `synced_at` is when the watch last uploaded."""
-    stats = _one_per_date(rows["DailyStats"], lambda midnight: date_starting(midnight, clock), "totalSteps")
+    totals, sleeps = _without_bulk_faults(rows["DailyStats"], rows["SleepSummary"])
+    stats = _one_per_date(totals, lambda midnight: date_starting(midnight, clock), "totalSteps")
     calendar = calendar_of(stats, clock)
-    sleeps = (row for row in rows["SleepSummary"] if is_night(row, calendar))
+    sleeps = [row for row in sleeps if is_night(row, calendar)]
     nights = _one_per_date(sleeps, calendar.date_of, "sleepTimeSeconds")
     # Where the samples start before the first midnight, they start in the middle of a day.
     first = min(stats, default=date.min)
@@ -78,6 +79,25 @@ def normalise(rows: Mapping[str, list[Row]], stress: Samples, clock: Clock, sync
                 name: value for name, value in figures if value or name == "recovery_hours"
             }
     return readings
+
+
+def _without_bulk_faults(totals: list[Row], sleeps: list[Row]) -> tuple[list[Row], list[Row]]:
+    """The bulk importer writes nights without their length, and a week's mean as the resting heart rate.
+
+    It has a `Device` of its own, which those nights give away.
+    """
+    bulk, whole = set(), []
+    for row in sleeps:
+        staged = sum(row.get(f"{stage}SleepSeconds") or 0 for stage in ("deep", "light", "rem"))
+        if staged and not row.get("sleepTimeSeconds"):
+            bulk.add(row.get("Device"))
+        whole.append(row | {"sleepTimeSeconds": row.get("sleepTimeSeconds") or staged or None})
+
+    def mended(row: Row) -> Row:
+        mean = {"restingHeartRate": None, "weeklyRestingHeartRate": row.get("restingHeartRate")}
+        return row | mean if row.get("Device") in bulk else row
+
+    return [*map(mended, totals)], [*map(mended, whole)]
 
 
 def _one_per_date(rows: Iterable[Row], date_of: Callable[[datetime], date], fullest: str) -> dict[date, Row]:
@@ -113,9 +133,10 @@ def _in_metres_and_seconds(activity: Row) -> Row:
     hours = (activity.get("elapsedDuration") or 0) / 3600
     if hours < 6 or (hours < 72 and (activity.get("calories") or 0) > 20 * hours):
         return activity
-    scales = {"elapsedDuration": 1000, "movingDuration": 1000, "distance": 100, "elevationGain": 100}
+    scales = {"elapsedDuration": 1000, "movingDuration": 1000, "distance": 100, "elevationGain": 100.0}
+    scales["calories"] = fields.KILOJOULES_PER_KCAL
     scaled = {name: activity[name] / scale for name, scale in scales.items() if activity.get(name)}
-    return activity | scaled | {"calories": None}  # its unit there is uncertain
+    return activity | scaled
 
 
 def _journal(rows: Iterable[Row]) -> Days:

@@ -14,6 +14,7 @@ from services.health.garmin.days import (
     read_days,
     seconds_of,
 )
+from services.health.garmin.fields import KILOJOULES_PER_KCAL
 from services.health.history import HealthHistory, Origin
 from services.health.imports.storing import HEALTH_TABLES, HealthImport
 from services.health.readings import Readings
@@ -119,7 +120,7 @@ def _wear(row: Row) -> WearTime:
 
 
 def _activity(row: Row) -> Row:
-    """From milliseconds and centimetres. Calories are left out, as their unit is uncertain."""
+    """From milliseconds, centimetres and kilojoules."""
     return row | {
         "time": seconds_of(row.get("startTimeGmt") or row.get("beginTimestamp")),
         "activityName": row.get("name"),
@@ -129,7 +130,7 @@ def _activity(row: Row) -> Row:
         "elevationGain": row.get("elevationGain", 0) / 100,
         "averageHR": row.get("avgHr"),
         "maxHR": row.get("maxHr"),
-        "calories": None,
+        "calories": row.get("calories", 0) / KILOJOULES_PER_KCAL,
     }
 
 

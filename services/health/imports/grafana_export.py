@@ -22,7 +22,7 @@ TITLE = "a garmin-grafana CSV export"
 MAX_BYTES = 500 * 10**6
 _ROWS_AT_ONCE = 20_000
 _STRESS_INTERVAL = timedelta(minutes=3)
-_TEXTS = {"measurement", "activityName", "activityType", "behavior"}
+_TEXTS = {"measurement", "activityName", "activityType", "behavior", "Device"}
 _NUMBERS = {
     *("totalSteps", "bodyBatteryAtWakeTime", "bodyBatteryHighestValue", "stressLevel", "SleepStageSeconds"),
     *("ActivityID", "elapsedDuration", "movingDuration", "status", "value"),
