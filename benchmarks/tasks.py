@@ -58,8 +58,10 @@ def main(folder):
         print(f"{text.splitlines()[0]}. The first answer after a start: {first / 1000:.1f} s")
         time.sleep(15)  # The search index compares itself with the vault after a start.
         report("Nothing changed", [ask(telegram)[1] for _ in range(RUNS)])
-        note, added, ticked = installation.vault / "Notes/7/Note 4007.md", [], []
+        notes = [installation.vault / "Notes/7/Note 4007.md", max(installation.vault.glob("Daily/*/*.md"))]
+        added, ticked = [], []
         for run in range(RUNS):
+            note = notes[run % 2]
             note.write_text(f"- [ ] Urgent {run} 📅 2001-01-01\n")
             time.sleep(0.7)
             text, took = ask(telegram)

@@ -33,6 +33,7 @@ class TaskFinder:
         self._stamps: dict[str, int] = {}
         self._by_note: dict[str, tuple[date | None, list[tuple[Task, bool]]]] = {}
         self._sorted: list[Task] | None = None
+        self._daily: list[Task] | None = None
         self._changed: set[str] = set()
         self._is_watched = False
         self.needs_look = False
@@ -62,6 +63,13 @@ class TaskFinder:
             while True:
                 paths.add(self._changed.pop())
         return self._update(rules, paths)
+
+    def confirmed(self) -> list[Task]:
+        """Like `known`, after a look at each note that has tasks: it may have moved to a private folder."""
+        if self.needs_look:
+            return self.look()
+        self._vault.check_private_folders()
+        return self.known(list(self._by_note))
 
     def look(self) -> list[Task]:
         """Like `known`, after a look at every note's time stamp."""
@@ -93,19 +101,21 @@ class TaskFinder:
 
     def _read(self, rules: TaskRules, file: str, path: str) -> None:
         day, tasks, stamp = rules.view.day_of(path), [], 0
+        status = None
+        with suppress(OSError):  # Reading it will tell why.
+            status = os.lstat(file)
+            if abs(time.time_ns() - status.st_ctime_ns) > SETTLED_NS:
+                stamp = hash((status.st_size, status.st_ctime_ns, status.st_mtime_ns, day))
+        if stamp and stamp == self._stamps.get(path) and (path not in self._by_note or rules.counts(path)):
+            return
         self.unreadable.discard(path)
-        if rules.counts(path):
-            size = 0
-            with suppress(OSError):  # Reading it will tell why.
-                status = os.lstat(file)
-                # A link leads out of the vault, or to a note that is read anyway.
-                size = MAX_NOTE_BYTES + 1 if stat.S_ISLNK(status.st_mode) else status.st_size
-                if abs(time.time_ns() - status.st_ctime_ns) > SETTLED_NS:
-                    stamp = hash((size, status.st_ctime_ns, status.st_mtime_ns, day))
-            if stamp and stamp == self._stamps.get(path):
-                return
+        # A link leads out of the vault, or to a note that is read anyway.
+        is_odd = status and (stat.S_ISLNK(status.st_mode) or status.st_size > MAX_NOTE_BYTES)
+        if is_odd or not rules.counts(path):
+            stamp = 0
+        else:
             try:
-                text = self._vault.read_text(path) if size <= MAX_NOTE_BYTES else ""
+                text = self._vault.read_listed(file, path) if status else self._vault.read_text(path)
                 tasks = list(rules.tasks_in(path, text or ""))
             except DaywardError:
                 self.unreadable.add(path)
@@ -114,18 +124,20 @@ class TaskFinder:
             self._stamps[path] = stamp
         else:
             self._stamps.pop(path, None)
-        if self._by_note.pop(path, (day, [])) != (day, tasks):
-            self._sorted = None
+        if (before := self._by_note.pop(path, (day, []))) != (day, tasks):
+            self._sorted, self._daily = None, None if day or before[0] else self._daily
         if tasks:
             self._by_note[path] = day, tasks
 
     def _join(self, rules: TaskRules) -> list[Task]:
         """Among equals: the task list, then daily notes from the newest, then the other notes."""
         own, notes = rules.view.task_note, self._by_note
-        dated = sorted(((day, path) for path, (day, _) in notes.items() if day), reverse=True)
-        daily = [(day, *each) for day, path in dated for each in notes[path][1]]
+        if self._daily is None:
+            dated = sorted(((day, path) for path, (day, _) in notes.items() if day), reverse=True)
+            daily = [(day, *each) for day, path in dated for each in notes[path][1]]
+            self._daily = list(rules.without_habits(daily))
         others = sorted(path for path, (day, _) in notes.items() if not day and path != own)
         tasks = [task for task, _ in notes.get(own, (None, []))[1]]
-        tasks += rules.without_habits(daily)
+        tasks += self._daily
         tasks += (task for path in others for task, _ in notes[path][1])
         return sorted(tasks, key=in_order)

@@ -28,8 +28,8 @@ class TaskList:
         self.finder = TaskFinder(vault, notes)
 
     def all(self) -> FoundTasks:
-        """Done ones too. It looks at every note, so nothing that has just become private is among them."""
-        return self._with_waiting(self.finder.look)
+        """Done ones too. Nothing that has just become private is among them."""
+        return self._with_waiting(self.finder.confirmed)
 
     def open(self) -> FoundTasks:
         found = self.all()

@@ -146,6 +146,10 @@ class Vault:
     def read_text(self, relative: str) -> str | None:
         return _decoded(self.read(relative), relative)
 
+    def read_listed(self, file: str, relative: str) -> str | None:
+        """A quicker `read_text` for a file that was found in the vault and is no link."""
+        return _decoded(_read(Path(file), relative), relative)
+
     def readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
         """A quicker `read_text` for each name in the folder, in NFC, evicted files included."""
 
@@ -153,7 +157,7 @@ class Vault:
             relative = f"{folder}/{name}".lstrip("/")
             if entry.is_symlink() or entry.name != name:
                 return self.read_text(relative)
-            return _decoded(_read(Path(entry.path), relative), relative)
+            return self.read_listed(entry.path, relative)
 
         path = self.resolve(folder)
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):

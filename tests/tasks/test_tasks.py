@@ -154,6 +154,8 @@ async def test_a_ticked_box_is_gone_before_the_watcher_says_so(alone, put):
     put("B.md", "- [ ] Three\n")
     alone.app.task_list.finder.changed(["B.md"])
     assert "Three" in shown(await listing(alone))
+    (alone.vault / "B.md").rename(alone.vault / ".B.md")
+    assert texts(alone) == ["Two"]
 
 
 @pytest.mark.parametrize(
