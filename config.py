@@ -228,6 +228,12 @@ class Settings(BaseModel):
         "https://personal.connectapi.garmin.com", "Where that API is reached."
     )
 
+    # Weather
+    weather_archive_url: Url = _setting(
+        "https://archive-api.open-meteo.com", "Where past weather is fetched, once /weather names a town."
+    )
+    weather_forecast_url: Url = _setting("https://api.open-meteo.com", "The same for the latest days.")
+
     # Calendars
     calendars: SecretStr | None = _setting(
         None, "ICS files, and ICS or webcal addresses, separated by commas. A private address is a secret."
