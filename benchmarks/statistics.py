@@ -167,8 +167,8 @@ def demo(bench):
     print(f"  {line} False findings: {printed.count('Not planted')}. ({seconds:.1f} s)")
 
 
-if __name__ == "__main__":
-    sections = {run.__name__: run for run in (false_findings, power, coverage, nightly, speed, demo)}
+def main(*runs):
+    sections = {run.__name__: run for run in runs}
     parser = argparse.ArgumentParser()
     parser.add_argument("sections", nargs="*", choices=list(sections))
     parser.add_argument("--size", type=float, default=1, help="multiplies the number of histories")
@@ -178,3 +178,7 @@ if __name__ == "__main__":
     for section in map(sections.get, options.sections or sections):
         print(section.__doc__)
         section(bench)
+
+
+if __name__ == "__main__":
+    main(false_findings, power, coverage, nightly, speed, demo)

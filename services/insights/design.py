@@ -1,10 +1,14 @@
 """The columns of the regression: the calendar, and each factor at each lag."""
 
+from collections.abc import Iterable
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
 from services.health.history import DaysView
 from services.insights.noise import Array
+from services.insights.results import MIN_DAYS, MIN_OCCASIONS
 
 LAGS = 4
 """Lags 0 to 3 are modelled, though not all are reported."""
@@ -23,6 +27,12 @@ def weekdays(days: Array) -> Array:
 
 def weekday_columns(days: Array) -> Array:
     return np.asarray(weekdays(days)[:, None] == np.unique(weekdays(days)), float)
+
+
+def level_columns(days: Array, changes: Iterable[date]) -> Array:
+    """A step at each of these days that lies among them."""
+    starts = np.unique(np.searchsorted(days, [change.toordinal() for change in changes]))
+    return np.asarray(np.arange(len(days))[:, None] >= starts[(starts > 0) & (starts < len(days))], float)
 
 
 class LaggedFactors:
@@ -63,3 +73,12 @@ def _fill(days: Array, recorded: Array) -> Array:
         if best:
             filled[~rows, factor] += hints[~rows][:, best] @ np.linalg.lstsq(seen[:, best], own)[0]
     return filled
+
+
+def days_short(recorded: Array) -> Array:
+    """For each column, the fewest further days with which it could be tested."""
+    known = (~np.isnan(recorded)).sum(0)
+    median = np.take_along_axis(np.sort(recorded, axis=0), (known[None] - 1) // 2, axis=0)
+    occasions = known - (recorded == median).sum(0)
+    short: Array = np.maximum(MIN_DAYS - known, MIN_OCCASIONS - occasions).clip(0)
+    return short

@@ -1,16 +1,21 @@
-"""Regression that an odd night cannot sway, on rows that are already independent."""
+"""Regression on rows that are already independent: robust for figures, and of means for ratings."""
 
 import numpy as np
+from scipy.special import stdtrit
 
 from services.insights.noise import Array, spread
 
 _SOFTNESS = np.array([[1.0], [1.6], [2.5], [4.0]])
 """In standard deviations: the sizes beyond which a residual may stop counting for more."""
 _BORROWED_DAYS = 8
+_BORROWED_OCCASIONS = 3
+_DAYS_SPENT_ON_NOISE = 12
+"""The noise and its tails are estimated too, which an interval has to allow for."""
+_BINS = 40
 
 
 class Fit:
-    """An M-estimate with a tanh score, as soft as suits the tails of these residuals.
+    """An M-estimate with a tanh score, as soft as suits these residuals, so an odd night cannot sway it.
 
     `groups` label rows that may differ in variance, as weekend nights do.
     """
@@ -18,6 +23,16 @@ class Fit:
     def __init__(self, columns: Array, values: Array, groups: Array) -> None:
         self._basis, triangle = np.linalg.qr(columns)
         self.freedom = len(values) - columns.shape[1]
+        position, self._pulls = self._solve(values)
+        self._inverse = np.linalg.inv(triangle)
+        self.coefficients: Array = self._inverse @ position
+        overall = (self._pulls**2).mean() + 1e-18
+        by_group = (np.bincount(groups, self._pulls**2) + _BORROWED_DAYS * overall) / (
+            np.bincount(groups) + _BORROWED_DAYS
+        )
+        self._variances = by_group[groups] * len(values) / self.freedom
+
+    def _solve(self, values: Array) -> tuple[Array, Array]:
         position = self._basis.T @ values
         for _ in range(30):
             residuals = values - self._basis @ position
@@ -30,14 +45,7 @@ class Fit:
             position += step.clip(-3 * scale, 3 * scale)
             if np.abs(step).max() < 0.02 * scale:
                 break
-        self._pulls = pulls[best] / slopes[best]
-        self._inverse = np.linalg.inv(triangle)
-        self.coefficients: Array = self._inverse @ position
-        overall = (self._pulls**2).mean() + 1e-18
-        by_group = (np.bincount(groups, self._pulls**2) + _BORROWED_DAYS * overall) / (
-            np.bincount(groups) + _BORROWED_DAYS
-        )
-        self._variances = by_group[groups] * len(values) / self.freedom
+        return position, pulls[best] / slopes[best]
 
     def error(self, contrast: Array) -> float:
         """The standard error of `contrast @ coefficients`."""
@@ -45,6 +53,18 @@ class Fit:
 
     def last_error(self) -> float:
         return self.error(np.eye(len(self.coefficients))[-1])
+
+    def last_interval(self) -> tuple[float, float]:
+        """95%, for the last coefficient."""
+        effect, reach = self.coefficients[-1], self._reach() * self.last_error()
+        return effect - reach, effect + reach
+
+    def _reach(self) -> float:
+        return float(stdtrit(self.freedom, 0.975) * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / len(self._pulls)))
+
+    def score(self, candidate: Array) -> float:
+        """One of `scores`, as exact as it can be made."""
+        return float(self.scores(candidate[:, None])[0])
 
     def scores(self, candidates: Array) -> Array:
         """Student's t for adding each column alone; zero for one that adds nothing new.
@@ -57,6 +77,66 @@ class Fit:
         pull = self._pulls @ left
         variance = self._variances @ np.square(left, out=left)
         new = variance > 1e-6 * self._variances.mean() * (explained**2).sum(0)
-        z = np.where(new, pull / np.sqrt(variance + 1e-300), 0)
+        return self._as_t(np.where(new, pull / np.sqrt(variance + 1e-300), 0))
+
+    def _as_t(self, z: Array) -> Array:
         t: Array = z * np.sqrt((self.freedom - 1) / np.maximum(self.freedom - z**2, 1))
         return t
+
+
+class CoarseFit(Fit):
+    """Least squares, for a rating or a yes or no. There the odd days are the whole story.
+
+    Their residuals are lopsided, so that a normal curve would take a few coincidences for proof.
+    """
+
+    def _solve(self, values: Array) -> tuple[Array, Array]:
+        position = self._basis.T @ values
+        return position, values - self._basis @ position
+
+    def last_interval(self) -> tuple[float, float]:
+        """As in Wilson's interval for a share, the variance grows towards the long tail.
+
+        The days with a habit have their own variance. Where they are few, it borrows from the others'.
+        """
+        weights = self._basis @ self._inverse[-1]
+        residuals = self._pulls / np.sqrt((1 - (self._basis**2).sum(1)).clip(0.1))
+        occasions = (weights**2).sum() ** 2 / (weights**4).sum()
+        borrowed = _BORROWED_OCCASIONS / (_BORROWED_OCCASIONS + occasions)
+        variance, skew = (
+            weights**power @ ((1 - borrowed) * residuals**power + borrowed * (residuals**power).mean())
+            for power in (2, 3)
+        )
+        shift = self._reach() ** 2 * skew / (2 * variance + 1e-300)
+        reach = np.sqrt(self._reach() ** 2 * variance + shift**2)
+        return self.coefficients[-1] + shift - reach, self.coefficients[-1] + shift + reach
+
+    def score(self, candidate: Array) -> float:
+        """By the saddlepoint approximation to drawing each day's residual from all of them."""
+        rough = super().score(candidate)
+        if abs(rough) < 1:
+            return rough
+        deviations = np.sqrt(self._variances)
+        weights = (candidate - self._basis @ (self._basis.T @ candidate)) * deviations * np.sign(rough)
+        weights /= np.linalg.norm(weights)
+        residuals = self._pulls / deviations
+        seen = weights @ residuals
+        counts, edges = np.histogram(residuals, _BINS)
+        sizes = np.histogram(residuals, edges, weights=residuals)[0][counts > 0] / counts[counts > 0]
+        shares = counts[counts > 0] / len(residuals)
+        sizes -= shares @ sizes
+        terms = np.outer(weights, sizes / np.sqrt(shares @ sizes**2))
+
+        tilt = 0.0
+        for _ in range(40):
+            tilted = shares * np.exp(tilt * terms - (tops := (tilt * terms).max(1))[:, None])
+            totals = tilted.sum(1)
+            means = (tilted * terms).sum(1) / totals
+            variance = ((tilted * terms**2).sum(1) / totals - means**2).sum()
+            step = (seen - means.sum()) / max(variance, 1e-9)
+            if abs(step) < 1e-3:
+                root = np.sqrt(2 * (tilt * seen - (np.log(totals) + tops).sum()))
+                z = root + np.log(tilt * np.sqrt(variance) / root) / root
+                return float(np.sign(rough) * self._as_t(z))
+            tilt += np.clip(step, -1, 1)
+        return rough  # No draw of the residuals comes near it.

@@ -1,12 +1,17 @@
 """What the engine reports, and the thresholds that a finding has to pass."""
 
 from datetime import date
+from typing import Literal
 
 from pydantic import BaseModel
+
+from services.health.metrics import Metric
 
 MIN_DAYS = 28
 MIN_OCCASIONS = 5
 """A factor has to differ from its usual value on this many days."""
+LEAD_UP_DAYS, MIN_DAYS_A_SIDE = 14, 10
+"""A before and after needs so many days since the start, and so many before the lead-up to it."""
 LISTED_Q = 0.04
 """The false discovery rate of the list."""
 FIRM_P = 0.01
@@ -35,6 +40,19 @@ class Estimate(BaseModel, frozen=True):
     """Factors that are all but the same record as this one."""
     rivals: list[str]
     """Other factors that would explain the same about as well."""
+    outcome: Metric
+    """The metric's description."""
+    means: tuple[float, float]
+    """As recorded: after `days`, and after the others."""
+    allowed_for: list[str]
+    through: list[str]
+    """What follows the factor and passes its effect on. The effect includes that part."""
+    share_through: float
+    doubt: Literal["same_day", "remedy", "echo"] | None
+    """Why it does not count, whatever its interval: either may lead to the other; the factor may be a
+    reaction to a bad spell; an earlier lag's effect may not have worn off."""
+    more_days: int
+    """About how many it takes to find the effect or to rule out a sizeable one. 0 if that is ruled out."""
 
 
 class Finding(Estimate, frozen=True):
@@ -48,6 +66,11 @@ class Report(BaseModel, frozen=True):
     """The surest first."""
     tangled: list[Finding]
     """Associations that are not findings, as it is still open which factor they belong to."""
+    same_day: list[Estimate]
+    """Habits and outcomes that share their days, with no telling which came first."""
+    cleared: list[Estimate]
+    undecided: list[Estimate]
+    """These two hold each outcome's remaining factors at their likeliest lag, without their days."""
     days: int
     """How many days the best-recorded metric has."""
     tests: int
@@ -83,7 +106,19 @@ class Difference(BaseModel, frozen=True):
 
 
 class Comparison(BaseModel, frozen=True):
-    metric: str
+    metric: Metric
     values: tuple[list[float], list[float]]
+    difference: Difference | None
+    """None with too few days."""
+
+
+class BeforeAndAfter(BaseModel, frozen=True):
+    """A metric since a day, against before it."""
+
+    metric: Metric
+    usual: list[float]
+    lead_up: list[float]
+    """The days just before, which may be the bad spell that led to the change."""
+    since: list[float]
     difference: Difference | None
     """None with too few days."""
