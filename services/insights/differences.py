@@ -66,7 +66,7 @@ def before_and_after(metrics: pd.DataFrame, name: str, start: date, roles: Roles
         flat = np.column_stack([weekday_columns(days), lead_up, levels])
         sloped = np.column_stack([flat, (days - days.mean()) / len(days)])
         noise = Noise.fit(days, less(np.column_stack([flat, since]), values), since, lead_up)
-        steps = [_step(days, values, base, since, noise.drifting(_MIN_DRIFT)) for base in (flat, sloped)]
+        steps = [_step(days, values, base, since, noise.drifting(2 * _MIN_DRIFT)) for base in (flat, sloped)]
         if steps[0] and steps[1]:
             agree = steps[0].effect * steps[1].effect > 0
             difference = max(steps[0], steps[1], key=lambda step: step.p if agree else -abs(step.effect))

@@ -16,7 +16,7 @@ def analyse(metrics: pd.DataFrame, factors: pd.DataFrame, roles: Roles = WATCH_O
     studies = _studies(metrics, factors, roles, roles.metrics)
     tests = [(study, column) for study in studies for column in study.tests]
     shares = np.array([study.shares[column] for study, column in tests])
-    corrected = np.array([study.rough_p(column) for study, column in tests]) * shares.sum() / shares
+    corrected = np.array([study.weighted_p(column) for study, column in tests]) * shares.sum() / shares
     passed = [
         Finding(**dict(study.estimate(column)), q=q, firm=p <= FIRM_P)
         for (study, column), p, q in zip(tests, corrected, _q_values(corrected), strict=True)
@@ -24,7 +24,7 @@ def analyse(metrics: pd.DataFrame, factors: pd.DataFrame, roles: Roles = WATCH_O
     ]
     clear = sorted((one for one in passed if one.low * one.high > 0), key=lambda one: (one.q, one.p))
     pairs = [(study, column) for study in studies for column in study.same_day]
-    same_day = [study.estimate(one) for study, one in pairs if study.rough_p(one) * len(pairs) <= FIRM_P]
+    same_day = [study.estimate(one) for study, one in pairs if study.weighted_p(one) * len(pairs) <= FIRM_P]
     named = {(name, one.metric) for one in clear + same_day for name in (one.factor, *one.twins, *one.rivals)}
     rest = sorted(
         (one for study in studies if study.metric.name in roles.outcomes for one in _rest(study, named)),

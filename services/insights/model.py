@@ -1,5 +1,6 @@
 """One metric against some columns: which of them matter once the others are allowed for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,6 @@ from services.insights.noise import Array, Noise
 from services.insights.regression import Fit
 
 _MIN_SHARE = 0.05
-_ENTRY = 8.5
-"""The evidence that takes a column into the model: t squared, less a handicap for an unlikely lag."""
 _STRONG_T = 4.2
 _RIVAL_MARGIN = 3
 _MAX_BLUR = 1.15
@@ -30,7 +29,9 @@ class Problem:
     factors: Array
     """`LaggedFactors`' columns, centred."""
     shares: Array
-    fit: type[Fit]
+    fit: Callable[[Array, Array, Array], Fit]
+    entry: float
+    """The evidence that takes a column into the model: t squared, less a handicap for an unlikely lag."""
 
 
 class MetricModel:
@@ -79,12 +80,12 @@ class MetricModel:
         """Add the best column while one is good enough, then let each give way to a better one, or go."""
         terms: list[int] = []
         while len(terms) < len(self._days) // _DAYS_PER_TERM:
-            if (evidence := self._evidence(terms)).max() < _ENTRY:
+            if (evidence := self._evidence(terms)).max() < self._problem.entry:
                 break
             terms.append(int(evidence.argmax()))
         for term in terms[:-1]:
             terms.remove(term)
-            if (evidence := self._evidence(terms)).max() >= _ENTRY:
+            if (evidence := self._evidence(terms)).max() >= self._problem.entry:
                 terms.append(int(evidence.argmax()))
         return terms
 

@@ -56,11 +56,9 @@ class Fit:
 
     def last_interval(self) -> tuple[float, float]:
         """95%, for the last coefficient."""
-        effect, reach = self.coefficients[-1], self._reach() * self.last_error()
+        error = self.last_error() * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / len(self._pulls))
+        effect, reach = self.coefficients[-1], stdtrit(self.freedom, 0.975) * error
         return effect - reach, effect + reach
-
-    def _reach(self) -> float:
-        return float(stdtrit(self.freedom, 0.975) * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / len(self._pulls)))
 
     def score(self, candidate: Array) -> float:
         """One of `scores`, as exact as it can be made."""
@@ -90,9 +88,16 @@ class CoarseFit(Fit):
     Their residuals are lopsided, so that a normal curve would take a few coincidences for proof.
     """
 
+    def __init__(self, columns: Array, values: Array, groups: Array, emphasis: Array | float = 1) -> None:
+        """`emphasis` is how much each day counts in a test. In the estimate, all count alike."""
+        self._emphasis = emphasis
+        super().__init__(columns, values, groups)
+
     def _solve(self, values: Array) -> tuple[Array, Array]:
         position = self._basis.T @ values
-        return position, values - self._basis @ position
+        self._residuals = values - self._basis @ position
+        pulls = self._residuals * self._emphasis
+        return position, pulls - self._basis @ (self._basis.T @ pulls)
 
     def last_interval(self) -> tuple[float, float]:
         """As in Wilson's interval for a share, the variance grows towards the long tail.
@@ -100,15 +105,16 @@ class CoarseFit(Fit):
         The days with a habit have their own variance. Where they are few, it borrows from the others'.
         """
         weights = self._basis @ self._inverse[-1]
-        residuals = self._pulls / np.sqrt((1 - (self._basis**2).sum(1)).clip(0.1))
+        residuals = self._residuals / np.sqrt((1 - (self._basis**2).sum(1)).clip(0.1))
         occasions = (weights**2).sum() ** 2 / (weights**4).sum()
         borrowed = _BORROWED_OCCASIONS / (_BORROWED_OCCASIONS + occasions)
         variance, skew = (
             weights**power @ ((1 - borrowed) * residuals**power + borrowed * (residuals**power).mean())
             for power in (2, 3)
         )
-        shift = self._reach() ** 2 * skew / (2 * variance + 1e-300)
-        reach = np.sqrt(self._reach() ** 2 * variance + shift**2)
+        t = stdtrit(self.freedom, 0.975)
+        shift = t**2 * skew / (2 * variance + 1e-300)
+        reach = np.sqrt(t**2 * variance + shift**2)
         return self.coefficients[-1] + shift - reach, self.coefficients[-1] + shift + reach
 
     def score(self, candidate: Array) -> float:

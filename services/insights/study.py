@@ -1,6 +1,8 @@
 """One metric against every factor, each with its whole effect."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 from math import ceil
 from typing import Any, Literal
 
@@ -19,6 +21,9 @@ from services.insights.tables import Roles
 
 type Doubt = Literal["same_day", "remedy", "echo"]
 
+_ENTRY, _OUTCOME_ENTRY = 8.5, 7
+_SHARE_FOR_TRIGGERS = 0.75
+"""Of a symptom's error budget. The rest is for what wards it off, which a rare one can hardly show."""
 _TWIN_LIKENESS = 0.95
 _CLEAR_T = 2
 _FOUND_T = 3.3
@@ -41,10 +46,12 @@ class Study:
         levels = level_columns(days, () if order.is_outcome else roles.watch_changes)
         calendar = np.column_stack([weekday_columns(days), (days - days.mean()) / len(days), levels])
         past = _own_past(days, less(calendar, values)) if order.is_outcome else calendar[:, :0]
+        base = np.column_stack([past, calendar])
         self._problem = Problem(
-            *(days, values, np.column_stack([past, calendar]), past.shape[1], filled - filled.mean(0)),
+            *(days, values, base, past.shape[1], filled - filled.mean(0)),
             shares=order.shares,
-            fit=Fit if metric.kind == "figure" else CoarseFit,
+            fit=_fit_for(metric, values, base),
+            entry=_OUTCOME_ENTRY if order.is_outcome else _ENTRY,
         )
         self._usable = (days_short(self._recorded) == 0) & ~order.excluded
         self._widest = MetricModel(self._problem, self._usable & ~order.reactions)
@@ -58,13 +65,17 @@ class Study:
     def is_term(self, column: int) -> bool:
         return column in self._model(column).terms
 
-    def rough_p(self, column: int) -> float:
-        """Quick, and exact where it could lead to a finding."""
+    def weighted_p(self, column: int) -> float:
+        """Weighted for its direction. It is exact only where it could lead to a finding."""
         model = self._model(column)
-        t = model.scores(model.terms)[column]
+        t = model.scores([term for term in model.terms if term != column])[column]
         if column in model.terms or abs(t) > _FOUND_T:
-            return self._test(column)[0]
-        return float(2 * stdtr(model.fit(model.terms).freedom, -abs(t)))
+            p = self._test(column)[0]
+        else:
+            p = float(2 * stdtr(model.fit(model.terms).freedom, -abs(t)))
+        if self.metric.kind == "yes_no" and not self.metric.higher_is_better:
+            p /= 2 * (_SHARE_FOR_TRIGGERS if t > 0 else 1 - _SHARE_FOR_TRIGGERS)
+        return p
 
     def estimate(self, column: int) -> Estimate:
         model, (p, doubt) = self._model(column), self._test(column)
@@ -149,6 +160,15 @@ class Study:
         ]
         share_through = min(share(followers), 1) if followers else 0
         return {"through": self._named(followers, column), "share_through": share_through}
+
+
+def _fit_for(metric: Metric, values: Array, base: Array) -> Callable[[Array, Array, Array], Fit]:
+    if metric.kind != "yes_no":
+        return Fit if metric.kind == "figure" else CoarseFit
+    # A headache on a day when none was likely says more about a trigger than one in a bad spell.
+    likely = (values - less(base, values)).clip(0, 1)
+    emphasis = (likely + values.mean() / 4 + 0.15) ** -0.5
+    return partial(CoarseFit, emphasis=emphasis / emphasis.mean())
 
 
 def _own_past(days: Array, departures: Array) -> Array:
