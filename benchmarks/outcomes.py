@@ -3,7 +3,12 @@
 Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.outcomes [--size 1] [--seed 2] [SECTION...]
 """
 
+import os
 from functools import partial
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+from scipy.stats import linregress
 
 from benchmarks.statistics import HABIT_KINDS, main, share
 from services.insights.differences import before_and_after
@@ -35,11 +40,17 @@ def false_findings(bench):
         share("  or any other link", [bool(it.findings or it.tangled or it.same_day) for it in reports])
 
 
+def plain_regression_finds(life, outcome):
+    """For comparison: each habit alone against the next day, with Bonferroni's correction."""
+    pairs = life.metrics.assign(dose=life.factors.random.shift(1)).dropna()
+    return linregress(pairs.dose, pairs[outcome]).pvalue < 0.05 / len(life.factors.columns)
+
+
 def power(bench):
     """A habit on a quarter of 180 days is found. It lowers mood half the time, or brings 4 sore days in 10"""
     for name, make in sources(bench):
         for outcome, plant, target in (("mood", lower, "at least 90%"), ("sore", bring, "at least 55%")):
-            together, alone = [], []
+            together, alone, plain = [], [], []
             for chance in bench.chances(f"power {name} {outcome}", 300):
                 life = make(chance)
                 plant(chance, life, "random")
@@ -47,8 +58,10 @@ def power(bench):
                     life.metrics = metrics
                     keys = {(one.factor, one.metric, one.lag) for one in report_of(life).findings}
                     found.append(("random", outcome, 1) in keys)
+                plain.append(plain_regression_finds(life, outcome))
             share(f"{name}, {outcome} among {len(make(chance).metrics.columns)} outcomes", together, target)
             share(f"{name}, {outcome} alone", alone)
+            share(f"{name}, {outcome} alone, by a plain regression", plain)
 
 
 def coverage(bench):

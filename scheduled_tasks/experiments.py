@@ -11,9 +11,8 @@ from services.core.child import in_child
 from services.core.outbox import File, Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.experiments import statistics, wording
-from services.experiments.design import MIN_PAIRS_FOR_A_RESULT, Experiment, pair_differences
-from services.experiments.store import Experiments, daily_values
-from services.health.history import HealthHistory
+from services.experiments.design import MIN_PAIRS_FOR_A_RESULT, Experiment, least_step, pair_differences
+from services.experiments.store import Experiments
 from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 
@@ -25,7 +24,7 @@ async def _chart(experiment: Experiment, outcomes: list[float | None], caption: 
     changed = [value for planned, value in days if planned and value is not None]
     usual = [value for planned, value in days if not planned and value is not None]
     return await try_to_draw(
-        WithAndWithout(experiment.metric.name, f"“{experiment.change}”", changed, usual, caption)
+        WithAndWithout(experiment.metric, f"“{experiment.change}”", changed, usual, caption)
     )
 
 
@@ -38,7 +37,6 @@ def _write(vault: Vault, path: str, note: str) -> None:
 @dataclass
 class ExperimentJobs:
     experiments: Experiments
-    health: HealthHistory
     vault: Vault
     db: Database
     clock: Clock
@@ -57,7 +55,7 @@ class ExperimentJobs:
                     nudge = wording.nudge(experiment, self.experiments.adherence(experiment), today)
                     self.outbox.put(replace(nudge, expires_at=self.clock.start_of(today + timedelta(days=1))))
             summary = "Today's plan is sent."
-        elif not self._figures_are_in(experiment):
+        elif not await self._figures_are_in(experiment):
             summary = "Waiting for the last figures."
         else:
             await self._conclude(experiment)
@@ -69,16 +67,22 @@ class ExperimentJobs:
                 self.experiments.mark_written(path)
         return Done(summary)
 
-    def _figures_are_in(self, experiment: Experiment) -> bool:
+    async def _figures_are_in(self, experiment: Experiment) -> bool:
         last, today = experiment.outcome_period.last, self.clock.today()
-        since = daily_values(self.health, experiment.metric, Period(last, today))
+        since = await self.experiments.daily_values(experiment.metric, Period(last, today))
         return any(value is not None for value in since) or today - last >= WAIT_FOR_FIGURES
 
     async def _conclude(self, experiment: Experiment) -> None:
-        outcomes = daily_values(self.health, experiment.metric, experiment.outcome_period)
+        outcomes = await self.experiments.daily_values(experiment.metric, experiment.outcome_period)
         differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
         enough = len(differences) >= MIN_PAIRS_FOR_A_RESULT
-        estimate = await in_child(statistics.estimate, differences) if enough else None
+        estimate = (
+            await in_child(
+                statistics.estimate, differences, least_step(experiment.metric, experiment.block_days)
+            )
+            if enough
+            else None
+        )
         chart = (
             await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
         )

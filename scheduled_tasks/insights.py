@@ -1,3 +1,4 @@
+import asyncio
 from datetime import timedelta
 
 from config import Settings
@@ -22,12 +23,14 @@ def insights_job(
 ) -> Job:
     async def look_for_news(occurrence: Occurrence) -> Done | NotYet:
         now, today, deadline = clock.now(), clock.today(), occurrence.at + WAIT_FOR_NIGHT
-        if health.latest(today) is None:
-            return Done("There is no health data yet.")
-        if not occurrence.by_hand and now < deadline and not has_last_night(health, today):
+        awaits_watch = health.latest(today) and not has_last_night(health, today)
+        if awaits_watch and not occurrence.by_hand and now < deadline:
             return NotYet("last night's figures", min(now + CHECK_EVERY, deadline))
 
-        nightly = await insights.refresh()
+        tables = await asyncio.to_thread(insights.tables)
+        if not tables.metrics:
+            return Done("There is no health data yet.")
+        nightly = await insights.refresh(tables)
         # One transaction, so that a kill can neither lose the news nor tell it twice.
         with db.transaction():
             if news := insights.take_news(nightly.report.findings):
@@ -58,7 +61,7 @@ def insights_job(
     return Job(
         "nightly_insights",
         "Nightly insights",
-        "Tests your habits against your health figures, and speaks only when something is new.",
+        "Tests your habits against your health figures and how you feel, and speaks only when something is new.",
         cron=f"{settings.briefing_time.minute} {(settings.briefing_time.hour + 1) % 24} * * *",
         run=look_for_news,
     )

@@ -150,8 +150,8 @@ semantic_search:
 analyse_effect:
   picks:
     personal question:
-      habit_effect: whether wine, coffee, sport or another habit affects their sleep or health
-  fill: "`factor` is the habit, in one English word."
+      habit_effect: whether wine, coffee, sport or another habit affects their sleep, mood or health
+  fill: "`factor` is the habit, in one English word. `metric` takes: sleep_hours, sleep_score, hrv, hrv_sdnn, resting_hr, body_battery, steps, stress, or a feeling or symptom such as mood or headache."
   arguments: [factor, metric]
   speaks_for_itself: true
   examples:
@@ -181,7 +181,7 @@ start_experiment:
   picks:
     request:
       experiment: start an experiment, to test a change of habit
-  fill: "`change` is the daily rule, in their words. `outcome` is the figure that it should improve."
+  fill: "`change` is the daily rule, in their words. `outcome` is the figure that it should improve: sleep_hours, sleep_score, hrv, hrv_sdnn, resting_hr, body_battery, steps, stress, or a feeling or symptom such as mood or headache."
   arguments: [change, outcome]
   examples:
     Let's try a walk after dinner and see what my stress does: '{"change": "a walk after dinner", "outcome": "stress"}'

@@ -8,7 +8,7 @@ from services.core import Clock, Trust
 from services.experiments import wording
 from services.experiments.design import USUAL_BLOCK_DAYS
 from services.experiments.store import Experiments
-from services.health.metrics import METRICS, MetricName
+from services.health.metrics import METRICS, MetricName, metric_named
 
 
 @dataclass
@@ -19,15 +19,20 @@ class ExperimentTools:
     async def start_experiment(
         self,
         change: str,
-        outcome: MetricName,
+        outcome: MetricName | str,
         block_days: Annotated[int, Field(description="Up to 7 if it acts slowly")] = USUAL_BLOCK_DAYS,
         smallest_effect: float | None = None,
+        same_day: Annotated[
+            bool, Field(description="A mood or symptom is judged that day, not the next")
+        ] = False,
         *,
         action: Action,
     ) -> Outcome:
         """Start a self-experiment. change: a daily rule; never prescribed medication."""
+        metric = metric_named(outcome, await self.experiments.metrics())
+        next_day = metric.name not in METRICS and not same_day
         experiment = await self.experiments.start(
-            action.key, change, METRICS[outcome], action.trust, block_days, smallest_effect
+            action.key, change, metric, action.trust, block_days, smallest_effect, next_day
         )
         result = f"Planned for {experiment.first_day} to {experiment.period.last}."
         return Outcome(result, receipt=wording.plan(experiment), undo=experiment.id)
@@ -58,9 +63,10 @@ class ExperimentTools:
                     "outcome": "To see its effect on {}",
                     "block_days": "In blocks of {} days",
                     "smallest_effect": "The smallest effect that matters: {}",
+                    "same_day": "Judged on the same day: {}",
                 },
                 always_loaded=True,
-                rare_arguments=("block_days", "smallest_effect"),
+                rare_arguments=("block_days", "smallest_effect", "same_day"),
                 keywords="test try trial habit whether helps works block days smallest effect",
                 undo=self.call_off,
                 resumable=True,

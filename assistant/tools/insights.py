@@ -13,7 +13,14 @@ from services.health.metrics import MetricName
 from services.insights.intraday import AFTER
 from services.insights.results import MIN_DAYS, MIN_OCCASIONS
 from services.insights.service import Insights
-from services.insights.wording import CAUTION, comparison_line, days_behind, figures, sentence, verdict
+from services.insights.wording import (
+    CAUTION,
+    answer,
+    before_and_after_text,
+    comparison_line,
+    days_behind,
+    verdict,
+)
 
 CHARTED_METRICS = 4
 
@@ -25,8 +32,8 @@ class InsightTools:
     calendar_patterns: CalendarPatterns
     clock: Clock
 
-    async def analyse_effect(self, factor: str, metric: MetricName) -> Outcome:
-        """Test whether a habit affects a metric in their history."""
+    async def analyse_effect(self, factor: str, metric: MetricName | str) -> Outcome:
+        """Test whether a habit affects a metric, mood or symptom."""
         estimates = await self.insights.estimates(factor, metric)
         if not estimates:
             return Outcome(
@@ -34,13 +41,15 @@ class InsightTools:
                 f" {MIN_OCCASIONS} with it and {MIN_OCCASIONS} without, not fixed by the weekday."
             )
         best = min(estimates, key=lambda estimate: estimate.p)
-        lines = [
-            f"- {sentence(one)} {figures(one)} Verdict: {verdict(one.p, len(estimates))}."
-            for one in estimates
-        ]
-        advice = "Where it could be chance, an effect within the interval is still possible."
         chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, best))
-        return Outcome("\n".join([*lines, days_behind(best), advice, CAUTION]), file=chart)
+        return Outcome("\n".join([*answer(estimates), days_behind(best), CAUTION]), file=chart)
+
+    async def analyse_change(self, metric: MetricName | str, since: date) -> Outcome:
+        """Whether a metric, mood or symptom has changed since they started or stopped something on a day,
+        such as a medicine or a diet. It allows for drift, and for starting in a bad spell."""
+        change = await self.insights.before_and_after(metric, since)
+        chart = Periods(("Before", "Since"), {change.metric: (change.usual + change.lead_up, change.since)})
+        return Outcome(before_and_after_text(change, since), file=await try_to_draw(chart))
 
     async def compare_periods(
         self, first_from: date, first_to: date, second_from: date, second_to: date
@@ -50,7 +59,7 @@ class InsightTools:
             Period(first_from, first_to), Period(second_from, second_to)
         )
         if not comparisons:
-            raise DaywardError("No health figure was recorded in both periods. Check the dates.")
+            raise DaywardError("No health figure or rating was recorded in both periods. Check the dates.")
         names = (f"{first_from} to {first_to}", f"{second_from} to {second_to}")
         lines = [
             f"{' against '.join(names)}:",
@@ -82,7 +91,7 @@ class InsightTools:
             count, found = await self.insights.response(spans, series, after=after)
             lines.append(
                 f"- {title}: {found.effect:+.1f} (95% interval {found.low:+.1f} to {found.high:+.1f},"
-                f" {count} occurrences): {verdict(found.p, 2)}."
+                f" {count} occurrences): {verdict(found, 2)}."
                 if found
                 else f"- {title}: {count} occurrences have readings and a like day without the event to"
                 f" compare with (working days serve working days); {MIN_OCCASIONS - count} more are"
@@ -100,7 +109,14 @@ class InsightTools:
                 "Testing it against your history",
                 always_loaded=True,
                 keywords="correlation impact influence cause statistics insight pattern alcohol coffee"
-                " sleep hrv",
+                " sleep hrv trigger migraine headache mood pain",
+            ),
+            Tool(
+                self.analyse_change,
+                Effect.READ,
+                "Comparing before and since",
+                keywords="helped helping working improved since started stopped began quit taking medicine"
+                " medication supplement treatment diet before after",
             ),
             Tool(
                 self.compare_periods,

@@ -70,7 +70,7 @@ async def _show_findings(app: "App") -> None:
         "",
     ]
     for finding in report.findings:
-        metric, truth = METRICS[finding.metric], missed.pop((finding.factor, finding.metric, finding.lag), 0)
+        metric, truth = finding.outcome, missed.pop((finding.factor, finding.metric, finding.lag), 0)
         planted = f"Planted: {amount(metric, truth, '+')}" if truth else "Not planted, so a false finding"
         lines.append(f"- {sentence(finding)}\n  {planted}; {interval(metric, finding)}.")
     lines += [f"- Planted but missed: {spoken(habit)} on {METRICS[name].label}." for habit, name, _ in missed]

@@ -13,7 +13,7 @@ from bot.cli.table import cli
 from services.core import DaywardError, Period, Unavailable, long_date
 
 if TYPE_CHECKING:
-    from services.health.history import Days
+    from services.insights.tables import Tables
 
 JSON_FIELDS = {"factor", "metric", "lag", "effect", "low", "high", "n", "q"}
 
@@ -82,10 +82,15 @@ async def context(
 
 @cli.command("insights")
 def insights(
-    files: Annotated[list[str] | None, typer.Argument(metavar="[CSV...]")] = None, as_json: AsJson = False
+    files: Annotated[list[str] | None, typer.Argument(metavar="[CSV...]")] = None,
+    outcomes: Annotated[
+        list[str] | None,
+        typer.Option("--outcome", metavar="COLUMN", help="Make this an outcome, as mood is anyway."),
+    ] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show the findings in your history, or in each daily table without importing it."""
-    from services.health.daily_table import read_daily_table
+    from services.insights.tables import of_file, with_outcomes
 
     if not files:
         import asyncio
@@ -98,24 +103,24 @@ def insights(
         past = asyncio.run(calendars.agenda(calendars.past, patient=True)) if calendars.backends else None
         if past and past.trouble:
             progress(f"dayward: {past.trouble}")
-        _show(None, *app.feature(InsightsFeature).insights.tables(), as_json)
+        _show(None, with_outcomes(app.feature(InsightsFeature).insights.tables(), outcomes or ()), as_json)
     all_worked = True
     for file in files or ():
         try:
-            table = read_daily_table(Path(file))
+            tables = of_file(Path(file), outcomes or ())
         except DaywardError as error:
             progress(f"dayward: {error}")
             all_worked = False
         else:
-            _show(file, table.days, table.factors, as_json)
+            _show(file, tables, as_json)
     raise typer.Exit(0 if all_worked else 1)
 
 
-def _show(file: str | None, metrics: "Days", factors: "Days", as_json: bool) -> None:
+def _show(file: str | None, tables: "Tables", as_json: bool) -> None:
     from services.insights.work import analyse
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On small matrices, more only get in the way.
-    report = analyse(metrics, factors)
+    report = analyse(tables)
     if as_json:
         print_json(
             {"file": file, "findings": [one.model_dump(include=JSON_FIELDS) for one in report.findings]}

@@ -1,4 +1,4 @@
-"""What each kind of chart shows, as plain data. `metric` is always a key of METRICS."""
+"""What each kind of chart shows, as plain data."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -28,7 +28,7 @@ class Trend:
 class WithAndWithout:
     """Each day as a dot, in two groups, with their averages."""
 
-    metric: str
+    metric: Metric
     factor: str
     with_values: list[float]
     without_values: list[float]
@@ -41,8 +41,7 @@ class Periods:
     """A panel for each metric, with the days of two periods side by side."""
 
     names: tuple[str, str]
-    values: dict[str, tuple[list[float], list[float]]]
-    """By metric."""
+    values: dict[Metric, tuple[list[float], list[float]]]
 
 
 PlotKind = Literal["lines", "bars", "scatter", "calendar"]

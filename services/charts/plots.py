@@ -20,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from services.charts.kinds import CALENDAR_YEARS, Chart, Line, Periods, Plot, Trend, WithAndWithout
 from services.core import Period
 from services.core.wording import counted, month_name, short_date
-from services.health.metrics import METRICS, Metric
+from services.health.metrics import Metric
 
 WIDTH_INCHES, DPI = 3.6, 300
 INK, MUTED, BLUE, ORANGE, BAND, GRID = "#1c2430", "#5d6877", "#1f66b3", "#d1600f", "#dceaf7", "#e9ecf0"
@@ -60,7 +60,7 @@ def trend(chart: Trend) -> bytes:
 
 
 def with_and_without(chart: WithAndWithout) -> bytes:
-    metric = METRICS[chart.metric]
+    metric = chart.metric
     title = f"{metric.label} with and without {_clipped(chart.factor, 60)}"
     figure, [axes] = _figure(1, 1.3, title, chart.caption)
     _draw_groups(axes, metric, ("With", "Without"), (chart.with_values, chart.without_values))
@@ -70,9 +70,9 @@ def with_and_without(chart: WithAndWithout) -> bytes:
 def periods(chart: Periods) -> bytes:
     names = [_clipped(name, 40) for name in chart.names]
     figure, panels = _figure(len(chart.values), 1.25, " against ".join(names), shared=False)
-    for axes, (name, groups) in zip(panels, chart.values.items(), strict=True):
-        _draw_groups(axes, METRICS[name], names, groups)
-        axes.set_title(METRICS[name].label)
+    for axes, (metric, groups) in zip(panels, chart.values.items(), strict=True):
+        _draw_groups(axes, metric, names, groups)
+        axes.set_title(metric.label)
     return _png(figure)
 
 

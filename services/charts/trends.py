@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Iterable
 from datetime import date
+from functools import cache, partial
 
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
 from services.core import Period, Unavailable
 from services.core.outbox import File
 from services.factors.outcomes import Outcomes
-from services.health.baseline import MIN_DAYS, baseline_of, baselines_before
+from services.health.baseline import MIN_DAYS, baselines_before
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 
@@ -21,15 +22,14 @@ BRIEFING_METRICS = ("sleep_hours", "hrv", "hrv_sdnn", "resting_hr", "sleep_score
 def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, min_days: int = 1) -> Trend:
     """Metrics with too few days are left out.
 
-    The band is the briefing's usual range on the last day or, where that has none, the period's own.
+    The band is the usual range that the briefing gave for the last value, however long the period.
     """
-    days, baselines = health.days(period), baselines_before(health, period.last)
+    days, baselines = health.days(period), cache(partial(baselines_before, health))
     lines = []
     for name in metrics:
         values = {day: figures[name] for day, figures in days.items() if name in figures}
         if len(values) >= min_days:
-            own = baseline_of(METRICS[name], list(values.values())) if len(values) > MIN_DAYS else None
-            lines.append(Line(METRICS[name], values, baselines.get(name, own)))
+            lines.append(Line(METRICS[name], values, baselines(max(values)).get(name)))
     return Trend(lines, period.first, period.last)
 
 

@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean
 
 from services.core import Period, Trust
-from services.health.metrics import METRICS, Metric
+from services.health.metrics import Metric
 
 MIN_PAIRS, MAX_DAYS = 6, 84
 MIN_PAIRS_FOR_A_RESULT = 3
@@ -19,16 +19,14 @@ class Experiment:
     id: int
     trust: Trust
     change: str
-    metric_name: str
+    metric: Metric
     first_day: date
     block_days: int
     schedule: tuple[bool, ...]
     """For each day, whether it has the change."""
     detectable: float
-
-    @property
-    def metric(self) -> Metric:
-        return METRICS[self.metric_name]
+    next_day: bool = False
+    """A day is judged by the next day's figure. A night carries the next date anyway."""
 
     @property
     def period(self) -> Period:
@@ -40,13 +38,19 @@ class Experiment:
 
     @property
     def outcome_period(self) -> Period:
-        """A day is judged by the night after it, which carries the next date."""
-        return Period.ending(self.period.last + timedelta(days=self.metric.night), len(self.schedule))
+        return Period.ending(
+            self.period.last + timedelta(days=self.metric.night or self.next_day), len(self.schedule)
+        )
 
 
 def worth_finding(metric: Metric) -> float:
     """The difference that an experiment is sized for, unless the owner names one."""
     return 1.5 * metric.noise
+
+
+def least_step(metric: Metric, block_days: int) -> float:
+    """What one day's answer can change in a block's average."""
+    return (metric.kind != "figure") / block_days
 
 
 def draw_schedule(pairs: int, block_days: int, random: Random) -> tuple[bool, ...]:

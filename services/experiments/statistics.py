@@ -29,7 +29,7 @@ def size(history: Sequence[float | None], block_days: int, worth_finding: float)
         return None
     differences = [block_difference(window) for window in windows[worn[0] : worn[-1] + 1]]
     known = [difference for difference in differences if difference is not None]
-    if len(known) < 10:
+    if len(known) < 10 or not any(known):
         return None
     spread, usable = sqrt(fmean(difference**2 for difference in known)), len(known) / len(differences)
     for pairs in range(MIN_PAIRS, MAX_DAYS // (2 * block_days) + 1):
@@ -40,10 +40,14 @@ def size(history: Sequence[float | None], block_days: int, worth_finding: float)
     return pairs, detectable
 
 
-def estimate(differences: Sequence[float]) -> tuple[float, float, float]:
-    """The effect and the ends of its 95% interval, from each pair's difference."""
+def estimate(differences: Sequence[float], least_step: float = 0) -> tuple[float, float, float]:
+    """The effect and the ends of its 95% interval, from each pair's difference.
+
+    Coarse answers may agree in every pair, which is no proof: one pair is taken to differ by `least_step`.
+    """
     from scipy.special import stdtrit
 
     effect = fmean(differences)
-    reach = float(stdtrit(len(differences) - 1, 0.975)) * stdev(differences) / sqrt(len(differences))
+    spread = max(stdev(differences), least_step / sqrt(len(differences)))
+    reach = float(stdtrit(len(differences) - 1, 0.975)) * spread / sqrt(len(differences))
     return effect, effect - reach, effect + reach

@@ -1,7 +1,10 @@
 """Experiments from their planning to their verdict. One runs at a time."""
 
+import asyncio
+import json
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import date, timedelta
 from random import SystemRandom
 
@@ -15,21 +18,26 @@ from services.experiments.design import (
     draw_schedule,
     worth_finding,
 )
+from services.factors.outcomes import Outcomes
 from services.health.history import HealthHistory
-from services.health.metrics import Metric
+from services.health.metrics import MAIN_METRICS, METRICS, Metric
 
 HISTORY_DAYS, MAX_CHANGE_CHARACTERS = 120, 120
-FIGURE_WITHIN = timedelta(days=14)
-
-
-def daily_values(health: HealthHistory, metric: Metric, period: Period) -> list[float | None]:
-    days = health.days(period)
-    return [days.get(day, {}).get(metric.name) for day in period.days()]
+FIGURE_WITHIN_DAYS = 14
 
 
 class Experiments:
-    def __init__(self, db: Database, clock: Clock, health: HealthHistory) -> None:
-        self._db, self._clock, self._health = db, clock, health
+    def __init__(self, db: Database, clock: Clock, health: HealthHistory, outcomes: Outcomes) -> None:
+        self._db, self._clock, self._health, self._outcomes = db, clock, health, outcomes
+
+    async def metrics(self) -> list[Metric]:
+        """What an experiment can be about."""
+        return [*(await asyncio.to_thread(self._outcomes.metrics)).values(), *MAIN_METRICS]
+
+    async def daily_values(self, metric: Metric, period: Period) -> list[float | None]:
+        read = self._health.days if metric.name in METRICS else self._outcomes.days
+        days = await asyncio.to_thread(read, period)
+        return [days.get(day, {}).get(metric.name) for day in period.days()]
 
     async def start(
         self,
@@ -39,6 +47,7 @@ class Experiments:
         trust: Trust = Trust.OWNER,
         block_days: int = USUAL_BLOCK_DAYS,
         smallest_effect: float | None = None,
+        next_day: bool = False,
     ) -> Experiment:
         """From tomorrow. The same key gives the same experiment again."""
         if started := self._first("key = ?", key):
@@ -50,13 +59,14 @@ class Experiments:
             )
         if not 1 <= block_days <= MAX_BLOCK_DAYS:
             raise DaywardError(f"A block can last from 1 to {MAX_BLOCK_DAYS} days.")
-        history = daily_values(self._health, metric, Period.ending(today, HISTORY_DAYS))
+        history = await self.daily_values(metric, Period.ending(today, HISTORY_DAYS))
         smallest = abs(smallest_effect or worth_finding(metric))
         sized = await in_child(statistics.size, history, block_days, smallest)
-        if not sized or today - (self._health.latest(today, [metric]) or date.min) > FIGURE_WITHIN:
+        if not sized or all(value is None for value in history[-FIGURE_WITHIN_DAYS - 1 :]):
+            advice = "Connect your watch or import its data" if metric.name in METRICS else "Keep noting it"
             raise DaywardError(
                 f"To plan this I need {2 * block_days + 9} recent days of {metric.label} figures, which show "
-                "how much they vary. Connect your watch or import its data, then ask again."
+                f"how much they vary. {advice}, then ask again."
             )
         pairs, detectable = sized
         schedule = "".join(str(int(changed)) for changed in draw_schedule(pairs, block_days, SystemRandom()))
@@ -67,10 +77,11 @@ class Experiments:
                 )
             [row] = self._db.all(
                 """INSERT INTO experiments
-                   (key, trust, change, metric, first_day, block_days, schedule, detectable)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *""",
+                   (key, trust, change, metric, first_day, block_days, schedule, detectable, outcome, next_day)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *""",
                 *(key, trust, change, metric.name, str(today + timedelta(days=1))),
                 *(block_days, schedule, detectable),
+                *(None if metric.name in METRICS else json.dumps(asdict(metric)), next_day),
             )
         return _experiment(row)
 
@@ -129,9 +140,10 @@ def _experiment(row: sqlite3.Row) -> Experiment:
         row["id"],
         Trust(row["trust"]),
         row["change"],
-        row["metric"],
+        Metric(**json.loads(row["outcome"])) if row["outcome"] else METRICS[row["metric"]],
         date.fromisoformat(row["first_day"]),
         row["block_days"],
         tuple(day == "1" for day in row["schedule"]),
         row["detectable"],
+        bool(row["next_day"]),
     )

@@ -20,7 +20,7 @@ def plan(experiment: Experiment) -> str:
     metric, period = experiment.metric, experiment.period
     lines = [
         _heading(experiment),
-        f"- **Outcome:** {metric.label}, {'the night after' if metric.night else 'the same day'}",
+        f"- **Outcome:** {literal(metric.label)}, {_judged(experiment)}",
         f"- **When:** {describe_period(period.first, period.last, short_date)}, {len(period.days())} days",
         f"- **How:** the change on half the days, in {experiment.block_days}-day blocks drawn by lot",
         f"- **Likely to show** a difference of {_amount(metric, experiment.detectable)} or more",
@@ -62,7 +62,8 @@ def conclusion(experiment: Experiment, estimate: Estimate | None) -> str:
     effect, low, high = estimate
     interval = f"95% interval {_amount(metric, low, '+')} to {_amount(metric, high, '+')}"
     if low > 0 or high < 0:
-        direction = (("shorter", "longer") if metric.unit == "h" else ("lower", "higher"))[effect > 0]
+        words = ("rarer", "more frequent") if metric.kind == "yes_no" else ("lower", "higher")
+        direction = (("shorter", "longer") if metric.unit == "h" else words)[effect > 0]
         return f"{metric.label} was {_amount(metric, abs(effect))} {direction} with the change ({interval})."
     return f"No clear effect on {metric.label}: {_amount(metric, effect, '+')} with the change ({interval})."
 
@@ -91,7 +92,7 @@ def note(experiment: Experiment, verdict: str, outcomes: Sequence[float | None],
         for (day, changed), value in zip(experiment.plan.items(), outcomes, strict=True)
     ]
     table = [
-        f"| Day | Plan | Kept | {metric.label}{', the night after' * metric.night} |",
+        f"| Day | Plan | Kept | {metric.label}, {_judged(experiment)} |",
         "|---|---|---|---|",
         *rows,
     ]
@@ -100,6 +101,12 @@ def note(experiment: Experiment, verdict: str, outcomes: Sequence[float | None],
         f"{FOREIGN_LABEL}\n> {inert(experiment.change)}" if foreign else f"# Experiment: {experiment.change}"
     )
     return "\n\n".join([title, verdict.partition("\n\n")[2], "\n".join(table)]) + "\n"
+
+
+def _judged(experiment: Experiment) -> str:
+    if experiment.metric.night:
+        return "the night after"
+    return "the next day" if experiment.next_day else "the same day"
 
 
 def _heading(experiment: Experiment) -> str:
@@ -139,6 +146,8 @@ def _adherence(experiment: Experiment, adherence: Adherence, until: date) -> str
 
 def _amount(metric: Metric, value: float, sign: str = "") -> str:
     """A difference, which needs finer steps than a figure."""
+    if metric.kind == "yes_no":
+        return f"{100 * value:{sign}.0f} in 100 days"
     if metric.unit == "h":
         return f"{60 * value:{sign}.0f} min"
     return f"{value:{sign},.{int(metric.noise < 10)}f} {metric.unit}".strip()

@@ -6,11 +6,12 @@ from statistics import median
 
 from services.core import Period
 from services.health.history import DaysView, HealthHistory
-from services.health.metrics import METRICS, Metric
+from services.health.metrics import MAIN_METRICS, METRICS, Metric
 
 BASELINE_DAYS = 28
 MIN_DAYS = 7
 _MAD_TO_DEVIATION = 1.4826
+_MAX_HOURS_FROM_USUAL = 2.5
 
 
 @dataclass(frozen=True)
@@ -45,4 +46,7 @@ def baseline_of(metric: Metric, values: list[float]) -> Baseline:
     deviation = _MAD_TO_DEVIATION * median(abs(value - usual) for value in values)
     # Fewer days tell the spread less well, so the reach widens: about 95% of normal noise stays inside.
     reach = max((2 + 8 / len(values)) * deviation, metric.noise)
-    return Baseline(usual, max(usual - reach, metric.low), min(usual + reach, metric.high), len(values))
+    # A few erratic days, or naps that were taken for nights, would stretch the range beyond belief.
+    reach = min(reach, _MAX_HOURS_FROM_USUAL) if metric.unit == "h" else reach
+    floor = max(metric.low, usual / 3) if metric in MAIN_METRICS else metric.low
+    return Baseline(usual, max(usual - reach, floor), min(usual + reach, metric.high), len(values))

@@ -8,10 +8,9 @@ from services.insights.wording import sentence
 
 def insights_context(insights: Insights) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
-        stored = insights.latest()
+        stored = await insights.current()
         if stored is None or not stored.report.findings:
-            text = "None so far." if stored else "Not analysed yet. The nightly job or /insights does that."
-            return Section(data={"findings": []}, render=lambda budget: text)
+            return Section(data={"findings": []}, render=lambda budget: "None so far.")
         findings = stored.report.findings
 
         def render(budget: int) -> str:
@@ -25,7 +24,7 @@ def insights_context(insights: Insights) -> ContextSource:
             return "\n".join(lines)
 
         listed = [
-            finding.model_dump(exclude={"days"})
+            finding.model_dump(exclude={"days", "outcome"})
             | {"days": [str(day) for day in finding.days if period.first <= day <= period.last]}
             for finding in findings
         ]

@@ -1,49 +1,69 @@
-"""Feeds the engine from the stored history, and keeps its latest result."""
+"""Feeds the engine from the stored history, and keeps its result until the data changes."""
 
 import asyncio
 import zlib
 from datetime import date, timedelta
 from functools import partial
 
-from config import Settings
 from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, DaywardError, Period
 from services.core.child import in_child
 from services.core.factor_source import factor_name, has_words, spoken
+from services.factors.outcomes import Outcomes
 from services.factors.service import Factors
-from services.health.history import Days, HealthHistory
+from services.health.history import HealthHistory
+from services.health.metrics import metric_named
 from services.insights import work
 from services.insights.intraday import Span, responses
-from services.insights.results import Comparison, Difference, Estimate, Finding, NightlyAnalysis
+from services.insights.results import (
+    MIN_DAYS,
+    BeforeAndAfter,
+    Comparison,
+    Difference,
+    Estimate,
+    Finding,
+    NightlyAnalysis,
+)
+from services.insights.tables import Roles, Tables, arrange, values_named
 
 HISTORY_DAYS = 5 * 366
-_MAX_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
-_AROUND_PERIODS = timedelta(days=180)
+_MAX_LAG = timedelta(days=3)
+_AROUND = timedelta(days=180)
 
 
 class Insights:
     def __init__(
-        self, settings: Settings, db: Database, clock: Clock, health: HealthHistory, factors: Factors
+        self, db: Database, clock: Clock, health: HealthHistory, factors: Factors, outcomes: Outcomes
     ) -> None:
-        self._settings = settings
-        self._db, self._clock, self._health, self._factors = db, clock, health, factors
+        self._db, self._clock, self._health = db, clock, health
+        self._factors, self._outcomes = factors, outcomes
 
-    def tables(self) -> tuple[Days, Days]:
-        """The metrics and the factors. Blocking."""
-        span = self._health.span_of_latest(HISTORY_DAYS)
-        history = Period(span.first - _MAX_LAG, span.last)
-        return self._health.days(history), self._factors.table(history)
+    def tables(self, period: Period | None = None) -> Tables:
+        """By default the latest five years, and further back if the watch's figures ended. Blocking."""
+        if not period:
+            recent = Period.ending(self._clock.today(), HISTORY_DAYS)
+            first = min(recent.first, self._health.span_of_latest(HISTORY_DAYS).first)
+            period = Period(first - _MAX_LAG, recent.last)
+        tracked, outcomes = self._factors.table(period), self._outcomes.metrics()
+        for day, values in self._outcomes.days(period).items() if outcomes else ():
+            tracked.setdefault(day, {}).update(values)
+        workouts = sorted({factor_name(activity.kind) for activity in self._health.activities(period)})
+        return arrange(self._health.days(period), tracked, Roles(outcomes, workouts))
 
-    def latest(self) -> NightlyAnalysis | None:
-        """The stored analysis, or None if anything has changed other than new days arriving."""
+    async def current(self) -> NightlyAnalysis | None:
+        """Analysed again if a day has passed or the data has changed. None with too few days to try."""
+        tables, today = await asyncio.to_thread(self.tables), self._clock.today()
+        if len(tables.metrics) < MIN_DAYS:
+            return None
         stored = self._db.get_state("insights")
-        holds = stored and stored["basis"] == self._basis(date.fromisoformat(stored["day"]))
-        return NightlyAnalysis.model_validate(stored) if holds else None
+        if stored and stored["basis"] == await asyncio.to_thread(_basis, tables, today):
+            return NightlyAnalysis.model_validate(stored)
+        return await self.refresh(tables)
 
-    async def refresh(self) -> NightlyAnalysis:
-        today = self._clock.today()
-        basis, tables = self._basis(today), await asyncio.to_thread(self.tables)
-        nightly = await in_child(work.nightly, *tables, today)
+    async def refresh(self, tables: Tables | None = None) -> NightlyAnalysis:
+        tables, today = tables or await asyncio.to_thread(self.tables), self._clock.today()
+        nightly = await in_child(work.nightly, tables, today)
+        basis = await asyncio.to_thread(_basis, tables, today)
         self._db.set_state("insights", nightly.model_dump(mode="json") | {"basis": basis})
         return nightly
 
@@ -62,22 +82,38 @@ class Insights:
         return news
 
     async def estimates(self, factor: str, metric: str) -> list[Estimate]:
-        metrics, factors = await asyncio.to_thread(self.tables)
-        names = {factor_name(name): name for values in factors.values() for name in values}
-        wanted = factor_name(factor)
-        if (name := names.get(self._factors.edits.merges().get(wanted, wanted))) is None:
+        tables = await asyncio.to_thread(self.tables)
+        metrics = tables.roles.metrics
+        outcome, wanted = metric_named(metric, metrics.values()).name, factor_name(factor)
+        names = {factor_name(name): name for values in tables.factors.values() for name in values}
+        # The watch's figures and the owner's outcomes are factors for each other.
+        others = {name for values in tables.metrics.values() for name in values if name in metrics}
+        others = {
+            name for name in others if (name in tables.roles.outcomes) != (outcome in tables.roles.outcomes)
+        }
+        labels = {factor_name(metrics[name].label): name for name in others}
+        names |= {name: name for name in others}
+        if (name := (labels | names).get(self._factors.edits.merges().get(wanted, wanted))) is None:
             known = ", ".join(sorted(names)) or "none yet"
             raise DaywardError(f"There is no factor named {factor!r}. The factors are: {known}.")
-        return await in_child(work.estimates, metrics, factors, name, metric)
+        return await in_child(work.estimates, tables, name, outcome)
 
     async def compare(self, first: Period, second: Period) -> list[Comparison]:
         if first == second:
             raise DaywardError("The two periods are the same. Give two different ranges of days.")
-        metrics: Days = {}
-        for period in (first, second):
-            around = Period(period.first - _AROUND_PERIODS, period.last + _AROUND_PERIODS)
-            metrics |= await asyncio.to_thread(self._health.days, around)
-        return await in_child(work.compare_periods, metrics, first, second)
+        around = [Period(period.first - _AROUND, period.last + _AROUND) for period in (first, second)]
+        whole = Period(min(it.first for it in around), max(it.last for it in around))
+        tables = await asyncio.to_thread(self.tables, whole)
+        return await in_child(work.compare_periods, tables.within(*around), first, second)
+
+    async def before_and_after(self, metric: str, start: date) -> BeforeAndAfter:
+        if start > self._clock.today():
+            raise DaywardError(f"{start} lies in the future. Give the day on which it began.")
+        tables = await asyncio.to_thread(self.tables, Period(start - _AROUND, start + _AROUND))
+        outcome = metric_named(metric, tables.roles.metrics.values())
+        if not values_named(tables.metrics, outcome.name):
+            raise DaywardError(f"{outcome.label} was not recorded around {start}. Check the date.")
+        return await in_child(work.before_and_after, tables, outcome.name, start)
 
     def occurrences(self, event: str) -> list[Span]:
         """The recorded activities whose kind or name holds these words. Blocking."""
@@ -95,24 +131,18 @@ class Insights:
 
     def chart(self, estimate: Estimate) -> WithAndWithout:
         """The days as recorded, with nothing allowed for. Blocking."""
-        metrics, factors = self.tables()
-        marked = set(estimate.days)
+        tables, marked = self.tables(), set(estimate.days)
+        factors = tables.metrics if estimate.factor in tables.roles.metrics else tables.factors
         groups: dict[bool, list[float]] = {True: [], False: []}
-        for day, figures in metrics.items():
+        for day, figures in tables.metrics.items():
             earlier = day - timedelta(days=estimate.lag)
             if estimate.metric in figures and estimate.factor in factors.get(earlier, ()):
                 groups[earlier in marked].append(figures[estimate.metric])
         name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
-        return WithAndWithout(estimate.metric, name, groups[True], groups[False], "Each day as recorded.")
+        return WithAndWithout(estimate.outcome, name, groups[True], groups[False], "Each day as recorded.")
 
-    def _basis(self, day: date) -> int:
-        """Changes with what is private, with the owner's edits of factors, and with an import."""
-        edits = self._factors.edits
-        parts = (
-            self._settings.private_folders,
-            edits.merges(),
-            sorted(edits.hidden()),
-            edits.corrections(),
-            self._health.size_before(day - _SETTLED_AFTER),
-        )
-        return zlib.crc32(repr(parts).encode())
+
+def _basis(tables: Tables, today: date) -> int:
+    """Today's values are left out. They arrive all day, and one day hardly moves a result."""
+    settled = tables.within(Period(date.min, today - timedelta(days=1)))
+    return zlib.crc32(repr((today, settled)).encode())

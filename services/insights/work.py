@@ -3,33 +3,47 @@
 from datetime import date
 
 from services.core import Period
-from services.health.history import Days
-from services.insights.results import Comparison, Difference, Estimate, NightlyAnalysis, Report
+from services.insights.results import (
+    BeforeAndAfter,
+    Comparison,
+    Difference,
+    Estimate,
+    NightlyAnalysis,
+    Report,
+)
+from services.insights.tables import Tables
 
 
-def analyse(metrics: Days, factors: Days) -> Report:
+def analyse(tables: Tables) -> Report:
     from services.insights import design, effects
 
-    return effects.analyse(design.frame(metrics), design.frame(factors))
+    return effects.analyse(design.frame(tables.metrics), design.frame(tables.factors), tables.roles)
 
 
-def nightly(metrics: Days, factors: Days, today: date) -> NightlyAnalysis:
+def nightly(tables: Tables, today: date) -> NightlyAnalysis:
     from services.insights import design, unusual
 
-    night = unusual.unusual_night(design.frame(metrics), today)
-    return NightlyAnalysis(day=today, report=analyse(metrics, factors), unusual=night)
+    night = unusual.unusual_night(design.frame(tables.metrics), today)
+    return NightlyAnalysis(day=today, report=analyse(tables), unusual=night)
 
 
-def estimates(metrics: Days, factors: Days, factor: str, metric: str) -> list[Estimate]:
+def estimates(tables: Tables, factor: str, metric: str) -> list[Estimate]:
     from services.insights import design, effects
 
-    return effects.estimates(design.frame(metrics), design.frame(factors), factor, metric)
+    metrics, factors = design.frame(tables.metrics), design.frame(tables.factors)
+    return effects.estimates(metrics, factors, factor, metric, tables.roles)
 
 
-def compare_periods(metrics: Days, first: Period, second: Period) -> list[Comparison]:
+def compare_periods(tables: Tables, first: Period, second: Period) -> list[Comparison]:
     from services.insights import design, differences
 
-    return differences.compare_periods(design.frame(metrics), first, second)
+    return differences.compare_periods(design.frame(tables.metrics), first, second, tables.roles)
+
+
+def before_and_after(tables: Tables, metric: str, start: date) -> BeforeAndAfter:
+    from services.insights import design, differences
+
+    return differences.before_and_after(design.frame(tables.metrics), metric, start, tables.roles)
 
 
 def mean_response(responses: list[float]) -> Difference | None:

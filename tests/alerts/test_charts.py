@@ -66,11 +66,14 @@ async def test_the_tool_sends_a_chart_and_tells_the_model_what_is_missing(owner,
         (plots.trend, Trend([Line(METRICS["hrv"], {TODAY: 50}, None)], TODAY, TODAY)),
         (
             plots.with_and_without,
-            WithAndWithout("sleep_hours", r"$\oops$ " + "WIDE WORDS " * 20, [7], [], "Why. " * 40),
+            WithAndWithout(METRICS["sleep_hours"], r"$\oops$ " + "WIDE WORDS " * 20, [7], [], "Why. " * 40),
         ),
         (
             plots.periods,
-            Periods(("Ж" * 90, "B"), {"steps": ([900, 21000], [0]), "resting_hr": ([50, 50], [50])}),
+            Periods(
+                ("Ж" * 90, "B"),
+                {METRICS["steps"]: ([900, 21000], [0]), METRICS["resting_hr"]: ([50, 50], [50])},
+            ),
         ),
     ],
 )

@@ -1,5 +1,5 @@
 import asyncio
-import zlib
+import json
 from pathlib import Path
 
 from assistant.tools.insights import InsightTools
@@ -11,24 +11,28 @@ from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars
 from services.charts.drawing import try_to_draw
-from services.core.factor_source import spoken
+from services.core import Period
+from services.core.factor_source import factor_name, spoken
 from services.core.outbox import Button, Message
-from services.core.wording import describe_day
+from services.factors.outcomes import Outcomes
 from services.factors.service import Factors
 from services.health.history import HealthHistory
-from services.health.metrics import METRICS
 from services.insights import wording
 from services.insights.context import insights_context
-from services.insights.results import Finding, NightlyAnalysis
-from services.insights.service import Insights
-from services.insights.wording import CAUTION, days_behind, entry, report_text
+from services.insights.results import Estimate, Report
+from services.insights.service import HISTORY_DAYS, Insights
+from services.insights.wording import CAUTION, correlations, days_behind, entry, report_text
+from services.intake.log import IntakeLog
 
-MAX_BUTTONS = 12
+MAX_BUTTONS, MAX_OFFERS = 12, 2
 
 
-def _key(finding: Finding) -> str:
-    """Short enough for a button, however long the factor's name."""
-    return f"{zlib.crc32(finding.factor.encode()):x} {finding.metric} {finding.lag}"
+def _key(estimate: Estimate) -> str:
+    return json.dumps([estimate.factor, estimate.metric, estimate.lag])
+
+
+def _label(estimate: Estimate) -> str:
+    return f"{spoken(estimate.factor).capitalize()} · {estimate.outcome.label}"
 
 
 class InsightsFeature(Feature):
@@ -37,18 +41,21 @@ class InsightsFeature(Feature):
         core: Core,
         health: HealthHistory,
         factors: Factors,
+        outcomes: Outcomes,
+        intake: IntakeLog,
         calendars: Calendars,
         calendar_patterns: CalendarPatterns,
     ) -> None:
-        self.clock = core.clock
-        self.insights = Insights(core.settings, core.db, core.clock, health, factors)
+        self.clock, self.intake = core.clock, intake
+        self.insights = Insights(core.db, core.clock, health, factors, outcomes)
         commands: list[Command | Tap] = [
             Command("insights", "What your habits go with", self.show_insights),
-            Tap("analyse", self.analyse_again),
             Tap("finding", self.show_finding),
         ]
         findings = Insert(
-            "health", "findings", lambda: {"nightly": self.insights.latest(), "wording": wording}
+            "health",
+            "findings",
+            lambda: {"nightly": asyncio.run(self.insights.current()), "wording": wording},
         )
         super().__init__(
             skills=[InsightTools(self.insights, calendars, calendar_patterns, core.clock).skill()],
@@ -59,34 +66,28 @@ class InsightsFeature(Feature):
         )
 
     async def show_insights(self, _: Invocation) -> Message:
-        stored = self.insights.latest()
-        current = stored and (stored.report.tests or stored.day == self.clock.today())
-        return self._list(stored if stored and current else await self.insights.refresh())
-
-    async def analyse_again(self, _: Invocation) -> Message:
-        return self._list(await self.insights.refresh())
+        report = (await self.insights.current() or await self.insights.refresh()).report
+        buttons = [Button(_label(one), "finding", _key(one)) for one in report.findings[:MAX_BUTTONS]]
+        buttons += [
+            Button(f"🧪 Test: {_label(one)}", "experiment_offer", _key(one)) for one in self._to_test(report)
+        ]
+        text = f"**Insights**\n\n{report_text(report)}"
+        return Message(text, tuple((button,) for button in buttons), label="insights")
 
     async def show_finding(self, call: Invocation) -> Message | str:
-        stored = self.insights.latest()
-        for finding in stored.report.findings if stored else ():
+        current = await self.insights.current()
+        for finding in current.report.findings if current else ():
             if _key(finding) == call.text:
                 chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, finding))
-                return Message("\n\n".join([entry(finding), days_behind(finding), CAUTION]), file=chart)
+                blocks = [entry(finding), f"{days_behind(finding)} {correlations(finding)}", CAUTION]
+                return Message("\n\n".join(blocks), file=chart)
         return "That is no longer a finding. /insights shows the current ones."
 
-    def _list(self, nightly: NightlyAnalysis) -> Message:
-        rows = [
-            (
-                Button(
-                    f"{spoken(one.factor).capitalize()} · {METRICS[one.metric].label}", "finding", _key(one)
-                ),
-            )
-            for one in nightly.report.findings[:MAX_BUTTONS]
-        ]
-        text = (
-            f"**Insights** ({describe_day(nightly.day, self.clock.today())})\n\n{report_text(nightly.report)}"
-        )
-        return Message(text, (*rows, (Button("Analyse again", "analyse"),)), label="insights")
+    def _to_test(self, report: Report) -> list[Estimate]:
+        """The likeliest of the undecided habits. A medicine is not to be left out by lot."""
+        taken = self.intake.within(Period.ending(self.clock.today(), HISTORY_DAYS))
+        medicines = {factor_name(entry.name) for entry in taken if entry.kind == "drug"}
+        return [one for one in report.undecided if not one.step and one.factor not in medicines][:MAX_OFFERS]
 
 
 setup = InsightsFeature
