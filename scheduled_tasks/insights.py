@@ -61,7 +61,7 @@ def insights_job(
     return Job(
         "nightly_insights",
         "Nightly insights",
-        "Tests your habits against your health figures and how you feel, and speaks only when something is new.",
+        "Tests your habits against your health and how you feel, and speaks only when something is new.",
         cron=f"{settings.briefing_time.minute} {(settings.briefing_time.hour + 1) % 24} * * *",
         run=look_for_news,
     )

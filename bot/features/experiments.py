@@ -73,8 +73,8 @@ class ExperimentsFeature(Feature):
             return self._progress(running, "One experiment runs at a time, and this one is under way.\n\n")
         metric, habit = metric_named(outcome, await self.experiments.metrics()), spoken(factor)
         change = await call.ask(
-            f"To test {literal(habit)}, you follow one rule on half the days, drawn by lot. Choose it, or type"
-            " your own. Never change a prescribed medicine this way.",
+            f"To test {literal(habit)}, you follow one rule on half the days, drawn by lot. Choose it, or"
+            " type your own. Never change a prescribed medicine this way.",
             [f"No {habit}", habit.capitalize()],
         )
         return self._progress(await self.experiments.start(call.key, change, metric, next_day=lag > 0))

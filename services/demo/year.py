@@ -13,9 +13,10 @@ PLANTED = {
     ("wine", "sleep_score", 1): -7.0,
     ("late_event", "sleep_hours", 1): -0.8,
     ("late_event", "stress", 0): 6.0,
-    ("run", "steps", 0): 6000.0,
 }
 """The true effects, by habit, metric and lag. The other habits do nothing."""
+BY_DEFINITION = {("run", "steps", 0): 6000.0}
+"""True, but no news."""
 HABITS = {
     "wine": ("20:40", ["Two glasses of red with dinner.", "Wine with the neighbours; it got late."]),
     "run": ("07:30", ["Easy 6 km by the river.", "Intervals in the park. Legs heavy at first."]),
@@ -51,7 +52,7 @@ def write_made_up_year(vault: Path, table: Path, calendar: Path, today: date) ->
         habits = _habits(day, chance) if days_ago != 1 else {"wine"}
         form = 0.6 * form + chance.gauss(0, 0.8)
         figures = _night(form, chance) | (_day(form, chance) if days_ago else {})
-        for (habit, metric, lag), effect in PLANTED.items():
+        for (habit, metric, lag), effect in (PLANTED | BY_DEFINITION).items():
             if metric in figures and habit in (habits, evening_before)[lag]:
                 figures[metric] += effect
         watch_was_off = chance.random() < 0.03 and days_ago > 7

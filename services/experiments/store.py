@@ -76,8 +76,8 @@ class Experiments:
                     f"Another experiment runs until {running.period.last}. See or stop it with /experiment."
                 )
             [row] = self._db.all(
-                """INSERT INTO experiments
-                   (key, trust, change, metric, first_day, block_days, schedule, detectable, outcome, next_day)
+                """INSERT INTO experiments (key, trust, change, metric, first_day, block_days, schedule,
+                   detectable, outcome, next_day)
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *""",
                 *(key, trust, change, metric.name, str(today + timedelta(days=1))),
                 *(block_days, schedule, detectable),

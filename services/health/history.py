@@ -179,12 +179,6 @@ class HealthHistory:
         )
         return Period(date.fromisoformat(first) if first else today, today)
 
-    def size_before(self, day: date) -> int:
-        """How many figures and factor values there are."""
-        counting = "SELECT count(*) FROM {} WHERE day < ?"
-        tables = ("health_metrics", "health_factors")
-        return sum(self._db.value(counting.format(table), day.isoformat()) for table in tables)
-
     def _announced_watches(self) -> list[date]:
         return [date.fromisoformat(day) for day in self._db.get_state("new_watches", [])]
 

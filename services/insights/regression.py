@@ -8,7 +8,7 @@ from services.insights.noise import Array, spread
 _SOFTNESS = np.array([[1.0], [1.6], [2.5], [4.0]])
 """In standard deviations: the sizes beyond which a residual may stop counting for more."""
 _BORROWED_DAYS = 8
-_BORROWED_OCCASIONS = 3
+_BORROWED_OCCASIONS = 4
 _DAYS_SPENT_ON_NOISE = 12
 """The noise and its tails are estimated too, which an interval has to allow for."""
 _BINS = 40
@@ -112,7 +112,7 @@ class CoarseFit(Fit):
             weights**power @ ((1 - borrowed) * residuals**power + borrowed * (residuals**power).mean())
             for power in (2, 3)
         )
-        t = stdtrit(self.freedom, 0.975)
+        t = stdtrit(self.freedom, 0.975) * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / 2 / len(residuals))
         shift = t**2 * skew / (2 * variance + 1e-300)
         reach = np.sqrt(t**2 * variance + shift**2)
         return self.coefficients[-1] + shift - reach, self.coefficients[-1] + shift + reach

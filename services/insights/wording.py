@@ -50,7 +50,7 @@ def amount(metric: Metric, value: float, sign: str = "") -> str:
     """A difference, which needs finer figures than a level does."""
     scale, unit = _unit(metric)
     value *= scale
-    digits = 0 if abs(value) >= 10 or scale > 1 else 1 if abs(value) >= 0.095 else 2
+    digits = 0 if abs(value) >= 10 or scale > 1 else 2 if 0.005 <= abs(value) < 0.095 else 1
     return f"{value:{sign},.{digits}f} {unit}".replace("-", "−").strip()
 
 
@@ -75,7 +75,7 @@ def when(estimate: Estimate) -> str:
 def sentence(estimate: Estimate) -> str:
     metric, name = estimate.outcome, _name(estimate.factor)
     if metric.kind == "yes_no":
-        days = ("days with", "days after", "days two days after")[_days_later(estimate)]
+        days = ("days with", "days after", "days, two days after")[_days_later(estimate)]
         cause = f"**{name}**"
         if estimate.step:
             cause = f"a later {cause}" if estimate.factor == BEDTIME else f"more {cause} than usual"
@@ -156,7 +156,8 @@ def answer(estimates: list[Estimate]) -> list[str]:
 
 
 def entry(finding: Finding) -> str:
-    return f"{sentence(finding)}{route(finding)}{'' if finding.firm else ' An early sign.'}\n_{figures(finding)}_"
+    early = "" if finding.firm else " An early sign."
+    return f"{sentence(finding)}{route(finding)}{early}\n_{figures(finding)}_"
 
 
 def days_behind(estimate: Estimate) -> str:
@@ -277,7 +278,7 @@ def _needs(report: Report) -> list[str]:
     if report.days < MIN_DAYS:
         more = MIN_DAYS - report.days
         return [
-            f"I have {report.days} days of health figures or ratings, and need {more} more before I look for patterns."
+            f"I have {report.days} days of figures or ratings, and need {more} more to look for patterns."
         ]
     needs = []
     if report.tests and report.days < ENOUGH_DAYS and not report.undecided:

@@ -1,5 +1,5 @@
 import io
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from matplotlib.image import imread
@@ -9,6 +9,7 @@ from services.charts.kinds import Line, Periods, Trend, WithAndWithout
 from services.charts.trends import briefing_chart, trend_of
 from services.core import Period
 from services.health.baseline import baselines_before
+from services.health.history import Origin
 from services.health.metrics import METRICS
 from tests.support.fake_model import Reply
 
@@ -79,3 +80,11 @@ async def test_the_tool_sends_a_chart_and_tells_the_model_what_is_missing(owner,
 )
 def test_odd_data_and_long_names_still_fit(plot, chart):
     assert_fits_a_phone(plot(chart))
+
+
+def test_usual_is_the_same_however_long_the_period_shown(owner):
+    ended = TODAY - timedelta(days=40)
+    days = {ended - timedelta(days=age): {"hrv": 40 + age / 4} for age in range(200)}
+    owner.app.health.save(Origin.TABLE, days)
+    lines = [trend_of(owner.app.health, ["hrv"], Period.ending(TODAY, count)).lines[0] for count in (50, 365)]
+    assert lines[0].baseline == lines[1].baseline and lines[0].baseline.usual == pytest.approx(43.625)

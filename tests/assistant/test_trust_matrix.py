@@ -68,6 +68,8 @@ BY_NAME = {
     "zone": "Tokyo",
     "day": "2027-01-20",
     "metrics": ["hrv"],
+    "metric": "hrv",
+    "outcome": "hrv",
 }
 BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "2027-01-15"}
 MORE = {"change_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}

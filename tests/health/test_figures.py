@@ -73,3 +73,9 @@ def test_about_one_ordinary_night_in_twenty_is_marked(days):
         baseline = baseline_of(METRICS["hrv"], [draw(60, 10) for _ in range(days)])
         marked += not baseline.low <= draw(60, 10) <= baseline.high
     assert 0.03 < marked / 2000 < 0.08
+
+
+def test_erratic_days_give_a_believable_range():
+    sleep = baseline_of(METRICS["sleep_hours"], [3.2, 3.6, 4.5, 6.0, 6.3, 6.7, 6.9, 7.7, 8.7])
+    assert (sleep.low, sleep.high) == pytest.approx((3.8, 8.8))
+    assert baseline_of(METRICS["steps"], [2000, 3000, 5000, 9000, 12000, 14000, 20000]).low == 3000

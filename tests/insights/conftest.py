@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from services.health.history import Origin
+from services.health.metrics import METRICS
 from tests.support.in_process import Owner
 
 
@@ -27,6 +28,8 @@ def store():
             {today - timedelta(days=int(last - day)): row.dropna().to_dict() for day, row in table.iterrows()}
             for table in (life.metrics, life.factors)
         )
+        for day, figures in metrics.items():
+            factors[day] |= {name: figures.pop(name) for name in list(figures) if name not in METRICS}
         app.health.save(Origin.TABLE, metrics, factors)
 
     return save

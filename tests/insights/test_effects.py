@@ -8,6 +8,7 @@ from scipy import stats
 from services.insights import work
 from services.insights.effects import analyse, estimates
 from services.insights.noise import Noise
+from services.insights.tables import Roles, arrange
 from services.insights.wording import report_text
 from tests.support.simulated_lives import habit, real_life, simulated_life, wander
 
@@ -168,7 +169,7 @@ def test_an_exact_relation_is_found_as_it_is(chance):
 @pytest.mark.parametrize("metrics", [{}, {date(2026, 1, 1): {"hrv": 50}}])
 @pytest.mark.parametrize("factors", [{}, {date(2020, 1, 1): {"wine": 1}}])
 def test_empty_tables_give_an_empty_result(metrics, factors):
-    nightly = work.nightly(metrics, factors, date(2026, 1, 1))
+    nightly = work.nightly(arrange(metrics, factors, Roles()), date(2026, 1, 1))
     assert not nightly.report.findings and not nightly.unusual
 
 

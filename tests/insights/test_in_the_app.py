@@ -54,7 +54,7 @@ async def test_ninety_days_of_noise_with_a_weekend_pattern_give_no_finding_and_n
     life.metrics["hrv"] -= 8 * (np.arange(90) % 7 >= 5)
     store(without_model.app, life)
     await night_run(without_model)
-    report = without_model.app.insights.latest().report
+    report = (await without_model.app.insights.current()).report
     assert report.tests > 100 and not report.findings
     assert not without_model.delivered()
 
@@ -64,7 +64,7 @@ async def test_a_finding_is_told_once_even_across_a_restart(without_model, drink
     await night_run(without_model)
     [message] = without_model.delivered()
     assert re.search(r"Red wine goes with [\d.]+ ms lower HRV that night", shown(message))
-    assert "95% interval" in shown(message) and "Spearman" in shown(message)
+    assert "95% interval" in shown(message) and "as recorded" in shown(message)
     without_model.restart()
     await night_run(without_model)
     assert not without_model.delivered()
@@ -76,10 +76,10 @@ async def test_the_job_waits_for_last_night_but_not_for_ever(without_model, drin
     app = without_model.app
     occurrence = Occurrence(app.clock.now(), Cause.SCHEDULE)
     assert isinstance(await app.job("nightly_insights").run(occurrence), NotYet)
-    assert app.insights.latest() is None
+    assert not without_model.delivered()
     without_model.time.advance(hours=6)
     await app.job("nightly_insights").run(occurrence)
-    assert app.insights.latest().report.findings
+    assert without_model.delivered()
 
 
 async def test_an_unusual_night_is_told_with_its_likely_reason_at_most_weekly(without_model, drinker, store):
@@ -92,20 +92,17 @@ async def test_an_unusual_night_is_told_with_its_likely_reason_at_most_weekly(wi
     without_model.time.advance(days=1)
     app.health.save(Origin.TABLE, {app.clock.today(): {"hrv": 2}})
     await night_run(without_model)
-    assert app.insights.latest().unusual and not without_model.delivered()
+    assert (await app.insights.current()).unusual and not without_model.delivered()
 
 
-async def test_insights_lists_the_stored_result_and_opens_a_finding(owner, model, drinker, store):
+async def test_insights_lists_the_findings_and_opens_a_finding(owner, model, drinker, store):
     assert "need 28 more" in shown((await owner.command("/insights"))[0])
     store(owner.app, drinker)
-    await owner.command("/insights")
-    owner.time.advance(days=2)
     [listing] = await owner.command("/insights")
-    assert "2 days ago" in shown(listing) and "Red wine goes with" in shown(listing)
+    assert "Red wine goes with" in shown(listing)
     [detail] = await owner.tap(listing, "Red wine · HRV")
     assert detail.file.data.startswith(b"\x89PNG") and "Days with it:" in shown(detail)
-    [again] = await owner.tap(listing, "Analyse again")
-    assert "today" in shown(again) and not model.requests
+    assert "Spearman" in shown(detail) and not model.requests
 
     context = await owner.app.life_context.fetch(Period.ending(owner.app.clock.today(), 30), ["findings"])
     assert "Red wine goes with" in context.as_markdown(2000)
@@ -126,19 +123,26 @@ async def test_a_folder_that_becomes_private_takes_its_findings_with_it(without_
         return (await app.life_context.fetch(Period(today, today), ["findings"])).as_markdown(2000)
 
     assert "Gin goes with" in await context(owner.restart())
-    assert "Not analysed yet" in await context(owner.restart(PRIVATE_FOLDERS="Diary"))
+    assert "Gin" not in await context(owner.restart(PRIVATE_FOLDERS="Diary"))
 
 
-async def test_the_stored_list_outlasts_a_new_night_but_not_an_edit_or_import(without_model, drinker, store):
-    app, today = without_model.app, without_model.app.clock.today()
+async def test_findings_follow_their_data(without_model, drinker, store, monkeypatch):
+    async def listed():
+        return shown((await without_model.command("/insights"))[0])
+
+    app, today, wine = without_model.app, without_model.app.clock.today(), drinker.factors.pop("red_wine")
     store(app, drinker)
-    await app.insights.refresh()
-    app.health.save(Origin.GARMIN, {today: {"hrv": 50}})
-    assert app.insights.latest()
-    app.factors.edits.set_hidden("red_wine", True)
-    assert "Red wine" not in shown((await without_model.command("/insights"))[0])
-    app.health.save(Origin.TABLE, {}, {today - timedelta(days=30): {"sauna": 1}})
-    assert app.insights.latest() is None
+    assert "Nothing stands out" in await listed()
+    for age, drank in enumerate(wine[::-1]):
+        app.notes.append(f"day {age}", "#gin" if drank else "Quiet.", app.clock.now() - timedelta(days=age))
+    assert "Gin goes with" in await listed()
+    with monkeypatch.context() as patched:
+        patched.delattr(work, "nightly")
+        app.health.save(Origin.GARMIN, {today: {"hrv": 50}})
+        assert "Gin goes with" in await listed()
+    drinker.metrics["hrv"] = drinker.metrics.hrv.mask(drinker.metrics.hrv.notna(), 50 + np.arange(200) % 2)
+    store(app, drinker)
+    assert "Nothing stands out" in await listed()
 
 
 async def test_a_history_that_ended_years_ago_is_analysed(without_model, drinker, store):
@@ -150,11 +154,12 @@ async def test_a_history_that_ended_years_ago_is_analysed(without_model, drinker
 def test_no_result_would_load_numpy_into_the_bot(without_model, drinker, store):
     drinker.metrics.iloc[-1, 0] = 8
     store(without_model.app, drinker)
-    (metrics, factors), today = without_model.app.insights.tables(), without_model.app.clock.today()
+    tables, today = without_model.app.insights.tables(), without_model.app.clock.today()
     results = [
-        work.nightly(metrics, factors, today),
-        work.estimates(metrics, factors, "red_wine", "hrv"),
-        work.compare_periods(metrics, Period.ending(today, 10), Period.ending(today - timedelta(50), 10)),
+        work.nightly(tables, today),
+        work.estimates(tables, "red_wine", "hrv"),
+        work.compare_periods(tables, Period.ending(today, 10), Period.ending(today - timedelta(50), 10)),
+        work.before_and_after(tables, "hrv", today - timedelta(50)),
         mean_response([1, 2, 3, 4, 5]),
     ]
     assert all(results) and results[0].unusual and b"numpy" not in pickle.dumps(results)
@@ -163,7 +168,7 @@ def test_no_result_would_load_numpy_into_the_bot(without_model, drinker, store):
 def test_every_main_metric_can_be_asked_about_and_worded(drinker):
     assert get_args(MetricName) == tuple(metric.name for metric in MAIN_METRICS)
     finding = analyse(drinker.metrics, drinker.factors).findings[0]
-    said = {sentence(finding.model_copy(update={"metric": name})) for name in get_args(MetricName)}
+    said = {sentence(finding.model_copy(update={"outcome": metric})) for metric in MAIN_METRICS}
     assert len(said) == len(MAIN_METRICS)
 
 
