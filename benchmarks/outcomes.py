@@ -4,10 +4,12 @@ Run: DAYWARD_TEST_DATA=<folder> python -m benchmarks.outcomes [--size 1] [--seed
 """
 
 import os
+import time
 from functools import partial
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import numpy as np
 from scipy.stats import linregress
 
 from benchmarks.statistics import HABIT_KINDS, main, share
@@ -33,7 +35,7 @@ def report_of(life):
 
 def false_findings(bench):
     """Histories with any finding, of 10 habits and all outcomes with no true effect"""
-    for name, make in sources(bench, diaries=True):
+    for name, make in (*sources(bench, diaries=True), ("simulated, with a watch", felt_lives.watched_life)):
         reports = [report_of(make(chance)) for chance in bench.chances(name, 600)]
         reports = [report for report in reports if report.tests]
         share(name, [bool(report.findings) for report in reports], "at most 5%")
@@ -144,5 +146,15 @@ def real_remedies(bench):
         share(f"{name}, the interval holds the truth", covered)
 
 
+def speed(bench):
+    """Speed"""
+    life = felt_lives.watched_life(chance := np.random.default_rng(0), 1826, habit_count=50)
+    lower(chance, life, "random")
+    life.plant("random", "sleep_hours", 1, -0.5)
+    start = time.process_time()
+    report_of(life)
+    print(f"  Five years, 50 factors, 4 metrics, 4 outcomes: {time.process_time() - start:.2f} s of CPU")
+
+
 if __name__ == "__main__":
-    main(false_findings, power, coverage, bedtime, remedies, real_remedies)
+    main(false_findings, power, coverage, bedtime, remedies, real_remedies, speed)

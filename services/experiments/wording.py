@@ -62,8 +62,10 @@ def conclusion(experiment: Experiment, estimate: Estimate | None) -> str:
     effect, low, high = estimate
     interval = f"95% interval {_amount(metric, low, '+')} to {_amount(metric, high, '+')}"
     if low > 0 or high < 0:
-        words = ("rarer", "more frequent") if metric.kind == "yes_no" else ("lower", "higher")
-        direction = (("shorter", "longer") if metric.unit == "h" else words)[effect > 0]
+        if metric.kind == "yes_no":
+            days = f"{100 * abs(effect):.0f} {'more' if effect > 0 else 'fewer'} days in 100"
+            return f"{metric.label} came on {days} with the change ({interval})."
+        direction = (("shorter", "longer") if metric.unit == "h" else ("lower", "higher"))[effect > 0]
         return f"{metric.label} was {_amount(metric, abs(effect))} {direction} with the change ({interval})."
     return f"No clear effect on {metric.label}: {_amount(metric, effect, '+')} with the change ({interval})."
 
@@ -147,7 +149,7 @@ def _adherence(experiment: Experiment, adherence: Adherence, until: date) -> str
 def _amount(metric: Metric, value: float, sign: str = "") -> str:
     """A difference, which needs finer steps than a figure."""
     if metric.kind == "yes_no":
-        return f"{100 * value:{sign}.0f} in 100 days"
+        return f"{100 * value:{sign}.0f} in 100"
     if metric.unit == "h":
         return f"{60 * value:{sign}.0f} min"
     return f"{value:{sign},.{int(metric.noise < 10)}f} {metric.unit}".strip()

@@ -10,7 +10,7 @@ from services.core import Clock, Database, DaywardError, Period
 from services.core.child import in_child
 from services.core.factor_source import factor_name, has_words, spoken
 from services.factors.outcomes import Outcomes
-from services.factors.service import EARLIEST, Factors
+from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.health.metrics import metric_named
 from services.insights import work
@@ -144,5 +144,5 @@ class Insights:
 
 def _basis(tables: Tables, today: date) -> int:
     """Today's values are left out. They arrive all day, and one day hardly moves a result."""
-    settled = tables.within(Period(EARLIEST, today - timedelta(days=1)))
-    return zlib.crc32(repr((today, settled)).encode())
+    settled = [row for days in (tables.metrics, tables.factors) for row in days.items() if row[0] < today]
+    return zlib.crc32(repr((today, settled, tables.roles)).encode())

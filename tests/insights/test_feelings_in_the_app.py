@@ -28,7 +28,6 @@ async def test_with_no_watch_a_trigger_is_announced(without_model, sufferer, sto
     store(without_model.app, sufferer)
     await night_run(without_model)
     [news] = without_model.delivered()
-    print(shown(news))
     assert re.search(r"Headache on \d+ in 10+ days after wine, against", shown(news))
     assert "lower mood the next day" in shown(news) and "pill" not in shown(news)
 
@@ -39,14 +38,11 @@ async def test_an_undecided_habit_is_offered_an_experiment_that_runs_to_a_verdic
     owner, app = without_model, without_model.app
     store(app, sufferer)
     [listing] = await owner.command("/insights")
-    print(shown(listing), listing.buttons)
     assert re.search(r"Undecided: .*\(about \d+ more days\)", shown(listing))
     [chart] = await owner.tap(listing, "Wine · Headache")
     assert chart.file.data.startswith(b"\x89PNG")
-    open("/tmp/w/stat_chart.png", "wb").write(chart.file.data)
     [question] = await owner.tap(listing, listing.buttons[-1][0].label)
     [plan] = await owner.tap(question, question.buttons[0][0].label)
-    print(shown(question), shown(plan))
     assert "Experiment: No " in shown(plan) and "the next day" in shown(plan)
 
     experiment = app.experiments.running()
@@ -57,23 +53,20 @@ async def test_an_undecided_habit_is_offered_an_experiment_that_runs_to_a_verdic
     app.health.save(Origin.TABLE, {}, after)
     owner.time.advance(days=len(after) + 2)
     await app.job("experiments").run(Occurrence(app.clock.now(), Cause.SCHEDULE))
-    print(shown(v := owner.delivered()[-1]))
-    assert re.search(r"was (1.0 higher|100 in 100 days more frequent) with the change", shown(v))
+    verdict = shown(owner.delivered()[-1])
+    assert re.search(r"(was 1.0 higher|came on 100 more days in 100) with the change", verdict)
 
 
 async def test_questions_about_a_symptom(owner, model, sufferer, store):
     store(owner.app, sufferer)
     result, [chart] = await call(owner, model, "analyse_effect", factor="wine", metric="Headache")
-    print(result)
     assert re.search(r"days after \*\*wine.*more than chance", result) and chart.data
     result, _ = await call(owner, model, "analyse_effect", factor="cheese", metric="headache")
-    print(result)
     assert re.search(r"Undecided: it takes about|Any effect the next day is under", result)
     result, _ = await call(owner, model, "analyse_effect", factor="wine", metric="gout")
     assert "Choose from" in result and "headache" in result
     months = {"first_from": "2026-12-01", "first_to": "2026-12-31", "second_from": "2026-11-01"}
     result, _ = await call(owner, model, "compare_periods", **months, second_to="2026-11-30")
-    print(result)
     assert re.search(r"Headache: \d+ of \d+ days against", result) and "Mood: " in result
 
 
@@ -81,7 +74,6 @@ async def test_has_it_helped_since_i_started(owner, model, sufferer, store):
     sufferer.metrics.iloc[-60:, 0] += 2
     store(owner.app, sufferer)
     result, [chart] = await call(owner, model, "analyse_change", metric="mood", since="2026-11-17")
-    print(result)
     assert re.search(r"the change is \+[12]\.\d points .*more than chance", result) and chart.data
     result, _ = await call(owner, model, "analyse_change", metric="mood", since="2027-01-12")
     assert "That takes 10 days since" in result

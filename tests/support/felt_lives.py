@@ -8,16 +8,16 @@ import pandas as pd
 from scipy.special import ndtri
 
 from services.factors.outcomes import as_outcome
+from services.health.metrics import METRICS
 from services.insights.tables import Roles
-from tests.support.simulated_lives import FIRST_DAY, Life, habit, habits, wander
+from tests.support.simulated_lives import FIRST_DAY, Life, habit, habits, simulated_life, wander
 
 RATINGS = ["mood", "fatigue", "stress", "readiness"]
 
 
 def roles_of(life, names=None):
-    return Roles(
-        {name: as_outcome(name, life.metrics[name].dropna().tolist()) for name in names or life.metrics}
-    )
+    names = names or [name for name in life.metrics if name in RATINGS or name not in METRICS]
+    return Roles({name: as_outcome(name, life.metrics[name].dropna().tolist()) for name in names})
 
 
 def spells(chance, days):
@@ -50,6 +50,13 @@ def felt_life(chance, days=180):
     )
     table[(chance.random(days) < 0.12) | (habit(chance, days, 0.08, stickiness=0.8) > 0)] = np.nan
     return Life(table, habits(chance, days))
+
+
+def watched_life(chance, days=180, habit_count=10):
+    """The same, with four figures of a watch that have no bearing on them."""
+    life = simulated_life(chance, days, habit_count, metric_count=4)
+    life.metrics = life.metrics.join(felt_life(chance, days).metrics)
+    return life
 
 
 @cache

@@ -84,10 +84,13 @@ class InsightsFeature(Feature):
         return "That is no longer a finding. /insights shows the current ones."
 
     def _to_test(self, report: Report) -> list[Estimate]:
-        """The likeliest of the undecided habits. A medicine is not to be left out by lot."""
+        """The likeliest of the undecided habits. What is or may be a medicine is not left out by lot."""
         taken = self.intake.within(Period.ending(self.clock.today(), HISTORY_DAYS))
         medicines = {factor_name(entry.name) for entry in taken if entry.kind == "drug"}
-        return [one for one in report.undecided if not one.step and one.factor not in medicines][:MAX_OFFERS]
+        medicines |= {one.factor for one in report.same_day}
+        habits = {one.factor: one for one in reversed(report.undecided) if not one.step}
+        likeliest = sorted(habits.values(), key=lambda one: one.p)
+        return [one for one in likeliest if one.factor not in medicines][:MAX_OFFERS]
 
 
 setup = InsightsFeature
