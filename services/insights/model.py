@@ -63,9 +63,12 @@ class MetricModel:
 
     def fit(self, terms: list[int]) -> Fit:
         if (key := tuple(terms)) not in self._fits:
-            columns = self._white[:, self._positions(terms)]
-            self._fits[key] = self._problem.fit(columns, self._white[:, -1], weekdays(self._days))
+            self._fits[key] = self._fit_once(terms)
         return self._fits[key]
+
+    def _fit_once(self, terms: list[int]) -> Fit:
+        columns = self._white[:, self._positions(terms)]
+        return self._problem.fit(columns, self._white[:, -1], weekdays(self._days))
 
     def scores(self, terms: list[int]) -> Array:
         if (key := frozenset(terms)) not in self._scored:
@@ -126,10 +129,10 @@ class MetricModel:
         One stays out if it shows no sign of mattering and, as with long streaks, would blur the estimate.
         """
         others = self._others(column)
-        fit = self.fit([*others, column])
+        fit = self._fit_once([*others, column])
         for later in range(column + 1, self._lags_of(column).stop):
             if hint := abs(fit.scores(self._candidates[:, [later]])[0]):
-                wider = self.fit([*others, later, column])
+                wider = self._fit_once([*others, later, column])
                 if hint > 2 or wider.last_error() < _MAX_BLUR * fit.last_error():
                     others, fit = [*others, later], wider
         return fit

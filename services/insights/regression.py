@@ -12,6 +12,8 @@ _BORROWED_OCCASIONS = 4
 _DAYS_SPENT_ON_NOISE = 12
 """The noise and its tails are estimated too, which an interval has to allow for."""
 _BINS = 40
+_FAR_T = 1.8
+"""Nearer to zero, the shape of the tails decides nothing."""
 
 
 class Fit:
@@ -120,7 +122,7 @@ class CoarseFit(Fit):
     def score(self, candidate: Array) -> float:
         """By the saddlepoint approximation to drawing each day's residual from all of them."""
         rough = super().score(candidate)
-        if abs(rough) < 1:
+        if abs(rough) < _FAR_T:
             return rough
         deviations = np.sqrt(self._variances)
         weights = (candidate - self._basis @ (self._basis.T @ candidate)) * deviations * np.sign(rough)

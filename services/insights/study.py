@@ -101,7 +101,7 @@ class Study:
             pearson=_correlation(amounts, values),
             spearman=_correlation(_ranks(amounts), _ranks(values)),
             step=None if yes_or_no else 10.0 ** round(np.log10(amounts.std()) + 0.2),
-            days=[date.fromordinal(day - column % LAGS) for day in self._days[known][marked].tolist()],
+            days=list(map(date.fromordinal, (self._days[known][marked] - column % LAGS).tolist())),
             twins=self._named([one for one in rivals if rivals[one] >= _TWIN_LIKENESS], column),
             rivals=self._named([one for one in rivals if rivals[one] < _TWIN_LIKENESS], column),
             outcome=self.metric,
@@ -139,6 +139,8 @@ class Study:
     def _same_day_t(self, column: int) -> float:
         """With the day before allowed for, as a habit that comes in streaks resembles it."""
         model = self._model(column)
+        if abs(rough := model.scores(model.terms)[column]) < _CLEAR_T:
+            return float(rough)
         before = [column + 1] * (column + 1 in self.tests and column + 1 not in model.terms)
         return model.t(column, [*model.terms, *before])
 
