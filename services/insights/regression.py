@@ -11,6 +11,8 @@ _BORROWED_DAYS = 8
 _BORROWED_OCCASIONS = 4
 _DAYS_SPENT_ON_NOISE = 12
 """The noise and its tails are estimated too, which an interval has to allow for."""
+_COARSE_MARGIN = 1.08
+"""A variance that rests on a few odd days is often too small. Without this, 94% of intervals hold."""
 _BINS = 40
 _FAR_T = 1.8
 """Nearer to zero, the shape of the tails decides nothing."""
@@ -114,7 +116,7 @@ class CoarseFit(Fit):
             weights**power @ ((1 - borrowed) * residuals**power + borrowed * (residuals**power).mean())
             for power in (2, 3)
         )
-        t = stdtrit(self.freedom, 0.975) * np.sqrt(1 + _DAYS_SPENT_ON_NOISE / 2 / len(residuals))
+        t = stdtrit(self.freedom, 0.975) * np.sqrt(_COARSE_MARGIN + _DAYS_SPENT_ON_NOISE / 2 / len(residuals))
         shift = t**2 * skew / (2 * variance + 1e-300)
         reach = np.sqrt(t**2 * variance + shift**2)
         return self.coefficients[-1] + shift - reach, self.coefficients[-1] + shift + reach
