@@ -44,6 +44,7 @@ def compare_periods(
                     metric=roles.metrics[name],
                     values=(values[inside[:, 0]].tolist(), values[inside[:, 1]].tolist()),
                     difference=_between(days, values, inside) if enough else None,
+                    new_watch=bool(level_columns(days[inside.any(1)], roles.new_levels(name)).size),
                 )
             )
     return comparisons
@@ -61,7 +62,7 @@ def before_and_after(metrics: pd.DataFrame, name: str, start: date, roles: Roles
     since = days >= start.toordinal()
     usual = days < start.toordinal() - LEAD_UP_DAYS
     lead_up, difference = ~since & ~usual, None
-    levels = level_columns(days, () if name in roles.outcomes else roles.watch_changes)
+    levels = level_columns(days, roles.new_levels(name))
     if min(usual.sum(), since.sum()) >= MIN_DAYS_A_SIDE and np.ptp(values):
         flat = np.column_stack([weekday_columns(days), lead_up, levels])
         sloped = np.column_stack([flat, (days - days.mean()) / len(days)])

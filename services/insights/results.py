@@ -110,6 +110,8 @@ class Comparison(BaseModel, frozen=True):
     values: tuple[list[float], list[float]]
     difference: Difference | None
     """None with too few days."""
+    new_watch: bool
+    """Not all of its values come from one watch."""
 
 
 class BeforeAndAfter(BaseModel, frozen=True):

@@ -48,7 +48,8 @@ class Insights:
         for day, values in self._outcomes.days(period).items() if outcomes else ():
             tracked.setdefault(day, {}).update(values)
         workouts = sorted({factor_name(activity.kind) for activity in self._health.activities(period)})
-        return arrange(self._health.days(period), tracked, Roles(outcomes, workouts))
+        roles = Roles(outcomes, workouts, self._health.watch_changes(period))
+        return arrange(self._health.days(period), tracked, roles)
 
     async def current(self) -> NightlyAnalysis | None:
         """Analysed again if a day has passed or the data has changed. None with too few days to try."""

@@ -43,7 +43,7 @@ class Study:
         self.metric, self._days, self._values, self.names = metric, days, values, factors.names
         self._order = order = Order(metric, factors.names, roles)
         self._recorded, filled = factors.before(days)
-        levels = level_columns(days, () if order.is_outcome else roles.watch_changes)
+        levels = level_columns(days, roles.new_levels(metric.name))
         calendar = np.column_stack([weekday_columns(days), (days - days.mean()) / len(days), levels])
         past = _own_past(days, less(calendar, values)) if order.is_outcome else calendar[:, :0]
         base = np.column_stack([past, calendar])

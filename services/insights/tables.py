@@ -27,6 +27,9 @@ class Roles:
     def metrics(self) -> dict[str, Metric]:
         return {metric.name: metric for metric in MAIN_METRICS} | dict(self.outcomes)
 
+    def new_levels(self, metric: str) -> Collection[date]:
+        return () if metric in self.outcomes else self.watch_changes
+
 
 WATCH_ONLY = Roles()
 

@@ -229,6 +229,8 @@ def unusual_text(nightly: NightlyAnalysis) -> str:
 def comparison_line(comparison: Comparison, tests: int) -> str:
     metric, difference = comparison.metric, comparison.difference
     start = f"- {literal(metric.label)}: {' against '.join(_mean(metric, one) for one in comparison.values)}"
+    if comparison.new_watch:
+        return f"{start}. The watch changed in between, so they cannot be compared."
     if difference is None:
         return f"{start}. Too few days to tell a difference from chance."
     size = f"{amount(metric, difference.effect, '+')} allowing for weekdays ({interval(metric, difference)})"

@@ -1,16 +1,17 @@
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from services.insights.differences import before_and_after
+from services.core import Period
+from services.insights.differences import before_and_after, compare_periods
 from services.insights.effects import analyse, estimates
 from services.insights.regression import CoarseFit
 from services.insights.results import Difference
 from services.insights.tables import Roles
-from services.insights.wording import answer, entry, report_text, verdict
+from services.insights.wording import answer, comparison_line, entry, report_text, verdict
 from tests.insights.test_effects import chances
 from tests.support import felt_lives
 from tests.support.felt_lives import bring, felt_life, lower, player_life, roles_of
@@ -126,6 +127,9 @@ def test_a_new_watch_is_not_taken_for_a_change(chance):
     life.metrics.loc[bought.toordinal() :] += 30
     assert before_and_after(life.metrics, "hrv", bought, Roles()).difference.low > 0
     assert not before_and_after(life.metrics, "hrv", bought, Roles(watch_changes=[bought])).difference
+    periods = (Period.ending(bought + timedelta(days), 10) for days in (-20, 20))
+    [compared] = compare_periods(life.metrics, *periods, Roles(watch_changes=[bought]))
+    assert "The watch changed" in comparison_line(compared, 1)
 
 
 @pytest.mark.parametrize(("gain", "least", "most"), [(0, 0, 3), (1, 40, 60)])
