@@ -179,6 +179,12 @@ class HealthHistory:
         )
         return Period(date.fromisoformat(first) if first else today, today)
 
+    def checksum_before(self, day: date) -> list[tuple[int, float]]:
+        """Changes when a figure or a factor's value of an earlier day is added or corrected."""
+        summing = "SELECT count(*), total(value) FROM {} WHERE day < ?"
+        tables = ("health_metrics", "health_factors")
+        return [tuple(self._db.all(summing.format(table), day.isoformat())[0]) for table in tables]
+
     def _announced_watches(self) -> list[date]:
         return [date.fromisoformat(day) for day in self._db.get_state("new_watches", [])]
 

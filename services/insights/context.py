@@ -8,7 +8,7 @@ from services.insights.wording import sentence
 
 def insights_context(insights: Insights) -> ContextSource:
     async def load(period: Period, open_foreign: bool) -> Section:
-        stored = await insights.current()
+        stored = await insights.recent()
         if stored is None or not stored.report.findings:
             return Section(data={"findings": []}, render=lambda budget: "None so far.")
         findings = stored.report.findings

@@ -5,6 +5,7 @@ import zlib
 from datetime import date, timedelta
 from functools import partial
 
+from config import Settings
 from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, DaywardError, Period
 from services.core.child import in_child
@@ -33,10 +34,16 @@ _AROUND = timedelta(days=180)
 
 class Insights:
     def __init__(
-        self, db: Database, clock: Clock, health: HealthHistory, factors: Factors, outcomes: Outcomes
+        self,
+        settings: Settings,
+        db: Database,
+        clock: Clock,
+        health: HealthHistory,
+        factors: Factors,
+        outcomes: Outcomes,
     ) -> None:
         self._db, self._clock, self._health = db, clock, health
-        self._factors, self._outcomes = factors, outcomes
+        self._settings, self._factors, self._outcomes = settings, factors, outcomes
 
     def tables(self, period: Period | None = None) -> Tables:
         """By default the latest five years, and further back if the watch's figures ended. Blocking."""
@@ -53,13 +60,19 @@ class Insights:
 
     async def current(self) -> NightlyAnalysis | None:
         """Analysed again if a day has passed or the data has changed. None with too few days to try."""
-        tables, today = await asyncio.to_thread(self.tables), self._clock.today()
+        today, signs = self._clock.today(), await asyncio.to_thread(self._signs_of_change)
+        tables, stored = await asyncio.to_thread(self.tables), self._db.get_state("insights")
         if len(tables.metrics) < MIN_DAYS:
-            return None
-        stored = self._db.get_state("insights")
-        if stored and stored["basis"] == await asyncio.to_thread(_basis, tables, today):
-            return NightlyAnalysis.model_validate(stored)
-        return await self.refresh(tables)
+            self._db.set_state("insights", {})
+        elif not stored or stored["basis"] != await asyncio.to_thread(_basis, tables, today):
+            await self.refresh(tables)
+        self._db.set_state("insights_checked", signs)
+        return self._stored()
+
+    async def recent(self) -> NightlyAnalysis | None:
+        """Like `current`, but quick: a change in older notes may show only the next day."""
+        unchanged = self._db.get_state("insights_checked") == await asyncio.to_thread(self._signs_of_change)
+        return self._stored() if unchanged else await self.current()
 
     async def refresh(self, tables: Tables | None = None) -> NightlyAnalysis:
         tables, today = tables or await asyncio.to_thread(self.tables), self._clock.today()
@@ -141,6 +154,17 @@ class Insights:
                 groups[earlier in marked].append(figures[estimate.metric])
         name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
         return WithAndWithout(estimate.outcome, name, groups[True], groups[False], "Each day as recorded.")
+
+    def _stored(self) -> NightlyAnalysis | None:
+        stored = self._db.get_state("insights")
+        return NightlyAnalysis.model_validate(stored) if stored else None
+
+    def _signs_of_change(self) -> int:
+        """The day, what is private, the owner's edits of factors, and imports. Blocking."""
+        today, edits = self._clock.today(), self._factors.edits
+        edited = edits.merges(), sorted(edits.hidden()), edits.corrections()
+        signs = today, self._settings.private_folders, edited, self._health.checksum_before(today)
+        return zlib.crc32(repr(signs).encode())
 
 
 def _basis(tables: Tables, today: date) -> int:

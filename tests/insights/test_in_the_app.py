@@ -138,7 +138,7 @@ async def test_findings_follow_their_data(without_model, drinker, store, monkeyp
     assert "Gin goes with" in await listed()
     with monkeypatch.context() as patched:
         patched.delattr(work, "nightly")
-        app.health.save(Origin.GARMIN, {today: {"hrv": 50}})
+        app.health.save(Origin.TABLE, {today: {"hrv": 50}})
         assert "Gin goes with" in await listed()
     drinker.metrics["hrv"] = drinker.metrics.hrv.mask(drinker.metrics.hrv.notna(), 50 + np.arange(200) % 2)
     store(app, drinker)

@@ -47,7 +47,7 @@ class InsightsFeature(Feature):
         calendar_patterns: CalendarPatterns,
     ) -> None:
         self.clock, self.intake = core.clock, intake
-        self.insights = Insights(core.db, core.clock, health, factors, outcomes)
+        self.insights = Insights(core.settings, core.db, core.clock, health, factors, outcomes)
         commands: list[Command | Tap] = [
             Command("insights", "What your habits go with", self.show_insights),
             Tap("finding", self.show_finding),
