@@ -59,7 +59,7 @@ class ExperimentsFeature(Feature):
             while not (metric := metrics.get(answer.strip().lower())):
                 answer = await call.ask("Please choose one of these.", labels)
             next_day = (
-                metric.name not in METRICS
+                not (metric.name in METRICS or metric.night)
                 and "next"
                 in (await call.ask("When should that show?", ["The same day", "The next day"])).lower()
             )

@@ -66,7 +66,8 @@ def _studies(
     days, studies = metrics.index.to_numpy(), []
     watch = [name for name in roles.metrics if name in metrics and name not in roles.outcomes]
     outcomes = [name for name in roles.outcomes if name in metrics]
-    for own, others in ((watch, outcomes), (outcomes, watch)):
+    by_day = [name for name in outcomes if not roles.outcomes[name].night]
+    for own, others in ((watch, by_day), (outcomes, watch)):
         table = factors.join(metrics[others], how="outer")
         if table.empty or not (wanted := [name for name in own if name in names]):
             continue

@@ -59,7 +59,7 @@ class Study:
         self._usable &= self._widest.testable
         self.shares = self._usable * order.shares
         self.tests: list[int] = np.flatnonzero(self.shares).tolist()
-        reactions = self._usable & order.reactions & order.is_outcome
+        reactions = self._usable & order.reactions & (order.is_outcome and not metric.night)
         self.same_day: list[int] = np.flatnonzero(reactions).tolist()
 
     def is_term(self, column: int) -> bool:

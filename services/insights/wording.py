@@ -313,7 +313,8 @@ def _each(estimate: Estimate) -> str:
 
 def _days_later(estimate: Estimate) -> int:
     """A night carries the date of the day that follows it."""
-    return estimate.lag + (estimate.factor in METRICS and METRICS[estimate.factor].night)
+    from_night = estimate.factor in METRICS and METRICS[estimate.factor].night
+    return estimate.lag + (from_night and not estimate.outcome.night)
 
 
 def _rates(first: float, second: float) -> tuple[str, str]:

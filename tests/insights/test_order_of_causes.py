@@ -148,3 +148,12 @@ def test_a_verdict_that_differs_from_its_interval_says_why():
     assert verdict(borderline, 1) == "more than chance would explain"
     assert "leaves out zero, but that is common in one of 3 comparisons" in verdict(borderline, 3)
     assert verdict(Difference(effect=-9, low=-19, high=1, p=0.04), 1) == "could be chance"
+
+
+def test_a_rating_of_sleep_belongs_to_the_night(chance):
+    life = simulated_life(chance, 300, habit_count=1, metric_count=2)
+    life.plant("random", "sleep_hours", 1, -1.5)
+    life.metrics["sleep_quality"] = (life.metrics.sleep_hours - 4).round().clip(1, 5)
+    report = report_of(life)
+    assert keys(report.findings) == {("random", "sleep_hours", 1), ("random", "sleep_quality", 1)}
+    assert "lower sleep quality that night" in report_text(report) and not report.same_day
