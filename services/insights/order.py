@@ -25,7 +25,9 @@ class Stage(IntEnum):
 
 _HOUR = {Stage.NIGHT: 0, Stage.WEATHER: 6, Stage.HABIT: 12, Stage.DAY: 18, Stage.BEDTIME: 23}
 """Where each stands within its date. A night carries the date of waking."""
-_WEATHER = re.compile(r"(air_)?pressure(_.*)?|temperature(_.*)?|sunshine(_.*)?|humidity|rain(fall)?(_mm)?")
+_WEATHER = re.compile(
+    r"(air_)?pressure(_.*)?|temperature(_outside|_max|_min)?|sunshine(_.*)?|humidity|rain(fall)?(_mm)?"
+)
 _MOVEMENT = re.compile(
     r"(^|_)(run(ning)?|jog|walk|hik(e|ing)|workout|exercise|training|sport|gym|distance|active_|floors)"
 )
