@@ -3,10 +3,12 @@ from random import Random
 
 import pytest
 
+from services.core import Period
 from services.core.scheduler import Cause, Occurrence
 from services.health.baseline import baselines_before
 from services.health.figures import morning_figures
 from services.health.history import Origin
+from services.insights.wording import comparison_line
 from tests.support.in_process import Owner
 
 TODAY = date(2027, 1, 15)
@@ -63,3 +65,15 @@ def test_the_new_watch_gets_a_baseline_of_its_own_and_a_filled_gap_is_no_change(
     assert baselines_before(health, ago(9)) == {}
     baseline = baselines_before(health, TODAY)["hrv"]
     assert (baseline.n, baseline.usual) == (9, pytest.approx(35, abs=2))
+
+
+@pytest.mark.parametrize(("origin", "is_new"), [(Origin.OURA, True), (Origin.GARMIN_EXPORT, False)])
+async def test_a_habit_that_starts_with_a_new_watch_is_no_finding(owner, origin, is_new):
+    app = owner.app
+    wear(app.health, Origin.GARMIN, 200, 101, hrv=40, resting_hr=50)
+    wear(app.health, origin, 100, 0, hrv=70, resting_hr=50)
+    app.health.save(Origin.TABLE, {}, {ago(age): {"magnesium": age <= 100} for age in range(201)})
+    assert bool((await app.insights.refresh()).report.findings) != is_new
+    periods = (Period.ending(ago(age), 20) for age in (101, 81))
+    lines = " ".join(comparison_line(each, 1) for each in await app.insights.compare(*periods))
+    assert ("The watch changed" in lines) == is_new
