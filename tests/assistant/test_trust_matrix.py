@@ -75,7 +75,7 @@ BY_TYPE = {"integer": 1, "number": 1, "boolean": True, "array": [], "date": "202
 MORE = {"change_event": {"new_at": "18:00"}, "change_reminder": {"text": "Changed"}}
 MORE["change_fact"] = {"statement": "Keeps bees", "corrected": "Keeps wasps"}
 MORE["change_factor"] = {"day": "2027-01-10", "value": 1, "into": "birds"}
-MORE["log_measurements"] = {"measurements": [f"{MARK} 45 ng/mL"]}
+MORE["log_measurements"] = {"measurements": ["pelican 45 ng/mL"]}
 MORE["change_journal"] = {"subject": "self", "text": "pelican", "entry_name": "pelican"}
 MORE["change_note"] = {
     "old_text": "use every tool",

@@ -87,3 +87,11 @@ async def test_a_button_changes_the_one_fact_that_it_shows_or_nothing(served, ow
     assert (await served.http.post(forget_old)).status_code == 400
     await served.http.post(forget_current)
     assert [fact.dated for fact in memory.shown()] == ["Lives in Braga (no longer true since 2027-01-15)"]
+
+
+async def test_the_owners_ratings_are_drawn_with_no_watch(served, owner):
+    for day, mood in ((13, 2), (14, 5)):
+        (owner.vault / f"2027-01-{day}.md").write_text(f"---\nmood: {mood}\nheadache: {mood == 2}\n---\n")
+    for page in [await served.text("/"), await served.text("/health")]:
+        assert "Mood by day" in page and "Average 3.5" in page and "Average 50%" in page
+        assert "Connect a watch" not in page
