@@ -7,6 +7,7 @@ DAYWARD_TEST_DATA names the folder of public data, from which the texts are draw
 import asyncio
 import json
 import os
+import re
 import sqlite3
 import sys
 import tempfile
@@ -72,8 +73,8 @@ class Timer:
             self.ask("/cancel"), self.ask("/ping", "Pong")
             return took(self.ask, text)
 
-        [menu] = [call.params["commands"] for call in self.telegram.calls if call.method == "setMyCommands"]
-        for name in (entry["command"] for entry in menu if entry["command"] not in NOT_TIMED):
+        listed = re.findall(r"(?m)^/(\w+)", self.telegram.ask("/help", "/scheduled_jobs").text)
+        for name in sorted(set(listed) - set(NOT_TIMED)):
             self.repeat(
                 "Telegram", f"/{name}", partial(measure, f"/{name} {ARGUMENTS.get(name, '')}".strip())
             )

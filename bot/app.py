@@ -43,6 +43,7 @@ from bot.features import (
     vault,
     weather,
     web,
+    welcome,
     work,
     workflows,
 )
@@ -98,6 +99,7 @@ def set_up_features(core: Core) -> list[Feature]:
         twin.setup(core, flows.workflows),
         operations.setup(core, watch.health),
         dashboard.setup(core),
+        welcome.setup(core),
     ]
 
 

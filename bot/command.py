@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import TYPE_CHECKING, Protocol
 
 from services.core.declared import Declared
@@ -55,12 +56,30 @@ class Invocation:
         return received.sent_at
 
 
+class Purpose(StrEnum):
+    """The headings of /help, in order."""
+
+    LOGGING = "Log your day"
+    PLANNING = "Plan"
+    FINDINGS = "Find out and look back"
+    NOTES = "Notes and memory"
+    SOURCES = "Connect your data"
+    CHAT = "This chat"
+    AUTOMATION = "Work and automation"
+    UPKEEP = "Settings and upkeep"
+    OTHER = "More"
+
+
 @dataclass(frozen=True)
 class Command(Declared):
     name: str
     description: str
     run: Handler
     _: KW_ONLY
+    purpose: Purpose | None = None
+    """Only where it differs from its feature's."""
+    in_menu: bool = False
+    """Telegram's menu is for the dozen commands of daily use."""
     takes_text: bool = False
     takes_file: bool = False
     """It asks for a secret file, which may also come with the command as its caption."""

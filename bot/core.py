@@ -7,6 +7,7 @@ from assistant.prompting import Prompter
 from assistant.skills import Skills
 from bot.channel import Channel
 from bot.checks import Check, core_checks
+from bot.command import Command, Purpose
 from bot.feature import Feature, TelegramPart
 from bot.note_services import NoteServices
 from config import Settings
@@ -79,6 +80,15 @@ class Core(NoteServices):
 
     def feature[F: Feature](self, kind: type[F]) -> F:
         return next(feature for feature in self.features if isinstance(feature, kind))
+
+    def commands_by_purpose(self) -> dict[Purpose, list[Command]]:
+        """Those that are configured; in each group, those of daily use first."""
+        groups: dict[Purpose, list[Command]] = {purpose: [] for purpose in Purpose}
+        for feature in self.features:
+            for command in feature.commands:
+                if isinstance(command, Command) and command.when(self.settings):
+                    groups[command.purpose or feature.purpose].append(command)
+        return {key: sorted(group, key=lambda it: not it.in_menu) for key, group in groups.items() if group}
 
     def telegram_parts(self) -> list[TelegramPart]:
         return [feature.telegram() for feature in self.features]

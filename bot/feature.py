@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from assistant.prompting import Pause, PromptSource
 from assistant.tool import Skill
 from bot.checks import Check
-from bot.command import Command, Tap
+from bot.command import Command, Purpose, Tap
 from bot.dashboard_part import DashboardPart
+from bot.welcome_step import WelcomeStep
 from services.core.briefing import BriefingSection
 from services.core.clock_jumps import Mender
 from services.core.corpus import Corpus
@@ -47,6 +48,9 @@ class Feature:
 
     skills: Sequence[Skill] = ()
     commands: Sequence[Command | Tap] = ()
+    purpose: Purpose = Purpose.OTHER
+    """Where /help lists its commands."""
+    welcome: Sequence[WelcomeStep] = ()
     jobs: Sequence[Job | Daemon] = ()
     read_jobs: Callable[[], Sequence[Job]] = tuple
     """For jobs that the owner's files declare."""

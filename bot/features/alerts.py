@@ -1,7 +1,7 @@
 """Alerts and triggers."""
 
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.alerts import TriggerJobs, health_alerts_job
@@ -28,6 +28,7 @@ class AlertsFeature(Feature):
             Tap("unmute", self.unmute),
         ]
         super().__init__(
+            purpose=Purpose.PLANNING,
             commands=commands,
             jobs=[
                 health_alerts_job(

@@ -6,9 +6,10 @@ from itertools import batched
 
 from assistant.tools.calendar import CalendarTools
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.calendar import calendar_refresh_job
 from services.apple.osascript import Osascript, find_osascript
 from services.calendar.adapters import calendar_context, calendar_factors
@@ -29,6 +30,11 @@ from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
 
 MAX_DAYS, MAX_TITLES = 31, 20
+HOW_TO_ADD = (
+    "Copy your calendar's ICS or webcal address. Google calls it the secret address in iCal format;"
+    " iCloud and Outlook give one when you publish a calendar.\n\n"
+    "Send `/set_env CALENDARS ADDRESS`, then /restart."
+)
 OWN, SHARED = "its events count as your own words, except invitations", "I read its titles only when asked"
 
 
@@ -54,9 +60,21 @@ class CalendarFeature(Feature):
         self.calendar_patterns = CalendarPatterns(self.calendars, core.db)
         commands: list[Command | Tap] = [
             Command(
-                "agenda", "Today and tomorrow, or any day", self.show, when=has_calendars, takes_text=True
+                "agenda",
+                "Today and tomorrow, or any day",
+                self.show,
+                when=has_calendars,
+                takes_text=True,
+                in_menu=True,
             ),
-            Command("calendars", "Say which calendars are only yours", self.ask_whose, when=has_calendars),
+            Command(
+                "calendars",
+                "Say which calendars are only yours",
+                self.ask_whose,
+                when=has_calendars,
+                purpose=Purpose.SOURCES,
+            ),
+            Tap("how_to_add_calendar", lambda _: HOW_TO_ADD),
             Tap("own_calendar", self.mark_own, when=has_calendars),
             Tap("shared_calendar", self.mark_shared, when=has_calendars),
             Command(
@@ -64,11 +82,14 @@ class CalendarFeature(Feature):
                 "Test a recurring event against your health",
                 self.titles,
                 when=has_calendars,
+                purpose=Purpose.FINDINGS,
             ),
             Tap("adopt_title", self.adopt, when=has_calendars),
             Tap("drop_title", self.drop, when=has_calendars),
         ]
         super().__init__(
+            purpose=Purpose.PLANNING,
+            welcome=[WelcomeStep("Calendar", self.welcome_line)],
             skills=[CalendarTools(self.calendar_writer).skill()],
             commands=commands,
             jobs=[calendar_refresh_job(self.calendars, core.outbox)],
@@ -77,6 +98,14 @@ class CalendarFeature(Feature):
             factor_sources=[calendar_factors(self.calendar_patterns)],
             briefing=[self.agenda_today] if backends else [],
             checks=[] if apple else [Check("Calendars", self.calendars.check, when=has_calendars)],
+        )
+
+    def welcome_line(self) -> WelcomeLine:
+        if self.calendars.backends:
+            return WelcomeLine("connected. /agenda shows it.", is_done=True)
+        return WelcomeLine(
+            "to test busy days and late events.",
+            buttons=[Button("Add a calendar", "how_to_add_calendar")],
         )
 
     async def show(self, call: Invocation) -> Message:

@@ -2,11 +2,11 @@
 
 from assistant.chat.conversation import REPLY_TOPIC, SAVE_ACTION
 from assistant.tools.chat import UNDO_TOOLS, stubs_skill
-from bot.command import Command, Invocation, Reply, Tap
+from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.feature import Feature
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.chat import card_jobs
-from services.core import literal
 
 
 async def approve(call: Invocation) -> None:
@@ -51,33 +51,21 @@ async def save(call: Invocation) -> Reply:
     return await call.channel.conversation.save(int(call.text))
 
 
-def list_commands(call: Invocation) -> str:
-    lines = (
-        f"/{literal(name)} – {command.description}"
-        for name, command in call.channel.dispatcher.commands.items()
-    )
-    return "Type, or send a voice note. The commands are:\n\n" + "\n".join(lines)
-
-
 def setup(core: Core) -> Feature:
     def new(_: Invocation) -> str:
         core.history.start_conversation()
         return "New conversation. Your notes stay as they are."
 
-    def start(_: Invocation) -> str:
-        chat = (
-            "Tell me about your day and I will put it in your daily note. Ask about your notes, sleep or HRV "
-            "and I will look."
-            if core.settings.llm_model
-            else "No model is set up yet, so I save whatever you send in your daily note."
-        )
-        return (
-            f"Hello, I am Dayward. Type, or send a voice note. {chat}\n\n"
-            f"Your briefing comes at {core.settings.briefing_time:%H:%M} each morning."
-            " /help lists the commands."
+    def welcome() -> WelcomeLine:
+        if core.settings.llm_model:
+            return WelcomeLine("type or speak. I note your day, and answer questions about it.", is_done=True)
+        return WelcomeLine(
+            "no model yet, so I save all you send in your daily note. `dayward init` adds one."
         )
 
     return Feature(
+        purpose=Purpose.CHAT,
+        welcome=[WelcomeStep("Chat", welcome)],
         skills=[stubs_skill(core.history), UNDO_TOOLS],
         commands=[
             Tap("claim", claim),
@@ -85,13 +73,11 @@ def setup(core: Core) -> Feature:
             Tap("reject", lambda call: call.channel.gate.reject(int(call.text)), once=True),
             Tap("undo", undo, once=True),
             Tap(SAVE_ACTION, save, once=True),
-            Command("cancel", "Stop what I am working on", cancel),
-            Command("new", "Start a new conversation", new),
+            Command("cancel", "Stop what I am working on", cancel, in_menu=True),
+            Command("new", "Start a new conversation", new, in_menu=True),
             Command("retry", "Answer my last message again", retry),
             Command("resend", "Send the last reply again", resend),
             Tap("answer", lambda call: call.channel.forms.choose(call.text), once=True),
-            Command("start", "What I can do", start, takes_text=True),
-            Command("help", "List the commands", list_commands),
         ],
         jobs=card_jobs(core.channel.gate),
     )

@@ -5,18 +5,20 @@ import json
 from datetime import date
 from itertools import batched
 
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.checkin import evening_checkin_job
 from services.checkin.card import checkin_card, label
 from services.checkin.evening import EveningCheckin
 from services.checkin.questions import Checkins
 from services.core import DaywardError, literal
 from services.core.days import Look, read_day
-from services.core.factor_source import waking_day
+from services.core.factor_source import spoken, waking_day
 from services.core.outbox import Button, Message
+from services.core.wording import describe_list
 from services.factors.diary import Diary
 from services.factors.outcomes import Outcomes
 from services.factors.roles import SEVERITY_SCALE, Role
@@ -40,7 +42,13 @@ class CheckinFeature(Feature):
         self.evening_checkin = EveningCheckin(core.db)
         self._in_order = asyncio.Lock()
         commands: list[Command | Tap] = [
-            Command("checkin", "Rate your day, with a tap for each thing", self.check_in, takes_text=True),
+            Command(
+                "checkin",
+                "Rate your day, with a tap for each thing",
+                self.check_in,
+                takes_text=True,
+                in_menu=True,
+            ),
             Tap("checkin", self.check_in),
             Tap("checkin_show", self.show_day),
             Tap("checkin_answer", self.take_answer),
@@ -50,12 +58,21 @@ class CheckinFeature(Feature):
             Tap("evening_checkin", self.switch_evening),
         ]
         super().__init__(
+            purpose=Purpose.LOGGING,
+            welcome=[WelcomeStep("How you feel", self.welcome_line)],
             commands=commands,
             jobs=[
                 evening_checkin_job(self.evening_checkin, self._open_card, self._at, core.outbox, core.clock)
             ],
             factor_sources=[self.checkins.factor_source()],
         )
+
+    def welcome_line(self) -> WelcomeLine:
+        buttons = [Button("Choose what to track", "choose_tracked")]
+        if names := self.checkins.names():
+            listed = literal(describe_list(map(spoken, names)))
+            return WelcomeLine(f"/checkin asks for {listed}.", is_done=True, buttons=buttons)
+        return WelcomeLine("a mood or a symptom takes one tap a day, and no watch.", buttons=buttons)
 
     async def check_in(self, call: Invocation) -> Message:
         sent = self.clock.local(call.sent_at)

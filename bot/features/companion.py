@@ -2,7 +2,7 @@
 
 from assistant.tools.companion import Companion, JournalTools, lantern_skill, timeout_skill
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation
+from bot.command import Command, Invocation, Purpose
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.companion import CompanionJobs
@@ -22,6 +22,7 @@ class CompanionFeature(Feature):
         self.heartbeat = Heartbeat(core.settings, core.db, core.clock, core.outbox, self.timeout)
         companion = Companion(core.prompter, self.journal, self.lantern, self.timeout)
         super().__init__(
+            purpose=Purpose.CHAT,
             skills=[
                 JournalTools(self.journal, vault_changes).skill(),
                 lantern_skill(self.lantern),

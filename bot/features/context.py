@@ -3,7 +3,7 @@
 import re
 
 from assistant.tools.context import context_skill, export_skill
-from bot.command import Ask, Command, Invocation
+from bot.command import Ask, Command, Invocation, Purpose
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
@@ -47,6 +47,7 @@ def setup(core: Core) -> Feature:
         return await export_context(core.life_context, core.settings, period, sources, as_json=form == "JSON")
 
     return Feature(
+        purpose=Purpose.FINDINGS,
         skills=[export_skill(core.life_context, core.settings), context_skill(core.life_context)],
         commands=[Command("export_context", "Your notes, health and logs as a file", export, asks=True)],
     )

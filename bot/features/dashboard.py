@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from services.core import DaywardError, Unavailable
@@ -87,7 +87,7 @@ def setup(core: Core) -> Feature:
         core.outages.clear(PORT_OUTAGE)
 
     if not (port := core.settings.dashboard_port):
-        return Feature(recovery=[clear_outage])
+        return Feature(purpose=Purpose.FINDINGS, recovery=[clear_outage])
     from bot.dashboard.keys import Keys
 
     dashboard = Dashboard(core, port, Keys(core.db, core.clock))

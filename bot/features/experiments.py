@@ -2,7 +2,7 @@ import json
 from datetime import date
 
 from assistant.tools.experiments import ExperimentTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.experiments import ExperimentJobs
@@ -40,6 +40,7 @@ class ExperimentsFeature(Feature):
             Tap("adherence", self.record_adherence),
         ]
         super().__init__(
+            purpose=Purpose.FINDINGS,
             skills=[ExperimentTools(self.experiments, core.clock).skill()],
             commands=commands,
             jobs=ExperimentJobs(

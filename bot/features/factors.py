@@ -7,12 +7,13 @@ from datetime import timedelta
 from itertools import batched
 
 from assistant.tools.factors import FactorTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.factors import backfill_allowance, estimate_cost, habit_extraction_job
-from services.core import DaywardError, short_hash
+from services.core import DaywardError, Period, counted, short_hash
 from services.core.day_words import Needs, find_pieces
 from services.core.days import MAX_CHARACTERS, Look, day_phrase, read_day
 from services.core.factor_source import spoken
@@ -25,7 +26,7 @@ from services.factors.habits import Habits
 from services.factors.notes import notes_factors
 from services.factors.outcomes import Outcomes, Tracked, scale_of
 from services.factors.roles import SEVERITY_SCALE, Role, RoleStore, Scale
-from services.factors.service import Factor, Factors
+from services.factors.service import MIN_DATE, Factor, Factors
 from services.factors.tables import factor_table
 from services.health.history import HealthHistory
 from services.health.readings import BEDTIME
@@ -111,6 +112,8 @@ class FactorsFeature(Feature):
             Tap("unhide_factor", self.unhide),
         ]
         super().__init__(
+            purpose=Purpose.FINDINGS,
+            welcome=[WelcomeStep("Older notes", self.welcome_line)],
             skills=[FactorTools(self.factors).skill()],
             commands=commands,
             jobs=[
@@ -121,6 +124,17 @@ class FactorsFeature(Feature):
             context=[outcomes_context(self.outcomes)],
             briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
+
+    def welcome_line(self) -> WelcomeLine | None:
+        if not (pages := self.diary.pages(Period(MIN_DATE, self.clock.today()))):
+            return None
+        notes = counted(len(pages), "daily note", grouped=True)
+        if self.habits.backfilling:
+            return WelcomeLine(f"{notes}, which I am reading for habits and symptoms.", is_done=True)
+        if self.settings.llm_model and self.habits.unread():
+            text = f"{notes}. Tags and properties count already, and I can read the text too."
+            return WelcomeLine(text, buttons=[Button("Read older notes", "backfill")])
+        return WelcomeLine(f"{notes}, whose tags and properties count.", is_done=True)
 
     async def offer(self, _: Invocation) -> Message | str:
         if not (unread := await asyncio.to_thread(self.habits.unread)):

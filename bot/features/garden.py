@@ -3,7 +3,7 @@
 import asyncio
 
 from assistant.tools.garden import GardenTools
-from bot.command import Command, Invocation, Reply, Tap
+from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.feature import Feature
 from services.core import DaywardError, Trust, literal, shorten
@@ -21,7 +21,7 @@ class GardenFeature(Feature):
             Command("garden", "See the garden of memories", self.show_garden, takes_text=True),
             Tap("water", self.water),
         ]
-        super().__init__(skills=[GardenTools(self.garden).skill()], commands=commands)
+        super().__init__(purpose=Purpose.NOTES, skills=[GardenTools(self.garden).skill()], commands=commands)
 
     async def show_garden(self, call: Invocation) -> Reply:
         number = call.text

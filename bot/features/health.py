@@ -4,12 +4,13 @@ import asyncio
 from datetime import date
 
 from bot.checks import Check
-from bot.command import Ask, Command, Invocation, Tap
+from bot.command import Ask, Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.health import health_sync_job
-from services.core import DaywardError, Period, describe_span, literal, long_date
+from services.core import DaywardError, Period, describe_span, literal, long_date, short_date
 from services.core.days import Look, read_day, read_period
 from services.core.outbox import Button, Message, Outbox
 from services.health.adapters import health_briefing, health_context, health_factors, workout_factors
@@ -27,6 +28,11 @@ from services.importing.folder import ImportFolder
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}
+HOW_TO_EXPORT = (
+    "Export your data in the other app, and send me the file as it is. I read Apple Health, Fitbit, Garmin,"
+    " Oura and WHOOP, several diary apps, and any CSV with a `date` column.\n\n"
+    "Telegram lets me fetch 20 MB. For a larger file, run `dayward import PATH` on my machine."
+)
 WHICH_ROUTE = (
     "How shall I connect to Garmin?\n\n"
     "- **Key** is official, read-only, and needs no password.\n"
@@ -94,6 +100,8 @@ class HealthFeature(Feature):
                 takes_text=True,
                 asks=True,
             ),
+            Tap("connect_garmin", self.connect, asks=True),
+            Tap("how_to_export", lambda _: HOW_TO_EXPORT),
             Command("garmin_status", "Whether health data is arriving", self.status),
             Command("disconnect_garmin", "Delete the Garmin key or login", self.disconnect),
             Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
@@ -101,6 +109,8 @@ class HealthFeature(Feature):
             Tap("forget_watch", self.forget_watch, once=True),
         ]
         super().__init__(
+            purpose=Purpose.SOURCES,
+            welcome=[WelcomeStep("Watch", self.welcome_line)],
             commands=commands,
             jobs=[health_sync_job(sync, core.clock, core.outbox)],
             context=[health_context(health, sync, core.clock)],
@@ -115,6 +125,19 @@ class HealthFeature(Feature):
             ],
             briefing=[health_briefing(health, sync, import_folder, core.settings, core.clock)],
             checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
+        )
+
+    def welcome_line(self) -> WelcomeLine:
+        sync = self.health_sync
+        if latest := self.health.latest(self.clock.today()):
+            source = f"{sync.names}, with figures" if sync.configured else "imported figures"
+            text = f"{source} up to {short_date(latest, weekday=False, year=True)}."
+            return WelcomeLine(text, is_done=True)
+        if sync.configured:
+            return WelcomeLine(f"{sync.names} has sent no figures yet. /garmin\\_status says why.")
+        return WelcomeLine(
+            "optional. Connect Garmin, or send an export of a watch or diary app.",
+            buttons=[Button("Connect Garmin", "connect_garmin"), Button("Send an export", "how_to_export")],
         )
 
     async def connect(self, call: Invocation) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.importing import ImportJobs
@@ -25,6 +25,7 @@ class ImportingFeature(Feature):
             core.settings.import_folder, core.importer, core.db, core.clock, core.outbox
         )
         super().__init__(
+            purpose=Purpose.SOURCES,
             commands=[
                 Command("imports", "What was imported, and Undo", self.imports),
                 Tap("imports", self.imports),

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from assistant.tools.intake import IntakeTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
@@ -22,13 +22,21 @@ class IntakeFeature(Feature):
         self.clock = core.clock
         self.intake = IntakeLog(core.db, core.clock)
         commands: list[Command | Tap] = [
-            Command("log_food", "Log a meal", self.log_food, takes_text=True, asks=True),
+            Command("log_food", "Log a meal", self.log_food, takes_text=True, asks=True, in_menu=True),
             Command("list_food", "Your latest meals", self.list_food, takes_text=True),
-            Command("log_drug", "Log a medication or supplement", self.log_drug, takes_text=True, asks=True),
+            Command(
+                "log_drug",
+                "Log a medication or supplement",
+                self.log_drug,
+                takes_text=True,
+                asks=True,
+                in_menu=True,
+            ),
             Command("list_drugs", "Your latest medication", self.list_drugs, takes_text=True),
             Tap("unlog", self.unlog, once=True),
         ]
         super().__init__(
+            purpose=Purpose.LOGGING,
             skills=[IntakeTools(core.clock, self.intake).skill()],
             commands=commands,
             context=[intake_context(self.intake, core.clock)],

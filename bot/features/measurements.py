@@ -3,7 +3,7 @@
 import re
 
 from assistant.tools.measurements import MeasurementTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from services.core import short_date
@@ -52,6 +52,7 @@ def setup(core: Core, health: HealthHistory, roles: RoleStore) -> Feature:
         return Message(f"↩️ {log.remove(call.text)}", label="undo")
 
     return Feature(
+        purpose=Purpose.LOGGING,
         skills=[MeasurementTools(log, core.clock).skill()],
         commands=[
             Command("measure", "Log a weight, blood pressure or lab result", measure, takes_text=True),

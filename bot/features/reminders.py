@@ -6,7 +6,7 @@ from datetime import timedelta
 from assistant.tools.reminders import ReminderTools
 from assistant.tools.tasks import TaskTools
 from assistant.turn import Turn
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.reminders import ReminderJobs
@@ -69,7 +69,7 @@ class RemindersFeature(Feature):
         self.reminder_delivery = ReminderDelivery(self.reminders, core.db, core.clock, core.outbox)
         commands: list[Command | Tap] = [
             Command("remind", "Set a reminder: /remind in 5 minutes: tea", remind, takes_text=True),
-            Command("reminders", "Your coming and overdue reminders", self.list_reminders),
+            Command("reminders", "Your coming and overdue reminders", self.list_reminders, in_menu=True),
             Tap("reminder", self.show),
             Tap("reminder_done", self.done, once=True),
             Tap("reminder_delete", self.delete, once=True),
@@ -77,6 +77,7 @@ class RemindersFeature(Feature):
             Tap("snooze", self.snooze, once=True),
         ]
         super().__init__(
+            purpose=Purpose.PLANNING,
             skills=[ReminderTools(core.clock, self.reminders, tasks).skill()],
             commands=commands,
             jobs=ReminderJobs(

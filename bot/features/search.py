@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from assistant.tools.search import search_skill
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.search import SearchJobs
@@ -74,9 +74,10 @@ def setup(core: Core, memory: Memory) -> Feature:
         return Message(f"{title}\n\n{shown}", trust=Trust.FOREIGN)
 
     return Feature(
+        purpose=Purpose.NOTES,
         skills=[search_skill(core.index, memory)],
         commands=[
-            Command("search_obsidian", "Search your notes", search_obsidian, takes_text=True),
+            Command("search_obsidian", "Search your notes", search_obsidian, takes_text=True, in_menu=True),
             Tap("show_note", show_note),
         ],
         jobs=SearchJobs(core.index, core.vault, core.outbox, core.each(lambda it: it.vault_watchers)).jobs(),

@@ -6,7 +6,7 @@ from assistant.tools.skills.dev import DevTools
 from assistant.tools.skills.own import OwnSkills
 from assistant.tools.skills.search import tool_search_skill
 from bot.checks import Check
-from bot.command import Command, Invocation
+from bot.command import Command, Invocation, Purpose
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.skills import skill_jobs
@@ -29,6 +29,7 @@ class SkillsFeature(Feature):
         )
         self.skill_drafts = SkillDrafts(folder, core.settings.lock_path("skill-drafts"))
         super().__init__(
+            purpose=Purpose.AUTOMATION,
             skills=[
                 DevTools(self.own_skills, core.personas, core.clock, self.skill_drafts).skill(),
                 tool_search_skill(mcp, self.own_skills, core.index),

@@ -6,7 +6,7 @@ import json
 from assistant.tool import Action
 from assistant.tools.tasks import TaskTools
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Reply, Tap
+from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.tasks import TaskKeeper
@@ -36,8 +36,11 @@ class TasksFeature(Feature):
         self.task_tools = TaskTools(self.task_list, core.clock)
         keeper = TaskKeeper(self.task_list)
         super().__init__(
+            purpose=Purpose.PLANNING,
             commands=[
-                Command("tasks", "See your tasks, or add one", self._list_or_add, takes_text=True),
+                Command(
+                    "tasks", "See your tasks, or add one", self._list_or_add, takes_text=True, in_menu=True
+                ),
                 Command("tasks_clear", "Cancel the open tasks in your task note", self._clear),
                 Tap("tasks_from", self._turn_page),
                 Tap("task_tick", self._tick),

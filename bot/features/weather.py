@@ -3,9 +3,10 @@
 import asyncio
 import json
 
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.weather import weather_job
 from services.core import literal, short_date
 from services.core.factor_source import spoken
@@ -34,10 +35,17 @@ class WeatherFeature(Feature):
             Tap("erase_weather", self.erase_weather, once=True),
         ]
         super().__init__(
+            purpose=Purpose.SOURCES,
+            welcome=[WelcomeStep("Weather", self.welcome_line)],
             commands=commands,
             jobs=[weather_job(self.weather, health, factors, core.clock)],
             factor_sources=[self.weather.factor_source()],
         )
+
+    def welcome_line(self) -> WelcomeLine:
+        if place := self.weather.place:
+            return WelcomeLine(f"{literal(place.name)}.", is_done=True)
+        return WelcomeLine("to test air pressure, temperature and sunshine.", buttons=[NAME_TOWN])
 
     async def show_or_set(self, call: Invocation) -> Message:
         place = self.weather.place

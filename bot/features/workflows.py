@@ -4,7 +4,7 @@ from functools import partial
 from itertools import batched
 
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.workflows import WorkflowEngine
@@ -39,6 +39,7 @@ class WorkflowsFeature(Feature):
             Tap("workflow_retry", self.retry_run, once=True, when=self.has_sources),
         ]
         super().__init__(
+            purpose=Purpose.AUTOMATION,
             commands=commands,
             jobs=[Daemon("workflows_runner", advance, when=self.has_sources)],
             checks=[Check("Workflows", self.workflow_engine.check, when=self.has_sources)],

@@ -94,9 +94,8 @@ async def _keep_running(app: Core, daemon: Daemon) -> None:
 
 
 async def _publish_menu(bot: Bot, app: Core) -> None:
-    menu = [
-        BotCommand(name, command.description) for name, command in app.channel.dispatcher.commands.items()
-    ]
+    groups = app.commands_by_purpose().values()
+    menu = [BotCommand(it.name, it.description) for group in groups for it in group if it.in_menu]
     for failures in range(1, 1000):
         try:
             await bot.set_my_commands(menu)

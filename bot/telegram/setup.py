@@ -64,7 +64,7 @@ async def pair(app: Core, code: str) -> User:
         poller = Poller(bot, owner.id, app.db, app.clock, app.channel.inbox, app.outages)
         poller.store([update for update in seen if update is not answer])
         await fetch_updates(bot, seen[-1]["update_id"] + 1, seconds=0)
-    app.outbox.put(Message("We are paired. Type, or send a voice note; /help lists the commands."))
+    app.outbox.put(Message("We are paired. Once I am running, /start leads you to your first finding."))
     return owner
 
 

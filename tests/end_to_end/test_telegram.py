@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import signal
 import subprocess
 import threading
@@ -68,11 +69,12 @@ def test_only_the_owner_in_their_private_chat_is_heard(installation, telegram, m
     assert len(telegram.sent) == 1 and not model.requests
 
 
-def test_every_command_in_the_menu_answers(installation, telegram):
+def test_every_command_answers_and_the_menu_holds_those_of_daily_use(installation, telegram):
     installation.start()
     telegram.ask("hi", "Hello.")
     [menu] = [call.params["commands"] for call in telegram.calls if call.method == "setMyCommands"]
-    names = [entry["command"] for entry in menu]
+    names = re.findall(r"(?m)^/(\w+)", telegram.ask("/help", "/scheduled_jobs").text)
+    assert {"checkin", "help"} <= {entry["command"] for entry in menu} <= set(names) and len(menu) <= 12
     expected = "start help status ping cancel new retry resend usage quiet scheduled_jobs"
     assert set(expected.split()) <= set(names)
     answers = {}
@@ -82,8 +84,6 @@ def test_every_command_in_the_menu_answers(installation, telegram):
             telegram.ask("/cancel"), telegram.ask("/ping", "Pong")
     assert not any("went wrong" in message.text for message in telegram.sent)
     assert answers["resend"] == answers["retry"] == "Hello."
-    listing = telegram.ask("/help", "/scheduled_jobs").text
-    assert all(f"/{name}" in listing for name in names)
     assert "/help" in telegram.ask("/nonsense").text
 
 

@@ -5,7 +5,7 @@ import json
 from assistant.tools.documents import DocumentTools
 from assistant.transcript import FILING_TOOL
 from assistant.turn import Turn
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature, TelegramPart
 from services.core import Trust, literal
@@ -37,6 +37,7 @@ class DocumentsFeature(Feature):
             return part(core, self.attachments)
 
         super().__init__(
+            purpose=Purpose.NOTES,
             skills=[DocumentTools(self.attachments, core.index, core.clock, self.filing).skill()],
             commands=commands,
             corpora=[documents_corpus(self.attachments, core.clock)],

@@ -3,15 +3,16 @@ import json
 from pathlib import Path
 
 from assistant.tools.insights import InsightTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart, Insert
 from bot.feature import Feature
+from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars
 from services.charts.drawing import try_to_draw
-from services.core import Period
+from services.core import Period, counted
 from services.core.factor_source import factor_name, spoken
 from services.core.outbox import Button, Message
 from services.factors.outcomes import Outcomes
@@ -19,7 +20,8 @@ from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.insights import wording
 from services.insights.context import insights_context
-from services.insights.results import Estimate, Report
+from services.insights.readiness import days_to_first_test
+from services.insights.results import MIN_DAYS, Estimate, Report
 from services.insights.service import HISTORY_DAYS, Insights
 from services.insights.wording import CAUTION, correlations, days_behind, entry, report_text
 from services.intake.log import IntakeLog
@@ -49,7 +51,8 @@ class InsightsFeature(Feature):
         self.clock, self.intake = core.clock, intake
         self.insights = Insights(core.settings, core.db, core.clock, health, factors, outcomes)
         commands: list[Command | Tap] = [
-            Command("insights", "What your habits go with", self.show_insights),
+            Command("insights", "What your habits go with", self.show_insights, in_menu=True),
+            Tap("insights", self.show_insights),
             Tap("finding", self.show_finding),
         ]
         findings = Insert(
@@ -58,12 +61,31 @@ class InsightsFeature(Feature):
             lambda: {"nightly": asyncio.run(self.insights.current()), "wording": wording},
         )
         super().__init__(
+            purpose=Purpose.FINDINGS,
+            welcome=[WelcomeStep("🔎 Findings", self.welcome_line, is_goal=True)],
             skills=[InsightTools(self.insights, calendars, calendar_patterns, core.clock).skill()],
             commands=commands,
             jobs=[insights_job(self.insights, health, core.clock, core.db, core.outbox, core.settings)],
             context=[insights_context(self.insights)],
             dashboard=lambda: DashboardPart(Path(__file__).parent, inserts=[findings]),
         )
+
+    def welcome_line(self) -> WelcomeLine:
+        if not (tables := self.insights.tables()).metrics:
+            return WelcomeLine(
+                f"the first can come {MIN_DAYS} days after you begin with a watch or a check-in,"
+                " or today from an export or older notes."
+            )
+        if not (days := days_to_first_test(tables)):
+            return WelcomeLine(
+                "I have enough days to look.", buttons=[Button("Show my findings", "insights")]
+            )
+        if days == MIN_DAYS:
+            return WelcomeLine(
+                "I know how you were, but have nothing to compare it with. Add the weather or a calendar,"
+                f" or note a habit, as in #wine, for {MIN_DAYS} days."
+            )
+        return WelcomeLine(f"the first takes at least {counted(days, 'more day')}. I will tell you of it.")
 
     async def show_insights(self, _: Invocation) -> Message:
         report = (await self.insights.current() or await self.insights.refresh()).report

@@ -3,7 +3,7 @@ from functools import partial
 
 from assistant.tools.mcp import offer_tools
 from bot.checks import Check
-from bot.command import Command, Invocation
+from bot.command import Command, Invocation, Purpose
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
@@ -19,6 +19,7 @@ class McpFeature(Feature):
         self.db, offer = core.db, partial(offer_tools, core.skills)
         self.mcp = mcp = McpServers(core.settings.dayward_home, core.db, core.clock, core.outages, offer)
         super().__init__(
+            purpose=Purpose.AUTOMATION,
             commands=[Command("mcp", "Test each MCP server", self.try_servers)],
             jobs=[Daemon("mcp_servers", self.keep_servers)],
             dashboard=self.dashboard_part,

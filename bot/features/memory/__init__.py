@@ -8,7 +8,7 @@ from itertools import batched
 from assistant.tools.memory.facts import MemoryTools
 from assistant.tools.memory.recall import Recall
 from bot.checks import Check, in_thread
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
@@ -54,6 +54,7 @@ class MemoryFeature(Feature):
             self._editing_tap("fact_ended", lambda edit, fact: edit.retire(fact, core.clock.today())),
         ]
         super().__init__(
+            purpose=Purpose.NOTES,
             skills=[MemoryTools(self.memory, core.clock).skill()],
             commands=commands,
             jobs=[

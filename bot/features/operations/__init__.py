@@ -6,7 +6,7 @@ from datetime import timedelta
 from assistant.models.providers import configured_endpoints
 from assistant.tools.operations import timezone_skill
 from assistant.turn import Profile, Turn
-from bot.command import Command, Invocation, Reply, Tap
+from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature, TelegramPart
@@ -70,7 +70,9 @@ class OperationsFeature(Feature):
             Tap("job", self.show_job),
             Tap("run_job", lambda call: run_job(call.text, self.scheduler)),
             Command("get_logs", "Send the end of the log: [LINES]", self.get_logs, takes_text=True),
-            Command("quiet", "Pause or resume messages that I start", quiet, takes_text=True),
+            Command(
+                "quiet", "Pause or resume messages that I start", quiet, takes_text=True, purpose=Purpose.CHAT
+            ),
             Command("restart", "Restart with the saved settings", self.restart),
             *SettingChangeCommands(self.env_file, WaitingChanges(core.clock)).commands(),
             *SettingsCommands(self.env_file, self.reveals).commands(),
@@ -86,6 +88,7 @@ class OperationsFeature(Feature):
             return part(core, self.reveals)
 
         super().__init__(
+            purpose=Purpose.UPKEEP,
             skills=[timezone_skill(core.clock)],
             commands=commands,
             jobs=[

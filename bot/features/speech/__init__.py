@@ -5,7 +5,7 @@ from functools import partial
 from assistant.chat.conversation import REPLY_TOPIC
 from assistant.tools.speech import SpeechTools
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature, TelegramPart
 from services.core import DaywardError, literal
@@ -28,6 +28,7 @@ class SpeechFeature(Feature):
         self._core, self.speaker = core, Speaker(core.settings)
         about = "Read my last reply, or your text, aloud"
         super().__init__(
+            purpose=Purpose.CHAT,
             skills=[SpeechTools(self.speaker, core.clock).skill()],
             commands=[
                 Tap("use_transcript", partial(_release, InboxState.QUEUED), once=True),

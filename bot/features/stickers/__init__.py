@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 
 from assistant.tools.stickers import StickerTools
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature, TelegramPart
 from services.core import DaywardError, Trust, counted, literal
@@ -45,6 +45,7 @@ class StickersFeature(Feature):
     def __init__(self, core: Core) -> None:
         self._core, self.stickers = core, Stickers(core.settings)
         super().__init__(
+            purpose=Purpose.CHAT,
             skills=[StickerTools(self.stickers, core.index).skill()],
             commands=[
                 Command("stickers", "The sticker packs that I can use", self.packs, takes_text=True),

@@ -2,7 +2,7 @@
 
 from assistant.tools.twin import TwinTools
 from bot.checks import Check
-from bot.command import Command, Invocation, Tap
+from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
@@ -49,6 +49,7 @@ class TwinFeature(Feature):
             Tap("draft_edit", self.edit, asks=True),
         ]
         super().__init__(
+            purpose=Purpose.AUTOMATION,
             skills=[TwinTools(index, chat, settings).skill()],
             commands=commands,
             jobs=[Daemon("work_chat", jobs.follow_work_chat)],
