@@ -65,7 +65,8 @@ def vault_corpus(vault: Vault, notes: DailyNotes) -> Corpus:
                     continue
                 if entry.is_dir():
                     inner = f"{folder}{nfc(entry.name)}/"
-                    if not (entry.name.startswith(".") or is_private(inner[:-1])):
+                    is_wanted = keys is None or any(key.startswith(inner) for key in keys)
+                    if is_wanted and not (entry.name.startswith(".") or is_private(inner[:-1])):
                         yield from walk(entry.path, inner)
                 elif name := _NOTE_NAME.fullmatch(entry.name):
                     path = folder + nfc(name[1] or name[2])

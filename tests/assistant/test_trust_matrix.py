@@ -191,6 +191,7 @@ def owner(tmp_path, driven_time, model, monkeypatch):
         ImportRun(1, owner.app.clock.today()),
     )
     (owner.vault / f"{MARK}.md").write_text(PLANTED)
+    (owner.vault / "Errands.md").write_text(f"- [ ] {PLANTED} 📅 2027-01-16")
     owner.app.personas.path.write_text(json.dumps({"skills": {tool.skill: True for tool in DECLARED}}))
     fact = new_fact("Keeps bees", "projects", "normal", owner.app.clock.today(), "chat")
     owner.app.memory.edit(lambda edit: edit.add(fact), for_model=False)
