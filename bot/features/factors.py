@@ -121,7 +121,7 @@ class FactorsFeature(Feature):
             ],
             tables=[factor_table(self.factors, core.notes, core.clock)],
             factor_sources=[notes_factors(self.diary, self.habits, roles, health)],
-            context=[outcomes_context(self.outcomes)],
+            context=[outcomes_context(self.outcomes, core.notes, core.db, core.clock)],
             briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
 

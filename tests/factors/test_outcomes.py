@@ -223,6 +223,18 @@ async def test_with_no_watch_the_briefing_the_context_and_charts_show_the_owners
     assert "mood: 14 days, average 3.4, 2 to 4; hrv: no figures" in model.requests[-1].tool_results[-1]
 
 
+async def test_the_context_follows_an_edited_note_and_a_changed_role(owner):
+    async def days():
+        context = await owner.app.life_context.fetch(Period(jan(1), TODAY), ["outcomes"])
+        return context.as_json()["outcomes"]["days"]
+
+    for mood in (2, 4):
+        write(owner, properties(mood=[mood]))
+        assert await days() == await days() == [{"date": "2027-01-01", "mood": mood}]
+    owner.app.outcomes.roles.choose("mood", {"is_outcome": False})
+    assert await days() == []
+
+
 async def test_the_benchmark_counts_hits_misses_and_false_finds(tmp_path, model, capsys):
     model.respond = finds_feelings
     path = tmp_path / "passages.yaml"
