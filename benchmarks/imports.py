@@ -164,7 +164,74 @@ def apple_health():
     yield "export.xml", "\n".join(["<HealthData>", *records, "</HealthData>"])
 
 
+SENTENCE = "A walk by the river, and then dinner with friends. "
+
+
+def daylio():
+    """Two entries a day, out of 60 activities, and a note on each day."""
+
+    def entries(day):
+        done = (" | ".join(f"activity {rand(1, 60)}" for _ in range(6)) for _ in range(2))
+        return "{0},,,9:00 pm,good,{2},,{1}\n{0},,,8:00 am,meh,{3},,".format(day, f'"{SENTENCE * 5}"', *done)
+
+    yield "daylio_export.csv", table("full_date,date,weekday,time,mood,activities,note_title,note", entries)
+
+
+def bearable():
+    """20 rows a day, and a note on each day."""
+
+    def rows(day):
+        parts = ("pre", "am", "mid", "pm")
+        found = [f"{part},Symptom,{rand(1, 4)},Pain {rand(1, 15)} (Mild)," for part in parts * 3]
+        found += [f"{hour}:00,{it},{rand(1, 5)},," for hour in (9, 20) for it in ("Mood", "Energy")]
+        found += [",Lifestyle,,Caffeine - Little | Walk,", "8:00,Meds/Supplements,200,Magnesium (mg),"]
+        found += [",Sleep,7:30,,", f'21:00,Gratitudes,,"{SENTENCE}",']
+        return "\n".join(f"{day.day}th {day:%b %Y},,{row}" for row in found)
+
+    yield "bearable.csv", table("date,weekday,time of day,category,rating/amount,detail,notes", rows)
+
+
+def loop():
+    def row(day):
+        return f"{day},{''.join(('YES_MANUAL,', 'NO,')[rand(0, 1)] for _ in range(20))}{rand(1, 9)}000,"
+
+    yield "Checkmarks.csv", table("Date," + "".join(f"Habit {it}," for it in range(21)), row, DAYS[::-1])
+
+
+def day_one():
+    """Two entries a day, of 200 words each."""
+    text = SENTENCE.replace(".", "\\.") * 20
+    entries = [
+        {"creationDate": f"{day}T{hour}:00:00Z", "timeZone": "Europe/Berlin", "text": text, "richText": text}
+        for day in DAYS
+        for hour in (10, 19)
+    ]
+    yield "Journal.json", json.dumps({"metadata": {"version": "1.0"}, "entries": entries})
+
+
+def auto_export():
+    """Steps, heart rate and HRV by the hour, nights, and a workout a day."""
+
+    def hourly(name, key):
+        hours = (f"{day} {hour:02}:00:00 +0100" for day in DAYS for hour in range(24))
+        return {"name": name, "data": [{"date": at, key: rand(40, 120)} for at in hours]}
+
+    nights = [
+        {"sleepStart": f"{day - DAY} 23:00:00 +0100", "sleepEnd": f"{day} 07:00:00 +0100", "totalSleep": 7.5}
+        for day in DAYS
+    ]
+    metrics = [
+        hourly("step_count", "qty"),
+        hourly("heart_rate", "Avg"),
+        hourly("heart_rate_variability", "qty"),
+    ]
+    metrics.append({"name": "sleep_analysis", "units": "hr", "data": nights})
+    workouts = [{"name": "Run", "start": f"{day} 18:00:00 +0100", "duration": 1800} for day in DAYS]
+    yield "export.json", json.dumps({"data": {"metrics": metrics, "workouts": workouts}})
+
+
 FORMATS = (daily_table, workout_table, oura, whoop, fitbit, garmin_reports, garmin_account, apple_health)
+FORMATS += (auto_export, daylio, bearable, loop, day_one)
 
 
 def dayward(home, *arguments):

@@ -18,6 +18,7 @@ from services.health.export import FORMS, export
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
 from services.health.history import HealthHistory
 from services.health.imports.apple_health import apple_health_format
+from services.health.imports.auto_export import auto_export_format
 from services.health.imports.daily_table import daily_table_format
 from services.health.imports.garmin_export import garmin_export_format
 from services.health.imports.grafana_export import grafana_export_format
@@ -118,6 +119,7 @@ class HealthFeature(Feature):
             factor_sources=[health_factors(health), workout_factors(health, core.clock)],
             formats=[
                 apple_health_format(health, core.clock),
+                auto_export_format(health, core.clock),
                 garmin_export_format(health, core.clock),
                 grafana_export_format(health, core.clock),
                 *(watch.as_format(health, core.clock) for watch in WATCH_EXPORTS),

@@ -20,7 +20,7 @@ LISTED = 10
 class ImportingFeature(Feature):
     def __init__(self, core: Core) -> None:
         self.importer, self.clock = core.importer, core.clock
-        self.imported_notes = ImportedNotes(core.vault, core.notes, core.db)
+        self.imported_notes = ImportedNotes(core.vault, core.notes, core.vault_git, core.db)
         self.import_folder = folder = ImportFolder(
             core.settings.import_folder, core.importer, core.db, core.clock, core.outbox
         )

@@ -26,8 +26,11 @@ def append(path: Path, data: bytes) -> None:
         os.close(descriptor)
 
 
-def swap(path: Path, old: bytes | None, new: bytes | None) -> None:
-    """Create, replace or delete a file in one step, if it still holds `old`. None stands for no file."""
+def swap(path: Path, old: bytes | None, new: bytes | None, *, durable: bool = True) -> None:
+    """Create, replace or delete a file in one step, if it still holds `old`. None stands for no file.
+
+    Unless it is `durable`, a power cut can lose the change until `os.sync` has run.
+    """
     if old is not None and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -39,8 +42,9 @@ def swap(path: Path, old: bytes | None, new: bytes | None) -> None:
                 if old is not None:
                     shutil.copymode(path, draft)
                 file.write(new)
-                file.flush()
-                _sync(file.fileno())
+                if durable:
+                    file.flush()
+                    _sync(file.fileno())
         if (path.read_bytes() if path.exists() else None) != old:
             raise OSError(errno.EBUSY, "another program is changing it")
         if new is None:
@@ -49,6 +53,8 @@ def swap(path: Path, old: bytes | None, new: bytes | None) -> None:
             draft.replace(path)
     finally:
         discard_draft(path)
+    if not durable:
+        return
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         with suppress(OSError):  # Network shares cannot sync a folder.

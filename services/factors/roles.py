@@ -42,7 +42,11 @@ class RoleStore:
                 "SELECT role FROM factor_roles WHERE name = ? AND by_owner = ?", name, by_owner
             )
             new = json.dumps(json.loads(old or "{}") | parts)
-            self._db.execute("INSERT OR REPLACE INTO factor_roles VALUES (?, ?, ?)", name, by_owner, new)
+            self._db.execute(
+                "INSERT INTO factor_roles VALUES (?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET role = excluded.role WHERE role != excluded.role",
+                *(name, by_owner, new),
+            )
 
     def read_as_symptom(self) -> dict[str, bool]:
         """The names that the model mostly took for how the owner is: a symptom, or else something good."""

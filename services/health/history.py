@@ -38,6 +38,9 @@ class Origin(StrEnum):
     FITBIT = "fitbit"
     TABLE = "table"
     APPLE = "apple"
+    APPLE_DAY_MEANS = "apple_day_means"
+    """A whole day's HRV is lower than its night's, so it needs a baseline of its own."""
+    DIARY = "diary"
 
     @property
     def maker(self) -> str:

@@ -1,20 +1,24 @@
 """Adds a diary's entries to the daily notes, once, and takes them out again."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from services.core import Database, DaywardError, Trust, counted, is_blank
+from services.core import Database, DaywardError, Trust, Unavailable, counted, is_blank
 from services.importing.format import ImportRun
 from services.vault import splice
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, require_extendable
-from services.vault.git import remember_for_commit
+from services.vault.git import VaultGit, remember_for_commit
 from services.vault.markup import entry_text, tidy_tags, tidy_text
 
 NOTE_TABLES = ("imported_entries",)
+MAX_SYNCED_NOTES = 50
+"""More new notes than this go to the disk together. Notes that existed are always synced one by one."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,8 @@ class DiaryEntry:
 class ImportedNotes:
     """A format that uses it lists it in `stores`, and NOTE_TABLES in `tables`."""
 
-    def __init__(self, vault: Vault, notes: DailyNotes, db: Database) -> None:
-        self._vault, self._notes, self._db = vault, notes, db
+    def __init__(self, vault: Vault, notes: DailyNotes, git: VaultGit, db: Database) -> None:
+        self._vault, self._notes, self._git, self._db = vault, notes, git, db
 
     def add(self, entries: Iterable[DiaryEntry], run: ImportRun) -> str:
         """Write the new ones once the owner has agreed, and return a line for the report."""
@@ -40,27 +44,31 @@ class ImportedNotes:
         if not run.confirm("notes", f"This adds {count} to your vault, and changes {notes}. Go ahead?"):
             return f"{count} not added to the daily notes."
         run.changed_elsewhere = True
-        blank_note = self._notes.blank_note()
+        blank_note, is_few = self._notes.blank_note(), len(new) <= MAX_SYNCED_NOTES
         for path, bodies in new.items():
             with self._vault.lock():
                 old = self._vault.read(path)
-                head = blank_note(next(iter(bodies.values())).date()).encode() if old is None else old
+                head = blank_note(next(iter(bodies.values())).at.date()).encode() if old is None else old
                 require_extendable(head, path)
                 # After a kill, some stand there already.
                 missing = [body for body in bodies if not splice.places(head, body)]
                 if missing:
-                    self._write(run.number, path, old, head, missing)
-            self._db.execute_many(
-                "INSERT OR IGNORE INTO imported_entries VALUES (?)",
-                ([_digest(at, body)] for body, at in bodies.items()),
-            )
+                    self._write(run.number, path, old, head, missing, is_few)
+        if not is_few:
+            os.sync()
+        # Only now, so that a sync in between does not commit half. After a kill, the next import gets here.
+        with self._db.transaction():
+            for path, bodies in new.items():
+                digests = ([_digest(entry)] for entry in bodies.values())
+                self._db.execute_many("INSERT OR IGNORE INTO imported_entries VALUES (?)", digests)
+                remember_for_commit(self._db, path)
+        self._commit()
         return f"Added {count} to {notes}."
 
     def undo_import(self, number: int) -> str:
         edited = []
-        for path, old, new, bodies in self._db.all(
-            "SELECT path, old, new, bodies FROM import_notes WHERE import = ?", number
-        ):
+        written = self._db.all("SELECT path, old, new, bodies FROM import_notes WHERE import = ?", number)
+        for path, old, new, bodies in written:
             with self._vault.lock():
                 content = restored = self._vault.read(path)
                 if splice.digest(content) == new:
@@ -69,11 +77,13 @@ class ImportedNotes:
                     restored, is_whole = _without(content, json.loads(bodies))
                     edited += [] if is_whole else [path]
                 if restored != content:
-                    self._vault.swap(path, content, restored)
+                    self._vault.swap(path, content, restored, durable=restored is not None)
                     self._vault.remove_empty_folders(path)
                     self._hand_over(number, path, content, restored, old, json.loads(bodies))
                     remember_for_commit(self._db, path)
                 self._db.execute("DELETE FROM import_notes WHERE import = ? AND path = ?", number, path)
+        if written:
+            self._commit()
         if not edited:
             return ""
         return f"Entries that you have changed or moved since stay, in {counted(len(edited), 'note')}."
@@ -81,21 +91,27 @@ class ImportedNotes:
     def holds_unrecorded(self) -> bool:
         return False
 
-    def _new(self, entries: Iterable[DiaryEntry]) -> dict[str, dict[str, datetime]]:
-        """By note, the bodies that no import has brought yet, with their times."""
+    def _commit(self) -> None:
+        with suppress(Unavailable):  # The next sync tries again, and tells the owner.
+            self._git.commit()
+
+    def _new(self, entries: Iterable[DiaryEntry]) -> dict[str, dict[str, DiaryEntry]]:
+        """By note, the bodies that no import has brought yet, with their entries."""
         known = {digest for (digest,) in self._db.all("SELECT digest FROM imported_entries")}
         if problem := self._notes.settings_problem():
             raise DaywardError(problem)
         path_of = self._notes.path_finder()
-        new: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+        new: defaultdict[str, dict[str, DiaryEntry]] = defaultdict(dict)
         for entry in sorted(entries, key=lambda entry: entry.at.replace(tzinfo=None)):
-            if not is_blank(entry.text):
+            if not is_blank(entry.text) and (digest := _digest(entry)) not in known:
+                known.add(digest)
                 text = entry_text(tidy_text(entry.text), tidy_tags(entry.tags), Trust.OWNER)
-                if _digest(entry.at, body := f"{entry.at:%H:%M}\n{text}") not in known:
-                    new[path_of(entry.at.date())][body] = entry.at
+                new[path_of(entry.at.date())][f"{entry.at:%H:%M}\n{text}"] = entry
         return new
 
-    def _write(self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str]) -> None:
+    def _write(
+        self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str], durable: bool
+    ) -> None:
         for body in bodies:
             lines = f"{body}\n".replace("\n", splice.line_ending(content))
             content += (splice.lead_after(content) + lines).encode()
@@ -109,9 +125,8 @@ class ImportedNotes:
                 *(number, path, old, splice.digest(content)),
                 json.dumps(list(dict.fromkeys([*json.loads(earlier or "[]"), *bodies]))),
             )
-            remember_for_commit(self._db, path)
         if old is None:
-            self._vault.swap(path, None, content)
+            self._vault.swap(path, None, content, durable=durable)
         else:
             self._vault.append(path, content[len(old) :])
 
@@ -132,8 +147,10 @@ class ImportedNotes:
             )
 
 
-def _digest(at: datetime, body: str) -> str:
-    return splice.digest(f"{at.date()} {body}".encode())[:32]
+def _digest(entry: DiaryEntry) -> str:
+    """The same after new tags, or after a spreadsheet has changed its line breaks."""
+    words = " ".join(tidy_text(entry.text).split())
+    return splice.digest(f"{entry.at:%F %H:%M} {words}".encode())[:32]
 
 
 def _without(content: bytes | None, bodies: list[str]) -> tuple[bytes | None, bool]:

@@ -77,7 +77,7 @@ def _possible_headers(head: bytes) -> list[tuple[str, int, list[str]]]:
     return [
         (delimiter, line, [heading_name(cell) for cell in row])
         for delimiter, line, row in possible_headers(text)
-        if len(row) > 1 and not any(cell[:1].isdigit() for cell in row[:2])
+        if len(row) > 1 and (row[0] == "Date" or not any(cell[:1].isdigit() for cell in row[:2]))
     ]
 
 

@@ -32,6 +32,8 @@ class Member:
     """Unpacked. A zip's reader never gives more than this."""
     opener: Callable[[], IO[bytes]]
     path: Path | None = None
+    folder: str = ""
+    """The name of the one that holds it."""
 
     @property
     def head(self) -> bytes:
@@ -110,14 +112,14 @@ def _members(path: Path, stack: ExitStack) -> list[Member]:
     if any(entry.flag_bits & 1 for entry in archive.infolist()):
         raise DaywardError(f"{path.name} has a password. Unpack it, and import the folder.")
     return [
-        Member(name.name, entry.file_size, partial(archive.open, entry))
+        Member(name.name, entry.file_size, partial(archive.open, entry), folder=name.parent.name)
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
         if not entry.is_dir() and _is_visible((name := PurePosixPath(entry.filename)).parts)
     ]
 
 
 def _plain(path: Path) -> Member:
-    return Member(path.name, path.stat().st_size, lambda: path.open("rb"), path)
+    return Member(path.name, path.stat().st_size, lambda: path.open("rb"), path, path.parent.name)
 
 
 def _is_visible(parts: tuple[str, ...]) -> bool:

@@ -217,10 +217,10 @@ class Vault:
         with _explained(relative, "written"):
             disk.append(self.resolve(relative), data)
 
-    def swap(self, relative: str, old: bytes | None, new: bytes | None) -> None:
+    def swap(self, relative: str, old: bytes | None, new: bytes | None, *, durable: bool = True) -> None:
         """Create, replace or delete the file in one step, if it still holds `old`."""
         with _explained(relative, "written"):
-            disk.swap(self.resolve(relative), old, new)
+            disk.swap(self.resolve(relative), old, new, durable=durable)
             if not self._holds_files():  # We have removed its only file.
                 self._seen_filled.unlink(missing_ok=True)
 

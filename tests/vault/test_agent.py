@@ -217,7 +217,9 @@ async def test_a_move_that_a_kill_cut_short_is_finished(owner, use, monkeypatch,
     write(owner.vault, LINKED)
     swap, calls = disk.swap, count()
     with monkeypatch.context() as patch:
-        patch.setattr(disk, "swap", lambda *arguments: swap(*arguments) if next(calls) < writes else 1 / 0)
+        patch.setattr(
+            disk, "swap", lambda *args, **options: swap(*args, **options) if next(calls) < writes else 1 / 0
+        )
         await use("change_note", action="move", path="Old", destination="Q/New (1)", tainted=True)
     owner.app.db.execute("UPDATE actions SET state = 'running'")
     await owner.restart().recover()

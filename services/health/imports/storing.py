@@ -12,6 +12,12 @@ HEALTH_TABLES = ("health_metrics", "health_factors", "health_extras", "health_ac
 MAX_NAMED = 12
 
 
+def named_list(title: str, names: list[str]) -> list[str]:
+    """A line for a report, if there are any."""
+    more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
+    return [f"{title}: {', '.join(names[:MAX_NAMED])}{more}."] if names else []
+
+
 class HealthImport:
     def __init__(self, title: str, origin: Origin, health: HealthHistory) -> None:
         self._title, self._origin, self._health = title, origin, health
@@ -19,7 +25,7 @@ class HealthImport:
         self._names: dict[str, dict[str, None]] = {"Metrics": {}, "Further figures": {}, "Factors": {}}
         self._activities = self._samples = self._changed = 0
 
-    def store(self, readings: Readings) -> None:
+    def store(self, readings: Readings, origin: Origin | None = None) -> None:
         self._days.update(day for day, values in [*readings.days.items(), *readings.extras.items()] if values)
         self._days.update(day for day, values in readings.factors.items() if values.keys() - {BEDTIME})
         for names, days in zip(
@@ -34,7 +40,7 @@ class HealthImport:
             for metric in DAY_METRICS:
                 if metric.name in whole:
                     readings.days[day].pop(metric.name, None)
-        self._changed += self._health.store(self._origin, readings)
+        self._changed += self._health.store(origin or self._origin, readings)
 
     @property
     def is_empty(self) -> bool:
@@ -61,6 +67,5 @@ class HealthImport:
         )
         lines = [f"Read {self._title}: {', '.join([*counts, outcome])}."]
         for title, names in self._names.items():
-            more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
-            lines += [f"{title}: {', '.join([*names][:MAX_NAMED])}{more}."] if names else []
+            lines += named_list(title, [*names])
         return "\n".join(lines)

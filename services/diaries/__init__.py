@@ -1,0 +1,1 @@
+"""The exports of mood trackers, habit trackers and diary apps."""
