@@ -69,7 +69,8 @@ def put_questions(cases, set_up, judge, out=None):
         stored = map(json.loads, out.read_text(encoding="utf-8").splitlines())
         answers = {(answer["user"], answer["row"]): answer for answer in stored}
         chats, results = {}, []
-        for case in cases:
+        # User by user, so that a local model keeps the start of the prompt in its cache.
+        for case in sorted(cases, key=lambda case: case["user"]):
             if not (answer := answers.get((user := case["user"], case["row"]))):
                 if user not in chats:
                     (home := Path(scratch, user, "home")).mkdir(parents=True)
