@@ -59,22 +59,24 @@ async def _show_findings(app: "App") -> None:
     from services.core.factor_source import spoken
     from services.core.outbox import Message
     from services.demo.year import PLANTED
-    from services.health.metrics import METRICS
     from services.insights.wording import amount, interval, sentence
 
     await app.feature(CalendarFeature).calendars.refresh()
-    report = (await app.feature(InsightsFeature).insights.refresh()).report
+    insights = app.feature(InsightsFeature).insights
+    tables = insights.tables()
+    report = (await insights.refresh(tables)).report
     missed = dict(PLANTED)
     lines = [
-        "🔎 **Findings**, from the notes' tags and the calendar, beside the effects that were planted",
+        "🔎 **Findings**, from the notes and the calendar, beside the effects that were planted",
         "",
     ]
     for finding in report.findings:
         metric, truth = finding.outcome, missed.pop((finding.factor, finding.metric, finding.lag), 0)
         planted = f"Planted: {amount(metric, truth, '+')}" if truth else "Not planted, so a false finding"
         lines.append(f"- {sentence(finding)}\n  {planted}; {interval(metric, finding)}.")
-    lines += [f"- Planted but missed: {spoken(habit)} on {METRICS[name].label}." for habit, name, _ in missed]
-    cleared = sorted(set(report.tested) - {finding.factor for finding in report.findings})
+    lines += [f"- Planted but missed: {spoken(habit)} on {spoken(name)}." for habit, name, _ in missed]
+    habits = set(report.tested) - tables.roles.metrics.keys()
+    cleared = sorted(habits - {finding.factor for finding in report.findings})
     lines.append(
         f"\nFound {len(PLANTED) - len(missed)} of {len(PLANTED)} planted effects in {report.tests} tests."
         f" Nothing was found for: {', '.join(map(spoken, cleared))}."

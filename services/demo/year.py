@@ -1,4 +1,4 @@
-"""A made-up year, for the demo: notes, a calendar, and health figures that follow from the habits."""
+"""A made-up year, for the demo: notes, a calendar, and health, moods and headaches that follow habits."""
 
 import csv
 import json
@@ -13,6 +13,8 @@ PLANTED = {
     ("wine", "sleep_score", 1): -7.0,
     ("late_event", "sleep_hours", 1): -0.8,
     ("late_event", "stress", 0): 6.0,
+    ("run", "mood", 1): 1.0,
+    ("wine", "headache", 1): 0.4,
 }
 """The true effects, by habit, metric and lag. The other habits do nothing."""
 BY_DEFINITION = {("run", "steps", 0): 6000.0}
@@ -42,23 +44,27 @@ CITIES = ("Lisbon", "Vienna", "Oslo", "Milan")
 
 def write_made_up_year(vault: Path, table: Path, calendar: Path, today: date) -> None:
     """The same year on every run, ending with last night."""
-    chance = random.Random(7)
+    chance, whim = random.Random(7), random.Random(8)
     for folder in (".obsidian", "Daily"):
         (vault / folder).mkdir()
     (vault / ".obsidian" / "daily-notes.json").write_text(json.dumps({"folder": "Daily"}), encoding="utf-8")
-    rows, late_days, form, evening_before = [], [], 0.0, set[str]()
+    rows, late_days, form, spirits, evening_before = [], [], 0.0, 0.0, set[str]()
     for days_ago in range(365, -1, -1):
         day = today - timedelta(days=days_ago)
         habits = _habits(day, chance) if days_ago != 1 else {"wine"}
         form = 0.6 * form + chance.gauss(0, 0.8)
         figures = _night(form, chance) | (_day(form, chance) if days_ago else {})
+        spirits = 0.5 * spirits + whim.gauss(0, 0.9)
+        felt = {"mood": 6 + spirits, "headache": 0.07}
         for (habit, metric, lag), effect in (PLANTED | BY_DEFINITION).items():
-            if metric in figures and habit in (habits, evening_before)[lag]:
-                figures[metric] += effect
+            values = felt if metric in felt else figures
+            if metric in values and habit in (habits, evening_before)[lag]:
+                values[metric] += effect
         watch_was_off = chance.random() < 0.03 and days_ago > 7
         rows.append({"date": day} | ({} if watch_was_off else figures))
         if days_ago:
-            (vault / "Daily" / f"{day}.md").write_text(_note(habits, chance), encoding="utf-8")
+            note = _properties(felt, whim) + _entries(habits, chance)
+            (vault / "Daily" / f"{day}.md").write_text(note, encoding="utf-8")
         if "late_event" in habits:
             late_days.append(day)
         evening_before = habits
@@ -98,14 +104,19 @@ def _day(form: float, chance: random.Random) -> dict[str, float]:
     }
 
 
-def _note(habits: set[str], chance: random.Random) -> str:
+def _properties(felt: dict[str, float], chance: random.Random) -> str:
+    mood, headache = min(10, max(1, round(felt["mood"]))), chance.random() < felt["headache"]
+    return f"---\nabout: a made-up day\nmood: {mood}\nheadache: {json.dumps(headache)}\n---\n\n"
+
+
+def _entries(habits: set[str], chance: random.Random) -> str:
     entries = []
     for habit in sorted(habits):
         at, sentences = HABITS[habit]
         tag = "" if habit == "late_event" else f" #{habit}"  # The calendar tells of that one.
         entries.append(f"{at}\n{chance.choice(sentences)}{tag}")
     entries.append(f"18:00\n{chance.choice(THOUGHTS)}")
-    return "---\nabout: a made-up day\n---\n\n" + "\n\n".join(sorted(entries)) + "\n"
+    return "\n\n".join(sorted(entries)) + "\n"
 
 
 def made_up_calendar(today: date, late_days: Collection[date] = ()) -> str:

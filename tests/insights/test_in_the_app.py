@@ -257,4 +257,5 @@ def test_the_demo_finds_what_was_planted_and_leaves_the_owners_calendar_alone(tm
     printed = installed.run("demo").stdout
     assert "Lunch with Sam" in printed and not (tmp_path / "asked").exists()
     assert f"Found {len(PLANTED)} of {len(PLANTED)} planted effects" in printed
+    assert "higher mood the next day" in printed and "days after wine" in printed
     assert "Nothing was found for: cheese, meditation" in printed
