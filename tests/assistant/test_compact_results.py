@@ -17,7 +17,7 @@ def fetch(tmp_path, driven_time):
         days = (str(app.clock.today() - timedelta(days=ago)) for ago in (first, last))
         arguments = dict(zip(("date_from", "date_to"), days, strict=True)) | more
         turn = Turn("asked", app.clock.now(), by_owner=True)
-        return (await app.gate.call(turn, "fetch_context", json.dumps(arguments))).text
+        return (await app.channel.gate.call(turn, "fetch_context", json.dumps(arguments))).text
 
     return fetch
 
