@@ -21,9 +21,9 @@ from services.core.outbox import Button, Message
 from services.core.wording import describe_list
 from services.factors.diary import Diary
 from services.factors.outcomes import Outcomes
-from services.factors.roles import SEVERITY_SCALE, Role
+from services.factors.roles import SEVERITY_SCALE, FactorRole
 
-KINDS: dict[str, Role] = {
+KINDS: dict[str, FactorRole] = {
     "A habit: yes or no": {"is_outcome": False, "scale": "yes_no"},
     "A symptom: yes or no": {"is_outcome": True, "scale": "yes_no", "higher_is_better": False},
     "None to severe": {"is_outcome": True, "scale": SEVERITY_SCALE, "higher_is_better": False},

@@ -25,7 +25,7 @@ from services.factors.edits import Edits
 from services.factors.habits import Habits
 from services.factors.notes import notes_factors
 from services.factors.outcomes import Outcomes, Tracked, scale_of
-from services.factors.roles import SEVERITY_SCALE, Role, RoleStore, Scale
+from services.factors.roles import SEVERITY_SCALE, FactorRole, RoleStore, Scale
 from services.factors.service import MIN_DATE, Factor, Factors
 from services.factors.tables import factor_table
 from services.health.history import HealthHistory
@@ -56,7 +56,7 @@ def _split_off_day(text: str) -> tuple[str, str]:
 
 
 def _role_buttons(tracked: Tracked, key: str) -> list[tuple[Button, ...]]:
-    def button(label: str, part: Role, is_chosen: bool = False) -> Button:
+    def button(label: str, part: FactorRole, is_chosen: bool = False) -> Button:
         return Button(
             "✓ " * is_chosen + label, "factor_role", json.dumps([key, _handle(tracked.factor.name), part])
         )

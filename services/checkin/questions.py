@@ -10,7 +10,7 @@ from services.factors.notes import NOT_FACTORS
 from services.factors.outcome_words import AT_ALL, STRESS_RATING, own_name
 from services.factors.outcomes import Outcomes, as_outcome, scale_of
 from services.factors.properties import is_bookkeeping
-from services.factors.roles import Role, Scale
+from services.factors.roles import FactorRole, Scale
 from services.health.metrics import METRICS
 from services.vault.daily_notes import DailyNotes
 
@@ -80,7 +80,7 @@ class Checkins:
         """Nothing shows which scale it is on."""
         return name not in {*SUGGESTED, *self._outcomes.roles.all(), *self._outcomes.factors.all()}
 
-    def track(self, name: str, role: Role | None = None) -> None:
+    def track(self, name: str, role: FactorRole | None = None) -> None:
         if len(names := list(dict.fromkeys([*self.names(), name]))) > MAX_TRACKED:
             raise DaywardError(f"A check-in holds up to {MAX_TRACKED} things. Take one out first.")
         if role:

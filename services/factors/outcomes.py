@@ -9,7 +9,7 @@ from typing import NamedTuple
 from services.core import Period
 from services.core.factor_source import Mark, spoken
 from services.factors.outcome_words import AT_ALL, Sense, sense_of
-from services.factors.roles import SEVERITY_SCALE, Role, RoleStore, Scale
+from services.factors.roles import SEVERITY_SCALE, FactorRole, RoleStore, Scale
 from services.factors.service import Factor, Factors, as_yes_or_no
 from services.health.history import Days
 from services.health.metrics import Metric
@@ -49,7 +49,7 @@ def scale_of(metric: Metric) -> Scale:
     return [metric.low, metric.high] if metric.kind == "rating" else metric.kind
 
 
-def as_outcome(name: str, values: Collection[float], role: Role | None = None) -> Metric:
+def as_outcome(name: str, values: Collection[float], role: FactorRole | None = None) -> Metric:
     """Its kind and scale, as far as the role does not give them, are what the values show."""
     role, sense = role or {}, sense_of(name)
     scale = role.get("scale") or scale_shown_by(name, values)
@@ -64,7 +64,7 @@ def as_outcome(name: str, values: Collection[float], role: Role | None = None) -
     return replace(metric, kind="figure", low=min(known), high=max(known), noise=pstdev(known) / 3)
 
 
-def obvious_outcome(name: str, values: Collection[float], role: Role | None = None) -> Metric | None:
+def obvious_outcome(name: str, values: Collection[float], role: FactorRole | None = None) -> Metric | None:
     """Not so a tag #mood, which rates nothing, nor an `energy` of 2,400, which counts calories."""
     sense, metric = sense_of(name), as_outcome(name, values, role)
     if not sense or (metric.kind == "yes_no" and sense is not Sense.SYMPTOM):
@@ -83,7 +83,7 @@ class Outcomes:
         chosen, symptoms = self.roles.all(), self.roles.read_as_symptom()
         found = {}
         for name, factor in sorted(self.factors.all().items()):
-            base, role = name.removesuffix(AT_ALL), Role()
+            base, role = name.removesuffix(AT_ALL), FactorRole()
             if base in symptoms and not sense_of(name) and (symptoms[base] or factor.scale):
                 role = {"is_outcome": True, "higher_is_better": not symptoms[base]}
             if base != name and chosen.get(base, {}).get("higher_is_better") is False:
@@ -105,7 +105,7 @@ class Outcomes:
     def declare(self, name: str, low: float, high: float, higher_is_better: bool | None) -> None:
         """An importer's default, which the owner's choice outranks. From 0 to 1 is a yes or no."""
         scale: Scale = "yes_no" if (low, high) == (0, 1) else [low, high]
-        role: Role = {"is_outcome": True, "scale": scale, "higher_is_better": higher_is_better}
+        role: FactorRole = {"is_outcome": True, "scale": scale, "higher_is_better": higher_is_better}
         self.roles.choose(name, role, by_owner=False)
 
 
@@ -118,7 +118,7 @@ def days_of(outcomes: Collection[Tracked], period: Period) -> Days:
     return dict(sorted(days.items()))
 
 
-def _in_role(factor: Factor, role: Role) -> Tracked:
+def _in_role(factor: Factor, role: FactorRole) -> Tracked:
     values = factor.values.values()
     is_obvious = obvious_outcome(factor.name, values) or (
         factor.scale and obvious_outcome(factor.name, values, role)

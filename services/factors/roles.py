@@ -12,7 +12,7 @@ SEVERITY_SCALE: Scale = [0, 3]
 SEVERITY_WORDS = ("None", "Mild", "Moderate", "Severe")
 
 
-class Role(TypedDict, total=False):
+class FactorRole(TypedDict, total=False):
     """A part that is left out follows the name and the values."""
 
     is_outcome: bool
@@ -24,9 +24,9 @@ class RoleStore:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def all(self) -> dict[str, Role]:
+    def all(self) -> dict[str, FactorRole]:
         """The owner's choices, over the defaults."""
-        roles: dict[str, Role] = {}
+        roles: dict[str, FactorRole] = {}
         for name, role in self._db.all("SELECT name, role FROM factor_roles ORDER BY by_owner"):
             roles[name] = roles.get(name, {}) | json.loads(role)
         return roles
@@ -36,7 +36,7 @@ class RoleStore:
         scales = {name: role.get("scale") for name, role in self.all().items()}
         return {name: scale[1] for name, scale in scales.items() if isinstance(scale, list)}
 
-    def choose(self, name: str, parts: Role, *, by_owner: bool = True) -> None:
+    def choose(self, name: str, parts: FactorRole, *, by_owner: bool = True) -> None:
         with self._db.transaction():
             old = self._db.value(
                 "SELECT role FROM factor_roles WHERE name = ? AND by_owner = ?", name, by_owner
