@@ -77,6 +77,7 @@ async def main():
         live(owner)
         app = owner.restart()
         year, ever = (Period.ending(app.clock.today(), days) for days in (YEAR, YEARS * YEAR))
+        await app.insights.current()
         sections = (await app.life_context.fetch(year)).sections
         print("Sources:", ", ".join(f"{source.name} ({part.status})" for source, part in sections.items()))
 

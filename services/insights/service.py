@@ -7,10 +7,10 @@ from functools import partial
 
 from config import Settings
 from services.charts.kinds import WithAndWithout
-from services.core import Clock, Database, DaywardError, Period
+from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.core.child import in_child
 from services.core.factor_source import factor_name, has_words, spoken
-from services.factors.outcomes import Outcomes
+from services.factors.outcomes import Outcomes, days_of
 from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.health.metrics import metric_named
@@ -28,7 +28,8 @@ from services.insights.results import (
 from services.insights.tables import Roles, Tables, arrange, values_named
 
 HISTORY_DAYS = 5 * 366
-_MAX_LAG = timedelta(days=3)
+_MAX_LAG, _SETTLED_AFTER = timedelta(days=3), timedelta(days=7)
+_MAX_WAIT_SECONDS = 10
 _AROUND = timedelta(days=180)
 
 
@@ -44,6 +45,7 @@ class Insights:
     ) -> None:
         self._db, self._clock, self._health = db, clock, health
         self._settings, self._factors, self._outcomes = settings, factors, outcomes
+        self._renewal: asyncio.Task[NightlyAnalysis | None] | None = None
 
     def tables(self, period: Period | None = None) -> Tables:
         """By default the latest five years, and further back if the watch's figures ended. Blocking."""
@@ -51,8 +53,9 @@ class Insights:
             recent = Period.ending(self._clock.today(), HISTORY_DAYS)
             first = min(recent.first, self._health.span_of_latest(HISTORY_DAYS).first)
             period = Period(first - _MAX_LAG, recent.last)
-        tracked, outcomes = self._factors.table(period), self._outcomes.metrics()
-        for day, values in self._outcomes.days(period).items() if outcomes else ():
+        tracked, shown = self._factors.table(period), self._outcomes.shown()
+        outcomes = {outcome.metric.name: outcome.metric for outcome in shown}
+        for day, values in days_of(shown, period).items():
             tracked.setdefault(day, {}).update(values)
         workouts = sorted({factor_name(activity.kind) for activity in self._health.activities(period)})
         roles = Roles(outcomes, workouts, self._health.watch_changes(period))
@@ -60,25 +63,35 @@ class Insights:
 
     async def current(self) -> NightlyAnalysis | None:
         """Analysed again if a day has passed or the data has changed. None with too few days to try."""
-        today, signs = self._clock.today(), await asyncio.to_thread(self._signs_of_change)
+        today = self._clock.today()
+        signs = await asyncio.to_thread(self._signs_of_change, today)
         tables, stored = await asyncio.to_thread(self.tables), self._db.get_state("insights")
         if len(tables.metrics) < MIN_DAYS:
             self._db.set_state("insights", {})
         elif not stored or stored["basis"] != await asyncio.to_thread(_basis, tables, today):
             await self.refresh(tables)
-        self._db.set_state("insights_checked", signs)
+        self._db.set_state("insights_checked", [str(today), signs])
         return self._stored()
 
     async def recent(self) -> NightlyAnalysis | None:
-        """Like `current`, but quick: a change in older notes may show only the next day."""
-        unchanged = self._db.get_state("insights_checked") == await asyncio.to_thread(self._signs_of_change)
-        return self._stored() if unchanged else await self.current()
+        """Like `current`, but quick: new days and changes in older notes wait for the nightly job."""
+        day, signs = self._db.get_state("insights_checked", [None, None])
+        if day and signs == await asyncio.to_thread(self._signs_of_change, date.fromisoformat(day)):
+            return self._stored()
+        if not self._renewal or self._renewal.done():
+            self._renewal = asyncio.create_task(self.current())
+        # A slow analysis goes on, so that a later call finds it done.
+        if (await asyncio.wait([self._renewal], timeout=_MAX_WAIT_SECONDS))[1]:
+            raise Unavailable("The changed data is still being analysed. Ask again in a minute.")
+        return self._renewal.result()
 
     async def refresh(self, tables: Tables | None = None) -> NightlyAnalysis:
         tables, today = tables or await asyncio.to_thread(self.tables), self._clock.today()
         nightly = await in_child(work.nightly, tables, today)
         basis = await asyncio.to_thread(_basis, tables, today)
         self._db.set_state("insights", nightly.model_dump(mode="json") | {"basis": basis})
+        signs = await asyncio.to_thread(self._signs_of_change, today)
+        self._db.set_state("insights_checked", [str(today), signs])
         return nightly
 
     def take_news(self, findings: list[Finding]) -> list[Finding]:
@@ -159,11 +172,11 @@ class Insights:
         stored = self._db.get_state("insights")
         return NightlyAnalysis.model_validate(stored) if stored else None
 
-    def _signs_of_change(self) -> int:
-        """The day, what is private, the owner's edits of factors, and imports. Blocking."""
-        today, edits = self._clock.today(), self._factors.edits
+    def _signs_of_change(self, day: date) -> int:
+        """What is private, the owner's edits of factors, and imports of earlier days. Blocking."""
+        edits = self._factors.edits
         edited = edits.merges(), sorted(edits.hidden()), edits.corrections()
-        signs = today, self._settings.private_folders, edited, self._health.checksum_before(today)
+        signs = self._settings.private_folders, edited, self._health.checksum_before(day - _SETTLED_AFTER)
         return zlib.crc32(repr(signs).encode())
 
 
