@@ -34,7 +34,7 @@ def _read_table(table: Table, run: ImportRun) -> DiaryFile:
             found.add(days[line], LogKind.HABIT, activity, 1)
     for line, cell in table.texts("scales").items():
         for scale in items_of(cell):
-            _add_scale(found, days[line], scale, run)
+            _add_scale(found, days[line], tidy_cell(scale), run)
     times, titles, notes = (table.texts(name) for name in ("time", "note_title", "note"))
     for line in sorted(titles.keys() | notes.keys(), reverse=True):
         if not (at := clock_time(times[line]) if line in times else NOON):

@@ -83,7 +83,7 @@ def _read_table(table: Table, habits: list[dict[str, str]], run: ImportRun) -> D
     _mend_headings(table.names, [habit["name"] for habit in habits])
     numeric = {heading_name(habit["name"]) for habit in habits if habit.get("type") == "NUMERICAL"}
     found, days = DiaryFile(only={*map(factor_name, table.names)}), table.dates("date")
-    for name in filter(None, table.names[table.names.index("date") + 1 :]):
+    for name in (name for name in table.names if name not in ("", "date")):
         if "\ufffd" in name:
             raise DaywardError(
                 "its headings are not UTF-8 text. In your spreadsheet, save it as 'CSV UTF-8'."
@@ -105,7 +105,7 @@ def _read_table(table: Table, habits: list[dict[str, str]], run: ImportRun) -> D
 
 
 def _code(name: str, line: int, text: str) -> float:
-    code = CODES[text] if text in CODES else number_of(text, whole=True)
+    code = CODES[word] if (word := text.upper()) in CODES else number_of(text, whole=True)
     if code is None or code % 1 or code < UNKNOWN:
         raise DaywardError(f"line {line}: {name} '{text[:40]}' is not as Loop writes it. Export it again.")
     return code
@@ -126,7 +126,7 @@ def _mend_headings(headings: list[str], habits: list[str]) -> None:
     """Loop does not quote a name that has commas, and lets two habits have one name."""
     for habit in habits:
         parts = [heading_name(part) for part in habit.split(",")]
-        for at in range(1, len(headings)):
+        for at in range(len(headings)):
             if len(parts) > 1 and headings[at : at + len(parts)] == parts:
                 headings[at : at + len(parts)] = [heading_name(habit)]
     for at, heading in reversed([*enumerate(headings)]):

@@ -176,7 +176,7 @@ async def test_doctor_has_the_running_bot_probe_its_own_permissions(installation
 
 
 async def test_a_denied_vault_is_probed_in_the_bot_and_names_the_program_and_the_setting(owner, monkeypatch):
-    def denied(*_):
+    def denied(*_, **__):
         raise PermissionError(errno.EPERM, "Operation not permitted")
 
     monkeypatch.setattr("services.vault.files.disk.swap", denied)

@@ -18,7 +18,7 @@ from tests.importing.test_watch_exports import FRI, SAT, SAVED, THU, german, res
 from tests.support.in_process import shown
 
 DAYLIO = """full_date,date,weekday,time,mood,activities,scales,note_title,note
-2026-03-14,14 March,Saturday,9:05 pm,rad,"wine | movies / tv ","Sleep Quality: 8/10 points | Nap: 0:30",Zoë,"One<br><b>two</b>, a < b &amp; c"
+2026-03-14,14 March,Saturday,9:05 pm,rad,"wine | movies / tv ","Sleep Quality:\xa08/10 points | Nap: 0:30",Zoë,"One<br><b>two</b>, a < b &amp; c"
 2026-03-14,14 March,Saturday,12:10 am,good,,,,Late
 2026-03-13,13 March,Friday,20:00,Meh ,stress,,,
 """  # noqa: E501
@@ -96,6 +96,11 @@ def test_an_export_gives_its_figures_and_notes_once_and_can_be_undone(owner, app
     assert factors(app).items() >= expected.items()
     app.importer.undo(1)
     assert data(app) == empty and not factors(app)
+
+
+def test_loops_columns_may_have_been_moved(app, saved):
+    app.importer.import_path(saved("Run,Date\nYES_MANUAL,2026-03-14\nno,2026-03-13\n"))
+    assert factors(app) == {"run": {FRI: 0, SAT: 1}}
 
 
 def test_bearables_scales_and_measurements_and_a_mood_on_another_scale(app, saved):
@@ -224,6 +229,10 @@ def test_the_shared_tables(app, saved, test_data, way):
         assert found["mood"] == pytest.approx({day: fmean(it) for day, it in moods.items()}, abs=1e-4)
         for activity, days in done.items():
             assert found[activity] == {day: day in days for day in moods}
+    assert [found[name] for name in ("sleep_quality", "sleep_time_hours")] == [
+        dict(zip((date(2026, 3, 31), date(2026, 4, 2), date(2026, 4, 12)), values, strict=True))
+        for values in ((4, 6, 8), (7, 7.5, 8))
+    ]
     worst = {"headache": 1, "neck_pain": 1, "back_lower_pain": 2, "back_mid_pain": 4}
     assert read("bearable/symptoms.csv")[0] == {name: {date(2022, 1, 5): it} for name, it in worst.items()}
     woke = {date(2015, 1, day): day in (16, 17, 20, 21, 22, 25) for day in range(16, 26)}
