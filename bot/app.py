@@ -35,6 +35,7 @@ from bot.features import (
     paint,
     query,
     reminders,
+    reviews,
     search,
     skills,
     speech,
@@ -69,7 +70,7 @@ def set_up_features(core: Core) -> list[Feature]:
         reminders.setup(core, to_do.task_tools),
         meals := intake.setup(core),
         weather.setup(core, watch.health, habits.factors),
-        insights.setup(
+        findings := insights.setup(
             core,
             watch.health,
             habits.factors,
@@ -78,6 +79,7 @@ def set_up_features(core: Core) -> list[Feature]:
             agenda.calendars,
             agenda.calendar_patterns,
         ),
+        reviews.setup(core, watch.health, habits.outcomes, findings.insights),
         experiments.setup(core, watch.health, habits.outcomes),
         notices := alerts.setup(core, watch.health, watch.health_sync),
         companion.setup(core, files.vault_changes, notices.alerts),

@@ -1,27 +1,18 @@
 """Making a prompt fit the model's context, so that no server has to refuse it or cut it unseen."""
 
 import json
-import re
 from dataclasses import replace
 
 from assistant.turn_model import ModelRequest
 from services.core.history import Item
-from services.core.usage import estimate_tokens
+from services.core.usage import estimate_tokens_high
 
 PICTURE_TOKENS, ITEM_TOKENS = 800, 7
 MIN_TEXT_TOKENS = 100
-# Tokenizers spend a token on each digit and mark, and tables of figures are mostly those.
-_COSTLY = re.compile(r"[\d!-/:-@\[-`{-~\n]")
 
 
 class DoesNotFit(Exception):
     pass
-
-
-def _max_tokens(text: str) -> int:
-    """Unlike the plain estimate, it errs on the high side."""
-    plain, costly = _COSTLY.subn("", text)
-    return costly + estimate_tokens(plain)
 
 
 def prompt_text(request: ModelRequest) -> str:
@@ -29,7 +20,7 @@ def prompt_text(request: ModelRequest) -> str:
 
 
 def prompt_tokens(request: ModelRequest) -> int:
-    return _max_tokens(_fixed_text(request)) + sum(map(_cost, request.items))
+    return estimate_tokens_high(_fixed_text(request)) + sum(map(_cost, request.items))
 
 
 def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> ModelRequest:
@@ -66,10 +57,10 @@ def fit(request: ModelRequest, tokens: int, owner_messages: tuple[str, ...]) -> 
 
 
 def _cut(text: str, tokens: int) -> str:
-    if _max_tokens(text) + ITEM_TOKENS <= tokens:
+    if estimate_tokens_high(text) + ITEM_TOKENS <= tokens:
         return text
     end = len(text)
-    while end and _max_tokens(text[:end]) > tokens - 40:
+    while end and estimate_tokens_high(text[:end]) > tokens - 40:
         end = end * 9 // 10
     return f"{text[:end]}\n[{len(text) - end} more characters are left out, as they do not fit. Say so.]"
 
@@ -88,4 +79,4 @@ def _text(item: Item) -> str:
 def _cost(item: Item) -> int:
     parts = item["content"] if isinstance(item.get("content"), list) else []
     pictures = sum(part.get("type") == "input_image" for part in parts)
-    return ITEM_TOKENS + _max_tokens(_text(item)) + pictures * PICTURE_TOKENS
+    return ITEM_TOKENS + estimate_tokens_high(_text(item)) + pictures * PICTURE_TOKENS

@@ -2,22 +2,21 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
-from services.core import Clock, Database, DaywardError, Trust, exact_date, explain
+from services.core import Clock, Database, DaywardError, Period, Trust, exact_date, explain
 from services.core.history import Exchange, History
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Occurrence
-from services.memory.findings import Change, describe_counts, passages
+from services.memory.findings import Change, OwnPassage, describe_counts, passages
 from services.memory.store import Memory, Withheld
-from services.memory.weeks import Weeks
 from services.vault.git import VaultGit
 
-WEEKLY_SUMMARY = Profile("weekly_summary", background=True)
 NEXT_WEEK = "memory_next_week"
 MAX_WEEKS = 4
 SUMMARY = Profile("conversation_summary", background=True)
@@ -35,9 +34,8 @@ def _mondays(today: date, first_due: str | None, *, with_this_week: bool) -> lis
 
 def consolidation_job(
     memory: Memory,
-    weeks: Weeks,
+    read_week: Callable[[Period], list[OwnPassage]],
     learner: Learner,
-    runner: TurnRunner,
     vault_git: VaultGit,
     clock: Clock,
     db: Database,
@@ -47,23 +45,16 @@ def consolidation_job(
             return Done("Skipped, as the memory folder is in PRIVATE_FOLDERS.")
         today = clock.today()
         counts: Counter[Change] = Counter()
-        pages = []
         for monday in _mondays(today, db.get_state(NEXT_WEEK), with_this_week=occurrence.by_hand):
             db.set_state(NEXT_WEEK, str(monday))
-            week = await asyncio.to_thread(weeks.read, monday, today)
-            turn = Turn(f"consolidation:{week.name}", occurrence.at)
-            counts += await learner.learn(turn, week.passages)
-            is_over = today >= monday + timedelta(weeks=1)
-            if is_over and week.notes and not await asyncio.to_thread(weeks.has_page, week):
-                summary = await runner.ask(WEEKLY_SUMMARY, turn, week.material)
-                await asyncio.to_thread(weeks.write_page, week, summary, today)
-                pages.append(week.name)
-        report = describe_counts(counts) + (f" Weekly summary written: {', '.join(pages)}." if pages else "")
+            said = await asyncio.to_thread(read_week, Period(monday, min(monday + timedelta(days=6), today)))
+            counts += await learner.learn(Turn(f"consolidation:{monday:%G-W%V}", occurrence.at), said)
+        report = describe_counts(counts)
         try:
             await asyncio.to_thread(vault_git.commit)
         except DaywardError as error:
             raise DaywardError(f"{report} That is saved, but not committed yet. {explain(error)}") from None
-        if not pages and not any(counts[change] for change in ("add", "update", "remove")):
+        if not any(counts[change] for change in ("add", "update", "remove")):
             return Done(report)
         news = f"🧠 **Weekly memory update**\n{report} /memory shows the facts."
         return Done(report, Message(news, urgency=Urgency.NOTICE))
@@ -71,7 +62,7 @@ def consolidation_job(
     return Job(
         "memory_consolidation",
         "Memory consolidation",
-        "Draws facts from last week's notes, and writes the weekly summary from notes and AI logs.",
+        "Draws facts from last week's notes.",
         cron="0 2 * * 1",
         run=consolidate,
         needs_true_date=True,

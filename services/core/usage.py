@@ -1,5 +1,6 @@
 """Tokens counted by day and purpose, and the daily limit on them."""
 
+import re
 from dataclasses import astuple, dataclass
 from datetime import date
 
@@ -12,10 +13,19 @@ ADD_UP = """ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,
     cached_tokens = cached_tokens + excluded.cached_tokens,
     output_tokens = output_tokens + excluded.output_tokens"""
 
+# Tokenizers spend a token on each digit and mark, and tables of figures are mostly those.
+_COSTLY = re.compile(r"[\d!-/:-@\[-`{-~\n]")
+
 
 def estimate_tokens(text: str) -> int:
     """Counting bytes keeps this fair for scripts that need more tokens per letter."""
     return len(text.encode(errors="replace")) // 4 + 1
+
+
+def estimate_tokens_high(text: str) -> int:
+    """For what has to fit: it errs on the high side."""
+    plain, costly = _COSTLY.subn("", text)
+    return costly + estimate_tokens(plain)
 
 
 @dataclass(frozen=True)

@@ -94,14 +94,20 @@ class Insights:
         self._db.set_state("insights_checked", [str(today), signs])
         return nightly
 
+    def told_in(self, period: Period) -> list[tuple[str, str, bool]]:
+        """What was news then: each finding's factor and metric, and whether the metric rises."""
+        query = "SELECT * FROM findings_told WHERE told_on BETWEEN ? AND ? ORDER BY told_on"
+        rows = self._db.all(query, str(period.first), str(period.last))
+        return [(row["factor"], row["metric"], bool(row["rising"])) for row in rows]
+
     def take_news(self, findings: list[Finding]) -> list[Finding]:
         """The firm findings that the owner has not been told, which now count as told."""
         news = []
         for finding in (finding for finding in findings if finding.firm):
             fresh = [
                 self._db.execute(
-                    "INSERT OR IGNORE INTO findings_told VALUES (?, ?, ?)",
-                    *(name, finding.metric, finding.effect > 0),
+                    "INSERT OR IGNORE INTO findings_told VALUES (?, ?, ?, ?)",
+                    *(name, finding.metric, finding.effect > 0, str(self._clock.today())),
                 ).rowcount
                 for name in (finding.factor, *finding.twins)
             ]

@@ -20,7 +20,7 @@ def heading(day: date) -> str:
 
 def excerpts(notes: Sequence[Note], blank_note: Callable[[date], str], budget: int) -> tuple[str, int]:
     """The shortened notes, and how many of them there was room for."""
-    shown = _spread(notes, budget // _MIN_DAY_CHARACTERS)
+    shown = spread(notes, budget // _MIN_DAY_CHARACTERS)
     own = [_without_template(note.text, blank_note(note.day)) for note in shown]
     room = budget - sum(len(heading(note.day)) + 3 for note in shown)
     # Whatever can go without losing a sentence goes before any sentence is cut.
@@ -56,7 +56,7 @@ def _close_gaps(text: str) -> str:
 def _shorten_day(text: str, size: int) -> str:
     """Every paragraph keeps its beginning, and with it its time and its label."""
     paragraphs = text.split("\n\n")
-    kept = _spread(paragraphs, max(1, size // _MIN_PARAGRAPH_CHARACTERS))
+    kept = spread(paragraphs, max(1, size // _MIN_PARAGRAPH_CHARACTERS))
     gap = "\n" if len(kept) == len(paragraphs) else "\n…\n"
     return gap.join(_share(kept, size - len(gap) * (len(kept) - 1), _clip))
 
@@ -76,7 +76,7 @@ def _share(texts: Sequence[str], room: int, shorten: Callable[[str, int], str]) 
     return fitted
 
 
-def _spread[T](items: Sequence[T], count: int) -> Sequence[T]:
+def spread[T](items: Sequence[T], count: int) -> Sequence[T]:
     """At most that many, evenly spaced, and always the last."""
     if len(items) <= count:
         return items

@@ -18,6 +18,7 @@ from config import Settings
 from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
 from services.vault import icloud
+from services.vault.review_block import without_reviews
 
 _STUB = re.compile(r"\A\.(.+)\.icloud\Z")
 _STRAY = re.compile(
@@ -28,8 +29,8 @@ _STRAY = re.compile(
 _WEEKLY_PAGE = re.compile(r"\d{4}-W\d\d_memory\.md")
 SETTLED_NS = 2 * 10**9
 """A time stamp may be this coarse, so a newer one does not show that nothing has changed since."""
-SOURCES_LABEL = "**Sources:**"
-"""On a weekly page, before the links to the notes that it sums up."""
+_SOURCES_LABEL = "**Sources:**"
+"""On a weekly page of release 0.1 or mnemosyne-core, before the links to the notes that it sums up."""
 
 
 class Evicted(Unavailable):
@@ -144,6 +145,7 @@ class Vault:
         return _read(self.resolve(relative), relative)
 
     def read_text(self, relative: str) -> str | None:
+        """Never to be written back: it leaves out saved reviews."""
         return _decoded(self.read(relative), relative)
 
     def read_listed(self, file: str, relative: str) -> str | None:
@@ -300,7 +302,7 @@ class Vault:
         return was_moved
 
     def _sources(self, weekly_page: str | Path) -> list[str]:
-        links = (self.read_text(str(weekly_page)) or "").partition(f"\n{SOURCES_LABEL}")[2]
+        links = (self.read_text(str(weekly_page)) or "").partition(f"\n{_SOURCES_LABEL}")[2]
         paths = [f"{target}.md" for target in re.findall(r"\[\[([^]|#\n]+)", links)]
         return [path for path in paths if not _WEEKLY_PAGE.search(path)]
 
@@ -384,7 +386,7 @@ def _decoded(content: bytes | None, relative: str) -> str | None:
     if content is None:
         return None
     require_utf8(content, relative)
-    return content.decode("utf-8-sig", "replace")
+    return without_reviews(content.decode("utf-8-sig", "replace"))
 
 
 def _find(root: Path, relative: str, form: Callable[[str], str]) -> Path:

@@ -116,7 +116,7 @@ def read_layout(
             return DailyNoteLayout(), str(error)
 
 
-def read_template(vault: Vault, layout: DailyNoteLayout) -> tuple[str, str | None]:
+def read_template(vault: Vault, layout: DailyNoteLayout, kind: str = "daily") -> tuple[str, str | None]:
     """The template, or no text and what is wrong."""
     if not layout.template:
         return "", None
@@ -126,9 +126,9 @@ def read_template(vault: Vault, layout: DailyNoteLayout) -> tuple[str, str | Non
     except Evicted:
         raise
     except DaywardError as error:
-        return "", f"The daily-note template is unusable: {error}"
+        return "", f"The {kind}-note template is unusable: {error}"
     if text is None:
-        return "", f"The daily-note template {path} is missing. Choose it again in Obsidian's settings."
+        return "", f"The {kind}-note template {path} is missing. Choose it again in Obsidian's settings."
     return text, None
 
 
@@ -152,13 +152,9 @@ def _default(vault: Vault) -> DailyNoteLayout:
 
 
 def _configured(vault: Vault) -> DailyNoteLayout:
-    if (daily := _periodic(vault)) is not None:
-        folder, pattern, template, path = _texts(
-            _PERIODIC, daily, "folder", "format", "template", "templatePath"
-        )
+    if periodic := periodic_layout(vault, "day", _ISO_DAY):
         former = _texts(_CORE, optional_settings(vault, _CORE), "folder")[0] or None
-        pattern = pattern or _ISO_DAY
-        return DailyNoteLayout(folder, pattern, template or path, date_format=pattern, former_folder=former)
+        return replace(periodic, former_folder=former)
     folder, pattern, template = _texts(_CORE, _load(vault, _CORE, dict) or {}, "folder", "format", "template")
     layout = _default(vault)
     if folder or pattern or template:
@@ -236,20 +232,24 @@ def _template_formats(vault: Vault) -> tuple[str, str]:
     return dates or DailyNoteLayout.date_format, times or DailyNoteLayout.time_format
 
 
-def _periodic(vault: Vault) -> dict[str, Any] | None:
-    """The daily settings of the Periodic Notes plug-in, if it is in charge of them."""
+def periodic_layout(vault: Vault, unit: str, usual_format: str) -> DailyNoteLayout | None:
+    """Of the Periodic Notes plug-in's notes for a day, week, month or year, if it is in charge of them."""
     if not _is_on(vault, "periodic-notes"):
         return None
-    match _load(vault, _PERIODIC, dict):
+    match _load(vault, _PERIODIC, dict) or {}:
         case {"calendarSets": [_, *_] as sets, **rest}:
             sets = [each for each in sets if isinstance(each, dict)]
             active = [each for each in sets if each.get("id") == rest.get("activeCalendarSet")] or sets
-            daily = active[0].get("day") if active else None
-        case {"daily": daily}:
-            pass
-        case _:
-            return None
-    return daily if isinstance(daily, dict) and daily.get("enabled") else None
+            chosen = active[0].get(unit) if active else None
+        case options:
+            chosen = options.get("daily" if unit == "day" else f"{unit}ly")
+    if not (isinstance(chosen, dict) and chosen.get("enabled")):
+        return None
+    folder, pattern, template, path = _texts(
+        _PERIODIC, chosen, "folder", "format", "template", "templatePath"
+    )
+    pattern = pattern or usual_format
+    return DailyNoteLayout(folder, pattern, template or path, date_format=pattern)
 
 
 def _load[T](vault: Vault, path: str, kind: type[T]) -> T | None:

@@ -13,7 +13,7 @@ from services.vault.note import parse_note
 _NO_WORDS = re.compile(r"#{1,6} .*|[-*_\s]*")
 
 
-def _entries(note: Note, template: str) -> Iterator[dict[str, object]]:
+def entries_in(note: Note, template: str) -> Iterator[dict[str, object]]:
     parsed = parse_note(re.sub(r"\r\n?", "\n", note.text))
     untouched = {line.strip() for line in template.splitlines()}
     for entry in parsed.entries:
@@ -37,7 +37,7 @@ def entries_table(notes: DailyNotes, vault: Vault) -> TableSource:
         found = [note for note in notes.read_days(days) if note.path in paths and not is_private(note.path)]
         unreadable = sum(bool(note.unreadable) for note in found)
         return Rows(
-            (row for note in found for row in _entries(note, blank_note(note.day))),
+            (row for note in found for row in entries_in(note, blank_note(note.day))),
             remark=f"{counted(unreadable, 'daily note')} cannot be read." if unreadable else "",
         )
 

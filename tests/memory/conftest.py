@@ -6,7 +6,7 @@ import pytest
 from assistant.turn import read_prompt
 from tests.support.fake_model import Reply
 
-PURPOSES = ("chat", "fact_finding", "fact_matching", "conversation_summary", "weekly_summary", "reflection")
+PURPOSES = ("chat", "fact_finding", "fact_matching", "conversation_summary", "reflection")
 
 
 class Mind:

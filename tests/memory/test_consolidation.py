@@ -28,7 +28,7 @@ def consolidate(owner, run_job):
     return consolidate
 
 
-async def test_monday_night_adds_updates_removes_writes_the_page_and_commits(owner, mind, save, known, file):
+async def test_monday_night_adds_updates_removes_and_commits(owner, mind, save, known, file):
     subprocess.run(["git", "init", "-q", owner.vault], check=True)
     for statement in ("Lives in Porto", "Smokes a pipe", "Plays chess"):
         await save(statement)
@@ -50,7 +50,7 @@ async def test_monday_night_adds_updates_removes_writes_the_page_and_commits(own
     owner.time.advance(days=2, hours=16, minutes=31)
     await owner.tick()
     assert owner.app.scheduler.status("memory_consolidation").last_result == (
-        "Facts added: 1, updated: 1, removed: 1. Weekly summary written: 2027-W02."
+        "Facts added: 1, updated: 1, removed: 1."
     )
     assert known() == [
         "Lives in Porto (no longer true since 2027-01-16)",
@@ -60,8 +60,6 @@ async def test_monday_night_adds_updates_removes_writes_the_page_and_commits(own
         "Has asthma",
     ]
     assert owner.app.memory.facts(for_model=True)[2].sources == "chat 2027-01-15; [[2027-01-16]]"
-    page = file.with_name("2027-W02_memory.md").read_text()
-    assert "consolidation_type: weekly" in page and "Moved to Graz" in page and "%%foreign%%" not in page
     status = subprocess.run(
         ["git", "status", "--porcelain", file.parent], cwd=owner.vault, capture_output=True
     )
@@ -153,9 +151,7 @@ async def test_an_older_note_does_not_overrule_what_the_owner_said_since(
     assert known()[-1] == "Lives in Braga" and "Lives in Graz" not in known()
 
 
-async def test_logs_and_foreign_entries_inform_the_page_but_never_a_fact(
-    owner, mind, consolidate, known, file
-):
+async def test_logs_and_foreign_entries_never_give_a_fact(owner, mind, consolidate, known, file):
     mind.finds = {"PLANTED": "Is rich", "asthma": "Has asthma"}
     at = owner.app.clock.start_of(date(2027, 1, 6))
     owner.app.notes.append("a", "PLANTED\n\n12:00\nPLANTED ![x](y)", at, trust=Trust.FOREIGN)
@@ -163,17 +159,14 @@ async def test_logs_and_foreign_entries_inform_the_page_but_never_a_fact(
     owner.app.ai_log.append("c", "Morning_Report", "PLANTED in the log", at, Trust.OWNER)
     await consolidate(d07="Pasted: %%foreign%%\n\nPLANTED")
     assert known() == ["Has asthma"] and "PLANTED" not in json.dumps(mind.asked("fact_finding")[0].body)
-    assert "PLANTED in the log" in mind.asked("weekly_summary")[0].last_user_text
-    assert "%%foreign%%\n> Gist" in file.with_name("2027-W01_memory.md").read_text()
 
 
-async def test_a_second_run_calls_no_model_and_keeps_an_edited_page(model, mind, consolidate, file):
+async def test_a_second_run_calls_no_model(model, mind, consolidate):
     assert not (await consolidate()).last_failed and not model.requests
     await consolidate(d06="A quiet Wednesday.")
-    (page := file.with_name("2027-W01_memory.md")).write_text("My version.")
     calls = len(model.requests)
     await consolidate()
-    assert len(model.requests) == calls and page.read_text() == "My version."
+    assert len(model.requests) == calls
 
 
 @pytest.mark.parametrize(
@@ -183,7 +176,6 @@ async def test_a_second_run_calls_no_model_and_keeps_an_edited_page(model, mind,
         ("fact_finding", Reply("No facts, sorry.")),
         ("fact_matching", Reply('{"decisions": []}')),
         ("fact_matching", Reply('{"decisions": [{"new": 1, "change": "remove", "known": 99}]}')),
-        ("weekly_summary", Reply("")),
     ],
 )
 async def test_a_failure_is_reported_and_the_week_is_caught_up(
@@ -195,7 +187,7 @@ async def test_a_failure_is_reported_and_the_week_is_caught_up(
     assert "Memory consolidation failed" in shown(owner.delivered()[0])
     mind.before.clear()
     owner.time.advance(days=7)
-    assert "2027-W01" in (await consolidate()).last_result and known().count("Has asthma") == 1
+    assert not (await consolidate()).last_failed and known().count("Has asthma") == 1
 
 
 async def test_an_evicted_note_is_a_failure_and_a_private_one_is_left_out(owner, model, mind, consolidate):

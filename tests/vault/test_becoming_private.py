@@ -1,10 +1,7 @@
 """What was drawn from a note is withheld once the note is private, however that came about."""
 
-from datetime import date
-
 import pytest
 
-from services.memory.weeks import Weeks
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner
 from tests.support.two_clones import write
@@ -28,19 +25,20 @@ async def test_a_note_that_was_read_and_then_moved(tmp_path, driven_time, model,
 
 
 @pytest.mark.parametrize("moved", [False, True])
-async def test_a_weekly_page_is_as_private_as_its_sources(tmp_path, driven_time, model, moved):
+async def test_an_earlier_releases_weekly_page_is_as_private_as_its_sources(
+    tmp_path, driven_time, model, moved
+):
     owner = Owner(tmp_path, driven_time, model, DAILY_NOTES_FOLDER="Days")
     write(owner.vault, {"Days/2027-01-05.md": "Saw a fish.\n", "Therapy/Other.md": "Hm.\n"})
-    app, today = owner.restart(PRIVATE_FOLDERS="Therapy"), date(2027, 1, 15)
-    weeks = Weeks(app.vault, app.notes, app.db)
-    weeks.write_page(weeks.read(date(2027, 1, 4), today), "Zebrafish", today)
+    app = owner.restart(PRIVATE_FOLDERS="Therapy")
+    page = f"{app.settings.memory_folder}/2027-W01_memory.md"
+    write(owner.vault, {page: "# AI Weekly Reflection\n\nZebrafish\n\n**Sources:** [[Days/2027-01-05]]\n"})
     assert await app.index.find("zebrafish")
     if moved:
         (owner.vault / "Days/2027-01-05.md").rename(owner.vault / "Therapy/2027-01-05.md")
     else:
         app = owner.restart(PRIVATE_FOLDERS="Days")
     assert await app.index.find("zebrafish") == []
-    page = f"{app.settings.memory_folder}/2027-W01_memory.md"
     model.script(Reply(calls=[("read_note", {"path": page})]), Reply("No."))
     await owner.say("Read that week")
     assert "not a place that I may use" in str(model.requests[-1].tool_results)

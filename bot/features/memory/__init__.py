@@ -20,7 +20,7 @@ from services.memory.adapters import memory_context, memory_corpus
 from services.memory.edits import Edit, most_alike
 from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_handle, tidy_statement
 from services.memory.store import Memory
-from services.memory.weeks import Weeks
+from services.memory.weeks import own_passages
 from services.memory.wording import by_weight, describe_steps
 
 PAGE, MAX_SHOWN_CHARACTERS = 10, 600
@@ -40,7 +40,7 @@ def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> M
 class MemoryFeature(Feature):
     def __init__(self, core: Core) -> None:
         self.memory = Memory(core.vault, core.db, core.clock, partial(core.index.changed, "fact"))
-        self.weeks = Weeks(core.vault, core.notes, core.db)
+        read_week = partial(own_passages, core.vault, core.notes)
         learner = Learner(self.memory, core.db, core.channel.runner)
         commands: list[Command | Tap] = [
             Command("memory", "Browse and correct what I know about you", self.browse, takes_text=True),
@@ -58,9 +58,7 @@ class MemoryFeature(Feature):
             skills=[MemoryTools(self.memory, core.clock).skill()],
             commands=commands,
             jobs=[
-                consolidation_job(
-                    self.memory, self.weeks, learner, core.channel.runner, core.vault_git, core.clock, core.db
-                ),
+                consolidation_job(self.memory, read_week, learner, core.vault_git, core.clock, core.db),
                 summaries_job(core.history, learner, core.channel.runner, core.clock),
             ],
             context=[memory_context(self.memory)],

@@ -1,0 +1,1 @@
+"""Reviews of a week, a month, a year or any range."""
