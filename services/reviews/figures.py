@@ -80,7 +80,8 @@ class Figures:
         seen = [it for it in tracked.values() if _during(it.values, period.so_far)]
         seen.sort(key=lambda it: -sum(map(bool, _during(it.values, period.so_far).values())))
         both = Period(period.before.first, period.so_far.last)
-        kinds = {factor_name(workout.kind) for workout in self.health.activities(both)}
+        # Workouts are factors too, but have a section of their own.
+        kinds = {"workout"} | {factor_name(workout.kind) for workout in self.health.activities(both)}
         seen = [it for it in seen if it.factor.name not in kinds]
         habits = [
             it

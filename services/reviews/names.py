@@ -31,10 +31,11 @@ def most_named(texts: Mapping[date, str], limit: int) -> list[tuple[str, int]]:
     words = Counter(word for text in prose.values() for word in _WORD.findall(text))
     runs = [(day, *run) for day, text in prose.items() for run in _capitalised_runs(text)]
     inside = Counter(" ".join(run) for _, run, opens_sentence in runs if not opens_sentence)
+    # "Met Anna" opens a sentence with a word that is no part of the name.
+    inside += Counter(" ".join(run[1:]) for _, run, _ in runs if run[1:] and " ".join(run) not in inside)
     has_capital_nouns = inside.total() > MAX_CAPITALISED_SHARE * max(words.total(), MIN_WORDS_TO_TELL)
     known = linked | {name for name, n in inside.items() if n > words[name.lower()] and not has_capital_nouns}
     for day, run, opens_sentence in runs:
-        # "Met Anna" opens a sentence with a word that is no part of the name.
         readings = [" ".join(run), " ".join(run[1:] * opens_sentence)]
         if found := next((name for name in readings if name in known), None):
             days[found].add(day)

@@ -9,9 +9,11 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
+
+from pydantic import TypeAdapter
 
 from services.core import Database, Period, short_hash, shorten
 from services.core.usage import estimate_tokens_high
@@ -142,10 +144,10 @@ def days_in(material: str) -> set[str]:
 def read_claims(answer: str, shown: Collection[str]) -> Told:
     """A line counts only if it cites days, and only such as the model was shown."""
     claims, dropped = [], 0
-    for line in answer.splitlines():
+    for line in answer.encode(errors="replace").decode().splitlines():
         cited = re.findall(_DATE, " ".join(_CITATION.findall(line)))
         cited = cited or [day for day in re.findall(_DATE, line) if day in shown]
-        text = re.sub(r"^\s*(?:[-•#:]+|\d+\.)\s|[][*]", "", _CITATION.sub("", line)).strip(" ,")
+        text = re.sub(r"^\s*(?:[-•#:]+|\d\d?\.)\s|[][*]", "", _CITATION.sub("", line)).strip(" ,")
         if cited and set(cited) <= set(shown) and re.search(r"\w", text):
             days = tuple(map(date.fromisoformat, sorted(set(cited))))
             claims.append(Claim(shorten(text, MAX_CLAIM_CHARACTERS), tuple(spread(days, 3))))
@@ -190,6 +192,11 @@ class Cost(NamedTuple):
     tokens: int
 
 
+@cache
+def _as_json() -> TypeAdapter[Told]:
+    return TypeAdapter(Told)
+
+
 class Summaries:
     """Found by the digest of today's readable notes, so one made from a changed or private note never is."""
 
@@ -197,15 +204,13 @@ class Summaries:
         self._db = db
 
     def get(self, summary: Summary) -> Told | None:
-        row = self._db.one("SELECT * FROM review_summaries WHERE digest = ?", summary.digest)
-        return Told(read_claims(row["text"], days_in(row["text"])).claims, row["dropped"]) if row else None
+        stored = self._db.value("SELECT told FROM review_summaries WHERE digest = ?", summary.digest)
+        return _as_json().validate_json(stored) if stored else None
 
     def put(self, summary: Summary, told: Told) -> None:
         subject = f"{summary.name} {summary.period.first} {summary.period.last}"
-        self._db.execute(
-            "INSERT OR REPLACE INTO review_summaries VALUES (?, ?, ?, ?)",
-            *(summary.digest, subject, as_material(told.claims), told.dropped),
-        )
+        row = summary.digest, subject, _as_json().dump_json(told).decode()
+        self._db.execute("INSERT OR REPLACE INTO review_summaries VALUES (?, ?, ?)", *row)
 
     def claims_behind(self, source: Source) -> Iterator[Claim]:
         """Its own, and then those of its sources."""

@@ -105,9 +105,9 @@ async def test_chat_goes_on_meanwhile_and_an_interrupted_review_resumes(owner, m
     reached, release = threading.Event(), threading.Event()
 
     def hangs_once(request):
-        if len(model.requests) == 4 and not reached.is_set():
+        if len(model.requests) == 4:
             reached.set()
-            release.wait(60)
+            return Reply("Too late.", hold=release)
         return retells(request)
 
     model.respond = hangs_once
@@ -120,15 +120,14 @@ async def test_chat_goes_on_meanwhile_and_an_interrupted_review_resumes(owner, m
     assert owner.delivered()[-1].text == "Hello."
     if how == "kill":
         running.cancel()
-        release.set()
         await owner.restart().recover()
         assert [it.id for it in owner.app.inbox.waiting("new")] == [stored]
         owner.app.dispatcher.tap(stored, start.action, start.argument)
         [review] = await owner.answers()
     else:
         [stopped] = await owner.command("/cancel")
-        release.set()
         review = (await owner.tap(stopped, "Continue"))[-1]
+    release.set()
     assert "The story" in review.text
     assert f"**{sum(map(is_for_a_review, model.requests)) - 1} calls" in offer.text
 

@@ -2,8 +2,7 @@
 CREATE TABLE review_summaries (
     digest TEXT PRIMARY KEY,
     subject TEXT NOT NULL UNIQUE,
-    text TEXT NOT NULL,
-    dropped INTEGER NOT NULL
+    told TEXT NOT NULL
 );
 
 ALTER TABLE findings_told ADD COLUMN told_on TEXT;
