@@ -19,10 +19,10 @@ from services.reviews.pages import ReviewPages
 from services.reviews.periods import ReviewPeriod
 from services.reviews.review import Review, Reviews
 from services.reviews.story import (
-    Passage,
+    DayText,
+    Retelling,
     Source,
     Summaries,
-    Summary,
     Told,
     as_material,
     days_in,
@@ -48,15 +48,15 @@ class Storyteller:
         self.summaries, self._runner, self._clock = summaries, runner, clock
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def tell(self, story: Summary) -> Told:
+    async def tell(self, story: Retelling) -> Told:
         return await self._written(story, STORY)
 
     async def _text(self, source: Source) -> str:
-        if isinstance(source, Passage):
+        if isinstance(source, DayText):
             return source.text
         return as_material((await self._written(source, SUMMARY)).claims)
 
-    async def _written(self, summary: Summary, profile: Profile) -> Told:
+    async def _written(self, summary: Retelling, profile: Profile) -> Told:
         if told := self.summaries.get(summary):
             return told
         texts = [await self._text(source) for source in summary.sources]
@@ -65,7 +65,7 @@ class Storyteller:
                 self.summaries.put(summary, told := await self._ask(summary, profile, "\n\n".join(texts)))
         return told
 
-    async def _ask(self, summary: Summary, profile: Profile, material: str) -> Told:
+    async def _ask(self, summary: Retelling, profile: Profile, material: str) -> Told:
         shown = days_in(material)
         lines = min(summary.tokens // TOKENS_A_LINE, len(shown) + 2)
         turn = Turn(f"review:{summary.digest}", self._clock.now())
@@ -139,7 +139,7 @@ class Reviewer:
             file=await try_to_draw(review.chart) if review.chart else None,
         )
 
-    async def _plan(self, review: Review) -> Summary | None:
+    async def _plan(self, review: Review) -> Retelling | None:
         if not (self._settings.llm_model and review.diary.texts):
             return None
         context = self._settings.llm_context_tokens

@@ -22,6 +22,8 @@ class Trend:
     lines: list[Line]
     first: date
     last: date
+    averages: bool = False
+    """Each panel states its average in place of its latest value."""
 
 
 @dataclass(frozen=True)

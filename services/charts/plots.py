@@ -53,7 +53,7 @@ def trend(chart: Trend) -> bytes:
     keys += ["Line: 7-day average."] * (len(days) > MAX_DOTS)
     figure, panels = _figure(len(chart.lines), 1.25, footer=" ".join(keys))
     for axes, line in zip(panels, chart.lines, strict=True):
-        _draw_line(axes, line, days)
+        _draw_line(axes, line, days, chart.averages)
     ticks = range(len(days) - 1, -1, -_days_between_ticks(len(days)))
     panels[-1].set_xticks(ticks, [_tick(days[tick], len(days)) for tick in ticks])
     return _png(figure)
@@ -188,7 +188,7 @@ def _figure(
     return figure, list(figure.subplots(panels, sharex=shared, squeeze=False)[:, 0])
 
 
-def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
+def _draw_line(axes: Axes, line: Line, days: list[date], average: bool) -> None:
     metric, usual = line.metric, line.baseline
     values = [line.values.get(day, math.nan) for day in days]  # a gap stays a gap
     crowded = len(days) > MAX_DOTS
@@ -207,7 +207,10 @@ def _draw_line(axes: Axes, line: Line, days: list[date]) -> None:
     latest = max(line.values)
     when = "" if (days[-1] - latest).days <= (not metric.night) else f" on {_tick(latest, 0)}"
     axes.set_title(_clipped(metric.label, 26))
-    axes.set_title(metric.format(line.values[latest]) + when, loc="right", fontweight="normal", fontsize=9.5)
+    figure = metric.format(fmean(line.values.values()) if average else line.values[latest])
+    axes.set_title(
+        f"avg {figure}" if average else figure + when, loc="right", fontweight="normal", fontsize=9.5
+    )
     axes.set_xlim(-0.03 * len(days), 1.03 * len(days) - 1)
     axes.margins(y=0.12)
     _scale(axes.yaxis, metric, 5)

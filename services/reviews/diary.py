@@ -11,7 +11,7 @@ from services.vault.tables import entries_in
 
 
 @dataclass(frozen=True)
-class Diary:
+class OwnNotes:
     texts: dict[date, str]
     """Without properties, the template's lines, foreign entries and private notes."""
     sources: list[tuple[date, str]]
@@ -24,7 +24,7 @@ class Diary:
         return {day: len(text.split()) for day, text in self.texts.items()}
 
 
-def read_diary(vault: Vault, notes: DailyNotes, period: Period) -> Diary:
+def read_diary(vault: Vault, notes: DailyNotes, period: Period) -> OwnNotes:
     is_private, blank_note = vault.privacy_test(), notes.blank_note()
     found = notes.read_days(period.days())
     readable = [note for note in found if not is_private(note.path)]
@@ -36,4 +36,4 @@ def read_diary(vault: Vault, notes: DailyNotes, period: Period) -> Diary:
             texts[note.day] = f"{texts.get(note.day, '')}\n{text}".lstrip()
             sources.append((note.day, note.path))
     unreadable = [note.unreadable for note in readable if note.unreadable]
-    return Diary(texts, sources, len(found) - len(readable), unreadable)
+    return OwnNotes(texts, sources, len(found) - len(readable), unreadable)

@@ -9,7 +9,7 @@ from services.charts.kinds import Chart, Line, Plot, Trend
 from services.charts.trends import BRIEFING_METRICS, MAX_PANELS, trend_of
 from services.core import Unavailable, counted, literal, short_date
 from services.factors.outcomes import Tracked
-from services.reviews.diary import Diary, read_diary
+from services.reviews.diary import OwnNotes, read_diary
 from services.reviews.figures import MIN_COMPARED_DAYS, Figures
 from services.reviews.names import most_named
 from services.reviews.periods import ReviewPeriod, describe_dates
@@ -25,7 +25,7 @@ MAX_NAMES, MAX_BARS = 8, 31
 @dataclass(frozen=True)
 class Review:
     period: ReviewPeriod
-    diary: Diary
+    diary: OwnNotes
     sections: Mapping[str, list[str]]
     chart: Chart | None
     story: Told | None = None
@@ -84,7 +84,7 @@ class Reviews:
                 name: it for name, it in self.figures.outcomes.tracked().items() if not it.factor.hidden
             }
         except Unavailable as error:
-            diary, tracked = Diary({}, [], 0, [str(error)]), {}
+            diary, tracked = OwnNotes({}, [], 0, [str(error)]), {}
         sections = self.figures.sections(period, tracked)
         if diary.texts:
             words = counted(sum(diary.words().values()), "word", grouped=True)
@@ -95,18 +95,18 @@ class Reviews:
             sections["Diary"] = lines
         return Review(period, diary, sections, self._chart(period, diary, tracked))
 
-    def _chart(self, period: ReviewPeriod, diary: Diary, tracked: Mapping[str, Tracked]) -> Chart | None:
+    def _chart(self, period: ReviewPeriod, diary: OwnNotes, tracked: Mapping[str, Tracked]) -> Chart | None:
         days = period.so_far.days()
         own = [
             Line(it.metric, {day: it.values[day] for day in days if day in it.values}, None)
             for it in tracked.values()
             if it.is_outcome
         ]
-        own.sort(key=lambda line: -len(line.values))
+        own.sort(key=lambda line: (line.metric.kind == "yes_no", -len(line.values)))
         watch = trend_of(self.figures.health, BRIEFING_METRICS, period.so_far).lines
         lines = [line for line in (*own[:1], *watch[:3], *own[1:]) if len(line.values) >= MIN_COMPARED_DAYS]
         if lines:
-            return Trend(lines[:MAX_PANELS], min(min(line.values) for line in lines), days[-1])
+            return Trend(lines[:MAX_PANELS], min(min(line.values) for line in lines), days[-1], averages=True)
         if len(words := diary.words()) < MIN_COMPARED_DAYS:
             return None
         values = {"Words in your diary": list(map(float, words.values()))}

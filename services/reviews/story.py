@@ -45,7 +45,7 @@ class Told(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class DayText:
     """A day's notes, or as much of them as fits one prompt."""
 
     period: Period
@@ -61,10 +61,10 @@ class Passage:
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Retelling:
     """One call to a model. `tokens` is the most that is kept of its answer."""
 
-    sources: Sequence["Passage | Summary"]
+    sources: Sequence["DayText | Retelling"]
     tokens: int
     name: str
 
@@ -77,10 +77,10 @@ class Summary:
         return short_hash(f"{self.name} {[source.digest for source in self.sources]}")
 
 
-type Source = Passage | Summary
+type Source = DayText | Retelling
 
 
-def plan_story(texts: Mapping[date, str], period: Period, context_tokens: int | None) -> Summary:
+def plan_story(texts: Mapping[date, str], period: Period, context_tokens: int | None) -> Retelling:
     room = max(min(context_tokens or SMALL_CONTEXT, SMALL_CONTEXT) - AROUND_MATERIAL, MIN_MATERIAL)
     parts: list[Source] = [passage for day, text in texts.items() for passage in _passages(day, text, room)]
     if _size(parts) > room:
@@ -93,7 +93,7 @@ def plan_story(texts: Mapping[date, str], period: Period, context_tokens: int | 
             groups = [list(group) for _, group in groupby(parts, partial(_start, unit=unit))]
             parts = [it for group in groups for it in _reduced(group, room, tokens, tokens)]
     parts = _reduced(parts, room, MONTH_TOKENS, room)
-    return Summary(parts, STORY_TOKENS, f"story {period.first} {period.last}")
+    return Retelling(parts, STORY_TOKENS, f"story {period.first} {period.last}")
 
 
 def _start(part: Source, unit: Unit) -> date:
@@ -106,9 +106,9 @@ def _reduced(parts: list[Source], room: int, tokens: int, goal: int) -> list[Sou
     return parts
 
 
-def _passages(day: date, text: str, room: int) -> Iterator[Passage]:
+def _passages(day: date, text: str, room: int) -> Iterator[DayText]:
     # Square brackets are left to the dates, so that no date in a note can pass for one.
-    whole = Passage(Period(day, day), f"[{day}] {re.sub(r'[][]', '', text)}")
+    whole = DayText(Period(day, day), f"[{day}] {re.sub(r'[][]', '', text)}")
     if whole.tokens <= room:
         yield whole
     else:
@@ -132,7 +132,7 @@ def _condensed(parts: list[Source], room: int, tokens: int, name: str) -> list[S
         summary
         for number, batch in enumerate(batches)
         for summary in (
-            batch if _size(batch) <= tokens // 2 else [Summary(batch, tokens, f"{name} {number}")]
+            batch if _size(batch) <= tokens // 2 else [Retelling(batch, tokens, f"{name} {number}")]
         )
     ]
 
@@ -203,18 +203,18 @@ class Summaries:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def get(self, summary: Summary) -> Told | None:
+    def get(self, summary: Retelling) -> Told | None:
         stored = self._db.value("SELECT told FROM review_summaries WHERE digest = ?", summary.digest)
         return _as_json().validate_json(stored) if stored else None
 
-    def put(self, summary: Summary, told: Told) -> None:
+    def put(self, summary: Retelling, told: Told) -> None:
         subject = f"{summary.name} {summary.period.first} {summary.period.last}"
         row = summary.digest, subject, _as_json().dump_json(told).decode()
         self._db.execute("INSERT OR REPLACE INTO review_summaries VALUES (?, ?, ?)", *row)
 
     def claims_behind(self, source: Source) -> Iterator[Claim]:
         """Its own, and then those of its sources."""
-        if isinstance(source, Passage):
+        if isinstance(source, DayText):
             yield from openings(source.text)
             return
         yield from told.claims if (told := self.get(source)) else ()
@@ -223,7 +223,7 @@ class Summaries:
 
     def cost(self, source: Source) -> Cost:
         """Of what is still to be written. The tokens err on the high side."""
-        if isinstance(source, Passage) or self.get(source):
+        if isinstance(source, DayText) or self.get(source):
             return Cost(0, 0)
         own = Cost(1, INSTRUCTION_TOKENS + _size(source.sources) + source.tokens)
         return Cost(*map(sum, zip(own, *map(self.cost, source.sources), strict=True)))

@@ -12,7 +12,7 @@ from benchmarks.reviews import write_diary
 from services.core import Trust
 from services.core.usage import estimate_tokens_high
 from services.reviews.periods import around
-from services.reviews.story import Passage, plan_story, read_claims
+from services.reviews.story import DayText, plan_story, read_claims
 from tests.reviews.conftest import is_for_a_review, retells
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -54,7 +54,7 @@ def test_twenty_years_and_a_huge_day_all_fit_the_prompts(context):
     texts[date(2026, 12, 4)] = "字" * 20_000
 
     def read(source):
-        if isinstance(source, Passage):
+        if isinstance(source, DayText):
             return source.text
         assert sum(it.tokens for it in source.sources) <= (context or 4096) - 1300
         return "".join(map(read, source.sources))
