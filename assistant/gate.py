@@ -170,7 +170,7 @@ class Gate:
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.claim:
                 raise DaywardError("This has been undone.")
-            await self._invoke(tool.claim, json.loads(row["undo"]))
+            await self._invoke(tool, tool.claim, json.loads(row["undo"]))
             with self._db.transaction():
                 self.actions.move(action_id, "done", "done", row["result"], trust=Trust.OWNER)
                 text = f"{row['receipt']}\n\n_Stored as your own words._"
@@ -197,7 +197,7 @@ class Gate:
             tool = self.tools.get(row["tool"])
             if row["state"] != "done" or not tool or not tool.undo:
                 raise DaywardError("This has already been undone.")
-            line = await self._invoke(tool.undo, json.loads(row["undo"]))
+            line = await self._invoke(tool, tool.undo, json.loads(row["undo"]))
             # The line may quote what the action wrote or read.
             receipt = Message(f"↩️ {line}", trust=Trust.of(row["trust"], row["result_trust"]), label="undo")
             with self._db.transaction():
@@ -208,8 +208,10 @@ class Gate:
     def prune(self) -> int:
         return self.actions.prune()
 
-    def _invoke[R](self, function: Callable[..., R], *arguments: Any, **given: Turn | Action) -> R:
-        offered = {"channel": self._channel, **given}
+    def _invoke[R](
+        self, tool: Tool, function: Callable[..., R], *arguments: Any, **given: Turn | Action
+    ) -> R:
+        offered = {**tool.services(self._channel), "channel": self._channel, **given}
         return function(*arguments, **{name: offered[name] for name in keyword_parameters(function)})
 
     def _excerpt(self, text: str) -> str:
@@ -248,14 +250,14 @@ class Gate:
                 request, values, label = own, tool.parse(own), Trust.OWNER
         plan = Plan(json.loads(request))
         if tool.prepare:
-            plan = await self._invoke(tool.prepare, *dict(values).values(), turn=turn)
+            plan = await self._invoke(tool, tool.prepare, *dict(values).values(), turn=turn)
             arguments, choices = to_jsonable_python([plan.arguments, plan.choices])
             plan = replace(plan, arguments=arguments, choices=choices)
         effect = max(tool.effect, plan.effect or tool.effect, key=lambda effect: effect.value)
         verdict = self._verdict(turn, tool, plan, effect, label)
 
         if verdict is Verdict.RUN and effect in (Effect.READ, Effect.FETCH):
-            found = await self._invoke(tool.run, *tool.thaw(json.dumps(plan.arguments)), turn=turn)
+            found = await self._invoke(tool, tool.run, *tool.thaw(json.dumps(plan.arguments)), turn=turn)
             if found.file:
                 self._outbox.put(Message("", file=found.file))
                 turn.files_sent.append(found.file.name)
@@ -283,7 +285,7 @@ class Gate:
         """The call's arguments, cut down to what the owner's own message says."""
         if not tool.own_words or not turn.owner_messages:
             return None
-        own = self._invoke(tool.own_words, json.loads(request), turn=turn)
+        own = self._invoke(tool, tool.own_words, json.loads(request), turn=turn)
         return tool.parse(json.dumps(own)).model_dump_json(exclude_defaults=True) if own else None
 
     def _check_additions(self, turn: Turn, tool: Tool) -> None:
@@ -324,7 +326,9 @@ class Gate:
                 if not tool:
                     raise DaywardError(f"{row['tool']} is no longer available.")
                 turn = Turn(row["turn"], action.at, trust=action.trust)
-                outcome = await self._invoke(tool.run, *tool.thaw(row["arguments"]), action=action, turn=turn)
+                outcome = await self._invoke(
+                    tool, tool.run, *tool.thaw(row["arguments"]), action=action, turn=turn
+                )
             except Exception as error:
                 quotes = isinstance(error, ForeignTextError) or (tool and tool.declaration)
                 failure = (ForeignTextError if quotes else DaywardError)(explain(error))

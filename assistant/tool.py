@@ -208,6 +208,8 @@ class Tool(Declared):
     """If it takes SQL: the tables. A small model then fills in a form, from which code writes the query."""
     max_rounds: int = 0
     """Once it is loaded, a chat turn may take this many rounds of tool calls."""
+    services: Callable[[TurnChannel], dict[str, object]] = lambda channel: {}
+    """For one of the owner's: the services that its functions name, which are filled in for it."""
 
     @property
     def name(self) -> str:

@@ -1,1 +1,1 @@
-"""Workflow files, and the record of their runs. scheduled_tasks/workflows/engine.py takes the steps."""
+"""Workflow files, and the record of their runs. scheduled_tasks/workflows.py takes the steps."""

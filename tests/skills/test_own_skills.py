@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from assistant.tools.skills import own as own_skills
-from assistant.turn import read_prompt
+from assistant.turn import Turn, read_prompt
+from bot.channel import Channel
 from bot.feature import Feature
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
@@ -130,6 +131,71 @@ async def when(day: str) -> Outcome:
 WHEN = Tool(run=when, effect=Effect.ADD, activity="Saying")""")
     await owner.app.recover()
     assert (await use(("when", {"day": "2027-02-01"})))[0] == ["February"]
+
+
+# Every import and name here was in the manual of a release.
+RELEASED = '''
+from datetime import date
+
+from assistant.tool import Effect, Outcome, Plan, Tool
+from services.clock import Clock
+from services.errors import DaywardError
+from services.trust import Trust
+
+
+async def plan(cups: int, *, turn, settings) -> Plan:
+    if cups < 1:
+        raise DaywardError("Count at least one cup.")
+    return Plan({"cups": cups, "day": "2027-01-14"})
+
+
+async def count_tea(cups: int, day: date, *, action, clock: Clock, db, notes, health, memory) -> Outcome:
+    """Count cups of tea."""
+    db.set_state("tea", db.get_state("tea", 0) + cups)
+    return Outcome(f"{cups} cups, {(clock.today() - day).days} day ago", Trust.OWNER, "Counted.", cups)
+
+
+async def uncount(cups: int, *, db, outbox) -> str:
+    db.set_state("tea", db.get_state("tea", 0) - cups)
+    return f"Taken back in {outbox.channel}."
+
+
+TEA = Tool(run=count_tea, prepare=plan, undo=uncount, effect=Effect.ADD, activity="Counting", max_rounds=12)
+'''
+
+
+async def test_a_skill_written_for_a_release_keeps_working(owner, folder, use):
+    (folder / "tea.py").write_text(RELEASED)
+    await owner.app.recover()
+    assert "Count at least one cup." in (await use(("count_tea", {"cups": 0})))[0][0]
+    assert (await use(("count_tea", {"cups": 2})))[0] == ["2 cups, 1 day ago"]
+    assert owner.app.db.get_state("tea") == 2
+    receipt = await owner.app.gate.take_back(owner.app.db.value("SELECT max(id) FROM actions"))
+    assert f"Taken back in {owner.app.outbox.channel}." in receipt.text
+    assert owner.app.db.get_state("tea") == 0
+
+
+@pytest.mark.parametrize(
+    ("parameters", "result", "expected"),
+    [
+        ("channel: str, *, outbox", "f'{channel} {outbox.channel}'", "news dashboard"),
+        ("channel: str, **others", "channel", "news"),
+        ("topic: str = '', *, channel", "channel.outbox.channel", "dashboard"),
+    ],
+)
+async def test_a_skill_names_its_parameters_freely_and_gets_the_turns_channel(
+    owner, folder, parameters, result, expected
+):
+    (folder / "mine.py").write_text(f"""from assistant.tool import Effect, Outcome, Tool
+async def latest({parameters}) -> Outcome:
+    "The latest post."
+    return Outcome({result})
+LATEST = Tool(run=latest, effect=Effect.READ, activity="Reading")""")
+    await owner.app.recover()
+    gate = Channel(owner.app, "dashboard").gate
+    arguments = '{"channel": "news"}' if parameters.startswith("channel") else "{}"
+    outcome = await gate.call(Turn("turn", owner.app.clock.now()), "latest", arguments)
+    assert outcome.text == expected
 
 
 async def test_without_dev_ticks_nothing_can_be_drafted(owner, use):

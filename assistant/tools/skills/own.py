@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -98,31 +98,18 @@ class OwnSkills:
                     if name not in PER_CALL and not any(hasattr(each, name) for each in self._holders()):
                         raise DaywardError(f"{function.__name__} asks for {name}, which is not a service.")
         self.tools[skill] = [
-            self._supplied(_contained(tool, skill)) for tool in tools if self._is_wanted(tool)
+            replace(_contained(tool, skill), services=partial(self._services, tool))
+            for tool in tools
+            if self._is_wanted(tool)
         ]
         self._skills.tools.update({tool.name: tool for tool in self.tools[skill]})
 
-    def _supplied(self, tool: Tool) -> Tool:
-        """The tool with its functions given the services that they name."""
-
-        def supply(function: Callable[..., Any]) -> Callable[..., Any]:
-            signature, wanted = inspect.signature(function), keyword_parameters(function)
-
-            @wraps(function)
-            def supplied(*arguments: Any, channel: TurnChannel, **given: Any) -> Any:
-                holders = [channel, *self._holders()]
-                for name in set(wanted) - given.keys():
-                    given[name] = next(getattr(each, name) for each in holders if hasattr(each, name))
-                return function(*arguments, **given)
-
-            kept = [p for p in signature.parameters.values() if p.name not in wanted or p.name in PER_CALL]
-            channel = inspect.Parameter("channel", inspect.Parameter.KEYWORD_ONLY)
-            vars(supplied)["__signature__"] = signature.replace(parameters=[*kept, channel])
-            return supplied
-
-        functions = {name: getattr(tool, name) for name in ("run", "prepare", "undo", "own_words", "claim")}
-        supplied: dict[str, Any] = {name: supply(each) for name, each in functions.items() if each}
-        return replace(tool, **supplied)
+    def _services(self, tool: Tool, channel: TurnChannel) -> dict[str, object]:
+        """The turn's own channel comes first, so that `outbox` is the one on which the owner waits."""
+        holders = [channel, *self._holders()]
+        functions = filter(None, (tool.run, tool.prepare, tool.undo, tool.own_words, tool.claim))
+        names = {name for function in functions for name in keyword_parameters(function)}
+        return {name: getattr(each, name) for each in holders[::-1] for name in names if hasattr(each, name)}
 
     def _is_wanted(self, tool: Tool) -> bool:
         try:
