@@ -139,13 +139,15 @@ from datetime import date
 
 from assistant.tool import Effect, Outcome, Plan, Tool
 from services.clock import Clock
-from services.errors import DaywardError
+from services.errors import DaywardError, QuotesOthers
 from services.trust import Trust
 
 
 async def plan(cups: int, *, turn, settings) -> Plan:
     if cups < 1:
         raise DaywardError("Count at least one cup.")
+    if cups > 50:
+        raise QuotesOthers("The tea shop says no.")
     return Plan({"cups": cups, "day": "2027-01-14"})
 
 
