@@ -85,7 +85,7 @@ def products_skill(settings: Settings, clock: Clock) -> Skill:
     ) -> Outcome:
         """Find shops' offers for a product and send the owner a price comparison. Name the model, size and
         any budget. Give a two-letter `country` only if it is not the owner's own."""
-        from services.web.offers import Offers, describe, rank
+        from services.web.offers import ProductOffers, describe, rank
 
         home = country or settings.shopping_country
         market = await asyncio.to_thread(find_market, home, clock.zone().key, clock.today())
@@ -93,7 +93,7 @@ def products_skill(settings: Settings, clock: Clock) -> Skill:
         product = " ".join(ADDRESS.sub(" ", product).split())
         inner = replace(turn, inputs=[], loaded_tools=set(), show=lambda draft: None)
         task = f"Country: {market.country} ({market.code}), paying in {market.currency}\nProduct: {product}"
-        found = await channel.runner.ask_for(PRODUCT_SEARCH, inner, task, Offers)
+        found = await channel.runner.ask_for(PRODUCT_SEARCH, inner, task, ProductOffers)
         offers = rank(
             [offer for offer in found.offers if holds_url(offer.url, inner.inputs)], market.currency
         )

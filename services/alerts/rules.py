@@ -52,7 +52,7 @@ class Signal:
 
 
 @dataclass(frozen=True)
-class Rule:
+class AlertRule:
     name: str
     title: str
     test: Callable[[RuleInputs], Signal | None]
@@ -213,9 +213,9 @@ def _when(day: date, readings: RuleInputs) -> str:
 
 
 RULES = (
-    Rule("hrv_falling", "HRV is down", hrv_falling),
-    Rule("resting_hr_up", "Resting heart rate is up", resting_hr_up),
-    Rule("sleep_debt", "Sleep debt", sleep_debt),
-    Rule("stress_spike", "Stress spike", stress_spike),
-    Rule("watch_silent", "The watch stopped syncing", watch_silent),
+    AlertRule("hrv_falling", "HRV is down", hrv_falling),
+    AlertRule("resting_hr_up", "Resting heart rate is up", resting_hr_up),
+    AlertRule("sleep_debt", "Sleep debt", sleep_debt),
+    AlertRule("stress_spike", "Stress spike", stress_spike),
+    AlertRule("watch_silent", "The watch stopped syncing", watch_silent),
 )

@@ -37,7 +37,7 @@ class ArchivedChat:
     messages: list[ArchivedMessage]
 
 
-class _File(Database):
+class _ArchiveDatabase(Database):
     def _migrate(self) -> None:
         version = self.value("PRAGMA user_version")
         if version > 2:
@@ -71,7 +71,7 @@ class Archive:
 
     @cached_property
     def db(self) -> Database:
-        return _File(self._path)
+        return _ArchiveDatabase(self._path)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -54,7 +54,7 @@ WORKOUT_MEASURES = {
 _PLAIN_NAMES = {"hrv": "heart rate variability", "resting_hr": "resting heart rate"}
 
 
-class Condition(BaseModel):
+class DayCondition(BaseModel):
     measure: str
     comparison: Comparison
     value: float
@@ -66,7 +66,7 @@ class QuestionForm(BaseModel):
     measure: str
     calculate: Calculation
     workout: str | None = None
-    only_if: Condition | None = None
+    only_if: DayCondition | None = None
     last: int | None = None
     """Only so many of the most recent days or workouts."""
     from_the_start: bool = False
@@ -89,7 +89,7 @@ def workout_kinds(tables: dict[str, Outline]) -> dict[str, str]:
     return {spoken(kind): kind for kind in choices_of(tables[WORKOUTS].columns["kind"])}
 
 
-def _in_unit_of(measure: Measure, condition: Condition) -> float:
+def _in_unit_of(measure: Measure, condition: DayCondition) -> float:
     unit = condition.unit or ("minutes" if measure.unit == "hours" and condition.value > 24 else "")
     for scale in _SCALES:
         if unit in scale and measure.unit in scale:

@@ -1,4 +1,4 @@
-"""Offers that a model has read off the web: code compares and words them."""
+"""ProductOffers that a model has read off the web: code compares and words them."""
 
 from decimal import Decimal
 from urllib.parse import quote, urlsplit
@@ -26,7 +26,7 @@ class Offer(BaseModel):
         return Decimal(str(self.price)) + Decimal(str(max(0, self.shipping or 0)))
 
 
-class Offers(BaseModel):
+class ProductOffers(BaseModel):
     offers: list[Offer]
 
 
