@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import batched
 
 from assistant.tools.reviews import FIGURES, SAVE, START, Reviewer, ReviewTools, Storyteller
-from bot.command import Command, Invocation, Reply, Tap
+from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.feature import Feature
 from scheduled_tasks.reviews import review_jobs
@@ -36,12 +36,15 @@ class ReviewsFeature(Feature):
         )
         tools = ReviewTools(self.reviewer, core.clock, core.skills.is_on)
         commands: list[Command | Tap] = [
-            Command("review", "Look back on a week, month or year", self.review, takes_text=True),
+            Command(
+                "review", "Look back on a week, month or year", self.review, takes_text=True, in_menu=True
+            ),
             Tap(SAVE, self.review),
             Tap(START, self.start, once=True),
             Tap(FIGURES, self.figures_only),
         ]
         super().__init__(
+            purpose=Purpose.FINDINGS,
             skills=[tools.skill()],
             commands=commands,
             jobs=review_jobs(self.reviewer, core.clock),
