@@ -87,11 +87,12 @@ def setup(core: Core) -> Feature:
         core.outages.clear(PORT_OUTAGE)
 
     if not (port := core.settings.dashboard_port):
-        return Feature(purpose=Purpose.FINDINGS, recovery=[clear_outage])
+        return Feature(recovery=[clear_outage])
     from bot.dashboard.keys import Keys
 
     dashboard = Dashboard(core, port, Keys(core.db, core.clock))
     return Feature(
+        purpose=Purpose.FINDINGS,
         commands=[
             Command("dashboard", "Get a link to the dashboard", dashboard.send_link),
             Tap("dashboard_out", dashboard.sign_out),
