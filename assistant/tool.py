@@ -258,6 +258,9 @@ class Tool(Declared):
             del schema["properties"][name]
         for parameter in schema["properties"].values():
             parameter.pop("format", None)
+            if {"type": "string"} in parameter.get("anyOf", ()):  # The listed words are only examples.
+                parameter["type"] = "string"
+                del parameter["anyOf"]
         return schema
 
     def text_of(self, arguments: str) -> str:
