@@ -13,6 +13,7 @@ from assistant.turn import Profile, Turn
 from config import Settings
 from services.charts.drawing import try_to_draw
 from services.core import Clock, DaywardError, Unavailable, counted, explain, literal
+from services.core.day_words import MONTHS
 from services.core.outbox import Button, Message
 from services.core.usage import Usage
 from services.reviews.pages import ReviewPages
@@ -37,7 +38,8 @@ SUMMARY, STORY = Profile("reviews_summary", background=True), Profile("reviews_s
 START, FIGURES, SAVE = "review_start", "review_figures", "review"
 MAX_CALLS_IN_A_TURN, TOKENS_A_LINE = 4, 55
 _ASKS_FOR_REVIEW = re.compile(
-    r"(?i)\b(?:summar|sum up|review|recap|look back|how (?:was|has|did)).{0,40}\b(?:week|month|year|20\d\d)\b"
+    r"(?i)\b(?:(?:summar|sum up|review|recap|look back).{0,40}|how (?:was|has|did) (?:my |the |this |last )*)"
+    rf"\b(?:week|month|year|20\d\d|{'|'.join(MONTHS)})\b"
 )
 
 
