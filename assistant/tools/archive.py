@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from assistant.tool import Effect, Outcome, Skill, Tool
+from assistant.tools.search_results import search_outcome
 from services.archive.search import KIND
 from services.archive.store import Archive, speaker
 from services.core import Trust
@@ -57,13 +58,16 @@ def archive_skill(index: Index, archive: Archive) -> Skill:
         page: Number = 1,
     ) -> Outcome:
         """Search the conversations that the owner imported from ChatGPT, Claude or transcripts. Without a
-        query, list the newest. With `conversation`, read its `message` and those around it."""
+        query, list the newest. With `conversation`, read its `message` and those around it. The
+        query may hold show:all, show:newest or show:oldest."""
         if conversation:
             return await _open(conversation, message, page, archive)
         period = period_between(date_from, date_to)
         if query.strip():
-            hits = await index.find(query, MAX_FOUND, Scope((KIND,), period=period))
-            return _outcome([f"[{hit.key}, {hit.day or 'undated'}]\n{hit.text}" for hit in hits])
+            results = await index.look_up(query, MAX_FOUND, Scope((KIND,), period=period))
+            if not results.hits:
+                return _outcome([])
+            return search_outcome(results, lambda hit: f"{hit.key}, {hit.day or 'undated'}")
         rows = await asyncio.to_thread(archive.newest, period, LISTED + 1, LISTED * (page - 1))
         more = [f"More on page {page + 1}."] * (len(rows) > LISTED)
         return _outcome([*map(_described, rows[:LISTED]), *more], "\n")

@@ -2,7 +2,7 @@ import asyncio
 from datetime import date
 
 from assistant.tool import Effect, Outcome, Skill, Tool
-from services.core import Trust, shorten
+from assistant.tools.search_results import search_outcome
 from services.core.corpus import Hit
 from services.memory.fact import Fact
 from services.memory.store import Memory
@@ -10,7 +10,6 @@ from services.search.index import Index
 from services.search.scope import Scope, period_between
 
 MAX_RESULTS = 20
-BUDGET_CHARACTERS = 6_000
 
 
 def _heading(hit: Hit, facts: dict[str, Fact]) -> str:
@@ -20,25 +19,21 @@ def _heading(hit: Hit, facts: dict[str, Fact]) -> str:
         parts = ["fact", days and f"said {days}", fact.sources]
     else:
         parts = [hit.kind, hit.path or ("" if hit.kind.endswith("chat") else hit.key), str(hit.day or "")]
-    return f"[{', '.join(filter(None, parts))}]"
+    return ", ".join(filter(None, parts))
 
 
 def search_skill(index: Index, memory: Memory) -> Skill:
     async def semantic_search(
         query: str, limit: int = 5, date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
-        """Search their notes, facts and past chats. #tag or folder:Name narrows it."""
-        period = period_between(date_from, date_to)
-        hits = await index.find(query, max(1, min(limit, MAX_RESULTS)), Scope(period=period))
-        if not hits:
+        """Search their notes, facts and past chats. Takes #tag, folder:Name, show:all/newest/oldest."""
+        scope = Scope(period=period_between(date_from, date_to))
+        results = await index.look_up(query, max(1, min(limit, MAX_RESULTS)), scope)
+        if not results.hits:
             return Outcome("Nothing was found.")
-        facts = await asyncio.to_thread(memory.findable) if any(hit.kind == "fact" for hit in hits) else {}
-        share = BUDGET_CHARACTERS // len(hits)
-        passages = [f"{_heading(hit, facts)}\n{shorten(hit.text, share)}" for hit in hits]
-        if any(len(hit.text) > share for hit in hits):
-            passages.append("(… marks a cut. A lower limit gives whole passages.)")
-        paths = tuple(dict.fromkeys(hit.path for hit in hits if hit.path))
-        return Outcome("\n\n".join(passages), Trust.of(*(hit.trust for hit in hits)), paths=paths)
+        has_facts = any(hit.kind == "fact" for hit in results.hits)
+        facts = await asyncio.to_thread(memory.findable) if has_facts else {}
+        return search_outcome(results, lambda hit: _heading(hit, facts))
 
     tool = Tool(semantic_search, Effect.READ, "Searching", always_loaded=True)
     return Skill("semantic_search", [tool])

@@ -9,7 +9,7 @@ from bot.cli.table import cli
 from services.core import Unavailable
 
 if TYPE_CHECKING:
-    from services.core.corpus import Hit
+    from services.search.results import SearchResults
 
 
 @cli.command("index")
@@ -40,7 +40,7 @@ async def search(
     limit: Annotated[int, typer.Option("--limit", min=1, help="The most results for a query.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Search your notes, facts and chats."""
+    """Search your notes, facts and chats. Add show:all, show:newest or show:oldest for lines by date."""
     index = open_app().index
     _warn((await index.refresh()).deferred)
     looked = time.monotonic()
@@ -52,7 +52,7 @@ async def search(
         # A run of queries looks at the vault every five seconds.
         index.watched = time.monotonic() - looked < 5
         asked = line.strip().lstrip("\ufeff")
-        _show(asked, await index.find(asked, limit) if asked else [], as_json)
+        _show(asked, await index.look_up(asked, limit), as_json)
         looked = looked if index.watched else time.monotonic()
 
 
@@ -61,16 +61,16 @@ def _warn(deferred: list[str]) -> None:
         progress(f"Left for later: {len(deferred)}. {deferred[0]}")
 
 
-def _show(query: str, hits: "list[Hit]", as_json: bool) -> None:
+def _show(query: str, found: "SearchResults", as_json: bool) -> None:
+    hits = found.hits
     if as_json:
         results = [
             {"path": hit.path or hit.key, "kind": hit.kind, "text": hit.text, "score": round(hit.score, 4)}
             for hit in hits
         ]
-        print_json({"query": query, "results": results})
+        print_json({"query": query, "results": results, "more": found.more_than(hits)})
         return
     for hit in hits:
         typer.secho(hit.path or f"{hit.kind}, {hit.day or hit.key}", bold=True)
         typer.echo(f"{hit.text}\n")
-    if not hits:
-        typer.echo("Nothing was found.")
+    typer.echo(found.footer(hits) if hits else "Nothing was found.")

@@ -20,28 +20,35 @@ from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
+WAYS = {"all": "Every line", "newest": "Newest", "oldest": "Oldest"}
 
 
 def setup(core: Core, memory: Memory) -> Feature:
     async def search_obsidian(call: Invocation) -> Message | str:
         if not call.text.strip():
             return (
-                "Say what to find: `/search_obsidian dentist last March`. `#tag` or `folder:Name` narrows it."
+                "Say what to find: `/search_obsidian dentist last March`. `#tag` or `folder:Name` narrows it,"
+                " and `show:all`, `show:newest` or `show:oldest` lists the lines that hold the words."
             )
         in_vault = tuple(kind for kind, corpus in core.index.corpora.items() if corpus.in_vault)
         best: dict[str, Hit] = {}
         # The passages of one long note can fill the first search.
         for limit in (8 * SHOWN_NOTES, MAX_HITS):
-            hits = await core.index.find(call.text, limit, Scope(in_vault))
-            for hit in hits:
+            results = await core.index.look_up(call.text, limit, Scope(in_vault))
+            if results.show == "all" and results.lines:
+                return results.for_owner()
+            for hit in results.hits:
                 if hit.path and len(best) < SHOWN_NOTES:
                     best.setdefault(hit.path, hit)
-            if len(best) == SHOWN_NOTES or len(hits) < limit:
+            if len(best) == SHOWN_NOTES or len(results.hits) < limit:
                 break
         parts = [
             f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
             for number, hit in enumerate(best.values(), 1)
         ] or ["Nothing was found."]
+        more = results.more_than(list(best.values()))
+        if more:
+            parts.append(f"_{literal(results.count())} Not shown here: {more:,}._")
         if core.index.model and best and not core.index.by_meaning:
             parts.append("_Found by words alone, as the search model is not loaded yet._")
         elif waiting := await core.index.unembedded():
@@ -50,6 +57,9 @@ def setup(core: Core, memory: Memory) -> Feature:
             (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", short_hash(path)),)
             for number, path in enumerate(best, 1)
         )
+        if more:
+            ways = (Button(label, "search_again", f"show:{way} {call.text}") for way, label in WAYS.items())
+            buttons += (tuple(ways),)
         return Message("\n\n".join(parts), buttons, Trust.FOREIGN)
 
     async def show_note(call: Invocation) -> Message:
@@ -78,6 +88,7 @@ def setup(core: Core, memory: Memory) -> Feature:
         skills=[search_skill(core.index, memory)],
         commands=[
             Command("search_obsidian", "Search your notes", search_obsidian, takes_text=True, in_menu=True),
+            Tap("search_again", search_obsidian),
             Tap("show_note", show_note),
         ],
         jobs=SearchJobs(core.index, core.vault, core.outbox, core.each(lambda it: it.vault_watchers)).jobs(),

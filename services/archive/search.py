@@ -5,18 +5,20 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from datetime import date
 from functools import partial
+from itertools import batched
 
 from services.archive.store import MAX_SUMMARIES, Archive, speaker, within
 from services.core import Period, Trust
 from services.core.corpus import Corpus, Document, Hit
 from services.search.passages import passages
-from services.search.terms import split_words
+from services.search.terms import MIN_PREFIX_CHARACTERS, AllWords, may_go_on, split_words
 
 KIND = "archive"
 _MAX_WORDS = 32
 _COMMON = 20_000
 _MIN_CANDIDATES = 30
-_MAX_ENDING_CHARACTERS, _MIN_STEM_CHARACTERS = 2, 4
+_MESSAGES_PER_READ = 500
+_MAX_ENDING_CHARACTERS = 2
 
 
 def search(query: str, limit: int, period: Period | None, *, archive: Archive) -> list[Hit]:
@@ -44,10 +46,18 @@ def search(query: str, limit: int, period: Period | None, *, archive: Archive) -
     return sorted((_hit(row, worth) for row in rows), key=lambda hit: -hit.score)[:limit]
 
 
+def lines(query: str, period: Period | None, *, archive: Archive) -> Iterator[Hit]:
+    wanted, terms = AllWords(query), [f'"{word}"' + "*" * may_go_on(word) for word in split_words(query)]
+    found = archive.all("SELECT rowid FROM words WHERE words MATCH ?", " AND ".join(terms)) if terms else []
+    for batch in batched((row[0] for row in found), _MESSAGES_PER_READ, strict=False):
+        among = ", ".join(map(str, batch))
+        for message in archive.all(f"SELECT * FROM messages WHERE id IN ({among}) AND {within(period)}"):
+            yield from (_part_of(message, line, 1) for line in wanted.lines_of(message["text"]))
+
+
 def _stem(word: str) -> str | None:
     """What is left of a word in most of its forms, in any language that inflects by endings."""
-    is_long = len(word) >= _MIN_STEM_CHARACTERS and not word.isdigit()
-    return word[: max(_MIN_STEM_CHARACTERS, len(word) - _MAX_ENDING_CHARACTERS)] if is_long else None
+    return word[: max(MIN_PREFIX_CHARACTERS, len(word) - _MAX_ENDING_CHARACTERS)] if may_go_on(word) else None
 
 
 def _forms(word: str) -> str:
@@ -67,9 +77,13 @@ def _hit(message: sqlite3.Row, worth: dict[str, float]) -> Hit:
 
     pieces = [passage.text for passage in passages(message["text"], Trust.FOREIGN)] or [message["text"]]
     text = max(pieces, key=overlap)
+    return _part_of(message, text, overlap(text))
+
+
+def _part_of(message: sqlite3.Row, text: str, overlap: float) -> Hit:
     key = f"conversation {message['conversation']}, message {message['number']} ({speaker(message)})"
     day = date.fromisoformat(message["day"]) if message["day"] else None
-    return Hit(key, KIND, "", text, overlap(text), None, day, Trust.FOREIGN, overlap(text))
+    return Hit(key, KIND, "", text, overlap, None, day, Trust.FOREIGN, overlap)
 
 
 def archive_corpus(archive: Archive) -> Corpus:
@@ -83,4 +97,9 @@ def archive_corpus(archive: Archive) -> Corpus:
                     f"conversation {row['id']}, summary", row["summary"], day=day, names=(row["title"],)
                 )
 
-    return Corpus(kind=KIND, documents=documents, search=partial(search, archive=archive))
+    return Corpus(
+        kind=KIND,
+        documents=documents,
+        search=partial(search, archive=archive),
+        lines=partial(lines, archive=archive),
+    )

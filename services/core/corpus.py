@@ -57,6 +57,8 @@ class Corpus(Declared):
 
     Only a search that someone asked for calls it. A hit's score is its `overlap`.
     """
+    lines: "Callable[[str, Period | None], Iterable[Hit]] | None" = None
+    """With `search`: a hit for every line that holds all of the query's words."""
     apart: bool = False
     """Found only by a search for this kind alone."""
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 from config import Settings
 from services.core import Clock, DaywardError, Unavailable, explain
@@ -18,10 +18,12 @@ from services.core.child import Progress
 from services.core.corpus import Corpus, Document, Hit, LazyDocument
 from services.core.outages import Outages
 from services.core.tasks import spawn
+from services.search.lines import matching_lines
 from services.search.model import Model, uses_model
 from services.search.ranking import CANDIDATES, blend, match_words, rank
 from services.search.reconcile import ReconcileCounts, reconcile
-from services.search.scope import Scope, named_period, take_operators, take_recent_period
+from services.search.results import MAX_LINES, SearchResults, date_order, take_show
+from services.search.scope import Scope, take_named_period, take_operators, take_recent_period
 from services.search.store import FORMAT, Store, is_damage
 from services.vault.files import Vault
 
@@ -138,6 +140,40 @@ class Index:
             if self._replacements == before:
                 return hits
 
+    async def look_up(self, query: str, limit: int, scope: Scope = Scope()) -> SearchResults:  # noqa: B008
+        """`find`, with the lines that hold all the words. `show:all` or an order in the query lists those."""
+        query, show = take_show(query)
+        hits, lines = await self.find(query, limit, scope), await self._lines(query, scope)
+        lines.sort(key=lambda line: date_order(line.day, show))
+        if show != "best":
+            listed = lines if show == "all" else lines[:limit]
+            hits = listed or sorted(hits, key=lambda hit: date_order(hit.day, show))
+        return SearchResults(hits, lines, show)
+
+    async def _lines(self, query: str, given: Scope) -> list[Hit]:
+        wording, scope = await self._take_operators(_clean(query), given)
+        wording = wording or " ".join(scope.tags)
+        for take in (take_recent_period, take_named_period):
+            rest, period = take(wording, self._clock.today())
+            if rest and period and not scope.period:
+                wording, scope = rest, replace(scope, period=period)
+        corpora = [each for kind, each in self.corpora.items() if not each.apart or scope.kinds == (kind,)]
+
+        def read(store: Store) -> list[Hit]:
+            is_private, kinds = self._vault.privacy_test(), {each.kind for each in corpora}
+            found = chain(
+                matching_lines(store, wording, scope),
+                *(
+                    it.lines(wording, scope.period)
+                    for it in corpora
+                    if it.lines and scope.takes_all_of(it.kind)
+                ),
+            )
+            open_ = (hit for hit in found if hit.kind in kinds and not (hit.path and is_private(hit.path)))
+            return list(islice(open_, MAX_LINES))
+
+        return await self._use(read)
+
     @property
     def by_meaning(self) -> bool:
         return bool(self.model and self._opened and self.model.serves(self._opened))
@@ -151,11 +187,15 @@ class Index:
             assert self._opened
             self.model.wake(self._opened)
 
-    async def _narrowed(self, query: str, limit: int, given: Scope) -> list[Hit]:
+    async def _take_operators(self, query: str, given: Scope) -> tuple[str, Scope]:
         wording, scope = take_operators(query, given)
         # What only looks like a tag, such as #include, is a word.
         if scope.tags and not await self._use(lambda store: store.holds(Scope(tags=scope.tags))):
-            wording, scope = query, replace(scope, tags=given.tags)
+            return query, replace(scope, tags=given.tags)
+        return wording, scope
+
+    async def _narrowed(self, query: str, limit: int, given: Scope) -> list[Hit]:
+        wording, scope = await self._take_operators(query, given)
         rest, period = take_recent_period(wording, self._clock.today())
         if period and not scope.period:
             # With nothing else to look for, the year finds every note that is dated in it.
@@ -177,7 +217,7 @@ class Index:
         if not query or limit < 1:
             return []
         today = self._clock.today()
-        favoured = named_period(query, today) or take_recent_period(query, today)[1]
+        favoured = take_named_period(query, today)[1] or take_recent_period(query, today)[1]
         asked = None
         if self.model and self.by_meaning:
             asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, timeout))

@@ -94,10 +94,12 @@ def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:
     return query, None
 
 
-def named_period(query: str, today: date) -> Period | None:
-    """The day or month that the query spells out, as in 2026-03-08 or March 2026."""
-    periods = (_period(piece, today) for piece in find_pieces(query) if "year" in piece.values)
-    return next(filter(None, periods), None)
+def take_named_period(query: str, today: date) -> tuple[str, Period | None]:
+    """The same for a day or month that the query spells out, as in 2026-03-08 or March 2026."""
+    for piece in find_pieces(query):
+        if "year" in piece.values and (period := _period(piece, today)):
+            return f"{query[: piece.start]}{query[piece.end :]}".strip(), period
+    return query, None
 
 
 def _period(piece: Piece, today: date) -> Period | None:

@@ -22,6 +22,7 @@ _WORD = regex.compile(
 _OPTIONAL_MARKS = regex.compile(r"[\p{Inherited}\u0591-\u05c7\u0640]")
 _PLAIN_LETTERS = str.maketrans("łđøıħ", "ldoih")
 _SHORT_WORD = 6
+MIN_PREFIX_CHARACTERS = 4
 _ASCII_TOKEN = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 
 
@@ -57,6 +58,41 @@ def weighted_terms(query: str) -> dict[str, float]:
     return weights
 
 
+class AllWords:
+    """Tells the lines that hold every word of a query, whatever the case and accents.
+
+    A word of four letters or more may go on, as "plum" does in "plums".
+    """
+
+    def __init__(self, query: str) -> None:
+        self._words = list(dict.fromkeys(_words(query)))
+
+    def terms(self) -> list[str]:
+        """Those that such a line has in the index."""
+        found = []
+        for word in self._words:
+            own = _terms_of(word).split()
+            is_whole = word.isdigit() or _UNSPACED.match(word)
+            found += own if is_whole else own[1 : -1 if may_go_on(_plain(word)) else None] or own
+        return found
+
+    def lines_of(self, text: str) -> list[str]:
+        return [line.strip() for line in text.splitlines() if self._words and self._holds(line)]
+
+    def _holds(self, line: str) -> bool:
+        if line.isascii() and not all(_plain(word) in line.lower() for word in self._words):
+            return False
+        held = f" {' '.join(map(_plain, _words(line)))} "
+        return all(
+            (plain if _UNSPACED.match(plain) else f" {plain}" if may_go_on(plain) else f" {plain} ") in held
+            for plain in map(_plain, self._words)
+        )
+
+
+def may_go_on(word: str) -> bool:
+    return len(word) >= MIN_PREFIX_CHARACTERS and not word.isdigit()
+
+
 def _words(text: str) -> list[str]:
     found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", ""))
     return found
@@ -81,6 +117,7 @@ def _whole(word: str) -> str:
     return _terms_of(word) if _UNSPACED.match(word) else _plain(word)
 
 
+@lru_cache(4096)
 def _plain(word: str) -> str:
     return str(_OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word))).translate(_PLAIN_LETTERS)
 

@@ -31,7 +31,7 @@ from services.paint.canvas import SIZE, _read_row
 from services.reminders.offers import offers_for
 from services.reminders.readings import readings
 from services.search.passages import passages
-from services.search.scope import Scope, named_period, take_operators, take_recent_period
+from services.search.scope import Scope, take_named_period, take_operators, take_recent_period
 from services.speech.speaker import sayable
 from services.vault.links import links_in
 from services.vault.markup import entry_text, tidy_text
@@ -164,7 +164,7 @@ def table(text):
 def search_scope(text):
     rest, scope = take_operators(text, Scope())
     keeps(text, rest + "".join(scope.tags + scope.folders))
-    scope.condition(), named_period(text, TODAY)
+    scope.condition(), take_named_period(text, TODAY)[1]
     keeps(text, take_recent_period(text, TODAY)[0])
 
 

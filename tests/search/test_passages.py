@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from services.core import Period, Trust
 from services.search.passages import SIZE, passages
-from services.search.scope import named_period, take_recent_period
+from services.search.scope import take_named_period, take_recent_period
 from services.vault.layout import DailyNoteLayout
 from services.vault.markup import entry_text
 from services.vault.note_details import describe_note
@@ -86,5 +86,5 @@ def test_broken_frontmatter_keeps_the_properties_that_can_be_read():
 )
 def test_times_in_a_query(phrase, first, last):
     today = date(2027, 1, 15)
-    period = named_period(phrase, today) or take_recent_period(phrase, today)[1]
+    period = take_named_period(phrase, today)[1] or take_recent_period(phrase, today)[1]
     assert period == Period(date.fromisoformat(first), date.fromisoformat(last))

@@ -206,7 +206,7 @@ async def test_search_obsidian_has_buttons_that_show_the_note(owner, write):
     )
     [results] = await owner.command("/search_obsidian plums")
     assert "*Plums* [x](y)" in shown(results)
-    buttons = {button.label[3:7]: button for [button] in results.buttons}
+    buttons = {button.label[3:7]: button for [button] in results.buttons[:-1]}
     assert all(len(f"{button.action}:{button.argument}".encode()) <= 64 for button in buttons.values())
     [note] = await owner.tap(results, buttons["Bard"].label)
     assert "And pears." in shown(note)
@@ -221,7 +221,7 @@ async def test_a_long_note_leaves_the_others_their_places_in_the_list(owner, wri
     visits = "".join(f"# Visit {number}\nThe dentist looked at tooth {number}.\n\n" for number in range(120))
     write({f"{name}.md": "Call the dentist." for name in "abc"} | {"teeth.md": visits})
     [results] = await owner.command("/search_obsidian dentist")
-    assert {button.label[3:] for [button] in results.buttons} == {"a", "b", "c", "teeth"}
+    assert {button.label[3:] for [button] in results.buttons[:-1]} == {"a", "b", "c", "teeth"}
 
 
 async def test_a_kind_that_is_kept_apart_takes_no_places(owner, write, found):

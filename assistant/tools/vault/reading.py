@@ -3,14 +3,16 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from assistant.tool import Effect, Outcome, Skill, Tool
+from assistant.tools.search_results import SENT_IN_FULL
 from assistant.transcript import mark_foreign
-from services.core import Clock, Trust, instant
+from services.core import Clock, Trust, counted, instant
+from services.search.results import Show, date_order, listing, tally
 from services.vault.files import folded
 from services.vault.links import links_in
 from services.vault.note import without_foreign
@@ -81,6 +83,20 @@ def _details(path: str, view: VaultView, clock: Clock) -> Outcome:
     return _outcome([_Line("\n".join(lines), found, view.trust(found, text))])
 
 
+def _matches(view: VaultView, path: str, note: str, wanted: str) -> list[_Line]:
+    if wanted not in folded(note):
+        return []
+    own = without_foreign(note, stub="") if view.is_daily(path) else note
+    own_lines, own_trust, trust = set(own.splitlines()), view.trust(path, own), view.trust(path, note)
+    lines = [line for line in note.splitlines() if wanted in folded(line)] or [""]  # It may span lines.
+    return [_Line(line, path, own_trust if line in own_lines else trust) for line in lines]
+
+
+def _excerpt(line: _Line, wanted: str) -> _Line:
+    start = max(folded(line.text).find(wanted) - HIT_CHARACTERS // 2, 0)
+    return line._replace(text=f"{line.path}: {line.text[start : start + HIT_CHARACTERS]}")
+
+
 @dataclass
 class VaultReadingTools:
     new_view: Callable[[], VaultView]
@@ -105,23 +121,36 @@ class VaultReadingTools:
         remark = f"It goes on at offset {end}, of {len(text)}." if len(text) > end else ""
         return _outcome([_Line(f"{found}\n\n{text[start:end]}", found, view.trust(found, text))], remark)
 
-    def search_vault(self, text: str = "", folder: str = "", offset: int = 0) -> Outcome:
-        """Find the vault notes whose path or lines hold this exact text, in any letter case. Without a text,
-        list the files and subfolders of `folder`, by default the root. `offset` skips entries."""
+    def search_vault(self, text: str = "", folder: str = "", offset: int = 0, show: Show = "best") -> Outcome:
+        """Find the vault notes whose path or lines hold this exact text, in any letter case. show=all: every
+        line, which the owner is sent too. Without a text, list the files and subfolders of `folder`, by
+        default the root. `offset` skips entries."""
         view = self.new_view()
         if not (wanted := folded(text.strip())):
             return _contents(folder, offset, view)
-        found = []
-        for path, note in view.texts(folder):
-            if wanted in folded(path) or wanted in folded(note):
-                own = without_foreign(note, stub="") if view.is_daily(path) else note
-                read = own if wanted in folded(own) or wanted not in folded(note) else note
-                line = next((line for line in read.splitlines() if wanted in folded(line)), "")
-                start = max(folded(line).find(wanted) - HIT_CHARACTERS // 2, 0)
-                found.append(
-                    _Line(f"{path}: {line[start : start + HIT_CHARACTERS]}", path, view.trust(path, read))
-                )
-        return _listing(view, found[max(offset, 0) :], MAX_HITS)
+        notes = [(path, _matches(view, path, note, wanted)) for path, note in view.texts(folder)]
+        notes = [(path, lines) for path, lines in notes if lines or wanted in folded(path)]
+        if not notes:
+            return _listing(view, [], MAX_HITS)
+        days = {path: view.day_of(path) for path, _ in notes}
+        if show != "best":
+            notes.sort(key=lambda note: date_order(days[note[0]], show))
+        every = [line for _, lines in notes for line in lines]
+        count = f"In all: {counted(len(notes), 'note')}, {tally([days[line.path] for line in every])}."
+        # The owner's own line stands for its note if there is one, as that taints nothing.
+        firsts = [
+            min(
+                lines, key=lambda line: line.trust is Trust.FOREIGN, default=_Line("", path, view.trust(path))
+            )
+            for path, lines in notes
+        ]
+        found = [_excerpt(line, wanted) for line in (every if show == "all" and every else firsts)]
+        outcome = _listing(view, found[max(offset, 0) :], MAX_HITS)
+        if show != "all" or offset > 0 or not every:
+            return replace(outcome, text=f"{outcome.text}\n{count}")
+        sent = listing(count, (f"{line.path}: {line.text}" for line in every))
+        told = f"{outcome.text}\n{count} {SENT_IN_FULL}"
+        return replace(outcome, text=told, receipt=sent.text, file=sent.file, receipt_trust=sent.trust)
 
     def skill(self) -> Skill:
         tools = [

@@ -1,0 +1,32 @@
+"""A search's results, worded for the model."""
+
+from collections.abc import Callable
+
+from assistant.tool import Outcome
+from services.core import Trust, shorten
+from services.core.corpus import Hit
+from services.search.results import SearchResults, is_weak
+
+BUDGET_CHARACTERS = 6_000
+MAX_LISTED = 40
+SENT_IN_FULL = "The owner has been sent them all, so give the count and do not list them."
+
+
+def search_outcome(results: SearchResults, heading: Callable[[Hit], str]) -> Outcome:
+    hits = results.hits[:MAX_LISTED]
+    share = BUDGET_CHARACTERS // len(hits)
+    parts = [f"[{heading(hit)}{', weak match' * is_weak(hit)}]\n{shorten(hit.text, share)}" for hit in hits]
+    remarks = [results.footer(hits)]
+    if any(len(hit.text) > share for hit in hits):
+        remarks.append("… marks a cut. Fewer results come whole.")
+    if all(map(is_weak, hits)):
+        remarks.append("All are weak: what was asked for is probably not recorded.")
+    sent = results.for_owner() if results.show == "all" and results.lines else None
+    return Outcome(
+        "\n\n".join([*parts, f"({' '.join(remarks + [SENT_IN_FULL] * bool(sent))})"]),
+        Trust.of(*(hit.trust for hit in hits)),
+        sent.text if sent else None,
+        file=sent.file if sent else None,
+        paths=tuple(dict.fromkeys(hit.path for hit in hits if hit.path)),
+        receipt_trust=Trust.FOREIGN,
+    )
