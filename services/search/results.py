@@ -38,9 +38,11 @@ class SearchResults:
         if not self.lines:
             return "No line holds all these words, so these are the closest passages, and no count."
         kinds = dict.fromkeys(line.kind for line in self.lines)
-        parts = [f"{kind}: {tally([it.day for it in self.lines if it.kind == kind])}" for kind in kinds]
+        parts = [
+            tally([it.day for it in self.lines if it.kind == kind], kind.replace("_", " ")) for kind in kinds
+        ]
         stopped = " Counting stopped there, so there may be more." * (len(self.lines) == MAX_LINES)
-        return f"With all these words, by kind: {'; '.join(parts)}.{stopped}"
+        return f"With all these words: {'; '.join(parts)}.{stopped}"
 
     def footer(self, shown: Sequence[Hit]) -> str:
         if not (more := self.more_than(shown)):
@@ -72,9 +74,9 @@ def is_weak(hit: Hit) -> bool:
     return hit.overlap < MIN_OVERLAP and (hit.similarity or 0) < MIN_SIMILARITY
 
 
-def tally(days_of_lines: Sequence[date | None]) -> str:
+def tally(days_of_lines: Sequence[date | None], kind: str = "") -> str:
     days = sorted(set(filter(None, days_of_lines)))
-    lines = counted(len(days_of_lines), "line", grouped=True)
+    lines = counted(len(days_of_lines), f"{kind} line".strip(), grouped=True)
     if not days:
         return lines
     undated = f", and {none:,} undated" if (none := days_of_lines.count(None)) else ""

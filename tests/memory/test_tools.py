@@ -98,7 +98,9 @@ async def test_facts_can_be_ended_listed_searched_and_read_in_the_life_context(o
         "Health and Well-being:\n- Smokes a pipe (no longer true since 2027-01-15)"
     ]
     await call("semantic_search", query="Acme")
-    assert model.requests[-1].tool_results == ["[fact, said 2027-01-15, chat 2027-01-15]\nWorks at Acme"]
+    assert model.requests[-1].tool_results == [
+        "[fact, said 2027-01-15, chat 2027-01-15]\nWorks at Acme\n\n(With all these words: 1 fact line.)"
+    ]
     owner.time.advance(days=30)
     context = await owner.app.life_context.fetch(Period.ending(owner.app.clock.today(), 7), ["memory"])
     assert "Acme" in context.as_markdown(1000) and "pipe" not in context.as_markdown(1000)

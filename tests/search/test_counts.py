@@ -9,7 +9,7 @@ from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 
 DAYS = [date(2026, 1, 1) + timedelta(3 * number) for number in range(57)]
-COUNT = "114 lines (on 57 days, 2026-01-01 to 2026-06-18)"
+COUNT = " lines (on 57 days, 2026-01-01 to 2026-06-18)"
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def ask(owner, model):
 
 async def test_a_cut_search_gives_the_true_count(diary, ask):
     told, _ = await ask("semantic_search", query="yoga", limit=500)
-    assert COUNT in told and "Not shown here: 74" in told
+    assert f"114 note{COUNT}" in told and "Not shown here: 74" in told
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,12 @@ async def test_a_cut_search_gives_the_true_count(diary, ask):
 async def test_asked_for_all_the_owner_gets_every_line(diary, ask, tool, arguments):
     told, sent = await ask(tool, **arguments)
     [listed] = [message.file.data.decode() for message in sent if message.file]
-    assert COUNT in told and len(told) < 7000 and any(COUNT in shown(message) for message in sent)
+    assert (
+        "114 " in told
+        and COUNT in told
+        and len(told) < 7000
+        and any(COUNT in shown(message) for message in sent)
+    )
     assert listed.lower().count("yoga") == 114 and "secret" not in listed + told
     assert listed.splitlines()[-1].startswith("2026-06-18")
 
@@ -56,7 +61,7 @@ async def test_date_order_reaches_past_the_best_matches(diary, owner, ask):
 
 async def test_the_command_counts_and_has_a_button_for_every_line(diary, owner):
     [results] = await owner.command("/search_obsidian dawn March 2026")
-    assert "10 lines (on 10 days, 2026-03-02 to 2026-03-29). Not shown here: 5" in shown(results)
+    assert "10 note lines (on 10 days, 2026-03-02 to 2026-03-29). Not shown here: 5" in shown(results)
     [every] = await owner.tap(results, "Every line")
     assert shown(every).count("Yoga at dawn") == 10
 
