@@ -105,9 +105,21 @@ async def test_a_few_shared_letters_are_a_weak_match(diary, ask):
 
 def test_the_command_line_keeps_its_keys_and_counts_the_archive(installation):
     (installation.vault / "2026-01-01.md").write_text("A heron.")
-    said = [{"sender": "human", "text": f"Heron {number}\nand a crow"} for number in range(30)]
+    said = [
+        {
+            "uuid": str(number),
+            "created_at": "2026-02-01T10:00:00Z",
+            "sender": "human",
+            "text": f"Heron {number}\nand a crow",
+        }
+        for number in range(30)
+    ]
     export = installation.folder / "conversations.json"
-    export.write_text(json.dumps([{"uuid": "1", "name": "Birds", "chat_messages": said}]))
+    export.write_text(
+        json.dumps(
+            [{"uuid": "1", "name": "Birds", "created_at": "2026-02-01T10:00:00Z", "chat_messages": said}]
+        )
+    )
     installation.run("import", export)
     printed = installation.run("search", "--limit", 4, "--json", typed="heron\nheron show:all\n\n").stdout
     best, every, blank = map(json.loads, printed.splitlines())

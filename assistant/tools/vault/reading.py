@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from assistant.tool import Effect, Outcome, Skill, Tool
-from assistant.tools.search_results import SENT_IN_FULL
+from assistant.tools.search_results import with_listing
 from assistant.transcript import mark_foreign
 from services.core import Clock, Trust, counted, instant
 from services.search.results import Show, date_order, listing, tally
@@ -146,11 +146,10 @@ class VaultReadingTools:
         ]
         found = [_excerpt(line, wanted) for line in (every if show == "all" and every else firsts)]
         outcome = _listing(view, found[max(offset, 0) :], MAX_HITS)
+        outcome = replace(outcome, text=f"{outcome.text}\n{count}")
         if show != "all" or offset > 0 or not every:
-            return replace(outcome, text=f"{outcome.text}\n{count}")
-        sent = listing(count, (f"{line.path}: {line.text}" for line in every))
-        told = f"{outcome.text}\n{count} {SENT_IN_FULL}"
-        return replace(outcome, text=told, receipt=sent.text, file=sent.file, receipt_trust=sent.trust)
+            return outcome
+        return with_listing(outcome, listing(count, (f"{line.path}: {line.text}" for line in every)))
 
     def skill(self) -> Skill:
         tools = [
