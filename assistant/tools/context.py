@@ -23,6 +23,10 @@ NOT_SHOWN = (
 Part = Literal["health", "notes", "calendar", "reminders", "intake", "findings", "memory"]
 
 
+def sources_of(include: list[Part] | None) -> list[str]:
+    return [*(include or ()), *["tasks"] * ("reminders" in (include or ()))]
+
+
 def context_skill(life_context: LifeContextService) -> Skill:
     async def fetch_context(
         date_from: date | None = None,
@@ -32,8 +36,7 @@ def context_skill(life_context: LifeContextService) -> Skill:
     ) -> Outcome:
         """Read some days of their life, by default the last 7. Last night has today's date."""
         period = life_context.period(date_from, date_to)
-        sources = [*(include or ()), *["tasks"] * ("reminders" in (include or ()))]
-        context = await life_context.fetch(period, sources, UNDATED, open_foreign=open_foreign)
+        context = await life_context.fetch(period, sources_of(include), UNDATED, open_foreign=open_foreign)
         days = (period.last - period.first).days
         parts = [context.as_markdown(BUDGET_CHARACTERS if include or days >= 7 else WEEK_CHARACTERS)]
         stubbed = [section.for_owner for section in context.sections.values() if section.for_owner]
