@@ -11,7 +11,7 @@ from services.search.results import SearchResults, is_weak
 
 BUDGET_CHARACTERS = 6_000
 MAX_LISTED = 40
-SENT_IN_FULL = "The owner has been sent them all, so give the count and do not list them."
+SENT_IN_FULL = "Every line has just been sent to this chat, so they need no repeating."
 
 
 def found_for_model(results: SearchResults, heading: Callable[[Hit], str]) -> Outcome:

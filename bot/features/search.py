@@ -11,7 +11,7 @@ from bot.feature import Feature
 from scheduled_tasks.search import SearchJobs
 from services.core import DaywardError, Trust, literal, short_hash
 from services.core.corpus import Hit
-from services.core.outbox import Button, File, Message
+from services.core.outbox import Button, Buttons, File, Message
 from services.memory.store import Memory
 from services.search.chat_corpus import chat_corpus
 from services.search.index import MAX_HITS
@@ -53,7 +53,7 @@ def setup(core: Core, memory: Memory) -> Feature:
             parts.append("_Found by words alone, as the search model is not loaded yet._")
         elif waiting := await core.index.unembedded():
             parts.append(f"_Passages found by their words alone so far: {waiting:,}._")
-        buttons = tuple(
+        buttons: Buttons = tuple(
             (Button(f"{number}. {PurePosixPath(path).stem[:50]}", "show_note", short_hash(path)),)
             for number, path in enumerate(best, 1)
         )

@@ -9,7 +9,8 @@ from services.core.factor_source import spoken
 from services.core.life_context import LifeContextService
 from services.core.wording import describe_period
 from services.factors.outcomes import Outcomes, Tracked
-from services.health.history import EVER, HealthHistory
+from services.health.history import HealthHistory
+from services.health.readings import EVER
 from services.intake.log import IntakeLog
 from services.measurements.log import MeasurementLog
 from services.report.content import ReportContent, ReportTable, Sketch
@@ -17,8 +18,10 @@ from services.report.tables import Series, Tabulator, by_name, day_words, is_sym
 
 DIARY, OTHER_FIGURES = "Diary", "Other figures"
 MAX_ENTRY_CHARACTERS = 500
-UNITS = ("kg", "lb", "mmHg", "g/dL", "g/L", "mg/dL", "mg/L", "ug/L", "ng/mL", "pg/mL", "mmol/L", "umol/L")
-UNITS += ("nmol/L", "pmol/L", "U/L", "IU/L", "mIU/L")
+UNITS = (
+    *("kg", "lb", "mmHg", "g/dL", "g/L", "mg/dL", "mg/L", "ug/L", "ng/mL", "pg/mL", "mmol/L", "umol/L"),
+    *("nmol/L", "pmol/L", "U/L", "IU/L", "mIU/L"),
+)
 _ENDINGS = {f"_{unit.lower().replace('/', '_')}": unit for unit in UNITS} | {"_c": "°C", "_f": "°F"}
 LETTER_COUNTRIES = {"BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"}
 

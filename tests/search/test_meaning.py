@@ -10,6 +10,7 @@ import pytest
 from benchmarks.search_data import write_notes
 from services.core.corpus import Document
 from services.search.neighbours import Neighbours
+from services.search.results import is_weak
 from services.search.store import Store
 from tests.search.conftest import MODEL
 from tests.support.bot_process import Installation
@@ -40,6 +41,7 @@ async def test_words_answer_first_then_meaning_across_languages(owner, index, fo
         "money.md",
     ]
     assert not await index.search("toothache", kinds=["fact"])
+    assert [is_weak(hit) for hit in await index.find("toothache")] == [False, True, True]
 
     (owner.vault / "dog.md").rename(owner.vault / "pet.md")
     (owner.vault / "money.md").unlink()
