@@ -143,14 +143,14 @@ class Index:
     async def look_up(self, query: str, limit: int, scope: Scope = Scope()) -> SearchResults:  # noqa: B008
         """`find`, with the lines that hold all the words. `show:all` or an order in the query lists those."""
         query, show = take_show(query)
-        hits, lines = await self.find(query, limit, scope), await self._lines(query, scope)
+        hits, lines = await self.find(query, limit, scope), await self._lines(query, scope, show)
         lines.sort(key=lambda line: date_order(line.day, show))
         if show != "best":
             listed = lines if show == "all" else lines[:limit]
             hits = listed or sorted(hits, key=lambda hit: date_order(hit.day, show))
         return SearchResults(hits, lines, show)
 
-    async def _lines(self, query: str, given: Scope) -> list[Hit]:
+    async def _lines(self, query: str, given: Scope, show: str) -> list[Hit]:
         wording, scope = await self._take_operators(_clean(query), given)
         wording = wording or " ".join(scope.tags)
         for take in (take_recent_period, take_named_period):
@@ -162,7 +162,7 @@ class Index:
         def read(store: Store) -> list[Hit]:
             is_private, kinds = self._vault.privacy_test(), {each.kind for each in corpora}
             found = chain(
-                matching_lines(store, wording, scope),
+                matching_lines(store, wording, scope, show == "newest"),
                 *(
                     it.lines(wording, scope.period)
                     for it in corpora

@@ -11,7 +11,8 @@ from services.search.store import Store
 from services.search.terms import AllWords
 
 
-def matching_lines(store: Store, query: str, scope: Scope) -> Iterator[Hit]:
+def matching_lines(store: Store, query: str, scope: Scope, newest_first: bool) -> Iterator[Hit]:
+    """By date, so that a reader who stops early has the right end."""
     wanted = AllWords(query)
     if not (terms := wanted.terms()):
         return
@@ -19,7 +20,8 @@ def matching_lines(store: Store, query: str, scope: Scope) -> Iterator[Hit]:
     rows = store.execute(
         f"""SELECT documents.key, kind, path, day, trust, text
             FROM words CROSS JOIN documents ON documents.id = words.rowid >> 20
-            CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ? AND {condition}""",
+            CROSS JOIN passages ON passages.id = words.rowid WHERE words MATCH ? AND {condition}
+            ORDER BY day {"DESC" if newest_first else "ASC"} NULLS LAST, passages.id""",
         " AND ".join(f'"{term}"' for term in terms),
         *values,
     )

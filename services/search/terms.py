@@ -66,6 +66,7 @@ class AllWords:
 
     def __init__(self, query: str) -> None:
         self._words = list(dict.fromkeys(_words(query)))
+        self._patterns = [_pattern(_plain(word)) for word in self._words]
 
     def terms(self) -> list[str]:
         """Those that such a line has in the index."""
@@ -80,13 +81,15 @@ class AllWords:
         return [line.strip() for line in text.splitlines() if self._words and self._holds(line)]
 
     def _holds(self, line: str) -> bool:
-        if line.isascii() and not all(_plain(word) in line.lower() for word in self._words):
-            return False
-        held = f" {' '.join(map(_plain, _words(line)))} "
-        return all(
-            (plain if _UNSPACED.match(plain) else f" {plain}" if may_go_on(plain) else f" {plain} ") in held
-            for plain in map(_plain, self._words)
-        )
+        held = line.lower() if line.isascii() else " ".join(map(_plain, _words(line)))
+        return all(pattern.search(held) for pattern in self._patterns)
+
+
+def _pattern(word: str) -> re.Pattern[str]:
+    if _UNSPACED.match(word):
+        return re.compile(re.escape(word))
+    letter = "[0-9a-z\x80-\U0010ffff]"
+    return re.compile(f"(?<!{letter}){re.escape(word)}" + ("" if may_go_on(word) else f"(?!{letter})"))
 
 
 def may_go_on(word: str) -> bool:

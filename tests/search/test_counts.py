@@ -125,3 +125,10 @@ def test_the_command_line_keeps_its_keys_and_counts_the_archive(installation):
     best, every, blank = map(json.loads, printed.splitlines())
     assert (len(best["results"]), best["more"], len(every["results"]), every["more"]) == (4, 27, 31, 0)
     assert best["results"][0].keys() == {"path", "kind", "text", "score"} and blank["results"] == []
+
+
+async def test_where_counting_stops_it_says_so_and_the_newest_are_right(diary, owner, monkeypatch):
+    for module in ("index", "results"):
+        monkeypatch.setattr(f"services.search.{module}.MAX_LINES", 10)
+    results = await owner.app.index.look_up("dawn show:newest", 1)
+    assert results.hits[0].day == DAYS[-1] and "there may be more" in results.count()
