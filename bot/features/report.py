@@ -136,7 +136,7 @@ class ReportFeature(Feature):
         page = choices["page"] % len(pages)
         lines = [
             f"**Report for your doctor**\n{describe_period(period.first, period.last, day_words)}",
-            "\nTick what goes in. For another period, send `/report 6 months` or `/report March to May`.",
+            "\nTick what goes in. For another period, send `/report 180 days` or `/report March to May`.",
         ]
         if facts:
             count = sum(fact.handle in choices["ticked"] for fact in facts)

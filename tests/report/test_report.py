@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 import unicodedata
 from datetime import date, timedelta
 
@@ -83,6 +84,12 @@ async def test_a_chosen_diary_has_only_the_owners_open_words_of_symptom_days(own
     text = (await make(owner, "⬜ Diary", "✅ Self-ratings"))[2]
     assert "Planted" in owner.note() and "day 10." in text
     assert not any(word in text for word in ("day 11.", "Planted", "Mood"))
+
+
+async def test_the_periods_that_it_suggests_work(owner):
+    keep_diary(owner, 300)
+    suggested = re.findall("`(/report .*?)`", (await owner.command("/report"))[0].text)
+    assert [bool((await owner.command(each))[0].buttons) for each in suggested] == [True, True]
 
 
 async def test_a_private_diary_is_not_on_offer(owner):
