@@ -14,7 +14,8 @@ from services.vault import splice
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, require_extendable
 from services.vault.git import VaultGit, remember_for_commit
-from services.vault.markup import entry_text, tidy_tags, tidy_text
+from services.vault.markup import entry_text, open_fence, tidy_tags, tidy_text
+from services.vault.note import parse_note
 
 NOTE_TABLES = ("imported_entries",)
 MAX_SYNCED_NOTES = 50
@@ -112,9 +113,7 @@ class ImportedNotes:
     def _write(
         self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str], durable: bool
     ) -> None:
-        for body in bodies:
-            lines = f"{body}\n".replace("\n", splice.line_ending(content))
-            content += (splice.lead_after(content) + lines).encode()
+        content = _with(content, bodies)
         with self._db.transaction():
             earlier = self._db.value(
                 "SELECT bodies FROM import_notes WHERE import = ? AND path = ?", number, path
@@ -125,10 +124,10 @@ class ImportedNotes:
                 *(number, path, old, splice.digest(content)),
                 json.dumps(list(dict.fromkeys([*json.loads(earlier or "[]"), *bodies]))),
             )
-        if old is None:
-            self._vault.swap(path, None, content, durable=durable)
-        else:
+        if old is not None and content.startswith(old):
             self._vault.append(path, content[len(old) :])
+        else:
+            self._vault.swap(path, old, content, durable=durable or old is not None)
 
     def _hand_over(
         self, number: int, path: str, was: bytes | None, now: bytes | None, old: bytes | None, ours: list[str]
@@ -151,6 +150,20 @@ def _digest(entry: DiaryEntry) -> str:
     """The same after new tags, or after a spreadsheet has changed its line breaks."""
     words = " ".join(tidy_text(entry.text).split())
     return splice.digest(f"{entry.at:%F %H:%M} {words}".encode())[:32]
+
+
+def _with(content: bytes, bodies: list[str]) -> bytes:
+    """The note with each of these sorted entries above the first that has a later time, or at its end."""
+    text, ending = splice.as_text(content), splice.line_ending(content)
+    timed = [(entry.start, entry.time) for entry in parse_note(text).entries if entry.time]
+    joined, done = b"", 0
+    for body in bodies:
+        lines = f"{body}\n".replace("\n", ending)
+        later = (start for start, time in timed if time > body[:5] and not open_fence(text[:start]))
+        start = max(next(later, len(text)), text.startswith("\ufeff"))
+        joined, done = joined + splice.as_bytes(text[done:start]), start
+        joined += (lines + ending if start < len(text) else splice.lead_after(joined) + lines).encode()
+    return joined + splice.as_bytes(text[done:])
 
 
 def _without(content: bytes | None, bodies: list[str]) -> tuple[bytes | None, bool]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from codecs import BOM_UTF8
 from itertools import accumulate
 
 from services.vault.markup import open_fence
@@ -49,8 +50,9 @@ def copies(content: bytes | None, body: str) -> int:
 
 def places(content: bytes, body: str) -> list[tuple[int, int]]:
     """Where the body stands as whole lines, whatever their endings."""
-    wanted, lines = body.encode().splitlines(), content.splitlines()
-    starts = [0, *accumulate(map(len, content.splitlines(keepends=True)))]
+    bare = content.removeprefix(BOM_UTF8)
+    wanted, lines = body.encode().splitlines(), bare.splitlines()
+    starts = [*accumulate(map(len, bare.splitlines(keepends=True)), initial=len(content) - len(bare))]
     return [
         (starts[first], starts[first + len(wanted) - 1] + len(wanted[-1]))
         for first, line in enumerate(lines)
