@@ -2,7 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class ArchivedChat:
 class _ArchiveDatabase(Database):
     def _migrate(self) -> None:
         version = self.value("PRAGMA user_version")
-        if version > 2:
+        if version > 3:
             raise DaywardError(f"{self.path} was written by a newer Dayward. Upgrade Dayward to open it.")
         if not version:
             self.path.chmod(0o600)
@@ -52,6 +53,11 @@ class _ArchiveDatabase(Database):
             self._connection.executescript(
                 "BEGIN; ALTER TABLE messages ADD COLUMN import INTEGER NOT NULL DEFAULT 0;"
                 " CREATE INDEX messages_by_import ON messages (import); PRAGMA user_version = 2; COMMIT"
+            )
+        if version < 3:  # the later imports that brought a message again
+            self._connection.executescript(
+                "BEGIN; CREATE TABLE repeats (message INTEGER, import INTEGER, PRIMARY KEY (message, import))"
+                " WITHOUT ROWID; PRAGMA user_version = 3; COMMIT"
             )
 
 
@@ -88,33 +94,40 @@ class Archive:
     def add(self, conversations: Iterable[ArchivedChat], run: ImportRun) -> str:
         """Store the messages that are not there yet, and say how many those were."""
         counts: Counter[str] = Counter()
+        repeated = array("q")
         with self._explained():
             for batch in _commits(conversations):
                 with self.db.transaction():
                     for conversation in batch:
-                        new = self._add(conversation, run.number)
+                        new = self._add(conversation, run.number, repeated)
                         run.changed_elsewhere |= bool(new)
                         counts.update(conversations=1, messages=len(conversation.messages), new=new)
                         if counts["conversations"] % _CONVERSATIONS_PER_REPORT == 0:
                             run.progress(f"Read {counts['conversations']:,} conversations.")
+            if counts["new"]:  # else the import is not recorded
+                with self.db.transaction():
+                    rows = ((message, run.number) for message in repeated)
+                    self.db.execute_many("INSERT OR IGNORE INTO repeats VALUES (?, ?)", rows)
         return (
             f"Conversations: {counts['conversations']:,}. Messages: {counts['messages']:,}"
             f" ({counts['new']:,} new). They can be searched now."
         )
 
-    def _add(self, conversation: ArchivedChat, import_number: int) -> int:
+    def _add(self, conversation: ArchivedChat, import_number: int, repeated: "array[int]") -> int:
         title = " ".join(conversation.title.split())[:200] or "Untitled"
         query = """INSERT INTO conversations (key, source, title) VALUES (?, ?, ?)
                    ON CONFLICT DO UPDATE SET key = key RETURNING id, size"""
         [(ref, size)] = self.db.all(query, conversation.key, conversation.source, title)
-        known = Counter(
-            row[0] for row in self.db.all("SELECT digest FROM messages WHERE conversation = ?", ref)
-        )
+        known: defaultdict[bytes, list[int]] = defaultdict(list)
+        for message, digest in self.db.all(
+            "SELECT id, digest FROM messages WHERE conversation = ? ORDER BY number DESC", ref
+        ):
+            known[digest].append(message)
         number, days = size, [""]
         for said in conversation.messages:
             digest = hashlib.sha256(f"{said.by_owner} {said.text}".encode()).digest()[:12]
-            known[digest] -= 1  # Counted, as a second "yes" is a message of its own.
-            if known[digest] >= 0:
+            if known[digest]:
+                repeated.append(known[digest].pop())  # A second "yes" is a message of its own.
                 continue
             number, day = number + 1, said.at and str(self._day(said.at))
             days.append(day or "")
@@ -143,6 +156,13 @@ class Archive:
         if not self._holds(number):
             return ""
         with self._explained(), self.db.transaction():
+            self.db.execute("DELETE FROM repeats WHERE import = ?", number)
+            # What a later export had too now belongs to that one.
+            self.db.execute(
+                """UPDATE messages SET import = (SELECT min(import) FROM repeats WHERE message = id)
+                   WHERE import = ? AND id IN (SELECT message FROM repeats)""",
+                number,
+            )
             self.db.execute(
                 """UPDATE conversations SET summary = NULL, summarised = 0 WHERE EXISTS (
                    SELECT 1 FROM messages

@@ -44,7 +44,8 @@ class Ledger:
             # Undoing an earlier import must spare the rows that this one would have brought too.
             if self.has_changes(number):
                 db.execute(
-                    "UPDATE import_changes SET repeated_by = ?"
+                    "UPDATE import_changes"
+                    " SET repeated_by = json_insert(coalesce(repeated_by, '[]'), '$[#]', ?)"
                     " WHERE (in_table, key) IN (SELECT * FROM offered) AND import < ?",
                     *(number, number),
                 )
@@ -108,16 +109,18 @@ class Ledger:
         """A later import that has the row too keeps it, and will one day restore what this one replaced."""
         table, key, number, old, new, repeated_by = change
         later = self._db.value(
-            "SELECT min(import) FROM import_changes WHERE in_table = ? AND key = ? AND import > ?",
-            *(table, key, number),
+            """SELECT min(id) FROM (
+                   SELECT import AS id FROM import_changes WHERE in_table = ? AND key = ?
+                   UNION ALL SELECT imports.id FROM json_each(?) JOIN imports ON imports.id = value
+                   WHERE NOT undone
+               ) WHERE id > ?""",
+            *(table, key, repeated_by, number),
         )
-        if not later and repeated_by:
-            later = self._db.value("SELECT id FROM imports WHERE id = ? AND NOT undone", repeated_by)
         if later:
             self._db.execute(
-                "INSERT INTO import_changes VALUES (?, ?, ?, ?, ?, NULL)"
+                "INSERT INTO import_changes VALUES (?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET old = excluded.old",
-                *(table, key, later, old, new),
+                *(table, key, later, old, new, repeated_by),
             )
         return bool(later)
 

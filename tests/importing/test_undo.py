@@ -19,9 +19,9 @@ from tests.importing.test_watch_exports import ACTIVITIES, OURA
 from tests.support.in_process import Owner, shown
 
 TABLES = [
-    "date,hrv,wine\n2026-03-12,44.123456789012345,1\n2026-03-13,45,0\n",
-    "date,hrv,wine\n2026-03-13,50,0\n2026-03-14,51,1\n",
-    "date,hrv\n2026-03-13,60\n2026-03-14,51\n",
+    "date,hrv,wine\n2026-03-10,30,\n2026-03-11,40,\n2026-03-12,44.123456789012345,1\n2026-03-13,45,0\n",
+    "date,hrv,wine\n2026-03-10,30,\n2026-03-11,40,\n2026-03-13,50,0\n2026-03-14,51,1\n",
+    "date,hrv\n2026-03-10,30\n2026-03-11,41\n2026-03-13,60\n2026-03-14,51\n",
 ]
 
 
@@ -95,6 +95,18 @@ def test_a_chat_export_is_undone_with_its_words_and_summary(app, saved):
     assert archived() == [[], []]
 
 
+@pytest.mark.parametrize("order", [*permutations([1, 2, 3])])
+def test_messages_stay_while_an_export_that_had_them_does(app, saved, order):
+    for count in (1, 2, 3, 3):
+        turns = (f"User: Question {it}?\n\nAssistant: Answer {it}.\n\n" for it in range(count))
+        app.importer.import_path(saved(f"# Bread\n\n{''.join(turns)}", "bread.md"))
+    for count, number in enumerate(order, 1):
+        app.importer.undo(number)
+        left = [number for (number,) in app.archive.all("SELECT number FROM messages ORDER BY number")]
+        assert left == [*range(1, 2 * max(order[count:], default=0) + 1)]
+    assert app.archive.all("SELECT * FROM repeats") == []
+
+
 def test_mnemosynes_data_is_undone(app, tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "bot.db")) as source:
         source.executescript(
@@ -159,6 +171,27 @@ def test_diary_text_waits_for_a_yes_joins_the_notes_once_and_leaves_them_as_they
     assert diary.receive(path).number is None
     diary.undo(1)
     assert data(owner.app) == before
+
+
+@pytest.mark.parametrize(
+    ("note", "joined"),
+    [
+        (
+            b"# Thu\r\n\r\n07:00\r\nA\r\n\r\n12:00\r\nB\r\n",
+            b"# Thu\r\n\r\n07:00\r\nA\r\n\r\n08:00\r\nUp early\r\n\r\n12:00\r\nB\r\n",
+        ),
+        (b"\xef\xbb\xbf12:00\nB\xff", b"\xef\xbb\xbf08:00\nUp early\n\n12:00\nB\xff"),
+        (b"```\n09:00\n```\n\n12:00\nB\n", b"```\n09:00\n```\n\n08:00\nUp early\n\n12:00\nB\n"),
+        (b"09:00 %%foreign%%\n> Hi\n", b"08:00\nUp early\n\n09:00 %%foreign%%\n> Hi\n"),
+    ],
+)
+def test_diary_text_stands_in_the_order_of_time(owner, diary, saved, note, joined):
+    (path := owner.vault / "2026-03-12.md").write_bytes(note)
+    diary.import_path(saved(json.dumps(ENTRIES[1:2])))
+    assert path.read_bytes() == joined
+    path.write_bytes(joined + b"More")
+    diary.undo(1)
+    assert path.read_bytes() == note + b"More"
 
 
 def test_undo_spares_what_the_owner_has_written_since(owner, diary, saved):

@@ -18,7 +18,7 @@ CREATE TABLE import_changes (
     import INTEGER NOT NULL,
     old TEXT, -- JSON: the row before. NULL: there was none
     new INTEGER, -- a checksum of the row after. NULL: unknown
-    repeated_by INTEGER, -- the latest import that brought the same row again
+    repeated_by TEXT, -- JSON: the later imports that brought the row again
     PRIMARY KEY (in_table, key, import)
 ) WITHOUT ROWID;
 
