@@ -73,7 +73,7 @@ class ExperimentJobs:
         return any(value is not None for value in since) or today - last >= WAIT_FOR_FIGURES
 
     async def _conclude(self, experiment: Experiment) -> None:
-        outcomes = await self.experiments.daily_values(experiment.metric, experiment.outcome_period)
+        outcomes = await self.experiments.results(experiment)
         differences = pair_differences(experiment.schedule, outcomes, experiment.block_days)
         enough = len(differences) >= MIN_PAIRS_FOR_A_RESULT
         estimate = (

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from datetime import date, timedelta
+from itertools import batched
 from random import SystemRandom
+from statistics import mode
 
 from services.core import Clock, Database, DaywardError, Period, Trust
 from services.core.child import in_child
@@ -19,7 +21,7 @@ from services.experiments.design import (
     worth_finding,
 )
 from services.factors.outcomes import Outcomes
-from services.health.history import HealthHistory
+from services.health.history import Days, HealthHistory
 from services.health.metrics import MAIN_METRICS, METRICS, Metric
 
 HISTORY_DAYS, MAX_CHANGE_CHARACTERS = 120, 120
@@ -35,8 +37,23 @@ class Experiments:
         return [*(await asyncio.to_thread(self._outcomes.metrics)).values(), *MAIN_METRICS]
 
     async def daily_values(self, metric: Metric, period: Period) -> list[float | None]:
-        read = self._health.days if metric.name in METRICS else self._outcomes.days
-        days = await asyncio.to_thread(read, period)
+        return await self._values(metric, period, self._health.days)
+
+    async def results(self, experiment: Experiment) -> list[float | None]:
+        """A value for each day. Each pair of blocks keeps those of one watch, since no two measure alike."""
+        period = experiment.outcome_period
+        values = await self.daily_values(experiment.metric, period)
+        watches = await asyncio.to_thread(self._health.watches, experiment.metric.name, period)
+        alike = []
+        for pair in batched(period.days(), 2 * experiment.block_days, strict=True):
+            usual = mode([watches[day] for day in pair if day in watches] or [None])
+            alike += [watches.get(day) == usual for day in pair]
+        return [value if is_alike else None for value, is_alike in zip(values, alike, strict=True)]
+
+    async def _values(
+        self, metric: Metric, period: Period, of_watch: Callable[[Period], Days]
+    ) -> list[float | None]:
+        days = await asyncio.to_thread(of_watch if metric.name in METRICS else self._outcomes.days, period)
         return [days.get(day, {}).get(metric.name) for day in period.days()]
 
     async def start(
@@ -59,7 +76,9 @@ class Experiments:
             )
         if not 1 <= block_days <= MAX_BLOCK_DAYS:
             raise DaywardError(f"A block can last from 1 to {MAX_BLOCK_DAYS} days.")
-        history = await self.daily_values(metric, Period.ending(today, HISTORY_DAYS))
+        history = await self._values(
+            metric, Period.ending(today, HISTORY_DAYS), self._health.days_of_latest_watch
+        )
         smallest = abs(smallest_effect or worth_finding(metric))
         sized = await in_child(statistics.size, history, block_days, smallest)
         if not sized or all(value is None for value in history[-FIGURE_WITHIN_DAYS - 1 :]):

@@ -47,6 +47,12 @@ class Origin(StrEnum):
         return "garmin" if self.startswith(("influxdb", "garmin", "grafana")) else self.value
 
 
+def _same_in_another_zone(one: Activity, other: Activity) -> bool:
+    is_as_far = abs(one.figures.get("distance_km", -1) - other.figures.get("distance_km", -2)) < 0.02
+    is_as_long = abs(one.minutes - other.minutes) < 0.05
+    return (is_as_far or is_as_long) and (one.start - other.start) % timedelta(minutes=15) == timedelta(0)
+
+
 class HealthHistory:
     """An unknown figure is absent, never zero. Days come back oldest first."""
 
@@ -100,6 +106,15 @@ class HealthHistory:
     def days_of_latest_watch(self, period: Period) -> Days:
         """Like `days`, but each metric only from the watch that gave its last value. For what is usual."""
         return of_latest_watch(self._by_watch(period))
+
+    def watches(self, metric: str, period: Period) -> dict[date, Watch]:
+        """Which watch gave each day's value."""
+        return {day: next(iter(found)) for day, found in self._by_watch(period).get(metric, {}).items()}
+
+    def steps_of(self, origin: Origin, day: date) -> float:
+        """As this origin has counted them so far."""
+        query = "SELECT value FROM health_metrics WHERE (day, name, origin) = (?, 'steps', ?)"
+        return float(self._db.value(query, str(day), origin) or 0)
 
     def watch_changes(self, period: Period = EVER) -> list[date]:
         """The first day of each new watch, oldest first: as the period's figures show, or as announced."""
@@ -160,7 +175,16 @@ class HealthHistory:
                 kept.append((ranks[origin], found))
             elif ranks[origin] < kept[-1][0]:
                 kept[-1] = ranks[origin], found
-        return [activity for _, activity in kept]
+        # Garmin's list has no zones, so it puts a workout abroad some hours off.
+        zoneless, zoned = ranks[Origin.GARMIN_REPORT], defaultdict(list)
+        for rank, activity in kept:
+            if rank != zoneless:
+                zoned[activity.day].append(activity)
+        return [
+            activity
+            for rank, activity in kept
+            if rank != zoneless or not any(_same_in_another_zone(activity, it) for it in zoned[activity.day])
+        ]
 
     def latest(self, until: date, metrics: Iterable[Metric] = METRICS.values()) -> date | None:
         """The last day, up to `until`, that has any of these figures, whole or not."""

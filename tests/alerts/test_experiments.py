@@ -1,10 +1,11 @@
+import re
 from datetime import timedelta
 from random import Random
 
 import numpy as np
 import pytest
 
-from services.core import DaywardError
+from services.core import DaywardError, Period
 from services.experiments import statistics
 from services.experiments.design import draw_schedule, pair_differences
 from services.health.history import Origin
@@ -105,6 +106,24 @@ async def test_a_verdict_waits_for_figures_and_its_note_for_the_vault(owner, liv
     away.rename(owner.vault)
     assert await run_at("2027-02-16T08:00", JOB) == []
     assert "No result" in next(owner.vault.rglob("*coffee*")).read_text()
+
+
+@pytest.mark.parametrize("announced", [False, True])
+async def test_a_change_of_watch_is_no_part_of_the_result(owner, live, run_at, announced):
+    live()
+    experiment = await start(owner)
+    sleep_through(owner, experiment, gain=0)
+    nights, health = experiment.outcome_period.days(), owner.app.health
+    higher = {
+        day: {"sleep_hours": it["sleep_hours"] + 2}
+        for day, it in health.days(Period(nights[10], nights[-1])).items()
+    }
+    health.save(Origin.TABLE if announced else Origin.OURA, higher)
+    if announced:
+        health.announce_watch(nights[10])
+    [verdict] = await run_at("2027-02-09T07:00", JOB)
+    assert "From 5 of 6 pairs" in shown(verdict)
+    assert abs(int(re.search(r"(\d+) min", shown(verdict))[1])) <= 5
 
 
 def test_a_more_variable_owner_needs_a_longer_experiment():
