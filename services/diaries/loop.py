@@ -21,7 +21,7 @@ ONE_HABIT = Shape("date", ["value"])
 HABITS = Shape("position", ["name"], any_of=("frequencynumerator", "numrepetitions"))
 UNTICKED = Question(
     "unticked",
-    "Some of your Loop habits were only ever ticked, never crossed out. Is a day without a tick a no?",
+    "Some of your Loop habits are ticked, but seldom or never crossed out. Is a day without a tick a no?",
     ("no", "unknown"),
 )
 _WORDS = re.compile(rb"\bYES_(?:MANUAL|AUTO)\b")
@@ -114,10 +114,10 @@ def _code(name: str, line: int, text: str) -> float:
 def _ticks(codes: dict[date, float], run: ImportRun) -> dict[date, float]:
     values = {day: float(code == YES) for day, code in codes.items() if code in (NO, NOT_DUE, YES)}
     # Unless its question marks are turned on, Loop shows an unanswered day as a cross.
-    if values and NO not in codes.values():
+    if values:
         first, last = min(values), max(values)
         open_days = [day for day, code in codes.items() if code == UNKNOWN and first < day < last]
-        if open_days and run.ask(UNTICKED) == "no":
+        if len(open_days) > [*codes.values()].count(NO) and run.ask(UNTICKED) == "no":
             values |= dict.fromkeys(open_days, 0.0)
     return values
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
+from statistics import median
 
 from services.core import DaywardError, counted
 from services.core.wording import plural
@@ -160,6 +161,14 @@ class Table:
         return self._parsed(
             name, texts, lambda text: hours_of(text) if text != "0" else 0.0, "is no duration"
         )
+
+    def stopwatch_times(self, name: str) -> dict[int, float]:
+        """In hours. Garmin has written 47:30 beside 1:02:10, where a spreadsheet may show 0:47 and 1:02."""
+        hours, texts = self.durations(name), self._cells(name)
+        short = {line: it for line, it in hours.items() if re.fullmatch(r"\d\d?:\d\d", texts[line])}
+        if short and (len(short) < len(hours) or median(short.values()) >= 10):
+            hours |= {line: it / 60 for line, it in short.items()}
+        return hours
 
     def dates(self, name: str) -> dict[int, date]:
         texts = self._cells(name)

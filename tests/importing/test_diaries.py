@@ -153,6 +153,11 @@ def test_loops_zip_with_commas_in_a_name_notes_and_habits_that_are_only_ticked(o
         app.importer.import_path(saved(files["Scores.csv"], "Scores.csv"))
 
 
+def test_one_stray_cross_does_not_settle_what_loops_gaps_mean(app, saved):
+    rows = "".join(f"2026-03-1{day},{code},\n" for day, code in enumerate((2, -1, 0, -1, 2)))
+    assert "--answer 'unticked=" in app.importer.import_path(saved(f"Date,Tea,\n{rows}", "Checkmarks.csv"))
+
+
 def test_day_one_joins_the_notes_in_its_own_zone_once_and_in_one_commit(owner, app, saved):
     def git(*arguments):
         return subprocess.check_output(["git", "-C", owner.vault, *arguments], text=True)

@@ -2,13 +2,15 @@ import csv
 import io
 import json
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from services.core import DaywardError
+from services.health.history import Origin
+from services.health.readings import Activity, Readings
 from tests.importing.support import EVER, data, stored
 
 THU, FRI, SAT = (date(2026, 3, day) for day in (12, 13, 14))
@@ -46,6 +48,7 @@ Pool Swim,2026-03-14 18:00:00,false,"Swim","1,500","300","00:30:00","--","--","-
 """
 GARMIN_SLEEP = """Sleep Score 4 Weeks,Score,Resting Heart Rate,Body Battery,HRV Status,\
 Quality,Duration,Bedtime,Wake Time
+2026-03-15,0,0,0,0,--,--,--,--
 2026-03-14,--,--,--,--,--,--,--,--
 2026-03-13,80,50,55,45,Good,7h 30min,12:30 AM,8:15 AM
 """
@@ -122,7 +125,7 @@ SAMPLES = {
         },
     ),
     "garmin steps": (
-        "Steps\n,Actual,Goal\n2026-03-13,8200,7000\n2026-03-14,900,7000\n",
+        "Steps\n,Actual,Goal\n2026-03-13,8200,7000\n2026-03-14,900,7000\n2026-03-15,0,7000\n",
         {"days": {FRI: {"steps": 8200}, SAT: {"steps": 900}}},
     ),
     "garmin stress": (",Stress\n2026-03-13,31\n", {"days": {FRI: {"stress": 31}}}),
@@ -279,6 +282,51 @@ def test_a_takeout_is_read_from_its_json_too(app, saved):
     assert "nothing new" in app.importer.import_path(folder)
 
 
+@pytest.mark.parametrize(
+    ("times", "minutes"),
+    [(("47:30", "1:02:00"), [47.5, 62]), (("47:30", "9:30"), [47.5, 9.5]), (("0:47", "1:02"), [47, 62])],
+)
+def test_a_workouts_time_may_lack_its_hours_or_its_seconds(app, saved, times, minutes):
+    text = ACTIVITIES.replace("00:47:30", times[0]).replace("00:30:00", times[1]).replace("1,500", "100")
+    app.importer.import_path(saved(text), answers={"distance": "km"})
+    found = [(it.minutes, it.figures["distance_km"]) for it in app.health.activities(EVER)]
+    assert found == [*zip(minutes, (10.5, 0.1), strict=True)]
+
+
+def test_a_workout_abroad_that_another_source_has_is_listed_once(app, saved):
+    start = datetime(2026, 3, 13, 12, tzinfo=UTC)
+    run = Activity(start, start + timedelta(minutes=50), "Run", "running", FRI, {"distance_km": 10.503})
+    app.health.store(Origin.GARMIN, Readings(activities=[run]))
+    app.importer.import_path(saved(ACTIVITIES), answers={"distance": "km"})
+    assert [it.name for it in app.health.activities(EVER)] == ["Run", "Swim"]
+
+
+def test_a_sleep_by_day_starts_on_its_own_date(app, saved):
+    app.importer.import_path(saved(GARMIN_SLEEP.replace("12:30 AM,8:15 AM", "1:00 PM,8:45 PM")))
+    assert app.health.factors(EVER) == {THU: {"bedtime": 37}}
+
+
+def test_an_older_export_does_not_cut_its_last_day_short(app, saved):
+    for steps in ("7100", "300"):
+        app.importer.import_path(saved(OURA.replace("7100", steps)))
+    assert app.health.days(EVER)[SAT] == {"steps": 7100}
+
+
+def test_exports_in_other_languages(app, saved):
+    saved(
+        "Startzeit des Zyklus,Ruheherzfrequenz (Schläge pro Minute),Herzfrequenzvariabilität (ms),"
+        "Beginn des Aufwachens,Dauer des REM-Schlafs (Min.)\n"
+        "2026-03-12 23:15:00,54,71,2026-03-13 07:00:00,90\n",
+        "both/physiologische_zyklen.csv",
+    )
+    spanish = 'Tipo de actividad,Fecha,Distancia,Tiempo\nCarrera,2026-03-13 07:00:00,"6,50",00:36:00\n'
+    app.importer.import_path(saved(spanish, "both/Activities.csv").parent, answers={"distance": "km"})
+    assert figures(app) == {
+        "days": {FRI: {"resting_hr": 54, "hrv": 71, "rem_sleep_hours": 1.5}},
+        "workouts": [(AT_SEVEN, FRI, "carrera", 36, {"distance_km": 6.5})],
+    }
+
+
 def test_without_an_answer_the_rest_is_imported_and_the_option_is_named(app, saved):
     assert "--answer 'distance=km|miles'" in app.importer.import_path(saved(ACTIVITIES))
     assert [it.figures for it in app.health.activities(EVER)] == [
@@ -318,6 +366,7 @@ def test_dates_that_can_be_read_two_ways_are_asked_about(app, saved, text, answe
         (WORKOUTS.replace("Yoga", "Läufe").encode("cp1252"), "line 3: not UTF-8"),
         ("Sport,Date,Steps\nRun,2026-03-12 07:00,4800\nRun,2026-03-13 08:10,3100\n", "single activities"),
         (OURA.encode("utf-16"), "not UTF-8"),
+        ("Date,Sleep Analysis [Asleep] (hr),Step Count (count)\n2026-03-13,7.5,8000\n", "Choose JSON"),
     ],
 )
 def test_a_table_that_is_not_understood_stores_nothing(app, saved, text, message):

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from statistics import fmean
 from typing import NamedTuple
 
-from services.core import Clock, Period, counted
+from services.core import Clock, DaywardError, Period, counted
 from services.health.apple import UNITS, AppleData
 from services.health.apple_sleep import AWAKE, STAGES, UNSTAGED, SleepSpan
 from services.health.history import HealthHistory, Origin
@@ -17,6 +17,7 @@ from services.importing.dates import time_of_day, utc_offset
 from services.importing.format import Format, ImportRun
 from services.importing.json_stream import Json, json_items, opening
 from services.importing.records import tidy_cell
+from services.importing.table import Shape
 from services.importing.upload import Member, parsing
 
 TITLE = "a Health Auto Export file"
@@ -52,6 +53,15 @@ _SPANS = _STAGES | {"awake": AWAKE, "": UNSTAGED, "unspecified": UNSTAGED, "in_b
 _OTHER_LISTS = "stateOfMind|symptoms|medications|cycleTracking|ecg|heartRateNotifications"
 _START = re.compile(rb'\{\s*"data"\s*:\s*\{\s*"(?:metrics|workouts|%b)"\s*:\s*\[' % _OTHER_LISTS.encode())
 _LISTS = re.compile(rb'"(metrics|workouts|%b)"\s*:\s*\[\s*\{' % _OTHER_LISTS.encode())
+_ITS_CSV = Shape(
+    "date",
+    ["figure_with_unit"],
+    {
+        "date": "date_time",
+        "figure_with_unit": r"sleep_analysis_\w+_hr|step_count_(count|steps)|\w*heart_rate\w*_count_min",
+    },
+)
+"""As a daily table, its sleep and HRV would become habits."""
 
 
 class _File(AppleData):
@@ -198,17 +208,18 @@ def _read(member: Member, clock: Clock, run: ImportRun) -> _File:
 def auto_export_format(health: HealthHistory, clock: Clock) -> Format:
     def read(members: list[Member], run: ImportRun) -> str:
         result, unread = HealthImport(TITLE, Origin.APPLE, health), dict[str, None]()
+        if all(map(_ITS_CSV.fits, members)):
+            raise DaywardError(
+                f"{members[0].name} is Health Auto Export's CSV. Choose JSON in the app, and export again."
+            )
         for member in members:
+            if _ITS_CSV.fits(member):
+                run.pass_over(member.name)
+                continue
             found = _read(member, clock, run)
             with parsing(member.name):
                 readings = found.finish().within(Period(EVER.first, run.today))
-            # A file may start or end in the middle of a day that another had whole.
-            counted_days = sorted(day for day, figures in readings.days.items() if "steps" in figures)
-            for day in {*counted_days[:1], *counted_days[-1:]}:
-                if readings.days[day]["steps"] < health.days(Period(day, day)).get(day, {}).get("steps", 0):
-                    del readings.days[day]["steps"]
-                    readings.extras.pop(day, None)
-            result.store(readings)
+            result.store(result.without_cut_days(readings))
             result.store(found.day_means, Origin.APPLE_DAY_MEANS)
             unread |= dict.fromkeys(found.unread)
         if unread:
@@ -218,6 +229,7 @@ def auto_export_format(health: HealthHistory, clock: Clock) -> Format:
         return f"Read {TITLE}: nothing new." if result.is_empty else result.report()
 
     def recognises(member: Member) -> bool:
-        return opening(member.head) == b"{" and bool(_START.search(member.head[:200]))
+        is_json = opening(member.head) == b"{"
+        return bool(_START.search(member.head[:200])) if is_json else _ITS_CSV.fits(member)
 
     return Format(title=TITLE, recognises=recognises, run=read, tables=HEALTH_TABLES)

@@ -6,7 +6,7 @@ from services.health.imports.tables import DayTable, Figure, JournalTable, Watch
 from services.importing.table import Shape
 
 MINUTES, SECONDS, METRES = 60, 3600, 1000
-STEPS = Figure("steps", whole=True)
+STEPS = Figure("steps", whole=True, zero_is_blank=True)
 CALORIES = Figure("calories", whole=True)
 ACTIVE_KCAL, TOTAL_KCAL = Figure("active_kcal", whole=True), Figure("total_kcal", whole=True)
 
@@ -111,13 +111,47 @@ _WHOOP_NIGHT = {
     "sleep_efficiency_%": Figure("sleep_efficiency"),
     "respiratory_rate_rpm": Figure("sleep_breathing_rate"),
 }
+_WHOOP_GERMAN = {
+    "cycle_start_time": "startzeit_des_zyklus",
+    "cycle_end_time": "endzeit_des_zyklus",
+    "cycle_timezone": "zeitzone_des_zyklus",
+    "recovery_score_%": "erholungswert_%",
+    "resting_heart_rate_bpm": "ruheherzfrequenz_schläge_pro_minute",
+    "heart_rate_variability_ms": "herzfrequenzvariabilität_ms",
+    "skin_temp_celsius": "hauttemperatur_celsius",
+    "blood_oxygen_%": "blutsauerstoff_%",
+    "day_strain": "tagesbelastung",
+    "energy_burned_cal": "verbrannte_energie_cal",
+    "max_hr_bpm": "max_hf_schläge_pro_minute",
+    "average_hr_bpm": "durchschnittliche_hf_schläge_pro_minute",
+    "sleep_onset": "beginn_des_schlafs",
+    "wake_onset": "beginn_des_aufwachens",
+    "sleep_performance_%": "schlafleistung_%",
+    "sleep_efficiency_%": "schlafeffizienz_%",
+    "respiratory_rate_rpm": "atemfrequenz_atemzüge_min",
+    "asleep_duration_min": "schlafdauer_min",
+    "light_sleep_duration_min": "dauer_des_leichtschlafs_min",
+    "deep_sws_duration_min": "dauer_des_tiefschlafs_min",
+    "rem_duration_min": "dauer_des_rem_schlafs_min",
+    "awake_duration_min": "dauer_des_aufwachens_min",
+    "nap": "nickerchen",
+    "workout_start_time": "startzeit_des_trainings",
+    "workout_end_time": "endzeit_des_trainings",
+    "duration_min": "dauer_min",
+    "activity_name": "name_der_aktivität",
+    "activity_strain": "aktivitätsbelastung",
+    "question_text": "fragetext",
+    "answered_yes": "beantwortet_mit_ja",
+}
 WHOOP = WatchExport(
     "a WHOOP export",
     Origin.WHOOP,
     [
-        JournalTable(Shape("cycle_start_time", ["question_text"]), "question_text", "answered_yes"),
+        JournalTable(
+            Shape("cycle_start_time", ["question_text"], _WHOOP_GERMAN), "question_text", "answered_yes"
+        ),
         WorkoutTable(
-            Shape("workout_start_time", ["activity_name"]),
+            Shape("workout_start_time", ["activity_name"], _WHOOP_GERMAN),
             kind="activity_name",
             duration="duration_min",
             end="workout_end_time",
@@ -132,14 +166,14 @@ WHOOP = WatchExport(
             },
         ),
         DayTable(
-            Shape("sleep_onset", ["wake_onset", "nap"]),
+            Shape("sleep_onset", ["wake_onset", "nap"], _WHOOP_GERMAN),
             _WHOOP_NIGHT,
             woke="wake_onset",
             asleep="sleep_onset",
             naps=("nap", "true|wahr|vrai|verdadero|1"),
         ),
         DayTable(
-            Shape("cycle_start_time", ["resting_heart_rate_bpm"]),
+            Shape("cycle_start_time", ["resting_heart_rate_bpm"], _WHOOP_GERMAN),
             _WHOOP_NIGHT
             | {
                 "resting_heart_rate_bpm": Figure("resting_hr"),
@@ -199,21 +233,22 @@ GARMIN_REPORTS = WatchExport(
                 none_of=("sleep_hours", "hrv", "resting_hr", "sleep_score"),
                 any_of=("time", "title", "favorite"),
                 aliases={
-                    "activity_type": "aktivitätstyp|aktivitetstyp|type_d.activité",
-                    "date": "datum",
-                    "title": "titel|namn|titre",
-                    "distance": "distanz|distans",
-                    "calories": "kalorien|kalorier",
-                    "time": "zeit|tid|durée",
-                    "avg_hr": "ø_herzfrequenz|medelpuls|fréquence_cardiaque_moyenne",
-                    "max_hr": "maximale_herzfrequenz|maxpuls",
-                    "total_ascent": "elev_gain|anstieg_gesamt|total_stigning|ascension_totale",
+                    "activity_type": "aktivitätstyp|aktivitetstyp|type_d.activité|tipo_de_actividad",
+                    "date": "datum|fecha",
+                    "title": "titel|namn|titre|título",
+                    "distance": "distanz|distans|distancia",
+                    "calories": "kalorien|kalorier|calorías",
+                    "time": "zeit|tid|durée|tiempo",
+                    "avg_hr": "ø_herzfrequenz|medelpuls|fréquence_cardiaque_moyenne"
+                    "|frecuencia_cardiaca_media",
+                    "max_hr": "maximale_herzfrequenz|maxpuls|fc_máxima",
+                    "total_ascent": "elev_gain|anstieg_gesamt|total_stigning|ascension_totale|ascenso_total",
                 },
             ),
             kind="activity_type",
             name="title",
             duration="time",
-            per_hour=1,
+            in_minutes=False,
             units_unknown=True,
             figures={
                 "distance": Figure("distance_km"),
@@ -231,10 +266,10 @@ GARMIN_REPORTS = WatchExport(
                 "duration": Figure("sleep_hours"),
                 "resting_heart_rate": Figure("resting_hr"),
                 # Neither is the night's own level: one is what was gained in sleep, the other a week's mean.
-                "body_battery": Figure("sleep_body_battery_change"),
-                "hrv_status": Figure("hrv_weekly_average"),
-                "pulse_ox": Figure("sleep_spo2"),
-                "respiration": Figure("sleep_breathing_rate"),
+                "body_battery": Figure("sleep_body_battery_change", zero_is_blank=True),
+                "hrv_status": Figure("hrv_weekly_average", zero_is_blank=True),
+                "pulse_ox": Figure("sleep_spo2", zero_is_blank=True),
+                "respiration": Figure("sleep_breathing_rate", zero_is_blank=True),
             },
             bedtime="bedtime",
         ),
@@ -256,7 +291,11 @@ GARMIN_REPORTS = WatchExport(
                 (["climbed_floors"], {"climbed_floors": Figure("floors")}),
             )
         ),
-        DayTable(Shape("", ["stress"], width=2), {"stress": Figure("stress")}, may_be_weekly=True),
+        DayTable(
+            Shape("", ["stress"], width=2),
+            {"stress": Figure("stress", zero_is_blank=True)},
+            may_be_weekly=True,
+        ),
         DayTable(
             Shape("", ["resting_heart_rate"], width=2),
             {"resting_heart_rate": Figure("resting_hr")},

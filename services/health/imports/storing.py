@@ -42,6 +42,16 @@ class HealthImport:
                     readings.days[day].pop(metric.name, None)
         self._changed += self._health.store(origin or self._origin, readings)
 
+    def without_cut_days(self, readings: Readings) -> Readings:
+        """A file may start or end in the middle of a day that another had whole."""
+        counted_days = sorted(day for day, figures in readings.days.items() if "steps" in figures)
+        for day in {*counted_days[:1], *counted_days[-1:]}:
+            if readings.days[day]["steps"] < self._health.steps_of(self._origin, day):
+                self._days.add(day)
+                del readings.days[day]["steps"]
+                readings.extras.pop(day, None)
+        return readings
+
     @property
     def is_empty(self) -> bool:
         return not (self._days or self._activities or self._samples or self._changed)

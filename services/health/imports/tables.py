@@ -20,7 +20,7 @@ from services.importing.table import Shape, Table, open_table
 from services.importing.upload import Member
 
 KM_PER_MILE, METRES_PER_FOOT, METRES_PER_YARD = 1.609344, 0.3048, 0.9144
-MAX_KM_PER_HOUR = 200
+MAX_KM_PER_HOUR, MAX_SWIM_KM_PER_HOUR = 200, 15
 MAX_WORKOUT_HOURS = 1000
 MILES_OR_KM = Question("distance", "Are its distances in kilometres or in miles?", ("km", "miles"))
 _HALF_DAY = timedelta(hours=12)
@@ -36,13 +36,15 @@ class Figure(NamedTuple):
     """How many of the column's unit make one of ours: 60 for minutes, where we keep hours."""
     whole: bool = False
     """It has no decimals, so a point or a comma in it marks thousands."""
+    zero_is_blank: bool = False
+    """Watches write 0 for a time when they were not worn."""
 
     def read(self, table: Table, column: str) -> dict[int, float]:
         if self.name.endswith("_hours"):
             values = table.durations(column, self.per)
         else:
             values = {line: it / self.per for line, it in table.numbers(column, whole=self.whole).items()}
-        return {line: round(value, 5) for line, value in values.items()}
+        return {line: round(value, 5) for line, value in values.items() if value or not self.zero_is_blank}
 
 
 def _figures(table: Table, columns: Mapping[str, Figure]) -> defaultdict[int, dict[str, float]]:
@@ -66,7 +68,7 @@ class DayTable:
     asleep: str | None = None
     """The time of falling asleep."""
     bedtime: str | None = None
-    """The same, without a date."""
+    """The same, without a date. The column `wake_time` then tells a sleep by day."""
     naps: tuple[str, str] | None = None
     """A column, and a pattern for its cells in the rows that are no night."""
     may_be_weekly: bool = False
@@ -108,8 +110,10 @@ class DayTable:
     def _asleep(self, table: Table, days: dict[int, date]) -> dict[int, datetime]:
         if not self.bedtime:
             return table.moments(self.asleep) if self.asleep else {}
+        woke = table.clock_times("wake_time")
         return {
-            line: datetime.combine(days[line], time(0)) + timedelta(hours=hours - 24 * (hours >= 12))
+            line: datetime.combine(days[line], time(0))
+            + timedelta(hours=hours - 24 * (hours > woke.get(line, 12)))
             for line, hours in table.clock_times(self.bedtime).items()
         }
 
@@ -122,8 +126,8 @@ class WorkoutTable:
     kind: str
     figures: Mapping[str, Figure]
     duration: str
-    per_hour: float = 60
-    """Where the duration is a plain number."""
+    in_minutes: bool = True
+    """Or else the duration is as a stopwatch shows it."""
     end: str | None = None
     name: str | None = None
     zone: str | None = None
@@ -133,7 +137,9 @@ class WorkoutTable:
 
     def read(self, table: Table, readings: Readings, clock: Clock, run: ImportRun) -> None:
         starts, rows = table.moments(self.shape.dated_by), _figures(table, self.figures)
-        hours = table.durations(self.duration, self.per_hour)
+        hours = (
+            table.durations(self.duration, 60) if self.in_minutes else table.stopwatch_times(self.duration)
+        )
         ends = table.moments(self.end) if self.end else {}
         kinds, names, zones = (table.texts(it) if it else {} for it in (self.kind, self.name, self.zone))
         taken: dict[datetime, object] = {}
@@ -163,8 +169,10 @@ def _in_our_units(
     if not (distance or climb) or not (unit := run.ask(MILES_OR_KM)):
         return figures
     # Swims, track runs and rowing are listed in metres or yards, in the same column.
-    if distance > MAX_KM_PER_HOUR * max(length / timedelta(hours=1), 0.1):
-        distance *= (METRES_PER_YARD if unit == "miles" and "swim" in kind else 1) / 1000
+    is_swim = bool(re.search("swim|schwimm|simning|nata[tc]i", kind))
+    fastest = MAX_SWIM_KM_PER_HOUR if is_swim else MAX_KM_PER_HOUR
+    if distance > fastest * max(length / timedelta(hours=1), 0.1):
+        distance *= (METRES_PER_YARD if unit == "miles" and is_swim else 1) / 1000
     elif unit == "miles":
         distance *= KM_PER_MILE
     converted = {"distance_km": distance, "climb_m": climb * (METRES_PER_FOOT if unit == "miles" else 1)}
@@ -222,7 +230,7 @@ class WatchExport:
                 day > run.today for day in {*readings.days, *(it.day for it in readings.activities)}
             ):
                 run.pass_over(f"{counted(future, 'day')} in the future")
-            result.store(readings.within(Period(EVER.first, run.today)))
+            result.store(result.without_cut_days(readings.within(Period(EVER.first, run.today))))
             return "" if run.questions and result.is_empty else result.report()
 
         def recognises(member: Member) -> bool:
