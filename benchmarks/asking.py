@@ -28,8 +28,9 @@ def dayward(home, *arguments, **settings):
 
 
 def model_calls(home):
+    """Without the summary that follows each /new."""
     with closing(sqlite3.connect(home / "dayward.db")) as db:
-        return db.execute("SELECT coalesce(sum(calls), 0) FROM usage").fetchone()[0]
+        return db.execute("SELECT coalesce(sum(calls), 0) FROM usage WHERE purpose = 'chat'").fetchone()[0]
 
 
 @contextmanager
