@@ -33,8 +33,10 @@ _AFTER = re.compile(
     rf"|twice|(?:next|last|this) (?:{_UNITS}|{WEEKDAY})|(?:at|in|around|on the"
     r"|the) \d\S*(?!\S)(?! (?-i:[A-Z]))"
     rf"|(?:minus|plus) \d+|(?-i:[A-Z]{{1,2}}[SDE]T(?<!GET)(?<!VET)(?<!SET)(?<!TEST)(?<!POST)"
-    r"|[A-Z]\w+(?: [A-Z]\w+)? time))(?![\w'’-])|[+:]\d)"
+    r"|[A-Z]\w+(?: [A-Z]\w+)? time)|(?:his|her|their) time|(?:utc|gmt) ?[+-]\d+|['’]\d\d)"
+    r"(?![\w'’-])|[+:]\d)"
 )
+_FOR_DAYS = re.compile(rf"(?i) for (?:the next )?{NUMBER} (?:day|week|month)s?\b")
 _IDIOM = re.compile(r"(?i) (?:last minute|late (?:night|fee|payment)|early bird|year end) [a-z]")
 _NUMBER_AFTER = re.compile(
     r",? (?:(?P<count>\d{1,3})(?= [^\W\d])|\d[\d:./]*(?:st|nd|rd|th)?(?![\w%€$£:./-]))(?<!1:1)"
@@ -73,6 +75,11 @@ _ERRAND = re.compile(r"(?i)(?:buy|order|book|reserve|plan|cancel|pay|make (?:the
 def beside(before: str, read: str, after: str, phrase: Phrase) -> str | None:
     """The time-like words, if any, that touch the words that were read."""
     if found := _BEFORE.search(before) or (not _IDIOM.match(after) and _AFTER.match(after)):
+        return found[0]
+    is_bare_span = "span" in phrase and not re.match(r"(?i)in |after ", read)
+    if is_bare_span and (found := re.match(r"(?i) (?:before|after|prior|ahead|past|into)\b", after)):
+        return found[0]
+    if "time" in phrase and "end" not in phrase and (found := _FOR_DAYS.match(after)):
         return found[0]
     if found := _NUMBER_AFTER.match(after):
         # "2 pills" counts something, unless the time could go on with that number.

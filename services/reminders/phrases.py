@@ -58,6 +58,10 @@ def pieces_in(text: str) -> list[Piece]:
                 and found[0].start == piece.end + 1
             ):
                 found[0] = replace(found[0], start=piece.start, values=found[0].values | {"from": "from"})
+        elif "trailing" in piece.values:  # "Friday week"
+            last = pieces[-1] if pieces and pieces[-1].end + 1 == piece.start else None
+            if last and last.values.keys() in ({"days"}, {"near"}):
+                pieces.append(piece)
         elif piece.kind == "shift" and not _leading_day(text, piece.end, found):
             continue
         else:
@@ -96,7 +100,9 @@ def _plain(piece: Piece) -> Piece:
         " ".join(said.get(name, "") for name in ("near", "adverb", "days")),
     ):
         said["part"] = "night"
-    if period := said.pop("next", None):
+    if count := said.get("working"):
+        said["span"] = f"{count.replace('next', '1')} days"
+    if period := said.pop("next", None) or said.get("trailing"):
         said["span"] = f"1 {period}"
     if minutes := said.pop("minutes", None):
         said["span"] += f" {minutes} min"
@@ -131,7 +137,7 @@ def fit_together(pieces: list[Piece]) -> bool:
         said += {"span": ["day", "nth", "week"], "nth": ["day", "weekday"], "window": ["time"]}.get(
             piece.kind, []
         )
-        said += ["time", "weekday", "part"] * is_exact_span(piece)
+        said += ["time", "weekday", "part"] * (is_exact_span(piece) or piece.kind == "rule")
         said += ["part"] * ("near" in piece.values and "part" in piece.values)
     return len(said) == len(set(said))
 

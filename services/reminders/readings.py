@@ -22,6 +22,7 @@ from services.reminders.phrases import (
     read_phrase,
 )
 from services.reminders.resolve import repeats
+from services.reminders.zones import leading_place
 
 MAX_PIECES, MAX_DOUBTFUL_RUNS = 60, 4
 NOT_SURE = (
@@ -38,6 +39,19 @@ _REQUEST = (
 )
 _OPENING = re.compile(rf"(?i)(?:(?P<request>{_REQUEST})|{_PLEASE}\b,?)(?: |$)")
 _CLOSING = re.compile(rf"(?i)(?:(?<!\bsay),? {_PLEASE}|[,.!?] (?:thanks|thank you|thx|ty)| thx)[.!? ]*$")
+_LATE_REQUEST = re.compile(
+    rf"(?i)(?<=\S)([,.;]?)(?: [-–—]| so)? (?:(?:can|could|would|will) (?:you|u) )?(?:{_PLEASE} )?"
+    rf"remind me(?: (?:about|of) (?:it|this|that))?(?:,? {_PLEASE})?[.!?]*$"
+)
+_ASKS_ANOTHER = re.compile(
+    r"(?i)(?:\b(?:to|should|must|can|could|will|would|ll|and|that|which|they|not)"
+    r"|\b(?:have|make|let)(?: \w+){1,2})$"
+)
+_THANKS = re.compile(r"(?i)(?<=\w),? (?:many )?(?:thanks|thank you|cheers)[.!]*$")
+_GIVES_THANKS = re.compile(
+    r"(?i)\b(?:say|saying|tell|send|write|give|text|e?mail|message|reply|post|owe|watch|practi[cs]e)\b"
+    r"|\b(?:an?|the|my|our|of|for|with|to|at|big|no) (?:thank|cheers)"
+)
 _VERBS = (
     "add apply ask back book bring buy call cancel change charge chase check clean close collect confirm"
     " cook defrost do drink"
@@ -108,7 +122,7 @@ def readings(typed: str) -> list[Reading]:
     if phrase := read_phrase(before):
         return with_time(after, phrase)
     sentence = _Sentence(typed, asked)
-    return [sentence.reading(chosen) for chosen in sentence.choices()]
+    return sentence.readings()
 
 
 def with_time(text: str, phrase: Phrase) -> list[Reading]:
@@ -128,9 +142,19 @@ def with_time(text: str, phrase: Phrase) -> list[Reading]:
     return found
 
 
+def _without_request(text: str) -> str:
+    """As at the end of "call mum, remind me", but not of "ask Bob to remind me"."""
+    found = _LATE_REQUEST.search(text)
+    return text[: found.start()] if found and not _ASKS_ANOTHER.search(text[: found.end(1)]) else text
+
+
+def _is_clear_clock(piece: Piece) -> bool:
+    return bool(re.search(r"\d ?[ap]m|\d in the", piece.values.get("clocks", "")))
+
+
 def _slots(piece: Piece) -> set[str]:
     """What it settles. Pieces that stand apart make one time only if each settles something else."""
-    if is_exact_span(piece):
+    if is_exact_span(piece) or piece.kind == "rule":
         return {"time", "part", "day", "repeat", "interval"}
     if piece.kind in ("span", "week") or "near" in piece.values:
         return {"day", "repeat"}
@@ -163,6 +187,25 @@ class _Sentence:
         phrase = phrase_of(self.pieces)
         self.pieces = [piece for piece in self.pieces if self._has_a_use(piece, phrase)]
 
+    def readings(self) -> list[Reading]:
+        """One that passes over a clear time of day for a doubtful one is not worth a button."""
+        found = [(chosen, self._here_or_there(chosen)) for chosen in self.choices()]
+        clear = [piece for chosen, _ in found for piece in chosen if _is_clear_clock(piece)]
+        kept, passed_over = list[Reading](), None
+        for chosen, options in found:
+            clock = next((piece for piece in chosen if piece.kind == "time"), None)
+            is_weak = (
+                not has_time_of_day(options[0].phrase)
+                if clock is None
+                else not is_sure(clock) and (options[0].doubt or self.role(clock, []) is not Role.TIME)
+            )
+            if clear and is_weak and not any(map(_is_clear_clock, chosen)):
+                doubted = clock or clear[0]
+                passed_over = self.typed[doubted.start : doubted.end]
+            else:
+                kept += options
+        return [replace(each, doubt=each.doubt or passed_over) for each in kept]
+
     def choices(self) -> list[Run]:
         """The pieces of each reading."""
         if len(self.pieces) > MAX_PIECES:
@@ -188,6 +231,14 @@ class _Sentence:
                 found += [each for each in self._joined(self.runs(taken)) if each not in found]
         return found
 
+    def _here_or_there(self, chosen: Run) -> list[Reading]:
+        """In "5pm Berlin", the place may say whose five o'clock it is."""
+        here = self.reading(chosen)
+        timed = [run for run in self.runs(chosen) if phrase_of(run).keys() & {"time", "window", "rule"}]
+        if timed and "zone" not in here.phrase and (place := leading_place(self.typed[timed[0][-1].end :])):
+            return [here, Reading(here.text, here.phrase | {"zone": {"city": place}}, place)]
+        return [here]
+
     def reading(self, chosen: Run) -> Reading:
         phrase, rest, doubts = phrase_of(chosen), self.typed, []
         for run in reversed(self.runs(chosen)):
@@ -206,7 +257,7 @@ class _Sentence:
             if read.count("(") > read.count(")") or (before.endswith("(") and after.startswith(")")):
                 before, after = before.removesuffix("("), after.removeprefix(")")
             after = re.sub(r"(?i)^ (?:thanks|thank you)[.!]*$", "", after.lstrip(","))
-            rest = before.rstrip(" ,") + (
+            rest = _without_request(before.rstrip(" ,")) + (
                 after if re.match(r"[.!?;:]( |$)", after) else f" {after.lstrip(' ')}"
             )
         text = self._tidied(rest, chosen)
@@ -442,5 +493,6 @@ class _Sentence:
             text, asked = text[opening.end() :], asked or bool(opening["request"])
         if asked or (chosen and chosen[0].start == 0) or text.startswith("to "):
             text = re.sub(rf"(?i)^(?:to(?! do list| dos?$){'|about|that|of' * asked}) ", "", text)
+        text = _without_request(text if _GIVES_THANKS.search(text) else _THANKS.sub("", text))
         ends_with_time = chosen and not self.typed[chosen[-1].end :].strip(" .!?)")
         return (re.sub(r"(?:[\s,:;.!?]|\s[-–—])+$", "", text) if ends_with_time else text).strip()

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import product
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
@@ -17,6 +18,7 @@ from services.reminders.phrases import KINDS_OF_DAY, is_routine, part_of_day, re
 from services.reminders.rules import End, Rule, by_real_time, ended, whole_minutes
 from services.reminders.schedule import Schedule
 from services.reminders.times_of_day import AND, HOURS_OF, LAST_UNSURE_HOUR, possible_series
+from services.reminders.vocabulary import SLOT
 from services.reminders.zones import find_zone
 
 USUAL_TIME = time(HOURS_OF["morning"])
@@ -69,6 +71,8 @@ def usual_offers(now: datetime) -> list[Schedule]:
 
 def _choices(phrase: Phrase, now: datetime, owners_day: date) -> list[Schedule]:
     """`now` is in the zone that the time was given in."""
+    if "slots" in phrase.get("rule", {}):
+        return _timetables(phrase, now)
     if "rule" in phrase:
         return [from_icalendar(phrase["rule"]["text"], now)]
     if "interval" in phrase and "window" not in phrase:
@@ -101,7 +105,10 @@ def _choices(phrase: Phrase, now: datetime, owners_day: date) -> list[Schedule]:
         if days and daily[0].wall.date() > days[-1]:
             raise DaywardError(PAST)
         return [ended(each, routines.end_of(each.wall.date()), now) for each in daily] + daily * (not days)
-    return _single_times(phrase, days, [at for (at,) in series], now)
+    coming = _single_times(phrase, days, [at for (at,) in series], now)
+    if len(days) > len(coming) and "weekday" in phrase and "day" in phrase.get("day", {}):
+        raise UnclearTime("That date is another day of the week.", coming)
+    return coming
 
 
 def repeats(phrase: Phrase) -> bool:
@@ -127,6 +134,26 @@ def _once_each(phrase: Phrase, now: datetime) -> list[Schedule]:
             continue
         choices.append(ended(routine, routines.end_of(later_by(span, first) - timedelta(days=1)), now))
         choices += [routine] * ("which" not in phrase.get("weekday", {}))
+    return choices
+
+
+def _timetables(phrase: Phrase, now: datetime) -> list[Schedule]:
+    """ "Monday at 7 and Thursday at 18" is one reminder, with a rule for each time."""
+    words = re.findall(rf"({SLOT})(?:{AND}|$)", phrase["rule"]["slots"])
+    slots = [slot for each in words if (slot := read_phrase(each))]
+    if len(slots) < len(words) or not phrase.keys() <= {"rule", "zone", "start", "end", "hint"}:
+        raise DaywardError(routines.UNCLEAR_DAYS)
+    shared = {kind: said for kind, said in phrase.items() if kind in ("zone", "start")}
+    choices = []
+    for parts in product(*(_routines(slot | shared, now) for slot in slots)):
+        whole = replace(
+            min(parts, key=lambda part: part.due),
+            rule="\n".join(part.rule or "" for part in parts),
+            wording=" and ".join(part.wording for part in parts),
+        )
+        choices += [ended(whole, end, now) for end in _ends(phrase, whole, now)]
+        if not any(map(repeats, slots)) and phrase.keys().isdisjoint({"start", "end"}):
+            choices.append(ended(whole, routines.end_of(max(part.wall for part in parts).date()), now))
     return choices
 
 
@@ -246,6 +273,11 @@ def _ends(phrase: Phrase, schedule: Schedule, now: datetime) -> list[End]:
 def _days(phrase: Phrase, now: datetime, today: date) -> list[date]:
     if "nth" in phrase:
         days = [_nth_day(phrase, now)]
+    elif "working" in phrase.get("span", {}):
+        days = [routines.working_days_later(phrase["span"]["span"], today)]
+        days += (
+            possible_days({"weekday": phrase["weekday"]}, today, Look.AHEAD) if "weekday" in phrase else []
+        )
     elif "ahead" in phrase.get("weekday", {}):
         days = [today + timedelta(days=11 - today.weekday())]
     else:
@@ -341,6 +373,7 @@ def _series(phrase: Phrase, now: datetime, either_half: bool = False) -> list[tu
         return series
     if parts and "same" not in said:
         return [tuple(time(HOURS_OF.get(part, 12)) for part in parts)]
-    if "same" in said or ("span" in phrase and "early" not in phrase):
+    is_counted = "span" in phrase and phrase["span"].get("working") != "next"
+    if "same" in said or (is_counted and "early" not in phrase):
         return [(now.time(),)]
     return [(USUAL_TIME,), (time(HOURS_OF[hint]),)] if hint else [(USUAL_TIME,)]

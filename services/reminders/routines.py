@@ -133,6 +133,12 @@ def window_times(opens: time, closes: time, step: int) -> tuple[time, ...]:
     return tuple((start + timedelta(minutes=past)).time() for past in range(0, minutes + 1, step))
 
 
+def working_days_later(span: str, day: date) -> date:
+    for _ in range((later_by(span, day) - day).days):
+        day += timedelta(days={4: 3, 5: 2}.get(day.weekday(), 1))
+    return day
+
+
 def end_of(day: date) -> End:
     return End(datetime.combine(day, time(23, 59, 59)))
 

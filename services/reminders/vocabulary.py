@@ -73,6 +73,11 @@ _NO_ADDRESS = (
 )
 _UNTIL = "(?:until|till?|['’]til|up to)"
 
+_ANY_DAYS = _DAYS.replace("?P<days>", "?:")
+_OWN_CLOCK = rf"(?:at |(?={SURE_CLOCK}|{DIGITAL_CLOCK})){CLOCK}"
+SLOT = rf"(?:(?:on |every |each )?{_ANY_DAYS} {_OWN_CLOCK}|{_OWN_CLOCK} (?:on |every |each )?{_ANY_DAYS})"
+"""Weekdays with a time of their own."""
+
 # Where two are as long, the earlier one wins. All but Needs.NOTHING can also be a part of the text.
 TIMES: Forms = (
     ("start", Needs.NOTHING, r"(?:starting|beginning|commencing)(?: from)?|from|as of"),
@@ -104,6 +109,9 @@ TIMES: Forms = (
     ("span", Needs.NOTHING, rf"in (?P<span>{SPAN}) or so"),
     ("span", Needs.NOTHING, r"(?:at )?(?:the )?(?:same|this) time next (?P<next>week|month|year)"),
     ("span", Needs.NOTHING, r"next (?P<next>week|month|year),? (?:at )?(?:the )?(?:same|this) time"),
+    ("span", Needs.NOTHING, rf"(?:in|after) (?P<working>{NUMBER}) {WORKING_DAY}s?(?:['’]? time)?"),
+    ("span", Needs.NOTHING, rf"(?:in )?(?P<working>{NUMBER}) {WORKING_DAY}s? from (?:now|today)"),
+    ("span", Needs.NOTHING, rf"{_ON}(?:the )?(?P<working>next) {WORKING_DAY}"),
     ("span", Needs.AN_EDGE, rf"after (?P<span>{SPAN})"),
     ("span", Needs.NOTHING, r"(?P<span>a (?:week|fortnight)) today"),
     ("span", Needs.A_NEIGHBOUR, rf"\+?(?=[^dw]*?(?:min|h|\dm))(?P<span>{SPAN})"),
@@ -118,6 +126,8 @@ TIMES: Forms = (
         rf"(?P<span>(?:a|one|two|2) (?:week|fortnight)s?)(?= on {WEEKDAY}\b| {TOMORROW}\b)",
     ),
     ("shift", Needs.NOTHING, r"(?:on )?the day (?:after|(?P<back>before))"),
+    ("shift", Needs.A_NEIGHBOUR, r"(?P<trailing>week|fortnight)(?! \d\d?(?![\d:.]| ?[ap]m))"),
+    ("rule", Needs.NOTHING, rf"(?P<slots>{SLOT}(?:{AND}{SLOT}){{1,6}})"),
     ("day", Needs.NOTHING, r"later (?:on )?(?P<near>today|tonight)"),
     ("day", Needs.NOTHING, rf"(?:later )?(?P<near>this) (?:{PART}|(?P<short>eve|arvo|pm))"),
     ("day", Needs.NOTHING, rf"{_ON}(?:the )?(?P<day>{_IN_WORDS}) of {MONTH}{YEAR}"),
@@ -205,8 +215,8 @@ TIMES: Forms = (
     (
         "zone",
         Needs.A_NEIGHBOUR,
-        r"(?P<zone>(?:utc|gmt)(?: ?[+-]\d\d?)?|[ce]es?t|[bijk]st|[ecmp][sd]?t|a[ew][sd]t|nz[sd]?t|sgt|hkt"
-        r"|msk)(?: time)?",
+        r"(?P<zone>(?:utc|gmt)(?:\+5:30| ?[+-]\d\d?)?|[ce]es?t|[bijk]st|[ecmp][sd]?t|a[ew][sd]t"
+        r"|nz[sd]?t|sgt|hkt|msk)(?: time)?",
     ),
     (
         "zone",
@@ -218,7 +228,7 @@ TIMES: Forms = (
         Needs.A_NEIGHBOUR,
         r"(?:in )?(?P<zone>(?:africa|america|asia|atlantic|australia|europe|pacific)/[\w/-]+)(?: time)?",
     ),
-    ("zone", Needs.A_NEIGHBOUR, r"(?:(?:my|local)|(?P<city>[^\W\d]+(?: [^\W\d]+)??)) time"),
+    ("zone", Needs.A_NEIGHBOUR, r"(?:in )?(?:(?:my|local)|(?P<city>[^\W\d]+(?: [^\W\d]+)??)) time"),
     (
         "interval",
         Needs.NOTHING,

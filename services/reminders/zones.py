@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from datetime import datetime
 from difflib import get_close_matches
 from functools import cache
@@ -13,8 +14,9 @@ from services.core import Clock, DaywardError, literal, weekday_name
 _REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _ALSO_CALLED = {
     "UTC": ("utc", "gmt"),
-    "Europe/London": ("bst", "uk", "british"),
+    "Europe/London": ("bst", "uk", "british", "england", "scotland"),
     "Europe/Berlin": ("cet", "cest", "central european", "german", "germany"),
+    "Europe/Madrid": ("spain", "barcelona"),
     "Europe/Athens": ("eet", "eest"),
     "Europe/Moscow": ("msk",),
     "Australia/Sydney": ("aest", "aedt", "aet"),
@@ -24,10 +26,23 @@ _ALSO_CALLED = {
     "Asia/Hong_Kong": ("hkt",),
     "Asia/Seoul": ("kst", "korea"),
     "Asia/Tokyo": ("jst", "japan"),
-    "Asia/Kolkata": ("ist", "india", "delhi", "new delhi", "mumbai"),
+    "Asia/Kolkata": ("ist", "india", "delhi", "new delhi", "mumbai", "bangalore", "utc+5:30", "gmt+5:30"),
     "Asia/Shanghai": ("china", "beijing"),
-    "America/New_York": ("et", "est", "edt", "eastern", "us eastern", "east coast", "ny", "nyc", "boston"),
-    "America/Chicago": ("ct", "cst", "cdt", "central"),
+    "America/New_York": (
+        "et",
+        "est",
+        "edt",
+        "eastern",
+        "us eastern",
+        "east coast",
+        "ny",
+        "nyc",
+        "boston",
+        "miami",
+        "atlanta",
+        "washington dc",
+    ),
+    "America/Chicago": ("ct", "cst", "cdt", "central", "texas", "dallas", "houston"),
     "America/Denver": ("mt", "mst", "mdt", "mountain"),
     "America/Los_Angeles": (
         "pt",
@@ -42,6 +57,11 @@ _ALSO_CALLED = {
         "california",
     ),
 }
+_PLACE = re.compile(r"(?i),? ?\(?(?:in (?:the )?)?(?P<name>[^\W\d]+(?: [^\W\d]+){0,2})(?![\w'’-])")
+_COMMON_WORDS = re.compile(
+    r"(?i)wake|christmas|easter|center|reunion|midway|oral|german|british|central|eastern|mountain|la"
+    r"|[cemp]t|(?-i:turkey|jersey|china)"
+)
 WHAT_MOVES = (
     "Routines, quiet hours, the briefing and the note's day follow it. Single reminders keep their instant."
 )
@@ -53,7 +73,19 @@ def _by_name() -> dict[str, str]:
     # Old aliases such as Australia/West would pass for cities.
     keys = [key for key in keys if not re.fullmatch(r"Australia/(North|South|West|Victoria)", key)]
     names = {_plain(name): key for key in keys for name in (key, key.rpartition("/")[2])}
-    return names | {name: key for key, others in _ALSO_CALLED.items() for name in others}
+    return _by_country() | names | {name: key for key, others in _ALSO_CALLED.items() for name in others}
+
+
+def _by_country() -> dict[str, str]:
+    """Of the countries that have one zone."""
+
+    def rows(name: str) -> list[list[str]]:
+        lines = files("tzdata").joinpath("zoneinfo", name).read_text("utf-8").splitlines()
+        return [line.split("\t") for line in lines if not line.startswith("#")]
+
+    countries, zones = {row[0]: row[1] for row in rows("iso3166.tab")}, rows("zone.tab")
+    counts = Counter(row[0] for row in zones)
+    return {_plain(countries[row[0]]): row[2] for row in zones if counts[row[0]] == 1}
 
 
 def _plain(name: str) -> str:
@@ -63,6 +95,16 @@ def _plain(name: str) -> str:
 
 def is_zone(name: str) -> bool:
     return _plain(name) in _by_name()
+
+
+def leading_place(text: str) -> str | None:
+    """The place that these words open with, as "in New York" and "Berlin call" do."""
+    if not (found := _PLACE.match(text)):
+        return None
+    words = found["name"].split()
+    names = (" ".join(words[:count]) for count in range(len(words), 0, -1))
+    name = next(filter(is_zone, names), None)
+    return name if name and (name == "LA" or not _COMMON_WORDS.fullmatch(name)) else None
 
 
 def find_zone(name: str) -> ZoneInfo:

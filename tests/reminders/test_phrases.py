@@ -77,6 +77,19 @@ def local(each):
         ("in 5 minutes check the 17:30 train", "01-13 10:35", "check the 17:30 train"),
         ("bake at 180 for 20 minutes in 1 hour", "01-13 11:30", "bake at 180 for 20 minutes"),
         ("tomorrow at 9 read John 3:16", "01-14 09:00", "read John 3:16"),
+        ("in 3 working days at 9am chase", "01-18 09:00", "chase"),
+        ("chase next business day", "01-14 09:00", "chase"),
+        ("dentist Friday week at 3pm", "01-22 15:00", "dentist"),
+        ("call 5pm in Tokyo time", "01-14 09:00", "call"),
+        ("call at 5pm UTC+5:30", "01-13 12:30", "call"),
+        ("5pm Berlin call", "01-13 17:00", "Berlin call"),
+        ("7am Wake up", "01-14 07:00", "Wake up"),
+        ("6pm turkey out", "01-13 18:00", "turkey out"),
+        ("I need to call mum, can you remind me at 5pm please", "01-13 17:00", "I need to call mum"),
+        ("call mum tomorrow at 9 remind me", "01-14 09:00", "call mum"),
+        ("at 5pm call mum thanks", "01-13 17:00", "call mum"),
+        ("at 5pm text Bob thanks", "01-13 17:00", "text Bob thanks"),
+        ("ask Bob to remind me at 5pm", "01-13 17:00", "ask Bob to remind me"),
         ("last Sunday of March at 9:00: clocks", "03-28 09:00", "clocks"),
         ("pay rent end of month at 10:00", "01-31 10:00", "pay rent"),
         ("tomorrow 18.30 dinner", "01-14 18:30", "dinner"),
@@ -155,10 +168,15 @@ def test_numbers_and_names_alone_are_no_time(typed):
         "submit before Friday",
         "every Monday cook for 5 days",
         "5pm: call Bob tomorrow",
-        "Friday week dentist",
+        "10 min before the 3pm meeting prepare",
+        "tomorrow at 9 for 3 days pills",
+        "Friday 13th at 9 party",
+        "March 3 '28 passport",
+        "call at 5pm his time",
+        "call at 5pm UTC+9:30",
         "Mon 9am and Thu 5pm gym",
-        "tomorrow 9am Texas time call",
-        "in 3 working days at 9am chase",
+        "tomorrow 9am Ohio time call",
+        "Friday in 3 working days chase",
         "call Bob Friday to confirm dinner tomorrow",
         "every 2 hours on weekdays drink",
         "pills twice a day at 8",
@@ -182,6 +200,13 @@ def test_a_time_that_is_only_partly_understood_is_not_set(typed):
             ["01-13 17:00 confirm the visit on Friday", "01-15 17:00 confirm the visit"],
         ),
         ("Friday: call mum at 5pm", ["01-15 09:00 call mum at 5pm", "01-15 17:00 call mum"]),
+        (
+            "call Bob at 5pm in New York",
+            ["01-13 17:00 call Bob in New York", "01-13 23:00 call Bob in New York"],
+        ),
+        ("5pm Ireland call", ["01-13 17:00 Ireland call", "01-13 18:00 Ireland call"]),
+        ("Friday week dentist", ["01-15 09:00 week dentist", "01-22 09:00 dentist"]),
+        ("Mon 9am and Thu 5pm gym", ["01-14 17:00 gym", "01-14 17:00 gym"]),
         ("every second Tuesday at 9 bins", ["01-19 09:00 bins", "02-09 09:00 bins"]),
         ("Monday, Wednesday at 9am gym", ["01-18 09:00 gym", "01-18 09:00 gym"]),
     ],
@@ -192,12 +217,26 @@ def test_two_readings_are_both_offered(typed, both):
 
 
 @pytest.mark.parametrize(
+    ("typed", "only"),
+    [("stop at 7 11 get milk at 6pm", "01-13 18:00"), ("tomorrow 7.30 in the evening movie", "01-14 19:30")],
+)
+def test_no_button_passes_over_a_clear_time_of_day(typed, only):
+    found = offers(typed)
+    assert found.question and list(map(local, found.texts)) == [only]
+
+
+@pytest.mark.parametrize(
     ("words", "wording", "first_times"),
     [
         ("daily 07:15", "every day at 07:15", "01-14 07:15, 01-15 07:15, 01-16 07:15"),
         ("every evening", "every day at 18:00", "01-13 18:00, 01-14 18:00, 01-15 18:00"),
         ("mon-fri 8:00", "every weekday at 08:00", "01-14 08:00, 01-15 08:00, 01-18 08:00"),
         ("every Mon and Thu 7pm", "every Monday, Thursday at 19:00", "01-14 19:00, 01-18 19:00, 01-21 19:00"),
+        (
+            "every Monday at 7 and Thursday at 6pm",
+            "every Monday at 07:00 and every Thursday at 18:00",
+            "01-14 18:00, 01-18 07:00, 01-21 18:00",
+        ),
         ("every other Monday", "every 2 weeks on Monday at 09:00", "01-18 09:00, 02-01 09:00, 02-15 09:00"),
         ("weekly on Wednesday 9:00", "every Wednesday at 09:00", "01-20 09:00, 01-27 09:00, 02-03 09:00"),
         ("every week at 9", "every Wednesday at 09:00", "01-20 09:00, 01-27 09:00, 02-03 09:00"),
