@@ -194,18 +194,20 @@ class Actions:
         heading: str = "This needs your approval.",
         lifetime: timedelta | None = None,
         urgency: Urgency = Urgency.ALWAYS,
+        question: str = "",
     ) -> None:
-        """Hold the action until the owner taps its card."""
+        """Hold the action until the owner taps its card. A question asks for a choice, not for consent."""
         expires_at = self._clock.now() + (lifetime or CARD_LIFETIME)
         with self._db.transaction():
             if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at.timestamp()):
                 return
             approve = Button("Approve", "approve", str(action_id))
-            reject = Button("Reject", "reject", str(action_id))
+            reject = Button("Cancel" if question else "Reject", "reject", str(action_id))
             choices = json.loads(self.get(action_id)["choices"])
             rows = [(Button(label, "approve", f"{action_id}:{n}"),) for n, label in enumerate(choices)]
             buttons = (*rows, (reject,)) if rows else ((approve, reject),)
-            self.show(action_id, f"🔐 {heading}", buttons, urgency=urgency, expires_at=expires_at)
+            heading = f"❓ {question}" if question else f"🔐 {heading}"
+            self.show(action_id, heading, buttons, urgency=urgency, expires_at=expires_at)
 
     def show(self, action_id: int, heading: str, buttons: Buttons = (), **delivery: Any) -> None:
         row = self.get(action_id)

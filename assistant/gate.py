@@ -270,7 +270,10 @@ class Gate:
             action_id = self.actions.add(turn, tool, request, plan, label)
             if verdict is Verdict.TAP:
                 urgency = Urgency.NOTICE if plan.can_wait and not turn.by_owner else Urgency.ALWAYS
-                self.actions.park(action_id, "running", lifetime=plan.can_wait, urgency=urgency)
+                question = plan.question if judge(effect, label) is Verdict.RUN else ""
+                self.actions.park(
+                    action_id, "running", lifetime=plan.can_wait, urgency=urgency, question=question
+                )
             elif verdict is Verdict.COUNT_DOWN:
                 self.countdown.start(action_id)
         if verdict is not Verdict.RUN:

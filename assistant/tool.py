@@ -122,6 +122,8 @@ class Plan:
     """Markdown that tells the owner all that the call will do. By default the arguments are listed."""
     choices: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Buttons in place of Approve: each one's label, and the arguments that it adds."""
+    question: str = ""
+    """What the choices answer. It heads a card that is held for no other reason."""
     can_wait: timedelta | None = None
     """For a card that is not urgent: how long it stays valid. From a job, it also obeys quiet hours."""
     card_trust: Trust = Trust.FOREIGN

@@ -36,7 +36,8 @@ def as_the_owner_said(call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | N
 
 
 def _phrase(when: str) -> Phrase:
-    if not (phrase := read_phrase(when) or day_phrase(when)):
+    """The words are all meant as a time, so "5pm Berlin" is "5pm Berlin time"."""
+    if not (phrase := read_phrase(when) or day_phrase(when) or read_phrase(f"{when} time")):
         raise DaywardError(
             f"That time is not one that I can read. Put it like {EXAMPLES}. For any other routine, give an "
             f"RRULE as `when`, such as {RULE_EXAMPLE}, with DTSTART before it if it starts later."
@@ -162,8 +163,13 @@ class ReminderTools:
             for place, plan in enumerate(plans, 1)
             for label, timing in (plan.choices or {shortened(texts[place - 1], 30): {}}).items()
         }
-        card = "\n\n".join(["Which one do you mean?", *cards])
-        return Plan({}, card=card, card_trust=trust_of(found), choices=choices)
+        return Plan(
+            {},
+            card="\n\n".join(cards),
+            card_trust=trust_of(found),
+            choices=choices,
+            question="Which one do you mean?",
+        )
 
     async def change_reminder(
         self,
@@ -284,7 +290,10 @@ class ReminderTools:
         if is_new and not is_prompt and not found[0].phrase:
             choices["Keep as a task"] = {"text": found[0].text}
         return replace(
-            plan, card=f"{card}\n\n{literal(offers.question)} Pick a time, or name another.", choices=choices
+            plan,
+            card=f"{card}\n\n{literal(offers.question)} Pick a time, or name another.",
+            choices=choices,
+            question="When shall I remind you?",
         )
 
     def _outcome(self, symbol: str, reminder: Reminder, undo: object) -> Outcome:

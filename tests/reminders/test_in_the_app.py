@@ -220,17 +220,17 @@ async def test_a_time_of_day_alone_keeps_the_day(owner, model):
     receipt, _ = await use(owner, model, "change_reminder", which="the dentist reminder", when="18:00")
     assert "Monday 18 January 2027 at 18:00" in shown(receipt)
     card, _ = await use(owner, model, "change_reminder", which="dentist", when="6")
-    assert labels(card) == ["Mon 18 Jan, 06:00", "Mon 18 Jan, 18:00", "Reject"]
+    assert labels(card) == ["Mon 18 Jan, 06:00", "Mon 18 Jan, 18:00", "Cancel"]
 
 
 async def test_words_that_fit_several_or_only_in_part_give_buttons(owner, model):
     for text in ("call Ola", "call the bank"):
         await use(owner, model, "set_reminder", text=text)
     card, _ = await use(owner, model, "change_reminder", which="call", action="done")
-    assert labels(card) == ["1: call Ola", "2: call the bank", "Reject"]
+    assert labels(card) == ["1: call Ola", "2: call the bank", "Cancel"]
     await owner.tap(card, "2: call the bank")
     card, _ = await use(owner, model, "change_reminder", which="call the vet", action="delete")
-    assert labels(card) == ["1: call Ola", "Reject"]
+    assert labels(card) == ["1: call Ola", "Cancel"]
     assert [task.text for task in owner.app.task_list.open().tasks] == ["call Ola"]
 
 
@@ -377,7 +377,8 @@ async def test_moving_a_reminder_to_another_day_keeps_its_time(owner, model):
 
 async def test_each_reading_is_a_button_with_its_own_text(alone):
     [card] = await alone.command("/remind tomorrow 9am CT scan")
-    assert labels(card) == ["Sat 16 Jan, 09:00: CT scan", "Sat 16 Jan, 16:00: scan", "Reject"]
+    assert labels(card) == ["Sat 16 Jan, 09:00: CT scan", "Sat 16 Jan, 16:00: scan", "Cancel"]
+    assert shown(card).startswith("❓ When shall I remind you?")
     await alone.tap(card, "Sat 16 Jan, 09:00: CT scan")
     assert [shown(each) for each in await due(alone, "2027-01-16T09:00+01:00")] == ["⏰ CT scan"]
 
