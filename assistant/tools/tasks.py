@@ -6,7 +6,7 @@ from datetime import date
 
 from assistant.tool import Action, Outcome, Plan
 from services.core import Clock, DaywardError, Trust, literal
-from services.core.days import Look, day_phrase, read_day
+from services.core.days import Look, day_phrase, read_ends
 from services.tasks.edits import TaskEdit
 from services.tasks.task import CANCELLED, Priority, Spot, Task, read_words
 from services.tasks.task_list import FoundTasks, TaskList
@@ -61,7 +61,7 @@ class TaskTools:
             raise DaywardError("That task stands in one of their notes. Reword it with change_note.")
         if when and not day_phrase(when):
             raise DaywardError("A task has a due day, but no time. For a time, use set_reminder.")
-        due = str(read_day(when, self.clock.today(), Look.AHEAD)) if when else None
+        due = str(read_ends(when, self.clock.today(), Look.AHEAD)[0]) if when else None
         news = {"text": text, "due": due, "priority": priority}
         lines = "".join(
             f"\n\n_New {name.replace('due', 'day')}:_ {literal(new)}" for name, new in news.items() if new

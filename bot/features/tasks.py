@@ -23,6 +23,9 @@ from services.tasks.wording import task_line, trust_of_tasks
 from services.vault.changes import Changes
 
 PAGE, BRIEFED, LABEL_CHARACTERS = 10, 5, 30
+OUTDATED = (
+    "This button is from before your tasks moved into the vault. Send /tasks for the list as it is now."
+)
 
 
 def _undo(**handle: str) -> tuple[tuple[Button]]:
@@ -45,6 +48,7 @@ class TasksFeature(Feature):
                 Tap("tasks_from", self._turn_page),
                 Tap("task_tick", self._tick),
                 Tap("task_undo", self._take_back, once=True),
+                *(Tap(action, lambda _: OUTDATED) for action in ("task_done", "tasks_restore")),
             ],
             jobs=[keeper.daemon()],
             vault_watchers=[keeper.vault_changed],

@@ -30,7 +30,9 @@ _HABIT_TITLE = re.compile(
     r"(?: tracker| tracking| checklist)?\W*"
 )
 _DAILY_CHECKLIST = re.compile(
-    rf"(?i)\b(?:{_HABITS}|tracker|daily check|health check|supplements|medications)"
+    rf"(?i)\b(?:(?!routine (?!check|track|log|for\b)\w)(?:{_HABITS})"
+    r"|(?<!issue )(?<!bug )(?<!task )(?<!project )tracker"
+    r"|daily check|health check|supplements|medications)"
 )
 _TASK_HEADING = re.compile(r"(?i)\b(?:tasks?|to[ -]?dos?|aufgaben|zadania|tareas|tâches)\b")
 _WEEK = re.compile(r"\d{4}-W\d\d\.md$")
@@ -105,7 +107,8 @@ class TaskRules:
 
     def _is_checklist(self, box: Box, text: str, is_daily: bool) -> bool:
         path = box.spot.path
-        titles = (*path.removesuffix(".md").split("/"), *box.headings)
+        is_under_tasks = is_daily and _TASK_HEADING.search(" ".join(box.headings[-1:]))
+        titles = (*path.removesuffix(".md").split("/"), *(() if is_under_tasks else box.headings))
         if "<%" in text or re.search(r"(?i)#habits?\b", text) or any(map(_HABIT_TITLE.fullmatch, titles)):
             return True
         if not (is_daily or _WEEK.search(path)):

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from services.core import DaywardError, Trust
 from services.tasks.boxes import boxes_in
-from services.tasks.task import BOX, PRIORITY_SIGNS, Priority, Spot, Task, read_words, written
+from services.tasks.task import BOX, OPEN, PRIORITY_SIGNS, Priority, Spot, Task, read_words, written
 from services.vault.journal import Journal, JournalEntry
 from services.vault.splice import line_ending
 
@@ -35,7 +35,7 @@ class TaskNote(Journal):
         """Write what waits, and the tasks that an earlier version stored. Returns those that still wait."""
         for row in self._db.all("SELECT * FROM tasks_to_move ORDER BY id"):
             text, priority, trust = row["text"], row["priority"], Trust(row["trust"])
-            if not self._was_moved_before(text, priority, trust):
+            if not self._was_moved_before(text, priority, trust, row["done"]):
                 self.add(row["key"], text, priority, trust, row["done"])
             self._db.execute("DELETE FROM tasks_to_move WHERE id = ?", row["id"])
         return self.flush() if self.has_waiting() else []
@@ -44,13 +44,19 @@ class TaskNote(Journal):
         words = self._words(entry.text, entry.tags[0], entry.trust)
         return Task(*read_words(words), entry.label == "x", entry.trust, Spot(entry.path, words))
 
-    def _was_moved_before(self, text: str, priority: str, trust: Trust) -> bool:
-        """As when a backup from before the move is restored: the note has it, and we do not know of it."""
+    def _was_moved_before(self, text: str, priority: str, trust: Trust, done: bool) -> bool:
+        """As when a backup from before the move is restored: the note has it, and we do not know of it.
+
+        A closed box never stands for an open task, since it may be an older one with the same words.
+        """
         words = self._words(text, priority, trust)
         if not self._rows("substr(body, 7) = ?", words):
             with suppress(DaywardError):
                 note = self._vault.read_text(self.path) or ""
-                return any(box.spot.words == words for box in boxes_in(self.path, note))
+                return any(
+                    box.spot.words == words and (done or box.mark in OPEN)
+                    for box in boxes_in(self.path, note)
+                )
         return False
 
     def _words(self, text: str, priority: str, trust: Trust) -> str:

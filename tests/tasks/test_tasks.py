@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from services.core import DaywardError, Period, Trust
+from services.core.outbox import Button, Message
 from services.tasks.recurrence import next_occurrence
 from services.tasks.task import read_words
 from services.vault import edits
@@ -104,6 +105,15 @@ def test_habits_are_left_out_and_a_task_that_is_carried_over_counts_once(alone, 
     assert [(it.text, it.spot.path) for it in found] == [
         (it, "2027-01-14.md") for it in ("Fix the tap", "Milk")
     ]
+
+
+def test_a_heading_that_only_sounds_like_a_checklist_hides_no_task(alone, put):
+    put(
+        "2027-01-14.md",
+        "# Issue tracker\n- [ ] Bug\n# Routine car service\n- [ ] Book\n# Skincare routine\n- [ ] no\n",
+    )
+    put("2027-01-13.md", "# Daily routine\n- [ ] not this\n## Tasks\n- [ ] Post\n")
+    assert texts(alone) == ["Bug", "Book", "Post"]
 
 
 @pytest.mark.parametrize("name", ["kepano", "cyanvoxel", "mnemosyne"])
@@ -224,6 +234,7 @@ async def test_whose_words_a_task_is(owner, model, put):
     [
         ({"action": "done"}, "- [x] Buy milk 🔽"),
         ({"action": "delete"}, "- [-] Buy milk 🔽"),
+        ({"when": "next week"}, "- [ ] Buy milk 📅 2027-01-18 🔽"),
         ({"when": "Monday"}, "- [ ] Buy milk 📅 2027-01-18 🔽"),
         ({"text": "Buy oats", "priority": "high"}, "- [ ] Buy oats ⏫"),
     ],
@@ -263,6 +274,18 @@ async def test_stored_tasks_move_once_the_vault_is_there(tmp_path, driven_time):
     released_home(tmp_path / "restored")
     owner.restart(DAYWARD_HOME=str(tmp_path / "restored"))
     assert len(texts(owner)) == 3 and owner.note("Tasks") == MOVED
+
+
+def test_a_stored_task_is_not_lost_to_an_old_ticked_box_with_its_words(tmp_path, driven_time, put):
+    released_home(tmp_path / "home")
+    put("Tasks.md", "- [x] Mend the shelf\n")
+    assert "Mend the shelf" in texts(Owner(tmp_path, driven_time))
+
+
+@pytest.mark.parametrize("action", ["task_done", "tasks_restore"])
+async def test_a_button_from_before_the_move_points_to_the_list(alone, action):
+    [answer] = await alone.tap(Message("", ((Button("Old", action, "1"),),)), "Old")
+    assert "Send /tasks" in shown(answer)
 
 
 async def test_queries_see_tasks_and_filed_notes_as_they_change(alone, put):
