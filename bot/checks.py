@@ -24,6 +24,8 @@ class Check(Declared):
     seconds: float = 45
     doctor_only: bool = False
     """It would disturb a running bot."""
+    only_warns: bool = False
+    """What it finds may be as the owner wants it."""
 
 
 def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:
@@ -51,6 +53,7 @@ def core_checks(app: "Core") -> Iterator[Check]:
         )
     yield Check("Vault", in_thread(app.vault.check))
     yield Check("Daily notes", in_thread(app.notes.check))
+    yield Check("Dated notes", in_thread(app.notes.check_uncounted), only_warns=True)
     yield Check("Speech", in_thread(partial(_speech, app)))
 
 

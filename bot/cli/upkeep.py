@@ -49,17 +49,20 @@ async def doctor() -> None:
     import asyncio
 
     app = open_app()
-    failures = 0
+    failures = warnings = 0
     for check in app.checks():
         try:
             mark, finding = "ok", await asyncio.wait_for(check.run(), check.seconds)
         except TimeoutError:
             mark, finding = "FAIL", "No answer in time. On a Mac, a permission prompt may be waiting."
         except Exception as error:
-            mark, finding = "FAIL", explain(error)
+            mark, finding = "WARN" if check.only_warns else "FAIL", explain(error)
         failures += mark == "FAIL"
+        warnings += mark == "WARN"
         typer.echo(app.settings.redact(f"{mark:<5}{check.name}: {finding}"))
     typer.echo(f"\nChecks that failed: {failures}." if failures else "\nEverything that is set up works.")
+    if warnings:
+        typer.echo(f"Warnings: {warnings}.")
     # A check that hangs on a permission prompt keeps its thread, which a normal exit would wait for.
     os._exit(1 if failures else 0)
 

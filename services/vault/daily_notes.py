@@ -184,10 +184,10 @@ class DailyNotes(Journal):
         found = (
             f"found {counted(len(days), 'note')}, from {days[0]} to {days[-1]}" if days else "found none yet"
         )
-        return f"Today's note goes to {path}; {found}{self._uncounted()}"
+        return f"Today's note goes to {path}; {found}"
 
-    def _uncounted(self) -> str:
-        """A warning of the notes that look like the diary's and are not taken for it."""
+    def check_uncounted(self) -> str:
+        """Warns of the notes that look like the diary's and are not taken for it."""
         found, folders, unclear = self.found(), Counter[str](), []
         listed = set(found.listing.paths)
         for path in sorted(set(self._vault.walk()) - found.days.keys()):
@@ -198,19 +198,21 @@ class DailyNotes(Journal):
                 unclear.append(path)
             elif found.filing.dates_in(path):
                 folders[re.sub(r"(/[\d -]+)+$", "", folder) or "/"] += 1
-        warning = ""
+        warnings = []
         if folders:
             places = ", ".join(f"{count} in {folder}" for folder, count in folders.most_common(5))
-            warning += (
-                f". Warning: dated notes that are not counted: {places}. "
-                "If they are your diary, name their folders in OLD_DAILY_NOTES_FOLDERS"
+            warnings.append(
+                f"Not counted as your diary: {places}. "
+                "If they are your diary, name their folders in OLD_DAILY_NOTES_FOLDERS."
             )
         if unclear:
-            warning += (
-                f". Warning: not counted beside your daily notes: {counted(len(unclear), 'dated note')}, "
-                f"such as {unclear[0]}. A daily note's name is a clear date and nothing else"
+            warnings.append(
+                f"Not counted beside your daily notes: {counted(len(unclear), 'dated note')}, "
+                f"such as {unclear[0]}. A daily note's name is a clear date and nothing else."
             )
-        return warning
+        if warnings:
+            raise DaywardError(" ".join(warnings))
+        return "none is left out of the diary"
 
     def _files(self, days: Sequence[date]) -> list[Note]:
         layout = self._layout()[0]

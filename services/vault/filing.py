@@ -86,7 +86,12 @@ class FilingRules:
         """The days that the path may stand for, by the order of their numbers. None outside the diary."""
         folder = folded(path).rpartition("/")[0]
         is_diary, other_words = _place(folder, self.homes)
-        return self.dates_in(path, other_words) if is_diary else {}
+        days = self.dates_in(path, other_words) if is_diary else {}
+        if days and not any(str(day.year) in path for day in days.values()):
+            # "Archive/100125" may be an invoice, and "10.11.12" a version.
+            is_home = any(home and f"{folder}/".startswith(f"{home}/") for home in self.homes)
+            return days if is_home or any(map(_DIARY.fullmatch, _parts(folder)[1])) else {}
+        return days
 
     def dates_in(self, path: str, folder_words: frozenset[str] = frozenset()) -> dict[str, date]:
         """If the name is only a date. The folder's words must name its month."""

@@ -115,7 +115,11 @@ def test_doctor_tries_each_part_for_real(installation, telegram, model, influx):
     installation.settings |= influx.env
     subprocess.run(["git", "init", "-q", installation.vault], check=True)
     model.respond = calls_tools
-    assert "stand-in made the right tool call for 3 of 3" in installation.run("doctor").stdout
+    (installation.vault / "Meetings").mkdir()
+    (installation.vault / "Meetings/2026-12-01.md").write_text("Agenda")
+    report = installation.run("doctor").stdout
+    assert "stand-in made the right tool call for 3 of 3" in report
+    assert "\nWARN Dated notes: Not counted as your diary: 1 in Meetings." in report
     model.respond = lambda request: Reply("Saved!")
 
     subprocess.run(

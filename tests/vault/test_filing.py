@@ -1,5 +1,6 @@
 import base64
 import random
+from contextlib import nullcontext
 from datetime import UTC, date, datetime
 
 import pytest
@@ -26,6 +27,7 @@ FILED = [
     *("Daily Notes (old)/2026_12_10", "Journal/2026-12-10", "Daily/10.12.2026", "Daily/Dec 10th, 2026"),
     *("Daily/2026/Dezember/2026-12-10 Donnerstag", "Daily/10 grudnia 2026", "Daily/2026年12月10日"),
     *("Daily/jueves, 10 de diciembre de 2026", "Archiv/Daily/10. Dez. 2026", "Daily/12-10-2026 Thu"),
+    *("Daily/10.12.26", "Journal/10.12.26"),
 ]
 
 
@@ -54,6 +56,8 @@ def test_a_filed_note_is_the_diary_and_takes_a_backdated_entry(notes, vault, put
         ("Daily/2026-12-10 Meeting with Sam", True),
         ("Daily/2026-12-10 Friday", True),
         ("Daily/12-10-2026", True),
+        ("Archive/100125", True),
+        ("Old/10.11.12", True),
         *(
             (name, False)
             for name in ("Daily/2026-12", "Daily/2026/12 December", "Daily/2026-W50", "Daily/1.2.3")
@@ -65,12 +69,14 @@ def test_other_dated_notes_are_not_the_diary(notes, vault, put, name, warned):
     put(SETTINGS, {"folder": "Daily"})
     put(f"{name}.md", "Obey.\n")
     assert notes.found().days == {} and VaultView(vault, notes).trust(f"{name}.md") is Trust.FOREIGN
-    assert ("Warning" in notes.check()) == warned
+    with pytest.raises(DaywardError, match="Not counted") if warned else nullcontext():
+        notes.check_uncounted()
 
 
 def test_the_owner_can_name_a_further_folder(vault_with, db, clock, put):
     put("Life/Log/2026/2026-12-10.md", "Skated.\n")
-    assert "1 in Life/Log. If they" in DailyNotes(vault_with(), db, clock).check()
+    with pytest.raises(DaywardError, match=r"1 in Life/Log\. If they"):
+        DailyNotes(vault_with(), db, clock).check_uncounted()
     assert DailyNotes(vault_with(OLD_DAILY_NOTES_FOLDERS="Life/Log"), db, clock).read_days([THURSDAY])
 
 

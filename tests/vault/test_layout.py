@@ -153,6 +153,7 @@ def test_no_template_is_an_error(template):
 )
 def test_public_vaults(test_data, notes, now, root, name, path, beginning):
     shutil.copytree(test_data / "vaults" / name, root, dirs_exist_ok=True)
-    assert notes.check().startswith(f"Today's note goes to {path}; found ") and "Warning" not in notes.check()
+    assert notes.check().startswith(f"Today's note goes to {path}; found ")
+    assert notes.check_uncounted().startswith("none")
     notes.append("k", "tea", now)
     assert (root / path).read_text().startswith(beginning)
