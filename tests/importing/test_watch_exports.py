@@ -376,6 +376,11 @@ def test_a_table_that_is_not_understood_stores_nothing(app, saved, text, message
     assert stored(app) == before
 
 
+def test_a_spreadsheets_unicode_text_gets_advice(app, saved):
+    with pytest.raises(DaywardError, match="save it as 'CSV UTF-8'"):
+        app.importer.import_path(saved(resaved(OURA, "\t", str).encode("utf-16"), "oura.txt"))
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150, deadline=None)
 @given(st.sampled_from(list(SAMPLES)), st.integers(0, 400), st.text('0123456789.,:;-+e"h\n', max_size=6))
 def test_any_slip_gives_a_report_or_a_message(app, saved, sample, place, slip):

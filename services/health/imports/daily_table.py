@@ -1,3 +1,5 @@
+from codecs import BOM_UTF16_LE
+
 from services.core import DaywardError
 from services.health.daily_table import import_daily_table
 from services.health.history import HealthHistory
@@ -15,6 +17,8 @@ def recognises(member: Member) -> bool:
     if member.name.lower().endswith((".md", ".markdown")):
         return False
     head = member.head.lower()
+    if head.startswith(BOM_UTF16_LE):  # a spreadsheet's "Unicode text", of which the reader says so
+        return b"\t\0" in head
     return b"date" in head and b"\0" not in head and not head.lstrip().startswith((b"<", b"{", b"[", b"%pdf"))
 
 
