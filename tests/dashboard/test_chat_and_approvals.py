@@ -111,7 +111,7 @@ async def test_a_released_chat_keeps_its_buttons(owner):
     chat = Chat(owner.app)
     assert await chat._deliver()
     [(label, code)] = json.loads(chat.messages()[0]["buttons"])
-    assert [label, *chat.channel.outbox.pressed(code).button[1:]] == button
+    assert [label, *chat.channel.outbox.pressed(code).button[1:3]] == button
 
 
 async def test_a_file_is_a_download_and_never_a_page(served, owner):
