@@ -7,7 +7,8 @@ from tests.memory.samples import HEADER
 
 
 def known(model):
-    return model.requests[-1].messages[0]["content"].splitlines()[-1]
+    lines = model.requests[-1].messages[0]["content"].splitlines()
+    return next(line for line in lines if line.startswith("[Known about the owner"))
 
 
 async def test_core_facts_always_come_and_others_paragraph_by_paragraph(owner, model, save):
