@@ -23,6 +23,8 @@ class Column(NamedTuple):
     """It holds others' text in each row whose column `own` is not true."""
     listed: bool = True
     """Whether the model is told of it. One that is empty or seldom of use is not worth the room."""
+    grows: bool = False
+    """Today's value is only that of the day so far."""
 
 
 DATE, OWN = Column("date", "DATE"), Column("own", "BOOLEAN", listed=False)
@@ -72,6 +74,8 @@ class Basis(NamedTuple):
     days: int
     first: date
     last: date
+    fewest: int
+    """Of the figure that has the fewest."""
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,8 @@ def health_tables(health: HealthHistory) -> list[TableSource]:
                 rows.setdefault(day, {}).update(values, date=day, partial=day in partial)
         uses = Counter(name for row in rows.values() for name in row)
         extras = [name for name, _ in uses.most_common() if name not in (*METRICS, "date", "partial")]
-        measured = [name for name in METRICS if name in uses]
-        columns = [Column(name, about=METRICS[name].unit.removeprefix("h")) for name in measured]
+        measured = [metric for name, metric in METRICS.items() if name in uses]
+        columns = [Column(it.name, about=it.unit.removeprefix("h"), grows=not it.night) for it in measured]
         return Rows([rows[day] for day in sorted(rows)], [*columns, *map(Column, extras)])
 
     def workouts() -> Rows:

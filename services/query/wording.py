@@ -1,6 +1,7 @@
 """A query's result for the owner, for a model and as JSON."""
 
 import math
+import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -8,11 +9,16 @@ from typing import Any
 from services.core import counted, literal, short_date, shorten
 from services.core.factor_source import spoken
 from services.core.table import QueryResult
-from services.core.wording import describe_period
+from services.core.wording import describe_period, month_name
 from services.health.metrics import METRICS
 
 MAX_SHOWN_ROWS, MAX_SHOWN_COLUMNS, MAX_SHOWN_CHARACTERS = 12, 8, 160
 MAX_MODEL_ROWS, MAX_MODEL_CHARACTERS = 100, 6_000
+_DURATION = re.compile(
+    r"(?i)(?:(?:avg|average|mean|median|min|max|sum|total|\w+est|first|last)[_ (]+)*"
+    r"(?:(?:deep|light|rem)[_ ])?(?:[a-z]+[_ ])?hours\)*"
+)
+"""Not a longer name, such as hrv_after_6_hours, which is of something else."""
 
 
 def is_number(value: object) -> bool:
@@ -36,8 +42,8 @@ def cell(value: Any) -> str:
 
 
 def label(column: str) -> str:
-    name = spoken(column.replace("count_star()", "count"))
-    return METRICS[column].label if column in ("hrv", "resting_hr") else name[:1].upper() + name[1:]
+    name = spoken(column.replace("count_star()", "count").replace("resting_hr", "resting_heart_rate"))
+    return re.sub(r"(?i)\b(hrv?|rem)\b", lambda word: word[0].upper(), name[:1].upper() + name[1:])
 
 
 def _for_a_phone(column: str, value: Any, today: date) -> str:
@@ -45,11 +51,13 @@ def _for_a_phone(column: str, value: Any, today: date) -> str:
         return "no data"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, date) and column.lower() == "month" and value.day == 1:
+        return f"{month_name(value)} {value.year}"
     if isinstance(value, date):
         clock_time = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time.min else ""
         return short_date(value, year=value.year != today.year) + clock_time
-    if is_number(value) and math.isfinite(value) and abs(value) >= 0.1:
-        if column.lower().endswith("hours") and value > 0:
+    if is_number(value) and math.isfinite(value) and 0.1 <= abs(value) < 1e15:
+        if _DURATION.fullmatch(column) and value > 0 and not isinstance(value, int):
             return METRICS["sleep_hours"].number(float(value))
         is_year = isinstance(value, int) and value < 10_000
         return (
@@ -64,6 +72,8 @@ def footer(result: QueryResult, rows_shown: int, *cuts: str) -> str:
     if basis := result.basis:
         span = describe_period(basis.first, basis.last, lambda day: short_date(day, weekday=False, year=True))
         parts.append(f"Rests on {counted(basis.days, 'day', grouped=True)}, {span}.")
+        if basis.fewest < basis.days:
+            parts.append(f"One figure rests on only {basis.fewest:,} of them.")
     if rows_shown < result.total:
         parts.append(f"Showing the first {rows_shown:,} of {result.total:,} rows.")
     return " ".join([*parts, *filter(None, cuts), *result.remarks])

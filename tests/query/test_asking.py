@@ -30,7 +30,7 @@ async def test_a_figure_takes_two_calls_and_code_shows_it_with_its_query(life, m
     [result] = await ask(sql)
     assert (
         shown(result)
-        == "Average hrv: 54.5\nSleep hours: 8h 38m\n\nRests on 2 days, 14 Jan 2027 to 15 Jan 2027."
+        == "Average HRV: 54.5\nSleep hours: 8h 38m\n\nRests on 2 days, 14 Jan 2027 to 15 Jan 2027."
     )
     first, second = model.requests
     assert "days(date hrv[ms] sleep_hours steps weight_kg; 0/1: " in first.body["messages"][0]["content"]
@@ -42,6 +42,21 @@ async def test_a_figure_takes_two_calls_and_code_shows_it_with_its_query(life, m
     life.app.health.save(Origin.GARMIN, {TODAY: {"hrv": 60}})
     await ask(sql)
     assert model.requests[2].body["messages"][0] == first.body["messages"][0]
+
+
+async def test_only_a_duration_is_shown_as_one_and_thin_figures_are_owned_up_to(life, ask):
+    [result] = await ask(
+        "SELECT date_trunc('month', date) AS month, count(*) AS short_hours, avg(hrv) AS hrv_under_7_hours,"
+        " max(sleep_hours), avg(weight_kg) AS kg FROM days WHERE sleep_hours < 7 GROUP BY 1"
+    )
+    assert shown(result).splitlines() == [
+        *("Month: January 2027", "Short hours: 7", "HRV under 7 hours: 44.17", "Max(sleep hours): 6h 45m"),
+        *("Kg: 70.5", ""),
+        "Rests on 7 days, 1 Jan 2027 to 7 Jan 2027. One figure rests on only 1 of them.",
+    ]
+    for last, is_partial in (("today()", True), ("today() - 1", False)):
+        [result] = await ask(f"SELECT avg(steps) FROM days WHERE date <= {last}")
+        assert shown(result).endswith("Today counts with its steps so far.") is is_partial
 
 
 async def test_a_long_result_says_what_was_cut_and_can_be_drawn(life, ask):

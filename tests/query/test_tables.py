@@ -47,6 +47,7 @@ async def test_every_table_has_its_rows(with_others_text, life, rows):
         (42, 2000, 1, 70.5, None)
     ]
     assert await rows("SELECT steps, partial FROM days WHERE date = current_date") == [(15000, True)]
+    assert await rows("SELECT current_time, localtime") == [(time(9, 30),) * 2]
     assert await rows("SELECT start_time, kind, minutes, distance_m, avg_hr FROM workouts LIMIT 1") == [
         (datetime.fromisoformat("2027-01-02 18:00"), "run", 30, 5000, None)
     ]
@@ -143,6 +144,7 @@ async def test_it_reads_nothing_else_and_changes_nothing(life, rows, tmp_path):
             "FROM duckdb_settings",
             f'WITH "{secret}" AS (FROM "{secret}") FROM "{secret}"',
         ),
+        *("WITH pg_settings AS (FROM pg_settings) FROM pg_settings", "SHOW ALL TABLES", "SHOW threads"),
         "WITH gone AS (DELETE FROM days RETURNING 1) FROM gone",
         "WITH made AS (INSERT INTO stored.source_1 (date) VALUES ('2020-01-01') RETURNING 1) FROM made",
     ):
@@ -187,7 +189,18 @@ async def test_a_result_knows_the_days_that_it_rests_on(life):
         "SELECT avg(steps) FROM (SELECT steps FROM days ORDER BY date DESC LIMIT 4)": 4,
         "WITH w AS (SELECT week(date), sum(minutes) m FROM workouts GROUP BY 1) SELECT avg(m) FROM w": 3,
         "SELECT avg(b.hrv) FROM days a JOIN days b ON b.date = a.date + 1 WHERE a.wine = 1": 5,
+        "SELECT date, hrv FROM days ORDER BY date DESC LIMIT 2": 2,
+        "SELECT hrv, date FROM days ORDER BY 2 DESC LIMIT 1": 1,
+        "SELECT avg(hrv) FROM (SELECT date, hrv FROM days ORDER BY 2 DESC LIMIT 3)": 3,
+        "SELECT (SELECT avg(weight_kg) FROM days), (SELECT sum(minutes) FROM workouts WHERE kind = 'run')": 2,
+        "SELECT avg(hrv) FROM days WHERE wine = 1 UNION ALL SELECT avg(hrv) FROM days WHERE wine = 0": 13,
+        "WITH a AS (SELECT avg(hrv) FROM days WHERE wine), b AS (SELECT avg(hrv) FROM days) FROM a, b": 13,
+        "SELECT avg(h) FROM (SELECT date_trunc('week', date) AS date, avg(hrv) h FROM days GROUP BY 1)": 13,
+        "SELECT h FROM (SELECT week(date) w, avg(hrv) h FROM days GROUP BY 1) WHERE w = 1": None,
+        "SELECT max(h) FROM (SELECT week(date), avg(hrv) h FROM days GROUP BY 1 ORDER BY 1 LIMIT 1)": None,
+        "SELECT avg(hrv) OVER (ORDER BY date ROWS 6 PRECEDING) FROM days ORDER BY date DESC LIMIT 1": None,
     }.items():
-        assert (await life.app.life_context.query(sql)).basis.days == days, sql
+        basis = (await life.app.life_context.query(sql)).basis
+        assert (basis and basis.days) == days, sql
     cut = await life.app.life_context.query("SELECT date, 1.5 AS a, 1 / 0 AS a FROM days ORDER BY 1;", 1)
     assert cut.total == 14 and as_json_rows(cut) == [{"date": "2027-01-01", "a": 1.5, "a_3": None}]

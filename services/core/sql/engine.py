@@ -91,7 +91,7 @@ class QueryEngine:
             remarks.append(self._loaded[number].remark)
         result = await self._limited(child.query, sql, self._clock.local().replace(tzinfo=None), max_rows)
         return (
-            replace(result, remarks=tuple(filter(None, remarks)))
+            replace(result, remarks=(*result.remarks, *filter(None, remarks)))
             if isinstance(result, QueryResult)
             else result
         )

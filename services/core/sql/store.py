@@ -12,7 +12,7 @@ from typing import Any
 import duckdb
 
 from services.core.errors import DaywardError, ForeignTextError
-from services.core.sql.basis import dates_queries
+from services.core.sql.basis import DayCounter
 from services.core.sql.syntax import ONLY_SELECT, Node, SqlUsage, checked_usage
 from services.core.table import DAYS, Basis, Column, QueryResult, is_short_name, quoted
 from services.core.trust import Trust
@@ -88,6 +88,10 @@ class TableStore:
             is_foreign = any(name in shown for name in long_names)
         if isinstance(answer, str):
             raise (ForeignTextError if is_foreign else DaywardError)(answer)
+        columns = self._columns(usage.tables)
+        growing = [name for name in sorted(usage.names) if name in columns and columns[name].grows]
+        if growing and answer.basis and answer.basis.last == now.date():
+            answer = replace(answer, remarks=(f"Today counts with its {' and '.join(growing)} so far.",))
         return replace(answer, trust=Trust.FOREIGN if is_foreign else Trust.OWNER)
 
     def _parse(self, sql: str) -> Node:
@@ -104,8 +108,9 @@ class TableStore:
     def _set_time(self, now: datetime) -> None:
         """The owner's wall clock, in place of the machine's."""
         day, moment = f"DATE '{now:%Y-%m-%d}'", f"TIMESTAMP '{now:%Y-%m-%d %H:%M:%S}'"
-        for name in ("today", "current_date", "now", "get_current_timestamp", "current_localtimestamp"):
-            value = day if name in ("today", "current_date") else moment
+        values = dict.fromkeys(("now", "get_current_timestamp", "current_localtimestamp"), moment)
+        values |= dict.fromkeys(("get_current_time", "current_localtime"), f"TIME '{now:%H:%M:%S}'")
+        for name, value in (values | {"today": day, "current_date": day}).items():
             self._db.execute(f"CREATE OR REPLACE MACRO {quoted(name)}() AS {value}")
 
     def _joined(self, table: str) -> str:
@@ -170,11 +175,16 @@ class TableStore:
         return f"There is no column {unknown[1]} there. {advice}"
 
     def _basis(self, tree: Node) -> Basis | None:
-        for select, has_data in dates_queries(tree, self._aggregates):
-            with suppress(duckdb.Error):
-                statement = json.dumps({"error": False, "statements": [{"node": select}]})
-                dates = self._value("SELECT json_deserialize_sql(?)", statement)
-                counting = "SELECT count(DISTINCT #1::DATE), min(#1::DATE), max(#1::DATE)"
-                [found] = self._db.execute(f"{counting} FROM ({dates}) WHERE {has_data}").fetchall()
-                return Basis(*found) if found[0] else None
+        with suppress(duckdb.Error):
+            if counting := DayCounter(tree, self._aggregates, self._as_sql).sql():
+                (days, first, last), *figures = self._db.execute(counting).fetchall()
+                return Basis(days, first, last, min(each[0] for each in figures)) if days else None
+        return None
+
+    def _as_sql(self, select: Node) -> str | None:
+        with suppress(duckdb.Error):
+            statement = json.dumps({"error": False, "statements": [{"node": select}]})
+            sql: str = self._value("SELECT json_deserialize_sql(?)", statement)
+            self._db.execute(f"DESCRIBE {sql}").fetchall()
+            return sql
         return None

@@ -17,6 +17,7 @@ _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CT
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest"}
 _CORRELATION = re.compile(r"corr|regr_\w+|covar_\w+")
 _ABOUT_THE_ENGINE = re.compile(r"current_setting|getenv|json_serialize_\w+|pg_\w+|setseed|stats|write_log")
+_CATALOGUE = re.compile(r"(?i)(duckdb|pg|pragma|sqlite)_\w+")
 _TESTS = re.compile(r"!?~~\*?|contains|starts_with|ends_with|prefix|suffix|regexp_(full_match|matches)")
 _TIDYING = {"lower", "upper", "lcase", "ucase", "trim", "strip_accents"}
 
@@ -64,6 +65,9 @@ def checked_usage(tree: Node) -> SqlUsage:
             raise DaywardError(f"{called or name} is not available. A query reads only the tables.")
         if node.get("type") == "BASE_TABLE" and len(node["qualified_name"]["path"]) > 1:
             raise DaywardError("Name a table without a schema.")
+        # Inside a WITH clause of the same name, such a name is still the engine's own view.
+        if (kind == "SHOW_REF" and not node.get("query")) or _CATALOGUE.fullmatch(node.get("table_name", "")):
+            raise DaywardError("A query reads only the tables. DESCRIBE days lists a table's columns.")
     read = [node for node in every if node.get("type") == "BASE_TABLE"]
     defined = {entry["key"].lower() for node in every for entry in node.get("map", ())}
     row_names = {node[key].lower() for node in read for key in ("table_name", "alias")}
