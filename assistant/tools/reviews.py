@@ -125,9 +125,10 @@ class Reviewer:
         except DaywardError as error:
             remarks.append(f"⚠️ No story yet. {literal(explain(error))}")
             buttons.append(Button("Continue", START, argument))
+        picture = await try_to_draw(review.chart) if review.chart else None
         if review.sections and save:
             try:
-                path = await asyncio.to_thread(self._pages.save, review)
+                path = await asyncio.to_thread(self._pages.save, review, picture.data if picture else None)
                 remarks.append(f"Saved in {literal(path)}" if path else "The vault keeps the earlier review.")
             except DaywardError as error:
                 remarks.append(f"⚠️ Not saved. {literal(explain(error))}")
@@ -138,7 +139,7 @@ class Reviewer:
             "\n\n".join([review.for_chat(), *remarks]),
             (tuple(buttons),) if buttons else (),
             label="review",
-            file=await try_to_draw(review.chart) if review.chart else None,
+            file=picture,
         )
 
     async def _plan(self, review: Review) -> Retelling | None:

@@ -17,6 +17,8 @@ MAX_CHARACTERS = 80
 NO_SUCH_DATE = "The calendar has no such date."
 _NEAR = {"day before yesterday": -2, "yesterday": -1, "day after": 2}
 _NEAR |= dict.fromkeys(("today", "tonight", "tonite", "this"), 0)
+_BARE_PERIOD = re.compile(r"(?:my |the )?(week|month|year)|(?:in )?((?:19|20)\d\d)")
+_LENGTH = re.compile(r"(?:(last|past)|(next))? ?([1-9]\d{0,3}) ?(?:d|(day|week|month|year)s?)?")
 
 
 class Look(Enum):
@@ -42,10 +44,17 @@ def day_phrase(text: str) -> Phrase | None:
     return None
 
 
+def period_phrase(text: str) -> Phrase | None:
+    """Where only a day or a period can be meant, "2026" and "my week" are such too."""
+    if said := _BARE_PERIOD.fullmatch(text.strip().lower()):
+        return {"week": {"period": said[1]} if said[1] else {"period": "year", "year": said[2]}}
+    return day_phrase(text)
+
+
 def read_ends(text: str, today: date, look: Look) -> tuple[date, date]:
     """The first and the last day of one day or period."""
     advice = "Write it as YYYY-MM-DD, or in words such as 8 March 2027 or last Friday."
-    if not (phrase := day_phrase(text)):
+    if not (phrase := period_phrase(text)):
         raise DaywardError(f"{text[:40]!r} is not a date. {advice}")
     ends = possible_ends(phrase, today, look)
     if len(ends) > 1:
@@ -62,20 +71,34 @@ def read_day(text: str, today: date, look: Look) -> date:
 
 
 def read_period(text: str, today: date, look: Look) -> Period:
-    """One day or period, two of them, or a number of days. Looking back, "this month" ends today."""
+    """One day or period, two of them, or a length. Looking back, "this month" ends today."""
     text = " ".join(text.split())
-    if count := re.fullmatch(r"(?i)(?:(last)|(next))? ?([1-9]\d{0,3}) ?(?:d|days?)?", text):
-        ahead = bool(count[2]) or (look is Look.AHEAD and not count[1])
-        return Period.ending(today + timedelta((int(count[3]) - 1) * ahead), int(count[3]))
+    if (count := _LENGTH.fullmatch(text.lower())) and not _BARE_PERIOD.fullmatch(text):
+        way = 1 if count[2] or (look is Look.AHEAD and not count[1]) else -1
+        try:
+            far = later_by(f"{count[3]} {count[4] or 'day'}s", today, way) - timedelta(way)
+        except (OverflowError, ValueError):
+            raise DaywardError(NO_SUCH_DATE) from None
+        return Period(*sorted((today, far)))
     # "today Friday" is a range, but "Friday 8 March" and "8th March" are not.
-    if not (phrase := day_phrase(text)) or len(phrase) == 2 == len(text.split()):
+    if not (phrase := period_phrase(text)) or len(phrase) == 2 == len(text.split()):
         for gap in re.finditer(r"(?i) (?:to|-) | ?(?:[–—,]|\.\.) ?| ", text[:MAX_CHARACTERS]):
             start, end = text[: gap.start()], text[gap.end() :]
-            if day_phrase(start) and day_phrase(end):
+            if (opening := period_phrase(start)) and (closing := period_phrase(end)):
                 first, last = read_ends(start, today, look)[0], read_ends(end, today, look)[1]
+                # In "1 Jun to 14 Jun 2025", the year is that of both.
+                if any("year" in it for it in closing.values()) and _lacks_its_year(opening):
+                    first = read_ends(start, last, Look.BACK)[0]
                 return Period(first, last if first <= last else read_ends(end, today, Look.AHEAD)[1])
     first, last = read_ends(text, today, look)
     return Period(first, min(last, today) if look is Look.BACK and first <= today else last)
+
+
+def _lacks_its_year(phrase: Phrase) -> bool:
+    return any(
+        "month" in said and said.keys().isdisjoint({"year", "back", "this", "ahead"})
+        for said in phrase.values()
+    )
 
 
 def possible_ends(phrase: Phrase, today: date, look: Look) -> list[tuple[date, date]]:
@@ -165,7 +188,8 @@ def month_number(word: str) -> int:
 def _period(said: dict[str, str], today: date, look: Look) -> tuple[date, date]:
     step, name = ("ahead" in said) - ("back" in said), said.get("period", "month")
     if name == "year":
-        return date(today.year + step, 1, 1), date(today.year + step, 12, 31)
+        year = int(said.get("year", today.year + step))
+        return date(year, 1, 1), date(year, 12, 31)
     if name != "month":
         sunday = today + relativedelta(weeks=step, weekday=SU)
         first = sunday - timedelta(6 if name == "week" else 1)

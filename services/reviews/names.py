@@ -15,6 +15,8 @@ MIN_WORDS_TO_TELL = 200
 _NOT_PROSE = re.compile(r"(?m)```(?s:.*?)```|`.*?`|https?://\S+|(?<!\S)#\S+|^#{1,6} .*|!\[\[.*?\]\]")
 _WORD = re.compile(r"\[\[.*?\]\]|(?:Mrs?|Ms|Dr|St|Prof|[A-HJ-Z])\.|[^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*")
 _NO_NAME = re.compile(rf"(?i)I(?:['’]\w+)?|OK|TV|[AP]M|.|{'|'.join([*MONTHS, *WEEKDAYS])}")
+_TITLE = re.compile(r"Lord|Lady|Sir|Dame|Madam|Miss|Captain|Doctor|Professor|(?:Mrs?|Ms|Dr|St|Prof)\.?")
+"""Without a name after it, it may be anyone."""
 _NO_PAGE = re.compile(r"\d{4}|\.\w{2,6}$")
 """In a link to a day or to an attachment."""
 
@@ -34,7 +36,8 @@ def most_named(texts: Mapping[date, str], limit: int) -> list[tuple[str, int]]:
     # "Met Anna" opens a sentence with a word that is no part of the name.
     inside += Counter(" ".join(run[1:]) for _, run, _ in runs if run[1:] and " ".join(run) not in inside)
     has_capital_nouns = inside.total() > MAX_CAPITALISED_SHARE * max(words.total(), MIN_WORDS_TO_TELL)
-    known = linked | {name for name, n in inside.items() if n > words[name.lower()] and not has_capital_nouns}
+    names = {name for name, n in inside.items() if n > words[name.lower()] and not _TITLE.fullmatch(name)}
+    known = linked if has_capital_nouns else linked | names
     for day, run, opens_sentence in runs:
         readings = [" ".join(run), " ".join(run[1:] * opens_sentence)]
         if found := next((name for name in readings if name in known), None):

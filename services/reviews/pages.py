@@ -28,15 +28,17 @@ class ReviewPages:
     db: Database
     clock: Clock
 
-    def save(self, review: Review) -> str | None:
+    def save(self, review: Review, picture: bytes | None) -> str | None:
         """The note's path, or None if it holds a story which this review lacks. Blocking."""
         layout, first = self._layout(review.period), review.period.whole.first
         path = layout.path(first)
+        picture_path = self._own_layout(review.period).path(first).removesuffix(".md") + ".png"
+        embed = f"\n\n![[{picture_path}]]" if picture else ""
         with self.vault.lock():
             old = self.vault.read(path)
             content = self._blank_page(layout, review.period).encode() if old is None else old
             require_utf8(content, path)
-            text, block = as_text(content), f"{BEGIN}\n\n{review.for_vault()}\n\n{END}"
+            text, block = as_text(content), f"{BEGIN}\n\n{review.for_vault()}{embed}\n\n{END}"
             ending = line_ending(content)
             block = block.encode(errors="replace").decode().replace("\n", ending)
             if not (earlier := BLOCK.search(text)):
@@ -45,10 +47,15 @@ class ReviewPages:
                 return None
             else:
                 text = text[: earlier.start()] + block + text[earlier.end() :]
-            if as_bytes(text) != old:
-                self.vault.swap(path, old, as_bytes(text))
-            remember_for_commit(self.db, path)
+            if picture:
+                self._write(picture_path, self.vault.read(picture_path), picture)
+            self._write(path, old, as_bytes(text))
         return path
+
+    def _write(self, path: str, old: bytes | None, new: bytes) -> None:
+        if new != old:
+            self.vault.swap(path, old, new)
+        remember_for_commit(self.db, path)
 
     def _layout(self, period: ReviewPeriod) -> DailyNoteLayout:
         unit = period.unit
@@ -57,7 +64,10 @@ class ReviewPages:
             layout = replace(layout, names=daily.names)
             if not daily.day_of(layout.path(period.whole.first)):
                 return layout
-        name = _OUR_FORMATS[unit] if unit else f"[{period.argument}]"
+        return self._own_layout(period)
+
+    def _own_layout(self, period: ReviewPeriod) -> DailyNoteLayout:
+        name = _OUR_FORMATS[period.unit] if period.unit else f"[{period.argument}]"
         return DailyNoteLayout(f"{self.vault.settings.memory_folder}/reviews", f"{name}[ review]")
 
     def _blank_page(self, layout: DailyNoteLayout, period: ReviewPeriod) -> str:

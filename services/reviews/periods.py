@@ -1,6 +1,5 @@
 """What a review covers, and what it is compared with."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
@@ -8,7 +7,7 @@ from typing import Literal
 from dateutil.relativedelta import relativedelta
 
 from services.core import DaywardError, Period, short_date
-from services.core.days import Look, day_phrase, read_ends, read_period
+from services.core.days import Look, period_phrase, read_ends, read_period
 from services.core.wording import describe_period, month_name
 
 type Unit = Literal["week", "month", "year"]
@@ -46,10 +45,7 @@ class ReviewPeriod:
 
     @classmethod
     def read(cls, text: str, today: date) -> "ReviewPeriod":
-        text = re.sub(r"(?i)^(?:my |the )?(week|month|year)$", r"this \1", text.strip())
-        if re.fullmatch(r"(?:19|20)\d\d", text):
-            return cls(around(date(int(text), 1, 1), "year"), today)
-        if set(day_phrase(text) or ()) == {"week"}:  # As a range, "this month" would end today.
+        if set(period_phrase(text) or ()) == {"week"}:  # As a range, "this month" would end today.
             return cls(Period(*read_ends(text, today, Look.BACK)), today)
         return cls(read_period(text, today, Look.BACK), today)
 

@@ -81,6 +81,9 @@ async def test_a_week_against_the_one_before(owner, life):
         "People and places, by days named: Anna (7), Graz (7)",
     ]
     assert review.file.data.startswith(b"\x89PNG") and "Before: 28 Dec 2026 to 3 Jan 2027." in review.text
+    [page], [picture] = owner.vault.rglob("* review.md"), owner.vault.rglob("*.png")
+    assert f"![[{picture.relative_to(owner.vault)}]]" in page.read_text()
+    assert picture.read_bytes() == review.file.data
 
 
 async def test_two_watches_are_not_compared(owner, life, no_picture):
@@ -103,4 +106,5 @@ def test_names_are_told_from_other_capitals():
 
     text = "Then I saw Dr. Okafor and Łucja's dog on Monday. Work was dull. See [[2027-01-01]], ![[a.png]]."
     assert named(text) == ["Dr. Okafor", "Łucja"]
+    assert named("I dined with my Lady, and then my Lord came with Lady Batten.") == ["Lady Batten"]
     assert named("Am Morgen trank ich mit [[Jens]] einen Kaffee in der Küche. " * 20) == ["Jens"]
