@@ -7,7 +7,7 @@ from typing import Any
 from services.charts.kinds import CALENDAR_YEARS, Plot, PlotKind
 from services.core import DaywardError, counted
 from services.core.table import QueryResult
-from services.query.wording import cell, footer, is_number, label
+from services.query.wording import as_month, cell, footer, is_number, label
 
 MAX_PANELS, MAX_HABITS, MAX_BARS = 4, 4, 31
 NEEDS: dict[PlotKind, str] = {
@@ -63,7 +63,8 @@ def _plot(result: QueryResult, kind: PlotKind) -> Plot | None:
         if len(names) < 2 or not points:
             return None
     elif kind == "bars":
-        names, labels = list(series)[:MAX_PANELS], [cell(row[0]) if labelled else "" for row in rows]
+        names = list(series)[:MAX_PANELS]
+        labels = [(as_month(result.columns[0], row[0]) or cell(row[0])) * labelled for row in rows]
     elif days:
         names, labels = figures[: 1 if kind == "calendar" else MAX_PANELS], []
     else:

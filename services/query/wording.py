@@ -46,13 +46,19 @@ def label(column: str) -> str:
     return re.sub(r"(?i)\b(hrv?|rem)\b", lambda word: word[0].upper(), name[:1].upper() + name[1:])
 
 
+def as_month(column: str, value: Any) -> str:
+    """A month comes as its first day. Empty for anything else."""
+    is_month = isinstance(value, date) and column.lower() == "month" and value.day == 1
+    return f"{month_name(value)[:3]} {value.year}" if is_month else ""
+
+
 def _for_a_phone(column: str, value: Any, today: date) -> str:
     if value is None:
         return "no data"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, date) and column.lower() == "month" and value.day == 1:
-        return f"{month_name(value)} {value.year}"
+    if month := as_month(column, value):
+        return month
     if isinstance(value, date):
         clock_time = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time.min else ""
         return short_date(value, year=value.year != today.year) + clock_time

@@ -1,6 +1,5 @@
 """The owner's own words in a period."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,7 +12,7 @@ from services.vault.tables import entries_in
 @dataclass(frozen=True)
 class OwnNotes:
     texts: dict[date, str]
-    """Without properties, the template's lines, foreign entries and private notes."""
+    """Without properties, comments, the template's lines, foreign entries and private notes."""
     sources: list[tuple[date, str]]
     """The path of each note. A day may have several."""
     private: int
@@ -32,7 +31,7 @@ def read_diary(vault: Vault, notes: DailyNotes, period: Period) -> OwnNotes:
     sources = []
     for note in readable:
         own = [str(entry["text"]) for entry in entries_in(note, blank_note(note.day)) if entry["own"]]
-        if text := re.sub(r"(?s)%%.*?%%", "", "\n".join(own)).strip():
+        if text := "\n".join(own):
             texts[note.day] = f"{texts.get(note.day, '')}\n{text}".lstrip()
             sources.append((note.day, note.path))
     unreadable = [note.unreadable for note in readable if note.unreadable]

@@ -88,6 +88,8 @@ class Figures:
             for it in seen
             if not it.is_outcome and it.metric.kind == "yes_no" and any(_during(it.values, both).values())
         ]
+        # A property that every note has, such as "type: daily", is no habit.
+        habits = [it for it in habits if not all(it.values.values())]
         own = [it for it in seen if it.is_outcome]
         sections = {
             "Daily averages": averages,

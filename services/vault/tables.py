@@ -11,13 +11,19 @@ from services.vault.markup import FOREIGN_LABEL
 from services.vault.note import parse_note
 
 _NO_WORDS = re.compile(r"#{1,6} .*|[-*_\s]*")
+_COMMENT = re.compile(r"(?s)%%.*?%%")
 
 
 def entries_in(note: Note, template: str) -> Iterator[dict[str, object]]:
+    """Without %%comments%%, which Obsidian hides too."""
     parsed = parse_note(re.sub(r"\r\n?", "\n", note.text))
     untouched = {line.strip() for line in template.splitlines()}
+    # Blanked in place, as one may span entries, and these are known by their positions.
+    visible = _COMMENT.sub(lambda comment: re.sub(".", "\0", comment[0]), parsed.text)
     for entry in parsed.entries:
-        text, own = parsed.text[max(entry.start, parsed.body_start) : entry.end], entry.trust is Trust.OWNER
+        own = entry.trust is Trust.OWNER
+        text = (visible if own else parsed.text)[max(entry.start, parsed.body_start) : entry.end]
+        text = text.replace("\0", "")
         if entry.time:
             text = text.partition("\n")[2]
         if not own:

@@ -50,7 +50,7 @@ async def test_only_a_duration_is_shown_as_one_and_thin_figures_are_owned_up_to(
         " max(sleep_hours), avg(weight_kg) AS kg FROM days WHERE sleep_hours < 7 GROUP BY 1"
     )
     assert shown(result).splitlines() == [
-        *("Month: January 2027", "Short hours: 7", "HRV under 7 hours: 44.17", "Max(sleep hours): 6h 45m"),
+        *("Month: Jan 2027", "Short hours: 7", "HRV under 7 hours: 44.17", "Max(sleep hours): 6h 45m"),
         *("Kg: 70.5", ""),
         "Rests on 7 days, 1 Jan 2027 to 7 Jan 2027. One figure rests on only 1 of them.",
     ]

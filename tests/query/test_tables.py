@@ -190,6 +190,7 @@ async def test_a_result_knows_the_days_that_it_rests_on(life):
         "WITH w AS (SELECT week(date), sum(minutes) m FROM workouts GROUP BY 1) SELECT avg(m) FROM w": 3,
         "SELECT avg(b.hrv) FROM days a JOIN days b ON b.date = a.date + 1 WHERE a.wine = 1": 5,
         "SELECT date, hrv FROM days ORDER BY date DESC LIMIT 2": 2,
+        "SELECT date, steps, hrv AS h FROM days ORDER BY h LIMIT 5": 13,
         "SELECT hrv, date FROM days ORDER BY 2 DESC LIMIT 1": 1,
         "SELECT avg(hrv) FROM (SELECT date, hrv FROM days ORDER BY 2 DESC LIMIT 3)": 3,
         "SELECT (SELECT avg(weight_kg) FROM days), (SELECT sum(minutes) FROM workouts WHERE kind = 'run')": 2,

@@ -81,9 +81,11 @@ async def test_without_a_watch_it_holds_what_is_ticked_and_nothing_else(owner):
 async def test_a_chosen_diary_has_only_the_owners_open_words_of_symptom_days(owner):
     keep_diary(owner, 30)
     owner.app.notes.append("forward", "Planted words", owner.app.clock.now(), trust=Trust.FOREIGN)
+    aside = "---\nheadache: 1\n---\nIn bed. %%An aside.\n\nMore aside.\n\n10:00\nLast aside.%% Up again.\n"
+    (owner.vault / f"{TODAY - timedelta(1)}.md").write_text(aside)
     text = (await make(owner, "⬜ Diary", "✅ Self-ratings"))[2]
-    assert "Planted" in owner.note() and "day 10." in text
-    assert not any(word in text for word in ("day 11.", "Planted", "Mood"))
+    assert "Planted" in owner.note() and "day 10." in text and "In bed." in text and "Up again." in text
+    assert not any(word in text for word in ("day 11.", "aside", "Planted", "Mood"))
 
 
 async def test_the_periods_that_it_suggests_work(owner):

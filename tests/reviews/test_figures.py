@@ -108,3 +108,11 @@ def test_names_are_told_from_other_capitals():
     assert named(text) == ["Dr. Okafor", "Łucja"]
     assert named("I dined with my Lady, and then my Lord came with Lady Batten.") == ["Lady Batten"]
     assert named("Am Morgen trank ich mit [[Jens]] einen Kaffee in der Küche. " * 20) == ["Jens"]
+
+
+async def test_a_property_that_every_note_has_is_no_habit(owner, no_picture):
+    for day in range(1, 15):
+        note = f"---\nabout: a plain day\n---\nAt home.{' #tea' * (day % 2)}\n"
+        (owner.vault / f"2027-01-{day:02}.md").write_text(note)
+    text = shown((await owner.command("/review last week"))[0])
+    assert "Tea: 3 of 7 days" in text and "plain day" not in text

@@ -77,7 +77,9 @@ class DayCounter:
         calls = [it for it in found if it.get("class") == "FUNCTION" and function_of(it) in self.aggregates]
         shown = [it for it in found if it.get("class") == "COLUMN_REF" and not _is_date(it)]
         # The five best nights rest on all nights, but the last five, or an average of five, on those five.
-        ranks_all = select is self.top and not (_is_limited(select) and _is_in_date_order(select))
+        ranked_by = _ranked_by(select)
+        ranks_all = select is self.top and not any(map(_is_date, ranked_by))
+        shown = ranked_by if ranks_all and ranked_by else shown
         is_reckoned = calls or any(it.get("class") == "WINDOW" for it in found)
         if is_reckoned and not ranks_all and (_is_limited(select) or select.get("having")):
             return None
@@ -118,12 +120,14 @@ def _position(order: Node) -> int:
     return int(text) if text.isdecimal() else 0
 
 
-def _is_in_date_order(select: Node) -> bool:
-    for modifier in select["modifiers"]:
-        for order in modifier.get("orders", ())[:1]:
-            at = _position(order)
-            return any(map(_is_date, select["select_list"][at - 1 : at] if at else [order["expression"]]))
-    return False
+def _ranked_by(select: Node) -> list[Node]:
+    """The column that decides which rows a LIMIT keeps, if there is one."""
+    orders = [order for modifier in select["modifiers"] for order in modifier.get("orders", ())]
+    if not (orders and _is_limited(select)):
+        return []
+    key, at, listed = orders[0]["expression"], _position(orders[0]), select["select_list"]
+    named = listed[at - 1 : at] if at else [it for it in listed if [it["alias"]] == key.get("column_names")]
+    return [it for it in named or [key] if it["class"] == "COLUMN_REF"]
 
 
 def _shifted(select: Node, by: int) -> list[Node]:
