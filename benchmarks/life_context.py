@@ -93,11 +93,24 @@ async def main():
         async def next_table():
             owner.app.factors.table(ever)
 
+        async def overview():
+            await owner.command("/factors")
+
+        async def overview_after_a_tag():
+            with (owner.vault / f"{ever.last - timedelta(days=1)}.md").open("a") as note:
+                note.write("\n22:00\nLater. #tag1\n")
+            await overview()
+
         print(f"\n{'Median, in ms':<46}{'Wall':>8}{'CPU':>8}{'Target':>8}")
         await measure("A year of life context, whole", 100, as_json)
         await measure("A year of life context, fitted to a prompt", 100, for_a_prompt)
+        app.task_list.finder.changed(())  # The running bot's watcher spares it a look at every note.
+        await measure("The same with the vault watched, whole", 100, as_json)
+        await measure("The same with the vault watched, fitted", 100, for_a_prompt)
         await measure("Five years of factors, first after a start", 1000, first_table, runs=3)
         await measure("Five years of factors, later", 1000, next_table, runs=3)
+        await measure("/factors", 100, overview)
+        await measure("/factors, just after a note was saved", 100, overview_after_a_tag)
         print(f"\nFactors: {len(owner.app.factors.all())}")
 
 

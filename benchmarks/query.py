@@ -23,9 +23,22 @@ QUERIES = {
     "workouts": "SELECT kind, sum(distance_m) / 1000 FROM workouts GROUP BY 1",
     "diary": "SELECT count(*) FROM entries WHERE text ILIKE '%zebrafish%'",
     "worst nights": "SELECT date, sleep_score, text FROM days JOIN entries USING (date) ORDER BY 2 LIMIT 5",
+    "every column": "SELECT * FROM days ORDER BY date DESC LIMIT 30",
     "calendar": "SELECT title, avg(stress) FROM events JOIN days USING (date) GROUP BY 1",
 }
 RUNAWAYS = ("SELECT sum(hash(n)) FROM range(1000000000000) r(n)", "SELECT repeat('x', 2000000000)")
+
+
+def with_entry(text, run):
+    return f"{text}\n23:00\nA zebrafish.\n"
+
+
+def with_tag(text, run):
+    return "23:00\nSat still." + " #meditation" * (run % 2)
+
+
+def with_rating(text, run):
+    return f"---\nmood: {run + 1}\n---\n"
 
 
 def processor_time():
@@ -40,11 +53,11 @@ async def measure(app, note):
         rows = (await app.life_context.query(sql)).rows
         return 1000 * (time.perf_counter() - started), rows
 
-    async def repeated(name, count, saving=False):
+    async def repeated(name, count, saving=None):
         times, before = [], processor_time()
         for _ in range(count):
             if saving:
-                note.write_text(f"{note.read_text() if note.exists() else ''}\n23:00\nA zebrafish.\n")
+                note.write_text(saving(note.read_text() if note.exists() else "", len(times)))
             taken, rows = await timed(QUERIES[name])
             times.append(taken)
             assert not (saving and name == "diary") or rows == [(len(times),)]
@@ -52,8 +65,10 @@ async def measure(app, note):
 
     for name, sql in QUERIES.items():
         print(f"{name}: first {(await timed(sql))[0]:.0f} ms, then {await repeated(name, 20)}")
-    for name in ("diary", "health", "habit"):
-        print(f"{name}, just after a note was saved: {await repeated(name, 5, saving=True)}")
+    for name in ("diary", "health", "habit", "every column"):
+        print(f"{name}, just after a note was saved: {await repeated(name, 5, with_entry)}")
+    for title, saving in (("a tag", with_tag), ("a rating", with_rating)):
+        print(f"habit, just after {title} changed: {await repeated('habit', 5, saving)}")
     for sql in RUNAWAYS:
         await timed(QUERIES["health"])
         child = max(psutil.Process().children(), key=psutil.Process.create_time)

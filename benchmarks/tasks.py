@@ -55,7 +55,7 @@ def main(folder):
         installation.run("index")
         installation.start()
         text, first = ask(telegram)
-        print(f"{text.splitlines()[0]}. The first answer after a start: {first / 1000:.1f} s")
+        print(f"{text.splitlines()[0]}. The first answer, straight after a start: {first / 1000:.1f} s")
         time.sleep(15)  # The search index compares itself with the vault after a start.
         report("Nothing changed", [ask(telegram)[1] for _ in range(RUNS)])
         notes = [installation.vault / "Notes/7/Note 4007.md", max(installation.vault.glob("Daily/*/*.md"))]
@@ -73,6 +73,10 @@ def main(folder):
             ticked.append(took)
         report("0.7 s after a box was added", added)
         report("Straight after a box was ticked", ticked)
+        installation.kill()
+        installation.start()
+        time.sleep(15)
+        report("The first answer, 15 s after a start", [ask(telegram)[1]])
 
 
 if __name__ == "__main__":

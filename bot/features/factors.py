@@ -94,9 +94,11 @@ class FactorsFeature(Feature):
     def __init__(self, core: Core, health: HealthHistory) -> None:
         self.settings, self.scheduler, self.clock = core.settings, core.scheduler, core.clock
         roles = RoleStore(core.db)
-        self.factors = Factors(core.each(lambda it: it.factor_sources), Edits(core.db), roles, core.clock)
+        self.factors = Factors(
+            core.each(lambda it: it.factor_sources), Edits(core.db), roles, core.db, core.clock
+        )
         self.outcomes = Outcomes(self.factors, roles)
-        self.diary = Diary(core.vault, core.notes, core.db)
+        self.diary = Diary(core.vault, core.notes, core.db, core.clock)
         self.habits = Habits(self.diary, core.db, core.clock)
         commands: list[Command | Tap] = [
             Tap("backfill", self.offer, when=lambda settings: settings.llm_model),
@@ -119,9 +121,9 @@ class FactorsFeature(Feature):
             jobs=[
                 habit_extraction_job(self.habits, self.outcomes, core.channel.runner, core.usage, core.clock)
             ],
-            tables=[factor_table(self.factors, core.notes, core.clock)],
-            factor_sources=[notes_factors(self.diary, self.habits, roles, health)],
-            context=[outcomes_context(self.outcomes, core.notes, core.db, core.clock)],
+            tables=[factor_table(self.factors)],
+            factor_sources=[notes_factors(self.diary, self.habits, roles, health, core.db)],
+            context=[outcomes_context(self.outcomes)],
             briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
 

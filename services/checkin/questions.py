@@ -148,8 +148,10 @@ class Checkins:
             if not answers or not self._diary.template_has_properties():
                 return []
             defaults = {
-                (page.day, own_name(key)) for page in self._diary.pages(period) for key in page.defaults
+                (page.day, own_name(key))
+                for page in self._diary.pages_at_last_look(period)
+                for key in page.defaults
             }
             return [Record([it for it in answers if (it.day, it.name) in defaults], measured=True)]
 
-        return FactorSource(read=read)
+        return FactorSource(read=read, stamp=self._diary.look)

@@ -73,6 +73,11 @@ class Clock:
         later = bisect_right(self._zones, (moment or self.now()).timestamp(), key=lambda change: change[0])
         return self._zones[max(later - 1, 0)][1]
 
+    def zones(self) -> list[tuple[float, ZoneInfo]]:
+        """Each zone with the Unix time from which it holds."""
+        self.zone()
+        return self._zones
+
     def local(self, moment: datetime | None = None) -> datetime:
         """The owner's wall-clock time at that moment, by default now."""
         moment = moment or self.now()

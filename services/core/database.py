@@ -121,11 +121,13 @@ class Database:
     @contextmanager
     def authorizer(self, callback: Callable[..., int]) -> Iterator[None]:
         """SQLite tells it what each of this thread's statements is about to do."""
+        outer, self._per_thread.authorizer = getattr(self._per_thread, "authorizer", None), callback
         self._connection.set_authorizer(callback)
         try:
             yield
         finally:
-            self._connection.set_authorizer(None)
+            self._per_thread.authorizer = outer
+            self._connection.set_authorizer(outer)
 
     def stop(self, *, is_damaged: bool) -> None:
         if self.when_stopped and not self.stopped:

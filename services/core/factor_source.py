@@ -36,7 +36,9 @@ class Record:
 @dataclass(frozen=True, kw_only=True)
 class FactorSource(Declared):
     read: Callable[[Period], Iterable[Record]]
-    """It may block."""
+    """It may block. It is read again when the day, a database table that it read or its stamp changes."""
+    stamp: Callable[[], object] = tuple
+    """Whatever else it depends on, such as files or `state`. Asked before each reading; it may block."""
 
 
 def waking_day(local: datetime) -> date:

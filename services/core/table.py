@@ -29,6 +29,8 @@ class Column(NamedTuple):
 
 DATE, OWN = Column("date", "DATE"), Column("own", "BOOLEAN", listed=False)
 
+type Series = Mapping[Column, Mapping[date, float]]
+
 
 class Rows(NamedTuple):
     rows: Iterable[Mapping[str, object]]
@@ -51,6 +53,8 @@ class TableSource(Declared):
     read: Callable[[], Rows] | None = None
     read_files: Callable[[Collection[str]], Rows] | None = None
     """In place of `read`: the rows of these of its files, which have changed. Each row has a `path`."""
+    read_series: Callable[[], Series] | None = None
+    """In place of `read`, for `days`. It keeps its own results, and is asked before each query."""
     files: Callable[[], Mapping[str, Hashable]] = dict
     """The vault's files that it depends on, each with a stamp that changes when the file does."""
     stamp: Callable[[], Hashable] = tuple

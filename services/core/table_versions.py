@@ -3,11 +3,13 @@
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from services.core.database import Database
 
 _IGNORED = ("state", "table_versions", "json_", "sqlite_")
 """`state` changes with every message."""
+_read: ContextVar[set[str]] = ContextVar("tables_read")
 
 
 class TableVersions:
@@ -18,6 +20,8 @@ class TableVersions:
         self._watched: set[str] = set()
 
     def of(self, tables: Collection[str]) -> dict[str, int]:
+        """Asking counts as reading them, so a result that rests on a kept one rests on its tables too."""
+        _read.get(set()).update(tables)
         for table in set(tables) - self._watched:
             with self._db.transaction():
                 self._db.execute("INSERT OR IGNORE INTO table_versions VALUES (?, random())", table)
@@ -41,8 +45,12 @@ class TableVersions:
                 read.add(table)
             return sqlite3.SQLITE_OK
 
-        with self._db.authorizer(note):
-            yield versions
+        token = _read.set(read)
+        try:
+            with self._db.authorizer(note):
+                yield versions
+        finally:
+            _read.reset(token)
         versions |= self.of(read)
         if self._db.value("PRAGMA data_version") != commits:  # Someone wrote meanwhile.
             versions |= {table: before.get(table, 0) for table in read}

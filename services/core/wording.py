@@ -5,12 +5,14 @@ Babel is imported on first use, so that `dayward note` and `--help` start withou
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from services.core.clock import Clock
 
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
+@lru_cache(maxsize=1024)
 def _format(day: date, pattern: str) -> str:
     from babel.dates import parse_pattern  # which keeps what it has parsed
 
@@ -18,7 +20,8 @@ def _format(day: date, pattern: str) -> str:
 
 
 def weekday_name(day: date, *, short: bool = False) -> str:
-    return _format(day, "EEE" if short else "EEEE")
+    same_weekday = date.min + timedelta(days=day.weekday())  # so that a year's table needs only seven
+    return _format(same_weekday, "EEE" if short else "EEEE")
 
 
 def month_name(day: date, *, short: bool = False) -> str:

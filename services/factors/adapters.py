@@ -4,19 +4,16 @@ import asyncio
 from datetime import date, timedelta
 from statistics import fmean, median
 
-from services.core import Clock, Database, Period, Unavailable, counted, literal, short_date, weekday_name
+from services.core import Clock, Period, Unavailable, counted, literal, short_date, weekday_name
 from services.core.briefing import BriefingSection, Paragraph
-from services.core.factor_source import waking_day
 from services.core.scheduler import Occurrence
 from services.core.section import ContextSource, Section, blocking_source
-from services.core.table_versions import TableVersions
 from services.factors.outcomes import Outcomes, Tracked, days_of
 from services.factors.report import describe_metric
 from services.health.baseline import BASELINE_DAYS, MIN_DAYS, values_of
 from services.health.figures import NO_DATA
 from services.health.history import HealthHistory
 from services.health.metrics import Metric
-from services.vault.daily_notes import DailyNotes
 
 MAX_IN_BRIEFING = 6
 
@@ -27,23 +24,9 @@ def _overall(metric: Metric, values: list[float]) -> str:
     return f"mean {fmean(values):.3g} over {counted(len(values), 'day')}"
 
 
-def outcomes_context(outcomes: Outcomes, notes: DailyNotes, db: Database, clock: Clock) -> ContextSource:
-    tables = TableVersions(db)
-    kept: tuple[object, dict[str, int], list[Tracked]] = None, {}, []
-
-    def current() -> list[Tracked]:
-        """They rest on the whole history, so they are worked out again only after a change."""
-        nonlocal kept
-        stamp = clock.today(), waking_day(clock.local()), notes.settings_stamp(), notes.stamps()
-        old_stamp, versions, shown = kept
-        if stamp != old_stamp or versions != tables.of(versions):
-            with tables.of_tables_read() as versions:
-                shown = outcomes.shown()
-            kept = stamp, versions, shown
-        return shown
-
+def outcomes_context(outcomes: Outcomes) -> ContextSource:
     def read(period: Period, open_foreign: bool) -> Section:
-        shown = current()
+        shown = outcomes.shown()
         days = days_of(shown, period)
         known = {it.metric: values for it in shown if (values := values_of(it.metric, days))}
 

@@ -111,7 +111,7 @@ class Habits:
         """Newest first, so that an unfinished backfill leaves no hole in the middle."""
         read, today = self._read(read_for), self._clock.today()
         pages = reversed(self._diary.pages(Period(min(since, today), today)))
-        passages = {passage.digest: passage for page in pages for passage in page.passages}
+        passages = {digest: passage for page in pages for digest, passage in page.by_digest.items()}
         return [passage for digest, passage in passages.items() if digest not in read]
 
     def batch(self, due: Sequence[DiaryPassage]) -> list[DiaryPassage]:
@@ -188,7 +188,7 @@ class Habits:
     def _found(self, table: str, read_for: ReadFor, pages: list[Page]) -> tuple[list[Any], set[date]]:
         if not (read := self._read(read_for)):
             return [], set()
-        passages = {passage.digest: passage for page in pages for passage in page.passages}
+        passages = {digest: passage for page in pages for digest, passage in page.by_digest.items()}
         rows = [
             (date.fromisoformat(day), *rest)
             for digest, day, *rest in self._db.all(f"SELECT * FROM {table}")

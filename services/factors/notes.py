@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from services.core import Period
+from services.core import Database, Period
 from services.core.factor_source import FactorSource, Mark, Record
+from services.core.kept import Kept
 from services.factors.diary import Diary
 from services.factors.feelings import feeling_records
 from services.factors.habits import Habits
@@ -21,13 +22,16 @@ NOT_FACTORS = {"sleep", "daily", "dailynote", "daily_note", "daily_notes", "jour
 def _touched(pages: list[Page]) -> set[date]:
     """The days whose note the owner worked on. A line that the last note had too may be a template's."""
     pages = [page for page in pages if page.passages or not page.damaged]
-    return {
-        page.day
-        for before, page in zip([None, *pages], pages, strict=False)
-        if any(box.ticked for box in page.boxes)
-        or page.by_hand - (before.by_hand if before else set())
-        or any(not is_bookkeeping(key) for key in page.properties.keys() - page.defaults)
-    }
+    touched, before = set(), set[str]()
+    for page in pages:
+        if (
+            not page.by_hand <= before
+            or any(key not in page.defaults and not is_bookkeeping(key) for key in page.properties)
+            or any(box.ticked for box in page.boxes)
+        ):
+            touched.add(page.day)
+        before = page.by_hand
+    return touched
 
 
 def _tags(pages: list[Page], touched: set[date], prose: list[Record]) -> Record:
@@ -41,7 +45,7 @@ def _tags(pages: list[Page], touched: set[date], prose: list[Record]) -> Record:
         tag
         for page in pages
         for tag in page.tags
-        if not any(quote in tag.evidence for quote in quotes.get((tag.name, tag.day), ()))
+        if not ((read := quotes.get((tag.name, tag.day))) and any(quote in tag.evidence for quote in read))
     ]
     watched = touched | {passage.day for page in pages for passage in page.passages}
     return Record(marks, watched - {page.day for page in pages if page.damaged})
@@ -62,11 +66,15 @@ def _boxes(pages: list[Page], touched: set[date]) -> Iterator[Record]:
             yield Record(marks, empty[name] & touched if len(empty[name]) > 1 else touched)
 
 
-def notes_factors(diary: Diary, habits: Habits, roles: RoleStore, health: HealthHistory) -> FactorSource:
+def notes_factors(
+    diary: Diary, habits: Habits, roles: RoleStore, health: HealthHistory, db: Database
+) -> FactorSource:
+    kept = Kept[list[Record]](db)
+
     def read(period: Period) -> Iterator[Record]:
-        pages = diary.pages(period)
+        pages = diary.pages_at_last_look(period)
         touched = _touched(pages)
-        properties = list(property_records(pages, touched, health, roles.all()))
+        properties = list(property_records(pages, touched, health, roles.all(), kept))
         prose = [habits.record(pages), *feeling_records(*habits.felt(pages), roles.rating_tops(), properties)]
         for record in (_tags(pages, touched, prose), *prose, *_boxes(pages, touched), *properties):
             marks = [
@@ -74,4 +82,4 @@ def notes_factors(diary: Diary, habits: Habits, roles: RoleStore, health: Health
             ]
             yield replace(record, marks=marks)
 
-    return FactorSource(read=read)
+    return FactorSource(read=read, stamp=diary.look)

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from statistics import pstdev
 from typing import NamedTuple
 
 from services.core import Period
 from services.core.factor_source import Mark, spoken
+from services.core.kept import Kept
 from services.factors.outcome_words import AT_ALL, Sense, sense_of
 from services.factors.roles import SEVERITY_SCALE, FactorRole, RoleStore, Scale
 from services.factors.service import Factor, Factors, as_yes_or_no
@@ -77,6 +79,7 @@ class Outcomes:
 
     def __init__(self, factors: Factors, roles: RoleStore) -> None:
         self.factors, self.roles = factors, roles
+        self._kept = Kept[Tracked]()
 
     def tracked(self) -> dict[str, Tracked]:
         """Every factor, hidden ones too."""
@@ -88,7 +91,9 @@ class Outcomes:
                 role = {"is_outcome": True, "higher_is_better": not symptoms[base]}
             if base != name and chosen.get(base, {}).get("higher_is_better") is False:
                 role |= chosen[base]
-            found[name] = _in_role(factor, role | chosen.get(name, {}))
+            role |= chosen.get(name, {})
+            found[name] = self._kept.get(name, (factor, role), partial(_in_role, factor, role))
+        self._kept.drop_unused()
         return found
 
     def shown(self) -> list[Tracked]:
@@ -123,10 +128,11 @@ def _in_role(factor: Factor, role: FactorRole) -> Tracked:
     is_obvious = obvious_outcome(factor.name, values) or (
         factor.scale and obvious_outcome(factor.name, values, role)
     )
-    if not factor.scale and set(values) <= {0, 1} and role.get("scale") != "figure":
-        role |= {"scale": "yes_no"}  # Tags and prose say no more, whichever scale the check-in asks on.
+    if not factor.scale and factor.is_yes_or_no and role.get("scale") != "figure":
+        # Tags and prose say no more, whichever scale the check-in asks on.
+        role = role | {"scale": "yes_no"}
     elif "scale" not in role and is_severity(factor.marks):
-        role |= {"scale": SEVERITY_SCALE}
+        role = role | {"scale": SEVERITY_SCALE}
     metric = as_outcome(factor.name, values, role)
     scaled = as_yes_or_no(factor.values) if metric.kind == "yes_no" else factor.values
     return Tracked(factor, metric, role.get("is_outcome", bool(is_obvious)), scaled)

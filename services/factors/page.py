@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from services.core import short_hash
@@ -62,6 +62,10 @@ class Page:
     """Lines of text outside timed entries, which show that the owner had the note open."""
     damaged: bool = False
     """It, or its frontmatter, cannot be read, so something may be missing."""
+
+    @cached_property
+    def by_digest(self) -> dict[str, DiaryPassage]:
+        return {passage.digest: passage for passage in self.passages}
 
 
 def read_page(day: date, text: str, blank: str) -> Page:

@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import lru_cache, partial
 from statistics import StatisticsError, correlation, multimode
 
 from services.core import Period
 from services.core.factor_source import Mark, Record, factor_name
+from services.core.kept import Kept
 from services.factors.outcome_words import Sense, own_name, sense_of
 from services.factors.outcomes import MAX_RATING
 from services.factors.page import Page
@@ -32,7 +34,11 @@ _HEALTH_WORDS = re.compile(
 
 
 def property_records(
-    pages: list[Page], touched: Collection[date], health: HealthHistory, chosen: Collection[str]
+    pages: list[Page],
+    touched: Collection[date],
+    health: HealthHistory,
+    chosen: Collection[str],
+    kept: Kept[list[Record]],
 ) -> Iterator[Record]:
     """A name in `chosen` has been given a role, so it is no copy of a health figure."""
     columns: defaultdict[str, list[Page]] = defaultdict(list)
@@ -41,18 +47,35 @@ def property_records(
             if key not in page.defaults or page.day in touched:
                 columns[key].append(page)
     for key, column in columns.items():
-        if is_bookkeeping(key):
-            continue
-        if not (marks := _numbers(key, column)):
-            yield from () if _HEALTH_WORDS.search(key) else [_choices(key, column, touched)]
-            continue
-        top = max(mark.value or 0 for mark in marks)
-        is_own = key in chosen or (sense_of(key) and top <= MAX_RATING)
-        if is_own or {mark.value for mark in marks} <= {0, 1} or not _copies_health(key, marks, health):
-            record = _without_preset_zeros(marks, {page.day for page in column if key in page.defaults})
-            yield replace(record, marks=[mark._replace(name=own_name(key)) for mark in record.marks])
+        if not is_bookkeeping(key):
+            days, values = [page.day for page in column], [page.properties[key] for page in column]
+            preset = {page.day for page in column if key in page.defaults}
+            # A list is left empty on a day with nothing for it, but an empty single choice is unknown.
+            also_watched = touched if list in map(type, values) else ()
+            work = partial(_records, key, column, preset, also_watched, key in chosen, health)
+            yield from kept.get(key, (days, values, preset, also_watched, key in chosen), work)
+    kept.drop_unused()
 
 
+def _records(
+    key: str,
+    column: list[Page],
+    preset: set[date],
+    also_watched: Collection[date],
+    is_chosen: bool,
+    health: HealthHistory,
+) -> list[Record]:
+    if not (marks := _numbers(key, column)):
+        return [] if _HEALTH_WORDS.search(key) else [_choices(key, column, also_watched)]
+    top = max(mark.value or 0 for mark in marks)
+    is_own = is_chosen or (sense_of(key) and top <= MAX_RATING)
+    if not (is_own or {mark.value for mark in marks} <= {0, 1}) and _copies_health(key, marks, health):
+        return []
+    record, name = _without_preset_zeros(marks, preset), own_name(key)
+    return [record if name == key else replace(record, marks=[it._replace(name=name) for it in record.marks])]
+
+
+@lru_cache(maxsize=1024)
 def is_bookkeeping(key: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(key))
 
@@ -61,7 +84,7 @@ def _numbers(key: str, column: list[Page]) -> list[Mark]:
     """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
     texts = {page.day: str(page.properties[key]) for page in column}
     written, texts = texts, _as_grades(key, texts)
-    spellings = dict(enumerate({text for text in texts.values() if not is_missing(text)}))
+    spellings = dict(enumerate({text for text in set(texts.values()) if not is_missing(text)}))
     cells = {spellings[index]: meanings(text) for index, text in without_unit(spellings).items()}
     own_mark, numbers = decimal_mark(cells.values()), {}
     for text, cell in cells.items():
@@ -91,7 +114,7 @@ def _without_preset_zeros(marks: list[Mark], preset: set[date]) -> Record:
     return Record(answers, preset if is_count else (), measured=True)
 
 
-def _choices(key: str, column: list[Page], touched: Collection[date]) -> Record:
+def _choices(key: str, column: list[Page], also_watched: Collection[date]) -> Record:
     """`place: office` gives place_office, and `habits: [yoga]` gives yoga."""
     marks = []
     for page in column:
@@ -101,9 +124,7 @@ def _choices(key: str, column: list[Page], touched: Collection[date]) -> Record:
                 name = factor_name(f"{key} {item}" if isinstance(value, str) else item)
                 marks.append(Mark(page.day, name, 1, f"{key}: {item}"))
     uses = Counter(mark.name for mark in marks)
-    # A list is left empty on a day with nothing for it, but a single choice that is left empty is unknown.
-    is_list = any(isinstance(page.properties[key], list) for page in column)
-    watched = {page.day for page in column}.union(touched if is_list else ())
+    watched = {page.day for page in column}.union(also_watched)
     return Record([mark for mark in marks if uses[mark.name] > 1], watched)
 
 

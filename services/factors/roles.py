@@ -4,6 +4,7 @@ import json
 from typing import Literal, TypedDict
 
 from services.core import Database
+from services.core.kept import Kept
 
 type Scale = Literal["yes_no", "figure"] | list[float]
 """A rating's is its lowest and its highest value."""
@@ -22,7 +23,7 @@ class FactorRole(TypedDict, total=False):
 
 class RoleStore:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._symptoms = db, Kept[dict[str, bool]](db)
 
     def all(self) -> dict[str, FactorRole]:
         """The owner's choices, over the defaults."""
@@ -50,6 +51,9 @@ class RoleStore:
 
     def read_as_symptom(self) -> dict[str, bool]:
         """The names that the model mostly took for how the owner is: a symptom, or else something good."""
+        return self._symptoms.get(None, None, self._read_as_symptom)
+
+    def _read_as_symptom(self) -> dict[str, bool]:
         rows = self._db.all(
             """SELECT name, avg(is_symptom) >= 0.5 FROM feeling_mentions AS felt GROUP BY name
                HAVING count(*) > (SELECT count(*) FROM habit_mentions WHERE name = felt.name)"""

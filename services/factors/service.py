@@ -1,22 +1,24 @@
 """Joins every source's records into one table of days."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import get_close_matches
+from functools import cache, cached_property, partial
 from math import isfinite
 
-from services.core import Clock, DaywardError, Period
+from services.core import Clock, Database, DaywardError, Period
 from services.core.factor_source import (
     MAX_NAME_CHARACTERS,
     FactorSource,
     Mark,
-    Record,
     factor_name,
     spoken,
     waking_day,
 )
+from services.core.kept import Kept
 from services.factors.edits import Edits
 from services.factors.outcome_words import AT_ALL, Sense, sense_of
 from services.factors.roles import RoleStore
@@ -27,8 +29,10 @@ from services.health.readings import BEDTIME
 MIN_DATE = date(2000, 1, 1)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Factor:
+    """Shared among all who ask, so nothing in it may be changed."""
+
     name: str
     values: dict[date, float] = field(default_factory=dict)
     """An unknown day is absent."""
@@ -40,20 +44,32 @@ class Factor:
     merged: tuple[str, ...] = ()
     """The names that the owner merged into it."""
 
-    @property
+    @cached_property
     def count(self) -> int:
         """The days on which it happened or, for a scale, was measured."""
         return len(self.values) if self.scale else sum(map(bool, self.values.values()))
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        return set(self.values.values()) <= {0, 1}
 
 
 class Factors:
     """Its methods block. Nothing from a private folder, and nothing labelled foreign, is in their results."""
 
     def __init__(
-        self, sources: Callable[[], list[FactorSource]], edits: Edits, roles: RoleStore, clock: Clock
+        self,
+        sources: Callable[[], list[FactorSource]],
+        edits: Edits,
+        roles: RoleStore,
+        db: Database,
+        clock: Clock,
     ) -> None:
         self._sources, self._roles, self._clock = sources, roles, clock
         self.edits = edits
+        self._lock = threading.Lock()
+        self._of_source, self._whole = Kept[list[Factor]](db), Kept[Factor]()
+        self._parts: defaultdict[int, Kept[Factor | None]] = defaultdict(Kept)
 
     def table(self, period: Period) -> dict[date, dict[str, float]]:
         """Oldest day first. Absent means unknown, and 0 means no."""
@@ -102,16 +118,33 @@ class Factors:
         self.edits.correct(factor.name, day, value)
 
     def all(self) -> dict[str, Factor]:
-        """Over the whole history, since what one day's silence means depends on the days around it."""
-        today, merges = self._clock.today(), self.edits.merges()
+        """Over the whole history, since what one day's silence means depends on the days around it.
+
+        Only a source that has changed is read, and only a factor whose marks have changed is made anew.
+        """
+        with self._lock:
+            merges, hidden = self.edits.merges(), self.edits.hidden()
+            corrections: defaultdict[str, list[tuple[date, str, float | None]]] = defaultdict(list)
+            for (name, day), value in self.edits.corrections().items():
+                corrections[merges.get(name, name)].append((day, name, value))
+            factors = {}
+            for name, parts in self._parts_by_name(merges).items():
+                merged = tuple(sorted(old for old, target in merges.items() if target == name))
+                inputs = name, parts, corrections[name], name in hidden, merged
+                factors[name] = self._whole.get(name, inputs, partial(_joined, *inputs))
+            self._whole.drop_unused()
+            return factors
+
+    def _parts_by_name(self, merges: dict[str, str]) -> dict[str, list[Factor]]:
+        period, ratings = Period(MIN_DATE, self._clock.today()), set(self._roles.rating_tops())
         last_whole_day = waking_day(self._clock.local()) - timedelta(days=1)
+        shared, stamp_of = (period, last_whole_day, merges, ratings), cache(lambda stamp: stamp())
         parts: defaultdict[str, list[Factor]] = defaultdict(list)
-        ratings = self._roles.rating_tops()
-        for source in self._sources():
-            for record in source.read(Period(MIN_DATE, today)):
-                for part in _factors_in(record, merges, last_whole_day):
-                    part.scale |= record.measured and part.name in ratings  # even if all are 1 so far
-                    parts[part.name].append(part)
+        for number, source in enumerate(self._sources()):
+            inputs = shared, self._clock.zones(), stamp_of(source.stamp)
+            read = partial(_parts_from, source, self._parts[number], *shared)
+            for part in self._of_source.get(number, inputs, read):
+                parts[part.name].append(part)
         for name, found in list(parts.items()):
             # A tag #mood must not put ones and zeros among ratings of mood.
             if len({part.scale for part in found}) > 1:
@@ -121,20 +154,7 @@ class Factors:
                     # A day that rates the headache must not be a silent no among the days that name it.
                     rated = {day: value for part in parts[name] for day, value in part.values.items()}
                     parts[merges.get(apart, apart)].append(Factor(apart, as_yes_or_no(rated)))
-        factors = {name: _joined(name, found) for name, found in parts.items()}
-
-        for (name, day), value in self.edits.corrections().items():
-            if factor := factors.get(merges.get(name, name)):
-                factor.marks.append(Mark(day, name, value, "Your correction"))
-                if value is None:
-                    factor.values.pop(day, None)
-                else:
-                    factor.values[day] = value
-        hidden = self.edits.hidden()
-        for name, factor in factors.items():
-            factor.hidden = name in hidden
-            factor.merged = tuple(sorted(old for old, target in merges.items() if target == name))
-        return factors
+        return parts
 
 
 def as_yes_or_no(grades: dict[date, float]) -> dict[date, float]:
@@ -143,32 +163,66 @@ def as_yes_or_no(grades: dict[date, float]) -> dict[date, float]:
     return {day: float(value > none) for day, value in grades.items()}
 
 
-def _factors_in(record: Record, merges: dict[str, str], last_whole_day: date) -> list[Factor]:
-    marks_by_name: defaultdict[str, list[Mark]] = defaultdict(list)
-    for mark in record.marks:
-        marks_by_name[merges.get(mark.name, mark.name)].append(mark)
-    watched = {day for day in record.watched if day <= last_whole_day}
-    until = max(watched, default=None)
+def _parts_from(
+    source: FactorSource,
+    kept: Kept[Factor | None],
+    period: Period,
+    last_whole_day: date,
+    merges: dict[str, str],
+    ratings: Collection[str],
+) -> list[Factor]:
+    """One for each name in each of the source's records."""
+    parts, seen = [], Counter[str]()
+    for record in source.read(period):
+        marks_by_name: defaultdict[str, list[Mark]] = defaultdict(list)
+        for mark in record.marks:
+            marks_by_name[merges.get(mark.name, mark.name)].append(mark)
+        watched = frozenset(day for day in record.watched if day <= last_whole_day)
+        for name, marks in marks_by_name.items():
+            seen[name] += 1
+            inputs = name, marks, record.measured, name in ratings
+            # The days themselves would take as much memory as the factor.
+            part = kept.get((name, seen[name]), (inputs, hash(watched)), partial(_part, *inputs, watched))
+            parts += [part] if part else []
+    kept.drop_unused()
+    return parts
 
-    factors = []
-    for name, marks in marks_by_name.items():
-        values: dict[date, float] = {}
-        for day, _, value, _ in marks:
-            if value is not None and (day not in values or value > values[day]):
-                values[day] = float(value)
-        if values and name and name not in METRICS:
-            scale = record.measured and not set(values.values()) <= {0, 1}
-            doubted = {mark.day for mark in marks if mark.value is None}
-            silent = watched.intersection(tracked_days(values, until)) - doubted if until else ()
-            factors.append(Factor(name, dict.fromkeys(silent, 0.0) | values, marks, scale))
-    return factors
+
+def _part(
+    name: str, marks: list[Mark], measured: bool, is_rating: bool, watched: frozenset[date]
+) -> Factor | None:
+    values: dict[date, float] = {}
+    for day, _, value, _ in marks:
+        if value is not None and (day not in values or value > values[day]):
+            values[day] = float(value)
+    if not values or not name or name in METRICS:
+        return None
+    scale = measured and (is_rating or not set(values.values()) <= {0, 1})  # A rating, even if all are 1.
+    doubted = {mark.day for mark in marks if mark.value is None}
+    silent = watched.intersection(tracked_days(values, max(watched))) - doubted if watched else ()
+    return Factor(name, dict.fromkeys(silent, 0.0) | values, marks, scale)
 
 
-def _joined(name: str, parts: list[Factor]) -> Factor:
-    """A yes in any source outweighs a no in another."""
-    whole, *others = parts
+def _joined(
+    name: str,
+    parts: list[Factor],
+    corrections: list[tuple[date, str, float | None]],
+    hidden: bool,
+    merged: tuple[str, ...],
+) -> Factor:
+    """A yes in any source outweighs a no in another, and a correction outweighs both."""
+    first, *others = parts
+    values, marks = first.values, first.marks
+    if others or corrections:
+        values, marks = dict(values), list(marks)
     for part in others:
-        whole.marks += part.marks
+        marks += part.marks
         for day, value in part.values.items():
-            whole.values[day] = max(value, whole.values.get(day, value))
-    return replace(whole, name=name)
+            values[day] = max(value, values.get(day, value))
+    for day, corrected_name, corrected in corrections:
+        marks.append(Mark(day, corrected_name, corrected, "Your correction"))
+        if corrected is None:
+            values.pop(day, None)
+        else:
+            values[day] = corrected
+    return Factor(name, values, marks, first.scale, hidden, merged)

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from datetime import date
+from functools import cache
 from itertools import pairwise
 
 USUAL_GAPS = 10
 MIN_PAUSE_DAYS, MAX_PAUSE_DAYS = 14, 90
+_day = cache(date.fromordinal)
+"""So that all factors share one object for each day."""
 
 
 def tracked_days(recorded: Collection[date], until: date) -> Iterator[date]:
@@ -21,4 +24,4 @@ def tracked_days(recorded: Collection[date], until: date) -> Iterator[date]:
     pause = min(max(USUAL_GAPS * usual_gap, MIN_PAUSE_DAYS), MAX_PAUSE_DAYS)
     for before, after in pairwise([*days, until.toordinal() + 1]):
         if after - before - 1 <= pause:
-            yield from map(date.fromordinal, range(before + 1, after))
+            yield from map(_day, range(before + 1, after))

@@ -29,6 +29,7 @@ class TaskFinder:
     def __init__(self, vault: Vault, notes: DailyNotes) -> None:
         self._vault, self._notes = vault, notes
         self._lock = threading.Lock()
+        self._looking = threading.RLock()
         self._rules: TaskRules | None = None
         self._stamps: dict[str, int] = {}
         self._by_note: dict[str, tuple[date | None, list[tuple[Task, bool]]]] = {}
@@ -55,6 +56,10 @@ class TaskFinder:
 
     def known(self, also: Iterable[str] = ()) -> list[Task]:
         """Due ones first. While the vault is watched, only what was reported and `also` are looked at."""
+        if not self._rules:
+            with self._looking:  # After a start, the first look is under way, and a second would slow it.
+                if not self._rules:
+                    return self.look()
         if not (self._is_watched and (rules := self._rules)):
             return self.look()
         self._vault.reach()
@@ -73,6 +78,10 @@ class TaskFinder:
 
     def look(self) -> list[Task]:
         """Like `known`, after a look at every note's time stamp."""
+        with self._looking:
+            return self._look()
+
+    def _look(self) -> list[Task]:
         self.needs_look = False
         try:
             self._vault.check_private_folders()

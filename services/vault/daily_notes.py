@@ -126,17 +126,16 @@ class DailyNotes(Journal):
                 notes[day] = Note(day, row["path"], f"{earlier}{row['body']}\n")
         return [notes[day] for day in sorted(notes)]
 
-    def stamps(self) -> dict[str, Hashable]:
-        """By path, something that changes whenever a day's note does. Other notes may be among them."""
-        found = self.found()
-        stamps = self._vault.stamps(self.layout().folder)
-        for folder in {path.rpartition("/")[0] for path in found.days.keys() - stamps.keys()}:
+    def stamps(self) -> dict[str, tuple[Hashable, date | None]]:
+        """By path, what changes whenever a day's note does, and its day. Other notes may be among them."""
+        layout = self.layout()
+        days, stamps = self._find_notes(layout).days, self._vault.stamps(layout.folder)
+        for folder in {path.rpartition("/")[0] for path in days.keys() - stamps.keys()}:
             stamps |= self._vault.stamps(folder)
-        # A filed note's day can follow from the names of the others.
-        stamps = {path: (stamp, found.days.get(path)) for path, stamp in stamps.items()}
         for row in self._unfinished():
             stamps[row["path"]] = stamps.get(row["path"]), row["body"]
-        return stamps
+        # A filed note's day can follow from the names of the others.
+        return {path: (stamp, days.get(path)) for path, stamp in stamps.items()}
 
     def settings_stamp(self) -> Hashable:
         """It changes when the same files are to be read in another way."""

@@ -6,6 +6,7 @@ import math
 import os
 import re
 import stat
+import time
 import unicodedata
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -49,6 +50,11 @@ def nfc(name: str) -> str:
 
 def folded(name: str) -> str:
     return nfc(nfc(name).casefold())
+
+
+def _own_name(name: str) -> str:
+    """That of the evicted file, for iCloud's stub."""
+    return _STUB.sub(r"\1", name) if name[0] == "." else name
 
 
 def listed_name(entry: os.DirEntry[str]) -> str:
@@ -163,7 +169,7 @@ class Vault:
 
         path = self.resolve(folder)
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
-            named = {nfc(_STUB.sub(r"\1", entry.name)): entry for entry in list(os.scandir(path))}
+            named = {nfc(_own_name(entry.name)): entry for entry in list(os.scandir(path))}
             return {name: partial(read, entry, name) for name, entry in named.items()}
         return {}
 
@@ -181,21 +187,29 @@ class Vault:
             yield from (prefix + name for name in names)
 
     def stamps(self, folder: str) -> dict[str, Hashable]:
-        """For each note under the folder, something that changes when it does. Quick, as it reads none."""
+        """For each note under the folder, something that changes when it does. Quick, as it reads none.
+
+        That of a note which has just been saved is new each time.
+        """
         found: dict[str, Hashable] = {}
-        folders = [(str(self.resolve(folder)), f"{folder}/".lstrip("/"))]
-        for place, prefix in folders:
+        folders, now = [(str(self.resolve(folder)), f"{folder}/".lstrip("/"), False)], time.time_ns()
+        for place, prefix, is_linked in folders:
             with _explained(prefix or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
                 for entry in list(os.scandir(place)):
-                    name = _STUB.sub(r"\1", entry.name) if entry.name[0] == "." else entry.name
+                    name = _own_name(entry.name)
                     if name.endswith(".md"):
                         try:
                             status = entry.stat()
                         except OSError:  # A broken link, or gone by now.
                             continue
-                        found[nfc(prefix + name)] = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+                        changed = status.st_ctime_ns if abs(now - status.st_ctime_ns) > SETTLED_NS else now
+                        found[nfc(prefix + name)] = changed, status.st_mtime_ns, status.st_size
                     elif name[0] != "." and entry.is_dir(follow_symlinks=False):
-                        folders.append((entry.path, f"{prefix}{name}/"))
+                        folders.append((entry.path, f"{prefix}{name}/", is_linked))
+                    elif name[0] != "." and entry.is_symlink() and not is_linked:  # Links may form a circle.
+                        with suppress(DaywardError):
+                            if os.path.isdir(target := self.resolve(prefix + name)):  # noqa: PTH112 - never raises
+                                folders.append((str(target), f"{prefix}{name}/", True))
         return found
 
     def status(self, relative: str) -> os.stat_result:

@@ -67,6 +67,8 @@ class DailyNoteLayout:
 
     def possible(self, days: Sequence[date], names: Iterable[str]) -> Sequence[date]:
         """The days that can have a note, if the folder holds these names. Spares a search of empty years."""
+        if len(days) <= 366:
+            return days
         if "2001" not in format_moment(datetime(2001, 9, 26, tzinfo=UTC), self.format).split("/")[0]:
             return days
         named = {int(year) for year in re.findall(r"(?=([0-9]{4}))", " ".join(names))}

@@ -17,4 +17,4 @@ def stored(app, without=()):
 
 
 def data(app):
-    return stored(app, without=(*RECORDS, "state", "vault_uncommitted", "sqlite_sequence"))
+    return stored(app, without=(*RECORDS, "state", "table_versions", "vault_uncommitted", "sqlite_sequence"))

@@ -17,7 +17,7 @@ from services.core.errors import DaywardError, ForeignTextError, Unavailable
 from services.core.history import ANY_FILE
 from services.core.sql import child
 from services.core.sql.syntax import SqlUsage
-from services.core.table import DAYS, Column, Outline, QueryResult, Rows, TableSource
+from services.core.table import DAYS, Column, Outline, QueryResult, Rows, Series, TableSource
 from services.core.table_versions import TableVersions
 from services.core.trust import Trust
 
@@ -35,10 +35,22 @@ class _Loaded:
     versions: dict[str, int]
     columns: dict[str, Column]
     remark: str
+    series: Series
 
 
 def _as_json(values: list[object]) -> bytes:
     return json.dumps(values, default=str, ensure_ascii=False).encode(errors="replace")
+
+
+def _as_rows(series: Series, days: set[date]) -> Rows:
+    named = [(column.name, values) for column, values in series.items()]
+    by_day = {day: {name: values[day] for name, values in named if day in values} for day in sorted(days)}
+    return Rows([{**row, "date": day} for day, row in by_day.items() if row], list(series))
+
+
+def _changed_days(old: Series, new: Series) -> set[date]:
+    changed = (column for column in new if new[column] is not old[column])
+    return {day for column in changed for day, _ in new[column].items() ^ old[column].items()}
 
 
 class QueryEngine:
@@ -72,7 +84,8 @@ class QueryEngine:
                 result = await self._run(sql, max_rows, needed)
         if not isinstance(result, QueryResult):
             raise (ForeignTextError if result[1] is Trust.FOREIGN else DaywardError)(result[0])
-        quotes_files = any(self._sources[number].files is not dict for number in needed) and any(
+        sources = [self._sources[number] for number in needed]
+        quotes_files = any(it.files is not dict or it.read_series for it in sources) and any(
             isinstance(value, str | list | dict) for row in result.rows for value in row
         )
         return replace(result, paths=(ANY_FILE,) * quotes_files)
@@ -123,17 +136,28 @@ class QueryEngine:
     ) -> tuple[_Loaded, list[list[bytes]], list[str] | None] | None:
         """What will then be loaded, the rows as JSON, and the files whose rows they replace, if not all."""
         source, old, paths = self._sources[number], self._loaded.get(number), None
+        series: Series = {}
+        versions: dict[str, int] = {}
         try:
             stamp, files = (self._clock.today(), source.stamp()), list_files(source.files)
             if old and (old.stamp != stamp or old.versions != self._versions.of(old.versions)):
                 old = None
-            if old and old.files == files:
+            if source.read_series:
+                series = source.read_series()
+                if old and list(old.series) == list(series):
+                    if not (days := _changed_days(old.series, series)):
+                        old.series = series
+                        return None
+                    found, paths = _as_rows(series, days), list(map(str, days))
+                else:
+                    found = self._read(number, series)
+            elif old and old.files == files:
                 return None
-            if source.read_files:
+            elif source.read_files:
                 # After a remark, all are read again: only that tells whether it still holds.
                 if old and not old.remark:
                     paths = list({path for path, _ in old.files.items() ^ files.items()})
-                found, versions = source.read_files(files.keys() & paths if paths else files), {}
+                found = source.read_files(files.keys() & paths if paths else files)
             else:
                 with self._versions.of_tables_read() as versions:
                     found = self._read(number)
@@ -151,13 +175,18 @@ class QueryEngine:
             [_as_json([row.get(name) for row in rows]) for name in columns]
             for rows in batched(found.rows, ROWS_AT_ONCE, strict=False)
         ]
-        return _Loaded(stamp, files, versions, columns, found.remark), encoded, paths
+        return _Loaded(stamp, files, versions, columns, found.remark, series), encoded, paths
 
-    def _read(self, number: int) -> Rows:
+    def _read(self, number: int, series: Series | None = None) -> Rows:
         """Also keeps its outline."""
         source = self._sources[number]
-        assert source.read
-        key, found = self._outline_key(source), source.read()
+        key = self._outline_key(source)
+        if source.read_series:
+            series = source.read_series() if series is None else series
+            found = _as_rows(series, set[date]().union(*series.values()))
+        else:
+            assert source.read
+            found = source.read()
         rows: list[Any] = list(found.rows)
         if source.columns_follow:
             dates: list[date] = [row["date"] for row in rows]

@@ -51,7 +51,10 @@ class TableStore:
         batches: Iterable[list[bytes]],
         paths: Collection[str] | None,
     ) -> None:
-        """Replace a source's rows, or those with these paths. A batch has a JSON list for each column."""
+        """Replace a source's rows, or those with these paths, which in `days` are dates.
+
+        A batch has a JSON list for each column.
+        """
         stored = f"stored.source_{source}"
         if paths is None:
             listed = ", ".join(f"{quoted(column.name)} {column.type}" for column in columns)
@@ -59,7 +62,8 @@ class TableStore:
             self._sources.setdefault(table, {})[source] = columns
             self._db.execute(f"CREATE OR REPLACE VIEW {table} AS {self._joined(table)}")
         else:
-            self._db.execute(f"DELETE FROM {stored} WHERE path IN (SELECT unnest(?))", [list(paths)])
+            key = "date::VARCHAR" if table == DAYS else "path"
+            self._db.execute(f"DELETE FROM {stored} WHERE {key} IN (SELECT unnest(?))", [list(paths)])
         # Read as rows, JSON with 300 columns takes DuckDB a gigabyte.
         lists = ", ".join(f"""unnest(from_json(?, '["{column.type}"]'))""" for column in columns)
         for batch in batches:
