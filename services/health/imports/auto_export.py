@@ -51,8 +51,8 @@ _VARIABILITY = {"heart_rate_variability": "hrv_sdnn", "heart_rate_variability_rm
 _STAGES = {"deep": "AsleepDeep", "core": "AsleepCore", "rem": "AsleepREM"}
 _SPANS = _STAGES | {"awake": AWAKE, "": UNSTAGED, "unspecified": UNSTAGED, "in_bed": None, "inbed": None}
 _OTHER_LISTS = "stateOfMind|symptoms|medications|cycleTracking|ecg|heartRateNotifications"
-_START = re.compile(rb'\{\s*"data"\s*:\s*\{\s*"(?:metrics|workouts|%b)"\s*:\s*\[' % _OTHER_LISTS.encode())
-_LISTS = re.compile(rb'"(metrics|workouts|%b)"\s*:\s*\[\s*\{' % _OTHER_LISTS.encode())
+_START = re.compile(rb'\{\s*"data"\s*:\s*\{\s*"(?:metrics|workouts|%s)"\s*:\s*\[' % _OTHER_LISTS.encode())
+_LISTS = re.compile(rb'"(metrics|workouts|%s)"\s*:\s*\[\s*\{' % _OTHER_LISTS.encode())
 _ITS_CSV = Shape(
     "date",
     ["figure_with_unit"],
