@@ -91,7 +91,10 @@ def plan_story(texts: Mapping[date, str], period: Period, context_tokens: int | 
     for unit, tokens in steps.items():
         if _size(parts) > room:
             groups = [list(group) for _, group in groupby(parts, partial(_start, unit=unit))]
-            parts = [it for group in groups for it in _reduced(group, room, tokens, tokens)]
+            # A few months share the room, or the story of one would be told from four lines.
+            goal = max(tokens, room // len(groups))
+            size = max(tokens, min(STORY_TOKENS, goal // 3))
+            parts = [it for group in groups for it in _reduced(group, room, size, goal)]
     parts = _reduced(parts, room, MONTH_TOKENS, room)
     return Retelling(parts, STORY_TOKENS, f"story {period.first} {period.last}")
 

@@ -193,3 +193,9 @@ async def test_the_jobs_review_what_has_ended_and_are_silent_about_nothing(owner
     assert await reviews_after(7) == []
     [month] = await reviews_after(7)
     assert "January 2027" in month
+
+
+def test_a_full_month_is_told_from_more_than_its_share_of_a_year():
+    april = around(date(2026, 4, 1), "month")
+    story = plan_story(dict.fromkeys(april.days(), "We walked and talked. " * 120), april, None)
+    assert 1500 < sum(source.tokens for source in story.sources) < 2800
