@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -6,6 +7,8 @@ from bot.cli.common import AsJson, open_app, print_json, progress
 from bot.cli.table import cli
 
 MAX_ROWS = 200_000
+PIPED_COLUMNS = 100_000
+"""So that a script gets each row on one line."""
 
 
 @cli.command("query")
@@ -30,6 +33,6 @@ def query(
         table = Table(*(Column(Text(name), overflow="fold") for name in result.columns), box=None)
         for values in result.rows:
             table.add_row(*(Text(CONTROLS.sub("\ufffd", cell(value))) for value in values))
-        Console().print(table)
+        Console(width=None if sys.stdout.isatty() else PIPED_COLUMNS).print(table)
     if line := footer(result, len(result.rows)):
         progress(line)
