@@ -1,5 +1,5 @@
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date, time, timedelta
 
@@ -43,4 +43,19 @@ def evening_checkin_job(
         "If you have switched it on, asks for what you track and the day's note does not say.",
         cron=f"{at.minute} {at.hour} * * *",
         run=ask,
+    )
+
+
+def waiting_answers_job(write_waiting: Callable[[], Awaitable[None]]) -> Job:
+    async def write(occurrence: Occurrence) -> Done:
+        await write_waiting()
+        return Done("No answer is waiting now.")
+
+    return Job(
+        "checkin_answers",
+        "Waiting check-in answers",
+        "Writes the answers that you gave while the vault was out of reach.",
+        cron="*/15 * * * *",
+        run=write,
+        tell_after=timedelta(minutes=30),
     )

@@ -10,11 +10,11 @@ from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from bot.welcome_step import WelcomeLine, WelcomeStep
-from scheduled_tasks.checkin import evening_checkin_job
-from services.checkin.card import checkin_card, label
+from scheduled_tasks.checkin import evening_checkin_job, waiting_answers_job
+from services.checkin.card import checkin_card, label, said
 from services.checkin.evening import EveningCheckin
-from services.checkin.questions import Checkins
-from services.core import DaywardError, literal
+from services.checkin.questions import CheckinQuestion, Checkins
+from services.core import DaywardError, Unavailable, literal
 from services.core.days import Look, read_day
 from services.core.factor_source import spoken, waking_day
 from services.core.outbox import Button, Message
@@ -62,7 +62,8 @@ class CheckinFeature(Feature):
             welcome=[WelcomeStep("How you feel", self.welcome_line)],
             commands=commands,
             jobs=[
-                evening_checkin_job(self.evening_checkin, self._open_card, self._at, core.outbox, core.clock)
+                evening_checkin_job(self.evening_checkin, self._open_card, self._at, core.outbox, core.clock),
+                waiting_answers_job(self._write_waiting),
             ],
             factor_sources=[self.checkins.factor_source()],
         )
@@ -88,12 +89,18 @@ class CheckinFeature(Feature):
         async with self._in_order:
             _revise(call, (await asyncio.to_thread(self._card, key, date.fromisoformat(day), asked))[0])
 
-    async def take_answer(self, call: Invocation) -> None:
+    async def take_answer(self, call: Invocation) -> str | None:
         key, text, asked, name, scale, value = json.loads(call.text)
         async with self._in_order:
-            await asyncio.to_thread(self.checkins.answer, day := date.fromisoformat(text), name, scale, value)
             self.evening_checkin.answered()
+            day = date.fromisoformat(text)
+            try:
+                await asyncio.to_thread(self.checkins.answer, day, name, scale, value)
+            except Unavailable as error:
+                answer = said(CheckinQuestion(name, scale, None, value), value)
+                return f"{answer} is kept until the note can be written. {literal(str(error))}"
             _revise(call, (await asyncio.to_thread(self._card, key, day, asked))[0])
+        return None
 
     async def choose_tracked(self, call: Invocation) -> Message:
         return await asyncio.to_thread(self._chooser, call.key)
@@ -125,6 +132,10 @@ class CheckinFeature(Feature):
         return Message(
             f"**{literal(label(name))}** is part of your check-in.", ((Button("Check in now", "checkin"),),)
         )
+
+    async def _write_waiting(self) -> None:
+        async with self._in_order:
+            await asyncio.to_thread(self.checkins.write_waiting)
 
     def _card(self, key: str, day: date, asked: list[str] | None = None) -> tuple[Message, list[str]]:
         questions = self.checkins.questions(

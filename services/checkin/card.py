@@ -30,7 +30,7 @@ def _choices(question: CheckinQuestion) -> dict[float, str]:
     return {value: str(value) for value in range(low, high + 1, ceil((high - low) / MAX_STEPS) or 1)}
 
 
-def _said(question: CheckinQuestion, value: float) -> str:
+def said(question: CheckinQuestion, value: float) -> str:
     if question.scale == "yes_no":
         answer = "yes" if value else "no"
     else:
@@ -77,7 +77,7 @@ def checkin_card(
     ]
     if len(asked) < len(questions):
         footer.insert(1, button("Change", "checkin_show", str(day), [it.name for it in questions]))
-    said = [_said(it, it.answer) for it in questions if it.answer is not None]
-    lines = [f"**Check-in for {long_date(day, year=False)}**", " · ".join(said)]
-    lines += ["✅ All in." if len(said) == len(questions) else "", PRIVATE * is_private]
+    answers = [said(it, it.answer) for it in questions if it.answer is not None]
+    lines = [f"**Check-in for {long_date(day, year=False)}**", " · ".join(answers)]
+    lines += ["✅ All in." if len(answers) == len(questions) else "", PRIVATE * is_private]
     return Message("\n".join(filter(None, lines)), (*rows, tuple(footer)), key=key)

@@ -1,9 +1,9 @@
 """What the check-in asks, what a day already says, and where an answer goes."""
 
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from services.core import Clock, Database, DaywardError, Period
+from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.core.factor_source import FactorSource, Mark, Record, factor_name, spoken
 from services.factors.diary import Diary
 from services.factors.notes import NOT_FACTORS
@@ -120,6 +120,31 @@ class Checkins:
         return questions
 
     def answer(self, day: date, name: str, scale: Scale, value: float) -> None:
+        """Unavailable if the vault is. The answer then waits for `write_waiting`."""
+        others = [it for it in self.waiting() if it[:2] != [str(day), name]]
+        try:
+            self._write(day, name, scale, value)
+        except Unavailable:
+            self._db.set_state("checkin_waiting", [*others, [str(day), name, scale, value]])
+            raise
+        self._db.set_state("checkin_waiting", others)
+
+    def waiting(self) -> list[list[Any]]:
+        """Each answer's day, name, scale and value."""
+        return list(self._db.get_state("checkin_waiting", []))
+
+    def write_waiting(self) -> None:
+        """One note that cannot be written holds up no other."""
+        failure = None
+        for day, name, scale, value in self.waiting():
+            try:
+                self.answer(date.fromisoformat(day), name, scale, value)
+            except DaywardError as error:
+                failure = error
+        if failure:
+            raise failure
+
+    def _write(self, day: date, name: str, scale: Scale, value: float) -> None:
         merges = self._outcomes.factors.edits.merges()
 
         def is_its_key(key: str) -> bool:

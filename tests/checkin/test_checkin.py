@@ -158,3 +158,18 @@ async def test_the_evening_check_in_is_optional_and_backs_off_until_it_is_answer
     await answer(tracker, cards[32], "mood", 3)
     write(tracker, {35: "---\nmood: 3\nheadache: no\n---\n"})
     assert list(await evenings(tracker, range(34, 37))) == [34, 36]
+
+
+async def test_a_tap_waits_for_a_vault_that_is_out_of_reach(tracker):
+    [card] = await tracker.command("/checkin")
+    away = tracker.vault.rename(tracker.vault.with_name("away"))
+    for label in ("2", "Headache: yes", "4"):
+        [kept] = await tracker.tap(card, label)
+    assert shown(kept).startswith("Mood 4 is kept until")
+    tracker.restart()
+    await tracker.tick()
+    away.rename(tracker.vault)
+    tracker.time.advance(minutes=16)
+    await tracker.tick()
+    assert tracker.note().startswith("---\nheadache: true\nmood: 4\n---\n")
+    assert not tracker.app.checkins.waiting()
