@@ -118,6 +118,8 @@ class MeasurementLog:
             *((it.unit, it.given_unit) for it in beside if it.name == name),
         ]
         unit = unit or (earlier[-1][1] if earlier else "")
+        if name == WEIGHT and not given.unit and self._is_nearer_in_kg(value, unit):
+            unit = "kg"
         if name == WEIGHT and not (value > 0 and converted(value, unit_name(unit), "kg")):
             raise DaywardError("Give a weight with its unit, as in: weight 80 kg, or weight 176 lb.")
         options = (
@@ -130,6 +132,12 @@ class MeasurementLog:
                 f"The name {spoken(resolved.extra)} is taken by a watch's figure. Give another."
             )
         return resolved
+
+    def _is_nearer_in_kg(self, value: float, unit: str) -> bool:
+        """Receipts show kilograms, so after 176 lb a bare 80 is no 36 kg."""
+        last = self._db.value("SELECT value FROM measurements WHERE name = ? ORDER BY rowid DESC", WEIGHT)
+        other = converted(value, unit_name(unit), "kg")
+        return bool(last and other and abs(value - last) < abs(other - last))
 
     def _update_extra(self, day: str, extra: str) -> None:
         mean = self._db.value("SELECT avg(value) FROM measurements WHERE day = ? AND extra = ?", day, extra)

@@ -56,6 +56,12 @@ async def test_what_is_unclear_is_refused_whole(owner, text):
     assert extras(owner) == {}
 
 
+async def test_a_bare_weight_in_the_receipts_unit_is_not_taken_for_pounds(owner):
+    await owner.command("/measure 1 Jan: weight 176 lb")
+    await owner.command("/measure 2 Jan: weight 80")
+    assert extras(owner)[jan(2)] == {"weight_kg": 80}
+
+
 async def test_units_are_converted_or_kept_apart_and_a_bare_number_is_in_the_last_one(owner):
     await owner.command("/measure 1 Jan: glucose 90 mg/dL; weight 176 lb")
     [converted] = await owner.command("/measure 2 Jan: glucose 1 g/L; weight 178")
