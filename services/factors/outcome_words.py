@@ -8,6 +8,8 @@ from services.core.factor_source import factor_name
 
 AT_ALL = "_at_all"
 """Ends the name of a yes or no that is kept apart from a scale of the same name."""
+NOTED = "_noted"
+"""Ends the name of a health figure that the owner types into their notes."""
 STRESS_RATING = "stress_rating"
 """The owner's own, since `stress` is the watch's."""
 

@@ -12,10 +12,11 @@ from statistics import StatisticsError, correlation, multimode
 from services.core import Period
 from services.core.factor_source import Mark, Record, factor_name
 from services.core.kept import Kept
-from services.factors.outcome_words import Sense, own_name, sense_of
+from services.factors.outcome_words import NOTED, Sense, own_name, sense_of
 from services.factors.outcomes import MAX_RATING
 from services.factors.page import Page
 from services.health.history import HealthHistory
+from services.health.metrics import METRICS
 from services.importing.grades import LEVEL, QUALITY, SEVERITY, graded, graded_by_severity
 from services.importing.numbers import decimal_mark, is_missing, meanings, without_unit
 
@@ -72,6 +73,7 @@ def _records(
     if not (is_own or {mark.value for mark in marks} <= {0, 1}) and _copies_health(key, marks, health):
         return []
     record, name = _without_preset_zeros(marks, preset), own_name(key)
+    name += NOTED * (name in METRICS or name == "sleep")
     return [record if name == key else replace(record, marks=[it._replace(name=name) for it in record.marks])]
 
 
@@ -130,12 +132,13 @@ def _choices(key: str, column: list[Page], also_watched: Collection[date]) -> Re
 
 def _copies_health(key: str, marks: list[Mark], health: HealthHistory) -> bool:
     """By its name or, in any language and unit, by following a metric of that day or the one beside it."""
-    if _HEALTH_WORDS.search(key):
-        return True
     recent, one_day = {mark.day: mark.value or 0 for mark in marks[-COPY_DAYS:]}, timedelta(days=1)
-    if len(set(recent.values())) < COPY_VALUES:
+    if not (named := _HEALTH_WORDS.search(key)) and len(set(recent.values())) < COPY_VALUES:
         return False
     days = health.days(Period(min(recent) - one_day, max(recent) + one_day))
+    if named:
+        # With no watch, or a phone that only counts steps, what the owner types is the only record.
+        return any(metric != "steps" or "step" in key for figures in days.values() for metric in figures)
     for shift in (-one_day, timedelta(0), one_day):
         pairs = defaultdict(list)
         for day, value in recent.items():

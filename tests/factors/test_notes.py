@@ -109,6 +109,9 @@ def test_broken_frontmatter_and_an_ambiguous_number_are_unknown(owner):
 def test_copies_of_health_figures_are_not_factors(owner):
     steps = {day: 3000 + day * 7919 % 9000 for day in range(-20, 10)}
     owner.app.health.save("table", {jan(day - 1): {"steps": count} for day, count in steps.items()})
+    write(owner, {0: "---\nsleep: 7\nsteps: 8000\n---\n"})
+    assert columns(owner) == {"sleep_noted": {0: 7}}
+    owner.app.health.save("table", {jan(0): {"sleep_hours": 7.2}})
     note = "---\nkroki: {}\nBodybattery-morning: 50\nSleep quality: 83\n"
     note += "sleep mask: true\npages: {}\n---\n#hrv #sleep"
     write(owner, {day: note.format(count // 100, day % 7) for day, count in steps.items()})
