@@ -122,9 +122,11 @@ def _show(file: str | None, tables: "Tables", as_json: bool) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # On small matrices, more only get in the way.
     report = analyse(tables)
     if as_json:
-        print_json(
-            {"file": file, "findings": [one.model_dump(include=JSON_FIELDS) for one in report.findings]}
+        findings, same_day = (
+            [one.model_dump(include=JSON_FIELDS) for one in links]
+            for links in (report.findings, report.same_day)
         )
+        print_json({"file": file, "findings": findings} | ({"same_day": same_day} if same_day else {}))
         return
     from bot.telegram.markdown import lay_out
     from services.insights.wording import report_text

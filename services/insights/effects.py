@@ -25,6 +25,8 @@ def analyse(metrics: pd.DataFrame, factors: pd.DataFrame, roles: Roles = WATCH_O
     clear = sorted((one for one in passed if one.low * one.high > 0), key=lambda one: (one.q, one.p))
     pairs = [(study, column) for study in studies for column in study.same_day]
     same_day = [study.estimate(one) for study, one in pairs if study.weighted_p(one) * len(pairs) <= FIRM_P]
+    same_day += [one for one in clear if one.doubt == "same_day"]
+    clear = [one for one in clear if one.doubt != "same_day"]
     named = {(name, one.metric) for one in clear + same_day for name in (one.factor, *one.twins, *one.rivals)}
     rest = sorted(
         (one for study in studies if study.metric.name in roles.outcomes for one in _rest(study, named)),

@@ -8,6 +8,7 @@ import numpy as np
 from services.health.metrics import Metric
 from services.health.readings import BEDTIME
 from services.insights.design import LAGS
+from services.insights.factor_words import is_exposure, is_of_the_night, is_painkiller
 from services.insights.noise import Array
 from services.insights.tables import Roles
 
@@ -31,20 +32,20 @@ _WEATHER = re.compile(
 _MOVEMENT = re.compile(
     r"(^|_)(run(ning)?|jog|walk|hik(e|ing)|workout|exercise|training|sport|gym|distance|active_|floors)"
 )
-_RELIEF = re.compile(
-    r"pain_?(killer|relie|med)|analges|ibuprofen|paracetamol|acetaminophen|aspirin|naproxen|triptan|antacid"
-)
 
 # How the chances of a false finding are shared among the lags. A lag with none is never reported.
 _FROM_NEXT_DAY = (0, 0.8, 0.2, 0)
 _FROM_SAME_DAY = (0.4, 0.45, 0.15, 0)
 _OUTCOME_SHARES = {Stage.NIGHT: (0.85, 0.15, 0, 0), Stage.WEATHER: (0.55, 0.35, 0.1, 0)}
 _OUTCOME_FROM_NEXT_DAY = (0, 0.9, 0.1, 0)
+_OUTCOME_FROM_SAME_DAY = (0.2, 0.9, 0.1, 0)
 
 
 def stage_of(factor: str, roles: Roles) -> Stage:
     if metric := roles.metrics.get(factor):
         return Stage.NIGHT if metric.night else Stage.DAY
+    if is_of_the_night(factor):
+        return Stage.NIGHT
     if factor.replace("_", "").startswith(BEDTIME):
         return Stage.BEDTIME
     return Stage.WEATHER if _WEATHER.fullmatch(factor) else Stage.HABIT
@@ -59,7 +60,7 @@ class Order:
         stages = [stage_of(factor, roles) for factor in factors]
         self._stages, lags = np.repeat(stages, LAGS), np.tile(np.arange(LAGS), len(factors))
         self._hours = np.repeat([_HOUR[stage] for stage in stages], LAGS) - 24 * lags
-        self.shares = np.concatenate([self._shares(stage) for stage in stages], dtype=float)
+        self.shares = np.concatenate(list(map(self._shares, factors, stages)), dtype=float)
 
         # What the owner does may be a reaction to how they feel that day, as a painkiller is to a headache.
         reacts = (self.shares == 0) if self.is_outcome else (self._stages > Stage.HABIT)
@@ -79,11 +80,17 @@ class Order:
     def is_relief(self, column: int, effect: float) -> bool:
         """It is by its name a remedy, and the owner is worse off after it."""
         worse = (effect > 0) != bool(self._metric.higher_is_better)
-        return self.is_outcome and worse and bool(_RELIEF.search(self._factors[column // LAGS]))
+        return self.is_outcome and worse and is_painkiller(self._factors[column // LAGS])
 
-    def _shares(self, stage: Stage) -> tuple[float, ...]:
+    def is_shunned(self, column: int, effect: float) -> bool:
+        """It goes with feeling better that same day, as wine does if a headache puts the owner off it."""
+        better = (effect > 0) == self._metric.higher_is_better
+        return self.is_outcome and better and not column % LAGS and is_exposure(self._factors[column // LAGS])
+
+    def _shares(self, factor: str, stage: Stage) -> tuple[float, ...]:
         if self._metric.night:
             return _FROM_NEXT_DAY
         if self.is_outcome:
-            return _OUTCOME_SHARES.get(stage, _OUTCOME_FROM_NEXT_DAY)
+            at_once = stage is Stage.HABIT and is_exposure(factor)
+            return _OUTCOME_SHARES.get(stage, _OUTCOME_FROM_SAME_DAY if at_once else _OUTCOME_FROM_NEXT_DAY)
         return _FROM_NEXT_DAY if stage > Stage.HABIT else _FROM_SAME_DAY

@@ -10,6 +10,7 @@ from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.core.child import in_child
 from services.core.factor_source import factor_name, has_words, spoken
+from services.factors.outcome_words import NOTED
 from services.factors.outcomes import Outcomes, days_of
 from services.factors.service import Factors
 from services.health.history import HealthHistory
@@ -119,6 +120,7 @@ class Insights:
         metrics = tables.roles.metrics
         outcome, wanted = metric_named(metric, metrics.values()).name, factor_name(factor)
         names = {factor_name(name): name for values in tables.factors.values() for name in values}
+        names = {spelt.removesuffix(NOTED): name for spelt, name in names.items()} | names
         # The watch's figures and the owner's outcomes are factors for each other.
         others = {name for values in tables.metrics.values() for name in values if name in metrics}
         others = {

@@ -1,6 +1,7 @@
 """One metric against every factor, each with its whole effect."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from math import ceil
@@ -56,6 +57,7 @@ class Study:
         self._usable = (days_short(self._recorded) == 0) & ~order.excluded
         self._widest = MetricModel(self._problem, self._usable & ~order.reactions)
         self._models = [self._widest]
+        self._without_past: dict[int, MetricModel] = {}
         self._usable &= self._widest.testable
         self.shares = self._usable * order.shares
         self.tests: list[int] = np.flatnonzero(self.shares).tolist()
@@ -116,6 +118,23 @@ class Study:
         return [self.names[factor] for factor in sorted({one // LAGS for one in columns} - {but // LAGS})]
 
     def _model(self, column: int) -> MetricModel:
+        """If a habit lowers that day's mood, allowing for that mood makes it seem to raise the next day's.
+
+        So where the two point opposite ways, the habit's own day is allowed for in place of the past.
+        """
+        model, first = self._usual_model(column), column - column % LAGS
+        if first not in self.same_day or column == first:
+            return model
+        scores = model.scores([term for term in model.terms if not first < term < first + LAGS])
+        if scores[first] * scores[column] > 0 or min(abs(scores[[first, column]])) < _CLEAR_T:
+            return model
+        if first not in self._without_past:
+            problem = self._problem
+            base = np.column_stack([problem.factors[:, first], problem.base[:, problem.own_past :]])
+            self._without_past[first] = MetricModel(replace(problem, base=base, own_past=0), model.allowed)
+        return self._without_past[first]
+
+    def _usual_model(self, column: int) -> MetricModel:
         allowed = self._usable & self._order.beside(column + int(self._order.reactions[column]))
         for model in self._models:
             if allowed[model.terms].all() and model.allowed[allowed].all():
@@ -133,6 +152,8 @@ class Study:
         same_day = self._same_day_t(first) * np.sign(t) if first in self.same_day else 0
         if same_day > max(_CLEAR_T, _MIN_REACTION * abs(t)) or self._order.is_relief(column, t):
             return 1, "remedy"
+        if self._order.is_shunned(column, t):
+            return float(2 * stdtr(freedom, -abs(t))), "same_day"
         echo = model.beyond_echo(column) if column in model.terms else np.inf
         return float(2 * stdtr(freedom, -min(abs(t), echo))), "echo" if echo < min(abs(t), _CLEAR_T) else None
 

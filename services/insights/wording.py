@@ -9,6 +9,7 @@ from services.core.factor_source import spoken
 from services.core.wording import describe_list
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
+from services.insights.factor_words import is_exposure, is_of_the_night
 from services.insights.results import (
     LEAD_UP_DAYS,
     MIN_DAYS,
@@ -109,6 +110,8 @@ def figures(estimate: Estimate) -> str:
 
 def route(estimate: Estimate) -> str:
     """With a space in front, or empty."""
+    if not estimate.lag and is_exposure(estimate.factor):
+        return " Within a day, either may lead to the other."
     if not estimate.through:
         return ""
     shares = ((0.85, "Nearly all"), (0.6, "Most"), (0.4, "About half"), (0, "Part"))
@@ -195,7 +198,7 @@ def the_rest(report: Report) -> list[str]:
     for metric in dict.fromkeys(one.outcome for one in report.cleared + report.undecided):
         lines = [f"**{literal(metric.label)}**, the rest:"]
         for title, among, word in (
-            ("Cleared", report.cleared, lambda one: f"any effect {bound(one)}"),
+            ("Cleared", report.cleared, lambda one: f"any effect {when(one)} is {bound(one)}"),
             ("Undecided", report.undecided, more_days),
         ):
             if own := [f"{_name(one.factor)} ({word(one)})" for one in among if one.outcome == metric]:
@@ -313,12 +316,13 @@ def _each(estimate: Estimate) -> str:
 
 def _days_later(estimate: Estimate) -> int:
     """A night carries the date of the day that follows it."""
-    from_night = estimate.factor in METRICS and METRICS[estimate.factor].night
-    return estimate.lag + (from_night and not estimate.outcome.night)
+    return estimate.lag + (is_of_the_night(estimate.factor) and not estimate.outcome.night)
 
 
 def _rates(first: float, second: float) -> tuple[str, str]:
     """In 10 where that is fine enough."""
+    if first == 1:
+        return "all", _rates(second, 0)[0] if second < 1 else "all"
     tenths = [round(10 * share) for share in (first, second)]
     of = 10 if abs(tenths[0] - tenths[1]) > 1 and min(tenths) > 0 and max(tenths) < 10 else 100
     return f"{round(of * first)} in {of}", f"{round(of * second)} in {of}"

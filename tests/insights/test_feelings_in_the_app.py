@@ -6,6 +6,7 @@ import pytest
 
 from services.core.scheduler import Cause, Occurrence
 from services.health.history import Origin
+from tests.factors.conftest import write
 from tests.insights.test_in_the_app import call, night_run
 from tests.support.bot_process import Installation
 from tests.support.felt_lives import bring, felt_life, lower
@@ -61,7 +62,7 @@ async def test_questions_about_a_symptom(owner, model, sufferer, store):
     store(owner.app, sufferer)
     result, [chart] = await call(owner, model, "analyse_effect", factor="wine", metric="Headache")
     assert re.search(r"days after \*\*wine.*more than chance", result) and chart.data
-    result, _ = await call(owner, model, "analyse_effect", factor="cheese", metric="headache")
+    result, _ = await call(owner, model, "analyse_effect", factor="chocolate", metric="headache")
     assert re.search(r"Undecided: it takes about|Any effect the next day is under", result)
     result, _ = await call(owner, model, "analyse_effect", factor="wine", metric="gout")
     assert "Choose from" in result and "headache" in result
@@ -90,5 +91,21 @@ def test_the_command_line_takes_any_column_as_an_outcome(tmp_path, sufferer):
     }
     truths = {"mood": -0.9, "stress": 0.9, "bad_knee": 0.55}
     assert effects == {("wine", name, 1): pytest.approx(truth, abs=0.2) for name, truth in truths.items()}
+    assert ("blue_pill", "bad_knee", 0) in {
+        (one["factor"], one["metric"], one["lag"]) for one in json.loads(printed)["same_day"]
+    }
     refused = installed.run("insights", "--outcome", "elbow", "diary.csv", check=False)
     assert refused.returncode == 1 and "diary.csv: There are no values named 'elbow'" in refused.stderr
+
+
+async def test_with_no_watch_typed_sleep_is_a_factor_and_no_medicine_is_offered_for_a_test(
+    without_model, chance
+):
+    note = "---\nmood: {}\nsleep: {}\nsteps: {}\ntopiramate: {}\n---\n"
+    for day in range(-50, 15):
+        hours, steps, taken = chance.integers(5, 10), chance.integers(3000, 9000), chance.random() < 0.15
+        write(without_model, {day: note.format(hours - chance.integers(4), hours, steps, taken)})
+    [listing] = await without_model.command("/insights")
+    assert re.search(r"Sleep noted, each 1 more, goes with .* higher mood the next day", shown(listing))
+    assert "steps noted" in shown(listing) and re.search("Undecided: .*topiramate", shown(listing))
+    assert [row[0].label for row in listing.buttons] == ["Sleep noted · Mood"]

@@ -8,6 +8,7 @@ from scipy import stats
 from services.core import Period
 from services.insights.differences import before_and_after, compare_periods
 from services.insights.effects import analyse, estimates
+from services.insights.factor_words import is_medicine
 from services.insights.regression import CoarseFit
 from services.insights.results import Difference
 from services.insights.tables import Roles
@@ -42,7 +43,7 @@ def test_a_mood_and_a_symptom_are_found_and_sized_with_no_watch(chance):
     assert all(one.low < truths[one.metric] < one.high for one in report.findings)
     text = report_text(report)
     assert re.search(r"Headache\*\* on \*\*[45] in 10\*\* days after \*\*random\*\*, against 1 in 10", text)
-    assert re.search(r"Cleared: .*\(any effect under \d+ in 100 days\)", text)
+    assert re.search(r"Cleared: .*\(any effect the next day is under \d+ in 100 days\)", text)
 
 
 def test_a_few_coincidences_are_weighed_as_an_exact_test_weighs_them():
@@ -157,3 +158,43 @@ def test_a_rating_of_sleep_belongs_to_the_night(chance):
     report = report_of(life)
     assert keys(report.findings) == {("random", "sleep_hours", 1), ("random", "sleep_quality", 1)}
     assert "lower sleep quality that night" in report_text(report) and not report.same_day
+
+
+def evening_drinker(chance, name, lags=(0,), sign=1):
+    life = felt_life(chance, 300)
+    drank = life.factors.random
+    struck = sum(drank.shift(lag, fill_value=0) for lag in lags).clip(upper=1) == (sign > 0)
+    mood = (6.5 + wander(chance, 300, 0.6) - 1.5 * struck).round()
+    headache = chance.random(300) < np.where(struck, 0.6, 0.05)
+    life.metrics = life.metrics[[]].assign(mood=mood, headache=headache * 1.0)
+    life.factors = drank.to_frame(name)
+    return life
+
+
+@pytest.mark.parametrize("name", ["wine", "rotwein_gläser", "вино"])
+def test_what_nobody_takes_as_a_remedy_is_found_within_the_day(chance, name):
+    findings = report_of(evening_drinker(chance, name)).findings
+    effects = {(one.metric, one.lag): one.effect for one in findings}
+    assert effects == pytest.approx({("mood", 0): -1.5, ("headache", 0): 0.55}, abs=0.25)
+    assert "either may lead to the other" in entry(findings[0])
+
+
+def test_a_trigger_that_lasts_into_the_next_day_is_no_remedy(chance):
+    found = keys(report_of(evening_drinker(chance, "wine", (0, 1))).findings)
+    assert found >= {("wine", "headache", 0), ("wine", "headache", 1)}
+
+
+def test_wine_that_is_shunned_on_bad_days_is_not_credited(chance):
+    report = report_of(evening_drinker(chance, "wine", sign=-1))
+    assert not report.findings and keys(report.same_day) == {("wine", "mood", 0), ("wine", "headache", 0)}
+
+
+def test_a_drop_on_the_same_day_is_not_taken_for_a_rise_on_the_next():
+    reports = [report_of(evening_drinker(chance, "meeting"), "mood") for chance in chances(20)]
+    assert all(keys(report.same_day) == {("meeting", "mood", 0)} for report in reports)
+    assert sum(bool(report.findings) for report in reports) <= 1
+
+
+@pytest.mark.parametrize("name", ["topiramate", "amitriptyline", "propranolol", "schmerztablette", "my_meds"])
+def test_a_medicine_is_known_by_its_name(name):
+    assert is_medicine(name) and not any(map(is_medicine, ("meditation", "pillow", "wine", "climate")))

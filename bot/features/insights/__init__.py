@@ -20,6 +20,7 @@ from services.factors.service import Factors
 from services.health.history import HealthHistory
 from services.insights import wording
 from services.insights.context import insights_context
+from services.insights.factor_words import is_medicine
 from services.insights.readiness import days_to_first_test
 from services.insights.results import MIN_DAYS, Estimate, Report
 from services.insights.service import HISTORY_DAYS, Insights
@@ -112,7 +113,9 @@ class InsightsFeature(Feature):
         medicines |= {one.factor for one in report.same_day}
         habits = {one.factor: one for one in reversed(report.undecided) if not one.step}
         likeliest = sorted(habits.values(), key=lambda one: one.p)
-        return [one for one in likeliest if one.factor not in medicines][:MAX_OFFERS]
+        return [one for one in likeliest if one.factor not in medicines and not is_medicine(one.factor)][
+            :MAX_OFFERS
+        ]
 
 
 setup = InsightsFeature
