@@ -65,6 +65,7 @@ _VAGUE_DAYS = re.compile(
     r"|(?:on|at) (?:christmas|xmas|easter|thanksgiving|payday|my birthday|\d\S*[/.-]\d+)"
     rf"|{_UNITS} (?:before|after)|tom$)\b"
 )
+_NAMED_TIME = re.compile(r"(?<=\S )[A-Z]\w+ time\b")
 _DAY_NAMES = (*WEEKDAYS, "tomorrow", "tonight", "weekdays", *(name for name in MONTHS if len(name) > 6))
 _EVENING = re.compile(
     r"(?i)\b(?:(afternoon|evening|night)|dinner|supper|bed|bedtime|party|drinks|pub)\b(?!['’])"
@@ -112,6 +113,7 @@ def anywhere(text: str, phrase: Phrase) -> str | None:
     has_day = not phrase.keys().isdisjoint({*KINDS_OF_DAY, "repeat", "interval"})
     patterns = [_LIMITS] * is_routine(phrase) + [_REPEATS] + [_VAGUE_DAYS] * (not has_day)
     patterns += [_VAGUE_TIMES] * (not has_time_of_day(phrase) and not part_of_day(phrase))
+    patterns += [_NAMED_TIME] * ("time" in phrase and "zone" not in phrase)
     if found := next(filter(None, (pattern.search(text) for pattern in patterns)), None):
         return found[0]
     words = (

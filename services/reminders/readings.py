@@ -22,7 +22,7 @@ from services.reminders.phrases import (
     read_phrase,
 )
 from services.reminders.resolve import repeats
-from services.reminders.zones import leading_place
+from services.reminders.zones import leading_place, possible_place
 
 MAX_PIECES, MAX_DOUBTFUL_RUNS = 60, 4
 NOT_SURE = (
@@ -235,9 +235,12 @@ class _Sentence:
         """In "5pm Berlin", the place may say whose five o'clock it is."""
         here = self.reading(chosen)
         timed = [run for run in self.runs(chosen) if phrase_of(run).keys() & {"time", "window", "rule"}]
-        if timed and "zone" not in here.phrase and (place := leading_place(self.typed[timed[0][-1].end :])):
+        if not timed or "zone" in here.phrase:
+            return [here]
+        after = self.typed[timed[0][-1].end :]
+        if place := leading_place(after):
             return [here, Reading(here.text, here.phrase | {"zone": {"city": place}}, place)]
-        return [here]
+        return [replace(here, doubt=here.doubt or possible_place(after))]
 
     def reading(self, chosen: Run) -> Reading:
         phrase, rest, doubts = phrase_of(chosen), self.typed, []

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import pairwise, product
 
 from services.core import DaywardError
-from services.core.day_words import COUNTING, number
+from services.core.day_words import COUNTING, NUMBER, amounts, number
 
 HOURS_OF = {"morning": 9, "afternoon": 15, "evening": 18, "night": 21}
 LAST_UNSURE_HOUR = 6
@@ -40,6 +40,7 @@ CLOCK_AFTER_AT = (
 )
 """Words that are a time only after "at"."""
 CLOCK = rf"(?:{SURE_CLOCK}|{NAMED_CLOCK}|{DIGITAL_CLOCK}|{BARE_CLOCK})"
+OFFSET = rf"(?:half an hour|{NUMBER} ?(?:min(?:ute)?|h(?:ou)?r)s?) (?:before|after) "
 AND = r"(?:,? (?:and|&|\+) (?:then |again )?|, ?| ?/ ?)(?:at )?"
 
 _PARTS_OF_A_CLOCK = re.compile(
@@ -52,6 +53,8 @@ _PARTS_OF_A_CLOCK = re.compile(
 
 def possible_times(words: str, part: str | None = None, either_half: bool = False) -> list[time]:
     """An hour from 1 to 6 that nothing places has two readings; with `either_half`, any hour has."""
+    if offset := re.match(OFFSET, words):
+        return [_moved(at, offset[0]) for at in possible_times(words[offset.end() :], part, either_half)]
     if (named := next((hour for name, hour in _NAMED.items() if re.search(name, words)), None)) is not None:
         return [time(named)]
     if not (said := _PARTS_OF_A_CLOCK.match(words)):
@@ -75,6 +78,15 @@ def possible_times(words: str, part: str | None = None, either_half: bool = Fals
     minutes *= -1 if (said["way"] or "").startswith("t") else 1
     past = timedelta(minutes=minutes + number(said["minute"] or "0"), seconds=int(said["second"] or 0))
     return [(datetime.combine(date(2000, 1, 2), time(hour)) + past).time() for hour in hours]
+
+
+def _moved(at: time, offset: str) -> time:
+    span, way = offset.rsplit(maxsplit=1)
+    start = datetime.combine(date(2000, 1, 2), at)
+    moved = start + timedelta(**amounts(span)) * (-1 if way == "before" else 1)
+    if moved.date() != start.date():
+        raise DaywardError("That crosses midnight, so its day is unclear. Give one time, such as 23:45.")
+    return moved.time()
 
 
 def possible_series(

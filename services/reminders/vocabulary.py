@@ -20,6 +20,7 @@ from services.reminders.times_of_day import (
     CLOCK_AFTER_AT,
     DIGITAL_CLOCK,
     NAMED_CLOCK,
+    OFFSET,
     SURE_CLOCK,
 )
 
@@ -195,6 +196,7 @@ TIMES: Forms = (
         rf"|{NAMED_CLOCK}))",
     ),
     ("time", Needs.NOTHING, rf"{_AT}?(?P<clocks>{SURE_CLOCK})"),
+    ("time", Needs.NOTHING, rf"{_AT}?(?P<clocks>{OFFSET}(?:{SURE_CLOCK}|{NAMED_CLOCK}|{DIGITAL_CLOCK}))"),
     ("time", Needs.NOTHING, rf"{_AT}(?P<clocks>{NAMED_CLOCK}|{DIGITAL_CLOCK})"),
     ("time", Needs.NOTHING, r"(?:at )?(?:the )?(?P<same>same|this) time"),
     ("time", Needs.AN_EDGE, rf"(?P<clocks>{NAMED_CLOCK}|{DIGITAL_CLOCK})"),

@@ -10,12 +10,13 @@ from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 from services.core import Clock, DaywardError, literal, weekday_name
+from services.core.day_words import MONTHS
 
 _REGIONS = ("Africa", "America", "Antarctica", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 _ALSO_CALLED = {
     "UTC": ("utc", "gmt"),
-    "Europe/London": ("bst", "uk", "british", "england", "scotland"),
-    "Europe/Berlin": ("cet", "cest", "central european", "german", "germany"),
+    "Europe/London": ("bst", "uk", "england", "scotland"),
+    "Europe/Berlin": ("cet", "cest", "central european", "germany"),
     "Europe/Madrid": ("spain", "barcelona"),
     "Europe/Athens": ("eet", "eest"),
     "Europe/Moscow": ("msk",),
@@ -42,7 +43,7 @@ _ALSO_CALLED = {
         "atlanta",
         "washington dc",
     ),
-    "America/Chicago": ("ct", "cst", "cdt", "central", "texas", "dallas", "houston"),
+    "America/Chicago": ("ct", "cst", "cdt", "central", "dallas", "houston"),
     "America/Denver": ("mt", "mst", "mdt", "mountain"),
     "America/Los_Angeles": (
         "pt",
@@ -54,13 +55,56 @@ _ALSO_CALLED = {
         "sf",
         "san francisco",
         "seattle",
-        "california",
     ),
 }
+# Without Washington, which is two places, and the states that two zones share about evenly.
+_US_STATES = {
+    "America/New_York": "connecticut delaware florida indiana maine maryland massachusetts michigan"
+    " new_hampshire new_jersey north_carolina ohio pennsylvania rhode_island south_carolina vermont virginia"
+    " west_virginia",
+    "America/Chicago": "alabama arkansas illinois iowa kansas louisiana minnesota mississippi missouri"
+    " nebraska north_dakota oklahoma texas wisconsin",
+    "America/Denver": "colorado montana new_mexico utah wyoming",
+    "America/Phoenix": "arizona",
+    "America/Los_Angeles": "california nevada oregon",
+    "America/Anchorage": "alaska",
+    "Pacific/Honolulu": "hawaii",
+}
+_NATIONALITIES = {
+    "austrian": "Europe/Vienna",
+    "belgian": "Europe/Brussels",
+    "british": "Europe/London",
+    "chinese": "Asia/Shanghai",
+    "czech": "Europe/Prague",
+    "danish": "Europe/Copenhagen",
+    "dutch": "Europe/Amsterdam",
+    "english": "Europe/London",
+    "finnish": "Europe/Helsinki",
+    "french": "Europe/Paris",
+    "german": "Europe/Berlin",
+    "greek": "Europe/Athens",
+    "indian": "Asia/Kolkata",
+    "irish": "Europe/Dublin",
+    "israeli": "Asia/Jerusalem",
+    "italian": "Europe/Rome",
+    "japanese": "Asia/Tokyo",
+    "korean": "Asia/Seoul",
+    "norwegian": "Europe/Oslo",
+    "polish": "Europe/Warsaw",
+    "portuguese": "Europe/Lisbon",
+    "spanish": "Europe/Madrid",
+    "swedish": "Europe/Stockholm",
+    "swiss": "Europe/Zurich",
+    "thai": "Asia/Bangkok",
+    "turkish": "Europe/Istanbul",
+    "ukrainian": "Europe/Kyiv",
+}
+"""A zone in "Polish time", but not in "5pm French lesson"."""
+_IN_A_NAME = re.compile(r",? ?\(?in (?:the )?(?P<name>[^\W\d]+)\b(?! \d)")
 _PLACE = re.compile(r"(?i),? ?\(?(?:in (?:the )?)?(?P<name>[^\W\d]+(?: [^\W\d]+){0,2})(?![\w'’-])")
 _COMMON_WORDS = re.compile(
-    r"(?i)wake|christmas|easter|center|reunion|midway|oral|german|british|central|eastern|mountain|la"
-    r"|[cemp]t|(?-i:turkey|jersey|china)"
+    r"(?i)wake|christmas|easter|center|reunion|midway|oral|central|eastern|mountain|la"
+    rf"|[cemp]t|(?-i:turkey|jersey|china)|{'|'.join(_NATIONALITIES)}"
 )
 WHAT_MOVES = (
     "Routines, quiet hours, the briefing and the note's day follow it. Single reminders keep their instant."
@@ -73,7 +117,9 @@ def _by_name() -> dict[str, str]:
     # Old aliases such as Australia/West would pass for cities.
     keys = [key for key in keys if not re.fullmatch(r"Australia/(North|South|West|Victoria)", key)]
     names = {_plain(name): key for key in keys for name in (key, key.rpartition("/")[2])}
-    return _by_country() | names | {name: key for key, others in _ALSO_CALLED.items() for name in others}
+    names |= {_plain(name): key for key, states in _US_STATES.items() for name in states.split()}
+    names |= {name: key for key, others in _ALSO_CALLED.items() for name in others}
+    return _by_country() | names | _NATIONALITIES
 
 
 def _by_country() -> dict[str, str]:
@@ -105,6 +151,12 @@ def leading_place(text: str) -> str | None:
     names = (" ".join(words[:count]) for count in range(len(words), 0, -1))
     name = next(filter(is_zone, names), None)
     return name if name and (name == "LA" or not _COMMON_WORDS.fullmatch(name)) else None
+
+
+def possible_place(text: str) -> str | None:
+    """The name that may be a place, if these words open as "in Springfield" does. "In Room 4" is none."""
+    name = found["name"] if (found := _IN_A_NAME.match(text)) else ""
+    return name if name[:1].isupper() and name.lower() not in (*_NATIONALITIES, *MONTHS) else None
 
 
 def find_zone(name: str) -> ZoneInfo:
