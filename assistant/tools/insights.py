@@ -1,5 +1,5 @@
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -8,11 +8,13 @@ from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import PAST_FRESH_FOR, Calendars
 from services.charts.drawing import try_to_draw
 from services.charts.kinds import Periods
-from services.core import Clock, DaywardError, Period
+from services.core import Clock, DaywardError, Period, literal
+from services.core.factor_source import spoken
 from services.health.metrics import MetricName
 from services.insights.intraday import AFTER
 from services.insights.results import MIN_DAYS, MIN_OCCASIONS
 from services.insights.service import Insights
+from services.insights.single_step import single_step
 from services.insights.wording import (
     CAUTION,
     answer,
@@ -34,7 +36,16 @@ class InsightTools:
 
     async def analyse_effect(self, factor: str, metric: MetricName | str) -> Outcome:
         """Test whether a habit affects a metric, mood or symptom."""
-        estimates = await self.insights.estimates(factor, metric)
+        tables, factor, metric = await self.insights.pair(factor, metric)
+        if step := single_step(tables, factor, metric):
+            change = await self.analyse_change(metric, step.day)
+            why = (
+                f"**{literal(spoken(factor))}** is recorded on most days"
+                f" {'since' if step.is_start else 'before'} {step.day} and on none"
+                f" {'before' if step.is_start else 'since'}, so this compares the two stretches."
+            )
+            return replace(change, text=f"{why}\n{change.text}")
+        estimates = await self.insights.estimates(tables, factor, metric)
         if not estimates:
             return Outcome(
                 f"It cannot be tested yet. That takes {MIN_DAYS} days on which both are known, at least"

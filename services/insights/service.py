@@ -115,7 +115,8 @@ class Insights:
             news += [finding] * all(fresh)
         return news
 
-    async def estimates(self, factor: str, metric: str) -> list[Estimate]:
+    async def pair(self, factor: str, metric: str) -> tuple[Tables, str, str]:
+        """The tables, and the names that these two have in them."""
         tables = await asyncio.to_thread(self.tables)
         metrics = tables.roles.metrics
         outcome, wanted = metric_named(metric, metrics.values()).name, factor_name(factor)
@@ -131,7 +132,10 @@ class Insights:
         if (name := (labels | names).get(self._factors.edits.merges().get(wanted, wanted))) is None:
             known = ", ".join(sorted(names)) or "none yet"
             raise DaywardError(f"There is no factor named {factor!r}. The factors are: {known}.")
-        return await in_child(work.estimates, tables, name, outcome)
+        return tables, name, outcome
+
+    async def estimates(self, tables: Tables, factor: str, metric: str) -> list[Estimate]:
+        return await in_child(work.estimates, tables, factor, metric)
 
     async def compare(self, first: Period, second: Period) -> list[Comparison]:
         if first == second:

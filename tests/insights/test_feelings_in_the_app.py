@@ -6,6 +6,8 @@ import pytest
 
 from services.core.scheduler import Cause, Occurrence
 from services.health.history import Origin
+from services.insights.single_step import single_step
+from services.insights.tables import WATCH_ONLY, Tables
 from tests.factors.conftest import write
 from tests.insights.test_in_the_app import call, night_run
 from tests.support.bot_process import Installation
@@ -78,6 +80,37 @@ async def test_has_it_helped_since_i_started(owner, model, sufferer, store):
     assert re.search(r"the change is \+[12]\.\d points .*more than chance", result) and chart.data
     result, _ = await call(owner, model, "analyse_change", metric="mood", since="2027-01-12")
     assert "That takes 10 days since" in result
+
+
+async def test_a_medicine_that_was_started_once_gets_the_before_and_after_answer(
+    owner, model, sufferer, store
+):
+    sufferer.factors["preventive"] = [0.0] * 140 + [1.0] * 60
+    store(owner.app, sufferer)
+    as_factor, [chart] = await call(owner, model, "analyse_effect", factor="preventive", metric="headache")
+    since = re.search(r"most days since (\S+) and on none before", as_factor)[1]
+    assert since == "2026-11-17"
+    as_change, _ = await call(owner, model, "analyse_change", metric="headache", since=since)
+    assert as_factor.endswith(as_change) and chart.data
+
+
+@pytest.mark.parametrize(
+    ("doses", "step"),
+    [
+        ("0" * 20 + "1111101111" * 2, (21, True)),
+        ("?" * 20 + "1" * 20, (21, True)),
+        ("2" * 20 + "0" * 20, (21, False)),
+        ("0" * 20 + "10" * 10, None),
+        ("?" * 20 + "6789" * 5, None),
+        ("1" * 40, None),
+        ("0" * 15 + "1" * 10 + "0" * 15, None),
+    ],
+)
+def test_which_factors_changed_once(doses, step):
+    days = [date(2027, 1, 1) + timedelta(n) for n in range(len(doses))]
+    factors = {day: {"pill": int(dose)} for day, dose in zip(days, doses, strict=True) if dose != "?"}
+    found = single_step(Tables({day: {"hrv": 50} for day in days}, factors, WATCH_ONLY), "pill", "hrv")
+    assert (found and (found.day.day, found.is_start)) == step
 
 
 def test_the_command_line_takes_any_column_as_an_outcome(tmp_path, sufferer):
