@@ -74,6 +74,19 @@ class Ledger:
             time.sleep(0.002)  # SQLite's writers do not queue
         return stayed
 
+    def heir(self, table: str, key: str, number: int) -> int | None:
+        """The first later import that has this row too. `key` is the primary key as a JSON array."""
+        later: int | None = self._db.value(
+            """SELECT min(id) FROM (
+                   SELECT import AS id FROM import_changes WHERE in_table = ? AND key = ?
+                   UNION ALL SELECT imports.id FROM import_changes, json_each(repeated_by) AS repeat
+                   JOIN imports ON imports.id = repeat.value
+                   WHERE in_table = ? AND import_changes.key = ? AND import = ? AND NOT undone
+               ) WHERE id > ?""",
+            *(table, key, table, key, number, number),
+        )
+        return later
+
     def _tables(self, number: int) -> list[str]:
         found = self._db.all("SELECT DISTINCT in_table FROM import_changes WHERE import = ?", number)
         return [table for (table,) in found]
@@ -108,15 +121,7 @@ class Ledger:
     def _hand_over(self, change: Row) -> bool:
         """A later import that has the row too keeps it, and will one day restore what this one replaced."""
         table, key, number, old, new, repeated_by = change
-        later = self._db.value(
-            """SELECT min(id) FROM (
-                   SELECT import AS id FROM import_changes WHERE in_table = ? AND key = ?
-                   UNION ALL SELECT imports.id FROM json_each(?) JOIN imports ON imports.id = value
-                   WHERE NOT undone
-               ) WHERE id > ?""",
-            *(table, key, repeated_by, number),
-        )
-        if later:
+        if later := self.heir(table, key, number):
             self._db.execute(
                 "INSERT INTO import_changes VALUES (?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET old = excluded.old",

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from sqlite3 import Row
 
 from services.core import Database, DaywardError, Trust, Unavailable, counted, is_blank
 from services.importing.format import ImportRun
+from services.importing.ledger import Ledger
 from services.vault import splice
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault, require_extendable
@@ -38,7 +40,9 @@ class ImportedNotes:
 
     def add(self, entries: Iterable[DiaryEntry], run: ImportRun) -> str:
         """Write the new ones once the owner has agreed, and return a line for the report."""
+        entries = [entry for entry in entries if not is_blank(entry.text)]
         if not (new := self._new(entries)):
+            self._remember(entries)
             return "No diary entry is new."
         count = counted(sum(map(len, new.values())), "diary entry", "diary entries", grouped=True)
         notes = counted(len(new), "daily note", grouped=True)
@@ -52,37 +56,47 @@ class ImportedNotes:
                 head = blank_note(next(iter(bodies.values())).at.date()).encode() if old is None else old
                 require_extendable(head, path)
                 # After a kill, some stand there already.
-                missing = [body for body in bodies if not splice.places(head, body)]
+                missing = {body: _digest(it) for body, it in bodies.items() if not splice.places(head, body)}
                 if missing:
                     self._write(run.number, path, old, head, missing, is_few)
         if not is_few:
             os.sync()
         # Only now, so that a sync in between does not commit half. After a kill, the next import gets here.
         with self._db.transaction():
-            for path, bodies in new.items():
-                digests = ([_digest(entry)] for entry in bodies.values())
-                self._db.execute_many("INSERT OR IGNORE INTO imported_entries VALUES (?)", digests)
+            self._remember(entries)
+            for path in new:
                 remember_for_commit(self._db, path)
         self._commit()
         return f"Added {count} to {notes}."
 
     def undo_import(self, number: int) -> str:
         edited = []
-        written = self._db.all("SELECT path, old, new, bodies FROM import_notes WHERE import = ?", number)
-        for path, old, new, bodies in written:
+        written, ledger = (
+            self._db.all("SELECT * FROM import_notes WHERE import = ?", number),
+            Ledger(self._db),
+        )
+        for row in written:
+            _, path, old, new, bodies = row
+            heirs = {
+                body: ledger.heir("imported_entries", json.dumps([digest]), number)
+                for body, digest in json.loads(bodies).items()
+            }
+            is_shared = any(heirs.values())
             with self._vault.lock():
                 content = restored = self._vault.read(path)
-                if splice.digest(content) == new:
+                if splice.digest(content) == new and not is_shared:
                     restored = old
                 elif content != old:
-                    restored, is_whole = _without(content, json.loads(bodies))
+                    restored, is_whole = _without(content, [body for body in heirs if not heirs[body]])
                     edited += [] if is_whole else [path]
                 if restored != content:
                     self._vault.swap(path, content, restored, durable=restored is not None)
                     self._vault.remove_empty_folders(path)
-                    self._hand_over(number, path, content, restored, old, json.loads(bodies))
                     remember_for_commit(self._db, path)
-                self._db.execute("DELETE FROM import_notes WHERE import = ? AND path = ?", number, path)
+                with self._db.transaction():
+                    if restored != content or is_shared:
+                        self._hand_over(row, content, restored, heirs)
+                    self._db.execute("DELETE FROM import_notes WHERE import = ? AND path = ?", number, path)
         if written:
             self._commit()
         if not edited:
@@ -91,6 +105,12 @@ class ImportedNotes:
 
     def holds_unrecorded(self) -> bool:
         return False
+
+    def _remember(self, entries: list[DiaryEntry]) -> None:
+        """The known ones too, from which the ledger learns that this import repeats them."""
+        digests = ([_digest(entry)] for entry in entries)
+        with self._db.transaction():
+            self._db.execute_many("INSERT OR IGNORE INTO imported_entries VALUES (?)", digests)
 
     def _commit(self) -> None:
         with suppress(Unavailable):  # The next sync tries again, and tells the owner.
@@ -104,16 +124,17 @@ class ImportedNotes:
         path_of = self._notes.path_finder()
         new: defaultdict[str, dict[str, DiaryEntry]] = defaultdict(dict)
         for entry in sorted(entries, key=lambda entry: entry.at.replace(tzinfo=None)):
-            if not is_blank(entry.text) and (digest := _digest(entry)) not in known:
+            if (digest := _digest(entry)) not in known:
                 known.add(digest)
                 text = entry_text(tidy_text(entry.text), tidy_tags(entry.tags), Trust.OWNER)
                 new[path_of(entry.at.date())][f"{entry.at:%H:%M}\n{text}"] = entry
         return new
 
     def _write(
-        self, number: int, path: str, old: bytes | None, content: bytes, bodies: list[str], durable: bool
+        self, number: int, path: str, old: bytes | None, content: bytes, bodies: dict[str, str], durable: bool
     ) -> None:
-        content = _with(content, bodies)
+        """`bodies` has each entry's digest."""
+        content = _with(content, list(bodies))
         with self._db.transaction():
             earlier = self._db.value(
                 "SELECT bodies FROM import_notes WHERE import = ? AND path = ?", number, path
@@ -122,7 +143,7 @@ class ImportedNotes:
                 "INSERT INTO import_notes VALUES (?, ?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET new = '?', bodies = excluded.bodies",
                 *(number, path, old, splice.digest(content)),
-                json.dumps(list(dict.fromkeys([*json.loads(earlier or "[]"), *bodies]))),
+                json.dumps(json.loads(earlier or "{}") | bodies),
             )
         if old is not None and content.startswith(old):
             self._vault.append(path, content[len(old) :])
@@ -130,19 +151,27 @@ class ImportedNotes:
             self._vault.swap(path, old, content, durable=durable or old is not None)
 
     def _hand_over(
-        self, number: int, path: str, was: bytes | None, now: bytes | None, old: bytes | None, ours: list[str]
+        self, row: Row, was: bytes | None, now: bytes | None, heirs: dict[str, int | None]
     ) -> None:
-        """Later imports into the note must not bring these entries back when they are undone in turn."""
-        for later, their_old, their_new in self._db.all(
-            "SELECT import, old, new FROM import_notes WHERE path = ? AND import > ?", path, number
-        ):
-            our_new = self._db.value(
-                "SELECT new FROM import_notes WHERE import = ? AND path = ?", number, path
-            )
+        """When later imports are undone in turn, they take out what they inherit, and bring nothing back."""
+        path, digests = row["path"], json.loads(row["bodies"])
+        for heir in set(filter(None, heirs.values())):
             self._db.execute(
-                "UPDATE import_notes SET old = ?, new = ? WHERE import = ? AND path = ?",
-                old if splice.digest(their_old) == our_new else _without(their_old, ours)[0],
-                *(splice.digest(now) if their_new == splice.digest(was) else "?", later, path),
+                "INSERT OR IGNORE INTO import_notes VALUES (?, ?, ?, ?, '{}')",
+                *(heir, path, was, splice.digest(was)),
+            )
+        for later, their_old, their_new, theirs in self._db.all(
+            "SELECT import, old, new, bodies FROM import_notes WHERE path = ? AND import > ?",
+            *(path, row["import"]),
+        ):
+            gone = [body for body, heir in heirs.items() if heir in (None, later)]
+            is_all_ours = len(gone) == len(heirs) and splice.digest(their_old) == row["new"]
+            self._db.execute(
+                "UPDATE import_notes SET old = ?, new = ?, bodies = ? WHERE import = ? AND path = ?",
+                row["old"] if is_all_ours else _without(their_old, gone)[0],
+                splice.digest(now) if their_new == splice.digest(was) else "?",
+                json.dumps(json.loads(theirs) | {body: digests[body] for body in gone if heirs[body]}),
+                *(later, path),
             )
 
 

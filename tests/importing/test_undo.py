@@ -212,6 +212,21 @@ def test_two_diaries_in_one_note_are_undone_oldest_first(owner, diary, saved):
     assert data(owner.app) == before
 
 
+@pytest.mark.parametrize("order", [*permutations([1, 2, 3])])
+def test_diary_text_stays_while_any_import_that_has_it_does(owner, diary, saved, order):
+    before, more = data(owner.app), [["2026-03-13 20:00", "Soup"], ["2026-03-14 10:00", "Walk"]]
+    exports = {1: ENTRIES, 2: [*ENTRIES[1:], more[0]], 3: [*ENTRIES[2:], *more]}
+    for entries in exports.values():
+        diary.import_path(saved(json.dumps(entries)))
+    for number in order:
+        assert diary.undo(number).endswith("is undone.")
+        del exports[number]
+        notes = "".join(path.read_text() for path in owner.vault.glob("*.md"))
+        for entry in (*ENTRIES, *more):
+            assert notes.count(entry[1]) == any(entry in entries for entries in exports.values())
+    assert data(owner.app) == before
+
+
 async def test_a_question_is_answered_by_a_tap_after_a_restart_and_all_is_undone_as_one(owner, saved):
     owner.app.importer.receive(path := saved(ACTIVITIES, "Activities.csv"))
     path.unlink()
