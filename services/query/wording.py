@@ -52,6 +52,20 @@ def as_month(column: str, value: Any) -> str:
     return f"{month_name(value)[:3]} {value.year}" if is_month else ""
 
 
+def _is_duration(column: str, value: Any) -> bool:
+    return (
+        isinstance(value, float | Decimal) and 0 <= float(value) < 1e15 and bool(_DURATION.fullmatch(column))
+    )
+
+
+def _heading(column: str, values: list[Any]) -> str:
+    """A duration such as 59m brings its own unit."""
+    known = [value for value in values if value is not None]
+    if known and all(_is_duration(column, value) for value in known):
+        column = re.sub(r"(?i)hours(?=\)*$)", "duration", re.sub(r"(?i)(?<=\w)[_ ]hours(?=\)*$)", "", column))
+    return label(column)
+
+
 def _for_a_phone(column: str, value: Any, today: date) -> str:
     if value is None:
         return "no data"
@@ -62,9 +76,9 @@ def _for_a_phone(column: str, value: Any, today: date) -> str:
     if isinstance(value, date):
         clock_time = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time.min else ""
         return short_date(value, year=value.year != today.year) + clock_time
+    if _is_duration(column, value):
+        return METRICS["sleep_hours"].number(float(value))
     if is_number(value) and math.isfinite(value) and 0.1 <= abs(value) < 1e15:
-        if _DURATION.fullmatch(column) and value > 0 and not isinstance(value, int):
-            return METRICS["sleep_hours"].number(float(value))
         is_year = isinstance(value, int) and value < 10_000
         return (
             str(value) if is_year else f"{value:,.{2 if abs(value) < 1000 else 1}f}".rstrip("0").rstrip(".")
@@ -88,10 +102,13 @@ def footer(result: QueryResult, rows_shown: int, *cuts: str) -> str:
 def for_owner(result: QueryResult, today: date) -> str:
     """Markdown. One row is a list, and several are a table."""
     columns = result.columns[: MAX_SHOWN_COLUMNS if len(result.rows) > 1 else 2 * MAX_SHOWN_ROWS]
-    labels = [literal(shorten(label(column), 60)) for column in columns]
+    shown = result.rows[:MAX_SHOWN_ROWS]
+    labels = [
+        literal(shorten(_heading(name, [row[at] for row in shown]), 60)) for at, name in enumerate(columns)
+    ]
     rows = [
         [literal(_for_a_phone(column, value, today)) for column, value in zip(columns, row, strict=False)]
-        for row in result.rows[:MAX_SHOWN_ROWS]
+        for row in shown
     ]
     if len(rows) == 1:
         body = "\n".join(

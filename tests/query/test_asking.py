@@ -28,10 +28,7 @@ def ask(life, model):
 async def test_a_figure_takes_two_calls_and_code_shows_it_with_its_query(life, model, ask):
     sql = "SELECT avg(hrv) AS average_hrv, avg(sleep_hours) AS sleep_hours FROM days WHERE date > today() - 2"
     [result] = await ask(sql)
-    assert (
-        shown(result)
-        == "Average HRV: 54.5\nSleep hours: 8h 38m\n\nRests on 2 days, 14 Jan 2027 to 15 Jan 2027."
-    )
+    assert shown(result) == "Average HRV: 54.5\nSleep: 8h 38m\n\nRests on 2 days, 14 Jan 2027 to 15 Jan 2027."
     first, second = model.requests
     assert "days(date hrv[ms] sleep_hours steps weight_kg; 0/1: " in first.body["messages"][0]["content"]
     assert "kind[bike|run]" in first.body["messages"][0]["content"]
@@ -50,7 +47,7 @@ async def test_only_a_duration_is_shown_as_one_and_thin_figures_are_owned_up_to(
         " max(sleep_hours), avg(weight_kg) AS kg FROM days WHERE sleep_hours < 7 GROUP BY 1"
     )
     assert shown(result).splitlines() == [
-        *("Month: Jan 2027", "Short hours: 7", "HRV under 7 hours: 44.17", "Max(sleep hours): 6h 45m"),
+        *("Month: Jan 2027", "Short hours: 7", "HRV under 7 hours: 44.17", "Max(sleep): 6h 45m"),
         *("Kg: 70.5", ""),
         "Rests on 7 days, 1 Jan 2027 to 7 Jan 2027. One figure rests on only 1 of them.",
     ]

@@ -159,11 +159,15 @@ async def test_wrong_names_and_correlations_get_advice(life, rows):
         "SELECT avg(sleep) FROM days": "Nearest: sleep_hours",
         "SELECT w.distance FROM workouts w": "Nearest: distance_m",
         "FROM workout": "There are: workouts",
+        "PIVOT days ON year(date) USING count(*)": "must list its values",
         "SELECT CORR(wine, hrv) FROM days": "analyse_effect",
         "SELECT regr_slope(hrv, wine) OVER () FROM days": "analyse_effect",
     }.items():
         with pytest.raises(DaywardError, match=advice):
             await rows(sql)
+    assert await rows("PIVOT (SELECT date FROM days) ON year(date) IN (2026, 2027) USING count(*)") == [
+        (0, 14)
+    ]
 
 
 async def test_a_runaway_query_is_stopped_and_the_next_one_works(life, rows, monkeypatch):

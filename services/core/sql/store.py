@@ -13,7 +13,7 @@ import duckdb
 
 from services.core.errors import DaywardError, ForeignTextError
 from services.core.sql.basis import DayCounter
-from services.core.sql.syntax import ONLY_SELECT, Node, SqlUsage, checked_usage
+from services.core.sql.syntax import ONLY_SELECT, PIVOT_NEEDS_IN, Node, SqlUsage, checked_usage
 from services.core.table import DAYS, Basis, Column, QueryResult, is_short_name, quoted
 from services.core.trust import Trust
 
@@ -102,6 +102,8 @@ class TableStore:
         parsed = json.loads(self._value("SELECT json_serialize_sql(?)", sql))
         if parsed["error"] and parsed["error_type"] == "parser":
             raise DaywardError(parsed["error_message"][:MAX_ERROR_CHARACTERS])
+        if parsed["error"] and re.search(r"(?i)\bpivot(?:_wider)?\b", sql):
+            raise DaywardError(PIVOT_NEEDS_IN)  # DuckDB would first create a type of its values.
         if parsed["error"] or len(parsed["statements"]) != 1:
             raise DaywardError(ONLY_SELECT)
         return dict(parsed["statements"][0]["node"])

@@ -9,6 +9,7 @@ from services.core.errors import DaywardError
 type Node = dict[str, Any]
 
 ONLY_SELECT = "Give one SELECT statement. Nothing can be changed."
+PIVOT_NEEDS_IN = "A PIVOT must list its values, as in ON year(date) IN (2025, 2026)."
 NO_CORRELATION = (
     "A raw correlation of days misleads, as they follow trends, weekdays and each other."
     " For what affects what, use analyse_effect or /insights."
