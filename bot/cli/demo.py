@@ -37,6 +37,7 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="dayward-demo-") as folder:
         # Without the chat, the folder is gone before anyone could open the chart.
         app = made_up_app(folder, interactive, briefing_chart=interactive)
+        record_runs(app)
         typer.echo("This is a demo. The person, their notes, calendar and health figures are all made up.\n")
         upkeep.run_and_print(app, "morning_briefing")
         _show_findings(app)
@@ -49,6 +50,19 @@ def demo(
         if not app.settings.llm_model:
             typer.echo("No model is set up, so what you type is saved in the made-up vault.")
         chat.converse(app)
+
+
+def record_runs(app: "App") -> None:
+    from bot.features.factors import FactorsFeature
+    from bot.features.health import HealthFeature
+    from services.demo.year import made_up_runs
+    from services.health.history import Origin
+    from services.health.readings import Readings
+
+    runs = made_up_runs(app.vault.reach(), app.clock.zone())
+    app.feature(HealthFeature).health.store(Origin.TABLE, Readings(activities=runs))
+    for twin_of_run in ("running", "workout"):
+        app.feature(FactorsFeature).outcomes.factors.edits.set_hidden(twin_of_run, True)
 
 
 @in_loop

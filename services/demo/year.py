@@ -4,8 +4,10 @@ import csv
 import json
 import random
 from collections.abc import Collection
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
+
+from services.health.readings import Activity
 
 PLANTED = {
     ("wine", "hrv", 1): -9.0,
@@ -73,6 +75,20 @@ def write_made_up_year(vault: Path, table: Path, calendar: Path, today: date) ->
         writer = csv.DictWriter(file, list(rows[-2]))
         writer.writeheader()
         writer.writerows(rows)
+
+
+def made_up_runs(vault: Path, zone: tzinfo) -> list[Activity]:
+    """The runs that the made-up notes tell of, as a watch would have recorded them."""
+    chance, runs = random.Random(9), []
+    at, (easy, intervals) = HABITS["run"]
+    for note in sorted((vault / "Daily").iterdir()):
+        text, day = note.read_text("utf-8"), date.fromisoformat(note.stem)
+        if easy in text or intervals in text:
+            km = round(chance.uniform(5.9, 6.3) if easy in text else chance.uniform(7, 9), 2)
+            end = datetime.combine(day, time.fromisoformat(at), zone)
+            start = end - timedelta(minutes=round(km * chance.uniform(5.4, 6.2)))
+            runs.append(Activity(start, end, "Morning run", "running", day, {"distance_km": km}))
+    return runs
 
 
 def _habits(day: date, chance: random.Random) -> set[str]:

@@ -8,12 +8,15 @@ from typing import get_args
 import numpy as np
 import pytest
 
+from bot.cli.demo import made_up_app, record_runs
+from bot.features.health import HealthFeature
+from bot.features.insights import InsightsFeature
 from services.core import Period
 from services.core.scheduler import Cause, NotYet, Occurrence
 from services.demo.year import PLANTED
 from services.health.history import Origin
 from services.health.metrics import MAIN_METRICS, MetricName
-from services.health.readings import Activity, Readings
+from services.health.readings import EVER, Activity, Readings
 from services.insights import work
 from services.insights.differences import mean_response
 from services.insights.effects import analyse
@@ -246,6 +249,17 @@ def test_the_command_line_reads_each_file_apart_and_imports_none(tmp_path, drink
     assert json.loads(installed.run("insights", "--json").stdout) == {"file": None, "findings": []}
     installed.run("import", "wine.csv")
     assert "Red wine goes with" in installed.run("insights").stdout
+
+
+def test_the_demos_runs_have_distances_and_add_no_factor(tmp_path, driven_time):
+    app = made_up_app(str(tmp_path), False, driven_time)
+    insights = app.feature(InsightsFeature).insights
+    before = insights.tables()
+    record_runs(app)
+    runs = app.feature(HealthFeature).health.activities(EVER)
+    assert [run.day for run in runs] == [day for day, habits in before.factors.items() if habits.get("run")]
+    assert len(runs) > 100 and all(5 < run.figures["distance_km"] < 10 for run in runs)
+    assert (insights.tables().factors, insights.tables().metrics) == (before.factors, before.metrics)
 
 
 def test_the_demo_finds_what_was_planted_and_leaves_the_owners_calendar_alone(tmp_path):
