@@ -1,5 +1,6 @@
 """What the check-in asks, what a day already says, and where an answer goes."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -50,9 +51,15 @@ class Checkins:
             merges = self._outcomes.factors.edits.merges()
             return list(dict.fromkeys(merges.get(name, name) for name in chosen))
         since = Period.ending(self._clock.today(), RECENT_DAYS).first
+        try:
+            outcomes = self._outcomes.shown()
+        except Unavailable:
+            if last := self._last_asked():
+                return list(last)
+            raise
         return [
             it.factor.name
-            for it in self._outcomes.shown()
+            for it in outcomes
             if it.metric.kind != "figure"
             and not it.factor.name.endswith(AT_ALL)
             and any(mark.day >= since for mark in it.factor.marks)
@@ -86,18 +93,44 @@ class Checkins:
         if role:
             self._outcomes.roles.choose(name, role)
         self._db.set_state("checkin_names", names)
+        with suppress(Unavailable):  # So that its scale is known if the vault goes away.
+            self.questions(self._clock.today(), names)
 
     def untrack(self, name: str) -> None:
         self._db.set_state("checkin_names", [other for other in self.names() if other != name])
 
     def questions(self, day: date, names: list[str]) -> list[CheckinQuestion]:
+        """While the vault is away, they are asked on the scales of last time, and only taps are answers."""
+        last = self._last_asked()
+        try:
+            questions = self._from_notes(day, names)
+        except Unavailable:
+            answers = self._tapped(day) | {
+                name: value for on, name, _, value in self.waiting() if on == str(day)
+            }
+            if known := [name for name in names if name in last]:
+                return [
+                    CheckinQuestion(name, last[name][0], last[name][1], answers.get(name)) for name in known
+                ]
+            raise
+        if (asked := {it.name: [it.scale, it.higher_is_better] for it in questions}) != last:
+            self._db.set_state("checkin_scales", asked)
+        return questions
+
+    def _last_asked(self) -> dict[str, list[Any]]:
+        """Each name's scale, and whether higher is better."""
+        return dict(self._db.get_state("checkin_scales", {}))
+
+    def _tapped(self, day: date) -> dict[str, float]:
+        return dict(
+            map(tuple, self._db.all("SELECT name, value FROM checkin_answers WHERE day = ?", str(day)))
+        )
+
+    def _from_notes(self, day: date, names: list[str]) -> list[CheckinQuestion]:
         """A silent no and a template's default are no answers."""
         tracked, roles = self._outcomes.tracked(), self._outcomes.roles.all()
         defaults = {own_name(key) for page in self._diary.pages(Period(day, day)) for key in page.defaults}
-        tapped = dict(
-            map(tuple, self._db.all("SELECT name, value FROM checkin_answers WHERE day = ?", str(day)))
-        )
-        questions, is_private = [], self.is_private(day)
+        questions, tapped, is_private = [], self._tapped(day), self._diary.is_private(day)
         for name in names:
             known, role = tracked.get(name), roles.get(name, {})
             scale = role.get("scale") or (scale_of(known.metric) if known else SUGGESTED.get(name, "yes_no"))
@@ -160,7 +193,10 @@ class Checkins:
                 self._outcomes.roles.choose(name, {"scale": scale}, by_owner=False)
 
     def is_private(self, day: date) -> bool:
-        return self._diary.is_private(day)
+        """False while the vault is away and cannot tell. Only the card's remark rests on it."""
+        with suppress(Unavailable):
+            return self._diary.is_private(day)
+        return False
 
     def factor_source(self) -> FactorSource:
         """An answer that is the template's own default leaves no trace in the note."""

@@ -160,6 +160,16 @@ async def test_the_evening_check_in_is_optional_and_backs_off_until_it_is_answer
     assert list(await evenings(tracker, range(34, 37))) == [34, 36]
 
 
+async def test_a_new_check_in_opens_while_the_vault_is_out_of_reach(tracker):
+    tracker.vault.rename(tracker.vault.with_name("away"))
+    tracker.restart()
+    [card] = await tracker.command("/checkin")
+    assert ["1", "2", "3", "4", "5"] in labels(card)
+    await tracker.tap(card, "4")
+    [again] = await tracker.command("/checkin")
+    assert "Mood 4" in shown(again) and labels(again)[0] == ["Headache: yes", "No"]
+
+
 async def test_a_tap_waits_for_a_vault_that_is_out_of_reach(tracker):
     [card] = await tracker.command("/checkin")
     away = tracker.vault.rename(tracker.vault.with_name("away"))
