@@ -9,6 +9,7 @@ from services.tasks.task import BOX, Spot
 from services.vault.note import TIME, parse_note
 
 _LINE = re.compile(r"[^\r\n]+")
+_LINE_ENDS = ("\n", "\r\n", "\r")
 _ANY_BOX = re.compile(r"\[.\][ \t]")
 _FORM = re.compile(
     rf"""\ufeff?(?:[ ]{{0,3}}>[ ]?)*+(?P<indent>[ \t]*+)(?P<item>(?:[-*+]|\d{{1,9}}[.)])[ \t]+)?
@@ -42,6 +43,7 @@ def _boxes(path: str, text: str) -> Iterator[Box]:
     headings: dict[int, str] = {}
     items: list[tuple[int, str]] = []
     fence = comment_end = ""
+    paragraph_end: int | None = None
     for found in _LINE.finditer(text, parse_note(text).body_start):
         line = found[0]
         form = _FORM.match(line)
@@ -51,8 +53,12 @@ def _boxes(path: str, text: str) -> Iterator[Box]:
             fence = "" if (form["fence"] or "").startswith(fence) and not rest else fence
             continue
         if not comment_end and line.strip(" \t>"):
-            if indent >= 4 and not items:
+            # Indented code needs a blank line above it. Right under a paragraph, Obsidian shows a list.
+            is_under_text = paragraph_end is not None and text[paragraph_end : found.start()] in _LINE_ENDS
+            if indent >= 4 and not items and not (is_under_text and form["item"]):
+                paragraph_end = found.end() if is_under_text else None
                 continue
+            paragraph_end = None if form["fence"] or form["level"] else found.end()
             items = [item for item in items if item[0] < indent]
             if form["fence"]:
                 fence = form["fence"]

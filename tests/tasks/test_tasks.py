@@ -71,6 +71,14 @@ def test_only_boxes_that_a_note_shows_are_tasks(alone, put):
     assert texts(alone) == ["one", "two", "three `%%`", "four", "five"]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_box_indented_right_under_a_paragraph_is_a_task(alone, put, ending):
+    note = "Pack:\n\t- [ ] one\n\t- [ ] two\n\nText\n    more\n    - [ ] three\n\n"
+    code = "Code:\n\n    x\n    - [ ] no\n# Code\n    - [ ] no\n"
+    put("A.md", (note + code).replace("\n", ending))
+    assert texts(alone) == ["one", "two", "three"]
+
+
 def test_templates_and_private_and_excluded_notes_are_left_out(alone, put):
     put(".obsidian/templates.json", {"folder": "Meta"})
     put(".obsidian/app.json", {"userIgnoreFilters": ["Attic/"]})
