@@ -199,7 +199,8 @@ class Actions:
         """Hold the action until the owner taps its card. A question asks for a choice, not for consent."""
         expires_at = self._clock.now() + (lifetime or CARD_LIFETIME)
         with self._db.transaction():
-            if not self.move(action_id, before, "waiting", WAITING, expires_at=expires_at.timestamp()):
+            columns = {"expires_at": expires_at.timestamp(), "question": question}
+            if not self.move(action_id, before, "waiting", WAITING, **columns):
                 return
             approve = Button("Approve", "approve", str(action_id))
             reject = Button("Cancel" if question else "Reject", "reject", str(action_id))

@@ -73,6 +73,12 @@ async def test_an_approval_runs_once_whoever_else_taps(served, owner, loans):
     assert "Nothing is waiting" in await served.text("/waiting")
 
 
+async def test_a_question_is_cancelled_and_not_rejected(served, owner):
+    await owner.command("/remind tomorrow 9am CT scan")
+    page = await served.text("/waiting")
+    assert "When shall I remind you?" in page and "Cancel" in page and "Reject" not in page
+
+
 async def test_a_skill_that_is_off_is_off_here_too(owner):
     owner.app.skills.are_on = lambda skills: set()
     channel = Channel(owner.app, "dashboard")

@@ -95,3 +95,10 @@ async def test_the_owners_ratings_are_drawn_with_no_watch(served, owner):
     for page in [await served.text("/"), await served.text("/health")]:
         assert "Mood by day" in page and "Average 3.5" in page and "Average 50%" in page
         assert "Connect a watch" not in page
+
+
+async def test_a_warning_is_not_shown_as_a_failed_check(served, owner):
+    (owner.vault / "Meetings").mkdir()
+    (owner.vault / "Meetings/2026-12-01.md").write_text("Agenda")
+    page = (await served.http.post("/connections/check?name=Dated notes")).text
+    assert "Warning: Not counted" in page and "Failed" not in page

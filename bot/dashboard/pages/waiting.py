@@ -47,6 +47,8 @@ def approvals(app: Core) -> CardKind:
         if state == "waiting" and row["expires_at"] <= app.clock.now().timestamp():
             state = "expired"
         outcome = None if state == "waiting" else OUTCOMES.get(state, row["result"])
+        if state == "rejected" and row["question"]:
+            outcome = "Cancelled. Nothing was done."
         return CardState(dict(row), outcome, state in ("failed", "unknown"))
 
     return CardKind("approval", waiting, find)

@@ -67,10 +67,10 @@ async def test_connection(site: Here, name: str) -> Response:
         raise HTTPException(404)
     try:
         site.keep_test_result(name, True, await asyncio.wait_for(check.run(), check.seconds))
+    except TimeoutError:
+        site.keep_test_result(name, False, "No answer in time.")
     except Exception as error:
-        site.keep_test_result(
-            name, False, "No answer in time." if isinstance(error, TimeoutError) else explain(error)
-        )
+        site.keep_test_result(name, None if check.only_warns else False, explain(error))
     return await connections(site)
 
 
