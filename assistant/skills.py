@@ -39,8 +39,16 @@ class Skills:
     def with_default(self, default: str) -> set[str]:
         return {name for name, skill in self.built_in.items() if skill.default == default}
 
+    def switches(self) -> dict[str, bool]:
+        """The persona's, with aliases resolved. Where two names of one skill disagree, it is off."""
+        switches: dict[str, bool] = {}
+        for written, is_on in self._personas.current().skills.items():
+            for name in [it.name for it in self.built_in.values() if it.alias == written] or [written]:
+                switches[name] = is_on and switches.get(name, True)
+        return switches
+
     def are_on(self, names: Iterable[str]) -> set[str]:
-        switches = self._personas.current().skills
+        switches = self.switches()
         always, off = self.with_default("always"), self.with_default("off")
         return {name for name in names if name in always or switches.get(name, name not in off)}
 

@@ -300,3 +300,5 @@ class Skill(NamedTuple):
     default: Literal["on", "off", "always"] = "on"
     when: Callable[[Settings], object] | None = None
     """The `when` of all its tools."""
+    alias: str = ""
+    """Its name in Pulse, by which a persona can switch it too."""

@@ -355,4 +355,4 @@ class ReminderTools:
                 undo=self.change_back,
             ),
         ]
-        return Skill("reminders", tools)
+        return Skill("reminders", tools, alias="schedule")

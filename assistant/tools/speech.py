@@ -27,4 +27,4 @@ class SpeechTools:
             keywords="speech audio read out loud hear listen tts talk pronounce spoken narrate",
             resumable=True,
         )
-        return Skill("speech", [tool])
+        return Skill("speech", [tool], alias="tts")

@@ -73,4 +73,4 @@ class StickerTools:
             ),
             Tool(self.preview_sticker, Effect.READ, "Looking at a sticker"),
         ]
-        return Skill("stickers", tools, default="off")
+        return Skill("stickers", tools, default="off", alias="sticker")

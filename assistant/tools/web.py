@@ -76,7 +76,7 @@ def web_skill(search_engines: WebSearch, clock: Clock, pages: Pages) -> Skill:
             keywords="open link article website browse summarise http https",
         ),
     ]
-    return Skill("web", tools)
+    return Skill("web", tools, alias="web_search")
 
 
 def products_skill(settings: Settings, clock: Clock) -> Skill:
@@ -116,4 +116,4 @@ def products_skill(settings: Settings, clock: Clock) -> Skill:
         "Comparing offers",
         keywords="buy shopping cheap cheapest cost deal discount store",
     )
-    return Skill("product_search", [tool])
+    return Skill("product_search", [tool], alias="web_search")

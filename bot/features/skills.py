@@ -57,7 +57,7 @@ class SkillsFeature(Feature):
             f"**{title}:** {literal(', '.join(sorted(names)))}" for title, names in groups.items() if names
         ]
         problems = list(self.own_skills.problems.values())
-        for name in sorted(personas.current().skills.keys() - known - self.own_skills.problems.keys()):
+        for name in sorted(skills.switches().keys() - known - self.own_skills.problems.keys()):
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1))
             problems.append(f"The persona names {name}, which is not a skill.{hint}")
         lines += [f"⚠️ {literal(self._core.settings.redact(problem))}" for problem in problems]

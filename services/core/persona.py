@@ -31,6 +31,17 @@ class Persona(BaseModel):
     voice_notes: str = ""
     skills: dict[str, bool] = {}
     """A skill's name to on or off. One that is not named keeps its default."""
+    model: str = ""
+    """Pulse's files have it. It is not used, as LLM_MODEL chooses the model."""
+
+    @field_validator("skills", mode="before")
+    @classmethod
+    def _switches(cls, skills: object) -> object:
+        """Pulse writes `NAME: {enabled: true}`, beside options that do not apply here."""
+        if not isinstance(skills, dict):
+            return skills
+        given = {name: it.get("enabled") if isinstance(it, dict) else it for name, it in skills.items()}
+        return {name: switch for name, switch in given.items() if switch is not None}
 
     @field_validator("traits", mode="before")
     @classmethod

@@ -157,3 +157,18 @@ def test_two_personas_share_a_vault_and_its_repository(installation, telegram, m
     assert not subprocess.check_output(["git", "-C", installation.vault, "status", "--porcelain", "*.md"])
     for lock in ("vault.lock", "git.lock"):
         assert (installation.home / lock).exists() and not (folder / lock).exists()
+
+
+async def test_pulses_switches_are_read_and_off_means_off(owner, persona):
+    persona("""name: Nova
+model: ""
+skills:
+  paint: {enabled: true}
+  journal: {depth: 3}
+  tts: {enabled: false, voice: low}
+  web_search: off
+  web: on
+""")
+    names = ["paint", "journal", "speech", "web", "product_search"]
+    assert owner.app.skills.are_on(names) == {"paint", "journal"}
+    assert "⚠️" not in (await owner.command("/skills"))[0].text
