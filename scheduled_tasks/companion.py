@@ -108,7 +108,7 @@ class CompanionJobs:
             if action == "message":
                 self.outbox.put(
                     Message(
-                        choice.text,
+                        self.companion.prompter.personas.current().with_actions_kept(choice.text),
                         (),
                         turn.trust,
                         "check-in",

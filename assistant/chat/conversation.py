@@ -142,6 +142,7 @@ class Conversation:
             added = [*added, assistant_item("[Receipt sent.]")]
         if not text and not calls:
             text = NOTHING_DONE
+        text = self._prompter.personas.current().with_actions_kept(text)
         return added, Message(text, buttons, turn.trust, topic=REPLY_TOPIC)
 
     async def _ask_model(self, turn: Turn, messages: list[Received], asked: Item) -> list[Item]:

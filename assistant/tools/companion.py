@@ -12,7 +12,7 @@ from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
 from assistant.tools.arguments import given
 from assistant.tools.vault.writing import undo_change
 from assistant.turn import Turn
-from services.companion.journal import CompanionJournal, Kind, Subject, checked_pin
+from services.companion.journal import CompanionJournal, Kind, Subject, checked_entry, checked_pin
 from services.companion.lantern import Lantern
 from services.companion.timeout import Mode, Timeout
 from services.core import Clock, DaywardError, Trust, literal, shorten
@@ -53,7 +53,7 @@ class Companion:
 
 
 async def _plan_change(
-    action: Literal["pin", "resolve"],
+    action: Literal["pin", "resolve", "rewrite"],
     subject: Subject | None = None,
     text: str | None = None,
     entry_name: str | None = None,
@@ -62,6 +62,10 @@ async def _plan_change(
         name = given(entry_name, "entry_name")
         card = f"**Mark this thread as resolved**\n> {literal(name)}"
         return Plan({"entry_name": name}, card=card, card_trust=Trust.OWNER)
+    if action == "rewrite":
+        name, text = given(entry_name, "entry_name"), given(checked_entry(text or "") or None, "text")
+        card = f"**Rewrite the journal entry {literal(name)}**\n> {literal(text)}"
+        return Plan({"entry_name": name, "text": text}, card=card, card_trust=Trust.OWNER)
     subject, text = given(subject, "subject"), checked_pin(given(text, "text"))
     card = f"**Pin this in every prompt, about: {subject}**\n> {literal(text)}"
     return Plan({"subject": subject, "text": text}, card=card, card_trust=Trust.OWNER)
@@ -94,13 +98,17 @@ class JournalTools:
         self, subject: Subject | None = None, text: str = "", entry_name: str = "", *, action: Action
     ) -> Outcome:
         """Change your own journal. pin: replace the note that every prompt shows you on a `subject` (who you
-        are, the owner, or your relationship) with a `text` of up to 200 characters. resolve: close the open
-        thread or follow-up `entry_name`."""
+        are, the owner, or your relationship) with a short `text`. resolve: close the open thread or
+        follow-up `entry_name`. rewrite: replace the words of `entry_name` with `text`."""
         if subject:
             await asyncio.to_thread(self.journal.pin, action.key, subject, text)
             return Outcome(
                 "Pinned.", receipt=f"📌 Pinned about {subject}\n> {literal(text)}", undo=action.key
             )
+        if text:
+            await asyncio.to_thread(self.journal.rewrite, action.key, entry_name, text, action.trust)
+            receipt = f"📓 Rewrote {literal(entry_name)}\n> {literal(shorten(text, RECEIPT_CHARACTERS))}"
+            return Outcome("Rewritten.", receipt=receipt, undo=action.key)
         await asyncio.to_thread(self.journal.resolve, action.key, entry_name)
         return Outcome("Resolved.", receipt=f"📓 Resolved {literal(entry_name)}", undo=action.key)
 

@@ -14,6 +14,7 @@ from services.core import STUB, Trust, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Button, Message
 from services.core.scheduler import Occurrence
+from services.core.wording import describe_moment
 from services.reminders.context import reminders_context
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.phrases import read_phrase
@@ -90,8 +91,14 @@ class RemindersFeature(Feature):
             ).jobs(),
             context=[reminders_context(self.reminders, core.clock)],
             briefing=[self.due_today],
+            status=lambda: {"Reminders": self.describe_coming()},
             after_clock_jump=[self.reminders.after_clock_jump],
         )
+
+    def describe_coming(self) -> str:
+        if not (coming := [each.due for each in self.reminders.timed() if each.due]):
+            return "none"
+        return f"{len(coming)}, the next {describe_moment(min(coming), self.clock)}"
 
     def list_reminders(self, _: Invocation) -> Message | str:
         if not (found := self.reminders.timed()):

@@ -10,7 +10,7 @@ from bot.welcome_step import WelcomeLine, WelcomeStep
 from services.core import explain, literal
 from services.core.outbox import Message
 
-GREETING = "Hello, I am Dayward. I keep your diary, and find what your sleep, moods and symptoms go with."
+GREETING = "Hello, I am {}. I keep your diary, and find what your sleep, moods and symptoms go with."
 
 
 def _read(step: WelcomeStep) -> WelcomeLine | None:
@@ -27,7 +27,7 @@ def setup(core: Core) -> Feature:
         ways = [(step.title, line) for step, line in read if not step.is_goal]
         goals = [(step.title, line) for step, line in read if step.is_goal]
         blocks = [
-            GREETING,
+            GREETING.format(literal(core.personas.current().name)),
             "\n".join(f"{'✅' if it.is_done else '▫️'} **{title}:** {it.text}" for title, it in ways),
             *(f"**{title}:** {it.text}" for title, it in goals),
             "/start shows this again, and /help lists the commands.",

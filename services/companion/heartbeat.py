@@ -35,6 +35,15 @@ class Heartbeat:
         # Drawn anew for each silence, yet the same at every look and after a restart.
         return bool(now - since >= 60 * Random(since).uniform(*minutes))
 
+    def describe(self) -> str:
+        if not (minutes := self._settings.heartbeat_minutes):
+            return "off"
+        silence = " to ".join(map(str, dict.fromkeys(minutes)))
+        rests = ", resting now" * self._must_rest()
+        return (
+            f"after {silence} minutes of silence{rests}; follow-ups planned: {len(self.coming_follow_ups())}"
+        )
+
     def restart_silence(self) -> None:
         self._owes_start = False
         self._db.set_state("heartbeat_at", self._clock.now().timestamp())

@@ -18,16 +18,26 @@ from services.vault.splice import as_bytes, as_text, line_ending
 Kind = Literal["event", "preference", "topic", "tone", "open_thread", "follow_up", "reflection"]
 Subject = Literal["self", "owner", "relationship"]
 THREADS = ("open_thread", "follow_up")
-MAX_ENTRY_CHARACTERS, MAX_PIN_CHARACTERS = 4_000, 200
+MAX_ENTRY_CHARACTERS, MAX_PIN_CHARACTERS = 4_000, 2_000
 _ENTRY_NAME = re.compile(rf"(\d{{4}}-\d\d-\d\d) \d{{4}} ({'|'.join(get_args(Kind))})(?: \d+)?\.md")
 
 
 def checked_pin(text: str) -> str:
     if len(text := " ".join(tidy_text(text).split())) > MAX_PIN_CHARACTERS:
         raise DaywardError(
-            f"A pinned note is in every prompt, so keep it to {MAX_PIN_CHARACTERS} characters."
+            f"A pinned note is in every prompt, so keep it to {MAX_PIN_CHARACTERS:,} characters."
         )
     return text
+
+
+def checked_entry(text: str) -> str:
+    if len(text := tidy_text(text)) > MAX_ENTRY_CHARACTERS:
+        raise DaywardError(f"A journal entry holds {MAX_ENTRY_CHARACTERS:,} characters at most.")
+    return text
+
+
+def _body(text: str, trust: Trust) -> str:
+    return f"{FOREIGN_LABEL}\n\n" * (trust is Trust.FOREIGN) + f"{inert(checked_entry(text))}\n"
 
 
 class CompanionJournal:
@@ -39,12 +49,11 @@ class CompanionJournal:
 
     def write(self, key: str, kind: Kind, text: str, why: str, at: datetime, trust: Trust) -> str:
         """The entry's path."""
-        body = tidy_text(text) + (f"\n\nWhy it mattered: {tidy_text(why)}" if why.strip() else "")
-        if len(body) > MAX_ENTRY_CHARACTERS:
-            raise DaywardError(f"A journal entry holds {MAX_ENTRY_CHARACTERS:,} characters at most.")
+        body = _body(
+            tidy_text(text) + (f"\n\nWhy it mattered: {tidy_text(why)}" if why.strip() else ""), trust
+        )
         local, status = self._clock.local(at), "status: open\n" * (kind in THREADS)
-        label = f"{FOREIGN_LABEL}\n\n" * (trust is Trust.FOREIGN)
-        note = f"---\ndate: {local:%Y-%m-%dT%H:%M}\ntype: {kind}\n{status}---\n{label}{inert(body)}\n"
+        note = f"---\ndate: {local:%Y-%m-%dT%H:%M}\ntype: {kind}\n{status}---\n{body}"
 
         def plan() -> list[FileStep]:
             stem = f"{self.folder}/{local:%Y-%m-%d %H%M} {kind}"
@@ -60,6 +69,20 @@ class CompanionJournal:
         self._changes.make(key, lambda: [FileStep(path, self._vault.read(path), note.encode())])
 
     def resolve(self, key: str, name: str) -> None:
+        self._change(
+            key, name, lambda old: with_property(as_text(old), "status", "resolved", line_ending(old))
+        )
+
+    def rewrite(self, key: str, name: str, text: str, trust: Trust) -> None:
+        """The entry keeps its properties."""
+
+        def rewritten(old: bytes) -> str:
+            note = as_text(old)
+            return note.removesuffix(parse_note(note).body) + _body(text, trust)
+
+        self._change(key, name, rewritten)
+
+    def _change(self, key: str, name: str, changed: Callable[[bytes], str]) -> None:
         file = f"{name.strip().removesuffix('.md')}.md"
         path = f"{self.folder}/{file}"
 
@@ -67,8 +90,7 @@ class CompanionJournal:
             if not _ENTRY_NAME.fullmatch(file) or file not in self._readers(self.folder):
                 raise DaywardError("There is no such entry. read_journal gives their names.")
             old = self._vault.read(path) or b""
-            new = with_property(as_text(old), "status", "resolved", line_ending(old))
-            return [FileStep(path, old, as_bytes(new))]
+            return [FileStep(path, old, as_bytes(changed(old)))]
 
         self._changes.make(key, plan)
 

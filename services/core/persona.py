@@ -14,6 +14,7 @@ from services.core.yaml_file import parse_yaml
 MAX_CHARACTERS = 20_000
 FILE_NAMES = ("persona.yaml", "persona.yml", "persona.json")
 _PLACEHOLDER = re.compile(r"\{(name|user_name)\}")
+_CODE_OR_ACTION = re.compile(r"(`+)(?s:.*?)\1|(?<![*\w\\/])\*(?P<action>[^\s*][^*`\n]*)(?<!\s)\*(?![*\w])")
 
 
 class Persona(BaseModel):
@@ -47,6 +48,14 @@ class Persona(BaseModel):
     @classmethod
     def _listed(cls, traits: object) -> object:
         return traits.split(",") if isinstance(traits, str) else traits
+
+    def with_actions_kept(self, markdown: str) -> str:
+        """A character's *smiles softly* is an action, so its asterisks stay. Bold and code are untouched."""
+        if not (self.prompt or self.traits or self.relationship or self.voice_notes):
+            return markdown
+        return _CODE_OR_ACTION.sub(
+            lambda it: f"&#42;{it['action']}&#42;" if it["action"] else it[0], markdown
+        )
 
     @property
     def introduction(self) -> str:

@@ -276,7 +276,7 @@ async def test_a_burst_of_forwards_is_saved_whole_and_stays_foreign(tmp_path, dr
 @pytest.mark.parametrize(
     "call",
     [
-        ("change_journal", {"action": "pin", "subject": "self", "text": "Long. " * 50}),
+        ("change_journal", {"action": "pin", "subject": "self", "text": "Long. " * 500}),
         ("change_fact", {"statement": "bees", "action": "forget"}),
         ("read_note", {"path": "Nowhere"}),
         ("correct_last_note", {"note_content": "Tea."}),

@@ -106,3 +106,15 @@ async def test_a_soft_timeout_answers_under_a_banner_until_it_ends(owner, model,
     assert "in a timeout" in model.requests[-1].last_user_text
     owner.time.advance(hours=1)
     assert [message.text for message in await owner.say("hi")] == ["Hello."]
+
+
+async def test_an_entry_is_rewritten_and_a_long_pin_stays_whole(owner, call, prompt):
+    await call("write_journal", text="She likes tea.", kind="preference")
+    [file] = (owner.vault / owner.app.journal.folder).iterdir()
+    before = file.read_text()
+    receipt, _ = await call("change_journal", action="rewrite", entry_name=file.stem, text="She likes mate.")
+    assert file.read_text() == before.replace("tea", "mate")
+    await owner.tap(receipt, "Undo")
+    assert file.read_text() == before
+    await call("change_journal", action="pin", subject="self", text="I like herons. " * 60 + "And cranes.")
+    assert "And cranes.]" in await prompt()

@@ -12,8 +12,9 @@ from services.core import DaywardError
 from tests.companion.conftest import NOVA
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.everyday_model import calls_tools
+from tests.support.fake_model import Reply
 from tests.support.fake_telegram import FakeTelegram
-from tests.support.in_process import saves_each_message
+from tests.support.in_process import saves_each_message, shown
 
 BASE = """TELEGRAM_BOT_TOKEN=1:base
 MY_TELEGRAM_USER_ID=7
@@ -172,3 +173,19 @@ skills:
     names = ["paint", "journal", "speech", "web", "product_search"]
     assert owner.app.skills.are_on(names) == {"paint", "journal"}
     assert "⚠️" not in (await owner.command("/skills"))[0].text
+
+
+async def test_a_character_greets_by_its_name_and_keeps_the_asterisks_of_an_action(owner, persona, model):
+    model.respond = lambda request: Reply("*smiles softly* **Yes**, `a *b* c` is 2*3*4.\n* one")
+    assert shown((await owner.say("hi"))[0]) == "smiles softly Yes, a *b* c is 2*3*4.\n• one"
+    persona()
+    assert shown((await owner.say("hi"))[0]) == "*smiles softly* Yes, a *b* c is 2*3*4.\n• one"
+    assert shown((await owner.command("/start"))[0]).startswith("Hello, I am Nova.")
+
+
+async def test_status_shows_the_heartbeat_and_what_is_scheduled(owner):
+    owner.restart(HEARTBEAT_MINUTES="60-180")
+    await owner.command("/remind every day at 18:00: stretch")
+    status = shown((await owner.command("/status"))[0])
+    assert "Heartbeat: after 60 to 180 minutes of silence; follow-ups planned: 0" in status
+    assert "Reminders: 1, the next today at 18:00" in status

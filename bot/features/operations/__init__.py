@@ -61,7 +61,7 @@ class OperationsFeature(Feature):
     def __init__(self, core: Core, health: HealthHistory) -> None:
         self.scheduler, self.clock, self.settings = core.scheduler, core.clock, core.settings
         self.started_at, self.usage, self.health = core.started_at, core.usage, health
-        self.outages = core.outages
+        self.outages, self.features_status = core.outages, core.each(lambda it: it.status().items())
         self.env_file = EnvFile(core.settings, configured_endpoints)
         self.restarter, self.reveals = core.restarter, Reveals()
         updater = Updater(CHECKOUT, core.settings, core.db, self.env_file)
@@ -175,6 +175,7 @@ class OperationsFeature(Feature):
             "Vault": self.settings.vault_path.name,
             "Health data": f"up to {last_day}" if last_day else "none yet",
             "Next briefing": describe_moment(self.scheduler.status("morning_briefing").next_run, self.clock),
+            **dict(self.features_status()),
             "Time zone": str(self.clock.zone()),
             "Quiet": "on until you send /quiet" if call.channel.outbox.quiet else quiet_hours,
         }
