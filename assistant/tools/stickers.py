@@ -14,6 +14,7 @@ from services.search.index import Index
 from services.search.scope import Scope
 from services.stickers.packs import KIND, Sticker, Stickers, mood_words
 
+MAX_WAIT_SECONDS = 30
 MIN_FIT = 0.3
 WHOLE_WORD = 0.2
 """A smaller overlap is a few shared letters, as in "furious" and "anxious"."""
@@ -29,9 +30,15 @@ async def _best(mood: str, stickers: Stickers, index: Index) -> tuple[Sticker, P
         raise DaywardError("There are no stickers yet. The owner can add a pack with /stickers.")
     index.changed(KIND)  # Nothing watches the packs' files.
     hits = await index.find(mood_words(mood), 20, Scope((KIND,)))
-    if not (fitting := [hit for hit in hits if hit.key in known and _fit(hit) >= MIN_FIT]):
+    fitting = {hit.key: _fit(hit) for hit in hits if hit.key in known and _fit(hit) >= MIN_FIT}
+    # The model may still be loading, or may not have come to the stickers yet.
+    if not fitting and index.model and await index.model.awake(MAX_WAIT_SECONDS):
+        texts = {key: sticker.words for key, (sticker, _) in known.items()}
+        closest = await index.model.closest(mood_words(mood), texts, MAX_WAIT_SECONDS)
+        fitting = {key: fit for key, fit in closest if fit >= MIN_FIT}
+    if not fitting:
         raise DaywardError("No sticker fits that. Try a plainer mood, or do without.")
-    return known[max(fitting, key=_fit).key]
+    return known[max(fitting, key=fitting.__getitem__)]
 
 
 @dataclass

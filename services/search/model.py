@@ -97,11 +97,11 @@ class Model:
         """None if there is no answer within that many seconds."""
         return await self._ask(timeout, child.nearest, query, count, *scope.condition())
 
-    async def closest(self, query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
+    async def closest(self, query: str, texts: dict[str, str], timeout: float = 2) -> list[tuple[str, float]]:
         """Keys of these few texts with their cosines, the closest first. Empty unless the model is loaded."""
         if not self.loaded:
             return []
-        return await self._ask(2, child.closest, query, texts) or []
+        return await self._ask(timeout, child.closest, query, texts) or []
 
     async def _ask[*A, R](self, timeout: float, function: Callable[[*A], R], *arguments: *A) -> R | None:
         async def ask() -> R | None:

@@ -89,3 +89,10 @@ async def test_a_sticker_that_an_earlier_release_queued_is_sent(phone, published
     file_id = published[0]["file_id"]
     phone.app.outbox.put(Message("😀", file=File("a.sticker", file_id.encode())))
     assert [message.params["sticker"] for message in await phone.settle()] == [file_id]
+
+
+async def test_a_mood_in_other_words_waits_for_the_cold_model(phone, model, published):
+    ids = [sticker["file_id"] for sticker in published]
+    await phone.restart(EMBEDDING_MODEL=None).index.model.files.prepare()
+    write_pack(phone, PACK.format(*ids))
+    assert await chosen(phone, model, "joyful") == [ids[0]]
