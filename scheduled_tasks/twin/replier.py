@@ -80,7 +80,7 @@ class Replier:
         fields |= {"room_name": room.name, "text": text, "is_group": situation.is_group}
         self._workflows.emit("chat.message", first.event_id, fields)
 
-        ruling = self._overtaken(run) or apply_hard_rules(situation)
+        ruling = self._overtaken(run, situation) or apply_hard_rules(situation)
         draft = ReplyDraft(
             room_id=room.id,
             room=room.name,
@@ -104,7 +104,7 @@ class Replier:
             if self._chat.text_of(draft.events) not in (text, ""):
                 self._chat.reopen(draft.events)
                 return
-            ruling = self._overtaken(run) or ruling
+            ruling = self._overtaken(run, situation) or ruling
             if ruling.action == "reply":
                 ruling = self._demote(draft, run, situation) or ruling
             if ruling.action != "skip":
@@ -140,13 +140,13 @@ class Replier:
             mentions_owner=any(said.mentions_owner for said in run),
         )
 
-    def _overtaken(self, run: list[WorkMessage]) -> Ruling | None:
+    def _overtaken(self, run: list[WorkMessage], situation: ReplySituation) -> Ruling | None:
         room, events = self._chat.room(run[0].room), tuple(said.event_id for said in run)
         if not room or not room.joined or room.encrypted:
             return Ruling("skip", "I cannot write in this room.")
         if not self._chat.text_of(events):
             return Ruling("skip", "The message was deleted.")
-        if self._chat.is_answered(room.id, run[0].thread, events):
+        if self._chat.is_answered(room.id, run[0].thread, events, situation.is_group):
             return Ruling("skip", "You have answered.")
         return None
 

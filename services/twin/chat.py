@@ -42,6 +42,8 @@ class WorkMessage:
     mentions_owner: bool
     author: str
     waiting_since: float | None
+    refers_to: str = ""
+    """The event that it replies to, or else the members that it mentions, separated by spaces."""
 
     @property
     def audience(self) -> str:
@@ -87,7 +89,7 @@ class WorkChat:
 
     def add(self, said: WorkMessage) -> None:
         self._db.execute(
-            f"INSERT INTO work_messages VALUES (NULL{', ?' * 10})", *list(vars(said).values())[1:]
+            f"INSERT INTO work_messages VALUES (NULL{', ?' * 11})", *list(vars(said).values())[1:]
         )
 
     def get(self, event_id: str) -> WorkMessage | None:
@@ -128,11 +130,18 @@ class WorkChat:
             return bool(self._select(f"{within} LIMIT 1", room_id))
         return bool(self._select(f"{within} AND (thread = ?2 OR event_id = ?2) LIMIT 1", room_id, thread))
 
-    def is_answered(self, room_id: str, thread: str, events: tuple[str, ...]) -> bool:
-        """Whether the owner has written since these messages, beside them or in a thread under one."""
+    def is_answered(self, room_id: str, thread: str, events: tuple[str, ...], in_group: bool) -> bool:
+        """Whether the owner has written since these messages, beside them or in a thread under one.
+
+        Outside a group's threads many talks run at once, so there it takes a reply or a mention.
+        """
         later = """room = ? AND author IN ('owner', 'tool') AND thread IN (SELECT value FROM json_each(?))
-                   AND id > (SELECT id FROM work_messages WHERE event_id = ?) LIMIT 1"""
-        return bool(self._select(later, room_id, json.dumps([thread, *events]), events[-1]))
+                   AND id > (SELECT id FROM work_messages WHERE event_id = ?)"""
+        about = {*events, *(said.sender for said in map(self.get, events) if said)}
+        return any(
+            not in_group or said.thread or about.intersection(said.refers_to.split())
+            for said in self._select(later, room_id, json.dumps([thread, *events]), events[-1])
+        )
 
     def text_of(self, events: tuple[str, ...]) -> str:
         """These messages as one, as they stand now. Empty if all are deleted."""

@@ -43,7 +43,7 @@ class ReplyDraft:
     thread: str
     events: tuple[str, ...]
     quotes: bool
-    """Whether the reply names the message that it answers."""
+    """Whether the reply names the message that it answers, as it does in a group."""
     transaction_id: str = ""
     at: float = 0
     state: str = "waiting"

@@ -55,6 +55,10 @@ def _body(content: Any) -> str:
     return body if kind in ("m.text", "m.notice", "m.emote", "") else f"[{kind.removeprefix('m.')}: {body}]"
 
 
+def _replied_to(content: Any) -> str:
+    return _text(content, "m.relates_to", "m.in_reply_to", "event_id")
+
+
 class WorkChatListener:
     def __init__(
         self,
@@ -197,6 +201,7 @@ class WorkChatListener:
             mentions_owner=any(user in pills for user in me),
             author=author,
             waiting_since=self._clock.now().timestamp() if from_person and at >= live_from else None,
+            refers_to=_replied_to(content) or " ".join(user for user in room.members if user in pills),
         )
         self._chat.add(said)
         return event_id
@@ -216,7 +221,11 @@ class WorkChatListener:
 
     def _withdraw_overtaken(self, room: Room) -> None:
         drafts = self._drafts.open_in(room.id)
-        answered = [draft for draft in drafts if self._chat.is_answered(room.id, draft.thread, draft.events)]
+        answered = [
+            draft
+            for draft in drafts
+            if self._chat.is_answered(room.id, draft.thread, draft.events, draft.quotes)
+        ]
         self._drafts.withdraw(answered, "you have answered")
         texts = {draft: self._chat.text_of(draft.events) for draft in drafts if draft not in answered}
         self._drafts.withdraw([draft for draft, text in texts.items() if not text], "the message was deleted")

@@ -272,3 +272,20 @@ async def test_the_briefing_holds_drafts_and_tickets(office, asked):
     await office.app.scheduler.run_to_end("morning_briefing")
     briefing = "".join(map(shown, office.delivered()))
     assert "Draft for Ana: Where is the *runbook*" in briefing and "PAY-1 Round refunds" in briefing
+
+
+async def test_in_a_group_the_owner_withdraws_only_the_draft_that_they_answer(office):
+    room = await office.room(office.bob)
+    question = office.ana.say(room, "Where is the runbook?")
+    office.bob.say(room, "Who has the key?")
+    office.me.say(room, "lunch anyone")
+    assert len(await office.settle()) == 2
+    answers = {
+        ("Ana", "Bob"): {},
+        ("Bob",): {"m.relates_to": {"m.in_reply_to": {"event_id": question}}},
+        (): {"m.mentions": {"user_ids": [office.bob.id]}},
+    }
+    for left, content in answers.items():
+        office.me.say(room, "in the kitchen", **content)
+        await office.settle()
+        assert tuple(draft.sender for draft in office.app.drafts.waiting()) == left
