@@ -108,7 +108,7 @@ class WorkTools:
 
     async def create_ticket(self, project: str, issue_type: str, title: str, description: str) -> Outcome:
         """Create a Jira ticket, once the owner approves it. Leave out `project`, a key such as PAY, unless
-        the owner named one."""
+        the owner named one. For a fault, `issue_type` is Bug."""
         from services.work.jira import Jira
 
         async with Jira(self.settings, self.clock) as jira:

@@ -39,6 +39,8 @@ def apply_hard_rules(situation: ReplySituation) -> Ruling:
         if situation.is_group and reading.intent == "social":
             return Ruling("skip", "Social talk in a group.")
         if reading.intent == "fyi" and not reading.expects_reply:
+            if reading.priority == "high":
+                return Ruling("draft", "It is urgent news.")
             return Ruling("skip", "It expects no answer.")
     if situation.is_group:
         return Ruling("draft", "Replies in groups always wait for you.")

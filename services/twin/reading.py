@@ -28,6 +28,12 @@ _DEADLINE = re.compile(
     re.I | re.X,
 )
 _URGENT = re.compile(r"\b(?:urgent(?:ly)?|asap|outage|blocker|blocked|critical|is down)\b", re.I)
+_FAULT = re.compile(
+    r"""\b(?: outage | broken | crash(?:es|ed|ing) | fail(?:s|ing) | (?:is|are|went)\ down
+      | (?:not|stopped)\ working | (?:do|does|is|are)(?:n['\u2019]?t|\ not)\ work(?:ing)? )\b""",
+    re.I | re.X,
+)
+_MENDED = re.compile(r"(?<!not )(?<!n't )\b(?:fixed|resolved|is over|no longer|back up)\b", re.I)
 
 
 class MessageReading(BaseModel):
@@ -50,10 +56,12 @@ def read_by_rules(text: str, deadline_words: Sequence[str]) -> MessageReading:
     if is_greeting(text):
         return MessageReading(intent="social")
     priority: Literal["normal", "high"] = "high" if _URGENT.search(text) else "normal"
-    if not (_REQUEST.search(text) or _QUESTION.search(text)):
+    # Whoever reports a fault wants it mended, though they may not ask.
+    is_request = _REQUEST.search(text) or (_FAULT.search(text) and not _MENDED.search(text))
+    if not (is_request or _QUESTION.search(text)):
         return MessageReading(intent="fyi", expects_reply=False, priority=priority)
     return MessageReading(
-        intent="request" if _REQUEST.search(text) else "question",
+        intent="request" if is_request else "question",
         priority=priority,
         about_deadline=bool(_DEADLINE.search(text))
         or any(word.casefold() in text.casefold() for word in deadline_words),

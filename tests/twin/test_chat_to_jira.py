@@ -17,6 +17,7 @@ async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_
         await office.settle()
         assert await Worker.settle(office) == []
 
+        model.respond = lambda request: twin_model(request, {"intent": "question"})
         report = office.ana.say(room, "Checkout is broken, please have a look")
         await office.settle()
         [card] = await Worker.settle(office)
@@ -29,6 +30,7 @@ async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_
 
         [ticket], [reply] = jira.created, office.replies(room)
         assert ticket["summary"] == "Checkout is broken, please have a look"
+        assert ticket["issuetype"] == {"name": "Bug"}
         assert reply["body"] == f"Filed as PAY-101: {jira.origin}/browse/PAY-101"
         assert reply["m.relates_to"]["event_id"] == report
         assert (await Worker.trail(office)).startswith("Run 1, chat-to-jira: done")

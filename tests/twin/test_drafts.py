@@ -289,3 +289,16 @@ async def test_in_a_group_the_owner_withdraws_only_the_draft_that_they_answer(of
         office.me.say(room, "in the kitchen", **content)
         await office.settle()
         assert tuple(draft.sender for draft in office.app.drafts.waiting()) == left
+
+
+async def test_a_reported_outage_gets_a_card_with_the_model_down_or_taking_it_for_news(office):
+    room, outage = await office.room(), "login is broken in production, this is an outage"
+    news = {"intent": "fyi", "expects_reply": False, "priority": "high"}
+    for respond in (lambda request: twin_model(request, news), lambda request: Reply("")):
+        office.model.respond = respond
+        office.ana.say(room, outage)
+        [card] = await office.settle()
+        assert outage in shown(card)
+    assert office.emitted[-1][2]["intent"] == "request"
+    office.ana.say(room, "the broken link is fixed")
+    assert await office.settle() == []

@@ -3,14 +3,16 @@ description: Offers to file a ticket for a fault that a colleague reports, and t
 trigger:
   event: chat.message
   when:
-    intent: request
+    intent: [request, question]
     text:
-      contains: [bug, broken, crash, crashes, crashing, error, errors, failing, fails, outage, regression]
+      contains: [bug, broken, crash, crashed, crashes, crashing, error, errors, failing, fails, is down,
+                 not working, outage, regression]
 
 states:
   - name: ticket
     tool: create_ticket
     arguments:
+      issue_type: Bug
       title: "{{ text }}"
       description: |-
         {{ sender_name or sender }} wrote in {{ room_name or room }}:

@@ -25,6 +25,7 @@ states:
     tool: create_ticket
     optional: yes
     arguments:
+      issue_type: Bug
       title: "{{ title }}"
       description: |-
         {{ url }}
