@@ -51,7 +51,7 @@ class Scope:
         """SQL on `documents`, and its values."""
         marks = [f"/{_folded(name)}/" for name in self.folders] + [_tag_mark(tag) for tag in self.tags]
         tests = [("instr(places, ?)", [mark]) for mark in marks]
-        for column, allowed in (("kind", self.kinds), ("audience", self.audiences)):
+        for column, allowed in (("kind", self.kinds), ("audience COLLATE NOCASE", self.audiences)):
             if allowed is not None:
                 tests.append((f"{column} IN ({', '.join('?' * len(allowed))})", list(allowed)))
         if self.period:

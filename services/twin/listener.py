@@ -4,12 +4,14 @@ import asyncio
 import json
 import re
 from dataclasses import replace
+from datetime import timedelta
 from itertools import batched
 from typing import Any
 
-from services.core import Clock, Database, DaywardError, Trust, Unavailable, literal
+from services.core import Clock, Database, DaywardError, Trust, Unavailable, instant, literal, shorten
 from services.core.credentials import mask
 from services.core.outbox import Message, Outbox, Urgency
+from services.core.wording import describe_moment
 from services.search.index import Index
 from services.twin.chat import Room, WorkChat, WorkMessage
 from services.twin.drafts import ReplyDrafts
@@ -22,7 +24,8 @@ PAGE = 100
 CLOCK_SKEW_SECONDS = 300
 MAX_NAME_CHARACTERS = 80
 STATE = ["m.room.member", "m.room.name", "m.room.encryption"]
-CONTENT = ["m.room.message", "m.room.redaction"]
+SEND_STATUS = "com.beeper.message_send_status"
+CONTENT = ["m.room.message", "m.room.redaction", SEND_STATUS]
 NOTHING: dict[str, Any] = {"not_types": ["*"]}
 FILTER = {
     "presence": NOTHING,
@@ -35,6 +38,7 @@ FILTER = {
     },
 }
 QUOTED_ORIGINAL = re.compile(r"\A> (?:\* )?<@.*\n(?:>.*\n)*\n")
+NOT_BRIDGED = re.compile(r"your message (?:was not|may not have been) bridged", re.I)
 
 type Event = dict[str, Any]
 
@@ -166,6 +170,8 @@ class WorkChatListener:
         event_id, sender, content = _text(event, "event_id"), _text(event, "sender"), event.get("content")
         relation = _text(content, "m.relates_to", "rel_type")
         related = _text(content, "m.relates_to", "event_id")
+        if event.get("origin_server_ts", 0) >= 1000 * live_from:
+            self._report_undelivered(room, event)
         if event.get("type") == "m.room.redaction":
             original = self._chat.get(_text(event, "redacts") or _text(content, "redacts"))
             return self._rewrite(room, original, "")
@@ -250,6 +256,28 @@ class WorkChatListener:
             self._db.execute(query, json.dumps([self._account, *rules.also_me]))
         self._index.changed("work_chat")
         self._applied = rules
+
+    def _report_undelivered(self, room: Room, event: Event) -> None:
+        """A bridge tells of a failure by a status event, a notice or both. Older notices name no message."""
+        content = event.get("content")
+        if event.get("type") == SEND_STATUS and _text(content, "status").startswith("FAIL"):
+            failed = self._chat.get(_text(content, "m.relates_to", "event_id"))
+            cause = _text(content, "message") or _text(content, "reason")
+        elif _text(content, "msgtype") == "m.notice" and NOT_BRIDGED.search(cause := _body(content)):
+            latest = self._chat.latest(1, "room = ? AND author != 'other'", room.id)
+            named = _replied_to(content)
+            failed = self._chat.get(named) if named else next(iter(latest), None)
+        else:
+            return
+        # What the owner sent by hand is their own app's to report.
+        if failed and failed.room == room.id and failed.author not in ("owner", "other"):
+            sent, sender = describe_moment(instant(failed.at), self._clock), _text(event, "sender")
+            text = (
+                f"⚠️ What I sent in your name to {room.name} {sent} may not have been delivered."
+                f" {sender} reports: {shorten(mask(cause), 200) or 'it failed.'}"
+            )
+            notice = Message(literal(text), trust=Trust.FOREIGN, topic=f"undelivered:{failed.event_id}")
+            self._outbox.put(notice, cooldown=timedelta(days=1))
 
     def _report_encrypted(self, names: list[str]) -> None:
         if names:

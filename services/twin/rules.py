@@ -29,7 +29,7 @@ RoomId = Annotated[str, _like(r"!\S+", '"!abc:example.org"; /work_rooms lists th
 Audience = Annotated[
     str,
     _like(
-        rf"({'|'.join(KNOWLEDGE)}):[^\s,*][^,*]*",
+        rf"(?i:{'|'.join(KNOWLEDGE)}):[^\s,*][^,*]*",
         '"jira:PROJECT", "confluence:SPACE", "gitlab:group/name" or "code:REPO"',
     ),
 ]
