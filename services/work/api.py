@@ -44,6 +44,8 @@ class Api(ABC):
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self.settings, self.clock = settings, clock
         self.root = ""
+        self._gateway = ""
+        """Where requests go, if not to `root`."""
         self.followed: list[str] = []
         self.me: dict[str, Any] = {}
         self._options: dict[str, Any] = {}
@@ -52,12 +54,15 @@ class Api(ABC):
         async with AsyncExitStack() as stack:
             self._client = await stack.enter_async_context(http_client(TIMEOUT_SECONDS, **self._options))
             # Atlassian answers a search with a wrong token as if nothing matched, which would empty our copy.
-            self.me = await self.who_am_i()
+            self.me = await self._sign_in()
             self._opened = stack.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._opened.aclose()
+
+    async def _sign_in(self) -> dict[str, Any]:
+        return await self.who_am_i()
 
     @abstractmethod
     async def who_am_i(self) -> dict[str, Any]: ...
@@ -92,7 +97,9 @@ class Api(ABC):
         doubt = "" if method == "GET" else "It may have been done all the same, so look before trying again."
         with reaching(self.name, self._address_advice, doubt):
             for attempt in range(ATTEMPTS):
-                async with self._client.stream(method, self.root + path, **options) as response:
+                async with self._client.stream(
+                    method, (self._gateway or self.root) + path, **options
+                ) as response:
                     if response.is_success:
                         yield response
                         return
@@ -130,10 +137,6 @@ def _words(value: Any) -> str:
     if isinstance(value, dict | list):
         return " ".join(filter(None, map(_words, value.values() if isinstance(value, dict) else value)))
     return value if isinstance(value, str) else ""
-
-
-def atlassian_login(email: str | None, token: str) -> dict[str, Any]:
-    return {"auth": (email, token)} if email else {"headers": {"Authorization": f"Bearer {token}"}}
 
 
 def describe(title: str, facts: dict[str, Any], *parts: str | None) -> str:

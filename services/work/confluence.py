@@ -11,7 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from config import Settings, listed
 from services.core import Clock, DaywardError
-from services.work.api import Api, RequestRefused, atlassian_login, describe
+from services.work.api import RequestRefused, describe
+from services.work.atlassian import AtlassianApi, atlassian_login
 from services.work.items import WorkEvent, WorkItem
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
@@ -21,7 +22,7 @@ _BLOCKS = {"p", "table", "ul", "ol", "pre", "ac:plain-text-body", *(f"h{level}" 
 _UNSEEN = {"ac:parameter", "ac:task-id", "ac:task-uuid", "ac:placeholder", "ac:adf-attribute"}
 
 
-class Confluence(Api):
+class Confluence(AtlassianApi):
     name = "Confluence"
     token_advice = "Check CONFLUENCE_API_TOKEN and CONFLUENCE_EMAIL."
     rechecks = 200  # Restricting a page, or one above it, makes no new version.

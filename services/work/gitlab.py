@@ -15,10 +15,17 @@ from services.work.items import WorkEvent, WorkItem
 
 PIPELINE_HISTORY = timedelta(days=14)
 LOGS_PER_PIPELINE = 3
-LOG_TAIL_BYTES = 20_000
+LOG_TAIL_BYTES = 200_000
+SCRIPT_TAIL_CHARACTERS = 20_000
 LOG_LINES = 40
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|section_(?:start|end):\d+:\S+")
-# The runner's own last line says only that the job failed.
+# A plus sign after the runner's timestamp continues the line before.
+_TIMESTAMP = re.compile(r"\n?^\d{4}-\S+Z \w\w[OE]\+|^\d{4}-\S+Z \w\w[OE] ", re.M)
+_AFTER_SCRIPT = re.compile(
+    r"^(?:Running after.script|Uploading artifacts|Cleaning up project directory|ERROR: Job failed)", re.M
+)
+_VERDICT = re.compile(r"^ERROR: Job failed.*", re.M)
+# The runner's verdict mostly says only that the job failed.
 _ERROR = re.compile(r"^(?!.*ERROR: Job failed).*(?:error|failed|fatal|exception|panic).*$", re.I | re.M)
 
 
@@ -117,7 +124,8 @@ class GitLab(Api):
             return None
         jobs = [job for job in await self._all(f"{path}/jobs", scope="failed") if not job["allow_failure"]]
         logs = {job["name"]: await self._log(project, job["id"]) for job in jobs[:LOGS_PER_PIPELINE]}
-        errors = _ERROR.findall(next(iter(logs.values()), "")) or [pipeline.get("yaml_errors") or ""]
+        first = next(iter(logs.values()), "")
+        errors = _ERROR.findall(first) or _VERDICT.findall(first) or [pipeline.get("yaml_errors") or ""]
         title, person = f"Pipeline failed in {project} on {pipeline['ref']}", pipeline.get("user")
         facts = {
             "branch": pipeline["ref"],
@@ -145,7 +153,10 @@ class GitLab(Api):
             async with self.stream("GET", f"{_path(project)}/jobs/{job}/trace") as response:
                 async for chunk in response.aiter_bytes():
                     tail = (tail + chunk)[-LOG_TAIL_BYTES:]
-        lines = mask(_TERMINAL_CODES.sub("", tail.decode(errors="replace"))).splitlines()
+        log = _TERMINAL_CODES.sub("", _TIMESTAMP.sub("", tail.decode(errors="replace"))).replace("\r", "\n")
+        # What the runner does after the script has errors of its own, which are not the cause.
+        script = _AFTER_SCRIPT.split(log, maxsplit=1)[0][-SCRIPT_TAIL_CHARACTERS:]
+        lines = mask("\n".join([script, *_VERDICT.findall(log)])).splitlines()
         return "\n".join([line[:500] for line in lines if line.strip()][-LOG_LINES:])
 
     def _is_among(self, people: list[dict[str, Any]] | None) -> bool:

@@ -6,7 +6,8 @@ from typing import Any
 
 from config import Settings
 from services.core import Clock, DaywardError
-from services.work.api import HISTORY, Api, atlassian_login, describe
+from services.work.api import HISTORY, describe
+from services.work.atlassian import AtlassianApi, atlassian_login
 from services.work.configured import jira_projects
 from services.work.items import WorkEvent, WorkItem
 
@@ -14,7 +15,7 @@ FIELDS = "summary,description,status,issuetype,priority,assignee,reporter,labels
 MINE = "assignee = currentUser() AND statusCategory != Done"
 
 
-class Jira(Api):
+class Jira(AtlassianApi):
     name = "Jira"
     token_advice = "Check JIRA_API_TOKEN and, on Jira Cloud, JIRA_EMAIL."
 

@@ -27,6 +27,8 @@ class FakeService(LoopbackServer):
         self._time, self.requests = time_source, []
         self.interfere = lambda request: None
         """May return a response in place of the usual one."""
+        self.gateway = None
+        """For a scoped Atlassian token, the path under which alone it is accepted."""
 
     def describe(self):
         return f"Requests: {self.requests[-10:]}"
@@ -50,8 +52,12 @@ class FakeService(LoopbackServer):
         path = request.raw_path.partition("?")[0]
         self.requests.append(f"{request.method} {path}")
         response = self.interfere(request)
+        if self.gateway and path == "/_edge/tenant_info":
+            response = answer({"cloudId": self.gateway.rpartition("/")[2]})
+        elif self.gateway and not path.startswith(self.gateway):
+            response = web.Response(status=401)
         if response is None:
-            response = await self.route(request, path, request.query)
+            response = await self.route(request, path.removeprefix(self.gateway or ""), request.query)
         self.notify()
         return response
 

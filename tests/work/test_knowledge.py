@@ -325,3 +325,16 @@ async def test_doctor_tries_each_service(worker, jira, gitlab, confluence, repos
         "Files in api: 1",
         "pipeline-failure",
     ]
+
+
+async def test_a_scoped_token_goes_through_the_gateway_and_links_stay_on_the_site(
+    worker, jira, confluence, monkeypatch
+):
+    jira.put("PAY-1", "Refunds")
+    confluence.put("1", "Refunds")
+    for kind, server, key in (("jira", jira, "PAY-1"), ("confluence", confluence, "1")):
+        monkeypatch.setattr("services.work.atlassian.GATEWAY", server.origin)
+        server.gateway = f"/ex/{kind}/cloud-7"
+        await worker.sync(kind)
+        url = worker.app.work_items.get(kind, key)["url"]
+        assert url.startswith(server.origin) and "/ex/" not in url

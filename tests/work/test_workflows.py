@@ -256,3 +256,23 @@ async def test_a_file_that_names_a_merged_tool_is_told_the_new_one(worker, optio
     worker.write_workflow(FILING.replace("create_ticket", f"add_task\n    optional: {optional}"))
     [fault] = (await worker.app.workflow_engine.load()).faults
     assert "add_task is now part of set_reminder, whose arguments are text, when" in fault
+
+
+@pytest.mark.parametrize(
+    ("script", "error"),
+    [("TypeError: total is None", "TypeError: total is None"), ("Waiting", "ERROR: Job failed: timeout")],
+)
+async def test_a_pipelines_error_is_the_scripts_and_not_the_clean_ups(worker, gitlab, script, error):
+    lines = [
+        f"01E {script}",
+        "00O section_end:9:step_script\r\x1b[0K",
+        "00O+section_start:9:upload_artifacts_on_failure\r\x1b[0K",
+        "00O+\x1b[0K\x1b[36;1mUploading artifacts for failed job\x1b[0;m",
+        *["01E ERROR: No files to upload"] * 50,
+        "00O \x1b[31;1mERROR: Job failed: timeout",
+    ]
+    await worker.sync("gitlab")
+    gitlab.put_pipeline(2, "".join(f"2027-01-15T08:30:00.000000Z {line}\n" for line in lines))
+    await worker.sync("gitlab")
+    [notice] = await worker.settle()
+    assert f"unit tests\n{error}\n" in shown(notice)
