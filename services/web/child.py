@@ -4,15 +4,32 @@ from typing import Any
 
 from services.core import Unavailable
 
+REFUSALS = (202, 403, 429)
+"""DuckDuckGo answers 202 when it limits the rate."""
+
 
 def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
+    from ddgs.http_client import HttpClient
 
+    # ddgs reports a refusal as "No results found", so the statuses are noted on their way to it.
+    statuses, send = [], HttpClient.request
+
+    def send_and_note(*arguments: Any, **keywords: Any) -> Any:
+        response = send(*arguments, **keywords)
+        statuses.append(response.status_code)
+        return response
+
+    HttpClient.request = send_and_note  # type: ignore[method-assign]
     try:
         return list(getattr(DDGS(), kind)(query, **options))
     except DDGSException as error:
-        if str(error) == "No results found.":
+        if refused := sum(status in REFUSALS for status in statuses):
+            raise Unavailable(
+                f"Search is blocked: the engines refused {refused} of {len(statuses)} requests. Try again later."
+            ) from None
+        if str(error) == "No results found." and all(status < 500 for status in statuses):
             return []
         raise Unavailable("The search engines do not answer. Try again in a minute.") from None
 

@@ -1,10 +1,12 @@
 import json
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 
 from services.core import DaywardError, Trust, Unavailable
+from services.web.child import ask_engines
 from services.web.market import find_market
 from services.web.search import WebSearch
 from tests.support.fake_model import Reply
@@ -68,6 +70,7 @@ async def test_the_child_tells_no_results_from_no_answer(tmp_path, monkeypatch):
     package = tmp_path / "ddgs"
     package.mkdir()
     (package / "exceptions.py").write_text("class DDGSException(Exception): pass")
+    (package / "http_client.py").write_text("class HttpClient: request = None")
     (package / "__init__.py").write_text(
         """from ddgs.exceptions import DDGSException
 class DDGS:
@@ -82,6 +85,16 @@ class DDGS:
     assert await search.pages("No results found.", "us-en") == []
     with pytest.raises(Unavailable, match="do not answer"):
         await search.pages("Rate limit", "us-en")
+
+
+@pytest.mark.parametrize(
+    ("status", "advice"), [(403, "is blocked"), (429, "is blocked"), (503, "do not answer")]
+)
+def test_a_refusal_that_the_real_library_calls_no_results_is_named(monkeypatch, status, advice):
+    refusal = SimpleNamespace(status_code=status, text="<p>No</p>", content=b"<p>No</p>")
+    monkeypatch.setattr("ddgs.http_client.HttpClient.request", lambda *_, **__: refusal)
+    with pytest.raises(Unavailable, match=advice):
+        ask_engines("text", "weather", {})
 
 
 async def test_code_compares_the_offers_and_drops_those_that_stood_in_no_result(owner, model, site):
