@@ -291,6 +291,10 @@ class Settings(BaseModel):
     checkin_time: Annotated[time, BeforeValidator(_time_of_day)] = _setting(
         "21:00", "When the evening check-in comes, once you have switched it on under /checkin."
     )
+    insights_time: Annotated[time, BeforeValidator(_time_of_day)] | None = _setting(
+        None, "When the statistics look for new findings; by default an hour after the briefing."
+    )
+    insights_days: Annotated[int, Field(ge=60, le=3660)] = _setting(1830, "How many days they analyse.")
     scheduled_reviews: bool = _setting(True, "Whether a review of each week and month is sent and saved.")
     quiet_hours: Annotated[Hours, BeforeValidator(_hours)] = _setting(
         "22:00-07:00", "When notices that you did not ask for are held back, or `off`."

@@ -58,10 +58,11 @@ def insights_job(
                 )
         return Done(f"Findings: {len(nightly.report.findings)}, of which new: {len(news)}.")
 
+    at = settings.insights_time or settings.briefing_time.replace(hour=(settings.briefing_time.hour + 1) % 24)
     return Job(
         "nightly_insights",
         "Nightly insights",
         "Tests your habits against your health and how you feel, and speaks only when something is new.",
-        cron=f"{settings.briefing_time.minute} {(settings.briefing_time.hour + 1) % 24} * * *",
+        cron=f"{at.minute} {at.hour} * * *",
         run=look_for_news,
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import PurePosixPath
+from urllib.parse import quote, urlencode
 
 from assistant.tools.search import search_skill
 from bot.checks import Check
@@ -21,6 +22,11 @@ from services.vault.note import parse_note
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
 WAYS = {"all": "Every line", "newest": "Newest", "oldest": "Oldest"}
+
+
+def _obsidian_link(vault: str, path: str) -> str:
+    """Telegram lets only web addresses be tapped, so this is shown as code, which a tap copies."""
+    return f"obsidian://open?{urlencode({'vault': vault, 'file': path.removesuffix('.md')}, quote_via=quote)}"
 
 
 def setup(core: Core, memory: Memory) -> Feature:
@@ -44,6 +50,7 @@ def setup(core: Core, memory: Memory) -> Feature:
                 break
         parts = [
             f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
+            f"\n`{_obsidian_link(core.vault.root.name, hit.path)}`"
             for number, hit in enumerate(best.values(), 1)
         ] or ["Nothing was found."]
         more = results.more_than(list(best.values()))

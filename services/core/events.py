@@ -1,14 +1,19 @@
 """The local event log: model calls, tool calls, approvals and job runs."""
 
 import json
+import logging
 from typing import Any
 
 from config import Settings
 from services.core.clock import Clock
 from services.core.database import Database
 
+log = logging.getLogger(__name__)
+
 KEPT_EVENTS = 20_000
 MAX_DETAIL_CHARACTERS = 1_000
+LOGGED = ("name", "id", "turn", "model", "tokens", "seconds", "state", "outcome", "failed")
+"""The details that also go to the log file, which may leave the machine: none holds anyone's words."""
 
 
 class EventLog:
@@ -22,6 +27,7 @@ class EventLog:
         }
         query = "INSERT INTO events (at, kind, detail) VALUES (?, ?, ?)"
         self._db.execute(query, self._clock.now().timestamp(), kind, json.dumps(safe))
+        log.info("%s: %s", kind, " ".join(f"{name}={safe[name]}" for name in LOGGED if name in safe))
 
     def prune(self) -> int:
         return self._db.execute(

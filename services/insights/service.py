@@ -49,10 +49,11 @@ class Insights:
         self._renewal: asyncio.Task[NightlyAnalysis | None] | None = None
 
     def tables(self, period: Period | None = None) -> Tables:
-        """By default the latest five years, and further back if the watch's figures ended. Blocking."""
+        """By default the latest INSIGHTS_DAYS, and further back if the watch's figures ended. Blocking."""
         if not period:
-            recent = Period.ending(self._clock.today(), HISTORY_DAYS)
-            first = min(recent.first, self._health.span_of_latest(HISTORY_DAYS).first)
+            days = self._settings.insights_days
+            recent = Period.ending(self._clock.today(), days)
+            first = min(recent.first, self._health.span_of_latest(days).first)
             period = Period(first - _MAX_LAG, recent.last)
         tracked, shown = self._factors.table(period), self._outcomes.shown()
         outcomes = {outcome.metric.name: outcome.metric for outcome in shown}

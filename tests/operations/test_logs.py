@@ -48,3 +48,11 @@ async def test_the_tail_comes_when_the_model_fails(owner, model):
 @pytest.mark.parametrize("typed", ["0", "-5", "many", "5001", "9" * 5000])
 async def test_a_wrong_number_of_lines_gets_advice(owner, typed):
     assert "from 1 to 5000" in shown((await owner.command(f"/get_logs {typed}"))[0])
+
+
+async def test_a_turn_leaves_its_calls_in_the_log_and_none_of_its_words(owner, model, caplog):
+    caplog.set_level("INFO", "services")
+    model.script(Reply(calls=[("log_daily_note", {"note_content": "Saw a pelican."})]), Reply("A pelican!"))
+    await owner.say("Saw a pelican.")
+    assert "tool: name=log_daily_note" in caplog.text and "tokens=" in caplog.text
+    assert "pelican" not in caplog.text
