@@ -39,10 +39,8 @@ class Heartbeat:
         if not (minutes := self._settings.heartbeat_minutes):
             return "off"
         silence = " to ".join(map(str, dict.fromkeys(minutes)))
-        rests = ", resting now" * self._must_rest()
-        return (
-            f"after {silence} minutes of silence{rests}; follow-ups planned: {len(self.coming_follow_ups())}"
-        )
+        rests, planned = ", resting now" * self._must_rest(), len(self.coming_follow_ups())
+        return f"after {silence} minutes of silence{rests}; follow-ups planned: {planned}"
 
     def restart_silence(self) -> None:
         self._owes_start = False

@@ -190,7 +190,7 @@ class Insights:
         edits = self._factors.edits
         edited = edits.merges(), sorted(edits.hidden()), edits.corrections()
         signs = self._settings.private_folders, edited, self._health.checksum_before(day - _SETTLED_AFTER)
-        return zlib.crc32(repr(signs).encode())
+        return zlib.crc32(repr((signs, self._settings.insights_days)).encode())
 
 
 def _basis(tables: Tables, today: date) -> int:

@@ -27,7 +27,7 @@ def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str
     except DDGSException as error:
         if refused := sum(status in REFUSALS for status in statuses):
             raise Unavailable(
-                f"Search is blocked: the engines refused {refused} of {len(statuses)} requests. Try again later."
+                f"Search is blocked: {refused} of {len(statuses)} requests were refused. Try again later."
             ) from None
         if str(error) == "No results found." and all(status < 500 for status in statuses):
             return []
