@@ -7,12 +7,14 @@ owner's voice from this room and from rooms that lend theirs.
 import asyncio
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from services.core import shorten
 from services.core.corpus import Hit
 from services.search.index import Index
 from services.twin.chat import OWN_WORDS, WorkChat, WorkMessage
 from services.twin.rules import KNOWLEDGE, Rules
+from services.twin.style_examples import read_style_examples
 
 EXAMPLES, SOURCES, EARLIER = 6, 5, 8
 MAX_LINE_CHARACTERS = 600
@@ -48,17 +50,19 @@ class Context:
 
 
 async def gather(
-    chat: WorkChat, index: Index, rules: Rules, first: WorkMessage, text: str, intent: str
+    chat: WorkChat, index: Index, rules: Rules, home: Path, first: WorkMessage, text: str, intent: str
 ) -> Context:
     async def sources() -> list[Hit]:
         kinds, shared = KINDS_BY_INTENT.get(intent), rules.room(first.room).share
         return await index.search(text, SOURCES, kinds=kinds, audiences=shared) if kinds and shared else []
 
-    examples, hits = await asyncio.gather(_examples(chat, index, rules, first.room, text), sources())
+    examples, hits = await asyncio.gather(_examples(chat, index, rules, home, first.room, text), sources())
     return Context(examples, hits, _earlier(chat, first, intent))
 
 
-async def _examples(chat: WorkChat, index: Index, rules: Rules, room_id: str, text: str) -> list[str]:
+async def _examples(
+    chat: WorkChat, index: Index, rules: Rules, home: Path, room_id: str, text: str
+) -> list[str]:
     rooms = [room_id, *(other for other, room in rules.rooms.items() if room.lend_voice and not room.ignore)]
     voices = [f"voice:{room}" for room in rooms]
     hits = await index.search(text, EXAMPLES, kinds=["work_chat"], audiences=voices)
@@ -71,10 +75,10 @@ async def _examples(chat: WorkChat, index: Index, rules: Rules, room_id: str, te
         for room in rooms
         for said in chat.latest(EXAMPLES, f"room = ? AND {own}", room, *OWN_WORDS)[::-1]
     ]
-    texts = dict.fromkeys(
-        shorten(said.text, MAX_LINE_CHARACTERS) for said in edits + similar + recent if said.text
-    )
-    return list(texts)[:EXAMPLES]
+    texts = [said.text for said in edits + similar + recent]
+    if len(set(texts)) < EXAMPLES:
+        texts += await asyncio.to_thread(read_style_examples, home, rooms, EXAMPLES)
+    return list(dict.fromkeys(shorten(text, MAX_LINE_CHARACTERS) for text in texts if text))[:EXAMPLES]
 
 
 def _earlier(chat: WorkChat, first: WorkMessage, intent: str) -> list[WorkMessage]:

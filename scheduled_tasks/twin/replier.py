@@ -153,7 +153,8 @@ class Replier:
     async def _write(
         self, turn: Turn, draft: ReplyDraft, first: WorkMessage, situation: ReplySituation, rules: Rules
     ) -> ReplyDraft:
-        context = await gather(self._chat, self._index, rules, first, draft.message, situation.reading.intent)
+        home, intent = self._settings.dayward_home, situation.reading.intent
+        context = await gather(self._chat, self._index, rules, home, first, draft.message, intent)
         written = await self._ask(
             REPLY, turn, context.prompt(rules.persona, draft.sender, draft.message), WrittenReply
         )

@@ -149,3 +149,17 @@ async def test_credentials_in_work_chat_are_not_stored_and_reach_no_prompt(offic
     await office.settle()
     assert "password=[secret]" in str(office.prompts())
     assert "7777777" not in str([office.prompts(), office.app.work_chat.latest(10, "room = ?", room)])
+
+
+async def test_openkhangs_style_examples_serve_their_own_room_unless_it_lends_its_voice(office):
+    room, file = await office.room(), office.rules_path.with_name("style_examples.jsonl")
+    examples = {room: "sure thing", "!lender:work.test": "on it", "!private:work.test": "SECRET"}
+    lines = [json.dumps({"body": body, "room_id": key, "room_name": ""}) for key, body in examples.items()]
+    file.write_text("\n".join(lines) + "\n")
+    office.rules(rooms={"!lender:work.test": {"lend_voice": True}})
+    office.ana.say(room, "Where is the runbook?")
+    await office.settle()
+    assert office.prompts()[0]["voice_examples"] == ["glad to be here :)", "sure thing", "on it"]
+    file.write_text("sure thing")
+    office.ana.say(room, "And the key?")
+    assert "style_examples.jsonl, line 1" in shown((await office.settle())[0])
