@@ -17,7 +17,7 @@ OWN_FILES = [
     *("bot/features/{}", "assistant/tools/{}", "scheduled_tasks/{}", "services/{}", "tests/{}"),
     *("benchmarks/{}", "assistant/prompts/{}_*", "docs/*{}.md"),
 ]
-FURTHER_FILES = {"twin": ["services/workflows/shipped/chat-to-jira.yaml"]}
+FURTHER_FILES = {"twin": ["services/workflows/shipped/chat-to-jira.yaml", "docs/from-openkhang.md"]}
 SETTINGS = {"twin": "The work twin"}
 """The heading of its group in config.py."""
 FEATURES = ["garden", "stickers", "twin"]

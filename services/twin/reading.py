@@ -56,9 +56,11 @@ def read_by_rules(text: str, deadline_words: Sequence[str]) -> MessageReading:
     if is_greeting(text):
         return MessageReading(intent="social")
     priority: Literal["normal", "high"] = "high" if _URGENT.search(text) else "normal"
+    is_question = _QUESTION.search(text)
     # Whoever reports a fault wants it mended, though they may not ask.
-    is_request = _REQUEST.search(text) or (_FAULT.search(text) and not _MENDED.search(text))
-    if not (is_request or _QUESTION.search(text)):
+    reports_fault = _FAULT.search(text) and not (is_question or _MENDED.search(text))
+    is_request = _REQUEST.search(text) or reports_fault
+    if not (is_request or is_question):
         return MessageReading(intent="fyi", expects_reply=False, priority=priority)
     return MessageReading(
         intent="request" if is_request else "question",
