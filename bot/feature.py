@@ -51,7 +51,7 @@ class Feature:
     purpose: Purpose = Purpose.OTHER
     """Where /help lists its commands."""
     welcome: Sequence[WelcomeStep] = ()
-    status: Callable[[], dict[str, str]] = dict
+    status_lines: Callable[[], dict[str, str]] = dict
     """Its lines in /status: plain text, by label."""
     jobs: Sequence[Job | Daemon] = ()
     read_jobs: Callable[[], Sequence[Job]] = tuple

@@ -41,7 +41,7 @@ class CompanionFeature(Feature):
                 core.history,
                 alerts,
             ).jobs(),
-            status=lambda: {"Heartbeat": self.heartbeat.describe()},
+            status_lines=lambda: {"Heartbeat": self.heartbeat.describe()},
             prompt=[companion.prompt_lines],
             pause=self.timeout.current,
             checks=[Check("Persona", in_thread(core.personas.check))],

@@ -91,7 +91,7 @@ class RemindersFeature(Feature):
             ).jobs(),
             context=[reminders_context(self.reminders, core.clock)],
             briefing=[self.due_today],
-            status=lambda: {"Reminders": self.describe_coming()},
+            status_lines=lambda: {"Reminders": self.describe_coming()},
             after_clock_jump=[self.reminders.after_clock_jump],
         )
 

@@ -61,7 +61,7 @@ class OperationsFeature(Feature):
     def __init__(self, core: Core, health: HealthHistory) -> None:
         self.scheduler, self.clock, self.settings = core.scheduler, core.clock, core.settings
         self.started_at, self.usage, self.health = core.started_at, core.usage, health
-        self.outages, self.features_status = core.outages, core.each(lambda it: it.status().items())
+        self.outages, self.features_status = core.outages, core.each(lambda it: it.status_lines().items())
         self.env_file = EnvFile(core.settings, configured_endpoints)
         self.restarter, self.reveals = core.restarter, Reveals()
         updater = Updater(CHECKOUT, core.settings, core.db, self.env_file)
