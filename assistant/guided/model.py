@@ -101,11 +101,7 @@ class GuidedModel(TurnModel):
         picked = [menu[pick].tool for key in ("kind", "second") if (pick := answer.get(key)) in allowed]
         if FETCH_TOOL in tools and ADDRESS.search(situation.message):
             picked = [FETCH_TOOL if name == "web_search" else name for name in picked]
-        if (
-            QUERY_TOOL in tools
-            and answer.get("kind") == "my_figures"
-            and asks_for_a_calculation(situation.message)
-        ):
+        if QUERY_TOOL in tools and asks_for_a_calculation(situation.message, answer.get("kind")):
             picked[:1] = [QUERY_TOOL]
         kinds = [tools[name].skill if name in tools else None for name in picked]
         if len(set(picked)) > len(set(kinds)):

@@ -58,12 +58,16 @@ _ON_SOME_DAYS = re.compile(
 _LAST = re.compile(r"\b(?:(?:first|last|latest|most recent) (\d+)|most recent|last time)\b")
 _OF_WHICH = r"\b(?:for|of|during|over|in|on|per|last|first) (?:(?:my|the|all|an?|last|first|\d+) )*"
 _EXERCISE = re.compile(r"\b(?:work(?:ed)? ?outs?|exercis\w+|train\w*|sports?|ran|rode|swam|cycl\w+)\b")
+_CHART = re.compile(r"\b(?:chart|graph|plot|draw)\b")
+_CONDITION_START = re.compile(r" (?:when|where|with|if|after|on) ")
 _DAY_BEFORE = re.compile(r"\b(?:after|before|previous|following|next)\b")
 
 
-def asks_for_a_calculation(message: str) -> bool:
+def asks_for_a_calculation(message: str, picked: object) -> bool:
+    """Although the model took it for a look at some days, or for a chart that the message does not name."""
     said = message.casefold()
-    return bool(_found(_CALCULATIONS, said) or re.search(r"\bhow (?:many|often|far)\b", said))
+    is_mistaken = picked == "my_figures" or (picked == "chart" and not _CHART.search(said))
+    return is_mistaken and bool(_found(_CALCULATIONS, said) or re.search(r"\bhow (?:many|often|far)\b", said))
 
 
 def _found(patterns: dict[str, str], said: str, before: str = r"\b") -> list[str]:
@@ -182,7 +186,7 @@ class QueryForm:
             is_of_days = filled.only_if.measure not in form.WORKOUT_MEASURES
             filled.measure = form.DAY_COUNT if is_of_days else filled.measure
         sql, reading = form.as_sql(filled, period, self.tables)
-        wants_chart = filled.per and re.search(r"\b(?:chart|graph|plot|draw)\b", said)
+        wants_chart = filled.per and _CHART.search(said)
         chart = {"chart": "lines" if filled.per in ("day", "week") else "bars"} if wants_chart else {}
         return {"sql": sql} | chart, reading
 
@@ -201,6 +205,10 @@ class QueryForm:
             rf"{_OF_WHICH}{self._workout_pattern(said)}\w*\b(?! days)", _ON_SOME_DAYS.split(said)[0]
         ):
             measures = [name for name in measures if name in form.WORKOUT_MEASURES]
+        # A small model takes "REM sleep percent" for another stage's, even when it is named in full.
+        subject = _CONDITION_START.split(said)[0]
+        if named := [name for name in measures if " " in name and f" {name.casefold()}" in subject]:
+            return [name for name in named if not any(name in other for other in set(named) - {name})]
         is_calculated = measures and _found(_CALCULATIONS, said) and "number of" not in said
         return measures if is_calculated else [*measures, *COUNTS]
 

@@ -1,12 +1,12 @@
 """query_life in a chat: the prompt, the result and its buttons, and the form for small models."""
 
 import json
-from datetime import date
+from datetime import date, timedelta
 
 import jsonschema
 import pytest
 
-from assistant.guided.query_form import QueryForm, period_of
+from assistant.guided.query_form import QueryForm, asks_for_a_calculation, period_of
 from benchmarks import life_questions, phia
 from services.core import Period, Trust
 from services.health.history import Origin
@@ -167,3 +167,20 @@ def test_the_benchmarks_judges_take_no_footer_for_an_answer():
     assert life_questions.judge(
         case | {"dates": [date(2025, 10, 2)], "numbers": [7.5]}, "7h 30m on October 2"
     )
+
+
+async def test_a_measure_that_is_named_in_full_is_the_only_choice(life):
+    shares = {"rem_sleep_percent": 20, "light_sleep_percent": 55, "sleep_percent": 90}
+    life.app.health.save(Origin.TABLE, {}, {TODAY - timedelta(days=1): shares})
+    form = QueryForm(await life.app.life_context.outline())
+
+    def choices(question):
+        return form.schema(question)["properties"]["measure"]["enum"]
+
+    assert choices("What was my lowest REM sleep percent?") == ["rem sleep percent"]
+    assert HRV in choices("What is my average HRV when my REM sleep percent is over 20?")
+
+
+def test_a_calculation_is_no_chart_unless_one_is_asked_for():
+    assert asks_for_a_calculation("What is the standard deviation of my steps?", "chart")
+    assert not asks_for_a_calculation("Plot my average steps", "chart")
