@@ -144,6 +144,7 @@ async def test_cards_undo_and_recovery_do_what_they_did(old, tmp_path, driven_ti
     ]
     assert app.db.get_state("canvas")[0] == ["red"] * 16
 
+    await owner.command("/remind tomorrow 9:00 dentist")
     for card in cards:
         await app.gate.approve(card)
     assert not app.memory.facts(for_model=False) and app.reminders.get(1).state == "deleted"
