@@ -88,7 +88,7 @@ async def test_processes_share_one_server_that_needs_its_key(owner, local):
     [
         ({"LLM_GGUF": "{}/absent.gguf"}, "LLM_GGUF names"),
         ({"LLM_GGUF_PROJECTOR": "{}/absent.gguf"}, "LLM_GGUF_PROJECTOR names"),
-        ({"LLM_GGUF": "{}/page.gguf"}, "invalid magic"),
+        ({"LLM_GGUF": "{}/page.gguf"}, "stopped as it started"),  # Its log may be cut short.
         ({"LLM_GGUF_PROJECTOR": "{}/page.gguf"}, "stopped as it started"),
         ({"LLAMA_SERVER_ARGS": "--no-such-option"}, "--no-such-option"),
     ],
