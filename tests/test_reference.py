@@ -95,8 +95,9 @@ def test_the_generated_file_is_current(name):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    pages = {"garden": "garden.md", "stickers": "stickers.md", "twin": "work-twin.md"}
-    broken, deleted = [], {page for feature, page in pages.items() if not has(feature)}
+    pages = {"garden.md": "garden", "stickers.md": "stickers", "work-twin.md": "twin"}
+    pages["from-openkhang.md"] = "twin"
+    broken, deleted = [], {page for page, feature in pages.items() if not has(feature)}
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\(([\w/.-]+\.(?:md|png))(?:#([\w-]+))?\)", page.read_text()):
             if (target := page.parent / path).name in deleted:
