@@ -11,25 +11,24 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from services.core import DaywardError, Period
+from services.core.day_words import COUNTING, MONTHS
 from services.core.days import Look, later_by, read_period
 from services.core.table import Outline
-from services.core.wording import month_name
 from services.query import form
 from services.query.form import ANY_WORKOUT, COUNTS, QuestionForm
 
 ALL_TIME = "all time"
-_MONTHS = [month_name(date(2001, month, 1)).lower() for month in range(1, 13)]
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_NUMBER_WORDS = (*COUNTING[1:], "twelve")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?:\.\d+)?")
 _PERIOD = re.compile(
     r"\b(?:(?:last|past|previous) (?P<count>\d{1,4}) (?P<span>day|night|week|month|year)s?"
     r"|past (?P<one>week|month|year)|today|yesterday|last night|(?:this|last) (?:week|month|year)"
-    rf"|(?:since )?(?:(?<!\d )(?:{'|'.join(_MONTHS)})(?: 20\d\d)?(?! i\b| \d\d?\b)"
+    rf"|(?:since )?(?:(?<!\d )(?:{'|'.join(MONTHS)})(?: 20\d\d)?(?! i\b| \d\d?\b)"
     r"|(?<=in )20\d\d|(?<=since )20\d\d))\b"
 )
 _IS_ENGLISH = re.compile(r"\b(?:what|how|when|which|my|the|did)\b")
 _OTHER_TIME = re.compile(
-    r"\b(?:ago|since|between|until|lately|recently|tonight|morning|\w{3,6}day)\b|\d-\d|" + "|".join(_MONTHS)
+    r"\b(?:ago|since|between|until|lately|recently|tonight|morning|\w{3,6}day)\b|\d-\d|" + "|".join(MONTHS)
 )
 _COMPARISONS = {
     "at least": r"(?:at least|(?:more|greater) than or equal to|no (?:less|fewer) than) #"
@@ -103,7 +102,7 @@ def _period_schema(said: str) -> dict[str, Any]:
     if named or (_IS_ENGLISH.search(said) and not _OTHER_TIME.search(said)):
         return _one_of(named or [ALL_TIME])
     day = "20[0-9][0-9]-[01][0-9]-[0-3][0-9]"
-    ways = [ALL_TIME, "today", "yesterday", *_MONTHS, "(this|last) (week|month|year)", f"{day}( to {day})?"]
+    ways = [ALL_TIME, "today", "yesterday", *MONTHS, "(this|last) (week|month|year)", f"{day}( to {day})?"]
     ways += ["last [1-9][0-9]{0,2} (days|weeks|months|years)", "[0-9]{1,3} days ago"]
     ways.append("last (Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
     return {"type": "string", "pattern": f"^({'|'.join(ways)})$"}
@@ -123,9 +122,9 @@ def period_of(words: str, today: date) -> Period | None:
     if words.isdigit():
         return Period(date(int(words), 1, 1), date(int(words), 12, 31))
     name, _, year = words.partition(" ")
-    if name not in _MONTHS:
+    if name not in MONTHS:
         return read_period(words, today, Look.BACK)
-    month = _MONTHS.index(name) + 1
+    month = MONTHS.index(name) + 1
     first = date(int(year or today.year - (month > today.month)), month, 1)
     return Period(first, later_by("1 month", first) - timedelta(days=1))
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel
 
 from services.core import Clock, Database, Period
+from services.core.day_words import COUNTING
 from services.core.factor_source import Mark, Record, factor_name
 from services.factors.diary import Diary
 from services.factors.feelings import Felt
@@ -26,7 +27,7 @@ Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "satur
 
 
 Severity = Literal["mild", "moderate", "severe"]
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_NUMBER_WORDS = ("zero", *COUNTING[:10])
 
 
 class ReadFor(IntEnum):
