@@ -40,3 +40,5 @@ class DashboardPart:
     """For the navigation: each page's name, and its icon as an SVG path."""
     inserts: Sequence[Insert] = ()
     cards: Sequence[CardKind] = ()
+    static: Path | None = None
+    """A folder in the feature's package. Every page loads its .css and .js files, after the dashboard's."""

@@ -1,4 +1,8 @@
 import os
+import re
+import shutil
+import subprocess
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -65,3 +69,21 @@ def owner(tmp_path, driven_time, model):
 def installation(tmp_path, telegram, model):
     with Installation(tmp_path, telegram, model) as installed:
         yield installed
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    """The address of the run's one browser. Each test has its own event loop, so it connects anew."""
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    profile = tmp_path_factory.mktemp("chromium")
+    flags = ["--headless", "--remote-debugging-port=0", f"--user-data-dir={profile}", "--no-startup-window"]
+    flags += ["--disable-background-networking", "--disable-component-update", "--use-mock-keychain"]
+    flags += ["--hide-scrollbars", "--disable-dev-shm-usage", "--disable-back-forward-cache"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    with (profile / "log").open("w") as log, subprocess.Popen([program, *flags], stderr=log) as browser:
+        while not (found := re.search(r"listening on (ws://\S+)\n", (profile / "log").read_text())):
+            assert browser.poll() is None, (profile / "log").read_text()
+            time.sleep(0.02)
+        yield found[1]
+        browser.terminate()

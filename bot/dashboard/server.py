@@ -72,6 +72,8 @@ def _web_app(site: Site) -> Guard:
     for part in site.parts:
         for router in part.routers:
             web.include_router(router)
+    for address, folder in site.static_folders.items():
+        web.mount(address, StaticFiles(directory=folder))
     web.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     return Guard(web, site.keys, site.port, lambda: _locked_out(site))
 

@@ -19,6 +19,12 @@ class Site:
         self.chat, self.keys = Chat(app), Keys(app.db, app.clock)
         self.view = View(app.settings, app.clock, [part.templates for part in parts])
         self.card_kinds = {kind.name: kind for part in parts for kind in part.cards}
+        self.static_folders = {f"/static/{it.static.parent.name}": it.static for it in parts if it.static}
+        self._static_files = [
+            f"{address}/{file.name}"
+            for address, folder in self.static_folders.items()
+            for file in sorted(folder.iterdir())
+        ]
         self.closing = False
 
     def page(self, name: str, /, **values: Any) -> HTMLResponse:
@@ -26,6 +32,7 @@ class Site:
         values |= {
             "page": name,
             "links": [link for part in self.parts for link in part.links.items()],
+            "static_files": self._static_files,
             "waiting_count": len(self.waiting()),
             "inserts": Markup("".join(self.view.render(it.template, **it.values()) for it in inserts)),
         }

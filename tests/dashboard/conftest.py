@@ -1,8 +1,6 @@
 import asyncio
 import json
-import os
 import re
-import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -87,22 +85,35 @@ async def loans(owner, tmp_path):
 
 
 @pytest.fixture
-async def page():
-    """Fails the test on a script error, a breach of the content policy, or a request to another host."""
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
+async def open_page(chromium):
+    """Opens a page in a browser context of its own, with Playwright's options.
+
+    Fails the test on a script error, a breach of the content policy, or a request to another host.
+    """
     from playwright.async_api import async_playwright, expect
 
     expect.set_options(timeout=30_000)
     faults = []
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=chromium, chromium_sandbox=os.geteuid() != 0
-        )
-        page = await browser.new_page()
+
+    async def opened(**options):
+        page = await (await browser.new_context(**options)).new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
         page.on("request", lambda it: it.url.startswith("http://127.0.0.1:") or faults.append(it.url))
-        yield page
-        await browser.close()
+        return page
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.connect_over_cdp(chromium)
+        yield opened
+        await browser.close()  # Only this test's contexts.
     assert not faults
+
+
+@pytest.fixture
+async def page(open_page):
+    return await open_page()
+
+
+@pytest.fixture
+async def phone(open_page):
+    return await open_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)

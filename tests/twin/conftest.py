@@ -2,7 +2,7 @@ import pytest
 
 from services.core import Unavailable
 from services.twin import matrix
-from tests.dashboard.conftest import loans, page, served  # noqa: F401
+from tests.dashboard.conftest import loans, open_page, page, phone, served  # noqa: F401
 from tests.twin.office import Office
 from tests.twin.synapse import running_synapse
 
