@@ -14,8 +14,8 @@ from services.core.outbox import Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.search.index import Index
 from services.search.model import uses_model
-from services.vault.files import Vault, nfc
-from services.vault.view import is_note
+from services.vault.files import Vault
+from services.vault.names import is_note, nfc
 
 log = logging.getLogger(__name__)
 

@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 from services.core import Clock, Database, DaywardError, Trust
 from services.documents.store import ORIGINAL, Attachment, Attachments
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, nfc
+from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 from services.vault.markup import FOREIGN_LABEL, inert
-from services.vault.view import VaultView, is_note
+from services.vault.names import is_note, nfc
+from services.vault.view import VaultView
 
 DEFAULT_FOLDER = "Attachments"
 

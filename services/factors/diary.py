@@ -11,7 +11,8 @@ from services.core.kept import Kept
 from services.factors.page import Page, read_page
 from services.factors.service import MIN_DATE
 from services.vault.daily_notes import DailyNotes, Note
-from services.vault.files import Vault, nfc
+from services.vault.files import Vault
+from services.vault.names import nfc
 from services.vault.note import parse_note
 
 type Tagged = dict[date, list[tuple[str, str]]]

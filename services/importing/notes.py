@@ -14,7 +14,8 @@ from services.importing.format import ImportRun
 from services.importing.ledger import Ledger
 from services.vault import splice
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, require_extendable
+from services.vault.encoding import require_extendable
+from services.vault.files import Vault
 from services.vault.git import VaultGit, remember_for_commit
 from services.vault.markup import entry_text, open_fence, tidy_tags, tidy_text
 from services.vault.note import parse_note

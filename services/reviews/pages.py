@@ -9,7 +9,8 @@ from services.core.day_words import WEEKDAYS
 from services.reviews.periods import ReviewPeriod
 from services.reviews.review import STORY_TITLE, Review
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, require_utf8
+from services.vault.encoding import require_utf8
+from services.vault.files import Vault
 from services.vault.git import remember_for_commit
 from services.vault.layout import DailyNoteLayout, periodic_layout, read_template
 from services.vault.moment import format_moment

@@ -14,7 +14,8 @@ from services.tasks.task import Task
 from services.vault.corpus import MAX_NOTE_BYTES
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import SETTLED_NS, Vault
-from services.vault.view import VaultView, is_note
+from services.vault.names import is_note
+from services.vault.view import VaultView
 
 _RANK = {"high": 0, "normal": 1, "low": 2}
 

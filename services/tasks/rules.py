@@ -12,9 +12,9 @@ from services.core import DaywardError, Trust
 from services.tasks.boxes import Box, boxes_in
 from services.tasks.task import DONE, OPEN, Task, read_words
 from services.vault.corpus import exclusions
-from services.vault.files import folded
 from services.vault.layout import TEMPLATER, optional_settings, plugin_settings
 from services.vault.markup import FOREIGN_LABEL
+from services.vault.names import folded
 from services.vault.note import parse_note
 from services.vault.view import VaultView
 

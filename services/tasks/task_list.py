@@ -10,7 +10,8 @@ from services.tasks.task import Spot, Task
 from services.tasks.task_note import TaskNote
 from services.vault.changes import Changes, FileStep
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, require_extendable
+from services.vault.encoding import require_extendable
+from services.vault.files import Vault
 
 
 class FoundTasks(NamedTuple):

@@ -13,8 +13,9 @@ import regex  # type: ignore[import-untyped]
 from services.core import Unavailable
 from services.core.corpus import Corpus, Document, LazyDocument
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, nfc
+from services.vault.files import Vault
 from services.vault.layout import MEMORY_FILE
+from services.vault.names import nfc
 from services.vault.note_details import describe_note
 from services.vault.view import VaultView
 

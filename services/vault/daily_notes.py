@@ -9,7 +9,8 @@ from datetime import date, datetime, time
 from functools import cache
 
 from services.core import Clock, Database, DaywardError, Trust, Unavailable, counted
-from services.vault.files import Vault, folded, require_utf8
+from services.vault.encoding import require_utf8
+from services.vault.files import Vault
 from services.vault.filing import FilingRules, Listing
 from services.vault.git import remember_for_commit
 from services.vault.journal import Journal, JournalEntry
@@ -17,6 +18,7 @@ from services.vault.languages import Languages
 from services.vault.layout import DailyNoteLayout, read_layout, read_template
 from services.vault.markup import FOREIGN_LABEL, entry_text, inert
 from services.vault.moment import ENGLISH, has_names
+from services.vault.names import folded
 from services.vault.properties import Value, property_keys, with_property
 from services.vault.splice import as_bytes, as_text, line_ending
 

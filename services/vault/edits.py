@@ -6,13 +6,14 @@ from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust
 from services.vault.changes import FileStep
-from services.vault.files import require_extendable
+from services.vault.encoding import require_extendable
 from services.vault.links import Link, Targets, is_canvas, links_in, relinked_canvas
 from services.vault.markup import FOREIGN_LABEL, inert, tidy_text
+from services.vault.names import is_note
 from services.vault.note import parse_note
 from services.vault.properties import Value, with_property
 from services.vault.splice import as_bytes, as_text, line_ending
-from services.vault.view import VaultView, is_note
+from services.vault.view import VaultView
 
 _UNLINKABLE = re.compile(r'[\0-\x1f\\:*?"<>|#^\[\]`]|%%')
 _NOT_YOURS = (

@@ -1,37 +1,31 @@
 """Access to the vault's files: confined to it, and never mistaking "cannot be read" for "not there"."""
 
-import codecs
 import errno
-import math
 import os
 import re
 import stat
 import time
-import unicodedata
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache, lru_cache, partial
+from functools import partial
 from hashlib import sha256
-from itertools import combinations
 from pathlib import Path
 
 from config import Settings
 from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
 from services.vault import icloud
-from services.vault.review_block import without_reviews
+from services.vault.encoding import decoded
+from services.vault.names import folded, listed_name, nfc, own_name, spelt_on_disk
+from services.vault.privacy import PrivateFolders
 
-_STUB = re.compile(r"\A\.(.+)\.icloud\Z")
 _STRAY = re.compile(
     r"(?i)\.(?!git\Z|.+\.icloud\Z).*|lost\+found|thumbs\.db|desktop\.ini|\$recycle\.bin|@eadir"
     r"|system volume information"
 )
 """What systems and editors leave in any folder, also in a mount point without its disk."""
-_WEEKLY_PAGE = re.compile(r"\d{4}-W\d\d_memory\.md")
 SETTLED_NS = 2 * 10**9
 """A time stamp may be this coarse, so a newer one does not show that nothing has changed since."""
-_SOURCES_LABEL = "**Sources:**"
-"""On a weekly page of release 0.1 or mnemosyne-core, before the links to the notes that it sums up."""
 
 
 class Evicted(Unavailable):
@@ -42,36 +36,6 @@ class Evicted(Unavailable):
             f"{relative} is in iCloud only, and has not come down yet. "
             "In Finder, choose Keep Downloaded for the vault."
         )
-
-
-def nfc(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
-def folded(name: str) -> str:
-    return nfc(nfc(name).casefold())
-
-
-def _own_name(name: str) -> str:
-    """That of the evicted file, for iCloud's stub."""
-    return _STUB.sub(r"\1", name) if name[0] == "." else name
-
-
-def listed_name(entry: os.DirEntry[str]) -> str:
-    """In NFC, and an evicted file's own. Empty for what is hidden, and for a symbolic link."""
-    name = _STUB.sub(r"\1", entry.name) if entry.name[0] == "." and not entry.is_dir() else entry.name
-    return "" if name[0] == "." or entry.is_symlink() else nfc(name)
-
-
-@lru_cache(maxsize=8192)
-def _as_set(name: str) -> str:
-    """The name as PRIVATE_FOLDERS would hold it, which drops the spaces around commas."""
-    return re.sub(r"\s*,[\s,]*", ",", folded(name))
-
-
-def _prefix(path: str | Path) -> str:
-    """A form of the path that starts with the same form of each of its folders."""
-    return _as_set(os.path.normpath(path)).rstrip("/") + "/"
 
 
 @contextmanager
@@ -137,7 +101,9 @@ class Vault:
         root = self.reach()
         if "\0" not in relative and not {"..", ".git"} & set(folded(relative).split("/")):
             with _explained(relative, "opened"):
-                path = os.path.realpath(root / relative if relative.isascii() else _find(root, relative, nfc))
+                path = os.path.realpath(
+                    root / relative if relative.isascii() else spelt_on_disk(root, relative, nfc)
+                )
             if f"{path}/".startswith(f"{root}/"):
                 return Path(path)
         raise DaywardError(f"{relative!r} is not a place inside the vault.")
@@ -152,11 +118,11 @@ class Vault:
 
     def read_text(self, relative: str) -> str | None:
         """Never to be written back: it leaves out saved reviews."""
-        return _decoded(self.read(relative), relative)
+        return decoded(self.read(relative), relative)
 
     def read_listed(self, file: str, relative: str) -> str | None:
         """A quicker `read_text` for a file that was found in the vault and is no link."""
-        return _decoded(_read(Path(file), relative), relative)
+        return decoded(_read(Path(file), relative), relative)
 
     def readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
         """A quicker `read_text` for each name in the folder, in NFC, evicted files included."""
@@ -169,7 +135,7 @@ class Vault:
 
         path = self.resolve(folder)
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
-            named = {nfc(_own_name(entry.name)): entry for entry in list(os.scandir(path))}
+            named = {nfc(own_name(entry.name)): entry for entry in list(os.scandir(path))}
             return {name: partial(read, entry, name) for name, entry in named.items()}
         return {}
 
@@ -196,7 +162,7 @@ class Vault:
         for place, prefix, is_linked in folders:
             with _explained(prefix or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
                 for entry in list(os.scandir(place)):
-                    name = _own_name(entry.name)
+                    name = own_name(entry.name)
                     if name.endswith(".md"):
                         try:
                             status = entry.stat()
@@ -256,69 +222,13 @@ class Vault:
         return self.privacy_test()(relative_path)
 
     def privacy_test(self) -> Callable[[str | Path], bool]:
-        """`is_private` for many paths in a row. When it cannot tell, a path is private."""
-        if not self.settings.private_folders:
-            return lambda relative: False
-        try:
-            root, folders = self.reach(), self._private_folders()
-        except (Unavailable, OSError):
-            return lambda relative: True
-        prefixes = tuple(_prefix(form) for folder in folders for form in (folder, os.path.realpath(folder)))
-
-        @cache
-        def locate(folder: str) -> tuple[str, str]:
-            path = _find(root, folder, nfc)
-            return str(path), os.path.realpath(path)
-
-        def is_private(relative: str | Path) -> bool:
-            try:
-                folder, name = os.path.split(relative)
-                forms = [f"{form}/{name}" for form in locate(folder)]
-                if not name.isascii() or os.path.islink(forms[1]):  # noqa: PTH114 - runs for every note
-                    forms.append(os.path.realpath(_find(root, str(relative), nfc)))
-                if any(_prefix(form).startswith(prefixes) for form in forms):
-                    return True
-                return bool(_WEEKLY_PAGE.fullmatch(name)) and any(
-                    is_private(source) or was_moved(source, math.inf) for source in self._sources(relative)
-                )
-            except (OSError, ValueError, DaywardError):
-                return True
-
-        was_moved = self.moved_to_private_test()
-        return is_private
+        return PrivateFolders(self).test()
 
     def moved_to_private_test(self) -> Callable[[str, float], bool]:
-        """Whether a file may have left its path for a private folder since a time of the system's clock.
+        return PrivateFolders(self).moved_test()
 
-        It may if it is gone, and a private file has its name or, as after a renaming, has changed since.
-        """
-
-        @cache
-        def private_files() -> tuple[set[str], float]:
-            names, changed = set(), 0.0
-            for folder in self._private_folders():
-                for place, _, files in folder.walk():
-                    names |= {folded(_STUB.sub(r"\1", name)) for name in files}
-                    changed = max([changed, *((place / name).lstat().st_ctime for name in files)])
-            return names, changed
-
-        exists = cache(self.exists)
-
-        def was_moved(relative: str, since: float) -> bool:
-            try:
-                if not self.settings.private_folders or exists(relative):
-                    return False
-                names, changed = private_files()
-            except (OSError, DaywardError):
-                return True
-            return folded(Path(relative).name) in names or changed > since
-
-        return was_moved
-
-    def _sources(self, weekly_page: str | Path) -> list[str]:
-        links = (self.read_text(str(weekly_page)) or "").partition(f"\n{_SOURCES_LABEL}")[2]
-        paths = [f"{target}.md" for target in re.findall(r"\[\[([^]|#\n]+)", links)]
-        return [path for path in paths if not _WEEKLY_PAGE.search(path)]
+    def check_private_folders(self) -> None:
+        PrivateFolders(self).check()
 
     def check(self) -> str:
         root = self.reach()
@@ -330,55 +240,6 @@ class Vault:
         self.check_private_folders()
         private = ", ".join(name or "/" for name in self.settings.private_folders)
         return f"{self.root} can be written" + (f"; private: {private}" if private else "")
-
-    def check_private_folders(self) -> None:
-        if self.settings.private_folders:
-            self._private_folders()
-
-    def _private_folders(self) -> list[Path]:
-        """Unavailable if a name fits no folder: mistyped or renamed, it may mean any folder."""
-        root, names = self.reach(), self.settings.private_folders
-        # A folder's own name may hold commas, so every run of neighbours is tried as one name.
-        runs = {
-            range(start, end): folder
-            for start, end in combinations(range(len(names) + 1), 2)
-            if os.path.isdir(folder := self._private_folder(root, ",".join(names[start:end])))  # noqa: PTH112 - too long a name is no error
-        }
-        for place, name in enumerate(names):
-            if not any(place in run for run in runs):
-                raise Unavailable(
-                    f"PRIVATE_FOLDERS names {name!r}, which is not a folder in the vault, so I treat the "
-                    "whole vault as private. Write its path from the vault's root, such as Journal/Private, "
-                    "or take it out, and restart me."
-                )
-        return list(runs.values())
-
-    def _private_folder(self, root: Path, name: str) -> Path:
-        # The settings drop the leading slash of an absolute path.
-        absolute = Path("/", name)
-        for base in reversed([absolute, *absolute.parents]):
-            if _prefix(os.path.realpath(base)) == _prefix(root):
-                name = str(absolute.relative_to(base))
-                break
-        return _find(root, name.replace("\\", "/"), _as_set)
-
-
-def require_utf8(content: bytes, relative: str) -> None:
-    """UTF-16 and UTF-32, as Windows programs save them, would be misread, and ruined by what we add."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
-        raise Unavailable(f"{relative} is not UTF-8 text; it looks like UTF-16. Save it as UTF-8.")
-
-
-def require_extendable(content: bytes, relative: str) -> None:
-    """Before UTF-8 is added. A stray byte is damage, but in Windows-1252 every accented letter is one."""
-    require_utf8(content, relative)
-    sound = content.decode(errors="ignore")
-    faults = len(content.decode(errors="replace")) - len(sound)
-    if faults > max(1, len(sound) - len(sound.encode("ascii", "ignore"))):
-        raise Unavailable(
-            f"{relative} is not UTF-8 text; it looks like Windows-1252 or a similar older encoding. "
-            "Save it as UTF-8."
-        )
 
 
 def _read(path: Path, relative: str) -> bytes | None:
@@ -394,23 +255,3 @@ def _read(path: Path, relative: str) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise Unavailable(f"{relative} is not a file. Rename it.")
         return path.read_bytes()
-
-
-def _decoded(content: bytes | None, relative: str) -> str | None:
-    if content is None:
-        return None
-    require_utf8(content, relative)
-    return without_reviews(content.decode("utf-8-sig", "replace"))
-
-
-def _find(root: Path, relative: str, form: Callable[[str], str]) -> Path:
-    """The path as it is spelt on disk, as far as it exists."""
-    path = root / relative
-    if os.path.lexists(path):
-        return path
-    path = root
-    for part in Path(relative).parts:
-        if path.is_dir() and not os.path.lexists(path / part):
-            part = next((child.name for child in path.iterdir() if form(child.name) == form(part)), part)
-        path /= part
-    return path

@@ -13,9 +13,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from services.vault.files import SETTLED_NS, Vault, folded, listed_name
+from services.vault.files import SETTLED_NS, Vault
 from services.vault.languages import WORD, Languages
 from services.vault.layout import DailyNoteLayout
+from services.vault.names import folded, listed_name
 
 _DIARY = re.compile(
     r"dail(?:y|ies)(?:notes?)?|journals?|diar(?:y|ies|ios?)|diário|tagebuch|tagesnotizen|dziennik|dagboek"

@@ -10,7 +10,8 @@ from sqlite3 import Row
 
 from services.core import Clock, Database, DaywardError, Trust, instant
 from services.vault import splice
-from services.vault.files import Vault, require_extendable
+from services.vault.encoding import require_extendable
+from services.vault.files import Vault
 from services.vault.intents import Intents
 from services.vault.markup import tidy_tags, tidy_text
 from services.vault.similarity import lines_like

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import combinations
 
 from services.core import Database
-from services.vault.files import folded
 from services.vault.moment import ENGLISH, NAMED_TOKENS, Names, name_index, names_in
+from services.vault.names import folded
 
 type Forms = dict[str, list[list[str]]]
 """For each of Moment's tokens, the ways in which a language may write its names."""

@@ -11,8 +11,9 @@ from functools import lru_cache
 from typing import Any
 
 from services.core import DaywardError, Unavailable
-from services.vault.files import Evicted, Vault, folded, nfc
+from services.vault.files import Evicted, Vault
 from services.vault.moment import ENGLISH, Names, format_moment, shift
+from services.vault.names import folded, nfc
 from services.vault.splice import line_ending
 from services.vault.templater import run_templater
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from services.core import Unavailable
 from services.vault.conflicts import Conflicts
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import Vault, nfc
+from services.vault.files import Vault
 from services.vault.git import VaultGit
+from services.vault.names import nfc
 from services.vault.repository import Repository
 from services.vault.trees import Blob, list_tree, merge_commits, read_blob
 

@@ -17,10 +17,11 @@ from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit
 from services.vault.journal import WATCHED_FOR
+from services.vault.names import is_note
 from services.vault.note import parse_note
 from services.vault.similarity import MOVED_SHARE, lines_like
 from services.vault.splice import copies
-from services.vault.view import VaultView, is_note
+from services.vault.view import VaultView
 
 PUT_BACK_ACTION = "put_back"
 MAX_QUOTED = 10

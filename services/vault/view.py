@@ -9,14 +9,11 @@ from pathlib import PurePosixPath
 
 from services.core import DaywardError, Trust, Unavailable
 from services.vault.daily_notes import DailyNotes, FoundNotes
-from services.vault.files import Vault, folded
+from services.vault.files import Vault
 from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, DailyNoteLayout
 from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
-
-
-def is_note(path: str) -> bool:
-    return path.lower().endswith(".md")
+from services.vault.names import folded, is_note
 
 
 class VaultView:

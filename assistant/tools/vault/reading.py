@@ -13,10 +13,10 @@ from assistant.tools.search_results import with_listing
 from assistant.transcript import mark_foreign
 from services.core import Clock, Trust, counted, instant
 from services.search.results import Show, date_order, listing, tally
-from services.vault.files import folded
 from services.vault.links import links_in
+from services.vault.names import folded, is_note
 from services.vault.note import without_foreign
-from services.vault.view import VaultView, is_note
+from services.vault.view import VaultView
 
 PAGE_CHARACTERS = 12_000
 MAX_LISTED = 150

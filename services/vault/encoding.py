@@ -1,0 +1,31 @@
+"""Which of the vault's files can be read, and added to, as UTF-8."""
+
+import codecs
+
+from services.core import Unavailable
+from services.vault.review_block import without_reviews
+
+
+def require_utf8(content: bytes, relative: str) -> None:
+    """UTF-16 and UTF-32, as Windows programs save them, would be misread, and ruined by what we add."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in content[:4]:
+        raise Unavailable(f"{relative} is not UTF-8 text; it looks like UTF-16. Save it as UTF-8.")
+
+
+def require_extendable(content: bytes, relative: str) -> None:
+    """Before UTF-8 is added. A stray byte is damage, but in Windows-1252 every accented letter is one."""
+    require_utf8(content, relative)
+    sound = content.decode(errors="ignore")
+    faults = len(content.decode(errors="replace")) - len(sound)
+    if faults > max(1, len(sound) - len(sound.encode("ascii", "ignore"))):
+        raise Unavailable(
+            f"{relative} is not UTF-8 text; it looks like Windows-1252 or a similar older encoding. "
+            "Save it as UTF-8."
+        )
+
+
+def decoded(content: bytes | None, relative: str) -> str | None:
+    if content is None:
+        return None
+    require_utf8(content, relative)
+    return without_reviews(content.decode("utf-8-sig", "replace"))
