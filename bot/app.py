@@ -17,6 +17,7 @@ from bot.features import (
     companion,
     context,
     dashboard,
+    day,
     diaries,
     documents,
     experiments,
@@ -104,6 +105,7 @@ def set_up_features(core: Core) -> list[Feature]:
         work.setup(core, flows.workflows),
         twin.setup(core, flows.workflows),
         operations.setup(core, watch.health),
+        day.setup(core),
         dashboard.setup(core),
         welcome.setup(core),
     ]

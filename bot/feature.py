@@ -57,6 +57,8 @@ class Feature:
     read_jobs: Callable[[], Sequence[Job]] = tuple
     """For jobs that the owner's files declare."""
     context: Sequence[ContextSource] = ()
+    day: Sequence[ContextSource] = ()
+    """The sources whose `on_day` the dashboard's Day page shows."""
     tables: Sequence[TableSource] = ()
     corpora: Sequence[Corpus] = ()
     vault_watchers: Sequence[Callable[[Collection[str]], None]] = ()

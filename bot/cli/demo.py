@@ -61,8 +61,8 @@ def record_runs(app: "App") -> None:
 
     runs = made_up_runs(app.vault.reach(), app.clock.zone())
     app.feature(HealthFeature).health.store(Origin.TABLE, Readings(activities=runs))
-    for twin_of_run in ("running", "workout"):
-        app.feature(FactorsFeature).outcomes.factors.edits.set_hidden(twin_of_run, True)
+    for no_habit in ("running", "workout", "about_a_made_up_day"):  # Twins of #run, and each note's label.
+        app.feature(FactorsFeature).outcomes.factors.edits.set_hidden(no_habit, True)
 
 
 @in_loop

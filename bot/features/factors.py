@@ -123,7 +123,8 @@ class FactorsFeature(Feature):
             ],
             tables=[factor_table(self.factors)],
             factor_sources=[notes_factors(self.diary, self.habits, roles, health, core.db)],
-            context=[outcomes_context(self.outcomes)],
+            context=[source := outcomes_context(self.outcomes)],
+            day=[source],
             briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
 

@@ -14,6 +14,7 @@ from services.core import DaywardError, Period, describe_span, literal, long_dat
 from services.core.days import Look, read_day, read_period
 from services.core.outbox import Button, Message, Outbox
 from services.health.adapters import health_briefing, health_context, health_factors, workout_factors
+from services.health.day import health_day
 from services.health.export import FORMS, export
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
 from services.health.history import HealthHistory
@@ -115,6 +116,7 @@ class HealthFeature(Feature):
             commands=commands,
             jobs=[health_sync_job(sync, core.clock, core.outbox)],
             context=[health_context(health, sync, core.clock)],
+            day=[health_day(health, sync)],
             tables=health_tables(health),
             factor_sources=[health_factors(health), workout_factors(health, core.clock)],
             formats=[

@@ -39,7 +39,8 @@ class IntakeFeature(Feature):
             purpose=Purpose.LOGGING,
             skills=[IntakeTools(core.clock, self.intake).skill()],
             commands=commands,
-            context=[intake_context(self.intake, core.clock)],
+            context=[source := intake_context(self.intake, core.clock)],
+            day=[source],
             tables=[intake_table(self.intake, core.clock)],
             factor_sources=[intake_factors(self.intake, core.clock)],
         )

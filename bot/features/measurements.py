@@ -58,5 +58,6 @@ def setup(core: Core, health: HealthHistory, roles: RoleStore) -> Feature:
             Command("measure", "Log a weight, blood pressure or lab result", measure, takes_text=True),
             Tap("unmeasure", undo, once=True),
         ],
+        day=[log.day_source()],
         factor_sources=[log.factor_source()],
     )

@@ -2,7 +2,6 @@
 
 import asyncio
 from pathlib import PurePosixPath
-from urllib.parse import quote, urlencode
 
 from assistant.tools.search import search_skill
 from bot.checks import Check
@@ -17,16 +16,12 @@ from services.memory.store import Memory
 from services.search.chat_corpus import chat_corpus
 from services.search.index import MAX_HITS
 from services.search.scope import Scope
+from services.vault.links import obsidian_link
 from services.vault.note import parse_note
 
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
 WAYS = {"all": "Every line", "newest": "Newest", "oldest": "Oldest"}
-
-
-def _obsidian_link(vault: str, path: str) -> str:
-    """Telegram lets only web addresses be tapped, so this is shown as code, which a tap copies."""
-    return f"obsidian://open?{urlencode({'vault': vault, 'file': path.removesuffix('.md')}, quote_via=quote)}"
 
 
 def setup(core: Core, memory: Memory) -> Feature:
@@ -48,9 +43,10 @@ def setup(core: Core, memory: Memory) -> Feature:
                     best.setdefault(hit.path, hit)
             if len(best) == SHOWN_NOTES or len(results.hits) < limit:
                 break
+        # Telegram lets only web addresses be tapped, so the link is shown as code, which a tap copies.
         parts = [
             f"**{number}. {literal(hit.path.removesuffix('.md'))}**\n{literal(' '.join(hit.text.split()))}"
-            f"\n`{_obsidian_link(core.vault.root.name, hit.path)}`"
+            f"\n`{obsidian_link(core.vault.root.name, hit.path)}`"
             for number, hit in enumerate(best.values(), 1)
         ] or ["Nothing was found."]
         more = results.more_than(list(best.values()))

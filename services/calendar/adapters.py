@@ -1,15 +1,27 @@
 """The calendars as a part of the life context, and as factors."""
 
 import asyncio
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
 
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Agenda, Calendars, has_calendars
-from services.calendar.wording import by_day, for_model, for_owner
+from services.calendar.wording import by_day, for_model, for_owner, hours
 from services.core import Clock, Period, Trust
+from services.core.day_facts import DayFact, DayItem, DayRemark
 from services.core.factor_source import FactorSource
 from services.core.section import ContextSource, Section
+
+
+def _day_facts(agenda: Agenda) -> Iterator[DayFact]:
+    day = agenda.period.first
+    for event in agenda.events:
+        start = "" if event.all_day or event.first_day < day else f"{event.start:%H:%M}"
+        detail = " · ".join(filter(None, [hours(event, day), event.entry.location]))
+        kind = "reminder" if event.entry.reminder else "event"
+        yield DayItem(kind, start, event.title, detail, own=event in agenda.own)
+    yield from map(DayRemark, agenda.remarks)
 
 
 def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
@@ -25,6 +37,7 @@ def _section(agenda: Agenda, today: date, open_foreign: bool) -> Section:
         render=partial(for_model, readable, by_day(readable), today),
         trust=readable.trust,
         for_owner=partial(for_owner, agenda) if stubbed else None,
+        on_day=partial(_day_facts, agenda),
         stale=agenda.trouble or None,
     )
 

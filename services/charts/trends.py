@@ -9,7 +9,7 @@ from services.charts.drawing import try_to_draw
 from services.charts.kinds import Line, Trend
 from services.core import Period, Unavailable
 from services.core.outbox import File
-from services.factors.outcomes import Outcomes
+from services.factors.outcomes import Outcomes, Tracked
 from services.health.baseline import MIN_DAYS, baselines_before
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
@@ -24,25 +24,30 @@ def trend_of(health: HealthHistory, metrics: Iterable[str], period: Period, min_
 
     The band is the usual range that the briefing gave for the last value, however long the period.
     """
-    days, baselines = health.days(period), cache(partial(baselines_before, health))
-    lines = []
+    baselines, lines = cache(partial(baselines_before, health)), []
     for name in metrics:
-        values = {day: figures[name] for day, figures in days.items() if name in figures}
-        if len(values) >= min_days:
+        if len(values := health.values(name, period)) >= min_days:
             lines.append(Line(METRICS[name], values, baselines(max(values)).get(name)))
     return Trend(lines, period.first, period.last)
 
 
-def outcome_lines(outcomes: Outcomes, period: Period, min_days: int = 1) -> list[Line]:
+def shown_outcomes(outcomes: Outcomes) -> list[Tracked]:
     """None while the vault is away, which must not cost the watch's figures their chart. Blocking."""
     try:
-        shown = outcomes.shown()
+        return outcomes.shown()
     except Unavailable:
         return []
-    lines = (
-        Line(it.metric, {day: it.values[day] for day in period.days() if day in it.values}, None)
-        for it in shown
+
+
+def line_of(outcome: Tracked, period: Period) -> Line:
+    return Line(
+        outcome.metric, {day: outcome.values[day] for day in period.days() if day in outcome.values}, None
     )
+
+
+def outcome_lines(outcomes: Outcomes, period: Period, min_days: int = 1) -> list[Line]:
+    """Blocking."""
+    lines = (line_of(outcome, period) for outcome in shown_outcomes(outcomes))
     return [line for line in lines if len(line.values) >= min_days]
 
 

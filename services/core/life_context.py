@@ -93,7 +93,7 @@ class LifeContextService:
             )
         wanted = include or self._sources.keys() - without
         sources = [source for name, source in self._sources.items() if name in wanted]
-        sections = await asyncio.gather(*(self._load(source, period, open_foreign) for source in sources))
+        sections = await asyncio.gather(*(self.load(source, period, open_foreign) for source in sources))
         return LifeContext(period, dict(zip(sources, sections, strict=True)))
 
     async def query(self, sql: str, max_rows: int = MAX_ROWS) -> QueryResult:
@@ -104,7 +104,8 @@ class LifeContextService:
         """The tables, with this owner's columns. It needs no DuckDB."""
         return await self._tables.outline()
 
-    async def _load(self, source: ContextSource, period: Period, open_foreign: bool) -> Section:
+    async def load(self, source: ContextSource, period: Period, open_foreign: bool) -> Section:
+        """A source that fails or takes too long is unavailable, with the cause."""
         try:
             async with asyncio.timeout(SOURCE_SECONDS):
                 return await source.load(period, open_foreign)

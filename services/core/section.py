@@ -1,11 +1,12 @@
 """What a context source declares, and what it returns."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from services.core import Period
+from services.core.day_facts import DayFact
 from services.core.declared import Declared
 from services.core.trust import Trust
 
@@ -21,6 +22,8 @@ class Section:
     trust: Trust = Trust.OWNER
     for_owner: Callable[[], str] | None = None
     """If `render` gives stubs for others' text: Markdown with that text in full."""
+    on_day: Callable[[], Iterable[DayFact]] = tuple
+    """What the Day page shows of a period of one day. It may block."""
     paths: tuple[str, ...] = ()
     """The vault's files whose text it holds."""
     stale: str | None = None

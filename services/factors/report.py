@@ -90,7 +90,7 @@ def recorded_on(factors: Iterable[Factor], day: date) -> str:
 
 
 def corrected(factor: Factor, day: date, value: float | None) -> str:
-    return f"✏️ {title(factor.name)} on {exact_date(day)} is now {_value(factor, value)}."
+    return f"✏️ {title(factor.name)} on {exact_date(day)} is now {describe_value(factor, value)}."
 
 
 def merged(name: str, target: str) -> str:
@@ -106,7 +106,7 @@ def _tally(factor: Factor) -> str:
     return f"measured on {known}" if factor.scale else f"{factor.count} of {known}"
 
 
-def _value(factor: Factor, value: float | None) -> str:
+def describe_value(factor: Factor, value: float | None) -> str:
     if value is None:
         return "unknown"
     if factor.name == BEDTIME and factor.scale:
@@ -115,7 +115,7 @@ def _value(factor: Factor, value: float | None) -> str:
 
 
 def _grounds(factor: Factor, day: date) -> str:
-    value = _value(factor, factor.values.get(day))
+    value = describe_value(factor, factor.values.get(day))
     found = dict.fromkeys(mark.evidence for mark in factor.marks if mark.day == day and mark.evidence)
     quotes = [literal(shorten(text, MAX_QUOTE_CHARACTERS)) for text in found]
     if not quotes and day in factor.values:

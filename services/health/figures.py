@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 from statistics import fmean
+from typing import Literal
 
 from services.core import Period
 from services.core.wording import describe_day, describe_span, short_date
@@ -83,10 +84,17 @@ def _compare(metric: Metric, value: float, baseline: Baseline | None) -> str:
     if baseline is None:
         return "(no baseline yet)"
     usual, low, high = map(metric.number, (baseline.usual, baseline.low, baseline.high))
-    # A figure that rounds to the end of the range would look wrongly marked.
-    if baseline.low <= value <= baseline.high or metric.number(value) in (low, high):
+    if not (side := side_of(metric, value, baseline)):
         return f"(usual {usual})"
-    return f"{'↓ low' if value < baseline.low else '↑ high'} (usual {usual}, range {low}–{high})"
+    return f"{'↓' if side == 'low' else '↑'} {side} (usual {usual}, range {low}–{high})"
+
+
+def side_of(metric: Metric, value: float, baseline: Baseline) -> Literal["low", "high"] | None:
+    """None within the usual range. A figure that rounds to its end would look wrongly marked."""
+    ends = map(metric.number, (baseline.low, baseline.high))
+    if baseline.low <= value <= baseline.high or metric.number(value) in ends:
+        return None
+    return "low" if value < baseline.low else "high"
 
 
 def _week(health: HealthHistory, today: date) -> str:

@@ -103,6 +103,11 @@ class HealthHistory:
         """Nights and whole days. Days with no figure are left out."""
         return self._read("health_metrics WHERE NOT partial AND", period)
 
+    def values(self, metric: str, period: Period) -> dict[date, float]:
+        """Like `days`, for one metric."""
+        days = self._read("health_metrics WHERE NOT partial AND name = ? AND", period, metric)
+        return {day: figures[metric] for day, figures in days.items()}
+
     def days_of_latest_watch(self, period: Period) -> Days:
         """Like `days`, but each metric only from the watch that gave its last value. For what is usual."""
         return of_latest_watch(self._by_watch(period))
@@ -196,6 +201,15 @@ class HealthHistory:
         )
         return date.fromisoformat(day) if day else None
 
+    def span_of(self, metric: Metric, until: date) -> Period | None:
+        """From its first to its last whole day, up to `until`."""
+        query = "SELECT day FROM health_metrics WHERE NOT partial AND name = ? AND day BETWEEN ? AND ?"
+        wanted = metric.name, str(EVER.first), str(until)
+        if not (last := self._db.value(f"{query} ORDER BY day DESC LIMIT 1", *wanted)):
+            return None
+        first = self._db.value(f"{query} ORDER BY day LIMIT 1", *wanted)
+        return Period(date.fromisoformat(first), date.fromisoformat(last))
+
     def span_of_latest(self, count: int) -> Period:
         """From the first of the last so many days that have figures, however long ago, to today."""
         today = self.clock.today()
@@ -253,10 +267,10 @@ class HealthHistory:
                 time.sleep(0.002)
         return changed
 
-    def _read(self, rows_where: str, period: Period) -> Days:
+    def _read(self, rows_where: str, period: Period, *values: str) -> Days:
         rows = self._db.execute(
             f"SELECT origin, day, name, value FROM {rows_where} day BETWEEN ? AND ?",
-            *(period.first.isoformat(), period.last.isoformat()),
+            *(*values, period.first.isoformat(), period.last.isoformat()),
         )
         rows.row_factory = None  # plain tuples are quicker
         worst_first = {origin: -rank for rank, origin in enumerate(Origin)}

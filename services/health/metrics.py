@@ -35,6 +35,9 @@ class Metric:
             return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
         return f"{value:,.1f}".removesuffix(".0") if self.noise < 2 else f"{value:,.0f}"
 
+    def range(self, low: float, high: float) -> str:
+        return "–".join(dict.fromkeys(map(self.number, (low, high))))
+
     def format(self, value: float) -> str:
         return self.number(value) + ("" if self.unit in ("", "h") else f" {self.unit}")
 

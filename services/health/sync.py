@@ -80,8 +80,12 @@ class HealthSync:
         except TimeoutError:
             return f"Figures are still being fetched from {self.names}, so days may be missing."
         except Unavailable:
-            return " ".join(f"{feed.failure} {self.last_read(feed)}" for feed in self.feeds if feed.failure)
+            return self.failures
         return None
+
+    @property
+    def failures(self) -> str:
+        return " ".join(f"{feed.failure} {self.last_read(feed)}" for feed in self.feeds if feed.failure)
 
     def last_read(self, feed: Feed) -> str:
         if not feed.refreshed_at:

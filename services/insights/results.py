@@ -1,7 +1,7 @@
 """What the engine reports, and the thresholds that a finding has to pass."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -53,6 +53,16 @@ class Estimate(BaseModel, frozen=True):
     reaction to a bad spell; an earlier lag's effect may not have worn off."""
     more_days: int
     """About how many it takes to find the effect or to rule out a sizeable one. 0 if that is ruled out."""
+
+
+class PairedDay(NamedTuple):
+    """A factor's day, and the metric's value that an estimate sets against it."""
+
+    factor_day: date
+    amount: float
+    day: date
+    value: float
+    is_with: bool
 
 
 class Finding(Estimate, frozen=True):

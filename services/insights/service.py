@@ -25,6 +25,7 @@ from services.insights.results import (
     Estimate,
     Finding,
     NightlyAnalysis,
+    PairedDay,
 )
 from services.insights.tables import Roles, Tables, arrange, values_named
 
@@ -169,15 +170,23 @@ class Insights:
         found = await asyncio.to_thread(responses, spans, read, self._clock, after=after)
         return len(found), await in_child(work.mean_response, found) if found else None
 
-    def chart(self, estimate: Estimate) -> WithAndWithout:
-        """The days as recorded, with nothing allowed for. Blocking."""
+    def paired_days(self, estimate: Estimate) -> list[PairedDay]:
+        """The days on which both are known, oldest first, as recorded. Blocking."""
         tables, marked = self.tables(), set(estimate.days)
         factors = tables.metrics if estimate.factor in tables.roles.metrics else tables.factors
-        groups: dict[bool, list[float]] = {True: [], False: []}
+        pairs = []
         for day, figures in tables.metrics.items():
             earlier = day - timedelta(days=estimate.lag)
             if estimate.metric in figures and estimate.factor in factors.get(earlier, ()):
-                groups[earlier in marked].append(figures[estimate.metric])
+                amount, value = factors[earlier][estimate.factor], figures[estimate.metric]
+                pairs.append(PairedDay(earlier, amount, day, value, earlier in marked))
+        return pairs
+
+    def chart(self, estimate: Estimate) -> WithAndWithout:
+        """With nothing allowed for. Blocking."""
+        groups: dict[bool, list[float]] = {True: [], False: []}
+        for pair in self.paired_days(estimate):
+            groups[pair.is_with].append(pair.value)
         name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
         return WithAndWithout(estimate.outcome, name, groups[True], groups[False], "Each day as recorded.")
 

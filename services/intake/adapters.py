@@ -7,11 +7,18 @@ from functools import partial
 from typing import Any
 
 from services.core import STUB, Clock, Period, Trust
+from services.core.day_facts import DayItem
 from services.core.factor_source import FactorSource, Mark, Record, factor_name, waking_day
 from services.core.section import ContextSource, Section, blocking_source
 from services.intake.log import MACROS, Intake, IntakeLog
 
 LATE_MEAL_HOUR = 21
+
+
+def _day_item(clock: Clock, entry: Intake) -> DayItem:
+    kind, time = "meal" if entry.kind == "food" else "dose", f"{clock.local(entry.at):%H:%M}"
+    detail = entry.describe().removeprefix(entry.name).lstrip(": ")
+    return DayItem(kind, time, entry.name, detail, own=entry.trust is Trust.OWNER)
 
 
 def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:
@@ -33,6 +40,7 @@ def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:
         return Section(
             data={"days": list(days.values())},
             render=partial(intake.summary, entries),
+            on_day=lambda: [_day_item(clock, entry) for entry in entries],
             trust=Trust.of(*(entry.trust for entry in entries)),
         )
 

@@ -5,7 +5,9 @@ from datetime import date
 from typing import NamedTuple
 
 from services.core import Clock, Database, DaywardError, Period, exact_date, literal
+from services.core.day_facts import DayFigure, FigureGroup
 from services.core.factor_source import FactorSource, Mark, Record, spoken
+from services.core.section import ContextSource, Section, blocking_source
 from services.factors.roles import RoleStore
 from services.factors.service import MIN_DATE
 from services.health.history import HealthHistory
@@ -106,6 +108,23 @@ class MeasurementLog:
             return [Record(marks, measured=True)]
 
         return FactorSource(read=read)
+
+    def day_source(self) -> ContextSource:
+        """Each reading of the day, with its unit as it is written."""
+
+        def read(period: Period, open_foreign: bool) -> Section:
+            rows = self._db.all(
+                "SELECT extra, name, unit, group_concat(printf('%.10g', value), ', ') FROM measurements"
+                " WHERE day = ? GROUP BY extra",
+                str(period.first),
+            )
+            figures = [
+                DayFigure(FigureGroup.MEASUREMENTS, extra, spoken(name).capitalize(), values, unit)
+                for extra, name, unit, values in rows
+            ]
+            return Section(on_day=lambda: figures)
+
+        return blocking_source("measurements", "Measurements", read)
 
     def _in_its_unit(self, given: Measurement, beside: list[Resolved]) -> Resolved:
         """Converted to an earlier unit, if it can be. A bare number is in the unit that was given last."""

@@ -8,6 +8,7 @@ from functools import partial
 from services.core import Period, Trust, Unavailable
 from services.core.section import ContextSource, Section, blocking_source
 from services.vault.daily_notes import DailyNotes, Note
+from services.vault.day import note_facts
 from services.vault.excerpts import excerpts, heading
 from services.vault.files import Vault
 from services.vault.markup import trust_of
@@ -62,6 +63,7 @@ def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
         return Section(
             data=data,
             render=partial(_render, readable, remarks, notes.blank_note()),
+            on_day=partial(note_facts, readable, private, notes, vault),
             trust=Trust.of(*(trust_of(note.text) for note in readable)),
             paths=tuple(note.path for note in readable),
             stale=stale,

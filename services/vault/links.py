@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlencode
 
 from services.vault.names import folded, nfc
 
@@ -83,3 +83,7 @@ class Targets:
             return re.sub(r"[%<>]" if link.kind == "spaced" else r"[%\s()]", lambda m: quote(m[0]), relative)
         name = posixpath.basename(path)
         return (name if len(self._by_name[folded(name)]) == 1 else path).removesuffix(".md")
+
+
+def obsidian_link(vault: str, path: str) -> str:
+    return f"obsidian://open?{urlencode({'vault': vault, 'file': path.removesuffix('.md')}, quote_via=quote)}"

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from bot.dashboard.view import to_html
-from bot.features.charts.pages import Panel
+from bot.features.charts.panel import Panel
 from services.charts.kinds import Line
 from services.core import Period
 from services.health.metrics import METRICS

@@ -1,69 +1,100 @@
-"""Trends, drawn as SVG in a box of 100 by 100."""
+"""The Health page, the year's heat map, and the tiles of Today."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from bot.dashboard.site import Here
 from bot.dashboard_part import DashboardPart, Insert
+from bot.features.charts.heat_map import HeatMap
+from bot.features.charts.panel import Panel
 from services.charts.kinds import Line
-from services.charts.trends import outcome_lines, trend_of
+from services.charts.trends import line_of, shown_outcomes, trend_of
 from services.core import Clock, Period
 from services.factors.outcomes import Outcomes
 from services.health.history import HealthHistory
-from services.health.metrics import MAIN_METRICS
+from services.health.metrics import MAIN_METRICS, Metric, metric_named
 
-RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years"}
-SMOOTHED_FROM, MIN_IN_WEEK = 60, 4
+RANGES = {30: "30 days", 90: "90 days", 365: "1 year", 730: "2 years", "all": "All"}
+TILES, TILE_DAYS = 4, 30
 
 
-class Panel:
-    def __init__(self, line: Line, period: Period) -> None:
-        self.metric, self.usual, self.period = line.metric, line.baseline, period
-        self.day, self.value = max(line.values.items())
-        self.is_own, self.mean = self.metric not in MAIN_METRICS, fmean(line.values.values())
-        self._span = (period.last - period.first).days
-        self._values = {(day - period.first).days: value for day, value in line.values.items()}
-        reach = [*line.values.values(), *((self.usual.low, self.usual.high) if self.usual else ())]
-        reach += [] if self.metric.kind == "figure" else [self.metric.low, self.metric.high]
-        self.low, self.high = min(reach), max(reach)
+@dataclass(frozen=True)
+class Recorded:
+    """A figure or an outcome that has values."""
 
-    def y(self, value: float) -> float:
-        return round(100 * (self.high - value) / (self.high - self.low), 1) if self.high > self.low else 50
+    metric: Metric
+    span: Period
+    line: Callable[[Period], Line | None]
 
-    @property
-    def daily(self) -> str:
-        return self._path(self._values)
+    def period(self, days: int | None, today: date) -> Period:
+        """Up to today or, if that would show nothing, up to the last value. Without `days`, all of it."""
+        if not days:
+            return Period(min(self.span.first, self.span.last - timedelta(days=1)), self.span.last)
+        recent = Period.ending(today, days)
+        return recent if self.span.last >= recent.first else Period.ending(self.span.last, days)
 
-    @property
-    def smoothed(self) -> str:
-        if self._span < SMOOTHED_FROM:
-            return ""
-        known = self._values
-        weeks = ((n, [known[m] for m in range(n - 3, n + 4) if m in known]) for n in range(self._span + 1))
-        return self._path({n: fmean(week) for n, week in weeks if len(week) >= MIN_IN_WEEK})
 
-    def _path(self, values: dict[int, float]) -> str:
-        """A missing day is a gap, and a day between two gaps a dot."""
-        points = ((n - 1 in values, f"{100 * n / self._span:.2f} {self.y(v)}") for n, v in values.items())
-        return "".join(f"L{point}" if joined else f"M{point}h0" for joined, point in points)
+def _recorded(health: HealthHistory, outcomes: Outcomes, today: date) -> list[Recorded]:
+    def line(name: str, period: Period) -> Line | None:
+        return next(iter(trend_of(health, [name], period).lines), None)
+
+    spans = {metric: health.span_of(metric, today) for metric in MAIN_METRICS}
+    watch = [Recorded(metric, span, partial(line, metric.name)) for metric, span in spans.items() if span]
+    own = [
+        Recorded(it.metric, Period(min(it.values), max(it.values)), partial(line_of, it))
+        for it in shown_outcomes(outcomes)
+        if it.values
+    ]
+    return [*watch[:3], *own[:1], *watch[3:], *own[1:]]  # The first four are the tiles of Today.
 
 
 def health_pages(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> DashboardPart:
     routes = APIRouter()
 
-    def trends(days: int) -> dict[str, object]:
-        period = Period.ending(clock.today(), days)
-        lines = trend_of(health, [metric.name for metric in MAIN_METRICS], period).lines
-        own = outcome_lines(outcomes, period)
-        lines = [*lines[:3], *own[:1], *lines[3:], *own[1:]]  # The first four are the tiles of Today.
-        return {"panels": [Panel(line, period) for line in lines], "today": period.last}
+    def trends(days: int | None, limit: int | None = None) -> dict[str, object]:
+        today = clock.today()
+        periods = [(it, it.period(days, today)) for it in _recorded(health, outcomes, today)]
+        if days:
+            periods.sort(key=lambda each: each[1].last < today)
+        lines = ((it.line(period), period) for it, period in periods[:limit])
+        return {
+            "panels": [Panel(line, period) for line, period in lines if line and line.values],
+            "today": today,
+        }
 
     @routes.get("/health")
-    def show(site: Here, days: Annotated[int, Query(ge=2, le=max(RANGES))] = 90) -> Response:
-        return site.page("health", days=days, ranges=RANGES, **trends(days))
+    def show(site: Here, days: Annotated[int, Field(ge=2, le=730)] | Literal["all"] = 90) -> Response:
+        return site.page("health", days=days, ranges=RANGES, **trends(None if days == "all" else days))
 
-    tiles = Insert("today", "tiles", lambda: trends(30))
-    return DashboardPart(Path(__file__).parent, [routes], {"health": "M3 12h4l2.5-7 5 14 2.5-7h4"}, [tiles])
+    @routes.get("/year")
+    def show_year(
+        site: Here, metric: str = "", year: Annotated[int | None, Query(ge=1900, le=2200)] = None
+    ) -> Response:
+        today = clock.today()
+        recorded = {it.metric: it for it in _recorded(health, outcomes, today)}
+        if not recorded:
+            return site.page("year", heat=None)
+        latest = max(recorded.values(), key=lambda it: min(it.span.last, today - timedelta(days=7)))
+        chosen = recorded[metric_named(metric, recorded)] if metric else latest
+        # A year that has hardly begun would be all but empty.
+        year = min(year or max(chosen.span.first, chosen.span.last - timedelta(days=30)).year, today.year)
+        period = Period(date(year, 1, 1), min(date(year, 12, 31), today))
+        first_year = min(year, *(it.span.first.year for it in recorded.values()))
+        return site.page(
+            "year",
+            heat=HeatMap(chosen.line(period) or Line(chosen.metric, {}, None), period),
+            metrics=list(recorded),
+            year=year,
+            years=range(today.year, first_year - 1, -1),
+        )
+
+    folder, tiles = Path(__file__).parent, Insert("today", "tiles", lambda: trends(TILE_DAYS, TILES))
+    links = {"health": "M3 12h4l2.5-7 5 14 2.5-7h4"}
+    return DashboardPart(folder, [routes], links, [tiles], static=folder / "static")

@@ -1,11 +1,10 @@
 import asyncio
 import json
-from pathlib import Path
 
 from assistant.tools.insights import InsightTools
 from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
-from bot.dashboard_part import DashboardPart, Insert
+from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.insights import insights_job
@@ -18,7 +17,6 @@ from services.core.outbox import Button, Message
 from services.factors.outcomes import Outcomes
 from services.factors.service import Factors
 from services.health.history import HealthHistory
-from services.insights import wording
 from services.insights.context import insights_context
 from services.insights.factor_words import is_medicine
 from services.insights.readiness import days_to_first_test
@@ -56,11 +54,6 @@ class InsightsFeature(Feature):
             Tap("insights", self.show_insights),
             Tap("finding", self.show_finding),
         ]
-        findings = Insert(
-            "health",
-            "findings",
-            lambda: {"nightly": asyncio.run(self.insights.current()), "wording": wording},
-        )
         super().__init__(
             purpose=Purpose.FINDINGS,
             welcome=[WelcomeStep("🔎 Findings", self.welcome_line, is_goal=True)],
@@ -68,8 +61,13 @@ class InsightsFeature(Feature):
             commands=commands,
             jobs=[insights_job(self.insights, health, core.clock, core.db, core.outbox, core.settings)],
             context=[insights_context(self.insights)],
-            dashboard=lambda: DashboardPart(Path(__file__).parent, inserts=[findings]),
+            dashboard=self.dashboard_part,
         )
+
+    def dashboard_part(self) -> DashboardPart:
+        from bot.features.insights.pages import finding_pages
+
+        return finding_pages(self.insights)
 
     def welcome_line(self) -> WelcomeLine:
         if not (tables := self.insights.tables()).metrics:

@@ -63,7 +63,8 @@ class VaultFeature(Feature):
                     core.notes, core.ai_log, core.vault_git, self.vault_sync, self.vanished_entries
                 ),
             ],
-            context=[vault_context(core.notes, core.vault)],
+            context=[source := vault_context(core.notes, core.vault)],
+            day=[source],
             tables=[entries_table(core.notes, core.vault)],
             corpora=[vault_corpus(core.vault, core.notes)],
             checks=[Check("Git", in_thread(core.vault_git.check))],

@@ -1,0 +1,14 @@
+"""The dashboard's page of a single day, from whatever sources the features list."""
+
+from bot.core import Core
+from bot.dashboard_part import DashboardPart
+from bot.feature import Feature
+
+
+def setup(core: Core) -> Feature:
+    def pages() -> DashboardPart:
+        from bot.features.day.pages import PAGES
+
+        return PAGES
+
+    return Feature(dashboard=pages)

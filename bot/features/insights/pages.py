@@ -1,0 +1,37 @@
+"""The findings under the charts, and the days behind each."""
+
+import asyncio
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Response
+
+from bot.dashboard.site import Here
+from bot.dashboard_part import DashboardPart, Insert
+from services.core.factor_source import spoken
+from services.health.summary import describe_value
+from services.insights import wording
+from services.insights.service import Insights
+
+
+def finding_pages(insights: Insights) -> DashboardPart:
+    routes = APIRouter()
+
+    @routes.get("/finding")
+    def show(site: Here, factor: str, metric: str, lag: int) -> Response:
+        nightly = asyncio.run(insights.current())
+        for finding in nightly.report.findings if nightly else ():
+            if (finding.factor, finding.metric, finding.lag) == (factor, metric, lag):
+                return site.page(
+                    "finding",
+                    finding=finding,
+                    habit=spoken(factor),
+                    pairs=insights.paired_days(finding)[::-1],
+                    amount=lambda value: describe_value(factor, round(value, 2)),
+                    wording=wording,
+                )
+        raise HTTPException(404, "That is no longer a finding. The Health page has the current ones")
+
+    listed = Insert(
+        "health", "findings", lambda: {"nightly": asyncio.run(insights.current()), "wording": wording}
+    )
+    return DashboardPart(Path(__file__).parent, [routes], inserts=[listed])
