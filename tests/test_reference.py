@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from assistant.tool import keyword_parameters
+from assistant.tool import Effect, keyword_parameters
 from bot.cli.table import load_commands
 from bot.command import Command
 from config import Settings
@@ -42,6 +42,11 @@ def usage(name, command):
     return " ".join([f"dayward {name}", *map(part, command.params)])
 
 
+def tools_by_effect(tools):
+    for effect in Effect:
+        yield [effect.name.lower(), ", ".join(sorted(f"`{t.name}`" for t in tools if t.effect is effect))]
+
+
 def reference():
     app = with_every_feature()
     added = [each for feature in app.features for each in (*feature.commands, *feature.jobs)]
@@ -49,7 +54,8 @@ def reference():
     commands = sorted((each for each in added if isinstance(each, Command)), key=lambda command: command.name)
     return "\n".join(
         [
-            "# Reference\n\nGenerated from the code by `python -m tests.test_reference`.\n",
+            "# Reference\n\nEvery command, job and tool, as `python -m tests.test_reference` reads them from"
+            " the code.\n[`.env.example`](../.env.example) explains every setting.\n",
             table("Telegram", ["Command", "Does"], [[f"/{c.name}", c.description] for c in commands]),
             table(
                 "Command line",
@@ -61,27 +67,7 @@ def reference():
                 ["Job", "Default schedule", "Does"],
                 [[f"`{j.name}`", f"`{j.cron}`", j.description] for j in added if isinstance(j, Job)],
             ),
-            table(
-                "The assistant's tools",
-                ["Tool", "Effect", "Loaded", "Does"],
-                [
-                    [
-                        f"`{t.name}`",
-                        t.effect.name.lower(),
-                        "always" if t.always_loaded else "on demand",
-                        t.activity,
-                    ]
-                    for t in app.skills.built_in_tools()
-                ],
-            ),
-            table(
-                "Settings",
-                ["Setting", "Default", "Meaning"],
-                [
-                    [f"`{name.upper()}`", default_of(f), f.description]
-                    for name, f in Settings.model_fields.items()
-                ],
-            ),
+            table("Tools", ["Effect", "Tools"], tools_by_effect(list(app.skills.built_in_tools()))),
         ]
     )
 
