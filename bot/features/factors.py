@@ -20,6 +20,7 @@ from services.core.factor_source import spoken
 from services.core.outbox import Button, Message
 from services.factors import report
 from services.factors.adapters import outcomes_briefing, outcomes_context
+from services.factors.day import factors_day
 from services.factors.diary import Diary
 from services.factors.edits import Edits
 from services.factors.habits import Habits
@@ -123,8 +124,8 @@ class FactorsFeature(Feature):
             ],
             tables=[factor_table(self.factors)],
             factor_sources=[notes_factors(self.diary, self.habits, roles, health, core.db)],
-            context=[source := outcomes_context(self.outcomes)],
-            day=[source],
+            context=[outcomes_context(self.outcomes)],
+            day=[factors_day(self.outcomes)],
             briefing=[outcomes_briefing(self.outcomes, health, core.clock)],
         )
 

@@ -2,14 +2,12 @@
 
 import asyncio
 from datetime import date, timedelta
-from functools import partial
 from statistics import fmean, median
 
 from services.core import Clock, Period, Unavailable, counted, literal, short_date, weekday_name
 from services.core.briefing import BriefingSection, Paragraph
 from services.core.scheduler import Occurrence
 from services.core.section import ContextSource, Section, blocking_source
-from services.factors.day import factors_on
 from services.factors.outcomes import Outcomes, Tracked, days_of
 from services.factors.report import describe_metric
 from services.health.baseline import BASELINE_DAYS, MIN_DAYS, values_of
@@ -49,8 +47,7 @@ def outcomes_context(outcomes: Outcomes) -> ContextSource:
 
         scales = {metric.name: describe_metric(metric) for metric in known}
         rows = [values | {"date": str(day)} for day, values in days.items()]
-        on_day = partial(factors_on, outcomes, period.first)
-        return Section(data={"scales": scales, "days": rows}, render=render, on_day=on_day)
+        return Section(data={"scales": scales, "days": rows}, render=render)
 
     return blocking_source("outcomes", "Own ratings and symptoms", read)
 

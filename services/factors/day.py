@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
+from services.core import Period
 from services.core.day_facts import DayFigure, FigureGroup
+from services.core.section import ContextSource, Section, blocking_source
 from services.factors.outcomes import Outcomes, Tracked
 from services.factors.report import describe_value
 from services.health.baseline import BASELINE_DAYS, MIN_DAYS, baseline_of
@@ -12,8 +15,15 @@ from services.health.day import against_usual, measured
 from services.health.readings import TIME_ZONE_SHIFT
 
 
-def factors_on(outcomes: Outcomes, day: date) -> Iterator[DayFigure]:
-    """Those that are known on that day, and not hidden. Blocking."""
+def factors_day(outcomes: Outcomes) -> ContextSource:
+    def read(period: Period, open_foreign: bool) -> Section:
+        return Section(on_day=partial(_figures, outcomes, period.first))
+
+    return blocking_source("factors", "Ratings and habits", read)
+
+
+def _figures(outcomes: Outcomes, day: date) -> Iterator[DayFigure]:
+    """Those that are known on that day, and not hidden."""
     for name, tracked in outcomes.tracked().items():
         factor, value = tracked.factor, tracked.values.get(day)
         if factor.hidden or value is None or (name == TIME_ZONE_SHIFT and not value):

@@ -17,8 +17,10 @@ LATE_MEAL_HOUR = 21
 
 def _day_item(clock: Clock, entry: Intake) -> DayItem:
     kind, time = "meal" if entry.kind == "food" else "dose", f"{clock.local(entry.at):%H:%M}"
-    detail = entry.describe().removeprefix(entry.name).lstrip(": ")
-    return DayItem(kind, time, entry.name, detail, own=entry.trust is Trust.OWNER)
+    title = entry._replace(protein=None, carbs=None, fats=None, comment="").describe()
+    macros = [f"{macro.capitalize()} {amount.lower()}" for macro, amount in entry.macros.items()]
+    detail = " · ".join(filter(None, [*macros, entry.comment]))
+    return DayItem(kind, time, title, detail, own=entry.trust is Trust.OWNER)
 
 
 def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:

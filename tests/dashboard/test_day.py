@@ -51,20 +51,25 @@ async def test_a_day_shows_what_every_source_has(served, owner, tmp_path):
     note = "---\nmood: 3\nheadache: true\n---\n\n20:00\n<script>x</script> #wine %%aside%%\n"
     (owner.vault / f"{DAY}.md").write_text(note)
     owner.app.notes.append("forward", "Come at <b>8</b>", at(17), trust=Trust.FOREIGN)
-    owner.app.intake.store([Intake("1", "food", at(12), "Soup"), Intake("2", "drug", at(8), "Iron", 2)])
+    owner.app.intake.store(
+        [
+            Intake("1", "food", at(12), "Soup", fats="High", comment="hot"),
+            Intake("2", "drug", at(8), "Iron", 2),
+        ]
+    )
     await owner.command("/measure 2027-01-12: ferritin 45 ng/mL; weight 80 kg; weight 81 kg")
 
     shown = await words(served, f"/day/{DAY}")
     for expected in [
         "Tuesday, 12 January 2027",
-        "HRV ↓ low 31 ms Usual 49–55 Steps – Not recorded",
+        "HRV 31 ms ↓ low Usual 49–55 Steps – Not recorded",
         "Headache On 0 of the 8 known days before yes",
         "Mood Usual 6.5–7.5 ↓ low 3 of 10",
         "Wine",
         "Body fat 21.5 %",
         "Ferritin 45 ng/mL Weight 80, 81 kg",
         "07:00 Running By the river · 60 min · 10.50 km workout 09:00 Iron ×2 dose"
-        " 10:00 Q&A <i> 10:00–10:45 · Hall foreign event 13:00 Soup meal"
+        " 10:00 Q&A <i> 10:00–10:45 · Hall foreign event 13:00 Soup Fats high · hot meal"
         " 18:00 Come at <b>8</b> foreign diary 20:00 <script>x</script> #wine diary",
     ]:
         assert expected in shown
