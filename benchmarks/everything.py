@@ -1,19 +1,21 @@
 """Every command, tool, job and page on the real process, at the usual size and at ten times that.
 
-Run: python -m benchmarks.everything [FACTOR...]. Prints the table of docs/timings.md.
+Run: python -m benchmarks.everything [--keep FOLDER] [FACTOR...]. It prints all its timings and, without a
+FACTOR, writes docs/timings.md. With --keep, the made-up years are built once, in that folder.
 DAYWARD_TEST_DATA names the folder of public data, from which the texts are drawn.
 """
 
+import argparse
 import asyncio
 import json
 import os
 import re
+import shutil
 import sqlite3
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -21,25 +23,32 @@ from statistics import median
 
 import httpx
 import psutil
+from mcp import Client, StdioServerParameters
 
 from benchmarks.search import install
-from benchmarks.tool_calls import tool_calls
-from benchmarks.years_of_use import live
+from benchmarks.timings_page import full_table, write_page
+from benchmarks.tool_calls import QUERIES, tool_calls
+from benchmarks.years_of_use import built
 from tests.dashboard.test_pages import PAGES
+from tests.support.bot_process import DAYWARD
 from tests.support.fake_model import FakeModel, Reply
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import says_the_least
 from tests.support.influx import free_port
+from tests.weather.fake_open_meteo import FakeOpenMeteo
 
-RUNS, TIMEOUT = 3, 120
+RUNS, TIMEOUT, IDLE_SECONDS = 3, 120, 20
 SKILLS = {"skills": dict.fromkeys(("garden", "paint", "timeout", "lantern", "journal", "stickers"), True)}
 ARGUMENTS = {
     "search_obsidian": "a trip with the family",
     "remind": "in 3 days: call the bank",
     "read_env": "TIMEZONE",
     "memory": "painting",
+    "measure": "weight 71 kg",
+    "review": "last week",
 }
-NOT_TIMED = ("restart", "speak", "retry", "get_logs", "quiet")
+VARIANTS = ("/review last month", "/review last year", "/report last year", "/tasks Buy stamps")
+NOT_TIMED = ("restart", "speak", "retry", "get_logs", "quiet", "tasks_clear")
 """They wait for a model or a new process, or would change what is timed after them."""
 
 
@@ -49,16 +58,36 @@ def took(call, *arguments):
     return 1000 * (time.perf_counter() - started)
 
 
+def today():
+    return datetime.now(UTC).date()
+
+
+def mebibytes(pid):
+    """Resident in the process and all that it has started."""
+    process, total = psutil.Process(pid), 0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += member.memory_info().rss
+    return total / 2**20
+
+
 class Timer:
     def __init__(self, bot, telegram, model):
         self.bot, self.telegram, self.model, self.rows = bot, telegram, model, {}
+        self.most_memory = 0
 
     def ask(self, text, answer=""):
         return self.telegram.ask(text, answer, TIMEOUT)
 
+    def tap(self, message, label, answer=""):
+        after = len(self.telegram.sent)
+        self.telegram.tap(message, label)
+        return self.telegram.wait_for(answer, TIMEOUT, after)
+
     def repeat(self, part, name, measure):
         first, *later = (measure() for _ in range(RUNS + 1))
         self.rows[part, name] = (first, median(later))
+        self.most_memory = max(self.most_memory, mebibytes(self.bot.process.pid))
 
     def slowest_ping(self, is_over):
         slowest = 0
@@ -78,7 +107,11 @@ class Timer:
             self.repeat(
                 "Telegram", f"/{name}", partial(measure, f"/{name} {ARGUMENTS.get(name, '')}".strip())
             )
-        self.ask("/cancel"), self.ask("/ping", "Pong")
+        for text in VARIANTS:
+            self.repeat("Telegram", text, partial(measure, text))
+        self.repeat(
+            "Telegram", "The PDF of /report", lambda: took(self.tap, self.ask("/report"), "Make the PDF")
+        )
         self.repeat("Telegram", "A chat turn", partial(took, self.ask, "How was the concert?", "Hello."))
 
     def tools(self):
@@ -104,6 +137,12 @@ class Timer:
         self.rows |= {("Tool", name): (first, median(later)) for name, (first, *later) in times.items()}
         self.model.respond = says_the_least
 
+    def weather(self):
+        """Naming a town, and then fetching the weather of all the years."""
+        started = time.perf_counter()
+        self.ask("/weather Wrocław", "I follow")
+        self.rows["Telegram", "/weather TOWN"] = (1000 * (time.perf_counter() - started), None)
+
     def jobs(self):
         with closing(sqlite3.connect(self.bot.home / "dayward.db", autocommit=True, timeout=30)) as db:
 
@@ -124,6 +163,7 @@ class Timer:
         sent = {
             "Transcribing a voice note": ("voice", data / "speech" / "fleurs-de-001.ogg", "Hello."),
             "Importing the daily table": ("document", self.bot.folder / "table.csv", "days"),
+            "Importing workouts": ("document", self.bot.folder / "workouts.csv", "orkouts"),
             "Importing a chat export": ("document", self.bot.folder / "conversations.json", "onversations"),
         }
         for name, (kind, path, answer) in sent.items():
@@ -145,42 +185,98 @@ class Timer:
             for path in PAGES:
                 self.repeat("Page", path, partial(took, lambda path=path: http.get(path).raise_for_status()))
 
+    async def mcp(self):
+        calls = {
+            "query": {"sql": QUERIES["days"]},
+            "search": {"query": "a pottery class"},
+            "context": {},
+            "findings": {},
+        }
+        async with Client(
+            StdioServerParameters(command=DAYWARD, args=["mcp"], env=self.bot.environment)
+        ) as client:
+            for name, arguments in calls.items():
+                times = []
+                for _ in range(RUNS + 1):
+                    started = time.perf_counter()
+                    result = await client.call_tool(name, arguments)
+                    times.append(1000 * (time.perf_counter() - started))
+                    assert not result.is_error, result
+                self.rows["MCP", name] = (times[0], median(times[1:]))
+
     def command_line(self):
-        today = datetime.now(UTC).date()
-        week = f"--from {today - timedelta(days=6)} --to {today}"
+        """Once each, as every run is a first."""
+        week = ("--from", today() - timedelta(days=6), "--to", today())
         for line in (
-            *("--help", "note Tea", "jobs", f"context {week}", f"agenda {week}", "search concert", "index"),
-            *("insights", "import table.csv", "backup saved.zip"),
+            *(["--help"], ["jobs"], ["context", *week], ["agenda", *week], ["query", QUERIES["days"]]),
+            *(["search", "concert"], ["insights"], ["imports"], ["index"], ["import", "table.csv"]),
+            *(["backup", "saved.zip"], ["note", "Tea"]),
         ):
-            self.repeat("Command line", line.split()[0], partial(took, self.bot.run, *line.split()))
+            self.rows["Command line", line[0]] = (took(self.bot.run, *line), None)
+
+    def after_a_silence(self):
+        """Gives the memory of the idle bot. What has ended by then is timed as it starts again."""
+        pid, deadline = self.bot.process.pid, time.monotonic() + TIMEOUT
+        time.sleep(IDLE_SECONDS + 3)
+        while psutil.Process(pid).children() and time.monotonic() < deadline:
+            time.sleep(1)
+        memory = mebibytes(pid)
+        for text, answer in (
+            ("Where did we camp?", "Hello."),
+            ("/search_obsidian a storm", ""),
+            ("/factors", ""),
+        ):
+            name = text.split()[0] if text.startswith("/") else "A chat turn"
+            self.repeat("After a silence", name, partial(took, self.ask, text, answer))
+        return memory
 
 
-def time_all(folder, data, factor):
-    pings = asyncio.run(live(folder, data, factor))
-    with FakeTelegram() as telegram, FakeModel() as model, install(folder, {}, telegram, model) as bot:
-        bot.settings |= {"DASHBOARD_PORT": str(free_port()), "DAILY_TOKEN_LIMIT": "0"}
-        bot.settings |= {"CALENDARS": str(folder / "calendar.ics")}
+def time_all(folder, data):
+    """Gives the timings, and the memory in use and when idle."""
+    with (
+        FakeTelegram() as telegram,
+        FakeModel() as model,
+        FakeOpenMeteo(today) as weather,
+        install(folder, {}, telegram, model) as bot,
+    ):
+        bot.settings |= {"DASHBOARD_PORT": str(free_port()), "DAILY_TOKEN_LIMIT": "0"} | weather.settings
+        bot.settings |= {
+            "CALENDARS": str(folder / "calendar.ics"),
+            "KEEP_LOADED_MINUTES": str(IDLE_SECONDS / 60),
+        }
         (bot.home / "persona.yaml").write_text(json.dumps(SKILLS))
         model.respond, timer = says_the_least, Timer(bot, telegram, model)
         bot.run("jobs", "calendar_refresh")
+        bot.run("index")
         bot.start()
         while "Nothing" in timer.ask("/search_obsidian живопись").text:  # Only the model can answer this.
             time.sleep(1)
-        timer.jobs(), timer.commands(), timer.tools(), timer.pages()
-        process = psutil.Process(bot.process.pid)
-        memory = sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
-        timer.files(data), timer.command_line()
-    print(
-        f"{factor}x: {memory:.0f} MiB after all of it; slowest /ping while first indexing {max(pings):.0f} ms"
-    )
-    return timer.rows
+        timer.weather(), timer.jobs(), timer.files(data), timer.commands(), timer.tools(), timer.pages()
+        idle = timer.after_a_silence()
+        bot.kill()
+        asyncio.run(timer.mcp())
+        timer.command_line()
+    return timer.rows, (timer.most_memory, idle)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("factors", type=int, nargs="*")
+    parser.add_argument("--keep", type=Path)
+    options, data = parser.parse_args(), Path(os.environ["DAYWARD_TEST_DATA"])
+    timings, memory = {}, {}
+    for factor in options.factors or (1, 10):
+        with tempfile.TemporaryDirectory() as scratch:
+            years = built((options.keep or Path(scratch)).resolve(), data, factor)
+            copy = shutil.copytree(years, Path(scratch, "copy"), symlinks=True)
+            timings[factor], memory[factor] = time_all(copy, data)
+        print(
+            "{}x: at most {:.0f} MiB in use, {:.0f} MiB when idle".format(factor, *memory[factor]), flush=True
+        )
+    print(full_table(timings))
+    if not options.factors:
+        write_page(timings, memory)
 
 
 if __name__ == "__main__":
-    columns = []
-    for times in map(int, sys.argv[1:] or ["1", "10"]):
-        with tempfile.TemporaryDirectory() as scratch:
-            columns.append(time_all(Path(scratch), Path(os.environ["DAYWARD_TEST_DATA"]), times))
-    for row in columns[0]:
-        figures = (f"{figure:,.0f}" for column in columns for figure in column[row])
-        print("|", " | ".join([*row, *figures]), "|")
+    main()

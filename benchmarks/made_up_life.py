@@ -43,7 +43,7 @@ def _at(day, hour, minute=0):
     return datetime.combine(day, time(hour, minute), UTC)
 
 
-def _write_table(path, rows):
+def write_table(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
         writer.writeheader()
@@ -70,7 +70,7 @@ def _days(period, chance):
             yield {"date": day} | worn | logged | weighed
 
 
-def _workouts(period, chance):
+def workouts(period, chance):
     for day in period.days():
         for hour in (hour for hour, share in ((7, 0.2), (18, 0.3)) if chance.random() < share):
             kind, minutes = chance.choice(list(METRES_A_MINUTE)), chance.randint(20, 95)
@@ -117,8 +117,8 @@ def _calendar(period, chance):
 def write_life(folder, period=YEAR):
     chance = random.Random(2025)
     (folder / "diary").mkdir(parents=True)
-    _write_table(folder / "days.csv", list(_days(period, chance)))
-    _write_table(folder / "workouts.csv", list(_workouts(period, chance)))
+    write_table(folder / "days.csv", list(_days(period, chance)))
+    write_table(folder / "workouts.csv", list(workouts(period, chance)))
     (folder / "calendar.ics").write_bytes(_calendar(period, chance))
     for day in period.days():
         entries = [

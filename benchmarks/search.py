@@ -149,7 +149,7 @@ def speed(data, folder):
 
 def fill(installation, data, notes, turns):
     """Notes and chat turns with made-up vectors, in clusters as a model's are. Gives /ping's times."""
-    write_notes(installation.vault, mixed_vault(data, notes))
+    write_notes(installation.vault, notes)
     installation.run("jobs")
     draw, texts = random.Random(3), sentences(data)
     with closing(sqlite3.connect(installation.home / DATABASE)) as db, db:
@@ -170,7 +170,7 @@ def fill(installation, data, notes, turns):
         bot.start()
         telegram.ask("/ping")
         times, done = [], 0
-        while done < notes + turns:
+        while done < len(notes) + turns:
             times.append(milliseconds(telegram.ask, ["/ping"]))
             time.sleep(1.1)  # The outbox paces what it sends.
             for link in installation.home.glob(f"index/words-v{FORMAT}"):
@@ -196,7 +196,7 @@ def scale(data, folder):
     times = []
     for factor in (1, 10):
         installation = install(folder / f"times{factor}", {})
-        pings = fill(installation, data, factor * NOTES, factor * TURNS)
+        pings = fill(installation, data, mixed_vault(data, factor * NOTES), factor * TURNS)
         times.append(query_time(installation, sample_queries(data)))
         print(
             f"{factor * NOTES} notes and {factor * TURNS} turns: a query takes {times[-1]:.1f} ms", flush=True

@@ -4,6 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 from tests.support.features import has
 
+QUERIES = {
+    "days": "SELECT year(date) AS year, avg(mood) AS mood FROM days WHERE wine = 1 GROUP BY 1 ORDER BY 1",
+    "diary": "SELECT date, hrv FROM days JOIN entries USING (date) WHERE text ILIKE '%camping%' LIMIT 9",
+    "workouts": "SELECT kind, max(distance_m) AS longest FROM workouts GROUP BY 1",
+}
+
 
 def tool_calls(run):
     """By the tool's name, which may be followed by that of a variant."""
@@ -47,6 +53,14 @@ def tool_calls(run):
         "change_factor hide": {"action": ("hide", "show")[run % 2], "factor": "yoga"},
         "analyse_effect": {"factor": "wine", "metric": "hrv"},
         "compare_periods": periods,
+        "analyse_effect mood": {"factor": "meditation", "metric": "mood"},
+        "analyse_change": {"metric": "hrv", "since": month_ago},
+        "query_life": {"sql": QUERIES["days"]},
+        "query_life diary": {"sql": QUERIES["diary"]},
+        "query_life workouts": {"sql": QUERIES["workouts"]},
+        "query_life chart": {"sql": QUERIES["days"], "chart": "bar"},
+        "review_period": {"period": "last week"},
+        "log_measurements": {"measurements": [f"weight {70 + run} kg"]},
         "trend_chart": {"metrics": ["hrv"]} | year,
         "experiment_status": {},
         "create_note": {"path": note, "content": "Take the train."},
