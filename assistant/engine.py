@@ -22,11 +22,11 @@ from agents import (
     ToolExecutionConfig,
     ToolsToFinalOutputResult,
 )
+from agents.models.interface import Model
 from agents.tool_context import ToolContext
 from pydantic import BaseModel
 
 from assistant.gate import Gate
-from assistant.guided.model import GuidedModel
 from assistant.models.connection import ModelConnection
 from assistant.tool import REPLY, Effect, Outcome, Tool, WrongArguments
 from assistant.transcript import ERROR, SEARCH_TOOL, assistant_item, call_items, for_request
@@ -118,12 +118,15 @@ async def run_attempt(attempt: Attempt, connection: ModelConnection, items: list
         # Like other foreign text, a server's description of its tools leaves the prompt after a silence.
         turn.loaded_tools -= {name for name, tool in attempt.gate.tools.items() if tool.declaration}
     ask = partial(connection.stream, profile.purpose, turn)
+    model: Model = TurnModel(ask, attempt.loaded_tools)
+    if connection.endpoint.guided:
+        from assistant.guided.model import GuidedModel  # Only small models need all that it imports.
+
+        model = GuidedModel(ask, attempt.loaded_tools, profile, turn, attempt.allowed_tools)
     agent = Agent[Attempt](
         name=profile.purpose,
         instructions=profile.instructions,
-        model=GuidedModel(ask, attempt.loaded_tools, profile, turn, attempt.allowed_tools)
-        if connection.endpoint.guided
-        else TurnModel(ask, attempt.loaded_tools),
+        model=model,
         model_settings=connection.model_settings,
         output_type=_output_schema(profile.output_type) if profile.output_type else None,
         tools=[*map(attempt.declare, attempt.allowed_tools().values())],

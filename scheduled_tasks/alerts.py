@@ -87,7 +87,7 @@ def health_alerts_job(
     )
 
 
-class TriggerDecision(BaseModel):
+class TriggerDecision(BaseModel, defer_build=True):
     reason: str = ""
     send: bool
     message: str = ""

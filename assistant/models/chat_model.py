@@ -22,17 +22,23 @@ UNSIGNED = "skip_thought_signature_validator"
 
 class ChatModel(ProviderModel):
     def __init__(self, endpoint: Endpoint, client: openai.AsyncOpenAI) -> None:
-        self._endpoint, self._create = endpoint, client.chat.completions.create
+        self._endpoint, self._client = endpoint, client
 
     async def reply(self, request: ModelRequest) -> AsyncGenerator[str | Response]:
         reply = _Reply()
-        # `extra_body` is sent as it is, with the fields that only some servers have.
-        stream = await self._create(
-            model=self._endpoint.model, messages=[], stream=True, extra_body=self._body(request)
+        # Plain JSON both ways, with the fields that only some servers have.
+        body = {"model": self._endpoint.model, "stream": True} | self._body(request)
+        stream = await self._client.post(
+            "/chat/completions",
+            body=body,
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[Json],
+            options={"security": {"bearer_auth": True}},  # Never an OPENAI_ADMIN_KEY from the environment.
         )
         async with stream:
             async for chunk in stream:
-                if text := reply.add(chunk.to_dict(warnings=False)):
+                if text := reply.add(chunk):
                     yield text
         reply.require_whole()
         yield as_response(request, reply.text, reply.calls, reply.reasoning(), reply.usage)

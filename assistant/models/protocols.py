@@ -17,6 +17,7 @@ from assistant.models.errors import BadReply, CutOff, Filtered, NoReply
 from assistant.models.provider_model import CONNECT_SECONDS, RETRIES, ProviderModel
 from assistant.models.providers import Endpoint
 from assistant.turn_model import ModelRequest
+from services.core.http import certificates
 
 # Thinking tokens count toward these limits.
 MAX_HOSTED_OUTPUT_TOKENS = 16_000
@@ -40,7 +41,7 @@ def connect(endpoint: Endpoint, silence_seconds: float) -> tuple[ProviderModel, 
         timeout=openai.Timeout(silence_seconds, connect=CONNECT_SECONDS),
         max_retries=RETRIES,
         # The built-in one closes itself in whichever event loop runs when it is collected, and fails there.
-        http_client=openai.DefaultAsyncHttpxClient(),
+        http_client=openai.DefaultAsyncHttpxClient(verify=certificates()),
     )
     if endpoint.provider == "openai" or client.base_url.host == "api.openai.com":
         # OpenAI stores nothing for us, so reasoning has to travel with each request.

@@ -27,24 +27,24 @@ BATCH_CHARACTERS = 16_000
 MAX_KNOWN = 300
 
 
-class Statement(BaseModel):
+class Statement(BaseModel, defer_build=True):
     statement: str
     passage: int
     topic: Topic
     importance: Importance = "normal"
 
 
-class Statements(BaseModel):
+class Statements(BaseModel, defer_build=True):
     facts: list[Statement]
 
 
-class FactDecision(BaseModel):
+class FactDecision(BaseModel, defer_build=True):
     new: int
     change: Literal["add", "same", "update", "remove", "skip"]
     known: int | None = None
 
 
-class FactDecisions(BaseModel):
+class FactDecisions(BaseModel, defer_build=True):
     decisions: list[FactDecision]
 
 

@@ -19,7 +19,7 @@ SUFFIXES = (".md", ".txt", ".rtf")
 """TextEdit saves .rtf by default. It is listed so that the owner hears why it does not work."""
 
 
-class _FrontMatter(BaseModel, frozen=True, extra="forbid"):
+class _FrontMatter(BaseModel, frozen=True, extra="forbid", defer_build=True):
     title: str = ""
     cron: str = ""
     enabled: bool = True

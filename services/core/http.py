@@ -25,7 +25,7 @@ async def http_client(timeout: float | None, **options: Any) -> AsyncIterator[Cl
 
         headers = httpx2.Headers(options.pop("headers", None))
         headers.setdefault("User-Agent", "Dayward")
-        return httpx2.AsyncClient(timeout=timeout, headers=headers, verify=_certificates(), **options)
+        return httpx2.AsyncClient(timeout=timeout, headers=headers, verify=certificates(), **options)
 
     # The import and the certificates would hold up the loop.
     async with await asyncio.to_thread(build) as client:
@@ -50,7 +50,8 @@ def reaching(server: str, advice: str = "", doubt: str = "") -> Iterator[None]:
 
 
 @cache
-def _certificates() -> ssl.SSLContext:
+def certificates() -> ssl.SSLContext:
+    """Shared among clients, as they are slow to read."""
     import httpx2
 
     return httpx2.create_ssl_context()

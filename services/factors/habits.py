@@ -35,7 +35,7 @@ class ReadFor(IntEnum):
     SYMPTOMS_TOO = 2
 
 
-class Quoted(BaseModel):
+class Quoted(BaseModel, defer_build=True):
     passage: int
     quote: str
     days_ago: int
@@ -71,7 +71,7 @@ class Feeling(Quoted):
         return self.rating if self.rating in said else None
 
 
-class Mentions(BaseModel):
+class Mentions(BaseModel, defer_build=True):
     mentions: list[Mention]
     feelings: list[Feeling] = []
 

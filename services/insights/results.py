@@ -18,7 +18,7 @@ FIRM_P = 0.01
 """Stricter for a message sent unasked, as each nightly analysis is a new chance of a false finding."""
 
 
-class Estimate(BaseModel, frozen=True):
+class Estimate(BaseModel, frozen=True, defer_build=True):
     """How a metric differs `lag` days after a factor: in the metric's unit, for each unit of the factor."""
 
     factor: str
@@ -71,7 +71,7 @@ class Finding(Estimate, frozen=True):
     """It passes the stricter threshold for a nightly message."""
 
 
-class Report(BaseModel, frozen=True):
+class Report(BaseModel, frozen=True, defer_build=True):
     findings: list[Finding]
     """The surest first."""
     tangled: list[Finding]
@@ -91,7 +91,7 @@ class Report(BaseModel, frozen=True):
     """The smallest p-value, corrected for the number of tests."""
 
 
-class UnusualNight(BaseModel, frozen=True):
+class UnusualNight(BaseModel, frozen=True, defer_build=True):
     metric: str
     value: float
     expected: float
@@ -100,13 +100,13 @@ class UnusualNight(BaseModel, frozen=True):
     """The prediction interval."""
 
 
-class NightlyAnalysis(BaseModel, frozen=True):
+class NightlyAnalysis(BaseModel, frozen=True, defer_build=True):
     day: date
     report: Report
     unusual: list[UnusualNight]
 
 
-class Difference(BaseModel, frozen=True):
+class Difference(BaseModel, frozen=True, defer_build=True):
     """The first of two sets of figures less the second."""
 
     effect: float
@@ -115,7 +115,7 @@ class Difference(BaseModel, frozen=True):
     p: float
 
 
-class Comparison(BaseModel, frozen=True):
+class Comparison(BaseModel, frozen=True, defer_build=True):
     metric: Metric
     values: tuple[list[float], list[float]]
     difference: Difference | None
@@ -124,7 +124,7 @@ class Comparison(BaseModel, frozen=True):
     """Not all of its values come from one watch."""
 
 
-class BeforeAndAfter(BaseModel, frozen=True):
+class BeforeAndAfter(BaseModel, frozen=True, defer_build=True):
     """A metric since a day, against before it."""
 
     metric: Metric

@@ -54,7 +54,7 @@ WORKOUT_MEASURES = {
 _PLAIN_NAMES = {"hrv": "heart rate variability", "resting_hr": "resting heart rate"}
 
 
-class DayCondition(BaseModel):
+class DayCondition(BaseModel, defer_build=True):
     measure: str
     comparison: Comparison
     value: float
@@ -62,7 +62,7 @@ class DayCondition(BaseModel):
     on: Literal["same day", "day before"] = "same day"
 
 
-class QuestionForm(BaseModel):
+class QuestionForm(BaseModel, defer_build=True):
     measure: str
     calculate: Calculation
     workout: str | None = None

@@ -15,14 +15,14 @@ type Reading = tuple[date, float | None, float | None, float | None]
 """The day, and its pressure, temperature and seconds of sunshine."""
 
 
-class _DailyWeather(BaseModel):
+class _DailyWeather(BaseModel, defer_build=True):
     time: list[date]
     pressure_msl_mean: list[FiniteFloat | None]
     temperature_2m_mean: list[FiniteFloat | None]
     sunshine_duration: list[FiniteFloat | None]
 
 
-class _WeatherReply(BaseModel):
+class _WeatherReply(BaseModel, defer_build=True):
     daily: _DailyWeather
 
 

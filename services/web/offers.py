@@ -10,7 +10,7 @@ from services.core import literal
 MAX_SHOWN = 6
 
 
-class Offer(BaseModel):
+class Offer(BaseModel, defer_build=True):
     name: str = Field(description="The product as the shop names it, with its size or variant")
     url: str
     price: float
@@ -26,7 +26,7 @@ class Offer(BaseModel):
         return Decimal(str(self.price)) + Decimal(str(max(0, self.shipping or 0)))
 
 
-class ProductOffers(BaseModel):
+class ProductOffers(BaseModel, defer_build=True):
     offers: list[Offer]
 
 

@@ -63,7 +63,7 @@ def _plain(value: object) -> str:
     return _SAME.get(text, text)
 
 
-class Condition(BaseModel, extra="forbid"):
+class Condition(BaseModel, extra="forbid", defer_build=True):
     one_of: Values = []
     none_of: Values = []
     contains: Values = []
@@ -83,7 +83,7 @@ class Condition(BaseModel, extra="forbid"):
         )
 
 
-class Conditional(BaseModel, extra="forbid"):
+class Conditional(BaseModel, extra="forbid", defer_build=True):
     when: dict[str, Condition] = {}
 
     def applies(self, variables: Mapping[str, Any]) -> bool:
@@ -105,7 +105,7 @@ class WorkflowState(Conditional):
     rejected: str | None = None
 
 
-class Switch(BaseModel):
+class Switch(BaseModel, defer_build=True):
     """All that is read of a file that is switched off."""
 
     enabled: bool = True
