@@ -329,6 +329,9 @@ class Settings(BaseModel):
     archive_summaries: Annotated[int, Field(ge=0)] = _setting(
         0, "How many imported conversations the model summarises each night, the newest first."
     )
+    keep_loaded_minutes: Annotated[float, Field(gt=0, le=525_600)] = _setting(
+        5, "How long the models for search and speech, and the query engine, stay in memory after their use."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -337,6 +340,10 @@ class Settings(BaseModel):
 
     def lock_path(self, name: str) -> Path:
         return self.dayward_home / "locks" / name
+
+    @property
+    def idle_seconds(self) -> float:
+        return 60 * self.keep_loaded_minutes
 
     @property
     def base_home(self) -> Path:

@@ -59,7 +59,7 @@ class Core(NoteServices):
         self.skills = Skills(self.each(lambda it: it.skills), self.personas, settings)
         self.prompter = Prompter(settings, self.personas, self.skills, self.each(lambda it: it.prompt))
         self.index = Index(self.each(lambda it: it.corpora), settings, self.vault, clock, self.outages)
-        tables = QueryEngine(self.each(lambda it: it.tables), db, clock)
+        tables = QueryEngine(self.each(lambda it: it.tables), db, clock, settings.idle_seconds)
         self.life_context = LifeContextService(self.each(lambda it: it.context), tables, clock)
         self.importer = Importer(self.each(lambda it: it.formats), db, clock)
         self.jobs = self.each(lambda it: [job for job in (*it.jobs, *it.read_jobs()) if isinstance(job, Job)])

@@ -102,6 +102,8 @@ class SearchJobs:
             waiting = await self.index.unembedded()
             if not self.index.model or self.index.model.resting:
                 continue
+            if self.index.model.is_settled and not waiting:
+                continue
             if not self.index.model.loaded and (
                 waiting == left_waiting or not await self.index.wants_model()
             ):

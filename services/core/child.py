@@ -57,6 +57,15 @@ class Worker:
         self._one_at_a_time = asyncio.Lock()
         self._idle_timer: asyncio.TimerHandle | None = None
 
+    @property
+    def is_started(self) -> bool:
+        """False once it has been stopped, also for being idle."""
+        return self._process is not None
+
+    @property
+    def has_died(self) -> bool:
+        return self._process is not None and self._process.poll() is not None
+
     @asynccontextmanager
     async def reserved(self, idle_seconds: float) -> AsyncIterator[None]:
         """Exclusive use of the worker. It stops once nobody has reserved it for that long."""
@@ -75,7 +84,7 @@ class Worker:
 
         Arguments and result are pickled, so a result must hold no object of a library that the bot avoids.
         """
-        if self._process is None or self._process.poll() is not None:
+        if self._process is None or self.has_died:
             self.stop()
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-c", _BOOT],

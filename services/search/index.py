@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 MAX_QUERY_CHARACTERS = 1000
 MAX_HITS = 1000
+WAKE_SECONDS = 5
 _WORTH_PROGRESS = 100
 _OUTAGE = "search:sources"
 # A disk that is unplugged for a moment is not worth a message.
@@ -134,8 +135,10 @@ class Index:
                 await asyncio.wait([spawn(self.refresh())], timeout=3)
             before = self._replacements
             await self._wake_for(scope)
+            if self.model and self.model.has_served and not self.by_meaning:
+                await self.model.awake(WAKE_SECONDS)  # A silence must not make the results worse.
             had_model, hits = self.by_meaning, await self._narrowed(query, limit, scope)
-            if self.model and not (hits or had_model) and await self.model.awake(5):
+            if self.model and not (hits or had_model) and await self.model.awake(WAKE_SECONDS):
                 hits = await self._narrowed(query, limit, scope)
             if self._replacements == before:
                 return hits

@@ -1,4 +1,4 @@
-"""The embedding model as the bot sees it: a child process that may be absent, loading or at work."""
+"""The embedding model as the bot sees it: a child process that loads when needed and ends when idle."""
 
 import asyncio
 import logging
@@ -34,14 +34,23 @@ class Model:
         self._clock, self._outages = clock, outages
         self.files = LocalModel(settings.dayward_cache, _source(settings), conversion.prepare)
         self._worker, self._one_at_a_time = Worker(), asyncio.Lock()
+        self._idle_seconds = settings.idle_seconds
         self._serving: Store | None = None
+        self._was_done = False
+        self.has_served = False
+        """Whether it has been loaded before, so that it is quick to load again."""
         self._loading: asyncio.Task[None] | None = None
         self._failures = 0
         self._resting_until: datetime | None = None
 
     @property
     def loaded(self) -> bool:
-        return self._serving is not None
+        return self._serving is not None and self._worker.is_started
+
+    @property
+    def is_settled(self) -> bool:
+        """It is alive and has caught up since it loaded. Unlike `is_done`, this does not count as use."""
+        return self._was_done and not self._worker.has_died
 
     @property
     def resting(self) -> bool:
@@ -49,7 +58,7 @@ class Model:
         return self._resting_until is not None and self._clock.now() < self._resting_until
 
     def serves(self, store: Store) -> bool:
-        return self._serving is store
+        return self.loaded and self._serving is store
 
     def wake(self, store: Store) -> None:
         """Have it load in the background, unless it is resting."""
@@ -82,12 +91,12 @@ class Model:
             # A damaged graph can crash Chroma outright, so after any failure it is made again.
             distrust = self._failures > 0
             await self._call(child.start, self.files.folder, store.folder, threads, batch, distrust)
-            self._serving = store
+            self._serving, self.has_served = store, True
 
     async def is_done(self) -> bool:
         """Whether every passage is embedded."""
         async with self._one_at_a_time:
-            done = bool(self._serving and await self._call(child.is_done))
+            done = self._was_done = self.loaded and await self._call(child.is_done)
         if done:
             self._failures = 0
             self._outages.clear(_OUTAGE)
@@ -106,7 +115,7 @@ class Model:
     async def _ask[*A, R](self, timeout: float, function: Callable[[*A], R], *arguments: *A) -> R | None:
         async def ask() -> R | None:
             try:
-                if self._serving:
+                if self.loaded:
                     return await self._call(function, *arguments)
             except DaywardError:
                 pass
@@ -121,12 +130,13 @@ class Model:
         return None
 
     def close(self) -> None:
-        self._serving = None
+        self._serving, self._was_done = None, False
         self._worker.stop()
 
     async def _call[*A, R](self, function: Callable[[*A], R], *arguments: *A) -> R:
         try:
-            return await self._worker.call(function, *arguments)
+            async with self._worker.reserved(self._idle_seconds):
+                return await self._worker.call(function, *arguments)
         except asyncio.CancelledError:
             self.close()
             raise

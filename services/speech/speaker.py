@@ -43,8 +43,8 @@ def sayable(text: str) -> str:
 
 
 class Speaker:
-    def __init__(self, settings: Settings, *, idle_seconds: float = 120) -> None:
-        self._settings, self._idle_seconds = settings, idle_seconds
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._worker = Worker()
 
     async def say(self, text: str, progress: Progress = ignore_progress) -> bytes:
@@ -53,7 +53,7 @@ class Speaker:
             raise DaywardError(f"I read aloud up to {MAX_CHARACTERS:,} characters at a time.")
         if not (words := sayable(self._settings.redact(text))):
             raise DaywardError("There are no words in that to say.")
-        async with self._worker.reserved(self._idle_seconds):
+        async with self._worker.reserved(self._settings.idle_seconds):
             with tempfile.TemporaryDirectory(prefix="dayward-") as folder:
                 await self._record(words, target := Path(folder, "speech.ogg"), progress)
                 return target.read_bytes()

@@ -34,8 +34,8 @@ class Transcript:
 
 
 class Transcriber:
-    def __init__(self, settings: Settings, *, idle_seconds: float = 600) -> None:
-        self._settings, self._idle_seconds = settings, idle_seconds
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._worker = Worker()
 
     @property
@@ -51,7 +51,7 @@ class Transcriber:
 
     async def transcribe(self, path: Path, progress: Progress = ignore_progress) -> Transcript:
         arguments = path.absolute(), self._settings.whisper_language
-        async with self._worker.reserved(self._idle_seconds):
+        async with self._worker.reserved(self._settings.idle_seconds):
             if not self._model.prepared:
                 # Bad input is refused before a long download, not after it.
                 await self._worker.call(child.check, *arguments)

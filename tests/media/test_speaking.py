@@ -92,7 +92,8 @@ async def test_a_servers_faults_are_named(phone, server, status, advice):
 
 
 async def test_the_child_ends_when_idle(phone, server):
-    speaker, before = Speaker(phone.app.settings, idle_seconds=0.05), set(psutil.Process().children())
+    briefly = phone.app.settings.model_copy(update={"keep_loaded_minutes": 0.001})
+    speaker, before = Speaker(briefly), set(psutil.Process().children())
     await speaker.say("Hello")
     [child] = set(psutil.Process().children()) - before
     async with asyncio.timeout(30):

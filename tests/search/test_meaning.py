@@ -1,5 +1,6 @@
 """Search with the real model and the real Chroma."""
 
+import asyncio
 import json
 import time
 
@@ -8,6 +9,7 @@ import psutil
 import pytest
 
 from benchmarks.search_data import write_notes
+from scheduled_tasks.search import SearchJobs
 from services.core.corpus import Document
 from services.search.neighbours import Neighbours
 from services.search.results import is_weak
@@ -55,6 +57,30 @@ async def test_after_a_restart_a_search_that_no_word_answers_waits_for_the_model
     await index.embed()
     index.close()
     assert (await found("собака"))[0] == "dog.md"
+
+
+async def test_the_model_ends_when_idle_and_a_search_then_finds_as_much(owner, write, monkeypatch):
+    async def until(is_so):
+        async with asyncio.timeout(60):
+            while not is_so():
+                await asyncio.sleep(0.05)
+
+    write(NOTES)
+    monkeypatch.setattr("services.search.index.WAKE_SECONDS", 60)
+    index = owner.restart(EMBEDDING_MODEL=MODEL, KEEP_LOADED_MINUTES="0.025").index
+    await index.refresh()
+    daemon = asyncio.create_task(SearchJobs(index, owner.app.vault, owner.app.outbox, list).embed_passages())
+    try:
+        await until(lambda: index.model.is_settled)
+        await until(lambda: not index.model.loaded)
+        await asyncio.sleep(1.1)  # The daemon looks again, and finds nothing to do.
+        assert not index.model.loaded
+        [recalled] = await index.search("puppy")
+        assert (recalled.path, recalled.similarity) == ("dog.md", None)
+        assert (await index.find("puppy"))[0].similarity > 0.3
+    finally:
+        daemon.cancel()
+        index.close()
 
 
 async def test_chat_alone_does_not_load_the_model(owner, model, write, monkeypatch):

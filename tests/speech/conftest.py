@@ -38,9 +38,9 @@ def whisper():
 def transcriber_with(whisper):
     made = []
 
-    def make(idle_seconds=600, **values):
+    def make(**values):
         settings = build_settings({"whisper_model": "tiny"} | values)
-        made.append(Transcriber(settings, idle_seconds=idle_seconds))
+        made.append(Transcriber(settings))
         return made[-1]
 
     yield make

@@ -24,7 +24,7 @@ async def until(condition):
 
 
 async def test_the_model_stays_loaded_while_in_use_and_is_released_when_idle(transcriber_with, clips):
-    transcriber, before = transcriber_with(idle_seconds=0.3), children()
+    transcriber, before = transcriber_with(KEEP_LOADED_MINUTES="0.005"), children()
     first = await transcriber.transcribe(clips["en-004"]["path"])
     (worker,) = children() - before
     both = await asyncio.gather(*(transcriber.transcribe(clips[n]["path"]) for n in ("es-002", "en-004")))

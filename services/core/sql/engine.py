@@ -21,7 +21,7 @@ from services.core.table import DAYS, Column, Outline, QueryResult, Rows, Series
 from services.core.table_versions import TableVersions
 from services.core.trust import Trust
 
-MAX_SECONDS, IDLE_SECONDS = 4.5, 300
+MAX_SECONDS = 4.5
 MAX_SQL_CHARACTERS, ROWS_AT_ONCE = 10_000, 1_000
 STOPPED = "The query was stopped, as it took too much time or memory. Ask for less, or join on the date."
 
@@ -54,9 +54,11 @@ def _changed_days(old: Series, new: Series) -> set[date]:
 
 
 class QueryEngine:
-    def __init__(self, sources: Callable[[], list[TableSource]], db: Database, clock: Clock) -> None:
+    def __init__(
+        self, sources: Callable[[], list[TableSource]], db: Database, clock: Clock, idle_seconds: float
+    ) -> None:
         self._declared, self._clock, self._versions = sources, clock, TableVersions(db)
-        self._worker, self._child_id = Worker(), 0
+        self._worker, self._child_id, self._idle_seconds = Worker(), 0, idle_seconds
         self._loaded: dict[int, _Loaded] = {}
         self._outlines: dict[int, tuple[object, Outline]] = {}
         self._outlining = asyncio.Lock()
@@ -73,7 +75,7 @@ class QueryEngine:
         if len(sql) > MAX_SQL_CHARACTERS:
             raise DaywardError(f"A query may have {MAX_SQL_CHARACTERS:,} characters at most.")
         sql = sql.encode(errors="replace").decode()
-        async with self._worker.reserved(IDLE_SECONDS):
+        async with self._worker.reserved(self._idle_seconds):
             if (child_id := await self._worker.call(child.start)) != self._child_id:
                 self._child_id, self._loaded = child_id, {}
             usage = await self._limited(child.usage, sql)
