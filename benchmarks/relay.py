@@ -16,6 +16,7 @@ from pathlib import Path
 from tests.support.fake_model import FakeModel, Reply
 
 TIMEOUT_SECONDS = 1800
+SHOWN = ("tools", "messages", "response_format")
 
 
 def relaying(folder):
@@ -23,7 +24,7 @@ def relaying(folder):
 
     def respond(request):
         number, deadline = next(numbers), time.monotonic() + TIMEOUT_SECONDS
-        shown = {name: request.body[name] for name in ("tools", "messages") if name in request.body}
+        shown = {name: request.body[name] for name in SHOWN if name in request.body}
         (folder / "next").write_text(json.dumps(shown, ensure_ascii=False))
         (folder / "next").rename(folder / f"{number}.request.json")
         while time.monotonic() < deadline:

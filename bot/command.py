@@ -80,6 +80,8 @@ class Command(Declared):
     """Only where it differs from its feature's."""
     in_menu: bool = False
     """Telegram's menu is for the dozen commands of daily use."""
+    skill: str = ""
+    """/help leaves it out while this skill is off."""
     takes_text: bool = False
     takes_file: bool = False
     """It asks for a secret file, which may also come with the command as its caption."""

@@ -28,7 +28,11 @@ class CompanionFeature(Feature):
                 lantern_skill(self.lantern),
                 timeout_skill(self.timeout, core.clock),
             ],
-            commands=[Command("timeout", "See or clear my timeout", self.show_or_clear, takes_text=True)],
+            commands=[
+                Command(
+                    "timeout", "See or clear my timeout", self.show_or_clear, skill="timeout", takes_text=True
+                )
+            ],
             jobs=CompanionJobs(
                 self.heartbeat,
                 companion,

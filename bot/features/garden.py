@@ -18,7 +18,9 @@ class GardenFeature(Feature):
     def __init__(self, core: Core) -> None:
         self.garden, self.core = Garden(core.db, core.clock), core
         commands: list[Command | Tap] = [
-            Command("garden", "See the garden of memories", self.show_garden, takes_text=True),
+            Command(
+                "garden", "See the garden of memories", self.show_garden, skill="garden", takes_text=True
+            ),
             Tap("water", self.water),
         ]
         super().__init__(purpose=Purpose.NOTES, skills=[GardenTools(self.garden).skill()], commands=commands)

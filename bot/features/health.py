@@ -109,6 +109,8 @@ class HealthFeature(Feature):
             Command("garmin_export", "Your health data as a file", self.export_health, asks=True),
             Command("new_watch", "Start a new baseline, today or on a day", self.new_watch, takes_text=True),
             Tap("forget_watch", self.forget_watch, once=True),
+            Command("same_watch", "Say that a new source is the same watch", self.same_watch),
+            Tap("part_watches", self.part_watches, once=True),
         ]
         super().__init__(
             purpose=Purpose.SOURCES,
@@ -218,6 +220,17 @@ class HealthFeature(Feature):
     def forget_watch(self, call: Invocation) -> str:
         self.health.announce_watch(date.fromisoformat(call.text), withdraw=True)
         return "The days before and after count as one watch's again."
+
+    def same_watch(self, call: Invocation) -> Message | str:
+        if not (changes := self.health.watch_changes()):
+            return "All your figures count as one watch's already."
+        maker = self.health.join_watches(changes[-1])
+        text = f"Noted: the figures before and since {long_date(changes[-1])} share one baseline."
+        return Message(text, ((Button("Undo", "part_watches", maker),),))
+
+    def part_watches(self, call: Invocation) -> str:
+        self.health.part_watches(call.text)
+        return "The two sources have a baseline each again."
 
 
 setup = HealthFeature

@@ -7,7 +7,7 @@ from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
-from services.core import DaywardError, Trust, exact_date, literal
+from services.core import DaywardError, Trust, literal, short_date
 from services.core.outbox import Button, Message
 from services.intake.adapters import intake_context, intake_factors
 from services.intake.log import Intake, IntakeLog, Kind, parse_dose, tidy_name
@@ -93,7 +93,7 @@ class IntakeFeature(Feature):
             return f"Nothing is logged yet. Use /log_{kind}, or just tell me."
         lines = []
         for day, of_day in groupby(entries, lambda entry: self.clock.local(entry.at).date()):
-            lines.append(f"\n**{exact_date(day, short=True)}**")
+            lines.append(f"\n**{short_date(day, year=True)}**")
             lines += [f"- {self.clock.local(entry.at):%H:%M} {literal(entry.describe())}" for entry in of_day]
         return Message("\n".join(lines).strip(), trust=Trust.of(*(entry.trust for entry in entries)))
 

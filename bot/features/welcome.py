@@ -37,10 +37,12 @@ def setup(core: Core) -> Feature:
         return Message("\n\n".join(blocks), tuple(rows))
 
     def list_commands(_: Invocation) -> str:
-        blocks = [
-            "\n".join([f"**{purpose}**", *(f"/{literal(it.name)} – {it.description}" for it in commands)])
-            for purpose, commands in core.commands_by_purpose().items()
-        ]
+        blocks = []
+        for purpose, commands in core.commands_by_purpose().items():
+            listed = (it for it in commands if not it.skill or core.skills.is_on(it.skill))
+            blocks.append(
+                "\n".join([f"**{purpose}**", *(f"/{literal(it.name)} – {it.description}" for it in listed)])
+            )
         return "\n\n".join(["Type, or send a voice note: most things need no command.", *blocks])
 
     return Feature(

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from services.core import DaywardError, counted
+from services.core.factor_source import spoken
 from services.health.history import Days, HealthHistory, Origin
 from services.health.metrics import METRICS, Metric
 from services.health.table_layout import TableLayout, read_layout
@@ -55,8 +56,8 @@ def import_daily_table(path: Path, history: HealthHistory, asked: bool = True) -
 
     future = len(table.days.keys() | table.factors.keys()) - len(dates)
     details = {
-        "Metrics": _names(days),
-        "Factors": _names(factors),
+        "Health figures": _names(days),
+        "Other things that you track": _names(factors),
         "Columns passed over": table.passed_over,
         "Lines without a date passed over": [str(line) for line in table.skipped_lines],
         "Future days left out": [str(future)] if future else [],
@@ -64,12 +65,12 @@ def import_daily_table(path: Path, history: HealthHistory, asked: bool = True) -
     total = sum(map(len, [*days.values(), *factors.values()]))
     return (
         f"Read {counted(len(dates), 'day')}, {dates[0]} to {dates[-1]}:"
-        f" {changed} of {total} values new or changed.\n"
-    ) + " ".join(f"{title}: {', '.join(items)}." for title, items in details.items() if items)
+        f" {changed:,} of {total:,} values new or changed.\n"
+    ) + "\n".join(f"{title}: {', '.join(items)}." for title, items in details.items() if items)
 
 
 def _names(days: Days) -> list[str]:
-    return list(dict.fromkeys(name for values in days.values() for name in values))
+    return list(dict.fromkeys(spoken(name) for values in days.values() for name in values))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,10 @@ def morning_figures(
     blocks = [_night(health, today), _day(health, today), _week(health, today)]
     changed = max(health.watch_changes(Period.ending(today, 2 * BASELINE_DAYS)), default=date.min)
     if changed >= today - timedelta(days=MIN_DAYS):
-        blocks.append(f"_New watch since {short_date(changed)}: I compare its figures only with its own._")
+        blocks.append(
+            f"_New watch or source since {short_date(changed)}, so I am learning your usual again._"
+            " If it is the same watch: /same\\_watch"
+        )
     if watch_synced_at:
         blocks.append(f"_Watch synced {describe_span(now_local.astimezone(UTC) - watch_synced_at)} ago._")
     return "\n\n".join(filter(None, blocks))
@@ -74,7 +77,7 @@ def _lines(
             continue
         value = figures[metric.name]
         comparison = _compare(metric, value, baselines.get(metric.name))
-        lines.append(f"- {metric.label} **{metric.format(value)}** {comparison}")
+        lines.append(f"- {metric.label} **{metric.format(value)}** {comparison}".rstrip())
         if metric.name == "sleep_hours" and (stages := [s for s in SLEEP_STAGES if s.name in figures]):
             lines.append("- Stages: " + ", ".join(f"{s.label} {s.format(figures[s.name])}" for s in stages))
     return "\n".join(lines)
@@ -82,7 +85,7 @@ def _lines(
 
 def _compare(metric: Metric, value: float, baseline: Baseline | None) -> str:
     if baseline is None:
-        return "(no baseline yet)"
+        return ""
     usual, low, high = map(metric.number, (baseline.usual, baseline.low, baseline.high))
     if not (side := side_of(metric, value, baseline)):
         return f"(usual {usual})"

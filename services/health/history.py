@@ -134,6 +134,20 @@ class HealthHistory:
         days = {*self._announced_watches(), day} - ({day} if withdraw else set())
         self._db.set_state("new_watches", sorted(map(str, days)))
 
+    def join_watches(self, day: date) -> str:
+        """Count the source that began on that day as the one before it. Returns what `part_watches` takes."""
+        for values in self._by_watch(EVER).values():
+            if day in values and (earlier := [other for other in values if other < day]):
+                (new, _), (old, _) = (next(iter(values[each])) for each in (day, earlier[-1]))
+                if new != old:
+                    self._db.set_state("same_watches", self._db.get_state("same_watches", {}) | {new: old})
+                    return new
+        raise DaywardError("That change is one that you announced. Take it back with Undo on its message.")
+
+    def part_watches(self, maker: str) -> None:
+        joined = self._db.get_state("same_watches", {})
+        self._db.set_state("same_watches", {new: old for new, old in joined.items() if new != maker})
+
     def partial_days(self, period: Period) -> Days:
         """Day figures that cover only part of their day, where no origin has the whole."""
         return self._read(
@@ -229,6 +243,12 @@ class HealthHistory:
     def _announced_watches(self) -> list[date]:
         return [date.fromisoformat(day) for day in self._db.get_state("new_watches", [])]
 
+    def _makers(self) -> dict[Origin, str]:
+        makers = {origin: origin.maker for origin in Origin}
+        for new, old in self._db.get_state("same_watches", {}).items():
+            makers = {origin: old if maker == new else maker for origin, maker in makers.items()}
+        return makers
+
     def _by_watch(self, period: Period) -> ByWatch:
         rows = self._db.execute(
             "SELECT day, origin, name, value FROM health_metrics WHERE NOT partial AND day BETWEEN ? AND ?",
@@ -236,7 +256,7 @@ class HealthHistory:
         )
         rows.row_factory = None
         ranks = {origin: rank for rank, origin in enumerate(Origin)}
-        makers, announced = {origin: origin.maker for origin in Origin}, self._announced_watches()
+        makers, announced = self._makers(), self._announced_watches()
         figures: defaultdict[str, dict[date, dict[Watch, float]]] = defaultdict(dict)
         for text, origin, name, value in sorted(rows, key=lambda row: (row[0], ranks[row[1]])):
             day = date.fromisoformat(text)

@@ -101,5 +101,7 @@ def _q_values(corrected: Array) -> Array:
 def _waiting(metrics: pd.DataFrame, untested: pd.DataFrame) -> dict[str, int]:
     if untested.empty or metrics.empty:
         return dict.fromkeys(untested.columns, MIN_DAYS)
+    # What never varies, such as a template's "type: daily", is no habit that more days would test.
+    untested = untested.loc[:, (untested.nunique() > 1) | (untested.count() < MIN_DAYS)]
     short = days_short(untested.reindex(metrics.index - 1).to_numpy(float))
     return {name: days for name, days in zip(untested.columns, short.tolist(), strict=True) if days}

@@ -44,7 +44,7 @@ _CHANGES = {
 _EITHER_WAY = "Either may lead to the other, as a pain does to a painkiller."
 _SHOWN_DAYS = 12
 _SHOWN_NAMES = 8
-_SHOWN_OF_THE_REST = 5
+_SHOWN_OF_THE_REST = 4
 
 
 def amount(metric: Metric, value: float, sign: str = "") -> str:
@@ -196,16 +196,25 @@ def the_rest(report: Report) -> list[str]:
     """For each outcome, what is cleared and what is still open."""
     blocks = []
     for metric in dict.fromkeys(one.outcome for one in report.cleared + report.undecided):
-        lines = [f"**{literal(metric.label)}**, the rest:"]
-        for title, among, word in (
-            ("Cleared", report.cleared, lambda one: f"any effect {when(one)} is {bound(one)}"),
-            ("Undecided", report.undecided, more_days),
-        ):
-            if own := [f"{_name(one.factor)} ({word(one)})" for one in among if one.outcome == metric]:
-                left_out = f" and {len(own) - _SHOWN_OF_THE_REST} more" * (len(own) > _SHOWN_OF_THE_REST)
-                lines.append(f"- {title}: {', '.join(own[:_SHOWN_OF_THE_REST])}{left_out}.")
+        # Habits first: they are what the owner can change.
+        cleared, undecided = (
+            sorted((one for one in among if one.outcome == metric), key=lambda one: bool(one.step))
+            for among in (report.cleared, report.undecided)
+        )
+        lines = [f"**{literal(metric.label)}**: what else I tested"]
+        for timing in dict.fromkeys(map(when, cleared)):
+            listed = [f"{_name(one.factor)} ({bound(one)})" for one in cleared if when(one) == timing]
+            lines.append(f"- Cleared, as any effect {timing} is small: {_first_few(listed)}.")
+        if undecided:
+            listed = [f"{_name(one.factor)} ({more_days(one)})" for one in undecided]
+            lines.append(f"- Undecided, until I have more data: {_first_few(listed)}.")
         blocks.append("\n".join(lines))
     return blocks
+
+
+def _first_few(items: list[str]) -> str:
+    more = len(items) - _SHOWN_OF_THE_REST
+    return ", ".join(items[:_SHOWN_OF_THE_REST]) + f" and {more} more" * (more > 0)
 
 
 def unusual_text(nightly: NightlyAnalysis) -> str:
@@ -293,8 +302,8 @@ def _needs(report: Report) -> list[str]:
         soonest = sorted(report.waiting.items(), key=lambda item: item[1])[:_SHOWN_NAMES]
         listed = ", ".join(f"{literal(spoken(name))} ({days})" for name, days in soonest)
         needs.append(
-            f"A factor is tested once it is known on {MIN_DAYS} days, with {MIN_OCCASIONS} each way."
-            f" The fewest further days needed: {listed}."
+            f"Not tested yet, with the fewest further days that it takes: {listed}."
+            f" I need {MIN_DAYS} days of each, and {MIN_OCCASIONS} with and without it."
         )
     elif not report.tests:
         needs.append(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from services.core import Clock, Database, DaywardError, Period, exact_date, literal
+from services.core import Clock, Database, DaywardError, Period, literal, long_date
 from services.core.day_facts import DayFigure, FigureGroup
 from services.core.factor_source import FactorSource, Mark, Record, spoken
 from services.core.section import ContextSource, Section, blocking_source
@@ -39,7 +39,7 @@ class Resolved(NamedTuple):
 
 
 def listing(day: date, measurements: Iterable[Resolved]) -> str:
-    return "\n".join([f"For {exact_date(day)}:", *(f"- {it.describe()}" for it in measurements)])
+    return "\n".join([f"For {long_date(day)}:", *(f"- {it.describe()}" for it in measurements)])
 
 
 class MeasurementLog:

@@ -76,7 +76,9 @@ class Figures:
         new = [day for day in watches if day > period.before.first]
         averages = [_average_line(metric, history[metric.name], period, bool(new)) for metric in MAIN_METRICS]
         if new and any(averages):
-            averages.append(f"Not compared, as you changed watches on {short_date(new[-1], year=True)}.")
+            averages.append(
+                f"Not compared, as the watch or source changed on {short_date(new[-1], year=True)}."
+            )
         seen = [it for it in tracked.values() if _during(it.values, period.so_far)]
         seen.sort(key=lambda it: -sum(map(bool, _during(it.values, period.so_far).values())))
         both = Period(period.before.first, period.so_far.last)
@@ -119,8 +121,10 @@ class Figures:
         """A factor that has since been hidden or made private is not among `tracked`."""
         labels = {name: it.metric.label for name, it in tracked.items()}
         labels |= {name: metric.label for name, metric in METRICS.items()}
+        of_days = {name for name, it in tracked.items() if it.metric.kind == "yes_no"}
+        changes = {True: ("rarer", "more common"), False: ("lower", "higher")}
         lines = [
-            literal(f"{labels[metric]} is {'higher' if rising else 'lower'} with {spoken(factor)}")
+            literal(f"{labels[metric]} is {changes[metric in of_days][rising]} with {spoken(factor)}")
             for factor, metric, rising in self.insights.told_in(period.so_far)
             if factor in labels and metric in labels
         ]

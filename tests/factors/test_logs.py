@@ -166,7 +166,7 @@ async def test_mnemosynes_database_is_imported_once_with_its_messages(owner, bot
     )
     assert bot_db.read_bytes() == untouched
     meals = shown(*await owner.command("/list_food"))
-    assert "2026-07-02" in meals and "00:30 Pierogi (protein small, carbs high): u babci" in meals
+    assert "2 Jul 2026" in meals and "00:30 Pierogi (protein small, carbs high): u babci" in meals
     assert "Syrop: a spoon" in shown(*await owner.command("/list_drugs"))
     assert columns(owner)["magnez"][10] == 4
     [hit] = await owner.app.index.find("quince")

@@ -44,7 +44,7 @@ async def test_another_makers_level_makes_no_alert_and_no_mark(owner, origin, is
     figures = morning_figures(app.health, TODAY, app.clock.local(), None)
     assert app.health.watch_changes() == [ago(3)] * is_new
     assert (await alerts(app) == "Nothing stands out.") == is_new
-    assert ("↓ low" not in figures) == ("New watch since Tue 12 Jan" in figures) == is_new
+    assert ("↓ low" not in figures) == ("New watch or source since Tue 12 Jan" in figures) == is_new
 
 
 async def test_the_owner_can_announce_a_new_model_of_the_same_maker(owner):
@@ -55,6 +55,17 @@ async def test_the_owner_can_announce_a_new_model_of_the_same_maker(owner):
     assert (app.health.watch_changes(), await alerts(app)) == ([ago(3)], "Nothing stands out.")
     await owner.tap(receipt, "Undo")
     assert "HRV is down" in await alerts(app)
+
+
+async def test_the_owner_can_say_that_a_new_source_is_the_same_watch(owner):
+    app = owner.app
+    wear(app.health, Origin.TABLE, 80, 4, hrv=60, resting_hr=50)
+    wear(app.health, Origin.INFLUXDB, 3, 0, hrv=35, resting_hr=60)
+    [receipt] = await owner.command("/same_watch")
+    assert app.health.watch_changes() == [] and "HRV is down" in await alerts(app)
+    assert "one watch's already" in (await owner.command("/same_watch"))[-1].text
+    await owner.tap(receipt, "Undo")
+    assert app.health.watch_changes() == [ago(3)]
 
 
 def test_the_new_watch_gets_a_baseline_of_its_own_and_a_filled_gap_is_no_change(health):

@@ -127,8 +127,8 @@ def test_import_says_what_it_did_and_a_second_one_changes_nothing(saved, health)
     )
     assert import_daily_table(path, health) == (
         "Read 2 days, 2026-03-12 to 2026-03-13: 3 of 3 values new or changed.\n"
-        "Metrics: hrv. Factors: late_meal. Columns passed over: notes."
-        " Lines without a date passed over: 5. Future days left out: 1."
+        "Health figures: hrv.\nOther things that you track: late meal.\nColumns passed over: notes."
+        "\nLines without a date passed over: 5.\nFuture days left out: 1."
     )
     assert "0 of 3 values new" in import_daily_table(path, health)
     assert health.factors(EVER) == {A: {"late_meal": 1}}

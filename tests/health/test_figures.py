@@ -30,7 +30,7 @@ def test_a_full_morning(health, clock, figures):
         "**Last night** (to Fri 15 Jan)\n"
         "- Sleep **7h 12m** (usual 7h 30m)\n"
         "- Stages: deep 1h 15m, awake 12m\n"
-        "- Sleep score **80** (no baseline yet)\n"
+        "- Sleep score **80**\n"
         "- HRV **36 ms** ↓ low (usual 50, range 47–53)\n"
         "- Resting heart rate **58 bpm** ↑ high (usual 52, range 50–54)\n\n"
         "**Yesterday** (Thu 14 Jan)\n"
@@ -46,14 +46,14 @@ def test_an_older_night_is_never_last_night(health, figures):
     assert not has_last_night(health, TODAY)
     assert figures() == (
         "**Last night** has not arrived yet.\n\n"
-        "**Latest night** (to Tue 12 Jan, 3 days ago)\n- HRV **44 ms** (no baseline yet)\n\n"
-        "**Latest day** (Tue 12 Jan, 3 days ago)\n- Steps **5,000** (no baseline yet)"
+        "**Latest night** (to Tue 12 Jan, 3 days ago)\n- HRV **44 ms**\n\n"
+        "**Latest day** (Tue 12 Jan, 3 days ago)\n- Steps **5,000**"
     )
 
 
 def test_a_figure_that_last_night_lacks_is_not_taken_from_the_night_before(health, figures):
     health.save(Origin.TABLE, {ago(1): {"hrv": 44}, TODAY: {"sleep_hours": 7}})
-    assert figures() == "**Last night** (to Fri 15 Jan)\n- Sleep **7h 00m** (no baseline yet)"
+    assert figures() == "**Last night** (to Fri 15 Jan)\n- Sleep **7h 00m**"
 
 
 def test_an_unfinished_yesterday_is_compared_with_nothing(health, figures):

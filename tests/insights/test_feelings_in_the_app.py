@@ -41,7 +41,7 @@ async def test_an_undecided_habit_is_offered_an_experiment_that_runs_to_a_verdic
     owner, app = without_model, without_model.app
     store(app, sufferer)
     [listing] = await owner.command("/insights")
-    assert re.search(r"Undecided: .*\(about \d+ more days\)", shown(listing))
+    assert re.search(r"Undecided, .*\(about \d+ more days\)", shown(listing))
     [chart] = await owner.tap(listing, "Wine · Headache")
     assert chart.file.data.startswith(b"\x89PNG")
     [question] = await owner.tap(listing, listing.buttons[-1][0].label)
@@ -140,5 +140,5 @@ async def test_with_no_watch_typed_sleep_is_a_factor_and_no_medicine_is_offered_
         write(without_model, {day: note.format(hours - chance.integers(4), hours, steps, taken)})
     [listing] = await without_model.command("/insights")
     assert re.search(r"Sleep noted, each 1 more, goes with .* higher mood the next day", shown(listing))
-    assert "steps noted" in shown(listing) and re.search("Undecided: .*topiramate", shown(listing))
+    assert "steps noted" in shown(listing) and re.search("Undecided, .*topiramate", shown(listing))
     assert [row[0].label for row in listing.buttons] == ["Sleep noted · Mood"]

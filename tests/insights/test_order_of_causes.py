@@ -43,7 +43,7 @@ def test_a_mood_and_a_symptom_are_found_and_sized_with_no_watch(chance):
     assert all(one.low < truths[one.metric] < one.high for one in report.findings)
     text = report_text(report)
     assert re.search(r"Headache\*\* on \*\*[45] in 10\*\* days after \*\*random\*\*, against 1 in 10", text)
-    assert re.search(r"Cleared: .*\(any effect the next day is under \d+ in 100 days\)", text)
+    assert re.search(r"Cleared, as any effect the next day is small: .*\(under \d+ in 100 days\)", text)
 
 
 def test_a_few_coincidences_are_weighed_as_an_exact_test_weighs_them():

@@ -100,7 +100,7 @@ async def test_a_lab_report_is_stored_only_after_a_tap_and_just_as_its_card_show
     await owner.command("/measure 1 Jan: iron 80 µg/dL")
     results = {"measurements": ["Ferritin 45 ng/mL", "Iron 0.9 mg/L"], "day": "2027-01-10"}
     [card, _] = await by_chat(owner, model, "log_measurements", results, foreign_source="forwarded message")
-    assert "2027-01-10" in shown(card)
+    assert "10 January 2027" in shown(card)
     assert "Ferritin 45 ng/mL" in shown(card)
     assert "Iron 90 µg/dL (from 0.9 mg/L)" in shown(card)
     assert jan(10) not in extras(owner)

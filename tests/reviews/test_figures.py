@@ -89,7 +89,7 @@ async def test_a_week_against_the_one_before(owner, life):
 async def test_two_watches_are_not_compared(owner, life, no_picture):
     owner.app.health.announce_watch(date(2027, 1, 4))
     text = shown((await owner.command("/review last week"))[0])
-    assert "Sleep: 8h 15m\n" in text and "changed watches" in text and "record" not in text
+    assert "Sleep: 8h 15m\n" in text and "source changed" in text and "record" not in text
 
 
 async def test_an_empty_period_saves_nothing_and_a_missing_vault_keeps_the_figures(owner, life, no_picture):

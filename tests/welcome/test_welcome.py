@@ -81,9 +81,11 @@ async def test_a_new_feature_falls_into_place_and_its_fault_hides_nothing(owner)
     assert "/hidden" not in shown(listing)
 
 
-async def test_help_lists_each_command_once(owner):
+async def test_help_lists_each_command_once_but_for_skills_that_are_off(owner):
     [listing] = await owner.command("/help")
-    assert sorted(re.findall(r"(?m)^/(\w+)", shown(listing))) == list(owner.app.dispatcher.commands)
+    assert sorted(re.findall(r"(?m)^/(\w+)", shown(listing))) == [
+        name for name in owner.app.dispatcher.commands if name not in ("garden", "stickers", "timeout")
+    ]
 
 
 def test_the_menu_has_a_dozen_commands_at_most():

@@ -14,11 +14,12 @@ from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
 from scheduled_tasks.operations import backup_job, housekeeping_job, update_job
 from services.core import DaywardError, Trust, counted, literal
+from services.core.factor_source import spoken
 from services.core.locks import file_lock, is_locked
 from services.core.outbox import Button, File, Message
 from services.core.scheduler import Scheduler
 from services.core.usage import TokenUsage
-from services.core.wording import describe_moment, describe_span
+from services.core.wording import describe_day, describe_moment, describe_span
 from services.health.history import HealthHistory
 from services.operations.env_file import EnvFile
 from services.operations.logs import log_tail
@@ -51,9 +52,8 @@ def _block(title: str, spending: list[TokenUsage]) -> str:
     for spent in spending:
         cached = f" ({spent.cached_tokens:,} cached)" if spent.cached_tokens else ""
         calls = counted(spent.calls, "call", grouped=True)
-        lines.append(
-            f"- {spent.purpose}: {spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out, {calls}"
-        )
+        tokens = f"{spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out"
+        lines.append(f"- {spoken(spent.purpose)}: {tokens}, {calls}")
     return "\n".join(lines)
 
 
@@ -173,7 +173,7 @@ class OperationsFeature(Feature):
             "Model": self.settings.llm_model or "none, so messages are saved as notes",
             "Tokens today": f"{self.usage.tokens_today():,}{limit}",
             "Vault": self.settings.vault_path.name,
-            "Health data": f"up to {last_day}" if last_day else "none yet",
+            "Health data": f"up to {describe_day(last_day, self.clock.today())}" if last_day else "none yet",
             "Next briefing": describe_moment(self.scheduler.status("morning_briefing").next_run, self.clock),
             **dict(self.features_status()),
             "Time zone": str(self.clock.zone()),

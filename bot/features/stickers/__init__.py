@@ -48,7 +48,13 @@ class StickersFeature(Feature):
             purpose=Purpose.CHAT,
             skills=[StickerTools(self.stickers, core.index).skill()],
             commands=[
-                Command("stickers", "The sticker packs that I can use", self.packs, takes_text=True),
+                Command(
+                    "stickers",
+                    "The sticker packs that I can use",
+                    self.packs,
+                    skill="stickers",
+                    takes_text=True,
+                ),
                 Tap("add_stickers", self.add, once=True),
                 Tap("preview_pack", self.preview),
                 Tap("remove_pack", self.remove),
