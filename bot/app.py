@@ -67,7 +67,7 @@ def set_up_features(core: Core) -> list[Feature]:
         measurements.setup(core, watch.health, habits.outcomes.roles),
         charts.setup(core, watch.health, habits.outcomes),
         agenda := calendar.setup(core),
-        apple.setup(core, agenda.calendars),
+        apple.setup(core),
         to_do := tasks.setup(core, files.vault_changes),
         reminders.setup(core, to_do.task_tools),
         meals := intake.setup(core),

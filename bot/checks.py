@@ -1,105 +1,54 @@
-"""The checks of `dayward doctor`. Each returns what it found, or raises DaywardError with advice."""
+"""What a feature gives `dayward doctor` and the Connections page to try."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import KW_ONLY, dataclass
 
-from assistant.models.providers import Endpoint, configured_endpoints
 from services.core import DaywardError
-from services.core.database import fault_of
 from services.core.declared import Declared
-from services.core.errors import DamagedDatabase
-from services.local_model.server import LOADING_SECONDS
 
-if TYPE_CHECKING:
-    from bot.core import Core
+type Attempt = Callable[[], Awaitable[str]]
+"""Returns what it found, or raises DaywardError with advice. It changes nothing of the owner's."""
 
 
 @dataclass(frozen=True)
 class Check(Declared):
     name: str
-    run: Callable[[], Awaitable[str]]
+    """Goes into reports that are made public, so it holds nothing of the owner's."""
+    run: Attempt | None
+    """None for what only `doctor --live` tries."""
     seconds: float = 45
-    doctor_only: bool = False
-    """It would disturb a running bot."""
+    _: KW_ONLY
+    live: Attempt | None = None
+    """What `doctor --live` tries in place of `run`."""
+    label: str = ""
+    """What the owner sees in place of the name, where there may be several of its kind."""
+    address: str | None = None
+    """The server that it needs. After a failure it is dialled, to tell why."""
+    state: Callable[[], object] = lambda: None
+    """A result holds only for as long as this stays the same."""
     only_warns: bool = False
     """What it finds may be as the owner wants it."""
 
-
-def in_thread(check: Callable[[], str]) -> Callable[[], Awaitable[str]]:
-    return partial(asyncio.to_thread, check)
-
-
-def core_checks(app: "Core") -> Iterator[Check]:
-    from bot.telegram.setup import check_telegram
-
-    settings = app.settings
-    yield Check("Settings", in_thread(partial(_settings, app)))
-    yield Check("Data folder", in_thread(partial(_database, app)))
-    if settings.llm_gguf:
-        # Before the model's check, so that the time which it takes to load does not count against that.
-        yield Check("Local model", partial(_local_model, app), LOADING_SECONDS + 10)
-    if settings.telegram_bot_token:
-        yield Check("Telegram", partial(check_telegram, settings))
-    try:
-        endpoints = configured_endpoints(settings)
-    except DaywardError:
-        endpoints = {}  # The settings check reports the fault.
-    for role, endpoint in endpoints.items():
-        yield Check(
-            f"{role.title()} model", partial(_model, app, endpoint), 12 * settings.llm_timeout_seconds
-        )
-    yield Check("Vault", in_thread(app.vault.check))
-    yield Check("Daily notes", in_thread(app.notes.check))
-    yield Check("Dated notes", in_thread(app.notes.check_uncounted), only_warns=True)
-    yield Check("Speech", in_thread(partial(_speech, app)))
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
 
-def _settings(app: "Core") -> str:
-    settings, path = app.settings, app.settings.dayward_env_file
-    if path.exists() and path.stat().st_mode & 0o077:
-        raise DaywardError(f"Other users can read your secrets. Run: chmod 600 '{path}'")
-    configured_endpoints(settings)
-    parts = {"Telegram": settings.telegram_bot_token, "a model": settings.llm_model}
-    missing = " and ".join(name for name, is_set in parts.items() if not is_set)
-    source = f"read from {path}" if path.exists() else f"there is no {path}"
-    return f"{source}; the zone is {app.clock.zone()}" + (
-        f"; `dayward init` sets up {missing}" if missing else ""
-    )
+class NotDownloaded(DaywardError):
+    def __init__(self, model: str) -> None:
+        super().__init__(f"{model} was not tried, as it is downloaded only on first use.")
 
 
-def _database(app: "Core") -> str:
-    if app.db.path.stat().st_mode & 0o077:
-        raise DaywardError(f"Other users can read your conversations. Run: chmod 600 '{app.db.path}'*")
-    for path in app.settings.dayward_home.glob("*.db"):
-        if fault := fault_of(path):
-            raise DamagedDatabase(path, fault)
-    return f"the database in {app.settings.dayward_home} is sound"
+def in_thread(check: Callable[[], str]) -> Attempt:
+    """In a thread of its own: one that hangs on a permission dialog must not use up the bot's few."""
 
+    async def run() -> str:
+        pool = ThreadPoolExecutor(1)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(pool, check)
+        finally:
+            pool.shutdown(wait=False)
 
-async def _model(app: "Core", endpoint: Endpoint) -> str:
-    from bot.model_trial import context_fault, try_both_ways
-
-    own, best = await try_both_ways(app, endpoint)
-    faults = [await context_fault(app, endpoint)]
-    try:
-        best.require_a_call()
-    except DaywardError as error:
-        faults.append(str(error))
-    if best.passed > own.passed:
-        faults.append(f"{best.summary}, but for {own.passed} as it is set up. Set LLM_TOOL_CALLS={best.way}.")
-    if any(faults):
-        raise DaywardError(" ".join(filter(None, faults)))
-    return own.summary + ("" if best is own else f"; LLM_TOOL_CALLS={best.way} works too, and is quicker")
-
-
-async def _local_model(app: "Core") -> str:
-    await app.llama_server.ready()
-    return f"llama-server has loaded {app.settings.llm_gguf}"
-
-
-def _speech(app: "Core") -> str:
-    state = "is ready" if app.transcriber.prepared else "will be downloaded for the first voice note"
-    return f"{app.settings.whisper_model} {state}"
+    return run

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from assistant.prompting import Prompter
 from assistant.skills import Skills
 from bot.channel import Channel
-from bot.checks import Check, core_checks
 from bot.command import Command, Purpose
+from bot.doctor.core_checks import core_checks
+from bot.doctor.doctor import Doctor
 from bot.feature import Feature, TelegramPart
 from bot.note_services import NoteServices
 from config import Settings
@@ -67,6 +68,8 @@ class Core(NoteServices):
         self.scheduler = Scheduler(
             self.jobs, settings, db, clock, self.outbox, self.outages, self.events, menders
         )
+        checks = self.each(lambda it: [*it.checks, *it.read_checks()])
+        self.doctor = Doctor(lambda: [*core_checks(self), *checks()], settings, clock)
         self.features = set_up(self)
 
     def each[T](self, part: Callable[[Feature], Iterable[T]]) -> Callable[[], list[T]]:
@@ -92,10 +95,6 @@ class Core(NoteServices):
 
     def telegram_parts(self) -> list[TelegramPart]:
         return [feature.telegram() for feature in self.features]
-
-    def checks(self) -> list[Check]:
-        """What `dayward doctor` tries."""
-        return [*core_checks(self), *self.each(lambda it: it.checks)()]
 
     async def recover(self) -> None:
         for step in self.each(lambda it: it.recovery)():

@@ -73,6 +73,8 @@ class Feature:
     dashboard: Callable[[], DashboardPart] | None = None
     """Called only when the dashboard is served, so that it can put off importing FastAPI."""
     checks: Sequence[Check] = ()
+    read_checks: Callable[[], Sequence[Check]] = tuple
+    """For checks that come and go while the bot runs."""
     after_clock_jump: Sequence[Mender] = ()
     telegram: Callable[[], TelegramPart] = TelegramPart
     """Only the running bot calls it, so import the library in there."""

@@ -67,6 +67,11 @@ async def try_both_ways(app: "Core", endpoint: Endpoint) -> tuple[Trial, Trial]:
     return own, other if other.passed > own.passed or other.is_perfect else own
 
 
+async def try_until_a_call(app: "Core", endpoint: Endpoint) -> Trial:
+    """The shortest trial that shows whether it can call tools as it is set up."""
+    return await _try(app, endpoint, enough=1)
+
+
 async def context_fault(app: "Core", endpoint: Endpoint) -> str | None:
     """Ask after a trial, as Ollama knows the size only while the model is loaded."""
     if not endpoint.is_own_server:
@@ -83,7 +88,7 @@ async def context_fault(app: "Core", endpoint: Endpoint) -> str | None:
     return None
 
 
-async def _try(app: "Core", endpoint: Endpoint) -> Trial:
+async def _try(app: "Core", endpoint: Endpoint, enough: int = len(MESSAGES)) -> Trial:
     from bot.app import App
 
     passed, failure = 0, None
@@ -112,4 +117,6 @@ async def _try(app: "Core", endpoint: Endpoint) -> Trial:
                         call.get("name") == tool and not result["output"].startswith(ERROR)
                         for call, result in pairwise(items)
                     )
+                if passed == enough:
+                    break
     return Trial(endpoint, passed, failure)

@@ -1,6 +1,5 @@
-"""Looking after an installation: its checks, jobs and backups."""
+"""Looking after an installation: its jobs and backups."""
 
-import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,7 @@ import typer
 from bot.cli.common import in_loop, open_app, progress
 from bot.cli.table import cli
 from config import Settings, load_settings
-from services.core import Database, DaywardError, counted, explain
+from services.core import Database, DaywardError, counted
 from services.core.database import DATABASE, fault_of
 from services.core.locks import Busy, file_lock
 
@@ -40,31 +39,6 @@ async def run_and_print(app: "App", name: str) -> bool:
     Terminal(app).print_outbox()
     await app.scheduler.run_wanted()
     return not status.last_failed
-
-
-@cli.command("doctor")
-@in_loop
-async def doctor() -> None:
-    """Try each configured part for real, and say how to mend what fails."""
-    import asyncio
-
-    app = open_app()
-    failures = warnings = 0
-    for check in app.checks():
-        try:
-            mark, finding = "ok", await asyncio.wait_for(check.run(), check.seconds)
-        except TimeoutError:
-            mark, finding = "FAIL", "No answer in time. On a Mac, a permission prompt may be waiting."
-        except Exception as error:
-            mark, finding = "WARN" if check.only_warns else "FAIL", explain(error)
-        failures += mark == "FAIL"
-        warnings += mark == "WARN"
-        typer.echo(app.settings.redact(f"{mark:<5}{check.name}: {finding}"))
-    typer.echo(f"\nChecks that failed: {failures}." if failures else "\nEverything that is set up works.")
-    if warnings:
-        typer.echo(f"Warnings: {warnings}.")
-    # A check that hangs on a permission prompt keeps its thread, which a normal exit would wait for.
-    os._exit(1 if failures else 0)
 
 
 @cli.command("backup")

@@ -47,11 +47,6 @@ class Site:
         """The names of the cards that wait."""
         return [f"{kind.name}-{ref}" for kind in self.card_kinds.values() for ref in kind.waiting()]
 
-    def keep_test_result(self, name: str, works: bool | None, finding: str) -> None:
-        """`works` is None for a warning."""
-        result = {"works": works, "finding": self.app.settings.redact(finding)}
-        self.app.db.set_state(f"tested:{name}", result | {"at": self.app.clock.now().timestamp()})
-
 
 async def _site(request: Request) -> Site:
     site: Site = request.app.state.site

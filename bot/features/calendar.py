@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from functools import partial
 from itertools import batched
 
 from assistant.tools.calendar import CalendarTools
@@ -18,7 +19,7 @@ from services.calendar.copies import Copies
 from services.calendar.eventkit import apple_backends
 from services.calendar.ownership import Ownership
 from services.calendar.patterns import MIN_DAYS, CalendarPatterns
-from services.calendar.service import Calendars, has_calendars
+from services.calendar.service import READ_SECONDS, Calendars, has_calendars
 from services.calendar.tables import events_table
 from services.calendar.wording import for_owner
 from services.calendar.writing import CalendarWriter
@@ -98,7 +99,16 @@ class CalendarFeature(Feature):
             tables=[events_table(self.calendars)],
             factor_sources=[calendar_factors(self.calendar_patterns)],
             briefing=[self.agenda_today] if backends else [],
-            checks=[] if apple else [Check("Calendars", self.calendars.check, when=has_calendars)],
+            checks=[
+                Check(
+                    it.kind,
+                    partial(self.calendars.check, it),
+                    READ_SECONDS,
+                    label=it.name,
+                    address=it.server,
+                )
+                for it in backends
+            ],
         )
 
     def welcome_line(self) -> WelcomeLine:

@@ -13,6 +13,7 @@ from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
 from services.core import DaywardError, Unavailable
+from services.core.http import http_client, reaching
 from services.core.locks import file_lock, is_locked
 from services.core.outbox import Button, Message
 from services.core.scheduler import Daemon
@@ -52,6 +53,17 @@ class Dashboard:
             return f"it is served at 127.0.0.1:{self.port}; /dashboard sends a link"
         listen(self.port).close()
         return f"port {self.port} is free"
+
+    async def try_request(self) -> str:
+        if self.is_served():
+            with reaching("The dashboard"):
+                async with http_client(None, trust_env=False) as client:
+                    status = (await client.get(f"http://127.0.0.1:{self.port}/")).status_code
+            if status != 401:
+                raise Unavailable(
+                    f"The dashboard answers a browser that is not signed in with HTTP {status}."
+                )
+        return self.check()
 
     async def keep_serving(self) -> None:
         """The port is taken at once, but the web server loads only when the bot is warm."""
@@ -98,5 +110,5 @@ def setup(core: Core) -> Feature:
             Tap("dashboard_out", dashboard.sign_out),
         ],
         jobs=[Daemon("Dashboard", dashboard.keep_serving, early=True)],
-        checks=[Check("Dashboard", in_thread(dashboard.check))],
+        checks=[Check("Dashboard", in_thread(dashboard.check), live=dashboard.try_request)],
     )

@@ -3,7 +3,7 @@
 import asyncio
 from datetime import date
 
-from bot.checks import Check
+from bot.checks import Check, in_thread
 from bot.command import Ask, Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
@@ -17,6 +17,7 @@ from services.health.adapters import health_briefing, health_context, health_fac
 from services.health.day import health_day
 from services.health.export import FORMS, export
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
+from services.health.garmin.influx_source import InfluxSource
 from services.health.history import HealthHistory
 from services.health.imports.apple_health import apple_health_format
 from services.health.imports.auto_export import auto_export_format
@@ -112,6 +113,7 @@ class HealthFeature(Feature):
             Command("same_watch", "Say that a new source is the same watch", self.same_watch),
             Tap("part_watches", self.part_watches, once=True),
         ]
+        addresses = {InfluxSource.name: core.settings.influxdb_url}
         super().__init__(
             purpose=Purpose.SOURCES,
             welcome=[WelcomeStep("Watch", self.welcome_line)],
@@ -130,7 +132,10 @@ class HealthFeature(Feature):
                 daily_table_format(health),
             ],
             briefing=[health_briefing(health, sync, import_folder, core.settings, core.clock)],
-            checks=[Check(sync.names, sync.check, when=lambda _: sync.configured)],
+            read_checks=lambda: [
+                Check(it.source.name, in_thread(it.source.check), address=addresses.get(it.source.name))
+                for it in sync.feeds
+            ],
         )
 
     def welcome_line(self) -> WelcomeLine:

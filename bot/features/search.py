@@ -1,10 +1,11 @@
 """Searching everything."""
 
 import asyncio
+from functools import partial
 from pathlib import PurePosixPath
 
 from assistant.tools.search import search_skill
-from bot.checks import Check
+from bot.checks import Check, NotDownloaded
 from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
@@ -15,6 +16,7 @@ from services.core.outbox import Button, Buttons, File, Message
 from services.memory.store import Memory
 from services.search.chat_corpus import chat_corpus
 from services.search.index import MAX_HITS
+from services.search.model import uses_model
 from services.search.scope import Scope
 from services.vault.links import obsidian_link
 from services.vault.note import parse_note
@@ -22,6 +24,17 @@ from services.vault.note import parse_note
 SHOWN_NOTES = 5
 MAX_NOTE_CHARACTERS = 8000
 WAYS = {"all": "Every line", "newest": "Newest", "oldest": "Oldest"}
+
+
+async def _try_model(core: Core) -> str:
+    model, name = core.index.model, core.settings.embedding_model
+    if not (model and model.files.prepared):
+        raise NotDownloaded(name)
+    await core.index.load_model()
+    texts = {"far": "The invoice is due on Monday.", "near": "I lay awake for most of the night."}
+    if [key for key, _ in await model.closest("bad sleep", texts, timeout=60)][:1] != ["near"]:
+        raise DaywardError(f"{name} loads, but did not find a sentence by its meaning.")
+    return f"{name} found a sentence by its meaning"
 
 
 def setup(core: Core, memory: Memory) -> Feature:
@@ -96,5 +109,8 @@ def setup(core: Core, memory: Memory) -> Feature:
         ],
         jobs=SearchJobs(core.index, core.vault, core.outbox, core.each(lambda it: it.vault_watchers)).jobs(),
         corpora=[chat_corpus(core.history, core.clock)],
-        checks=[Check("Search", core.index.check)],
+        checks=[
+            Check("Search", core.index.check),
+            Check("Search model", None, live=partial(_try_model, core), when=uses_model),
+        ],
     )

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+from bot.checks import Check
 from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature
@@ -40,6 +41,14 @@ class WeatherFeature(Feature):
             commands=commands,
             jobs=[weather_job(self.weather, health, factors, core.clock)],
             factor_sources=[self.weather.factor_source()],
+            checks=[
+                Check(
+                    "Weather",
+                    self.weather.check,
+                    address=core.settings.weather_forecast_url,
+                    when=lambda _: self.weather.place,
+                )
+            ],
         )
 
     def welcome_line(self) -> WelcomeLine:

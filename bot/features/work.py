@@ -30,7 +30,11 @@ class WorkFeature(Feature):
             briefing=[self.news],
             checks=[
                 *(
-                    Check(self.work_sync.name_of(kind), partial(self.work_sync.check, kind))
+                    Check(
+                        self.work_sync.name_of(kind),
+                        partial(self.work_sync.check, kind),
+                        address=getattr(settings, f"{kind}_url"),
+                    )
                     for kind in services_in(settings)
                 ),
                 Check("Code", in_thread(partial(code.check, settings)), when=has_code),

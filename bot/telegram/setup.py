@@ -16,6 +16,7 @@ from services.core import DaywardError
 from services.core.outbox import Message
 
 PAIRING_SECONDS = 600
+GREETING = "✅ This is the test message of dayward doctor --live."
 
 
 @asynccontextmanager
@@ -39,16 +40,26 @@ async def bot_username(settings: Settings) -> str:
         return bot.username
 
 
-async def check_telegram(settings: Settings) -> str:
+async def check_telegram(settings: Settings, message: str | None = None) -> str:
     async with _connected(settings) as bot:
         if not settings.my_telegram_user_id:
             raise DaywardError(f"@{bot.username} is not paired with you. Run `dayward init`.")
         try:
             await bot.send_chat_action(settings.my_telegram_user_id, ChatAction.TYPING)
+            if message:
+                await bot.send_message(settings.my_telegram_user_id, message, disable_notification=True)
         except (BadRequest, Forbidden):
             advice = "Send it /start, unblock it, or correct MY_TELEGRAM_USER_ID."
             raise DaywardError(f"@{bot.username} cannot write to you. {advice}") from None
         return f"@{bot.username} can write to you"
+
+
+async def greet_owner(app: Core) -> str:
+    found = await check_telegram(app.settings, GREETING)
+    # Asking for updates here would cut the bot's own poll short, so its word is taken.
+    if app.channel.name == "telegram" and any(it.cause == SECOND_POLLER for it in app.outages.current()):
+        raise DaywardError(SECOND_POLLER)
+    return f"{found}, and has sent you a message"
 
 
 async def pair(app: Core, code: str) -> User:

@@ -16,8 +16,15 @@ from services.core.child import in_child
 
 
 class Backend(ABC):
+    kind: str
+    """Unlike the name, it holds nothing of the owner's."""
+    server: str | None = None
+
     def __init__(self, name: str, identity: str) -> None:
         self.name, self.key = name, short_hash(identity)
+
+    async def ask_for_access(self) -> None:  # noqa: B027 - most need no permission
+        """While the owner is at the screen, have the system show its dialog, if it has not yet."""
 
     def stamp(self) -> str:
         """Changes when the calendar does. Empty if that cannot be seen without reading it. May block."""
@@ -44,6 +51,8 @@ class Writable(Backend):
 
 
 class IcsFile(Backend):
+    kind = "ICS file"
+
     def __init__(self, name: str, path: Path, db: Database) -> None:
         super().__init__(name, str(path))
         self._path, self._db = path, db
@@ -60,20 +69,25 @@ class IcsFile(Backend):
 
 
 class IcsAddress(Backend):
+    kind = "ICS address"
+
     def __init__(self, name: str, address: str, db: Database) -> None:
         super().__init__(name, address)
-        self._address, self._db = re.sub(r"(?i)^webcals?:", "https:", address), db
+        self.server = self._address = re.sub(r"(?i)^webcals?:", "https:", address)
+        self._db = db
 
     async def copy(self, order: CopyRequest) -> None:
         await in_child(reading.copy_address, self._db.path, order, self._address)
 
 
 class CalDav(Writable):
+    kind = "CalDAV"
+
     def __init__(self, settings: Settings, db: Database) -> None:
         url, password = settings.caldav_url or "", settings.caldav_password
         super().__init__(f"CalDAV at {urlsplit(url).hostname}", f"{url} {settings.caldav_username}")
         self._account = url, settings.caldav_username, password.get_secret_value() if password else None
-        self._db = db
+        self._db, self.server = db, url
 
     async def copy(self, order: CopyRequest) -> None:
         await in_child(dav.copy, self._account, self._db.path, order)

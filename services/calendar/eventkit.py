@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from contextlib import suppress
 from datetime import date, datetime
 from operator import itemgetter
 from pathlib import Path
@@ -12,11 +13,17 @@ from services.apple.osascript import PRIVACY, Osascript, ScriptFailed
 from services.calendar.backends import Backend, Writable
 from services.calendar.copies import Copies, CopyRequest, span
 from services.calendar.event import DAY, CalendarEntry, EventDraft, Times, is_called_off, one_line, parse_time
-from services.calendar.eventkit_scripts import READ_EVENTS, READ_REMINDERS, WRITE_EVENT
+from services.calendar.eventkit_scripts import (
+    CALENDAR_NAMES,
+    EVENTS_ACCESS,
+    READ_EVENTS,
+    READ_REMINDERS,
+    WRITE_EVENT,
+)
 from services.core import DaywardError, Unavailable, instant
 
 SCRIPT_SECONDS = 45
-FULL_ACCESS = 3
+UNASKED, FULL_ACCESS = 0, 3
 ACCESS = {
     0: "macOS has not asked for permission, or nobody answered at the screen",
     1: "A profile on this Mac forbids access",
@@ -36,7 +43,7 @@ class _EventKit(Backend):
 
     def __init__(self, name: str, osascript: Osascript, copies: Copies) -> None:
         super().__init__(name, name)
-        self._osascript, self._copies = osascript, copies
+        self.kind, self._osascript, self._copies = name, osascript, copies
 
     async def copy(self, order: CopyRequest) -> None:
         # EventKit silently shortens a range of over four years.
@@ -72,6 +79,13 @@ class AppleReminders(_EventKit):
 
 class AppleCalendar(_EventKit, Writable):
     pane, script = "Calendars", READ_EVENTS
+
+    async def ask_for_access(self) -> None:
+        """Under launchd EventKit may show no dialog. Scripting Calendar is reported to raise one."""
+        with suppress(DaywardError, ValueError):  # Reading says what is wrong.
+            printed = await self._osascript.run(EVENTS_ACCESS, language="JavaScript", app=self.name)
+            if json.loads(printed)["status"] == UNASKED:
+                await self._osascript.run(CALENDAR_NAMES, app="Calendar")
 
     async def create(self, draft: EventDraft, times: Times) -> Any:
         if draft.invitees:

@@ -129,3 +129,13 @@ function run(argv) {
 }
 """
 )
+
+EVENTS_ACCESS = (
+    _SHARED
+    + """
+function run() {
+  return withStore(EVENTS, ['null'], () => null);
+}"""
+)
+"""Asks for access if nobody has yet, and prints only the status."""
+CALENDAR_NAMES = 'tell application "Calendar" to get name of calendars'

@@ -14,7 +14,7 @@ from services.calendar.backends import Backend
 from services.calendar.copies import MARGIN, Copies, CopyRequest
 from services.calendar.event import Event
 from services.calendar.ownership import Ownership
-from services.core import STUB, Clock, Period, Trust, Unavailable, describe_span, explain, instant
+from services.core import STUB, Clock, Period, Trust, Unavailable, counted, describe_span, explain, instant
 from services.core.tasks import spawn
 
 FRESH_FOR = timedelta(minutes=5)
@@ -121,15 +121,17 @@ class Calendars:
     def _copied_years(self) -> Period:
         return Period(date(self.past.first.year, 1, 1), date(self.past.last.year + 1, 12, 31))
 
-    async def check(self) -> str:
-        """Read every calendar now."""
+    async def check(self, backend: Backend) -> str:
+        """Read it now, however fresh its copy: this process may lack a permission that another had."""
         today = self._clock.today()
-        agenda = await self.agenda(Period(today, today + timedelta(days=6)), timedelta(0), patient=True)
-        if agenda.trouble:
-            raise Unavailable(agenda.trouble)
-        names = ", ".join(backend.name for backend in self.backends)
+        week = Period(today, today + timedelta(days=6))
+        async with self._reading[backend.key]:
+            await backend.ask_for_access()
+            stamp, now = await asyncio.to_thread(backend.stamp), self._clock.now().timestamp()
+            await backend.copy(CopyRequest(backend.key, sorted(_years(week)), now, stamp))
+        agenda = await asyncio.to_thread(self._joined, week, {backend: None})
         faults = " Some events have faults: `dayward agenda` names them." * bool(agenda.remarks)
-        return f"{names}: {len(agenda.events)} in the next seven days.{faults}"
+        return f"{counted(len(agenda.events), 'event')} in the next seven days.{faults}"
 
     async def update(self, backend: Backend, period: Period, max_age: timedelta) -> str | None:
         """Read the years whose copy is missing or too old. Returns the cause if that fails."""

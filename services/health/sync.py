@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from config import Settings
-from services.core import Clock, Database, DaywardError, Period, Unavailable, describe_span
+from services.core import Clock, Database, Period, Unavailable, describe_span
 from services.core.tasks import spawn
 from services.health.garmin.account import GarminAccount
 from services.health.garmin.api_source import GarminSource
@@ -100,11 +100,6 @@ class HealthSync:
             await feed.fetch_samples()
 
         await self._each([fill(feed) for feed in self.feeds])
-
-    async def check(self) -> str:
-        if not self.configured:
-            raise DaywardError("No live source is set up. Send /connect_garmin, or set INFLUXDB_URL.")
-        return "; ".join([await asyncio.to_thread(feed.source.check) for feed in self.feeds])
 
     def _recent(self) -> Period:
         today = self._clock.today()

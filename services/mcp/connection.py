@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import shutil
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -74,7 +75,10 @@ def _as_text(block: Any) -> str:
 async def connect(entry: ServerConfig, log: Path) -> AsyncIterator[Connection]:
     """Enter and leave it in one task."""
 
+    answers: deque[Response] = deque(maxlen=1)
+
     async def refuse_strangers(response: Response) -> None:
+        answers.append(response)
         if response.status_code in (401, 403):
             raise Unavailable(f'refuses us ({response.status_code}). Check its "headers" in mcp.json.')
 
@@ -86,10 +90,19 @@ async def connect(entry: ServerConfig, log: Path) -> AsyncIterator[Connection]:
             log.parent.mkdir(mode=0o700, exist_ok=True)
             log.unlink(missing_ok=True)
             transport = stdio_client(_parameters(entry), stack.enter_context(log.open("a")))
-        # Checking results would follow whatever references a server puts in its schemas.
-        yield Connection(
-            await stack.enter_async_context(Client(transport, cache=None, validate_tool_results=False))
-        )
+        try:
+            # Checking results would follow whatever references a server puts in its schemas.
+            client = await stack.enter_async_context(
+                Client(transport, cache=None, validate_tool_results=False)
+            )
+        except* MCPError:
+            if not answers:
+                raise
+            raise Unavailable(
+                f"does not speak MCP at that address (HTTP {answers[0].status_code}). "
+                'Check its "url", which often ends in /mcp.'
+            ) from None
+        yield Connection(client)
 
 
 def _parameters(entry: ServerConfig) -> StdioServerParameters:

@@ -49,9 +49,16 @@ class Server:
         async with self._one_at_a_time:
             await self._refresh(at_once)
 
+    async def check(self) -> str:
+        await asyncio.shield(spawn(self.refresh(at_once=True)))
+        if self.problem:
+            raise Unavailable(self.problem)
+        return self.summary
+
     async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The answer, and whether it is a failure. A call is never sent twice."""
-        await asyncio.shield(spawn(self.refresh()))
+        # The waits are for processes that keep falling over. A server over HTTP may be back at any moment.
+        await asyncio.shield(spawn(self.refresh(at_once=bool(self.entry.url))))
         async with self._one_at_a_time:
             if not self._connection:
                 raise Unavailable(f"{self.problem} Nothing was done. /mcp tries it again.")

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote
 
-from services.core import Clock, Database, DaywardError, Unavailable
+from services.core import Clock, Database, DaywardError, counted
 from services.core.outages import Outages
 from services.core.tasks import spawn
 from services.mcp.config import read_entries
@@ -75,17 +75,17 @@ class McpServers:
         await asyncio.shield(asyncio.gather(*(spawn(server.refresh(at_once=True)) for server in servers)))
         return servers
 
-    async def check(self) -> str:
-        try:
-            servers = await self.test()
-        finally:
-            await self.close()
-        if problems := [server.problem for server in servers if server.problem]:
-            raise Unavailable(" ".join(problems))
-        holds_keys = any(server.entry.env or server.entry.headers for server in servers)
+    async def check_file(self) -> str:
+        if fault := self.load():
+            raise fault
+        holds_keys = any(server.entry.env or server.entry.headers for server in self.servers.values())
         if holds_keys and self.path.stat().st_mode & 0o077:
             raise DaywardError(f"Other users can read your servers' keys. Run: chmod 600 '{self.path}'")
-        return "; ".join(f"{server.name}: {server.summary}" for server in servers) or "no server is set up"
+        return f"{self.path} lists {counted(len(self.servers), 'server')}"
+
+    def file_state(self) -> int | None:
+        """Changes with the file's content and permissions."""
+        return self.path.stat().st_ctime_ns if self.path.exists() else None
 
     async def close(self) -> None:
         await asyncio.gather(*(server.close() for server in self.servers.values()))

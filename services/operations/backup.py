@@ -74,6 +74,14 @@ def back_up(settings: Settings, target: Path, without: Collection[str] = ()) -> 
     return len(files)
 
 
+def try_backup(settings: Settings) -> str:
+    """Make one, unpack it as a restore would, and delete both."""
+    with tempfile.TemporaryDirectory(dir=settings.dayward_home, suffix=".part") as scratch:
+        back_up(settings, trial := Path(scratch, "trial.zip"))
+        _unpack(trial, Path(scratch, STAGED), None)
+        return f"one of {trial.stat().st_size / 1e3:,.0f} kB was made, read back and deleted"
+
+
 def nightly_backups(settings: Settings, today: date) -> list[Path]:
     """The newest first. One that a wrong clock dated in the future counts as old."""
     latest = f"nightly-{today + timedelta(days=1)}.zip"

@@ -42,6 +42,36 @@ def save_settings(settings: Settings, values: Mapping[str, str | None]) -> None:
                 unset_key(path, key)
 
 
+class SavedSettings:
+    """The settings' files as they were when this process read them."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._paths = [path for path in (settings.dayward_base_env_file, settings.dayward_env_file) if path]
+        self._at_start = self._read()
+
+    def changed(self) -> list[str]:
+        """The names of those that a restart would change."""
+        now = self._read()
+        return [
+            name
+            for name in SETTING_NAMES
+            if now.get(name, "") != self._at_start.get(name, "") and not os.environ.get(name, "").strip()
+        ]
+
+    def _read(self) -> dict[str, str]:
+        values = {}
+        for path in self._paths:
+            with suppress(SettingsError):
+                values |= {key.upper(): (value or "").strip() for _, key, value in env_lines(path) if key}
+        return values
+
+
+def restart_advice(changed: list[str]) -> str:
+    """Empty if no setting has changed."""
+    advice = "The bot uses the earlier settings until it restarts: send it /restart."
+    return f"Changed since the bot started: {', '.join(changed)}. {advice}" if changed else ""
+
+
 @dataclass(frozen=True)
 class SettingChange:
     name: str

@@ -58,6 +58,12 @@ class Speaker:
                 await self._record(words, target := Path(folder, "speech.ogg"), progress)
                 return target.read_bytes()
 
+    @property
+    def prepared(self) -> bool:
+        """Whether it can speak without a download."""
+        voice = None if self._settings.speech_base_url else self._voice()
+        return not isinstance(voice, LocalModel) or voice.prepared
+
     async def check(self) -> str:
         if self._settings.speech_base_url:
             await self.say("Hello.")
@@ -65,9 +71,8 @@ class Speaker:
             return (
                 f"{self._settings.speech_model or 'The speech server'} spoke as {self._settings.speech_voice}"
             )
-        voice = self._voice()
-        ready = isinstance(voice, Path) or voice.prepared
-        return f"{self._settings.piper_voice} {'is ready' if ready else 'will be downloaded on first use'}"
+        state = "is ready" if self.prepared else "will be downloaded on first use"
+        return f"{self._settings.piper_voice} {state}"
 
     def close(self) -> None:
         self._worker.stop()

@@ -45,6 +45,10 @@ class Transcriber:
         except DaywardError:
             return False
 
+    def check(self) -> str:
+        state = "is ready" if self._model.prepared else "will be downloaded for the first voice note"
+        return f"{self._settings.whisper_model} {state}"
+
     async def prepare(self, progress: Progress = ignore_progress) -> None:
         """Download and convert the model, unless that is done."""
         await self._model.prepare(progress)

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 
 from config import Settings
-from services.core import Clock, Database, Period
+from services.core import Clock, Database, DaywardError, Period
 from services.core.factor_source import FactorSource, Mark, Record
 from services.weather.open_meteo import fetch_days
 from services.weather.places import Place
@@ -70,6 +70,14 @@ class Weather:
             for is_archived, days in groupby(older, archived.__contains__):
                 if not is_archived:
                     await self._fetch(self._archive, place, list(days))
+
+    async def check(self) -> str:
+        """Fetch a day from each of the two services, and store neither."""
+        if not (place := self.place):
+            raise DaywardError("The weather is off. /weather TOWN switches it on.")
+        for url, age in ((self._forecast, _DAY), (self._archive, ARCHIVE_LAG)):
+            await fetch_days(url, place, Period.ending(self._clock.today() - age, 1))
+        return f"Open-Meteo answers for {place.name}"
 
     def marks(self) -> list[Mark]:
         """Oldest first. An unknown value has none."""

@@ -1,5 +1,4 @@
 import asyncio
-import errno
 import json
 import os
 import sys
@@ -8,12 +7,8 @@ from pathlib import Path
 import pytest
 
 from assistant.turn import Turn
-from config import build_settings
 from services.apple import scripts
-from services.apple.osascript import PYTHON
 from services.core import DaywardError, Trust, Unavailable
-from services.core.locks import file_lock
-from tests.support.app import App
 from tests.support.in_process import shown
 from tests.support.mac import labels
 
@@ -31,7 +26,7 @@ def test_the_tools_appear_only_where_osascript_is(owner, mac, monkeypatch):
     assert "execute_applescript" in owner.app.gate.tools
     monkeypatch.setenv("PATH", str(owner.vault))
     app = owner.restart()
-    assert app.osascript is None and not app.probes.checks and "execute_applescript" not in app.gate.tools
+    assert app.osascript is None and "execute_applescript" not in app.gate.tools
 
 
 @pytest.mark.parametrize(
@@ -154,36 +149,3 @@ async def test_finder_shows_only_what_exists(owner, mac, call):
     with pytest.raises(DaywardError, match="nothing at"):
         await call("show_on_mac", path="~/no such file")
     assert [each.arguments for each in mac.calls] == [[str(owner.vault / "Plan.md")]]
-
-
-async def test_without_a_bot_doctor_tries_each_app_itself_and_says_so(owner, mac):
-    for name in owner.app.probes.checks:
-        assert "from this terminal" in await owner.app.probes.check(name)
-    assert {each.script for each in mac.calls} == {scripts.COUNT, scripts.NOTIFY}
-
-
-async def test_doctor_has_the_running_bot_probe_its_own_permissions(installation, telegram, mac):
-    installation.settings["PATH"] = f"{mac.folder}{os.pathsep}/usr/bin:/bin"
-    mac.fail("Mail\naccounts", -1743)
-    installation.start()
-    telegram.wait_polling()
-    probes = App(build_settings(installation.settings), "terminal").probes
-    assert "Calendars" in probes.checks
-    assert await probes.check("Contacts") == "answers (people: 2) (tried inside the running bot)"
-    with pytest.raises(DaywardError, match=r"control Mail.*Automation"):
-        await probes.check("Mail")
-    assert {each.parent_pid for each in mac.calls_with(scripts.COUNT)} == {installation.process.pid}
-
-
-async def test_a_denied_vault_is_probed_in_the_bot_and_names_the_program_and_the_setting(owner, monkeypatch):
-    def denied(*_, **__):
-        raise PermissionError(errno.EPERM, "Operation not permitted")
-
-    monkeypatch.setattr("services.vault.files.disk.swap", denied)
-    with file_lock(owner.app.settings.lock_path("bot")):
-        asking = asyncio.ensure_future(owner.app.probes.check("Vault access"))
-        await asyncio.sleep(0)
-        owner.app.probes.start_requested()
-        with pytest.raises(DaywardError, match=r"Files and Folders.*inside the running bot") as raised:
-            await asking
-    assert str(PYTHON) in str(raised.value)

@@ -30,7 +30,7 @@ def number_of(start):
 
 
 async def doctor(owner):
-    [check] = [check for check in owner.app.checks() if check.name == "Main model"]
+    [check] = [check for check in owner.app.doctor.checks() if check.name == "Main model"]
     return await check.run()
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from services.calendar.eventkit_scripts import READ_EVENTS, WRITE_EVENT
+from services.calendar.eventkit_scripts import EVENTS_ACCESS, READ_EVENTS, WRITE_EVENT
 from services.core import Unavailable
 from tests.calendars.support import agenda, brief, call, with_button
 from tests.support.fake_osascript import FakeOsascript
@@ -103,12 +103,14 @@ async def test_one_occurrence_is_cancelled_by_identifier_and_start(owner, model,
 @pytest.mark.parametrize("status", [0, 1, 2, 4])
 async def test_no_permission_is_not_an_empty_day_and_names_the_program_and_the_setting(owner, mac, status):
     mac.answer(EVENTS, {"status": status})
+    mac.answer(EVENTS_ACCESS, {"status": status})
     [message] = await owner.command("/agenda")
     assert "Apple Calendar is unavailable" in shown(message) and "Nothing is planned" not in shown(message)
     assert "Calendar unavailable" in shown(message)
     with pytest.raises(Unavailable, match="Privacy & Security > Calendars") as raised:
-        await owner.app.calendars.check()
+        await owner.app.calendars.check(owner.app.calendars.backends[0])
     assert str(Path(sys.executable).resolve()) in str(raised.value)
+    assert len(mac.calls_with("name of calendars")) == (status == 0)
 
 
 def test_apple_calendar_can_be_turned_off(owner, mac):

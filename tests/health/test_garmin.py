@@ -264,7 +264,7 @@ async def test_a_new_key_ends_the_pause_of_an_expired_one(me, garmin):
     with pytest.raises(Unavailable, match="no longer accepts the key"):
         await me.restart(GARMIN_PERSONAL_API_KEY="an-expired-key").health_sync.refresh()
     garmin.add_day(ago(1))
-    assert await me.restart(GARMIN_PERSONAL_API_KEY=KEY).health_sync.check() == (
+    assert me.restart(GARMIN_PERSONAL_API_KEY=KEY).health_sync.feeds[0].source.check() == (
         "Garmin accepts the key; the watch synced 10 h ago"
     )
     [answer] = await me.command("/disconnect_garmin")

@@ -203,7 +203,7 @@ async def test_unconfigured_does_nothing(sync_with, queries):
 async def test_check_reports_the_last_upload_and_takes_a_login_in_the_url(influx, sync_with):
     influx.write_night(TODAY)
     url = influx.url.replace("//", f"//{USER}:{PASSWORD.replace(' ', '%20')}@")
-    report = await sync_with({"INFLUXDB_URL": url, "INFLUXDB_DATABASE": influx.name}).check()
+    report = sync_with({"INFLUXDB_URL": url, "INFLUXDB_DATABASE": influx.name}).feeds[0].source.check()
     assert report == f"{influx.name} at {influx.url}; the watch synced 3 h ago"
 
 
@@ -220,7 +220,7 @@ async def test_check_reports_the_last_upload_and_takes_a_login_in_the_url(influx
 )
 async def test_check_says_how_to_mend_it_without_a_secret(influx, sync_with, change, advice):
     with pytest.raises(DaywardError, match=advice) as caught:
-        await sync_with(influx.env | change(influx.url)).check()
+        sync_with(influx.env | change(influx.url)).feeds[0].source.check()
     assert "hunter2" not in str(caught.value)
 
 

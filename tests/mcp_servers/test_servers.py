@@ -1,6 +1,5 @@
 import asyncio
 import json
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -116,25 +115,6 @@ async def test_secrets_failures_crashes_and_hangs_stay_with_the_server(
     configure()
     owner.app.mcp.load()
     assert FIND[0] not in owner.app.gate.tools and not owner.app.outages.current()
-
-
-async def test_streamable_http_with_a_key(owner, configure, library):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [library["command"], *library["args"], str(listener.fileno())]
-        process = subprocess.Popen(command, pass_fds=[listener.fileno()])
-        entry = {"type": "http", "url": f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", "readOnly": True}
-    try:
-        configure(library=entry | {"headers": {"Authorization": "Bearer open-sesame"}})
-        assert await owner.app.mcp.check() == "library: 5 tools, 5 read-only"
-        configure(library=entry | {"headers": {"Authorization": "Bearer open-sesame"}}, keyless=entry)
-        [report] = await owner.command("/mcp")
-        assert "✅ library" in shown(report) and "keyless refuses us (401)" in shown(report)
-        assert "shelf 4" in await call(owner, *FIND)
-    finally:
-        process.kill()
-        process.wait()
-    with pytest.raises(DaywardError, match="cannot be reached"):
-        await call(owner, *FIND)
 
 
 async def test_servers_end_when_the_bot_is_killed(installation, model, tmp_path):

@@ -318,7 +318,7 @@ def test_a_pages_code_links_and_tables_are_kept():
 async def test_doctor_tries_each_service(worker, jira, gitlab, confluence, repository):
     repository.commit({"a.py": "pass"})
     names = ("Jira", "GitLab", "Confluence", "Code", "Workflows")
-    checks = {check.name: check for check in worker.app.checks()}
+    checks = {check.name: check for check in worker.app.doctor.checks()}
     found = [await checks[name].run() for name in names]
     assert found == [
         *["Signed in as The Owner; 0 items are stored"] * 3,

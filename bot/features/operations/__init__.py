@@ -6,9 +6,11 @@ from datetime import timedelta
 from assistant.models.providers import configured_endpoints
 from assistant.tools.operations import timezone_skill
 from assistant.turn import Profile, Turn
+from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
 from bot.dashboard_part import DashboardPart
+from bot.doctor.relay import answering_doctor
 from bot.feature import Feature, TelegramPart
 from bot.features.operations.setting_changes import SettingChangeCommands
 from bot.features.operations.settings import SettingsCommands
@@ -97,7 +99,9 @@ class OperationsFeature(Feature):
                     core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate
                 ),
                 update_job(updater, self.restarter),
+                answering_doctor(core.doctor, core.db, core.settings),
             ],
+            checks=[Check("Backup", None, live=in_thread(self.try_backup), when=lambda it: it.backups_kept)],
             dashboard=self.dashboard_part,
             telegram=on_telegram,
         )
@@ -106,6 +110,11 @@ class OperationsFeature(Feature):
         from bot.features.operations.pages import PAGES
 
         return PAGES
+
+    def try_backup(self) -> str:
+        from services.operations.backup import try_backup
+
+        return try_backup(self.settings)
 
     def list_jobs(self, _: Invocation) -> Message:
         statuses = self.scheduler.statuses()

@@ -1,16 +1,16 @@
 """Jobs, usage and connections."""
 
-import asyncio
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 
-from bot.checks import Check
 from bot.dashboard.site import Here, Site
 from bot.dashboard_part import DashboardPart
+from bot.doctor.results import CheckResult
 from bot.features.operations import run_job
-from services.core import explain
+from services.core import short_hash
 
 routes = APIRouter()
 
@@ -46,32 +46,37 @@ def usage(site: Here) -> Response:
     )
 
 
-def _checks(site: Site) -> dict[str, Check]:
-    return {check.name: check for check in site.app.checks() if not check.doctor_only}
+class ConnectionRow(NamedTuple):
+    title: str
+    result: CheckResult | None
+    gone: bool = False
+
+    @property
+    def id(self) -> str:
+        """By name and not by place, as the list may have changed since the page was loaded."""
+        return f"check-{short_hash(self.title, 12)}"
+
+
+def _connections(site: Site, tested: str | None = None) -> Response:
+    doctor = site.app.doctor
+    rows = [ConnectionRow(check.title, doctor.latest(check)) for check in doctor.checks()]
+    if tested and tested not in [row.title for row in rows]:
+        rows.append(ConnectionRow(tested, None, gone=True))
+    outages = site.app.outages.current()
+    return site.page("connections", outages=outages, rows=rows, restart_advice=doctor.restart_advice())
 
 
 @routes.get("/connections")
 async def connections(site: Here) -> Response:
-    app = site.app
-    names = list(await asyncio.to_thread(_checks, site))
-    return site.page(
-        "connections",
-        outages=app.outages.current(),
-        checks={name: app.db.get_state(f"tested:{name}") for name in names},
-    )
+    return _connections(site)
 
 
 @routes.post("/connections/check")
 async def test_connection(site: Here, name: str) -> Response:
-    if not (check := _checks(site).get(name)):
-        raise HTTPException(404)
-    try:
-        site.keep_test_result(name, True, await asyncio.wait_for(check.run(), check.seconds))
-    except TimeoutError:
-        site.keep_test_result(name, False, "No answer in time.")
-    except Exception as error:
-        site.keep_test_result(name, None if check.only_warns else False, explain(error))
-    return await connections(site)
+    for check in site.app.doctor.checks():
+        if check.title == name:
+            await site.app.doctor.run(check)
+    return _connections(site, name)
 
 
 PAGES = DashboardPart(Path(__file__).parent, [routes], LINKS)

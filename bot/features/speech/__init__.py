@@ -4,7 +4,7 @@ from functools import partial
 
 from assistant.chat.conversation import REPLY_TOPIC
 from assistant.tools.speech import SpeechTools
-from bot.checks import Check
+from bot.checks import Check, NotDownloaded
 from bot.command import Command, Invocation, Purpose, Tap
 from bot.core import Core
 from bot.feature import Feature, TelegramPart
@@ -37,7 +37,15 @@ class SpeechFeature(Feature):
                 Tap("read_aloud", self.read_aloud, when=can_speak),
                 Command("speak", about, self.speak, when=can_speak, takes_text=True),
             ],
-            checks=[Check("Reading aloud", self.speaker.check, when=can_speak)],
+            checks=[
+                Check(
+                    "Reading aloud",
+                    self.speaker.check,
+                    live=self.try_speaking,
+                    address=core.settings.speech_base_url,
+                    when=can_speak,
+                )
+            ],
             telegram=self.on_telegram,
         )
 
@@ -45,6 +53,11 @@ class SpeechFeature(Feature):
         from bot.features.speech.on_telegram import part
 
         return part(self._core)
+
+    async def try_speaking(self) -> str:
+        if not self.speaker.prepared:
+            raise NotDownloaded(self._core.settings.piper_voice)
+        return f"a sentence became a voice message of {len(await self.speaker.say('Good morning.')):,} bytes"
 
     async def read_aloud(self, call: Invocation) -> Message:
         return await self._spoken(call.channel.outbox.get(int(call.text)), call.channel.outbox)

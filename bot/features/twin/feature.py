@@ -57,7 +57,7 @@ class TwinFeature(Feature):
             briefing=[self.waiting],
             event_sources=["chat"],
             dashboard=self.dashboard_part,
-            checks=[Check("Work chat", self.check_account)],
+            checks=[Check("Work chat", self.check_account, address=core.settings.matrix_url)],
         )
 
     def dashboard_part(self) -> DashboardPart:

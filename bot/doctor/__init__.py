@@ -1,0 +1,1 @@
+"""Trying each configured part, for `dayward doctor` and the Connections page."""

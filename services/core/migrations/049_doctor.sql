@@ -1,0 +1,2 @@
+DROP TABLE probes;
+DELETE FROM state WHERE key LIKE 'tested:%';
