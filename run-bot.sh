@@ -20,6 +20,11 @@ find_uv() {
 }
 
 install() {
+    # onnxruntime has no build for other Macs, and the installer would only say that it finds no solution.
+    if [ "$(uname -s)" = Darwin ] && { [ "$(uname -m)" != arm64 ] || [ "$(sw_vers -productVersion | cut -d. -f1)" -lt 14 ]; }; then
+        echo "Dayward needs macOS 14 or later on Apple silicon, and a terminal that does not run under Rosetta."
+        exit 1
+    fi
     find_uv
     echo "Installing Dayward's packages. The first time, this takes a few minutes."
     cd "$root"

@@ -15,6 +15,9 @@ from tests.support.driven_time import DrivenTime
 from tests.support.fake_model import FakeModel
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import Owner
+from tests.support.search_path import without_mac_programs
+
+os.environ["PATH"] = without_mac_programs(os.environ["PATH"])
 
 pytest_plugins = ["tests.support.influx"]
 

@@ -11,6 +11,7 @@ from tests.support.app import App
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 from tests.support.mac import BOOK, JANE, OTHER_JANE, labels, messages_sent, pass_seconds
+from tests.support.search_path import SYSTEM_PATH
 
 TEXT = "Dinner on Friday?"
 TO_JANE = [[JANE.address, TEXT]]
@@ -219,7 +220,7 @@ async def test_a_model_that_only_claims_to_have_acted_yields_no_receipt(owner, m
 
 
 def test_the_running_bot_obeys_only_the_owner_and_only_once(installation, telegram, model, mac):
-    installation.settings |= {"PATH": f"{mac.folder}{os.pathsep}/usr/bin:/bin", "APPLE_CALENDAR": "false"}
+    installation.settings |= {"PATH": f"{mac.folder}{os.pathsep}{SYSTEM_PATH}", "APPLE_CALENDAR": "false"}
     model.script(*[Reply(calls=[("send_message", {"to": "Tom", "text": TEXT})]), Reply("Asked.")] * 2)
     installation.start()
     telegram.say("Text Tom")

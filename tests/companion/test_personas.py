@@ -15,6 +15,7 @@ from tests.support.everyday_model import calls_tools
 from tests.support.fake_model import Reply
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.in_process import saves_each_message, shown
+from tests.support.search_path import SYSTEM_PATH
 
 BASE = """TELEGRAM_BOT_TOKEN=1:base
 MY_TELEGRAM_USER_ID=7
@@ -110,7 +111,7 @@ def test_each_persona_gets_its_own_launch_agent(tmp_path):
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
         (tmp_path / name).chmod(0o755)
     mac = Installation(tmp_path)
-    mac.settings = {"PATH": f"{tmp_path}:/usr/bin:/bin", "DAYWARD_HOME": str(mac.home)}
+    mac.settings = {"PATH": f"{tmp_path}:{SYSTEM_PATH}", "DAYWARD_HOME": str(mac.home)}
     nova = overlay(mac.home, "TELEGRAM_BOT_TOKEN=2:nova")
     mac.run(command=script)
     mac.run("--persona", "nova", command=script)

@@ -16,6 +16,7 @@ from tests.support.bot_process import DAYWARD, Installation
 from tests.support.everyday_model import calls_tools
 from tests.support.fake_model import Reply
 from tests.support.in_process import saves_each_message
+from tests.support.search_path import SYSTEM_PATH
 
 ROOT = Path(__file__).parents[2]
 
@@ -143,7 +144,7 @@ def test_the_launch_agent_is_installed_restarted_and_removed(tmp_path):
         (checkout / name).write_text(f"#!/bin/sh\n{body}\n")
         (checkout / name).chmod(0o755)
     mac = Installation(tmp_path)
-    mac.settings = {"PATH": f"{checkout}:/usr/bin:/bin", "DAYWARD_HOME": str(mac.home)}
+    mac.settings = {"PATH": f"{checkout}:{SYSTEM_PATH}", "DAYWARD_HOME": str(mac.home)}
     assert "not set up yet" in mac.run(command=script, check=False).stderr
 
     mac.home.mkdir()

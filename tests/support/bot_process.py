@@ -7,6 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
+from tests.support.search_path import SYSTEM_PATH
+
 DAYWARD = str(Path(sys.executable).with_name("dayward"))
 # What a model download needs. No provider's key or address is among them.
 PASSED_ON = ("HF_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
@@ -42,7 +44,7 @@ class Installation:
     @property
     def environment(self):
         downloads = {name: value for name, value in os.environ.items() if name.startswith(PASSED_ON)}
-        basics = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder), "LANG": "C.UTF-8"}
+        basics = {"PATH": SYSTEM_PATH, "HOME": str(self.folder), "LANG": "C.UTF-8"}
         return downloads | basics | {name: value for name, value in self.settings.items() if value}
 
     def run(self, *arguments, typed="", check=True, command=DAYWARD):
