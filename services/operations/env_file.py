@@ -59,7 +59,7 @@ class SavedSettings:
         ]
 
     def _read(self) -> dict[str, str]:
-        values = {}
+        values: dict[str, str] = {}
         for path in self._paths:
             with suppress(SettingsError):
                 values |= {key.upper(): (value or "").strip() for _, key, value in env_lines(path) if key}
