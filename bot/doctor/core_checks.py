@@ -13,6 +13,7 @@ from services.core import DaywardError
 from services.core.database import fault_of
 from services.core.errors import DamagedDatabase
 from services.local_model.server import LOADING_SECONDS
+from services.operations.env_file import EnvFile
 
 if TYPE_CHECKING:
     from bot.core import Core
@@ -28,7 +29,7 @@ def core_checks(app: "Core") -> Iterator[Check]:
     settings = app.settings
     if on_macos():
         yield Check("macOS", in_thread(_macos))
-    yield Check("Settings", in_thread(partial(_settings, app)))
+    yield Check("Settings", in_thread(partial(_settings, app)), state=app.doctor.saved_settings.changed)
     yield Check("Data folder", in_thread(partial(_database, app)))
     if settings.llm_gguf:
         # Before the model's check, so that the time which it takes to load does not count against that.
@@ -70,6 +71,8 @@ def _settings(app: "Core") -> str:
     if path.exists() and path.stat().st_mode & 0o077:
         raise DaywardError(f"Other users can read your secrets. Run: chmod 600 '{path}'")
     configured_endpoints(settings)
+    if path.exists() and (fault := EnvFile(settings, configured_endpoints).fault()):
+        raise DaywardError(f"The next start would fail. {fault}")
     parts = {"Telegram": settings.telegram_bot_token, "a model": settings.llm_model}
     missing = " and ".join(name for name, is_set in parts.items() if not is_set)
     source = f"read from {path}" if path.exists() else f"there is no {path}"

@@ -94,6 +94,11 @@ async def test_the_bot_tries_and_after_a_change_of_settings_a_restart_is_asked_f
     assert await terminal() == [("ok", "bot")]
 
 
+async def test_the_running_bot_finds_a_saved_setting_that_would_stop_its_next_start(owner):
+    save_settings(owner.app.settings, {"LLM_API_KEI": "misspelt"})
+    assert "did you mean LLM_API_KEY" in (await result_of(owner, "Settings")).finding
+
+
 async def test_a_bot_that_is_stuck_or_dies_midway_is_a_failure(terminal, start_bot, monkeypatch):
     async def die():
         await asyncio.sleep(0.1)
