@@ -79,7 +79,7 @@ async def live(folder, data, factor):
     (folder / "conversations.json").write_text(json.dumps(chats))
     for name in ("table.csv", "workouts.csv", "conversations.json"):
         bot.run("import", folder / name)
-    app.intake.store([logged for day in days for logged in _intake(app.clock.start_of(day), chance)])
+    app.intake.store([logged for day in days for logged in logged_on(app.clock.start_of(day), chance)])
     facts = [
         new_fact(text[:200], chance.choice(list(HEADINGS)), "normal", date(2026, 5, 1), "chat")
         for text in chance.sample(sorted({text[:200] for text in texts}), factor * FACTS)
@@ -97,7 +97,7 @@ async def live(folder, data, factor):
     return pings
 
 
-def _intake(midnight: datetime, chance):
+def logged_on(midnight: datetime, chance):
     for hour in (8, 13, 19):
         at = midnight + timedelta(hours=hour)
         yield Intake(str(at), "food", at, f"Dish {chance.randrange(30)}", None, "High", "Small", "Medium")

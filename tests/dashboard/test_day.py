@@ -91,6 +91,9 @@ async def test_a_source_that_is_down_is_not_an_empty_day(served, owner, tmp_path
     wear(owner)
     shown = await words(served, f"/day/{DAY}")
     assert "Calendar: unavailable" in shown and "Nothing in what could be read" in shown
+    owner.vault.rename(tmp_path / "unmounted")
+    shown = await words(served, f"/day/{DAY}")
+    assert "Daily notes: unavailable" in shown and "Ratings and habits: unavailable" in shown
     assert "HRV 54 ms" in shown
 
 
