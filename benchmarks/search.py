@@ -1,6 +1,7 @@
-"""Search quality, speed and memory. Run: python -m benchmarks.search [quality] [speed] [scale]
+"""Search quality, speed and memory. Run: python -m benchmarks.search [quality] [speed] [scale] [VAULT]
 
 DAYWARD_TEST_DATA names the folder that holds locomo/ and xquad/. Without arguments: quality and speed.
+For a VAULT, which is any folder of Markdown notes, indexing is timed.
 """
 
 import json
@@ -24,6 +25,7 @@ from config import Settings
 from services.core.database import DATABASE
 from services.core.prepared_models import LocalModel
 from services.search import conversion
+from services.search.passages import passages
 from services.search.store import FORMAT, Store
 from tests.support.bot_process import DAYWARD, Installation
 from tests.support.fake_model import FakeModel
@@ -123,22 +125,39 @@ def sample_queries(data):
     return [question for _, questions in locomo(data) for question, _ in questions][::2][:250]
 
 
-def speed(data, folder):
+def plain_model():
     from sentence_transformers import SentenceTransformer
 
-    from services.search.passages import passages
+    return SentenceTransformer(MODEL, device="cpu")
 
-    notes, queries = mixed_vault(data, NOTES_FOR_SPEED), sample_queries(data)
+
+def indexing(notes, folder, library):
+    """The library is loaded and warm, and embeds a passage that repeats only once, as we do."""
     install(folder / "warm", {"a.md": "The model is prepared before anything is timed."}).run("index")
     installation = install(folder / "usual", notes)
     ours = milliseconds(installation.run, ["index"]) / 1000
-    library = SentenceTransformer(MODEL, device="cpu")
-    texts = [passage.text for text in notes.values() for passage in passages(text, "owner")]
+    texts = [*dict.fromkeys(passage.text for text in notes.values() for passage in passages(text, "owner"))]
     library.encode(texts[:32])
     theirs = milliseconds(library.encode, [texts]) / 1000
     print(f"{len(texts)} passages: `dayward index` {ours:.1f} s, sentence-transformers {theirs:.1f} s")
     at_least("Indexing, times faster", theirs / ours, 3)
+    return installation
 
+
+def own_vault(vault, folder):
+    """A copy of its notes is indexed."""
+    files = sorted(filter(Path.is_file, vault.rglob("[!.]*.md")))
+    notes = {str(file.relative_to(vault)): file.read_text(encoding="utf-8") for file in files}
+    notes = {path: text for path, text in notes.items() if "/." not in f"/{path}"}
+    if not notes:
+        sys.exit(f"{vault} is neither a folder of notes nor one of: {', '.join(PARTS)}.")
+    print(f"{vault}: {len(notes)} notes, {sum(len(text.split()) for text in notes.values()):,} words")
+    indexing(notes, folder, plain_model())
+
+
+def speed(data, folder):
+    library, queries = plain_model(), sample_queries(data)
+    installation = indexing(mixed_vault(data, NOTES_FOR_SPEED), folder, library)
     write_notes(installation.vault, mixed_vault(data, NOTES))
     installation.run("index")
     ours, theirs = query_time(installation, queries), milliseconds(library.encode, queries[50:])
@@ -206,9 +225,12 @@ def scale(data, folder):
     at_most("MiB with search loaded, ten times the size", bot_memory(installation.folder), 600)
 
 
+PARTS = {"quality": quality, "speed": speed, "scale": scale}
+
 if __name__ == "__main__":
     for part in sys.argv[1:] or ["quality", "speed"]:
         with tempfile.TemporaryDirectory() as scratch:
-            {"quality": quality, "speed": speed, "scale": scale}[part](
-                Path(os.environ["DAYWARD_TEST_DATA"]), Path(scratch)
-            )
+            if part in PARTS:
+                PARTS[part](Path(os.environ["DAYWARD_TEST_DATA"]), Path(scratch))
+            else:
+                own_vault(Path(part), Path(scratch))

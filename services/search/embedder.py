@@ -10,6 +10,8 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from services.search.prose import prose
+
 type Vector = NDArray[np.float32]
 
 
@@ -40,7 +42,7 @@ class Embedder:
         return self._embed(self._settings["query_prompt"], text)
 
     def passage(self, text: str) -> Vector:
-        return self._embed(self._settings["passage_prompt"], text)
+        return self._embed(self._settings["passage_prompt"], prose(text))
 
     def _embed(self, prompt: str, text: str) -> Vector:
         """A text that overflows the model's window is read in equal parts, so that all of it counts."""

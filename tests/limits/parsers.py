@@ -31,6 +31,7 @@ from services.paint.canvas import SIZE, _read_row
 from services.reminders.offers import offers_for
 from services.reminders.readings import readings
 from services.search.passages import passages
+from services.search.prose import prose
 from services.search.scope import Scope, take_named_period, take_operators, take_recent_period
 from services.speech.speaker import sayable
 from services.vault.links import links_in
@@ -171,6 +172,7 @@ def search_scope(text):
 def search_passages(text):
     found = [passage.text for passage in passages(text, Trust.OWNER)]
     keeps(text, "".join(found))
+    assert all(map(prose, found))
 
 
 def telegram_markdown(text):
