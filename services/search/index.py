@@ -203,9 +203,16 @@ class Index:
         if period and not scope.period:
             # With nothing else to look for, the year finds every note that is dated in it.
             dated = replace(scope, period=period)
-            if hits := await self._everywhere(rest or str(period.first.year), limit, dated):
+            if hits := await self._worded_or_tagged(rest, str(period.first.year), limit, dated):
                 return hits
-        return await self._everywhere(wording or query, limit, scope)
+        return await self._worded_or_tagged(wording, query, limit, scope)
+
+    async def _worded_or_tagged(self, wording: str, otherwise: str, limit: int, scope: Scope) -> list[Hit]:
+        """A tag alone asks for the passages where it stands, not for the rest of their notes."""
+        if wording or not scope.tags:
+            return await self._everywhere(wording or otherwise, limit, scope)
+        hits = await self._everywhere(" ".join(scope.tags), limit, scope)
+        return [hit for hit in hits if hit.overlap] or hits
 
     async def _everywhere(self, query: str, limit: int, scope: Scope) -> list[Hit]:
         hits = await self._search(query, limit, scope, 5)

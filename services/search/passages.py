@@ -13,6 +13,8 @@ from services.vault.note import parse_note
 SIZE = 400
 _JOINED = 250
 """Whole paragraphs share a passage up to this size."""
+_KEPT_WHOLE = 500
+"""A paragraph of this size still fits the model's window, and its last sentence says little alone."""
 
 _LANDMARK = re.compile(
     r"^(?:(?P<fence>```+|~~~+)[^`\n]*|(?P<level>#{1,6})[ \t]+(?P<heading>.*))$", re.MULTILINE
@@ -96,7 +98,7 @@ def _size(text: str) -> int:
 
 def _cut(text: str, depth: int = 0) -> list[str]:
     """Pieces that join up to the text, cut at the best kind of break that makes them fit."""
-    if _size(text.strip()) <= SIZE:
+    if _size(text.strip()) <= (_KEPT_WHOLE if depth == 1 else SIZE):
         return [text]
     ends = [0, *(found.end() for found in _BREAKS[depth].finditer(text)), len(text)]
     pieces = [""]

@@ -3,7 +3,6 @@
 import heapq
 import json
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,18 +12,18 @@ from services.core import Period, Trust
 from services.core.corpus import Hit
 from services.search.scope import Scope
 from services.search.store import Store
-from services.search.terms import weighted_terms
+from services.search.terms import count_words, weighted_terms
 
 CANDIDATES = 40
 _POSTINGS_READ = 6000
 # The query's wording counts in a passage, in it with the one before, and in it with all its neighbours.
-_OWN, _WITH_PREVIOUS, _AROUND = 0.35, 0.18, 0.77
+_OWN, _WITH_PREVIOUS, _AROUND = 0.3, 0.3, 0.7
 # So does its meaning, in the passage and in its document's closest one.
 _MEANING, _DOCUMENT = 0.12, 0.06
-_PERIOD, _LABEL, _LATENESS = 0.35, 0.12, 0.05
+_PERIOD, _LATENESS = 0.35, 0.04
 _NEAR = range(-2, 3)
 _MAX_POSITION = 20
-_FIRST_WORDS = re.compile(r"(?m)^\W{0,4}(\w+)")
+_LOOKUP_WORDS = 2
 _OUTSIDE = 1.1  # A little less than a note with the same words gets.
 
 
@@ -32,7 +31,8 @@ _OUTSIDE = 1.1  # A little less than a note with the same words gets.
 class LexicalScore:
     """How much of the query's wording each passage holds, from 0 to 1."""
 
-    words: set[str]
+    is_lookup: bool
+    """A word or two, such as a tag or a name, ask for the passages that hold them, not for an answer."""
     shares: list[float]
     """Of each term."""
     terms: dict[int, int]
@@ -42,6 +42,8 @@ class LexicalScore:
     def score(self, passage: int) -> float:
         """An answer often stands beside the words that it answers, and most often just after them."""
         own, previous, near = self.terms.get(passage, 0), self.terms.get(passage - 1, 0), 0
+        if self.is_lookup and not own:
+            return 0
         for step in _NEAR:
             near |= self.terms.get(passage + step, 0)
         return (
@@ -49,10 +51,6 @@ class LexicalScore:
             + (_WITH_PREVIOUS + _AROUND) * self._share(previous & ~own)
             + _AROUND * self._share(near & ~(own | previous))
         )
-
-    def labels(self, text: str) -> bool:
-        """Whether a line opens with one of the words, as it does with its speaker, key or subject."""
-        return not self.words.isdisjoint(_FIRST_WORDS.findall(text.casefold()))
 
     def _share(self, held: int) -> float:
         share = 0.0
@@ -110,9 +108,7 @@ def match_words(store: Store, query: str, scope: Scope) -> LexicalScore:
         json.dumps(chosen, ensure_ascii=False),
     )
     whole = sum(worth.values())
-    wording = LexicalScore(
-        set(re.findall(r"\w+", query.casefold())), [], defaultdict(int), defaultdict(float)
-    )
+    wording = LexicalScore(count_words(query) <= _LOOKUP_WORDS, [], defaultdict(int), defaultdict(float))
     for term, listed in postings:
         share, ids = worth[term] / whole, json.loads(listed)
         bit = 1 << len(wording.shares)
@@ -143,7 +139,7 @@ def rank(
     leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
     # A passage with none of the words is a hit only if the model has a say.
     beside = {passage + step for passage in leading for step in _NEAR} if meaning else leading
-    scores = {passage: wording.score(passage) for passage in beside}
+    scores = {passage: score for passage in beside if (score := wording.score(passage))}
     best = heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
     scores = {passage: scores[passage] for passage in best}
     scores |= {passage: wording.score(passage) for passage in (meaning.nearest if meaning else ())}
@@ -159,7 +155,6 @@ def rank(
         passage = row["id"]
         # A text tends to name its subject early.
         scores[passage] -= _LATENESS * math.log1p(min(passage % (1 << 20), _MAX_POSITION))
-        scores[passage] += _LABEL * wording.labels(row["text"])
         if meaning:
             scores[passage] += _MEANING * meaning.standing(cosines.get(passage))
             scores[passage] += _DOCUMENT * meaning.standing(closest.get(passage >> 20))

@@ -17,7 +17,7 @@ from services.search.scope import Scope, places
 from services.search.terms import terms
 from services.vault.moment import format_moment
 
-FORMAT = 4
+FORMAT = 5
 """Raise this when the schema, the passages or the terms change, and the index is built anew."""
 _COMMON = 500
 
@@ -61,7 +61,8 @@ class Store(Database):
     def put(self, kind: str, document: Document, stamp: str) -> None:
         day = document.day
         dated = [format_moment(datetime.combine(day, time.min, UTC), "D MMMM YYYY")] if day else []
-        labels = " ".join([*document.names, *document.tags, *dated])[:1000]
+        # Not its tags: one entry's tag says nothing of the others, and each is found where it is written.
+        labels = " ".join([*document.names, *dated])[:1000]
         # A note without text is still found by its name.
         parts = passages(document.text, document.trust) or [Passage("", "", document.trust)]
         with self.transaction():

@@ -45,6 +45,11 @@ def split_words(text: str) -> list[str]:
     return _ASCII_TOKEN.findall(whole_words(text).lower())
 
 
+def count_words(text: str) -> float:
+    """In scripts without spaces, about three characters make a word."""
+    return sum(len(word) / 3 if _UNSPACED.match(word) else 1 for word in _words(text))
+
+
 def weighted_terms(query: str) -> dict[str, float]:
     words = _words(query)
     weights = dict.fromkeys(_pairs(words), 0.3)

@@ -52,6 +52,15 @@ async def test_words_answer_first_then_meaning_across_languages(owner, index, fo
     assert await found("собака") == ["pet.md", "teeth.md"]
 
 
+async def test_the_entries_beside_a_tagged_one_gain_nothing_from_its_tag(index, write):
+    tagged, related = "10:00\nKnee hurts. #health", "The doctor says that I am fit and well."
+    write({"2027-01-14.md": f"09:00\nBought nails.\n\n{tagged}\n\n11:00\nPaid the rent.\n", "a.md": related})
+    await index.refresh()
+    await index.embed()
+    assert [hit.text for hit in await index.find("health", 2)] == [tagged, related]
+    assert [hit.text for hit in await index.find("#health")] == [tagged]
+
+
 async def test_after_a_restart_a_search_that_no_word_answers_waits_for_the_model(owner, index, found):
     await index.refresh()
     await index.embed()

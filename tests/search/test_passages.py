@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from services.core import Period, Trust
 from services.search.passages import SIZE, passages
+from services.search.prose import prose
 from services.search.scope import take_named_period, take_recent_period
 from services.vault.layout import DailyNoteLayout
 from services.vault.markup import entry_text
@@ -42,6 +43,13 @@ def test_no_foreign_entry_passes_for_the_owners_words(own, foreign):
     assert {passage.trust for passage in planted} == {Trust.FOREIGN}
 
 
+def test_a_paragraph_a_little_over_the_size_stays_whole():
+    paragraph = ("A sentence. " * 40).strip()
+    assert [passage.text for passage in passages(f"{paragraph}\n\n{paragraph}", Trust.OWNER)] == [
+        paragraph
+    ] * 2
+
+
 def test_passages_follow_headings_but_not_comments_in_code():
     text = "# Trip\n## Food\nRamen.\n```sh\n# comment\n```\n## Trains\nFast.\n"
     assert [(passage.text, passage.headings) for passage in passages(text, Trust.OWNER)] == [
@@ -57,6 +65,30 @@ def test_a_daily_note_is_known_in_any_format(pattern):
     layout = DailyNoteLayout("Daily", pattern)
     assert layout.day_of(layout.path(date(2025, 12, 30))) == date(2025, 12, 30)
     assert layout.day_of("Clippings/2025-12-30.md") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        (
+            "## Keys\n| Key | Does |\n|:--|---|\n| `Ctrl+P` | **Opens** it. |",
+            "Keys Key Does Ctrl+P Opens it.",
+        ),
+        (
+            'See [the map](../maps/a.md#top "Map"), [[Trips/Kyoto|Kyoto]] or [[Nara]].',
+            "See the map, Kyoto or Nara.",
+        ),
+        ("Read https://www.example.com/rye-bread?utm_source=x&id=7", "Read example com rye bread"),
+        ('```js\nopen_file(<name>);\n```\n<a href="/b">Back</a>', "open file name Back"),
+        ("One<br>two&nbsp;three", "One two three"),
+        ("[Anna]: yes/no", "Anna: yes no"),
+        ("At 9:30 it's -5°C, and 1,200.50 $ is 3% of 2026-03-08's sum!", None),
+        ("Byłem u dentysty 🦷. 今天很好。", None),
+        (":-)", None),
+    ],
+)
+def test_the_model_reads_words_without_markup(text, read):
+    assert prose(text) == (read or text)
 
 
 def test_broken_frontmatter_keeps_the_properties_that_can_be_read():

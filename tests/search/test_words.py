@@ -60,6 +60,22 @@ async def test_a_time_a_folder_or_a_tag_narrows_it(write, found):
     assert await found("#include") == ["c.md"]
 
 
+@pytest.mark.parametrize("query", ["health", "#health", "tag:health", "#health yesterday"])
+async def test_a_tag_finds_the_passages_where_it_stands(owner, write, query):
+    write({"2027-01-14.md": "09:00\nBought milk.\n\n10:00\nKnee hurts. #health\n\n11:00\nPaid the rent.\n"})
+    write({"2027-01-14 Plan.md": "---\ntags: [health]\n---\n# Shopping\nNails."})
+    assert {hit.text for hit in await owner.app.index.find(query)} == {
+        "10:00\nKnee hurts. #health",
+        "---\ntags: [health]\n---",
+    }
+
+
+async def test_a_word_counts_the_same_wherever_it_stands_in_a_line(owner, write):
+    write({"a.md": "Anna: lovely weather", "b.md": "Lovely weather, Anna"})
+    one, other = await owner.app.index.find("Anna")
+    assert one.score == other.score
+
+
 @pytest.mark.parametrize(
     "query", ["", '"', "a AND NOT b*", "'; DROP TABLE words", "\ud800\0", "9999-99", "x " * 10**5], ids=len
 )
