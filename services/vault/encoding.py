@@ -17,7 +17,7 @@ def require_extendable(content: bytes, relative: str) -> None:
     require_utf8(content, relative)
     sound = content.decode(errors="ignore")
     faults = len(content.decode(errors="replace")) - len(sound)
-    if faults > max(1, len(sound) - len(sound.encode("ascii", "ignore"))):
+    if faults > 1 and faults > len(sound) - len(sound.encode("ascii", "ignore")):
         raise Unavailable(
             f"{relative} is not UTF-8 text; it looks like Windows-1252 or a similar older encoding. "
             "Save it as UTF-8."

@@ -14,7 +14,7 @@ from services.vault.encoding import require_extendable
 from services.vault.files import Vault
 from services.vault.intents import Intents
 from services.vault.markup import tidy_tags, tidy_text
-from services.vault.similarity import lines_like
+from services.vault.versions import NoteVersions
 
 WATCHED_FOR = timedelta(days=3)
 """For this long after an entry is written, the owner is told if it vanishes."""
@@ -46,6 +46,7 @@ class Journal(ABC):
         self._db = db
         self._clock = clock
         self._intents = Intents(vault, db)
+        self._versions = NoteVersions(db)
 
     @abstractmethod
     def _path(self, day: date) -> str:
@@ -131,7 +132,7 @@ class Journal(ABC):
                 strays = self._strays(row, row["path"], body, content[:start])
                 earlier = {*json.loads(row["earlier_bodies"]), standing} - {body}
                 columns |= {"earlier_bodies": json.dumps(sorted(earlier))}
-                watch = self._watch(text, content[:start] + content[end:])
+                watch = self._watch(self._versions.keep(row["path"], content[:start] + content[end:]))
                 self._intents.write(row, row["path"], content, new, **columns, **watch, strays=strays)
             return _entry(self._settled(key))
 
@@ -160,16 +161,15 @@ class Journal(ABC):
         head = self._opening_for(row) if old is None else old
         require_extendable(head, path)
         lead = self._lead(head)
-        new = head + (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
-        for_undo = {"lead": lead, "origin": splice.digest(head), "created": old is None}
+        added = (lead + f"{row['body']}\n".replace("\n", splice.line_ending(head))).encode()
+        origin = self._versions.keep(path, head, added)
+        for_undo = {"lead": lead, "origin": origin, "created": old is None}
         strays = self._strays(row, path, row["body"], head)
-        self._intents.write(row, path, old, new, **for_undo, **self._watch(row["text"], head), strays=strays)
+        self._intents.write(row, path, old, head + added, **for_undo, **self._watch(origin), strays=strays)
 
-    def _watch(self, text: str, others: bytes) -> dict[str, object]:
-        """The columns for noticing that it vanished. Similar lines from before it are not its edits."""
-        alike = lines_like(text, others.decode("utf-8-sig", "replace").splitlines())
-        until = self._clock.now() + WATCHED_FOR
-        return {"watched_until": until.timestamp(), "lookalikes": json.dumps(alike)}
+    def _watch(self, version: str) -> dict[str, object]:
+        """The columns for noticing that it vanished."""
+        return {"watched_until": (self._clock.now() + WATCHED_FOR).timestamp(), "written_among": version}
 
     def _opening_for(self, row: Row) -> bytes:
         time = self._clock.local(instant(row["at"])).timetz()
@@ -177,7 +177,8 @@ class Journal(ABC):
 
     def _settled(self, key: str) -> Row:
         """The row, once no interrupted write to its file is left in doubt."""
-        for row in self._rows("path = ? AND intent IS NOT NULL", self._row(key)["path"]):
+        # The + keeps SQLite from going through all of the file's entries.
+        for row in self._rows(f"{_UNFINISHED} AND intent IS NOT NULL AND +path = ?", self._row(key)["path"]):
             self._intents.settle(row)
         return self._row(key)
 
@@ -196,7 +197,8 @@ class Journal(ABC):
 
     def _twins(self, row: Row, path: str, body: str) -> tuple[int, int]:
         """How often the same lines stand in our earlier, and in our later, entries of that file."""
-        others = self._rows("path = ? AND id != ? AND NOT removed AND waiting IS NULL", path, row["id"])
+        condition = "path = ? AND instr(body, ?) AND id != ? AND NOT removed AND waiting IS NULL"
+        others = self._rows(condition, path, body, row["id"])
         later = [
             other["id"] > row["id"] for other in others for _ in splice.places(other["body"].encode(), body)
         ]

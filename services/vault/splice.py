@@ -23,6 +23,8 @@ def as_bytes(text: str) -> bytes:
 
 def line_ending(content: bytes) -> str:
     """The one that the file uses most."""
+    if b"\r" not in content:
+        return "\n"
     pairs = content.count(b"\r\n")
     counts = {"\n": content.count(b"\n") - pairs, "\r\n": pairs, "\r": content.count(b"\r") - pairs}
     return max(counts, key=counts.__getitem__)
@@ -34,10 +36,9 @@ def lead_after(content: bytes) -> str:
         return ""
     text = _unix(content).decode("utf-8-sig", "replace")
     lead = "" if text.endswith("\n") else "\n"
+    fences = (text.count(f"\n{mark}") + text.startswith(mark) for mark in ("```", "~~~") if mark[0] in text)
     # Counting spares nearly every note the parser.
-    if (text.count("\n```") + text.count("\n~~~") + text.startswith(("```", "~~~"))) % 2 and (
-        fence := open_fence(text)
-    ):
+    if sum(fences) % 2 and (fence := open_fence(text)):
         lead += f"{fence}\n"
     if not (text + lead)[:-1].rstrip(" \t").endswith("\n"):
         lead += "\n"
@@ -50,6 +51,8 @@ def copies(content: bytes | None, body: str) -> int:
 
 def places(content: bytes, body: str) -> list[tuple[int, int]]:
     """Where the body stands as whole lines, whatever their endings."""
+    if not copies(content, body):
+        return []
     bare = content.removeprefix(BOM_UTF8)
     wanted, lines = body.encode().splitlines(), bare.splitlines()
     starts = [*accumulate(map(len, bare.splitlines(keepends=True)), initial=len(content) - len(bare))]
@@ -66,4 +69,4 @@ def after_gap(rest: bytes) -> bytes:
 
 
 def _unix(content: bytes) -> bytes:
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content

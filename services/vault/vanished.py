@@ -21,6 +21,7 @@ from services.vault.names import is_note
 from services.vault.note import parse_note
 from services.vault.similarity import MOVED_SHARE, lines_like
 from services.vault.splice import copies
+from services.vault.versions import NoteVersions, checksum
 from services.vault.view import VaultView
 
 PUT_BACK_ACTION = "put_back"
@@ -28,6 +29,7 @@ MAX_QUOTED = 10
 QUOTE_CHARACTERS = 200
 
 _WRITTEN = "NOT removed AND waiting IS NULL"
+_WATCH = "id, path, watched_until"
 
 
 class VanishedEntries:
@@ -38,14 +40,17 @@ class VanishedEntries:
     ) -> None:
         self._vault, self._notes, self._git = vault, notes, git
         self._db, self._clock, self._outbox = db, clock, outbox
+        self._versions = NoteVersions(db)
 
     def look(self) -> None:
         """Tell the owner of each once. They may have deleted it on purpose, so nothing is written."""
         with self._vault.lock():
-            watched, missing = self._rows("watched_until IS NOT NULL AND intent IS NULL"), []
+            self._versions.drop_unwatched(self._notes.name)
+            watched, missing = self._rows("watched_until IS NOT NULL AND intent IS NULL", columns=_WATCH), []
+            ids = {row["id"] for row in watched}
             for path in dict.fromkeys(row["path"] for row in watched):
                 try:
-                    missing += [row for row in self._missing(path) if row in watched]
+                    missing += [row for row in self._missing(path) if row["id"] in ids]
                 except DaywardError:  # What cannot be read has not vanished.
                     watched = [row for row in watched if row["path"] != path]
         # In the middle of a rebase, the files are not what they will be.
@@ -53,13 +58,14 @@ class VanishedEntries:
             return
         gone = self._found_nowhere([row for row in missing if not self._was_edited_out(row)])
         now, notice = self._clock.now(), secrets.token_hex(8)
+        told = {row["id"]: None for row in missing} | {row["id"]: notice for row in gone}
         with self._db.transaction():
             self._db.execute_many(
                 "UPDATE vault_entries SET watched_until = NULL, vanished = ? WHERE id = ?",
                 (
-                    (notice if row in gone else None, row["id"])
+                    (told.get(row["id"]), row["id"])
                     for row in watched
-                    if row in missing or row["watched_until"] < now.timestamp()
+                    if row["id"] in told or row["watched_until"] < now.timestamp()
                 ),
             )
             if gone:
@@ -92,6 +98,8 @@ class VanishedEntries:
 
     def _missing(self, path: str) -> list[Row]:
         """Our entries that the note holds neither as they were written nor edited."""
+        if self._is_intact(path):
+            return []
         changed, rest, reverted = self._take_out_entries(path)
         if not changed:
             return []
@@ -100,8 +108,10 @@ class VanishedEntries:
         whole = Counter((self._vault.read_text(path) or "").splitlines())
 
         def is_edited(row: Row) -> bool:
-            newer = whole - Counter(json.loads(row["lookalikes"]))
-            return bool(lines_like(row["text"], lines & newer.keys()))
+            if not (alike := lines_like(row["text"], lines)):
+                return False
+            older = self._versions.lines(path, row["written_among"])
+            return any(whole[line] > older[checksum(line)] for line in alike)
 
         gone = [row for row in changed if row["key"] in reverted]
         changed = [row for row in changed if row not in gone]
@@ -115,12 +125,26 @@ class VanishedEntries:
                 gone.append(row)
         return gone
 
+    def _is_intact(self, path: str) -> bool:
+        """The usual case, in one pass: all entries stand in order, and none as before a correction."""
+        text, position = self._text(path), 0
+        for body, earlier in self._rows("path = ? ORDER BY id", path, columns="body, earlier_bodies"):
+            if (position := text.find(body, position)) < 0:
+                return False
+            if earlier != "[]" and any(f"{each}\n" in text for each in json.loads(earlier)):
+                return False
+            position += len(body)
+        return True
+
+    def _text(self, path: str) -> str:
+        return re.sub(r"\r\n?", "\n", self._vault.read_text(path) or "") + "\n"
+
     def _take_out_entries(self, path: str) -> tuple[list[Row], str, dict[str, str]]:
         """The entries that are not there word for word, and the note without those that are.
 
         Last, by key, the body of each that stands as it did before a correction.
         """
-        rest = re.sub(r"\r\n?", "\n", self._vault.read_text(path) or "") + "\n"
+        rest = self._text(path)
         rows = self._rows("path = ? ORDER BY vanished IS NOT NULL, id", path)
         versions = [(row["body"], row) for row in rows]
         versions += [(body, row) for row in rows for body in json.loads(row["earlier_bodies"])]
@@ -157,8 +181,8 @@ class VanishedEntries:
                     ]
         return missing
 
-    def _rows(self, condition: str, *values: object) -> list[Row]:
-        query = f"SELECT * FROM vault_entries WHERE journal = ? AND {_WRITTEN} AND {condition}"
+    def _rows(self, condition: str, *values: object, columns: str = "*") -> list[Row]:
+        query = f"SELECT {columns} FROM vault_entries WHERE journal = ? AND {_WRITTEN} AND {condition}"
         return self._db.all(query, self._notes.name, *values)
 
 

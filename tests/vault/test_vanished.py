@@ -126,6 +126,25 @@ async def test_an_older_line_does_not_pass_for_an_edit(owner, add, look):
     assert await look() == []
 
 
+async def test_nor_does_the_line_of_an_earlier_entry_that_was_moved_to_another_time(owner, add, look):
+    for key, text in enumerate([f"{WALK} Rex", "Tea", WALK]):
+        add(str(key), text)
+    assert await look() == []
+    write(owner.vault, {TODAY: f"08:00\n{WALK} Rex\n\n09:30\nTea\n"})
+    [notice] = await look()
+    assert f"at 09:30\n{WALK}\n" in shown(notice)
+
+
+def test_what_is_stored_for_an_entry_does_not_grow_with_the_note_and_goes_when_the_watch_ends(owner, add):
+    for number in range(20):
+        add(str(number), f"{WALK} {number}")
+    stored = "SELECT sum(json_array_length(lines)) FROM vault_versions"
+    assert owner.app.db.value(stored) == 40
+    owner.app.db.execute("UPDATE vault_entries SET watched_until = NULL")
+    owner.app.vanished_entries.look()
+    assert owner.app.db.value(stored) is None
+
+
 @pytest.mark.parametrize(
     "corrected", ["Took 40 mg at breakfast", "Took 20 mg", "Took 20 mg at breakfast, late"]
 )
