@@ -1,22 +1,28 @@
 """Syncing the vault, reflecting on new entries, and checking the private folders."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
-from services.core import Clock, Unavailable
-from services.core.scheduler import Done, Job, Occurrence
+from services.core import Clock, DaywardError, Unavailable
+from services.core.scheduler import Daemon, Done, Job, Occurrence
+from services.core.tasks import Wakeup
 from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit
 from services.vault.sync import VaultSync
+from services.vault.text_search import TextSearch
 from services.vault.vanished import VanishedEntries
+from services.vault.view import VaultView
 
 REFLECTION = Profile("reflection", background=True)
 MAX_ENTRY_AGE = timedelta(days=2)
 MAX_CHARACTERS = 12_000
+SECONDS_BEFORE_COPYING, SECONDS_BETWEEN_COPIES = 30, 3600
 
 
 def vault_sync_job(
@@ -77,6 +83,18 @@ def reflections_job(notes: DailyNotes, ai_log: AiLog, runner: TurnRunner, clock:
         rest_after_failure=timedelta(hours=1),
         when=lambda settings: settings.llm_model,
     )
+
+
+def text_search_daemon(text_search: TextSearch, new_view: Callable[[], VaultView], changed: Wakeup) -> Daemon:
+    """Spares a search the reading of many changes, and takes deleted and private notes out of the copy."""
+
+    async def catch_up() -> bool:
+        await asyncio.sleep(SECONDS_BEFORE_COPYING)
+        with suppress(DaywardError):  # A search names the cause.
+            await asyncio.to_thread(lambda: text_search.catch_up(new_view()))
+        return False
+
+    return Daemon("copy_text", lambda: changed.serve(catch_up, SECONDS_BETWEEN_COPIES))
 
 
 def private_folders_job(vault: Vault) -> Job:

@@ -13,7 +13,8 @@ from services.tasks.rules import TaskRules
 from services.tasks.task import Task
 from services.vault.corpus import MAX_NOTE_BYTES
 from services.vault.daily_notes import DailyNotes
-from services.vault.files import SETTLED_NS, Vault
+from services.vault.files import Vault
+from services.vault.folders import SETTLED_NS
 from services.vault.names import is_note
 from services.vault.view import VaultView
 

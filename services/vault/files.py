@@ -4,8 +4,7 @@ import errno
 import os
 import re
 import stat
-import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from hashlib import sha256
@@ -16,7 +15,8 @@ from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
 from services.vault import icloud
 from services.vault.encoding import decoded
-from services.vault.names import folded, listed_name, nfc, own_name, spelt_on_disk
+from services.vault.folders import Folder, Folders
+from services.vault.names import folded, is_note, nfc, own_name, spelt_on_disk
 from services.vault.privacy import PrivateFolders
 
 _STRAY = re.compile(
@@ -24,8 +24,6 @@ _STRAY = re.compile(
     r"|system volume information"
 )
 """What systems and editors leave in any folder, also in a mount point without its disk."""
-SETTLED_NS = 2 * 10**9
-"""A time stamp may be this coarse, so a newer one does not show that nothing has changed since."""
 
 
 class Evicted(Unavailable):
@@ -64,6 +62,7 @@ class Vault:
         self.is_default = self.root == settings.dayward_home / "vault"
         self._seen_filled = settings.base_home / "vaults" / sha256(os.fsencode(self.root)).hexdigest()
         self._witness: str | None = None
+        self._folders = Folders()
 
     def lock(self) -> AbstractContextManager[None]:
         """Held around every change, by every thread and process. Not re-entrant."""
@@ -139,43 +138,43 @@ class Vault:
             return {name: partial(read, entry, name) for name, entry in named.items()}
         return {}
 
+    def folders(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Folder]]:
+        """The root and the wanted folders that can be listed, each with the prefix of its files' paths."""
+        places = [(str(self.reach()), "")]
+        for place, prefix in places:
+            try:
+                folder = self._folders.at(place, prefix)
+            except OSError:
+                continue
+            places += [
+                (f"{place}/{name}", f"{path}/") for path, name in folder.folders.items() if is_wanted(path)
+            ]
+            yield prefix, folder
+
     def walk(self) -> Iterator[str]:
         """Every file's path in NFC, evicted ones included. Dot-folders and symbolic links are left out."""
-        folders = [(str(self.reach()), "")]
-        for place, prefix in folders:
-            names = set()
-            with suppress(OSError), os.scandir(place) as entries:
-                for entry in entries:
-                    if (name := listed_name(entry)) and entry.is_dir():
-                        folders.append((entry.path, f"{prefix}{name}/"))
-                    elif name:
-                        names.add(name)
-            yield from (prefix + name for name in names)
+        for _, folder in self.folders():
+            yield from folder.notes
+            yield from folder.attachments
 
-    def stamps(self, folder: str) -> dict[str, Hashable]:
-        """For each note under the folder, something that changes when it does. Quick, as it reads none.
-
-        That of a note which has just been saved is new each time.
-        """
-        found: dict[str, Hashable] = {}
-        folders, now = [(str(self.resolve(folder)), f"{folder}/".lstrip("/"), False)], time.time_ns()
-        for place, prefix, is_linked in folders:
+    def stamps(self, top: str) -> dict[str, int]:
+        """For each note under the folder, its `stamp_of`. Quick, as it reads none. Links are followed."""
+        found: dict[str, int] = {}
+        places = [(str(self.resolve(top)), nfc(f"{top}/").lstrip("/"), False)]
+        for place, prefix, is_linked in places:
             with _explained(prefix or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
-                for entry in list(os.scandir(place)):
-                    name = own_name(entry.name)
-                    if name.endswith(".md"):
-                        try:
-                            status = entry.stat()
-                        except OSError:  # A broken link, or gone by now.
-                            continue
-                        changed = status.st_ctime_ns if abs(now - status.st_ctime_ns) > SETTLED_NS else now
-                        found[nfc(prefix + name)] = changed, status.st_mtime_ns, status.st_size
-                    elif name[0] != "." and entry.is_dir(follow_symlinks=False):
-                        folders.append((entry.path, f"{prefix}{name}/", is_linked))
-                    elif name[0] != "." and entry.is_symlink() and not is_linked:  # Links may form a circle.
+                folder = self._folders.at(place, prefix)
+                found |= folder.stamps(folder.notes)
+                places += [
+                    (f"{place}/{name}", f"{path}/", is_linked) for path, name in folder.folders.items()
+                ]
+                for path, name in folder.links.items():
+                    if is_note(path):
+                        found |= folder.stamps({path: name})
+                    elif not is_linked:  # Links may form a circle.
                         with suppress(DaywardError):
-                            if os.path.isdir(target := self.resolve(prefix + name)):  # noqa: PTH112 - never raises
-                                folders.append((str(target), f"{prefix}{name}/", True))
+                            if os.path.isdir(target := self.resolve(path)):  # noqa: PTH112 - never raises
+                                places.append((str(target), f"{path}/", True))
         return found
 
     def status(self, relative: str) -> os.stat_result:

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from services.vault.files import SETTLED_NS, Vault
+from services.vault.files import Vault
+from services.vault.folders import SETTLED_NS
 from services.vault.languages import WORD, Languages
 from services.vault.layout import DailyNoteLayout
 from services.vault.names import folded, listed_name

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from services.core import DaywardError, Unavailable
@@ -49,10 +49,15 @@ class DailyNoteLayout:
 
     def day_of(self, path: str) -> date | None:
         """The day whose note has this path, whatever its letter case."""
-        wanted = folded(path)
-        if not wanted.startswith(folded(self.folder.strip("."))):
+        depth, folder = self._shape
+        if path.count("/") != depth or not (wanted := folded(path)).startswith(folder):
             return None
         return next((day for year in self._years_in(path) if (day := _days(self, year).get(wanted))), None)
+
+    @cached_property
+    def _shape(self) -> tuple[int, str]:
+        """What all days' paths share. It spares a note such as Inbox/1999.md the list of that year's."""
+        return os.path.normpath(self.path(date(2001, 9, 26))).count("/"), folded(self.folder.strip("."))
 
     def has_folder(self, path: str) -> bool:
         """Whether some day's note lies under this path."""

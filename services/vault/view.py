@@ -1,11 +1,12 @@
 """The vault as a model may see it: no dot-folders, no private folders, and nothing behind a link out."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache, cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from services.core import DaywardError, Trust, Unavailable
 from services.vault.daily_notes import DailyNotes, FoundNotes
@@ -22,7 +23,7 @@ class VaultView:
     def __init__(self, vault: Vault, notes: DailyNotes) -> None:
         self.vault, self._notes = vault, notes
         self.unreadable = 0
-        """How many notes `texts` has had to pass over."""
+        """How many notes `texts` or a search has had to pass over."""
 
     @cached_property
     def is_private(self) -> Callable[[str], bool]:
@@ -69,13 +70,23 @@ class VaultView:
             raise DaywardError(f"{name} is not a Markdown note.")
         return path
 
+    def prefix_of(self, folder: str) -> str:
+        """What the folded paths of its files begin with."""
+        return folded(f"{self.place(folder)}/").removeprefix("./")
+
     def under(self, folder: str) -> list[str]:
-        prefix = folded(f"{self.place(folder)}/").removeprefix("./")
+        prefix = self.prefix_of(folder)
         return [path for path in self.paths if folded(path).startswith(prefix)]
 
-    def texts(self, folder: str = "") -> Iterator[tuple[str, str]]:
+    def read_listed(self, path: str) -> str | None:
+        """A quicker `Vault.read_text`, for a note that a listing gave."""
+        file = f"{self._root}/{path}"
+        is_plain = os.access(file, os.F_OK) and not os.path.islink(file)  # noqa: PTH114 - runs for every note
+        return self.vault.read_listed(file, path) if is_plain else self.vault.read_text(path)
+
+    def texts(self) -> Iterator[tuple[str, str]]:
         readers = cache(self.vault.readers)
-        for path in filter(is_note, self.under(folder)):
+        for path in filter(is_note, self.paths):
             parent, _, name = path.rpartition("/")
             try:
                 yield path, readers(parent)[name]() or ""
@@ -143,6 +154,10 @@ class VaultView:
     @cached_property
     def task_note(self) -> str:
         return self.vault.real_path(f"{self.vault.settings.tasks_note.removesuffix('.md')}.md")
+
+    @cached_property
+    def _root(self) -> Path:
+        return self.vault.reach()
 
     @cached_property
     def _found(self) -> FoundNotes:

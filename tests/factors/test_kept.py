@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from services.core import Period, Trust
 from services.factors.habits import Mention, Mentions
 from services.intake.log import Intake
-from services.vault import files
+from services.vault import folders
 from tests.factors.conftest import configure, jan, write
 from tests.support.in_process import Owner
 
@@ -71,7 +71,7 @@ def changes(other, chance, pass_time):
 
 
 async def test_after_any_change_factors_and_their_columns_are_as_if_read_from_scratch(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "SETTLED_NS", 20_000_000)  # or every note would count as just saved
+    monkeypatch.setattr(folders, "SETTLED_NS", 20_000_000)  # or every note would count as just saved
     chance, now = random.Random(1), [1_800_014_400]
     owner, other = Owner(tmp_path, lambda: now[0]), Owner(tmp_path, lambda: now[0])
     write(other, {number: random_note(chance) for number in range(-10, 16)})
@@ -97,7 +97,7 @@ async def test_after_any_change_factors_and_their_columns_are_as_if_read_from_sc
 
 
 def test_a_saved_note_is_the_only_one_read_and_other_factors_stay_as_they_are(drinker, monkeypatch):
-    monkeypatch.setattr(files, "SETTLED_NS", -1)
+    monkeypatch.setattr(folders, "SETTLED_NS", -1)
     before, read, read_days = drinker.app.factors.all(), [], drinker.app.notes.read_days
     monkeypatch.setattr(drinker.app.notes, "read_days", lambda days: read.extend(days) or read_days(days))
     write(drinker, {13: "Rain, so #beer"})

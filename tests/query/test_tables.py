@@ -63,7 +63,7 @@ async def test_every_table_has_its_rows(with_others_text, life, rows):
 
 
 async def test_changes_are_seen_at_once_and_only_they_are_read(life, rows, monkeypatch):
-    monkeypatch.setattr("services.vault.files.SETTLED_NS", -1)  # or both notes would count as just saved
+    monkeypatch.setattr("services.vault.folders.SETTLED_NS", -1)  # or both notes would count as just saved
     app, note = life.app, life.vault / "2027-01-10.md"
     note.write_text("First\n")
     (life.vault / "2027-01-11.md").write_text("Other #tea\n")

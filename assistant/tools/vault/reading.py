@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from services.search.results import Show, date_order, listing, tally
 from services.vault.links import links_in
 from services.vault.names import folded, is_note
 from services.vault.note import without_foreign
+from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 
 PAGE_CHARACTERS = 12_000
@@ -47,8 +49,10 @@ def _outcome(lines: Sequence[_Line], remark: str = "") -> Outcome:
     return Outcome(f"{shown}\n{remark}".strip(), trust, paths=tuple(line.path for line in lines))
 
 
-def _listing(view: VaultView, found: Sequence[_Line], limit: int) -> Outcome:
-    remarks = [f"{len(found) - limit} more are not shown."] * (len(found) > limit)
+def _listing(view: VaultView, found: Sequence[_Line], limit: int, total: int = 0) -> Outcome:
+    """`total` is needed if `found` holds only the first."""
+    more = (total or len(found)) - limit
+    remarks = [f"{more} more are not shown."] * (more > 0)
     remarks += [f"{view.unreadable} notes could not be read."] * bool(view.unreadable)
     return _outcome(found[:limit], " ".join(remarks))
 
@@ -83,13 +87,19 @@ def _details(path: str, view: VaultView, clock: Clock) -> Outcome:
     return _outcome([_Line("\n".join(lines), found, view.trust(found, text))])
 
 
-def _matches(view: VaultView, path: str, note: str, wanted: str) -> list[_Line]:
-    if wanted not in folded(note):
+def _matches(view: VaultView, path: str, wanted: str) -> list[_Line]:
+    if wanted not in folded(note := view.read_listed(path) or ""):
         return []
     own = without_foreign(note, stub="") if view.is_daily(path) else note
     own_lines, own_trust, trust = set(own.splitlines()), view.trust(path, own), view.trust(path, note)
     lines = [line for line in note.splitlines() if wanted in folded(line)] or [""]  # It may span lines.
     return [_Line(line, path, own_trust if line in own_lines else trust) for line in lines]
+
+
+def _best_match(view: VaultView, path: str, wanted: str) -> _Line:
+    """The owner's own line stands for its note if there is one, as that taints nothing."""
+    by_name = _Line("", path, view.trust(path))
+    return min(_matches(view, path, wanted), key=lambda line: line.trust is Trust.FOREIGN, default=by_name)
 
 
 def _excerpt(line: _Line, wanted: str) -> _Line:
@@ -100,6 +110,7 @@ def _excerpt(line: _Line, wanted: str) -> _Line:
 @dataclass
 class VaultReadingTools:
     new_view: Callable[[], VaultView]
+    text_search: TextSearch
     clock: Clock
 
     def read_note(
@@ -128,24 +139,17 @@ class VaultReadingTools:
         view = self.new_view()
         if not (wanted := folded(text.strip())):
             return _contents(folder, offset, view)
-        notes = [(path, _matches(view, path, note, wanted)) for path, note in view.texts(folder)]
-        notes = [(path, lines) for path, lines in notes if lines or wanted in folded(path)]
-        if not notes:
+        if not (counts := self.text_search.find(view, wanted, folder)):
             return _listing(view, [], MAX_HITS)
-        days = {path: view.day_of(path) for path, _ in notes}
+        paths, days = list(counts), {path: view.day_of(path) for path in counts}
         if show != "best":
-            notes.sort(key=lambda note: date_order(days[note[0]], show))
-        every = [line for _, lines in notes for line in lines]
-        count = f"In all: {counted(len(notes), 'note')}, {tally([days[line.path] for line in every])}."
-        # The owner's own line stands for its note if there is one, as that taints nothing.
-        firsts = [
-            min(
-                lines, key=lambda line: line.trust is Trust.FOREIGN, default=_Line("", path, view.trust(path))
-            )
-            for path, lines in notes
-        ]
-        found = [_excerpt(line, wanted) for line in (every if show == "all" and every else firsts)]
-        outcome = _listing(view, found[max(offset, 0) :], MAX_HITS)
+            paths.sort(key=lambda path: date_order(days[path], show))
+        lines = tally([days[path] for path in paths for _ in range(counts[path])])
+        count, start = f"In all: {counted(len(paths), 'note')}, {lines}.", max(offset, 0)
+        every = [line for path in paths for line in _matches(view, path, wanted)] if show == "all" else []
+        shown = every[start:] if every else (_best_match(view, path, wanted) for path in paths[start:])
+        found = [_excerpt(line, wanted) for line in islice(shown, MAX_HITS)]
+        outcome = _listing(view, found, MAX_HITS, len(every or paths) - start)
         outcome = replace(outcome, text=f"{outcome.text}\n{count}")
         if show != "all" or offset > 0 or not every:
             return outcome

@@ -12,9 +12,10 @@ from bot.checks import Check, in_thread
 from bot.command import Command, Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature, TelegramPart
-from scheduled_tasks.vault import private_folders_job, reflections_job, vault_sync_job
+from scheduled_tasks.vault import private_folders_job, reflections_job, text_search_daemon, vault_sync_job
 from services.core import DaywardError
 from services.core.outbox import Message
+from services.core.tasks import Wakeup
 from services.memory.sheet import without_rivals
 from services.vault.changes import Changes
 from services.vault.conflicts import Conflicts
@@ -22,6 +23,7 @@ from services.vault.context import vault_context
 from services.vault.corpus import vault_corpus
 from services.vault.sync import VaultSync
 from services.vault.tables import entries_table
+from services.vault.text_search import TextSearch
 from services.vault.vanished import PUT_BACK_ACTION, VanishedEntries
 from services.vault.view import VaultView
 
@@ -37,6 +39,7 @@ class VaultFeature(Feature):
         )
         # One for each call, as it remembers what it has seen.
         new_view = partial(VaultView, core.vault, core.notes)
+        text_search, changed = TextSearch(core.vault), Wakeup()
         commands: list[Command | Tap] = [
             Tap("undo_edit", self.undo_edit, once=True),
             Tap("send_edit", self.send_edit, once=True),
@@ -52,12 +55,13 @@ class VaultFeature(Feature):
             skills=[
                 vault_agent_skill(core.clock),
                 self._note_tools.skill(),
-                VaultReadingTools(new_view, core.clock).skill(),
+                VaultReadingTools(new_view, text_search, core.clock).skill(),
                 VaultWritingTools(new_view, self.vault_changes).skill(),
             ],
             commands=commands,
             jobs=[
                 private_folders_job(core.vault),
+                text_search_daemon(text_search, new_view, changed),
                 reflections_job(core.notes, core.ai_log, core.channel.runner, core.clock),
                 vault_sync_job(
                     core.notes, core.ai_log, core.vault_git, self.vault_sync, self.vanished_entries
@@ -65,6 +69,7 @@ class VaultFeature(Feature):
             ],
             context=[source := vault_context(core.notes, core.vault)],
             day=[source],
+            vault_watchers=[lambda notes: changed.notify()],
             tables=[entries_table(core.notes, core.vault)],
             corpora=[vault_corpus(core.vault, core.notes)],
             checks=[Check("Git", in_thread(core.vault_git.check))],
