@@ -27,6 +27,9 @@ class TaskKeeper:
         finder = self._list.finder
         with suppress(DaywardError):  # /tasks names the cause.
             await asyncio.to_thread(self._list.note.catch_up)
-            if finder.needs_look or finder.has_changes:
-                await asyncio.to_thread(finder.look if finder.needs_look else finder.known)
+            if finder.needs_look:
+                await asyncio.to_thread(finder.look)
+                await asyncio.to_thread(finder.save)
+            elif finder.has_changes:
+                await asyncio.to_thread(finder.known)
         return False

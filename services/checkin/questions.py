@@ -10,7 +10,7 @@ from services.factors.diary import Diary
 from services.factors.notes import NOT_FACTORS
 from services.factors.outcome_words import AT_ALL, STRESS_RATING, own_name
 from services.factors.outcomes import Outcomes, as_outcome, scale_of
-from services.factors.properties import is_bookkeeping
+from services.factors.page import is_bookkeeping
 from services.factors.roles import FactorRole, Scale
 from services.health.metrics import METRICS
 from services.vault.daily_notes import DailyNotes

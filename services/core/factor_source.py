@@ -24,8 +24,10 @@ class Mark(NamedTuple):
     evidence: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Record:
+    """A source that gives the very same one again spares its being taken apart again."""
+
     marks: Iterable[Mark]
     watched: Collection[date] = ()
     """The days on which these things would have been recorded. Only there can silence mean no."""

@@ -1,5 +1,6 @@
 """The daily notes that factors may come from, each taken apart once."""
 
+import json
 import threading
 from collections import defaultdict
 from collections.abc import Hashable
@@ -7,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from services.core import Clock, Database, Period
-from services.core.kept import Kept
 from services.factors.page import Page, read_page
 from services.factors.service import MIN_DATE
 from services.vault.daily_notes import DailyNotes, Note
@@ -25,7 +25,6 @@ class _Seen:
     settings: object = None
     period: Period | None = None
     stamps: dict[str, tuple[Hashable, date | None]] = field(default_factory=dict)
-    tagged: Tagged = field(default_factory=dict)
 
 
 class Diary:
@@ -34,7 +33,6 @@ class Diary:
     def __init__(self, vault: Vault, notes: DailyNotes, db: Database, clock: Clock) -> None:
         self._vault, self._notes, self._db, self._clock = vault, notes, db, clock
         self._lock, self._seen, self._version = threading.Lock(), _Seen(), 0
-        self._tagged = Kept[Tagged](db)
         self._by_day: dict[date, list[tuple[int | None, Page]]] = {}
         """With a hash of the text, if it could be read."""
         self._unreadable: set[date] = set()
@@ -60,28 +58,25 @@ class Diary:
                 {path.rpartition("/")[0] for path in stamps} if self._vault.settings.private_folders else ()
             )
             settings = notes.settings_stamp(), {it for it in folders if is_private(f"{it}/x".lstrip("/"))}
-            tagged = self._tagged.get(None, None, self._entries_tagged_by_model)
             if old.period:
                 period = Period(min(period.first, old.period.first), max(period.last, old.period.last))
             if old.period and old.settings == settings:
-                changed = stamps.items() ^ old.stamps.items()
+                changed = stamps.items() ^ old.stamps.items() if stamps != old.stamps else ()
                 days = self._unreadable | {
                     day for path, (_, filed) in changed for day in (filed, layout.day_of(path)) if day
                 }
-                if tagged is not old.tagged:
-                    days |= {day for day in {*tagged, *old.tagged} if tagged.get(day) != old.tagged.get(day)}
                 if period != old.period:
                     days |= set(period.days()).difference(old.period.days())
             else:
                 days = set(period.days())
             if days := {day for day in days if period.first <= day <= period.last}:
-                self._read(days, tagged)
-            self._seen = _Seen(settings, period, stamps, tagged)
+                self._read(days)
+            self._seen = _Seen(settings, period, stamps)
             return self._version
 
-    def _read(self, days: set[date], tagged: Tagged) -> None:
+    def _read(self, days: set[date]) -> None:
         found, is_private = self._notes.read_days(sorted(days)), self._vault.privacy_test()
-        blank_note = self._notes.blank_note()
+        blank_note, tagged = self._notes.blank_note(), self._entries_tagged_by_model(days)
         template = blank_note(date(2001, 1, 1))
 
         def parsed(note: Note) -> tuple[int | None, Page]:
@@ -113,12 +108,14 @@ class Diary:
     def template_has_properties(self) -> bool:
         return bool(parse_note(self._notes.blank_note()(date(2001, 1, 1))).properties)
 
-    def _entries_tagged_by_model(self) -> Tagged:
+    def _entries_tagged_by_model(self, days: set[date]) -> Tagged:
         entries = defaultdict(list)
         for day, body, label, text in self._db.all(
-            "SELECT day, body, label, text FROM vault_entries WHERE journal = ?"
+            "SELECT day, body, label, text FROM vault_entries INDEXED BY vault_entries_by_day"
+            " WHERE journal = ? AND day IN (SELECT value FROM json_each(?))"
             " AND trust = 'owner' AND tags != '[]' AND NOT removed ORDER BY length(body) DESC",
             self._notes.name,
+            json.dumps(list(map(str, days))),
         ):
             entries[date.fromisoformat(day)].append((body, f"{label}\n{text}"))
         return entries

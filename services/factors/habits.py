@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from enum import IntEnum
 from typing import Any, Literal, get_args
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from services.core import Clock, Database, Period
 from services.core.day_words import COUNTING
 from services.core.factor_source import Mark, Record, factor_name
+from services.core.kept import Kept
 from services.factors.diary import Diary
 from services.factors.feelings import Felt
 from services.factors.outcome_words import own_name
@@ -81,6 +82,7 @@ class Habits:
 
     def __init__(self, diary: Diary, db: Database, clock: Clock) -> None:
         self._diary, self._db, self._clock = diary, db, clock
+        self._stored = Kept[tuple[set[str], list[tuple[str, Any]]]](db)
 
     @property
     def backfilling(self) -> bool:
@@ -178,24 +180,29 @@ class Habits:
         )
 
     def record(self, pages: list[Page]) -> Record:
-        rows, watched = self._found("habit_mentions", ReadFor.HABITS, pages)
-        return Record([Mark(*row) for row in rows], watched)
+        return Record(*self._found("habit_mentions", Mark, ReadFor.HABITS, pages))
 
     def felt(self, pages: list[Page]) -> tuple[list[Felt], set[date]]:
         """With the days on which a symptom would have been found."""
-        rows, watched = self._found("feeling_mentions", ReadFor.SYMPTOMS_TOO, pages)
-        return [Felt(*row) for row in rows], watched
+        return self._found("feeling_mentions", Felt, ReadFor.SYMPTOMS_TOO, pages)
 
-    def _found(self, table: str, read_for: ReadFor, pages: list[Page]) -> tuple[list[Any], set[date]]:
-        if not (read := self._read(read_for)):
+    def _found[T](
+        self, table: str, kind: Callable[..., T], read_for: ReadFor, pages: list[Page]
+    ) -> tuple[list[T], set[date]]:
+        def load() -> tuple[set[str], list[tuple[str, T]]]:
+            rows = self._db.all(f"SELECT * FROM {table}")
+            return self._read(read_for), [
+                (at, kind(date.fromisoformat(day), *rest)) for at, day, *rest in rows
+            ]
+
+        read, mentions = self._stored.get(table, None, load)
+        if not read:
             return [], set()
-        passages = {digest: passage for page in pages for digest, passage in page.by_digest.items()}
-        rows = [
-            (date.fromisoformat(day), *rest)
-            for digest, day, *rest in self._db.all(f"SELECT * FROM {table}")
-            if digest in passages
-        ]
-        unread = {passage.written for digest, passage in passages.items() if digest not in read}
+        passages: dict[str, DiaryPassage] = {}
+        for page in pages:
+            passages |= page.by_digest
+        rows = [mention for digest, mention in mentions if digest in passages]
+        unread = {passages[digest].written for digest in passages.keys() - read}
         unread |= {page.day for page in pages if page.damaged}
         # A note may also speak of the night before.
         in_doubt = unread | {day - timedelta(days=1) for day in unread}

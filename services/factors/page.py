@@ -27,6 +27,16 @@ _LINE = re.compile(
 _NO_TAGS_IN = re.compile(r"`[^`]*`|\[\[[^\[\]]*\]\]")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
 _BOX_EXTRAS = re.compile(r"[✅📅⏳🛫➕🔁].*|\[\w+::.*|\s\^[\w-]+$|\[\[[^\[\]|]*\||\]\(.*")
+_BOOKKEEPING = re.compile(
+    r"(.*_)?(date|created|modified|updated|id|uid|uuid)(_.*)?|(alias|cssclass)(es)?|(week)?day|week(ly)?"
+    r"|month(ly)?|quarter|year(ly)?|(day|week)_(of_.*|number)|title|type|template|banner.*|publish"
+    r"|up|prev(ious)?|next|yesterday|tomorrow|journal.*|words|word_?count"
+)
+
+
+@lru_cache(maxsize=1024)
+def is_bookkeeping(key: str) -> bool:
+    return bool(_BOOKKEEPING.fullmatch(key))
 
 
 class DiaryPassage(NamedTuple):
@@ -62,6 +72,12 @@ class Page:
     """Lines of text outside timed entries, which show that the owner had the note open."""
     damaged: bool = False
     """It, or its frontmatter, cannot be read, so something may be missing."""
+
+    @cached_property
+    def is_filled_in(self) -> bool:
+        """Whether the owner has ticked a box or set a property."""
+        own = (key not in self.defaults and not is_bookkeeping(key) for key in self.properties)
+        return any(own) or any(box.ticked for box in self.boxes)
 
     @cached_property
     def by_digest(self) -> dict[str, DiaryPassage]:

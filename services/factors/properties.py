@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import lru_cache, partial
+from functools import partial
 from statistics import StatisticsError, correlation, multimode
 
 from services.core import Period
@@ -14,7 +14,7 @@ from services.core.factor_source import Mark, Record, factor_name
 from services.core.kept import Kept
 from services.factors.outcome_words import NOTED, Sense, own_name, sense_of
 from services.factors.outcomes import MAX_RATING
-from services.factors.page import Page
+from services.factors.page import Page, is_bookkeeping
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.importing.grades import LEVEL, QUALITY, SEVERITY, graded, graded_by_severity
@@ -23,11 +23,6 @@ from services.importing.numbers import decimal_mark, is_missing, meanings, witho
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
 MAX_CHOICE_CHARACTERS = 30
 
-_BOOKKEEPING = re.compile(
-    r"(.*_)?(date|created|modified|updated|id|uid|uuid)(_.*)?|(alias|cssclass)(es)?|(week)?day|week(ly)?"
-    r"|month(ly)?|quarter|year(ly)?|(day|week)_(of_.*|number)|title|type|template|banner.*|publish"
-    r"|up|prev(ious)?|next|yesterday|tomorrow|journal.*|words|word_?count"
-)
 _OUT_OF = re.compile(r"(?<=\d) ?/ ?(?:5|10|100)$")
 _HEALTH_WORDS = re.compile(
     r"(^|_)(sleep|slept|hrv|rhr|hr|heart|pulse|steps?|stress|body_?battery|readiness|recovery)(_|$)"
@@ -75,11 +70,6 @@ def _records(
     record, name = _without_preset_zeros(marks, preset), own_name(key)
     name += NOTED * (name in METRICS or name == "sleep")
     return [record if name == key else replace(record, marks=[it._replace(name=name) for it in record.marks])]
-
-
-@lru_cache(maxsize=1024)
-def is_bookkeeping(key: str) -> bool:
-    return bool(_BOOKKEEPING.fullmatch(key))
 
 
 def _numbers(key: str, column: list[Page]) -> list[Mark]:

@@ -8,12 +8,14 @@ from datetime import date, timedelta
 from difflib import get_close_matches
 from functools import cache, cached_property, partial
 from math import isfinite
+from weakref import WeakKeyDictionary
 
 from services.core import Clock, Database, DaywardError, Period
 from services.core.factor_source import (
     MAX_NAME_CHARACTERS,
     FactorSource,
     Mark,
+    Record,
     factor_name,
     spoken,
     waking_day,
@@ -27,6 +29,8 @@ from services.health.metrics import METRICS
 from services.health.readings import BEDTIME
 
 MIN_DATE = date(2000, 1, 1)
+_TAKEN_APART = WeakKeyDictionary[Record, tuple[object, dict[str, list[Mark]], int]]()
+"""While its source holds a record: what it was read with, its marks by name, and a hash of its days."""
 
 
 @dataclass(frozen=True)
@@ -174,22 +178,29 @@ def _parts_from(
     """One for each name in each of the source's records."""
     parts, seen = [], Counter[str]()
     for record in source.read(period):
-        marks_by_name: defaultdict[str, list[Mark]] = defaultdict(list)
-        for mark in record.marks:
-            marks_by_name[merges.get(mark.name, mark.name)].append(mark)
-        watched = frozenset(day for day in record.watched if day <= last_whole_day)
-        for name, marks in marks_by_name.items():
+        if not (known := _TAKEN_APART.get(record)) or known[0] != (last_whole_day, merges):
+            marks_by_name: defaultdict[str, list[Mark]] = defaultdict(list)
+            for mark in record.marks:
+                marks_by_name[merges.get(mark.name, mark.name)].append(mark)
+            # The days themselves would take as much memory as the factor.
+            days = hash(_watched(record, last_whole_day))
+            known = _TAKEN_APART[record] = (last_whole_day, merges), marks_by_name, days
+        watched = cache(partial(_watched, record, last_whole_day))
+        for name, marks in known[1].items():
             seen[name] += 1
             inputs = name, marks, record.measured, name in ratings
-            # The days themselves would take as much memory as the factor.
-            part = kept.get((name, seen[name]), (inputs, hash(watched)), partial(_part, *inputs, watched))
+            part = kept.get((name, seen[name]), (inputs, known[2]), partial(_part, *inputs, watched))
             parts += [part] if part else []
     kept.drop_unused()
     return parts
 
 
+def _watched(record: Record, last_whole_day: date) -> frozenset[date]:
+    return frozenset(filter(last_whole_day.__ge__, record.watched))
+
+
 def _part(
-    name: str, marks: list[Mark], measured: bool, is_rating: bool, watched: frozenset[date]
+    name: str, marks: list[Mark], measured: bool, is_rating: bool, watched_days: Callable[[], frozenset[date]]
 ) -> Factor | None:
     values: dict[date, float] = {}
     for day, _, value, _ in marks:
@@ -198,7 +209,7 @@ def _part(
     if not values or not name or name in METRICS:
         return None
     scale = measured and (is_rating or not set(values.values()) <= {0, 1})  # A rating, even if all are 1.
-    doubted = {mark.day for mark in marks if mark.value is None}
+    watched, doubted = watched_days(), {mark.day for mark in marks if mark.value is None}
     silent = watched.intersection(tracked_days(values, max(watched))) - doubted if watched else ()
     return Factor(name, dict.fromkeys(silent, 0.0) | values, marks, scale)
 

@@ -10,19 +10,25 @@ from datetime import date
 
 from services.core import DaywardError
 from services.tasks.rules import TaskRules
+from services.tasks.snapshot import Stamps, TasksByNote, load_snapshot, save_snapshot
 from services.tasks.task import Task
 from services.vault.corpus import MAX_NOTE_BYTES
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
-from services.vault.folders import SETTLED_NS
-from services.vault.names import is_note
+from services.vault.folders import stamp_of
 from services.vault.view import VaultView
 
+MIN_NOTES_FOR_SNAPSHOT = 500
 _RANK = {"high": 0, "normal": 1, "low": 2}
 
 
 def in_order(task: Task) -> tuple[date, int]:
     return task.due or date.max, _RANK[task.priority]
+
+
+def _dated(stamp: int, day: date | None) -> int:
+    """A note's day can change with the settings, or with the names of other notes."""
+    return stamp + day.toordinal() if day else stamp
 
 
 class TaskFinder:
@@ -33,8 +39,9 @@ class TaskFinder:
         self._lock = threading.Lock()
         self._looking = threading.RLock()
         self._rules: TaskRules | None = None
-        self._stamps: dict[str, int] = {}
-        self._by_note: dict[str, tuple[date | None, list[tuple[Task, bool]]]] = {}
+        self._stamps: Stamps = {}
+        self._by_note: TasksByNote = {}
+        self._snapshot, self._is_saved = vault.settings.dayward_home / "index" / "tasks.json", True
         self._sorted: list[Task] | None = None
         self._daily: list[Task] | None = None
         self._changed: set[str] = set()
@@ -83,6 +90,15 @@ class TaskFinder:
         with self._looking:
             return self._look()
 
+    def save(self) -> None:
+        """For the next start. The snapshot may be behind, as each note's time stamp is compared with it."""
+        with self._lock:
+            if self._is_saved or not (rules := self._rules):
+                return
+            self._is_saved, known = True, (dict(self._stamps), dict(self._by_note))
+        if len(known[0]) >= MIN_NOTES_FOR_SNAPSHOT or self._snapshot.exists():
+            save_snapshot(self._snapshot, rules.summary(), *known)
+
     def _look(self) -> list[Task]:
         self.needs_look = False
         try:
@@ -92,11 +108,25 @@ class TaskFinder:
             raise
         view, before = VaultView(self._vault, self._notes), self._rules
         rules = TaskRules(view, sorted(set(self._notes.found().days.values())))
-        paths = set(filter(is_note, self._vault.walk()))
-        rules.read_templates(list(filter(rules.is_template, paths)))
-        if before and (before.preset, before.required) != (rules.preset, rules.required):
-            self._stamps = dict.fromkeys(self._stamps, 0)
-        found = self._update(rules, paths | set(self._stamps))
+        stamps: Stamps = {}
+        for _, folder in self._vault.folders():
+            with suppress(OSError):
+                stamps |= dict.fromkeys(folder.notes, 0) | folder.stamps(folder.notes)
+        rules.read_templates(list(filter(rules.is_template, stamps)))
+        with self._lock:
+            if not (self._stamps or self._by_note):
+                self._stamps, self._by_note = load_snapshot(self._snapshot, rules.summary())
+                self._sorted = self._daily = None
+            elif not before or before.summary() != rules.summary():
+                self._stamps = dict.fromkeys(self._stamps, 0)
+        known, with_tasks = self._stamps.copy(), self._by_note.copy()
+        changed = [
+            path
+            for path, stamp in stamps.items()
+            if known.get(path) != _dated(stamp, view.day_of(path))
+            or (path in with_tasks and not rules.counts(path))
+        ]
+        found = self._update(rules, [*changed, *(known.keys() | self.unreadable) - stamps.keys()])
         self._rules = rules
         return found
 
@@ -115,8 +145,7 @@ class TaskFinder:
         status = None
         with suppress(OSError):  # Reading it will tell why.
             status = os.lstat(file)
-            if abs(time.time_ns() - status.st_ctime_ns) > SETTLED_NS:
-                stamp = hash((status.st_size, status.st_ctime_ns, status.st_mtime_ns, day))
+            stamp = _dated(stamp_of(status, time.time_ns()), day)
         if stamp and stamp == self._stamps.get(path) and (path not in self._by_note or rules.counts(path)):
             return
         self.unreadable.discard(path)
@@ -131,6 +160,7 @@ class TaskFinder:
             except DaywardError:
                 self.unreadable.add(path)
                 stamp = 0
+        self._is_saved &= stamp == self._stamps.get(path, 0)
         if stamp or tasks:
             self._stamps[path] = stamp
         else:

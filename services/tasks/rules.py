@@ -9,6 +9,7 @@ from datetime import date
 from itertools import product
 
 from services.core import DaywardError, Trust
+from services.core.fingerprint import fingerprint
 from services.tasks.boxes import Box, boxes_in
 from services.tasks.task import DONE, OPEN, Task, read_words
 from services.vault.corpus import exclusions
@@ -67,6 +68,10 @@ class TaskRules:
         """If the Tasks plug-in has a global filter, only boxes with this text are tasks."""
         self.preset: set[str] = set()
         """The texts of the templates' boxes."""
+
+    def summary(self) -> str:
+        """All that the tasks of an unchanged note depend on, besides its day."""
+        return fingerprint(self.view.vault.root, self.view.task_note, self.required, sorted(self.preset))
 
     def is_template(self, path: str) -> bool:
         path = folded(path)

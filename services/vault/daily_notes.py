@@ -11,7 +11,8 @@ from functools import cache
 from services.core import Clock, Database, DaywardError, Trust, Unavailable, counted
 from services.vault.encoding import require_utf8
 from services.vault.files import Vault
-from services.vault.filing import FilingRules, Listing
+from services.vault.filing import FilingRules, dated_names
+from services.vault.folders import Folder
 from services.vault.git import remember_for_commit
 from services.vault.journal import Journal, JournalEntry
 from services.vault.languages import Languages
@@ -40,9 +41,12 @@ class FoundNotes:
     """The daily notes that exist, wherever they are filed."""
 
     filing: FilingRules
-    listing: Listing
+    folders: list[Folder]
+    """Those that may hold the diary. The rest of the vault is not looked at."""
+    candidates: list[str]
     days: dict[str, date]
     """By their real paths."""
+    has_doubts: bool
 
 
 class DailyNotes(Journal):
@@ -131,9 +135,10 @@ class DailyNotes(Journal):
     def stamps(self) -> dict[str, tuple[Hashable, date | None]]:
         """By path, what changes whenever a day's note does, and its day. Other notes may be among them."""
         layout = self.layout()
-        days, stamps = self._find_notes(layout).days, self._vault.stamps(layout.folder)
+        days = self._find_notes(layout).days
+        stamps: dict[str, Hashable] = dict(self._vault.stamps(layout.folder, layout.format.count("/")))
         for folder in {path.rpartition("/")[0] for path in days.keys() - stamps.keys()}:
-            stamps |= self._vault.stamps(folder)
+            stamps |= self._vault.stamps(folder, 0)
         for row in self._unfinished():
             stamps[row["path"]] = stamps.get(row["path"]), row["body"]
         # A filed note's day can follow from the names of the others.
@@ -190,7 +195,7 @@ class DailyNotes(Journal):
     def check_uncounted(self) -> str:
         """Warns of the notes that look like the diary's and are not taken for it."""
         found, folders, unclear = self.found(), Counter[str](), []
-        listed = set(found.listing.paths)
+        listed = set(found.candidates)
         for path in sorted(set(self._vault.walk()) - found.days.keys()):
             folder, _, name = path.rpartition("/")
             if found.filing.readings(path) or (
@@ -217,9 +222,9 @@ class DailyNotes(Journal):
 
     def _files(self, days: Sequence[date]) -> list[Note]:
         layout = self._layout()[0]
-        readers = cache(self._vault.readers)
+        reader, names = cache(self._vault.reader), self._vault.listing(layout.folder).names()
         wanted, notes = set(days), dict[str, Note]()
-        usual = [(layout.path(day), day) for day in layout.possible(days, readers(layout.folder))]
+        usual = [(layout.path(day), day) for day in layout.possible(days, names)]
         found = self._find_notes(layout)
         real = found.filing.layout
         for path, day in [*usual, *(each for each in found.days.items() if each[1] in wanted)]:
@@ -231,7 +236,7 @@ class DailyNotes(Journal):
                 else path
             )
             try:
-                if key not in notes and (read := readers(folder).get(name)) and (text := read()) is not None:
+                if key not in notes and (text := reader(folder)(name)) is not None:
                     notes[key] = Note(day, path, text)
             except DaywardError as error:
                 notes[key] = Note(day, path, "", str(error))
@@ -266,18 +271,26 @@ class DailyNotes(Journal):
             layout, tuple(folded(home).strip(".") for home in homes if home is not None), self._languages
         )
         found = self._found if self._found and self._found.filing == filing else None
-        if not (found and found.listing.is_current()):
-            listing = Listing.take(self._vault, filing)
-            if found and found.listing.paths == listing.paths:
-                found = replace(found, listing=listing)
-            else:
-                strays = {
-                    path for path in self._db.get_state("placed_by_tools", []) if not layout.day_of(path)
-                }
-                paths = [path for path in listing.paths if path not in strays]
-                found = FoundNotes(filing, listing, filing.days_of(paths))
-            self._found = found
+        folders = [folder for _, folder in self._vault.folders(filing.may_lead_to_notes)]
+        if not (found and found.folders == folders):
+            found = self._found = self._filed(filing, folders, found)
         return found
+
+    def _filed(self, filing: FilingRules, folders: list[Folder], before: FoundNotes | None) -> FoundNotes:
+        candidates = dated_names(folders)
+        if before and before.candidates == candidates:
+            return replace(before, folders=folders)
+        strays = {
+            path for path in self._db.get_state("placed_by_tools", []) if not filing.layout.day_of(path)
+        }
+        paths = [path for path in candidates if path not in strays]
+        if before and not before.has_doubts:  # No name's day then depends on another's.
+            known = before.days
+            new, has_doubts = filing.days_of([path for path in paths if path not in known])
+            if not has_doubts:
+                days = {path: day for path in paths if (day := known.get(path) or new.get(path))}
+                return FoundNotes(filing, folders, candidates, days, False)
+        return FoundNotes(filing, folders, candidates, *filing.days_of(paths))
 
     def _last_layout(self) -> DailyNoteLayout | None:
         if not (stored := self._db.get_state(f"daily_layout:{self._vault.root}")):

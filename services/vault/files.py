@@ -16,7 +16,7 @@ from services.core.locks import file_lock
 from services.vault import icloud
 from services.vault.encoding import decoded
 from services.vault.folders import Folder, Folders
-from services.vault.names import folded, is_note, nfc, own_name, spelt_on_disk
+from services.vault.names import folded, nfc, spelt_on_disk
 from services.vault.privacy import PrivateFolders
 
 _STRAY = re.compile(
@@ -123,20 +123,28 @@ class Vault:
         """A quicker `read_text` for a file that was found in the vault and is no link."""
         return decoded(_read(Path(file), relative), relative)
 
+    def reader(self, folder: str) -> Callable[[str], str | None]:
+        """A quicker `read_text` for many names in the folder, which are in NFC."""
+        listed, prefix = self.listing(folder), nfc(f"{folder}/").lstrip("/")
+
+        def read(name: str) -> str | None:
+            if listed.notes.get(relative := prefix + name) == name:
+                return self.read_listed(f"{listed.place}/{name}", relative)
+            return self.read_text(relative) if listed.holds(relative) else None
+
+        return read
+
     def readers(self, folder: str) -> dict[str, Callable[[], str | None]]:
-        """A quicker `read_text` for each name in the folder, in NFC, evicted files included."""
+        """For each name in the folder, evicted files included."""
+        read = self.reader(folder)
+        return {name: partial(read, name) for name in self.listing(folder).names()}
 
-        def read(entry: os.DirEntry[str], name: str) -> str | None:
-            relative = f"{folder}/{name}".lstrip("/")
-            if entry.is_symlink() or entry.name != name:
-                return self.read_text(relative)
-            return self.read_listed(entry.path, relative)
-
-        path = self.resolve(folder)
+    def listing(self, folder: str) -> Folder:
+        """Empty if there is no such folder."""
+        place = str(self.resolve(folder))
         with _explained(folder or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
-            named = {nfc(own_name(entry.name)): entry for entry in list(os.scandir(path))}
-            return {name: partial(read, entry, name) for name, entry in named.items()}
-        return {}
+            return self._folders.at(place, nfc(f"{folder}/").lstrip("/"))
+        return Folder(place, 0)
 
     def folders(self, is_wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Folder]]:
         """The root and the wanted folders that can be listed, each with the prefix of its files' paths."""
@@ -157,24 +165,21 @@ class Vault:
             yield from folder.notes
             yield from folder.attachments
 
-    def stamps(self, top: str) -> dict[str, int]:
-        """For each note under the folder, its `stamp_of`. Quick, as it reads none. Links are followed."""
+    def stamps(self, top: str, depth: int) -> dict[str, int]:
+        """The `stamp_of` each note down to that many folders below this one. Links are followed."""
         found: dict[str, int] = {}
-        places = [(str(self.resolve(top)), nfc(f"{top}/").lstrip("/"), False)]
-        for place, prefix, is_linked in places:
+        places = [(str(self.resolve(top)), nfc(f"{top}/").lstrip("/"), depth)]
+        for place, prefix, left in places:
             with _explained(prefix or "The vault", "listed"), suppress(FileNotFoundError, NotADirectoryError):
                 folder = self._folders.at(place, prefix)
-                found |= folder.stamps(folder.notes)
-                places += [
-                    (f"{place}/{name}", f"{path}/", is_linked) for path, name in folder.folders.items()
-                ]
-                for path, name in folder.links.items():
-                    if is_note(path):
-                        found |= folder.stamps({path: name})
-                    elif not is_linked:  # Links may form a circle.
+                found |= folder.stamps(folder.notes) | folder.stamps(folder.links)
+                if left:
+                    places += [
+                        (f"{place}/{name}", f"{path}/", left - 1) for path, name in folder.folders.items()
+                    ]
+                    for path in folder.links:
                         with suppress(DaywardError):
-                            if os.path.isdir(target := self.resolve(path)):  # noqa: PTH112 - never raises
-                                places.append((str(target), f"{path}/", True))
+                            places.append((str(self.resolve(path)), f"{path}/", left - 1))
         return found
 
     def status(self, relative: str) -> os.stat_result:

@@ -3,9 +3,7 @@
 A note is the diary's if its name is only a date, and its folders say only "diary", "archive" or a date.
 """
 
-import os
 import re
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,11 +11,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 
-from services.vault.files import Vault
-from services.vault.folders import SETTLED_NS
+from services.vault.folders import Folder
 from services.vault.languages import WORD, Languages
 from services.vault.layout import DailyNoteLayout
-from services.vault.names import folded, listed_name
+from services.vault.names import folded
 
 _DIARY = re.compile(
     r"dail(?:y|ies)(?:notes?)?|journals?|diar(?:y|ies|ios?)|diário|tagebuch|tagesnotizen|dziennik|dagboek"
@@ -130,8 +127,11 @@ class FilingRules:
             return is_diary and self.layout.format.startswith("MMM")
         return len(other_words) <= is_diary
 
-    def days_of(self, paths: list[str]) -> dict[str, date]:
-        """Whether 03-04-2026 is in March or April follows from the other names of its shape."""
+    def days_of(self, paths: list[str]) -> tuple[dict[str, date], bool]:
+        """Whether 03-04-2026 is in March or April follows from the other names of its shape.
+
+        The flag tells whether any name was in such doubt.
+        """
         found: dict[str, date] = {}
         shapes: defaultdict[str, dict[str, dict[str, date]]] = defaultdict(dict)
         for path in paths:
@@ -149,7 +149,7 @@ class FilingRules:
                 best = {day for order, day in readings.items() if rank[order] == max(rank.values())}
                 if len(best) == 1:
                     found[path] = best.pop()
-        return found
+        return found, any(len(readings) > 1 for notes in shapes.values() for readings in notes.values())
 
 
 @lru_cache(maxsize=1024)
@@ -164,36 +164,8 @@ def _place(folder: str, homes: tuple[str, ...]) -> tuple[bool, frozenset[str]]:
     return bool(inside or marks), frozenset(others)
 
 
-@dataclass(frozen=True)
-class Listing:
-    """The notes in those folders that may hold the diary. The rest of the vault is not looked at."""
-
-    paths: list[str]
-    stamps: dict[str, int]
-    at: int
-
-    @classmethod
-    def take(cls, vault: Vault, filing: FilingRules) -> "Listing":
-        listing = cls([], {}, time.time_ns())
-        folders = [(str(vault.reach()), "")]
-        for place, prefix in folders:
-            with suppress(OSError), os.scandir(place) as entries:
-                listing.stamps[place] = os.stat(place).st_mtime_ns  # noqa: PTH116
-                for entry in entries:
-                    if not (name := listed_name(entry)):
-                        continue
-                    if not entry.is_dir():
-                        if name[-3:].lower() == ".md" and _NUMBER.search(name):
-                            listing.paths.append(prefix + name)
-                    elif filing.may_lead_to_notes(prefix + name):
-                        folders.append((entry.path, f"{prefix}{name}/"))
-        listing.paths.sort()
-        return listing
-
-    def is_current(self) -> bool:
-        with suppress(OSError):
-            return all(
-                os.stat(place).st_mtime_ns == stamp and abs(self.at - stamp) > SETTLED_NS  # noqa: PTH116
-                for place, stamp in self.stamps.items()
-            )
-        return False
+def dated_names(folders: list[Folder]) -> list[str]:
+    """The notes that could be the diary's, in order."""
+    return sorted(
+        path for folder in folders for path in folder.notes if _NUMBER.search(path, path.rfind("/"))
+    )

@@ -2,21 +2,28 @@
 
 import os
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from services.vault.names import is_note, listed_name, nfc, own_name
 
 SETTLED_NS = 2 * 10**9
 """A time stamp may be this coarse, so a newer one does not show that nothing has changed since."""
+FINE_SETTLED_NS = 10**8
+"""The same for one that shows a fraction of a second."""
 
 
 def stamp_of(status: os.stat_result, now: int) -> int:
     """Changes when the file does. That of a file which has just been saved is new each time."""
-    changed = status.st_ctime_ns
-    return hash((changed if abs(now - changed) > SETTLED_NS else now, status.st_mtime_ns, status.st_size))
+    changed, modified = status.st_ctime_ns, status.st_mtime_ns
+    if (age := abs(now - changed)) <= SETTLED_NS:
+        is_fine = changed % 10**9 and modified % 10**9
+        changed = changed if is_fine and age > FINE_SETTLED_NS else now
+    return hash((changed, modified, status.st_size))
 
 
-@dataclass
+@dataclass(eq=False)
 class Folder:
     """Paths from the vault's root in NFC, each with its name on disk. Nothing hidden is among them."""
 
@@ -26,6 +33,13 @@ class Folder:
     attachments: dict[str, str] = field(default_factory=dict)
     folders: dict[str, str] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
+
+    def holds(self, path: str) -> bool:
+        return path in self.notes or path in self.attachments or path in self.folders or path in self.links
+
+    def names(self) -> Iterator[str]:
+        paths = chain(self.notes, self.attachments, self.folders, self.links)
+        return (path.rpartition("/")[2] for path in paths)
 
     def stamps(self, files: dict[str, str]) -> dict[str, int]:
         """By path, without broken links and what has gone by now."""

@@ -85,12 +85,12 @@ class VaultView:
         return self.vault.read_listed(file, path) if is_plain else self.vault.read_text(path)
 
     def texts(self) -> Iterator[tuple[str, str]]:
-        readers = cache(self.vault.readers)
+        reader = cache(self.vault.reader)
         for path in filter(is_note, self.paths):
             parent, _, name = path.rpartition("/")
             try:
-                yield path, readers(parent)[name]() or ""
-            except (DaywardError, KeyError):
+                yield path, reader(parent)(name) or ""
+            except DaywardError:
                 self.unreadable += 1
 
     def backlinks(self, path: str) -> list[str]:

@@ -38,6 +38,28 @@ def texts(owner):
     return [task.text for task in owner.app.task_list.open().tasks]
 
 
+def test_a_start_reads_only_the_notes_that_have_changed_since_the_snapshot(alone, put, monkeypatch):
+    monkeypatch.setattr("services.tasks.finder.MIN_NOTES_FOR_SNAPSHOT", 1)
+    monkeypatch.setattr("services.vault.folders.SETTLED_NS", -1)
+    for name in ("2027-01-10", "Edited", "Gone", "Secret/Plan"):
+        put(f"{name}.md", f"- [ ] {name} ⏫ 📅 2027-02-01\n")
+    kept = alone.app.task_list.open().tasks[0]
+    alone.app.task_list.finder.save()
+    put("Edited.md", "- [ ] Other\n")
+    (alone.vault / "Gone.md").unlink()
+    vault, read = alone.restart(PRIVATE_FOLDERS="Secret").vault, []
+    read_listed = vault.read_listed
+    monkeypatch.setattr(vault, "read_listed", lambda file, path: read.append(path) or read_listed(file, path))
+    assert (texts(alone), read) == (["2027-01-10", "Other"], ["Edited.md"])
+    assert alone.app.task_list.open().tasks[0] == kept
+    alone.app.task_list.finder.save()
+    snapshot = alone.app.settings.dayward_home / "index/tasks.json"
+    assert "Secret" not in snapshot.read_text()
+    snapshot.write_text(snapshot.read_text()[:50])
+    alone.restart()
+    assert texts(alone) == ["2027-01-10", "Other"]
+
+
 async def listing(owner):
     return (await owner.command("/tasks"))[0]
 

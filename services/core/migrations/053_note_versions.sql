@@ -11,3 +11,5 @@ CREATE TABLE vault_versions (
 ALTER TABLE vault_entries ADD COLUMN written_among TEXT;
 ALTER TABLE vault_entries DROP COLUMN lookalikes;
 UPDATE vault_entries SET intent = json_remove(intent, '$.columns.lookalikes') WHERE intent IS NOT NULL;
+
+CREATE INDEX vault_entries_by_day ON vault_entries (day);
