@@ -7,13 +7,11 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from config import Settings
 from services.core import DaywardError, Unavailable
 from services.vault.names import folded, nfc, own_name, spelt_on_disk
-
-if TYPE_CHECKING:
-    from services.vault.files import Vault
 
 WEEKLY_PAGE = re.compile(r"\d{4}-W\d\d_memory\.md")
 _SOURCES_LABEL = "**Sources:**"
@@ -31,8 +29,16 @@ def _prefix(path: str | Path) -> str:
     return _as_set(os.path.normpath(path)).rstrip("/") + "/"
 
 
+class ReadableVault(Protocol):
+    settings: Settings
+
+    def reach(self) -> Path: ...
+    def exists(self, relative: str) -> bool: ...
+    def read_text(self, relative: str) -> str | None: ...
+
+
 class PrivateFolders:
-    def __init__(self, vault: "Vault") -> None:
+    def __init__(self, vault: ReadableVault) -> None:
         self._vault, self._names = vault, vault.settings.private_folders
 
     def test(self) -> Callable[[str | Path], bool]:
