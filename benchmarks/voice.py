@@ -1,33 +1,35 @@
 """Dayward's transcription against faster-whisper with its defaults, loaded for each note.
 
 DAYWARD_TEST_DATA names a folder with speech/manifest.json, a list of {"file", "lang", "text"}.
+With --long it must also hold locomo/ and diary/, which a Piper voice reads aloud.
 """
 
 import argparse
 import asyncio
 import json
 import os
-import re
 import sys
+import tempfile
 import time
 from itertools import zip_longest
 from pathlib import Path
 
-import jiwer
 import psutil
+from faster_whisper import WhisperModel
 
 from benchmarks import unquantised
 from config import build_settings
 from services.core.child import NO_TELEMETRY
 from services.core.prepared_models import LocalModel
+from services.speech.synthesis import fetch_voice
 from services.speech.transcriber import Transcriber
+from tests.speech.recordings import compare, longest_runs
 
 CHECKPOINT = "openai/whisper-small"
+VOICE = "en_US-ljspeech-medium"
 
 
 def plain_transcription(folder, path):
-    from faster_whisper import WhisperModel
-
     segments, _ = WhisperModel(str(folder)).transcribe(str(path))
     return "".join(segment.text for segment in segments)
 
@@ -40,44 +42,54 @@ def pick_clips(folder, count):
     return [clip for turn in zip_longest(*by_language.values()) for clip in turn if clip][:count]
 
 
-def word_error_percent(truths, texts):
-    def words(text):
-        return " ".join(re.sub(r"[^\w\s]", " ", text.lower()).split())
+async def long_notes(data, settings, folder, seed):
+    from benchmarks import voice_notes
 
-    return 100 * jiwer.wer([words(truth) for truth in truths], [words(text) for text in texts])
+    voice = LocalModel(settings.dayward_cache, VOICE, fetch_voice)
+    await voice.prepare(print)
+    return voice_notes.make(data, voice.folder / "voice.onnx", folder, seed)
+
+
+def describe(errors):
+    missing, extra = longest_runs(errors)
+    return f"word errors {errors.wer:.1%}, longest run missing {missing} and extra {extra}"
 
 
 def children_mib():
     return sum(child.memory_info().rss for child in psutil.Process().children()) / 2**20
 
 
-async def measure(folder, count):
+async def measure(data, options, scratch):
     settings = build_settings({"WHISPER_MODEL": CHECKPOINT})
     transcriber = Transcriber(settings)
     plain = LocalModel(settings.dayward_cache, CHECKPOINT, unquantised.build)
     await transcriber.prepare(print)
     await plain.prepare(print)
-    import faster_whisper  # noqa: F401 - the baseline is not charged for its import
 
     async def ours(path):
         return (await transcriber.transcribe(path)).text
 
     ways = {"plain": lambda path: asyncio.to_thread(plain_transcription, plain.folder, path), "dayward": ours}
     seconds, texts = {way: [] for way in ways}, {way: [] for way in ways}
-    clips = pick_clips(folder, count)
+    if options.long:
+        folder, clips = scratch, (await long_notes(data, settings, scratch, options.seed))[: options.clips]
+    else:
+        folder, clips = data / "speech", pick_clips(data / "speech", options.clips)
     for clip in clips:
+        print(clip["file"])
         for way, transcribe in ways.items():
             start = time.perf_counter()
             texts[way].append(await transcribe(folder / clip["file"]))
             seconds[way].append(time.perf_counter() - start)
-        print(clip["file"], *(f"{way} {seconds[way][-1]:.2f} s" for way in ways), sep="  ", flush=True)
+            errors = compare(clip["text"], texts[way][-1])
+            print(f"  {way}: {seconds[way][-1]:.2f} s, {describe(errors)}", flush=True)
 
-    errors = {way: word_error_percent([clip["text"] for clip in clips], texts[way]) for way in ways}
+    errors = {way: compare([clip["text"] for clip in clips], texts[way]) for way in ways}
     for way in ways:
-        print(f"{way}: {sum(seconds[way]) / len(clips):.2f} s a clip, word errors {errors[way]:.1f}%")
+        print(f"{way}: {sum(seconds[way]) / len(clips):.2f} s a clip, {describe(errors[way])}")
     ratio = sum(seconds["plain"]) / sum(seconds["dayward"])
     print(f"{ratio:.2f}x as fast over {len(clips)} clips, Dayward's one start included (target: 3x)")
-    print(f"word errors {errors['dayward'] - errors['plain']:+.1f} points (target: within 1)")
+    print(f"word errors {100 * (errors['dayward'].wer - errors['plain'].wer):+.1f} points (target: within 1)")
     loaded = children_mib()
     transcriber.close()
     await asyncio.sleep(1)
@@ -87,13 +99,16 @@ async def measure(folder, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, help="how many clips to use; by default all")
-    count = parser.parse_args().clips
-    if count is not None and count < 1:
+    parser.add_argument("--long", action="store_true", help="make and use notes of up to three minutes")
+    parser.add_argument("--seed", type=int, default=0, help="another seed makes other long notes")
+    options = parser.parse_args()
+    if options.clips is not None and options.clips < 1:
         parser.error("--clips must be at least 1")
     if not (data := os.environ.get("DAYWARD_TEST_DATA")):
         sys.exit("Set DAYWARD_TEST_DATA to the folder that holds speech/manifest.json.")
     os.environ.update(NO_TELEMETRY)
-    asyncio.run(measure(Path(data) / "speech", count))
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(measure(Path(data), options, Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from faster_whisper.vad import VadOptions, get_speech_timestamps
+from faster_whisper.vad import get_speech_timestamps
 from numpy.typing import NDArray
 
 from services.core import DaywardError
@@ -16,11 +16,10 @@ type Samples = NDArray[np.float32]
 
 RATE = 16_000
 MAX_HOURS = 3
-PASSAGE_SECONDS = 28  # Whisper hears 30 at a time.
+_FAINT_SECONDS = 28  # Whisper hears 30 at a time.
 # No playlists: FFmpeg would open the files and addresses that they name.
 _FORMATS = "ogg,mp3,mov,wav,w64,flac,aac,matroska,amr,aiff,caf,asf"
 _AUDIBLE = 10 ** (-80 / 20)  # About three steps of 16-bit audio.
-_DETECTION = VadOptions(max_speech_duration_s=PASSAGE_SECONDS)
 
 
 def read(path: Path) -> Samples:
@@ -62,7 +61,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
 
 
 def voiced(audio: Samples) -> list[Samples]:
-    """The passages in which voice detection finds speech, none longer than Whisper can hear."""
+    """The stretches in which voice detection finds speech. A pause of two seconds ends one."""
     spans = _spans(audio)
     if not spans:
         return []
@@ -82,12 +81,12 @@ def voiced(audio: Samples) -> list[Samples]:
 
 def audible(audio: Samples) -> list[Samples]:
     """The passages that are loud enough to hold speech, whatever voice detection says, turned up."""
-    passages = np.array_split(audio, len(audio) // (PASSAGE_SECONDS * RATE) + 1)
+    passages = np.array_split(audio, len(audio) // (_FAINT_SECONDS * RATE) + 1)
     return [_turned_up(passage) for passage in passages if _loudness(passage) > _AUDIBLE]
 
 
 def _spans(audio: Samples) -> list[tuple[int, int]]:
-    return [(span["start"], span["end"]) for span in get_speech_timestamps(audio, _DETECTION)]
+    return [(span["start"], span["end"]) for span in get_speech_timestamps(audio)]
 
 
 def _loudness(audio: Samples) -> float:

@@ -3,39 +3,19 @@
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import numpy as np
 from faster_whisper import WhisperModel
-from faster_whisper.tokenizer import _LANGUAGE_CODES, Tokenizer
-from faster_whisper.transcribe import get_suppressed_tokens
+from faster_whisper.tokenizer import _LANGUAGE_CODES
 
 from services.core import DaywardError
-from services.speech import audio
-from services.speech.audio import RATE, Samples
+from services.speech import audio, decoding, seams
+from services.speech.audio import Samples
+from services.speech.decoding import Recognition
+from services.speech.seams import Passage
 
-# Whisper's encoder normally works through 30 s however short the clip. It does as well on the
-# clip and some padding, but with less than this it starts to repeat itself.
-_PADDING_SECONDS = 5
-_MIN_WINDOW_SECONDS = 10
-_WHOLE_WINDOW_SECONDS = 30
+type Heard = list[tuple[Passage, Recognition]]
 
-# Limits on the mean log probability of a token. The second, like _NO_SPEECH, is Whisper's own.
-_CONFIDENT = -0.4
-_GUESS = -1.0
-_NO_SPEECH = 0.6
-_CLEAR_LANGUAGE = 0.9
-# The score of fewer tokens says little: punctuation lowers it for a real phrase, and it can be high
-# for the phrases that Whisper makes of noise ("Thanks for watching!").
-_PHRASE_TOKENS = 12
-
-
-class Recognition(NamedTuple):
-    text: str
-    language: str
-    is_plausible: bool
-    is_doubtful: bool
-    is_noise: bool
+_MAX_HALVINGS = 2
 
 
 def transcribe(folder: Path, path: Path, language: str | None) -> tuple[str, str | None, bool]:
@@ -48,16 +28,16 @@ def transcribe(folder: Path, path: Path, language: str | None) -> tuple[str, str
             raise DaywardError("WHISPER_MODEL knows only English: change it, or unset WHISPER_LANGUAGE.")
         language = "en"
 
-    readings = _read_speech(model, audio.voiced(recording), language)
-    uncertain = not readings
+    heard = _read_speech(model, audio.voiced(recording), language)
+    uncertain = not heard
     if uncertain:
-        readings = _read_faint(model, audio.audible(recording), language)
-    if not readings:
+        heard = _read_faint(model, audio.audible(recording), language)
+    if not heard:
         return "", None, False
-    letters = Counter[str]()
-    for reading in readings:
-        letters[reading.language] += len(reading.text)
-    return " ".join(reading.text for reading in readings), letters.most_common(1)[0][0], uncertain
+    text = ""
+    for passage, reading in heard:
+        text = seams.splice(text, reading.text) if passage.overlaps else f"{text} {reading.text}"
+    return text.strip(), _main_language(heard), uncertain
 
 
 @cache
@@ -75,73 +55,44 @@ def language_code(language: str | None) -> str | None:
     return code
 
 
-def _read_speech(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Recognition]:
-    readings: dict[int, Recognition] = {}
-    likely = None
-    # Longest first: a word or two does not show its language, and takes that of the main passage.
-    for index, passage in sorted(enumerate(passages), key=lambda item: -len(item[1])):
-        seconds = max(len(passage) / RATE + _PADDING_SECONDS, _MIN_WINDOW_SECONDS)
-        reading = _read(model, passage, min(seconds, _WHOLE_WINDOW_SECONDS), language, likely)
-        if reading.is_noise and seconds < _WHOLE_WINDOW_SECONDS:
-            # Only the window that Whisper was trained on may overrule voice detection.
-            reading = _read(model, passage, _WHOLE_WINDOW_SECONDS, language, likely)
-        if reading.is_doubtful and not reading.is_noise:
+def _read_speech(model: WhisperModel, stretches: list[Samples], language: str | None) -> Heard:
+    def read(passages: list[Passage], likely: str | None) -> Heard:
+        readings = decoding.read_all(model, [passage.samples for passage in passages], language, likely)
+        return [each for each in zip(passages, readings, strict=True) if not each[1].is_noise]
+
+    heard = read([passage for speech in stretches for passage in seams.cut(speech)], None)
+    for _ in range(_MAX_HALVINGS):
+        incomplete = [index for index in range(len(heard)) if _may_lack_words(heard, index)]
+        for index in reversed(incomplete):  # From the end, so that the positions still hold.
+            heard[index : index + 1] = read(seams.halve(heard[index][0]), _main_language(heard))
+
+    for index, (passage, reading) in enumerate(heard):
+        if reading.is_doubtful or reading.stops_early:
             # The slow way: the whole window, a beam search, and retries at higher temperatures.
-            segments, _ = model.transcribe(passage, language=reading.language)
-            reading = reading._replace(text="".join(segment.text for segment in segments).strip())
-        if any(map(str.isalnum, reading.text)) and not reading.is_noise:
-            readings[index] = reading
-            likely = likely or reading.language
-    return [readings[index] for index in sorted(readings)]
+            segments, _ = model.transcribe(passage.samples, language=reading.language)
+            heard[index] = passage, reading._replace(text="".join(each.text for each in segments).strip())
+    return [(passage, reading) for passage, reading in heard if any(map(str.isalnum, reading.text))]
 
 
-def _read_faint(model: WhisperModel, passages: list[Samples], language: str | None) -> list[Recognition]:
+def _may_lack_words(heard: Heard, index: int) -> bool:
+    """Where the language changes within a passage, Whisper leaves out one part, or translates it."""
+    passage, reading = heard[index]
+    languages = {each.language for _, each in heard[max(index - 1, 0) : index + 2]}
+    return len(passage.samples) > decoding.LONG and (reading.stops_early or len(languages) > 1)
+
+
+def _read_faint(model: WhisperModel, stretches: list[Samples], language: str | None) -> Heard:
     """Whisper makes words of any sound, so without voice detection only plausible ones are kept."""
-    readings = (_read(model, passage, _WHOLE_WINDOW_SECONDS, language) for passage in passages)
-    return [reading for reading in readings if reading.is_plausible and not reading.is_noise]
+    heard = []
+    for samples in stretches:
+        (reading,) = decoding.read(model, [samples], decoding.WHOLE_WINDOW_SECONDS, language)
+        if reading.is_plausible and not reading.is_noise:
+            heard.append((Passage(samples, overlaps=False), reading))
+    return heard
 
 
-def _read(
-    model: WhisperModel, passage: Samples, window: float, language: str | None, likely: str | None = None
-) -> Recognition:
-    """One greedy pass over `window` seconds, whose encoding also serves to detect the language."""
-    features = model.feature_extractor(passage)
-    frames = int(window * model.frames_per_second)
-    encoded = model.encode(np.pad(features, ((0, 0), (0, frames - features.shape[1]))))
-    if language is None:
-        detected, is_clear = _detect_language(model, encoded)
-        language = detected if is_clear or not likely else likely
-
-    tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, "transcribe", language)
-    token_limit = min(32 + 20 * len(passage) // RATE, model.max_length // 2)
-    (result,) = model.model.generate(
-        encoded,
-        [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-        beam_size=1,
-        max_length=2 * token_limit,  # CTranslate2 keeps half of it for a prompt.
-        suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
-        return_scores=True,
-        return_no_speech_prob=True,
-    )
-    tokens, score = result.sequences_ids[0], result.scores[0]
-    runs_on = len(tokens) >= token_limit - 1 or _repeats(tokens)
-    text = tokenizer.decode(tokens).strip()
-    is_plausible = score > _GUESS and not runs_on and any(map(str.isalnum, text))
-    is_phrase = len(tokens) < _PHRASE_TOKENS
-    is_doubtful = not is_plausible or (score < _CONFIDENT and not is_phrase)
-    is_noise = result.no_speech_prob > _NO_SPEECH and (is_doubtful or is_phrase)
-    if is_noise and model.model.is_multilingual:
-        # Whisper sometimes calls real speech silence, but is then still sure of the language.
-        is_noise = not _detect_language(model, encoded)[1]
-    return Recognition(text, language, is_plausible, is_doubtful, is_noise)
-
-
-def _detect_language(model: WhisperModel, encoded: Any) -> tuple[str, bool]:
-    token, probability = model.model.detect_language(encoded)[0][0]
-    return token.strip("<|>"), probability > _CLEAR_LANGUAGE
-
-
-def _repeats(tokens: list[int]) -> bool:
-    """Whether more than a quarter of the runs of five tokens came before."""
-    runs = [tuple(tokens[start : start + 5]) for start in range(len(tokens) - 4)]
-    return len(set(runs)) < 0.75 * len(runs)
+def _main_language(heard: Heard) -> str:
+    letters = Counter[str]()
+    for _, reading in heard:
+        letters[reading.language] += len(reading.text)
+    return letters.most_common(1)[0][0]

@@ -1,19 +1,12 @@
-import re
-
-import jiwer
 import numpy as np
 import pytest
 
 from services.core import DaywardError
-from services.speech import audio
+from services.speech import audio, seams
 from services.speech.transcriber import Transcript
-from tests.speech.recordings import RATE, noise, save
+from tests.speech.recordings import RATE, compare, longest_runs, noise, save, without_pauses
 
 NOTHING = Transcript("", None, False)
-
-
-def compare(truth, text):
-    return jiwer.process_words(*(re.sub(r"[^\w]+", " ", words.lower()).strip() for words in (truth, text)))
 
 
 @pytest.mark.parametrize("name", ["en-003", "de-001", "es-002"])
@@ -64,8 +57,28 @@ async def test_a_long_recording_with_pauses_and_a_quiet_passage_loses_no_sentenc
     heard = await whisper.transcribe(save(tmp_path / "a.wav", np.concatenate(parts), "pcm_s16le"))
     errors = compare(" ".join(clips[name]["text"] for name in names), heard.text)
     assert errors.wer < 0.25
-    assert errors.deletions < 6
+    assert longest_runs(errors)[0] <= 2
     assert (heard.language, heard.uncertain) == ("en", False)
+
+
+async def test_speech_without_a_gap_has_no_word_lost_or_doubled(whisper, clips, tmp_path):
+    names = ["en-000", "en-001", "en-002", "en-003", "en-004"]
+    speech = np.concatenate([without_pauses(clips[name]["samples"], 30) for name in names])
+    path = save(tmp_path / "a.wav", speech + 0.01 * noise("brown", 40)[: len(speech)], "pcm_s16le")
+    (stretch,) = audio.voiced(audio.read(path))
+    assert any(passage.overlaps for passage in seams.cut(stretch))
+    errors = compare(" ".join(clips[name]["text"] for name in names), (await whisper.transcribe(path)).text)
+    assert errors.wer < 0.25
+    assert max(longest_runs(errors)) <= 2
+
+
+async def test_a_change_of_language_needs_no_long_pause(whisper, clips, tmp_path):
+    names = ["en-004", "en-003", "es-002", "es-000"]
+    parts = [np.pad(without_pauses(clips[name]["samples"], 2000), 3000) for name in names]
+    heard = await whisper.transcribe(save(tmp_path / "a.wav", np.concatenate(parts), "pcm_s16le"))
+    errors = compare(" ".join(clips[name]["text"] for name in names), heard.text)
+    assert errors.wer < 0.25
+    assert max(longest_runs(errors)) <= 2
 
 
 async def test_a_set_language_is_used(transcriber_with, clips):
