@@ -1,5 +1,6 @@
 """Cuts long speech into passages, and joins their texts so that no word is lost or doubled."""
 
+import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -46,9 +47,12 @@ def splice(before: str, after: str) -> str:
     tail, head = before[-_SEAM_CHARACTERS:], after[:_SEAM_CHARACTERS]
     matcher = SequenceMatcher(None, list(map(str.lower, tail)), list(map(str.lower, head)))
     in_tail, in_head, size = matcher.find_longest_match()
-    if len(head[in_head : in_head + size].encode()) < _MIN_SHARED_BYTES:
-        return f"{before} {after}"
-    return before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
+    if len(head[in_head : in_head + size].encode()) >= _MIN_SHARED_BYTES:
+        return before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
+    # Less may match by chance, and counts only where one text ends with the words that start the other.
+    if shared := re.search(r"\b(\w.*?)(\W*)\0(\W*\1)\b", f"{tail}\0{head}", re.IGNORECASE):
+        return before.removesuffix(shared[2]) + after.removeprefix(shared[3])
+    return f"{before} {after}"
 
 
 def _part(passage: Passage, first: int, last: int) -> list[Passage]:

@@ -49,6 +49,8 @@ def test_a_halved_passage_still_overlaps_the_one_before():
         ),
         ("We met her Old friend.", "Her old friend was late.", "We met her Old friend was late."),
         ("今日は銀行に行ってか", "は銀行に行ってから帰った", "今日は銀行に行ってから帰った"),
+        ("und viele weitere.", "Weitere mit Angehörigen", "und viele weitere mit Angehörigen"),
+        ("She said no", "nobody came", "She said no nobody came"),
         ("the cat and the dog", "ran and the day ended", "the cat and the dog ran and the day ended"),
         (
             "Call the dentist. " + "It hurts. " * 6 + "Before noon if",
