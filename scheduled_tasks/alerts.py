@@ -170,7 +170,7 @@ class TriggerJobs:
         await self.alerts.send(
             chosen, occurrence, lambda: self.alerts.set_looked_at(name, records), turn.trust, USEFUL_FOR
         )
-        return Done(f"{'Sent' if said else 'Stayed silent'}. {reason}".strip())
+        return Done(f"{'Wrote to you' if said else 'Stayed silent'}. {reason}".strip())
 
     def jobs(self) -> list[Job]:
         return [

@@ -42,7 +42,7 @@ class BriefingJobs:
         remarks = [each.text for each in paragraphs if each.text]
         stubs = {each.text: each.stub for each in paragraphs if each.text and each.stub}
         drawing = next((each.picture for each in paragraphs if each.picture), None)
-        summary = "Sent with the figures alone."
+        summary = "Written with the figures alone."
         if self.runner.endpoints:
             context = await self.life_context.fetch(Period.ending(today, CONTEXT_DAYS))
             turn.read(context.trust)
@@ -51,7 +51,7 @@ class BriefingJobs:
             )
             try:
                 remarks.append(await self.runner.ask(BRIEFING, turn, material))
-                summary = "Sent with the figures and a reading of them."
+                summary = "Written with the figures and a reading of them."
             except Exception as error:
                 remarks.append(f"_No reading today. {literal(explain(error))}_")
 

@@ -33,9 +33,12 @@ def evening_checkin_job(
         if not (card := await asyncio.to_thread(open_card, f"checkin:{occurrence.at.isoformat()}", day)):
             return Done("Nothing was left to ask.")
         if occurrence.by_hand:
-            return Done("Sent.", card)
+            return Done("Wrote the check-in.", card)
         evening.sent(day)
-        return Done("Sent.", replace(card, urgency=Urgency.ROUTINE, expires_at=occurrence.at + USEFUL_FOR))
+        return Done(
+            "Wrote the check-in.",
+            replace(card, urgency=Urgency.ROUTINE, expires_at=occurrence.at + USEFUL_FOR),
+        )
 
     return Job(
         "evening_checkin",

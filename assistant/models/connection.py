@@ -112,7 +112,7 @@ class ModelConnection:
         spent = TokenUsage(purpose, 1, *tokens)
         self._usage.record(model, spent)
         details = {"tokens": spent.tokens, "seconds": round(seconds, 3), "output": written}
-        self._events.record("model", turn=turn.key, model=model, **details)
+        self._events.record("model", turn=turn.key, model=model, purpose=purpose, **details)
         if self.endpoint.is_own_server:
             self._watch_for_cuts(sent, spent.input_tokens)
 

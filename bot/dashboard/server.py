@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from bot.core import Core
 from bot.dashboard.guard import Guard, cookie_name
 from bot.dashboard.keys import SESSION_LIFETIME
-from bot.dashboard.pages import chat, feed, waiting
+from bot.dashboard.pages import chat, feed, live, waiting
 from bot.dashboard.site import Here, Site
 from bot.dashboard_part import DashboardPart
 from services.core import DaywardError, explain, literal
@@ -84,7 +84,7 @@ class _Server(uvicorn.Server):
 
 
 async def serve(app: Core, listening: socket.socket) -> None:
-    routers = [routes, feed.routes, waiting.routes, chat.routes]
+    routers = [routes, feed.routes, live.routes, waiting.routes, chat.routes]
     own = DashboardPart(Path(__file__).parent / "templates", routers, LINKS, cards=[waiting.approvals(app)])
     added = await asyncio.to_thread(
         lambda: [feature.dashboard() for feature in app.features if feature.dashboard]

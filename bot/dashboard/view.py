@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from bot.telegram.markdown import lay_out
 from config import Settings
 from services.core import Clock, instant
-from services.core.wording import describe_moment, long_date, short_date
+from services.core.wording import counted, describe_moment, long_date, short_date
 
 _TAGS = {"bold": "b", "italic": "i", "strikethrough": "s", "text_link": "a"}
 
@@ -55,6 +55,7 @@ class View:
             "short_date": short_date,
             "long_date": long_date,
             "number": "{:,}".format,
+            "counted": counted,
             "from_json": json.loads,
         }
 

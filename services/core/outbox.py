@@ -5,6 +5,9 @@ import json
 import secrets
 import sqlite3
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
@@ -21,6 +24,7 @@ from services.core.trust import Trust
 DEFAULT_LIFETIME = timedelta(hours=12)
 KEPT_FOR = timedelta(days=90)
 BUTTONS_KEPT_FOR = timedelta(days=365)
+OVERDUE_AFTER = timedelta(seconds=30)
 BACKLOG = 10
 """With more messages waiting than this, short ones are joined."""
 MAX_JOINED, MAX_JOINED_CHARACTERS = 20, 3_000
@@ -54,6 +58,36 @@ class MessageChange(IntEnum):
     NONE = 0
     BUTTONS = 1
     TEXT = 2
+
+
+class Fate(StrEnum):
+    """What has become of a message, worded to follow "it", with the worst first."""
+
+    REFUSED = "was refused by Telegram"
+    EXPIRED = "expired unsent"
+    QUEUED = "is queued, and not sent yet"
+    HELD = "is held back while I keep quiet"
+    SENT = "was sent"
+
+
+class Unsent(NamedTuple):
+    overdue: int
+    """Those that should have gone by now."""
+    refused: int
+
+
+_queued: ContextVar[list[int] | None] = ContextVar("queued", default=None)
+
+
+@contextmanager
+def noting_messages() -> Iterator[list[int]]:
+    """Collects the ids of the messages that this task queues meanwhile."""
+    ids: list[int] = []
+    with_ids = _queued.set(ids)
+    try:
+        yield ids
+    finally:
+        _queued.reset(with_ids)
 
 
 class Pressed(NamedTuple):
@@ -124,7 +158,9 @@ class Outbox:
         delivery = self.channel, message.urgency, message.topic, now.timestamp(), expires_at
         query = """INSERT INTO outbox (message, file, clean_text, key, token,
                    channel, urgency, topic, queued_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-        self._db.execute(query, *content, *delivery)
+        added = self._db.execute(query, *content, *delivery).lastrowid
+        if added and (noted := _queued.get()) is not None:
+            noted.append(added)
         self.wakeup.notify()
 
     def revise(self, key: str, text: str, buttons: Buttons = ()) -> bool:
@@ -199,12 +235,30 @@ class Outbox:
                 "UPDATE outbox SET joined_to = ? WHERE id = ?", [(joined[0], each) for each in joined]
             )
 
-    def _due(self, limit: int) -> list[sqlite3.Row]:
-        query = """SELECT * FROM outbox WHERE channel = ? AND state = 'waiting'
-                   AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
-                   AND coalesce(expires_at > ?, 1) ORDER BY urgency != 'first', id LIMIT ?"""
+    def _due(self, limit: int = -1, columns: str = "*") -> list[sqlite3.Row]:
+        query = f"""SELECT {columns} FROM outbox WHERE channel = ? AND state = 'waiting'
+                    AND CASE urgency WHEN 'routine' THEN ? WHEN 'notice' THEN ? ELSE 1 END
+                    AND coalesce(expires_at > ?, 1) ORDER BY urgency != 'first', id LIMIT ?"""
         values = self.channel, not self.quiet, not self.holds_notices, self._clock.now().timestamp(), limit
         return self._db.all(query, *values)
+
+    def unsent(self) -> Unsent:
+        late = (self._clock.now() - OVERDUE_AFTER).timestamp()
+        return Unsent(sum(at < late for (at,) in self._due(columns="queued_at")), self.count_parked())
+
+    def fate(self, ids: list[int]) -> Fate | None:
+        """The worst among these messages. None if none of them is stored."""
+
+        def of(row: sqlite3.Row) -> Fate:
+            if row["state"] != "waiting":
+                return Fate.REFUSED if row["state"] == "parked" else Fate.SENT
+            if row["expires_at"] and row["expires_at"] <= self._clock.now().timestamp():
+                return Fate.EXPIRED
+            held = {Urgency.ROUTINE: self.quiet, Urgency.NOTICE: self.holds_notices}.get(row["urgency"])
+            return Fate.HELD if held else Fate.QUEUED
+
+        query = "SELECT state, urgency, expires_at FROM outbox WHERE id IN (SELECT value FROM json_each(?))"
+        return min(map(of, self._db.all(query, json.dumps(ids))), key=list(Fate).index, default=None)
 
     def mark_in_flight(self, delivery: Delivery, in_flight: bool) -> None:
         self._db.execute("UPDATE outbox SET in_flight = ? WHERE id = ?", in_flight, delivery.id)

@@ -19,10 +19,10 @@ from services.core.database import Database
 from services.core.declared import Declared
 from services.core.errors import DaywardError, explain
 from services.core.events import EventLog
-from services.core.locks import Busy, file_lock
+from services.core.locks import Busy, file_lock, is_locked
 from services.core.markdown import literal
 from services.core.outages import Outages
-from services.core.outbox import Message, Outbox, Urgency
+from services.core.outbox import Fate, Message, Outbox, Urgency, noting_messages
 from services.core.tasks import spawn
 from services.core.wording import describe_moment
 
@@ -102,6 +102,10 @@ class JobStatus:
     last_run: datetime | None
     last_failed: bool
     last_result: str | None
+    last_message: Fate | None
+    """Of what the last run had to say."""
+    is_running: bool
+    is_requested: bool
 
     def facts(self, clock: Clock) -> dict[str, str]:
         waiting = f", waiting for {self.waiting_for}" if self.waiting_for else ""
@@ -109,7 +113,10 @@ class JobStatus:
         if self.last_run:
             verdict = ", failed" if self.last_failed else ""
             last = f"{describe_moment(self.last_run, clock)}{verdict}. {self.last_result}"
+            last += f" Its message {self.last_message}." if self.last_message else ""
+        now = {"Now": "running" if self.is_running else "about to run"}
         return {
+            **(now if self.is_running or self.is_requested else {}),
             "Schedule": self.schedule,
             "Next run": describe_moment(self.next_run, clock) + waiting,
             "Last result": last,
@@ -215,7 +222,7 @@ class Scheduler:
 
     def status(self, name: str) -> JobStatus:
         job = self.job(name)
-        row = self._row(job)
+        row, lock = self._row(job), self._settings.lock_path(f"job-{name}")
         return JobStatus(
             job=job,
             schedule=CronSim(row["cron"], self._clock.now()).explain() + f" ({row['zone']})",
@@ -224,7 +231,15 @@ class Scheduler:
             last_run=instant(row["last_run_at"]) if row["last_run_at"] else None,
             last_failed=bool(row["last_failed"]),
             last_result=row["last_result"],
+            last_message=self._outbox.fate(self._db.get_state(f"job messages:{name}", [])),
+            is_running=name in self._running or (lock.exists() and is_locked(lock)),
+            is_requested=row["requested_by"] == self._outbox.channel,
         )
+
+    def under_way(self) -> tuple[list[str], list[str]]:
+        """The names of the jobs that run in this process, and of those that are asked for."""
+        requested = self._db.all("SELECT name FROM jobs WHERE requested_by NOT NULL")
+        return sorted(self._running), [name for (name,) in requested]
 
     async def _run_in_turn(self, job: Job, occurrence: Occurrence) -> None:
         try:
@@ -240,7 +255,8 @@ class Scheduler:
     async def _run(self, job: Job, occurrence: Occurrence) -> None:
         # A job that could record nothing must not start, as it may spend tokens that go uncounted.
         self._db.execute("UPDATE jobs SET runs = runs + 1 WHERE name = ?", job.name)
-        with file_lock(self._settings.lock_path(f"job-{job.name}"), if_busy=f"{job.title} is running."):
+        lock = self._settings.lock_path(f"job-{job.name}")
+        with file_lock(lock, if_busy=f"{job.title} is running."), noting_messages() as messages:
             try:
                 async with asyncio.timeout(RUN_TIME_LIMIT.total_seconds()):
                     result, failed = await job.run(occurrence), False
@@ -257,6 +273,7 @@ class Scheduler:
                     rest = job.rest_after_failure if failed else timedelta(0)
                     self._set_due(job, self._next_occurrence(job, self._clock.now() + rest))
                 self._record(job, occurrence, result, failed)
+                self._db.set_state(f"job messages:{job.name}", messages)
 
     def _record(self, job: Job, occurrence: Occurrence, result: Done, failed: bool) -> None:
         query = """UPDATE jobs SET last_run_at = ?, last_failed = ?, last_result = ?,

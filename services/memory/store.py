@@ -52,9 +52,9 @@ class Memory:
         in_rows = {fact.key for fact in reading.facts}
         return by_ref([*reading.facts, *(line for line in reading.prose if line.key not in in_rows)])
 
-    def shown(self) -> list[Fact]:
+    def shown(self, *, for_model: bool = False) -> list[Fact]:
         """For the owner: the facts, and then the lines that they wrote outside the tables."""
-        reading = self._read()
+        reading = self._read_for_model() if for_model else self._read()
         return [*reading.facts, *reading.prose]
 
     def rehearse[R](self, change: Callable[[Edit], R]) -> R:

@@ -16,6 +16,7 @@ from services.twin.chat import WorkMessage
 SHOWN_CHARACTERS = 1000
 BRIEFING_LINES = 5
 FAILED = "Sending failed."
+EARLIER_TEXT_WENT = "An earlier try had already arrived, so the changed text was not sent."
 OUT_OF_DATE = "That card is out of date, so nothing was sent. /drafts shows what is waiting."
 CLOSED = {
     "sending": "That reply is already on its way.",
@@ -109,6 +110,9 @@ class ReplyDrafts:
     def waiting(self) -> list[ReplyDraft]:
         return self._where("state = 'waiting'")
 
+    def sending(self) -> list[ReplyDraft]:
+        return self._where("state = 'sending'")
+
     def briefing_lines(self) -> list[str]:
         drafts = self.waiting()
         lines = [
@@ -187,7 +191,7 @@ class ReplyDrafts:
 
     async def send_due(self) -> None:
         """Send automatic replies, and approved ones that a kill cut short."""
-        while due := [draft for draft in self._where("state = 'sending'") if draft.id not in self._in_flight]:
+        while due := [draft for draft in self.sending() if draft.id not in self._in_flight]:
             await self._send(due[0], tell=True)
 
     def open_in(self, room_id: str) -> list[ReplyDraft]:
@@ -254,7 +258,7 @@ class ReplyDrafts:
         """The draft takes the text that is in the room."""
         query = "UPDATE work_drafts SET text = ?1, edited = 0 WHERE id = ?2 AND text != ?1"
         if self._db.execute(query, text, draft_id).rowcount:
-            result = "An earlier try had already arrived, so the changed text was not sent."
+            result = EARLIER_TEXT_WENT
         return self._move(draft_id, "sent", result)
 
     def _move(self, draft_id: int, state: str, result: str = "") -> ReplyDraft:
@@ -265,7 +269,7 @@ class ReplyDrafts:
         [draft] = self._where("id = ?", draft_id)
         card = draft.card()
         self._outbox.revise(str(card.key), card.text, card.buttons)
-        self._events.record("draft", id=draft_id, state=draft.state)
+        self._events.record("draft", id=draft_id, state=draft.state, failed=draft.in_doubt)
         return draft
 
     def _where(self, condition: str, *values: object) -> list[ReplyDraft]:

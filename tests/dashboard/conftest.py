@@ -26,8 +26,8 @@ class Served:
     def __init__(self, owner):
         self.owner, self.task = owner, None
 
-    async def start(self):
-        listening, self.keys = listen(0), Keys(self.owner.app.db, self.owner.app.clock)
+    async def start(self, port=0):
+        listening, self.keys = listen(port), Keys(self.owner.app.db, self.owner.app.clock)
         self.port = listening.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.task = asyncio.create_task(serve(self.owner.app, listening))

@@ -3,11 +3,11 @@ import re
 import pytest
 
 from bot.dashboard import server
-from bot.dashboard.pages import chat, feed, waiting
+from bot.dashboard.pages import chat, feed, live, waiting
 from tests.support.app import with_every_feature
 
 ADDED = [feature.dashboard() for feature in with_every_feature().features if feature.dashboard]
-ROUTERS = [module.routes for module in (server, chat, feed, waiting)]
+ROUTERS = [module.routes for module in (server, chat, feed, live, waiting)]
 ROUTERS += [router for part in ADDED for router in part.routers]
 ROUTES = [
     (method, re.sub(r"\{.*?\}", "1", route.path))

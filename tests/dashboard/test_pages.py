@@ -1,7 +1,9 @@
+import re
 from datetime import date
 
 import pytest
 
+from bot.dashboard.pages.feed import in_words
 from bot.dashboard.view import to_html
 from bot.features.charts.panel import Panel
 from services.charts.kinds import Line
@@ -102,3 +104,70 @@ async def test_a_warning_is_not_shown_as_a_failed_check(served, owner):
     (owner.vault / "Meetings/2026-12-01.md").write_text("Agenda")
     page = (await served.http.post("/connections/check?name=Dated notes")).text
     assert "Warning: Not counted" in page and "Failed" not in page
+
+
+async def test_memory_is_searched_as_in_telegram_and_has_pages(served, owner):
+    memory, today = owner.app.memory, owner.app.clock.today()
+    facts = [new_fact(f"Fed cats in {1900 + n}", "health", "normal", today, "test") for n in range(60)]
+    memory.edit(lambda edit: list(map(edit.add, facts)), for_model=False)
+    with (owner.vault / memory.path).open("a") as file:
+        file.write("\n- The cat came from the UK\n")
+    by_hand = await served.text("/memory?q=uk")
+    assert "The cat came from the UK" in by_hand and "hx-post" not in by_hand
+    assert "The cat came from the UK" in (await owner.command("/memory uk"))[0].text
+    first = await served.text("/memory?q=cat")
+    second = await served.text(re.search('rel="next" href="(.*?)"', first)[1].replace("&amp;", "&"))
+    assert [page.count("<summary>") for page in (first, second)] == [50, 11]
+    assert len(set(re.findall(r"Fed cats in \d+", first + second))) == 60
+    assert "Page 2 of 2" in await served.text("/memory?q=cat&page=9")
+
+
+@pytest.mark.parametrize(
+    ("logged", "words"),
+    [
+        (
+            '{"note_content": "Caf\\u00e9", "tags": ["a", "b"], "day": null}',
+            "Note content: Café · Tags: a, b",
+        ),
+        (
+            '{"items": [{"n": 0, "hot": true}, {"n": 2}], "text": "cut sh',
+            "Items: N: 0, Hot: yes; N: 2 · Text: cut sh",
+        ),
+        ('I will look. {"query": "tea"}{"query": "more"}', "I will look. Query: tea"),
+        ('```json\n[{"send": false}]\n```', "Send: no"),
+        ("{}", ""),
+        ("Sets are {1, 2}, and [this] is a link", "Sets are {1, 2}, and [this] is a link"),
+    ],
+)
+def test_the_feed_puts_json_into_words(logged, words):
+    assert in_words(logged) == words
+
+
+async def test_a_jobs_message_counts_as_sent_only_once_it_is(served, owner):
+    outbox, scheduler = owner.app.outbox, owner.app.scheduler
+    await scheduler.run_to_end("housekeeping")
+    owner.time.advance(minutes=1)
+    page = await served.text("/jobs")
+    assert "Its message is queued" in page and "1 message is queued" in page and "tag good" not in page
+    outbox.park(outbox.next_due())
+    page = await served.text("/jobs")
+    assert 'tag bad">Not sent<' in page and "Telegram refused 1 message" in await served.text("/")
+    outbox.unpark()
+    owner.delivered()
+    page = await served.text("/jobs")
+    assert "Its message was sent" in page and 'tag good">Done' in page and "queued" not in page
+
+
+async def test_a_briefing_that_is_held_back_or_expires_says_so(owner):
+    app = owner.restart(LLM_MODEL="", LLM_BASE_URL="", BRIEFING_CHART="false")
+    app.scheduler.statuses()
+    app.outbox.set_quiet(True)
+    app.db.execute("UPDATE jobs SET due_at = 0 WHERE name = 'morning_briefing'")
+    await owner.tick()
+
+    def result():
+        return app.scheduler.status("morning_briefing").facts(app.clock)["Last result"]
+
+    assert result().endswith("Its message is held back while I keep quiet.")
+    owner.time.advance(days=1)
+    assert result().endswith("Its message expired unsent.")

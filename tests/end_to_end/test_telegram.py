@@ -103,7 +103,7 @@ def test_scheduled_jobs_runs_the_briefing_by_hand_on_influxdb_data(installation,
     briefing = telegram.wait_for("Go gently today.")
     assert "HRV 44 ms" in briefing.text
     telegram.tap(telegram.ask("/scheduled_jobs"), "Morning briefing")
-    telegram.wait_for("Sent with the figures and a reading")
+    telegram.wait_for("Written with the figures and a reading")
 
 
 def test_a_reply_streams_and_commands_answer_meanwhile(installation, telegram, model):

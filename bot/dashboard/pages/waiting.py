@@ -17,6 +17,7 @@ routes = APIRouter()
 
 GONE = "This card is from before a restore, and does nothing."
 OUTCOMES = {
+    "counting": "It goes in a moment, unless you cancel it.",
     "running": "Approved. It is running…",
     "done": "Approved, and done.",
     "undone": "Done, and then undone.",
@@ -24,6 +25,7 @@ OUTCOMES = {
     "expired": "Expired. Nothing was done.",
     "unknown": "It was cut short. Please check whether it happened.",
 }
+TONES = {"counting": "busy", "running": "busy", "done": "good", "failed": "bad", "unknown": "bad"}
 
 
 def _ref(action: sqlite3.Row) -> str:
@@ -40,18 +42,24 @@ def approvals(app: Core) -> CardKind:
         query = "SELECT * FROM actions WHERE state = 'waiting' AND channel IN (?, ?) AND expires_at > ?"
         return list(map(_ref, app.db.all(query, app.outbox.channel, CHANNEL, app.clock.now().timestamp())))
 
+    def under_way() -> list[str]:
+        """Only what has a card. Other actions are over in a moment."""
+        query = """SELECT * FROM actions WHERE state IN ('counting', 'running') AND channel IN (?, ?)
+                   AND expires_at NOT NULL"""
+        return list(map(_ref, app.db.all(query, app.outbox.channel, CHANNEL)))
+
     def find(ref: str) -> CardState | None:
         if not (row := _action(app, ref)):
             return None
         state = row["state"]
         if state == "waiting" and row["expires_at"] <= app.clock.now().timestamp():
             state = "expired"
-        outcome = None if state == "waiting" else OUTCOMES.get(state, row["result"])
+        outcome = None if state == "waiting" else OUTCOMES.get(state, f"Failed: {row['result']}")
         if state == "rejected" and row["question"]:
             outcome = "Cancelled. Nothing was done."
-        return CardState(dict(row), outcome, state in ("failed", "unknown"))
+        return CardState(dict(row), outcome, TONES.get(state, ""))
 
-    return CardKind("approval", waiting, find)
+    return CardKind("approval", waiting, under_way, find)
 
 
 def _card(site: Site, name: str) -> dict[str, object]:
@@ -63,7 +71,8 @@ def _card(site: Site, name: str) -> dict[str, object]:
 @routes.get("/waiting")
 def waiting(site: Here, shown: Annotated[tuple[str, ...], Query()] = ()) -> Response:
     """The cards that the page shows keep their places, answered or not, and new ones go below them."""
-    names = dict.fromkeys([*shown, *site.waiting()])
+    under_way = [f"{kind.name}-{ref}" for kind in site.card_kinds.values() for ref in kind.under_way()]
+    names = dict.fromkeys([*shown, *site.waiting(), *under_way])
     return site.page("waiting", cards=[_card(site, name) for name in names])
 
 

@@ -1,19 +1,55 @@
-// Turns the server's events into htmx triggers, keeps typed text and cards in place, and runs the chat box.
+// Turns the server's events into htmx triggers, shows the state of the link, and tells how each request ended.
 const byId = (id) => document.getElementById(id);
-let stream;
+const SILENCE_MS = 12_000; // The server beats every five seconds.
+const RETRY_MS = 2_000;
+const requests = new Set();
+let stream, timer, heardAt = new Date();
+
+function showLink(isUp) {
+  const state = byId("link-state"), word = document.querySelector("[data-live]") ? "Live" : "Connected";
+  Object.assign(state, { className: isUp ? "on" : "off", textContent: isUp ? word : "Offline" });
+  if (byId("offline").hidden === isUp) return;
+  const at = heardAt.toLocaleTimeString("en-GB", { timeStyle: "short" });
+  const textContent = isUp ? "" : `Dayward cannot be reached, so this page is as it was at ${at}. Trying again…`;
+  Object.assign(byId("offline"), { hidden: isUp, textContent });
+}
+
+function closeStream(next, delay) {
+  stream?.close();
+  after(next, delay);
+}
+function after(next, delay) {
+  clearTimeout(timer);
+  if (next) timer = setTimeout(next, delay);
+}
+function onLinkLost() {
+  showLink(false);
+  closeStream(listen, RETRY_MS);
+  // A stream does not tell why it failed, and the reason may be that this browser was signed out.
+  fetch("/static/live.js", { method: "HEAD" }).then(({ status }) => status === 401 && location.reload(), () => {});
+}
+// A link can also die with no error, as a tunnel does when the laptop sleeps.
+function onSilence() {
+  for (const request of [...requests]) request.abort();
+  onLinkLost();
+}
 
 function listen() {
-  stream?.close();
   // A browser allows six connections to a host, so a hidden tab gives its own up.
-  if (document.hidden) return;
+  if (document.hidden) return closeStream();
+  closeStream(onSilence, SILENCE_MS);
   stream = new EventSource("/live");
-  stream.onopen = () => (byId("link-state").className = "on");
-  stream.onerror = () => {
-    byId("link-state").className = "off";
-    if (stream.readyState === EventSource.CLOSED) fetch("/usage").then((page) => page.status === 401 && location.reload());
-  };
-  for (const name of ["events", "waiting", "chat"]) {
-    stream.addEventListener(name, () => htmx.trigger(document.body, name));
+  stream.onerror = onLinkLost;
+  // A new stream begins with every event, and its beat alone brings the whole page up to date.
+  let hasBeaten = false;
+  stream.addEventListener("beat", () => {
+    hasBeaten = true;
+    heardAt = new Date();
+    showLink(true);
+    after(onSilence, SILENCE_MS);
+  });
+  for (const name of ["events", "waiting", "chat", "status", "beat"]) {
+    stream.addEventListener(name, () => hasBeaten && htmx.trigger(document.body, name));
   }
   stream.addEventListener("waiting", ({ data }) => (byId("count").textContent = JSON.parse(data).length || ""));
   stream.addEventListener("reply", ({ data }) => {
@@ -21,110 +57,37 @@ function listen() {
     if (byId("reply")) Object.assign(byId("reply"), { hidden: text === null, textContent: text });
   });
 }
-addEventListener("DOMContentLoaded", listen);
-addEventListener("visibilitychange", listen);
+// Without a network the bot may still be in reach, on this machine, so "offline" is only a reason to look.
+for (const name of ["DOMContentLoaded", "visibilitychange", "online", "offline"]) addEventListener(name, listen);
+addEventListener("pageshow", ({ persisted }) => persisted && listen());
+
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const clearNotice = () => byId("notice").replaceChildren();
+function showNotice(line) {
+  line.append(element("button", { className: "plain", textContent: "×", ariaLabel: "Dismiss" }));
+  byId("notice").replaceChildren(line);
+}
+const showFailure = (textContent) => showNotice(element("p", { className: "failed", textContent }));
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
 // On the request itself: a card may leave the page before its answer comes, and its events with it.
-addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
-  xhr.addEventListener("load", () => {
-    if (xhr.getResponseHeader("Dayward-Notice")) byId("notice").innerHTML = xhr.responseText;
-  });
-  xhr.addEventListener("error", () => {
-    const line = { className: "failed", textContent: "Dayward does not answer. Try again in a moment." };
-    byId("notice").replaceChildren(Object.assign(document.createElement("p"), line));
+addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }) => {
+  const acts = requestConfig.verb !== "get", wasDown = !byId("offline").hidden;
+  requests.add(xhr);
+  if (acts && byId("notice").querySelector(".failed")) clearNotice();
+  xhr.addEventListener("loadend", () => {
+    requests.delete(xhr);
+    if (!xhr.status) {
+      const what = wasDown ? "That failed, as Dayward cannot be reached." : "No answer came, so that may have failed.";
+      if (acts) showFailure(`${what} ${requestConfig.parameters.text ? "What you typed is kept. " : ""}Try again in a moment.`);
+      onLinkLost();
+    } else if (xhr.getResponseHeader("Dayward-Notice")) {
+      showNotice(parse(xhr.responseText).body.firstElementChild);
+    } else if (xhr.status > 401) {
+      showFailure(xhr.responseText);
+    }
   });
 });
-byId("notice").onclick = () => byId("notice").replaceChildren();
+byId("notice").onclick = clearNotice;
+addEventListener("keydown", ({ key }) => key === "Escape" && clearNotice());
 byId("test-all")?.addEventListener("click", () => htmx.trigger(document.body, "test-all"));
-
-// No button takes the second click of a double click, or a click aimed at the one whose place it just took.
-const targetOf = (element) => element?.closest("button")?.closest("[hx-post]")?.getAttribute("hx-post");
-let pointer, aimed;
-function aim(element) {
-  const target = targetOf(element);
-  if (target) aimed = { target, x: pointer.x, y: pointer.y, at: performance.now() };
-}
-function dropStrayClick(event) {
-  const target = targetOf(event.target);
-  if (!target || !event.detail) return; // A click from the keyboard has no count.
-  const isNear = aimed && performance.now() - aimed.at < 1000 && Math.hypot(event.x - aimed.x, event.y - aimed.y) < 8;
-  if (event.detail > 1 || (isNear && aimed.target !== target)) {
-    event.preventDefault();
-    event.stopPropagation();
-  } else {
-    pointer = event;
-    aim(event.target);
-  }
-}
-addEventListener("pointermove", (event) => (pointer = event));
-addEventListener("htmx:beforeSwap", () => pointer && aim(document.elementFromPoint(pointer.x, pointer.y)));
-addEventListener("click", dropStrayClick, { capture: true });
-
-// An answered card never shrinks, so those below it stay where they are.
-let heights = new Map();
-const placed = () => [...document.querySelectorAll("[data-place]")];
-addEventListener("htmx:beforeSwap", () => {
-  heights = new Map(placed().map((card) => [card.dataset.place, card.getBoundingClientRect().height]));
-});
-addEventListener("htmx:afterSwap", () => {
-  for (const card of placed()) card.style.minHeight = `${heights.get(card.dataset.place) ?? 0}px`;
-});
-
-// What is typed stays with the tab, under the box's `data-keep`, until it is saved or discarded.
-function showTyped() {
-  for (const box of document.querySelectorAll("[data-keep]")) {
-    const text = sessionStorage.getItem(box.dataset.keep) ?? box.defaultValue;
-    if (box.value !== text) box.value = text;
-    const wasTyped = box.hasAttribute("data-typed");
-    if (!box.toggleAttribute("data-typed", text.trim() !== box.defaultValue.trim()) || wasTyped) continue;
-    box.closest("details")?.setAttribute("open", "");
-    box.closest("[data-if-typed]")?.removeAttribute("hidden");
-  }
-}
-function keep(box, text) {
-  if (text === null) sessionStorage.removeItem(box.dataset.keep);
-  else sessionStorage.setItem(box.dataset.keep, text);
-  showTyped();
-}
-addEventListener("input", ({ target }) => target.dataset.keep && keep(target, target.value));
-addEventListener("reset", ({ target }) => keep(target.elements.text, null));
-let typing;
-addEventListener("htmx:beforeSwap", () => (typing = document.activeElement));
-addEventListener("htmx:afterSwap", () => {
-  showTyped();
-  const box = typing.dataset.keep && !typing.isConnected && byId(typing.id);
-  if (!box) return;
-  box.focus({ preventScroll: true });
-  box.setSelectionRange(typing.selectionStart, typing.selectionEnd);
-});
-addEventListener("pageshow", showTyped);
-showTyped();
-byId("facts")?.addEventListener("htmx:afterRequest", ({ target, detail }) => {
-  const box = target.elements?.text;
-  if (box && detail.xhr.status === 200 && box.value === detail.requestConfig.parameters.text) {
-    sessionStorage.removeItem(box.dataset.keep);
-  }
-});
-document.querySelector("[action='/logout']").onsubmit = () => sessionStorage.clear();
-
-const form = byId("say");
-if (form) {
-  const box = form.elements.text;
-  // The text stays in the box, under one key, until the server has stored it.
-  const newKey = () => sessionStorage.setItem("chat-key", crypto.randomUUID());
-  box.oninput = newKey;
-  if (!sessionStorage.getItem("chat-key")) newKey();
-  box.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    form.requestSubmit();
-  };
-  form.addEventListener("htmx:configRequest", ({ detail }) => (detail.parameters.key = sessionStorage.getItem("chat-key")));
-  form.addEventListener("htmx:afterRequest", ({ detail }) => {
-    const sent = detail.requestConfig.parameters.text;
-    if (detail.xhr.status !== 204) return;
-    if (box.value.startsWith(sent)) keep(box, box.value.slice(sent.length));
-    newKey();
-    byId("notice").replaceChildren();
-  });
-}

@@ -17,8 +17,9 @@ from scheduled_tasks.memory.learning import Learner
 from services.core import DaywardError, literal, shorten
 from services.core.outbox import Button, Message
 from services.memory.adapters import memory_context, memory_corpus
-from services.memory.edits import Edit, most_alike
+from services.memory.edits import Edit
 from services.memory.fact import HEADINGS, OUTSIDE_TABLES, Fact, by_handle, tidy_statement
+from services.memory.search import search_facts
 from services.memory.store import Memory
 from services.memory.weeks import own_passages
 from services.memory.wording import by_weight, describe_steps
@@ -31,7 +32,10 @@ def _short(fact: Fact) -> str:
     return literal(shorten(fact.dated, MAX_SHOWN_CHARACTERS))
 
 
-def _numbered(title: str, facts: list[Fact], more: tuple[Button, ...] = ()) -> Message:
+def _numbered(title: str, rest: list[Fact], action: str, next_page: str) -> Message:
+    """A page of facts, with a button for the next one."""
+    facts = rest[:PAGE]
+    more = (Button(f"{len(rest) - PAGE} more", action, next_page),) if rest[PAGE:] else ()
     lines = [f"{n}. {'⭐ ' * fact.is_core}{_short(fact)}" for n, fact in enumerate(facts, 1)]
     rows = batched((Button(str(n), "fact", fact.handle) for n, fact in enumerate(facts, 1)), 5, strict=False)
     return Message("\n".join([f"**{title}**", "", *lines]), tuple(filter(None, [*rows, more])))
@@ -45,6 +49,7 @@ class MemoryFeature(Feature):
         commands: list[Command | Tap] = [
             Command("memory", "Browse and correct what I know about you", self.browse, takes_text=True),
             Tap("facts", self.show_section),
+            Tap("facts_found", self.show_more_found),
             Tap("fact", self.show_fact),
             Tap("fact_correct", self.correct, asks=True),
             Tap("fact_forget", self.forget),
@@ -74,10 +79,9 @@ class MemoryFeature(Feature):
         return memory_pages(self.memory)
 
     async def browse(self, call: Invocation) -> Message | str:
-        facts = await asyncio.to_thread(self.memory.shown)
         if call.text.strip():
-            found = most_alike(facts, call.text)
-            return _numbered("Closest facts", found[:PAGE]) if found else "No fact holds any of those words."
+            return await self._found(call.text, 0)
+        facts = await asyncio.to_thread(self.memory.shown)
         if not facts:
             return "I know no facts about you yet. Tell me something that I should remember."
         counts = {topic: sum(fact.topic == topic for fact in facts) for topic in HEADINGS}
@@ -92,14 +96,23 @@ class MemoryFeature(Feature):
         lines += ["", "⭐ **Core facts**", *core] if core else []
         return Message("\n".join(lines), tuple((button,) for button in buttons))
 
+    async def show_more_found(self, call: Invocation) -> Message | str:
+        start, words = call.text.split(" ", 1)
+        return await self._found(words, int(start))
+
+    async def _found(self, words: str, start: int) -> Message | str:
+        rest = (await asyncio.to_thread(lambda: search_facts(self.memory.shown(), words)))[start:]
+        if not rest:
+            return f"No {'further ' if start else ''}fact holds any of those words."
+        return _numbered("Closest facts", rest, "facts_found", f"{start + PAGE} {words}")
+
     async def show_section(self, call: Invocation) -> Message | str:
         name, start = call.text.split()
         facts = await asyncio.to_thread(self.memory.shown)
         rest = [fact for fact in by_weight(facts) if fact.topic == name][int(start) :]
         if not rest:
             return "There are no more facts in that section."
-        more = Button(f"{len(rest) - PAGE} more", "facts", f"{name} {int(start) + PAGE}")
-        return _numbered(HEADINGS[rest[0].topic][0], rest[:PAGE], (more,) if rest[PAGE:] else ())
+        return _numbered(HEADINGS[rest[0].topic][0], rest, "facts", f"{name} {int(start) + PAGE}")
 
     async def show_fact(self, call: Invocation) -> Message:
         handle = call.text

@@ -1,6 +1,7 @@
 """The facts, read and changed as for a model, so that a private memory folder stays off the screen."""
 
 from collections.abc import Callable
+from math import ceil
 from pathlib import Path
 from typing import Annotated
 
@@ -8,12 +9,13 @@ from fastapi import APIRouter, Form, Query, Response
 
 from bot.dashboard.site import Here, Site
 from bot.dashboard_part import DashboardPart
-from services.memory.edits import Edit, most_alike
-from services.memory.fact import HEADINGS, MAX_STATEMENT_CHARACTERS, Fact, tidy_statement
+from services.memory.edits import Edit
+from services.memory.fact import HEADINGS, MAX_STATEMENT_CHARACTERS, OUTSIDE_TABLES, Fact, tidy_statement
+from services.memory.search import search_facts
 from services.memory.store import Memory, Withheld
 from services.memory.wording import by_weight, describe_steps
 
-SHOWN_FACTS = 100
+FACTS_A_PAGE = 50
 
 
 def memory_pages(memory: Memory) -> DashboardPart:
@@ -21,19 +23,27 @@ def memory_pages(memory: Memory) -> DashboardPart:
 
     @routes.get("/memory")
     def show(
-        site: Here, q: Annotated[str, Query(max_length=MAX_STATEMENT_CHARACTERS)] = "", topic: str = ""
+        site: Here,
+        q: Annotated[str, Query(max_length=MAX_STATEMENT_CHARACTERS)] = "",
+        topic: str = "",
+        page: int = 1,
     ) -> Response:
         try:
-            facts, withheld = memory.facts(for_model=True), ""
+            facts, withheld = memory.shown(for_model=True), ""
         except Withheld as error:
-            facts, withheld = (), str(error)
-        found = most_alike(facts, q) if q.strip() else by_weight(facts)
-        found = [fact for fact in found if topic in ("", fact.topic)]
+            facts, withheld = [], str(error)
+        found = search_facts(facts, q) if q.strip() else by_weight(facts)
+        chosen = [fact for fact in found if topic in ("", fact.topic)]
+        pages = ceil(len(chosen) / FACTS_A_PAGE)
+        page = max(1, min(page, pages))  # The last page may have been emptied since.
         return site.page(
             "memory",
-            facts=found[:SHOWN_FACTS],
-            more=len(found[SHOWN_FACTS:]),
-            counts={name: sum(fact.topic == name for fact in facts) for name in HEADINGS},
+            facts=chosen[(page - 1) * FACTS_A_PAGE :][:FACTS_A_PAGE],
+            number=page,
+            pages=pages,
+            counts={name: sum(fact.topic == name for fact in found) for name in HEADINGS},
+            by_hand=OUTSIDE_TABLES,
+            path=memory.path,
             withheld=withheld,
             q=q,
             topic=topic,

@@ -24,7 +24,10 @@ LINKS = {
 
 @routes.get("/jobs")
 def jobs(site: Here) -> Response:
-    return site.page("jobs", statuses=site.app.scheduler.statuses())
+    app = site.app
+    return site.page(
+        "jobs", statuses=app.scheduler.statuses(), unsent=app.outbox.unsent(), zone=app.clock.zone()
+    )
 
 
 @routes.post("/jobs/run")
