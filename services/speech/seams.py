@@ -1,6 +1,5 @@
 """Cuts long speech into passages, and joins their texts so that no word is lost or doubled."""
 
-import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -17,8 +16,9 @@ _STEP = RATE // 100
 _GAP_STEPS = 21  # Longer than the silence inside a word, before a "p" or a "t".
 _LULL_STEPS = 81
 _GAP_LEVEL = 0.15  # Of the loudest sound nearby.
-_SEAM_CHARACTERS = 50  # What a fast talker says in the overlap.
-_MIN_SHARED_BYTES = 12  # Two or three words, in any script.
+# How many characters from the seam to look, and how many bytes both texts must share there: a phrase
+# anywhere in what a fast talker says in the overlap, or else a word close by. Bytes suit every script.
+_MATCHES = ((50, 12), (25, 6))
 
 
 class Passage(NamedTuple):
@@ -44,14 +44,12 @@ def halve(passage: Passage) -> list[Passage]:
 
 def splice(before: str, after: str) -> str:
     """The texts of two overlapping passages as one. Each one's half-heard word at the edge is left out."""
-    tail, head = before[-_SEAM_CHARACTERS:], after[:_SEAM_CHARACTERS]
-    matcher = SequenceMatcher(None, list(map(str.lower, tail)), list(map(str.lower, head)))
-    in_tail, in_head, size = matcher.find_longest_match()
-    if len(head[in_head : in_head + size].encode()) >= _MIN_SHARED_BYTES:
-        return before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
-    # Less may match by chance, and counts only where one text ends with the words that start the other.
-    if shared := re.search(r"\b(\w.*?)(\W*)\0(\W*\1)\b", f"{tail}\0{head}", re.IGNORECASE):
-        return before.removesuffix(shared[2]) + after.removeprefix(shared[3])
+    for reach, min_bytes in _MATCHES:
+        tail, head = before[-reach:], after[:reach]
+        matcher = SequenceMatcher(None, list(map(str.lower, tail)), list(map(str.lower, head)))
+        in_tail, in_head, size = matcher.find_longest_match()
+        if len(head[in_head : in_head + size].encode()) >= min_bytes:
+            return before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
     return f"{before} {after}"
 
 

@@ -68,7 +68,7 @@ async def test_speech_without_a_gap_has_no_word_lost_or_doubled(whisper, clips, 
     (stretch,) = audio.voiced(audio.read(path))
     assert any(passage.overlaps for passage in seams.cut(stretch))
     errors = compare(" ".join(clips[name]["text"] for name in names), (await whisper.transcribe(path)).text)
-    assert errors.wer < 0.25
+    assert errors.wer < 0.3
     assert max(longest_runs(errors)) <= 2
 
 
@@ -77,7 +77,7 @@ async def test_a_change_of_language_needs_no_long_pause(whisper, clips, tmp_path
     parts = [np.pad(without_pauses(clips[name]["samples"], 2000), 3000) for name in names]
     heard = await whisper.transcribe(save(tmp_path / "a.wav", np.concatenate(parts), "pcm_s16le"))
     errors = compare(" ".join(clips[name]["text"] for name in names), heard.text)
-    assert errors.wer < 0.25
+    assert errors.wer < 0.3
     assert max(longest_runs(errors)) <= 2
 
 

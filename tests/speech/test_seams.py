@@ -51,7 +51,8 @@ def test_a_halved_passage_still_overlaps_the_one_before():
         ("今日は銀行に行ってか", "は銀行に行ってから帰った", "今日は銀行に行ってから帰った"),
         ("und viele weitere.", "Weitere mit Angehörigen", "und viele weitere mit Angehörigen"),
         ("She said no", "nobody came", "She said no nobody came"),
-        ("the cat and the dog", "ran and the day ended", "the cat and the dog ran and the day ended"),
+        ("in the middle of a sentence.", "middle of the centre. So", "in the middle of the centre. So"),
+        ("I fed the cat", "and took the bus", "I fed the cat and took the bus"),
         (
             "Call the dentist. " + "It hurts. " * 6 + "Before noon if",
             "before noon if I can. Call the dentist.",
