@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.years_of_use import EVENTS, HABITS, HEALTH_DAYS, logged_on, write_calendar, write_table
+from benchmarks.made_up_life import write_table
+from benchmarks.years_of_use import EVENTS, HABITS, HEALTH_DAYS, health_rows, logged_on, write_calendar
 from services.core import Period
 from services.health.daily_table import import_daily_table
 from tests.dashboard.conftest import Served
@@ -23,7 +24,7 @@ async def live(folder, chance):
     owner = Owner(folder, time.time, CALENDARS=str(folder / "calendar.ics"))
     app = owner.app
     days = Period.ending(app.clock.today(), FACTOR * HEALTH_DAYS).days()
-    write_table(folder / "table.csv", days, chance)
+    write_table(folder / "table.csv", list(health_rows(days, chance)))
     import_daily_table(folder / "table.csv", app.health)
     write_calendar(folder / "calendar.ics", days, FACTOR * EVENTS, chance)
     app.intake.store([it for day in days for it in logged_on(app.clock.start_of(day), chance)])

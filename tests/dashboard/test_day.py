@@ -9,6 +9,7 @@ from bot.features.charts.heat_map import HeatMap
 from bot.features.day import pages
 from services.charts.kinds import Line
 from services.core import Period, Trust
+from services.core.usage import TokenUsage
 from services.health.history import Origin
 from services.health.metrics import METRICS
 from services.health.readings import Activity, Readings
@@ -162,6 +163,11 @@ async def test_a_finding_lists_its_days(served, owner):
     ]
     assert f"{len(days) - len(drunk)} days" in without
     assert (await served.http.get("/finding?factor=tea&metric=hrv&lag=1")).status_code == 404
+
+
+async def test_a_bar_of_the_usage_chart_leads_to_its_day(served, owner):
+    owner.app.usage.record("small", TokenUsage("chat", 1, 900, 0, 100))
+    assert re.search(r'href="/day/2027-01-15"[^>]*><rect[^>]*height="1000"', await served.text("/usage"))
 
 
 async def test_by_mouse_and_keyboard(served, owner, page):
