@@ -31,7 +31,9 @@ def baselines_before(health: HealthHistory, day: date, watch_on: date | None = N
 
     Only the watch that was worn on that day counts, or the one of `watch_on`.
     """
-    worn = health.days_of_latest_watch(Period(day - timedelta(days=BASELINE_DAYS), watch_on or day))
+    worn = health.days_of_latest_watch(
+        Period(day - timedelta(days=BASELINE_DAYS), watch_on or day), before=day
+    )
     days = {earlier: figures for earlier, figures in worn.items() if earlier < day}
     return {
         name: baseline_of(metric, values)

@@ -108,9 +108,12 @@ class HealthHistory:
         days = self._read("health_metrics WHERE NOT partial AND name = ? AND", period, metric)
         return {day: figures[metric] for day, figures in days.items()}
 
-    def days_of_latest_watch(self, period: Period) -> Days:
-        """Like `days`, but each metric only from the watch that gave its last value. For what is usual."""
-        return of_latest_watch(self._by_watch(period))
+    def days_of_latest_watch(self, period: Period, before: date = date.max) -> Days:
+        """Like `days`, but each metric only from the watch that gave its last value. For what is usual.
+
+        From `before` on, only that last value is read.
+        """
+        return of_latest_watch(self._by_watch(period, before))
 
     def watches(self, metric: str, period: Period) -> dict[date, Watch]:
         """Which watch gave each day's value."""
@@ -249,10 +252,12 @@ class HealthHistory:
             makers = {origin: old if maker == new else maker for origin, maker in makers.items()}
         return makers
 
-    def _by_watch(self, period: Period) -> ByWatch:
+    def _by_watch(self, period: Period, before: date = date.max) -> ByWatch:
+        whole = "FROM health_metrics WHERE NOT partial AND day BETWEEN ?1 AND ?2"
         rows = self._db.execute(
-            "SELECT day, origin, name, value FROM health_metrics WHERE NOT partial AND day BETWEEN ? AND ?",
-            *(period.first.isoformat(), period.last.isoformat()),
+            f"SELECT day, origin, name, value {whole}"
+            f" AND (day < ?3 OR (name, day) IN (SELECT name, max(day) {whole} GROUP BY name))",
+            *(period.first.isoformat(), period.last.isoformat(), before.isoformat()),
         )
         rows.row_factory = None
         ranks = {origin: rank for rank, origin in enumerate(Origin)}

@@ -16,6 +16,7 @@ from services.health.readings import BEDTIME, TIME_ZONE_SHIFT, Activity
 
 _MAX_LISTED = 6
 _MIN_CHARACTERS_PER_VALUE = 3
+_DATE_CHARACTERS = 14
 _GROUPINGS: dict[str, Callable[[date], str]] = {
     "weekly": lambda day: f"week of {day - timedelta(days=day.weekday())}",
     "monthly": lambda day: f"{day:%Y-%m}",
@@ -108,7 +109,8 @@ class Summary:
             if self.extras:
                 yield "\n".join([*daily, self._extra_means()])
         left_out = "To fit, sleep stages, factors, single activities and further figures are left out."
-        yield "\n".join([*head, left_out, *self._day_lines(main)])
+        if len(self.days) * (_DATE_CHARACTERS + len(main)) < budget:
+            yield "\n".join([*head, left_out, *self._day_lines(main)])
         for name, label in _GROUPINGS.items():
             intro = f"Too long to list each day, so these are {name} means (n). Ask for fewer days for more."
             yield "\n".join([*head, intro, *self._group_lines(main, label)])

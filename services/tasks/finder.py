@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import date
 
 from services.core import DaywardError
+from services.core.kept import Kept
 from services.tasks.rules import TaskRules
 from services.tasks.snapshot import Stamps, TasksByNote, load_snapshot, save_snapshot
 from services.tasks.task import Task
@@ -44,6 +45,7 @@ class TaskFinder:
         self._snapshot, self._is_saved = vault.settings.dayward_home / "index" / "tasks.json", True
         self._sorted: list[Task] | None = None
         self._daily: list[Task] | None = None
+        self._templates = Kept[list[str]]()
         self._changed: set[str] = set()
         self._is_watched = False
         self.needs_look = False
@@ -107,12 +109,16 @@ class TaskFinder:
             self._rules = None  # They would take a renamed private folder for an open one.
             raise
         view, before = VaultView(self._vault, self._notes), self._rules
-        rules = TaskRules(view, sorted(set(self._notes.found().days.values())))
+        rules = TaskRules(view, sorted(set(view.found.days.values())))
         stamps: Stamps = {}
-        for _, folder in self._vault.folders():
+        folders = [folder for _, folder in self._vault.folders()]
+        for folder in folders:
             with suppress(OSError):
-                stamps |= dict.fromkeys(folder.notes, 0) | folder.stamps(folder.notes)
-        rules.read_templates(list(filter(rules.is_template, stamps)))
+                stamps |= folder.stamps(folder.notes)
+        inputs = folders, rules.named_templates
+        rules.read_templates(
+            self._templates.get(None, inputs, lambda: list(filter(rules.is_template, stamps)))
+        )
         with self._lock:
             if not (self._stamps or self._by_note):
                 self._stamps, self._by_note = load_snapshot(self._snapshot, rules.summary())

@@ -60,7 +60,7 @@ class TaskRules:
             view.layout.template,
             *_named_templates([plugin_settings(vault, name) for name in (TEMPLATER, "periodic-notes")]),
         ]
-        self._templates = tuple(
+        self.named_templates = tuple(
             f"{own}/" for name in names if (own := folded(name).strip("/").removesuffix(".md"))
         )
         self._is_excluded = exclusions(vault)
@@ -75,7 +75,7 @@ class TaskRules:
 
     def is_template(self, path: str) -> bool:
         path = folded(path)
-        return f"{path.removesuffix('.md')}/".startswith(self._templates) or bool(_TEMPLATE.search(path))
+        return f"{path.removesuffix('.md')}/".startswith(self.named_templates) or bool(_TEMPLATE.search(path))
 
     def read_templates(self, paths: list[str]) -> None:
         for path in paths:

@@ -27,6 +27,10 @@ def _render(notes: list[Note], remarks: list[str], blank_note: Callable[[date], 
     return "\n\n".join([text, _CUT.format(shown, len(notes)), *remarks]).lstrip()
 
 
+def _with_stubs(note: Note) -> Note:
+    return replace(note, text=without_foreign(note.text)) if trust_of(note.text) is Trust.FOREIGN else note
+
+
 def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
     def read(period: Period, open_foreign: bool) -> Section:
         days, remarks = period.days(), []
@@ -52,7 +56,7 @@ def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
 
         readable = [note for note in visible if note.text or not note.unreadable]
         if not open_foreign:
-            readable = [replace(note, text=without_foreign(note.text)) for note in readable]
+            readable = [_with_stubs(note) for note in readable]
         data: dict[str, object] = {
             "days": [{"date": str(note.day), "path": note.path, "text": note.text} for note in readable]
         }

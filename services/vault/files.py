@@ -246,16 +246,22 @@ class Vault:
         return f"{self.root} can be written" + (f"; private: {private}" if private else "")
 
 
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
 def _read(path: Path, relative: str) -> bytes | None:
     with _explained(relative, "read"):
-        if icloud.is_evicted(path):
-            icloud.fetch(path)
+        if (status := _status(path)) is None or icloud.is_dataless(status):
             if icloud.is_evicted(path):
-                raise Evicted(relative)
-        try:
-            status = path.stat()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+                icloud.fetch(path)
+                if icloud.is_evicted(path):
+                    raise Evicted(relative)
+            if (status := _status(path)) is None:
+                return None
         if not stat.S_ISREG(status.st_mode):
             raise Unavailable(f"{relative} is not a file. Rename it.")
         return path.read_bytes()

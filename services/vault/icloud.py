@@ -19,9 +19,13 @@ def stub_of(path: Path) -> Path:
     return path.parent / f".{path.name}.icloud"
 
 
+def is_dataless(status: os.stat_result) -> bool:
+    return bool(getattr(status, "st_flags", 0) & _DATALESS)
+
+
 def is_evicted(path: Path) -> bool:
     try:
-        return bool(getattr(path.stat(), "st_flags", 0) & _DATALESS)
+        return is_dataless(path.stat())
     except (FileNotFoundError, NotADirectoryError):
         return os.path.lexists(stub_of(path))
 

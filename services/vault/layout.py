@@ -42,10 +42,11 @@ class DailyNoteLayout:
     names: Names = ENGLISH
 
     def path(self, day: date) -> str:
-        name = format_moment(datetime.combine(day, time.min, UTC), self.format, self.names).removesuffix(
-            ".md"
-        )
-        return "/".join(filter(None, f"{self.folder}/{name}.md".split("/")))
+        if self.format == _ISO_DAY:  # The usual one, in a tenth of the time.
+            name = day.isoformat()
+        else:
+            name = format_moment(datetime.combine(day, time.min, UTC), self.format, self.names)
+        return "/".join(filter(None, f"{self.folder}/{name.removesuffix('.md')}.md".split("/")))
 
     def day_of(self, path: str) -> date | None:
         """The day whose note has this path, whatever its letter case."""

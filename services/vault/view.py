@@ -110,12 +110,12 @@ class VaultView:
 
     def day_of(self, path: str) -> date | None:
         """The day whose note this is, or would be if Obsidian made it."""
-        return self._found.days.get(path) or self.layout.day_of(path)
+        return self.found.days.get(path) or self.layout.day_of(path)
 
     def is_refiling(self, source: str, path: str) -> bool:
         """Whether a daily note would move under its own name, and stay that day's."""
         same_name = PurePosixPath(source).name == PurePosixPath(path).name
-        return same_name and [self.day_of(source)] == list(self._found.filing.readings(path).values())
+        return same_name and [self.day_of(source)] == list(self.found.filing.readings(path).values())
 
     def is_task_note(self, path: str) -> bool:
         return folded(path) == folded(self.task_note)
@@ -136,7 +136,7 @@ class VaultView:
             f"{folded(path)}/"
         ):
             raise DaywardError(f"{path} is the place of your task list. Use set_reminder.")
-        if any(self.speaks_for_owner(each) or self._found.filing.readings(each) for each in (path, *folders)):
+        if any(self.speaks_for_owner(each) or self.found.filing.readings(each) for each in (path, *folders)):
             raise DaywardError(
                 f"{path} is the place of a daily note, its template or my memory. Use log_daily_note."
             )
@@ -160,7 +160,7 @@ class VaultView:
         return self.vault.reach()
 
     @cached_property
-    def _found(self) -> FoundNotes:
+    def found(self) -> FoundNotes:
         return self._notes.found()
 
     @cached_property
