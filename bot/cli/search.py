@@ -19,7 +19,11 @@ async def index(
     as_json: AsJson = False,
 ) -> None:
     """Bring the search index up to date."""
+    from services.core.tasks import spawn
+
     index = open_app().index
+    if index.model:
+        spawn(index.model.warm_up())  # On another core, while the words are indexed.
     tally = await index.audit(rebuild=rebuild)
     _warn(tally.deferred)
     embedded = await index.embed(progress, hurry=True)

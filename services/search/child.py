@@ -1,5 +1,7 @@
 """What the bot asks of the child process that holds the search model."""
 
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,16 +9,29 @@ from services.search.ranking import SemanticScore
 from services.search.store import Store
 
 if TYPE_CHECKING:
+    from services.search.embedder import Embedder
     from services.search.vectors import Vectors
 
 _vectors: "Vectors"
+
+
+@cache
+def _embedder(model: Path) -> "Embedder":
+    from services.search.embedder import Embedder
+
+    return Embedder(model)
+
+
+def warm_up(model: Path) -> None:
+    _embedder(model)
+    import_module("chromadb")
 
 
 def start(model: Path, folder: Path, threads: int, batch: int, distrust: bool) -> None:
     from services.search.vectors import Vectors
 
     global _vectors
-    _vectors = Vectors(model, Store(folder), threads, batch, distrust)
+    _vectors = Vectors(_embedder(model), Store(folder), threads, batch, distrust)
 
 
 def is_done() -> bool:

@@ -76,6 +76,13 @@ class Model:
             await asyncio.wait([self._loading], timeout=timeout)
         return self.loaded
 
+    async def warm_up(self) -> None:
+        """Do the part of loading that needs neither the store nor a download."""
+        async with self._one_at_a_time:
+            if self.files.prepared:
+                with suppress(Unavailable):  # Loading will tell why.
+                    await self._call(child.warm_up, self.files.folder)
+
     async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
         """With `hurry` it takes every core, and is slower to answer queries while it embeds."""
         cores = os.process_cpu_count() or 1
@@ -83,7 +90,8 @@ class Model:
         async with self._one_at_a_time:
             if self.serves(store):
                 return
-            self.close()
+            if self._serving:
+                self.close()
             try:
                 await self.files.prepare(progress)
             except Exception as error:

@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import batched
-from pathlib import Path
 
 import numpy as np
 
@@ -29,9 +28,9 @@ _PASSAGES = """documents CROSS JOIN passages
 
 
 class Vectors:
-    def __init__(self, model: Path, store: Store, threads: int, batch: int, distrust: bool) -> None:
+    def __init__(self, embedder: Embedder, store: Store, threads: int, batch: int, distrust: bool) -> None:
         self._store, self._batch = store, batch
-        self._embedder, self._pool = Embedder(model), ThreadPoolExecutor(threads)
+        self._embedder, self._pool = embedder, ThreadPoolExecutor(threads)
         self._embed_query = lru_cache(64)(self._embedder.query)
         self._embed_text = lru_cache(256)(self._embedder.passage)
         self._neighbours = Neighbours(store, distrust)
