@@ -26,6 +26,8 @@ async def test_today_follows_the_bot_and_catches_up_after_a_restart(served, owne
     app.health.save(Origin.TABLE, {app.clock.today(): {"hrv": 48}})
     app.outages.report("watch", "The watch is gone.", None)
     await expect(main).to_contain_text(re.compile("The watch is gone.*48", re.S))
+    await page.get_by_role("slider").press("ArrowLeft")
+    await expect(main).to_contain_text("Not recorded")  # A chart that came later answers too.
 
     await served.stop()
     await expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
@@ -37,6 +39,7 @@ async def test_today_follows_the_bot_and_catches_up_after_a_restart(served, owne
     await expect(page.locator("h1")).to_have_text("Saturday, 16 January")
     await expect(main).not_to_contain_text("The watch is gone")
     await expect(state).to_have_text("Live")
+    await expect(page.get_by_role("slider")).to_be_focused()
 
     await page.route("**/live", lambda _: None)  # A link that dies with no error.
     await page.evaluate("dispatchEvent(new Event('online'))")
@@ -109,6 +112,9 @@ async def test_by_keyboard_a_job_and_an_action_show_as_running_and_then_failed(
     ends.set()
     await expect(card.locator(".bad")).to_have_text("Failed: It broke.")
     await expect(page.locator("#count")).to_have_text("1")
+    app.gate.actions.move(2, "waiting", "counting", "")
+    await page.get_by_role("button", name="Cancel").press("Enter")
+    await expect(page.locator(".ask").last).to_contain_text("Nothing was done.")
 
     monkeypatch.setitem(vars(app.scheduler.job("backup")), "run", fail)
     await page.goto(f"{served.url}/jobs")

@@ -65,6 +65,7 @@ async def test_a_slow_failure_is_shown_on_its_card(served, owner, telegram, page
     await page.locator("textarea").fill("My own words")
     await page.get_by_role("button", name="Approve and send").click()
     await expect(page.locator("#cards")).to_contain_text("Sending…")
+    assert "Sending…" in await served.text("/waiting")  # also on a page that is opened only now
     fails.set()
     await expect(page.locator("#cards")).to_contain_text("Sending failed")
     await expect(page.locator("textarea")).to_have_value("My own words")

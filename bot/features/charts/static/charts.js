@@ -17,7 +17,7 @@ function movedBy(event, at, last, row) {
   return clamp(at + steps[event.key], last);
 }
 
-for (const chart of document.querySelectorAll("[data-readings]")) {
+function setUpChart(chart) {
   const [plot, link, figure, unit] = ["svg", ".picked a", "[data-value]", ".figure small"].map((it) => chart.querySelector(it));
   const readings = chart.dataset.readings.split("|");
   const [last, latest] = [readings.length - 1, Number(plot.getAttribute("aria-valuenow"))];
@@ -51,6 +51,9 @@ for (const chart of document.querySelectorAll("[data-readings]")) {
   for (const button of chart.querySelectorAll("[data-step]")) button.onclick = () => pick(at + Number(button.dataset.step));
   pick(latest);
 }
+const setUpCharts = (within) => within.querySelectorAll("[data-readings]").forEach(setUpChart);
+setUpCharts(document);
+addEventListener("htmx:afterSwap", ({ target }) => setUpCharts(target));
 
 // `data-roving` is the number of links in a row.
 for (const group of document.querySelectorAll("[data-roving]")) {
