@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -24,9 +25,9 @@ from tests.support.in_process import says_the_least
 FACTOR, RUNS, TARGET_MS, TIMEOUT = 10, 5, 100, 120
 
 
-def command(telegram, text):
+def command(telegram, text, answer):
     started = time.perf_counter()
-    return 1000 * (telegram.ask(text, "", TIMEOUT).at - started)
+    return 1000 * (telegram.ask(text, answer, TIMEOUT).at - started)
 
 
 def tool(telegram, model, name, **arguments):
@@ -37,7 +38,7 @@ def tool(telegram, model, name, **arguments):
             return says_the_least(request)
         return Reply("Finished.") if request.tool_results else Reply(calls=[(name, arguments)])
 
-    telegram.ask("/new")
+    telegram.ask("/new", timeout=TIMEOUT)
     model.respond, before = respond, len(model.requests)
     telegram.ask("Some wine.", "Finished.", TIMEOUT)
     asked, told = (request for request in model.requests[before:] if request.tool_names)
@@ -77,15 +78,18 @@ def main(folder):
             "after an outside edit": edit,
         }
         asks = {
-            "/factors": partial(command, telegram, "/factors"),
-            "/search_obsidian painting": partial(command, telegram, "/search_obsidian painting"),
+            "/factors": partial(command, telegram, "/factors", "known day"),
+            "/search_obsidian painting": partial(
+                command, telegram, "/search_obsidian painting", "these words"
+            ),
             **{
                 f"search_vault {it}": partial(use, "search_vault", text=it)
                 for it in ("ferry", "painting", "the")
             },
         }
+        FakeTelegram._update_ids = count(int(time.time()))  # A kept folder has seen the usual ones.
         bot.start()
-        print(f"/tasks, from the start of the process: {command(telegram, '/tasks'):.0f} ms")
+        print(f"/tasks, from the start of the process: {command(telegram, '/tasks', 'asks'):.0f} ms")
         for name, ask in asks.items():
             wait_until_idle(bot)
             print(f"{name}, the first time: {ask():.0f} ms")
@@ -99,7 +103,8 @@ def main(folder):
                     used.append(processor_ms(bot) - before)
                 verdict = "met" if median(times) < TARGET_MS else "MISSED"
                 print(
-                    f"  {state}: {median(times):.0f} ms, processor {median(used):.0f}: {verdict}", flush=True
+                    f"  {state}: {median(times):.0f} ms, processor for the whole turn {median(used):.0f}: {verdict}",
+                    flush=True,
                 )
 
 
