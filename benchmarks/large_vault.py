@@ -102,10 +102,8 @@ def main(folder):
                     times.append(ask())
                     used.append(processor_ms(bot) - before)
                 verdict = "met" if median(times) < TARGET_MS else "MISSED"
-                print(
-                    f"  {state}: {median(times):.0f} ms, processor for the whole turn {median(used):.0f}: {verdict}",
-                    flush=True,
-                )
+                figures = f"{median(times):.0f} ms, processor for the whole turn {median(used):.0f}"
+                print(f"  {state}: {figures}: {verdict}", flush=True)
 
 
 if __name__ == "__main__":
