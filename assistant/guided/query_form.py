@@ -5,14 +5,14 @@ The rest is left to the model, but it can only choose the owner's columns, and t
 
 import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from services.core import DaywardError, Period
 from services.core.day_words import COUNTING, MONTHS
-from services.core.days import Look, later_by, read_period
+from services.core.days import Look, read_period
 from services.core.table import Outline
 from services.query import form
 from services.query.form import ANY_WORKOUT, COUNTS, QuestionForm
@@ -21,8 +21,8 @@ ALL_TIME = "all time"
 _NUMBER_WORDS = (*COUNTING[1:], "twelve")
 _NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?:\.\d+)?")
 _PERIOD = re.compile(
-    r"\b(?:(?:last|past|previous) (?P<count>\d{1,4}) (?P<span>day|night|week|month|year)s?"
-    r"|past (?P<one>week|month|year)|today|yesterday|last night|(?:this|last) (?:week|month|year)"
+    r"\b(?:(?:last|past|previous) \d{1,4} (?:day|night|week|month|year)s?"
+    r"|past (?:week|month|year)|today|yesterday|last night|(?:this|last) (?:week|month|year)"
     rf"|(?:since )?(?:(?<!\d )(?:{'|'.join(MONTHS)})(?: 20\d\d)?(?! i\b| \d\d?\b)"
     r"|(?<=in )20\d\d|(?<=since )20\d\d))\b"
 )
@@ -116,17 +116,9 @@ def period_of(words: str, today: date) -> Period | None:
     if words.startswith("since "):
         start = period_of(words.removeprefix("since "), today)
         return start and Period(start.first, today)
-    if (found := _PERIOD.fullmatch(words)) and (span := found["span"] or found["one"]):
-        start_day = later_by(f"{found['count'] or 1} {span.replace('night', 'day')}s", today, -1)
-        return Period(start_day + timedelta(days=1), today)
-    if words.isdigit():
-        return Period(date(int(words), 1, 1), date(int(words), 12, 31))
-    name, _, year = words.partition(" ")
-    if name not in MONTHS:
-        return read_period(words, today, Look.BACK)
-    month = MONTHS.index(name) + 1
-    first = date(int(year or today.year - (month > today.month)), month, 1)
-    return Period(first, later_by("1 month", first) - timedelta(days=1))
+    # "Past week" is the seven days up to today, where "last week" is a calendar week.
+    words = re.sub(r"^(?:past|previous) (\d+ )?", lambda it: f"last {it[1] or '1 '}", words)
+    return read_period(words.replace("night", "day"), today, Look.BACK)
 
 
 @dataclass(frozen=True)
