@@ -24,6 +24,8 @@ DENIALS = frozenset(_DENIALS.split())
 _NOT_SO = _any(rf"{_NEGATIONS} nothing no(?=_\w+_(?:is|was|has|have)\b) if once whenever nichts kein\w*")
 NOT_SO = re.compile(rf"(?i)\b{_NOT_SO}\b|n't\b")
 """In a reply's clause: what it names has not been done."""
+OFFER = re.compile(r"(?i)\b(?:(?:tell|send|ask|give|show) me|let me know|say)\b.*\band I(?:'ll| will)\b")
+"""In a reply: "Tell me about your day, and I'll note it" promises nothing yet."""
 _SMALL_WORDS = "a an the my i it them to and or any did didn do don have haven take taken ani oder"
 SMALL_WORDS = frozenset(_SMALL_WORDS.split())
 """A clause of only these says nothing by itself."""
@@ -56,6 +58,7 @@ _QUESTIONS = _any(r"""
 (?:what|how)(?!_an?\b) (?:why|who|which|where|when)_(?:is|are|was|do|does|did|should|can|will)
 (?:can|could|would|will|should|shall|do|did|am|may)_(?:i|you) is does
 """)
+QUESTION_START = re.compile(rf"(?i){LEAD_IN}{_QUESTIONS}\b")
 _KEEP = _any("save log note remember add keep record put write store file zapisz zapamiętaj")
 _POINTERS = _any(r"""
 what everything co (?:this|that|it|these|those|them|to)(?=\W*$|_(?:in|into|to|for|as|down|please)\b[^:]*$)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from assistant.actions import PastCall
-from assistant.cues import KEEP_THIS, LEAD_IN, NOT_SO, POLITE_REQUEST, SENTENCE
+from assistant.cues import KEEP_THIS, LEAD_IN, NOT_SO, OFFER, POLITE_REQUEST, QUESTION_START, SENTENCE
 from assistant.turn import Turn
 from services.core import literal, shorten
 from services.core.inbox import Received
@@ -64,6 +64,8 @@ def _sentences(text: str) -> list[str]:
 
 def _is_claim(sentence: str, with_states: bool = True) -> bool:
     if not (found := _claim(with_states).search(sentence)):
+        return False
+    if OFFER.search(sentence[: found.end()]):
         return False
     # "I've set it, so you don't forget" is a claim, and "I have not set it" is none.
     clause = re.split(r"[,;—–]", sentence[: found.end()])[-1]
@@ -126,13 +128,15 @@ def unrecorded(messages: list[Received], turn: Turn, calls: Sequence[PastCall]) 
     if turn.files_sent or (calls and len(messages) == 1):
         return []
     arguments = "\n".join(call.arguments for call in calls)
-    telling = [received for received in messages if _tells_something(received.message.text)]
+    telling = [received for received in messages if _tells_something(received.message.text, turn)]
     return [received for received in telling if share_found(received.message.text, arguments) < USED_SHARE]
 
 
-def _tells_something(message: str) -> bool:
+def _tells_something(message: str, turn: Turn) -> bool:
     """Whether it is more than a greeting or a question. "Slept badly, what now?" is."""
     told = "".join(
-        re.sub(r"[^,;:，—–]*[?？]+$", "", s) if len(s) < LONG_QUESTION else s for s in _sentences(message)
+        re.sub(r"[^,;:，—–]*[?？]+$", "", s) if len(s) < LONG_QUESTION else s
+        for s in _sentences(message)
+        if not (turn.has_looked_up and len(s) < LONG_QUESTION and QUESTION_START.match(s))
     )
     return len(told.encode(errors="replace")) >= 8

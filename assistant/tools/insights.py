@@ -20,6 +20,7 @@ from services.insights.wording import (
     answer,
     before_and_after_text,
     comparison_line,
+    counts,
     days_behind,
     verdict,
 )
@@ -52,7 +53,10 @@ class InsightTools:
                 f" {MIN_OCCASIONS} with it and {MIN_OCCASIONS} without, not fixed by the weekday."
             )
         best = min(estimates, key=lambda estimate: estimate.p)
-        chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, best))
+        chart = None
+        # The days as recorded would seem to blame a habit that only comes with the real cause.
+        if counts(best, len(estimates)) or not best.allowed_for:
+            chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, best))
         return Outcome("\n".join([*answer(estimates), days_behind(best), CAUTION]), file=chart)
 
     async def analyse_change(self, metric: MetricName | str, since: date) -> Outcome:

@@ -16,11 +16,13 @@ from bot.feature import FileSender, TelegramPart
 from bot.telegram.client import pause_after
 from bot.telegram.splitting import Part, render
 from services.core import literal
-from services.core.outbox import Delivery, File, MessageChange, Outbox
+from services.core.outbox import Delivery, File, MessageChange, Outbox, Urgency
 
 log = logging.getLogger(__name__)
 
 BURST = 5
+SILENT_SECONDS = 10
+"""After a message that rang. Its chart, receipts and reply should not each ring too."""
 LONG_TEXT = 10_000
 REPEAT_MARK = "↻ Sent again, as it may not have arrived:"
 
@@ -60,11 +62,11 @@ class Sender:
     def __init__(self, bot: Bot, owner_id: int, outbox: Outbox, added: Sequence[TelegramPart]) -> None:
         self._bot, self._owner_id, self._outbox, self._added = bot, owner_id, outbox, added
         self._failures = 0
-        self._backlog_until = 0.0
+        self._backlog_until = self._silent_until = 0.0
 
     def owner_wrote(self) -> None:
         """Answers are paced by the person who asks, so each of their messages allows a new burst."""
-        self._backlog_until = 0.0
+        self._backlog_until = self._silent_until = 0.0
 
     async def send_next(self) -> bool:
         self._outbox.join_backlog()
@@ -94,6 +96,8 @@ class Sender:
             text, stand_in = "", text
         parts: list[Part | File] = [file] if file else []
         parts += render(text) if len(text) < LONG_TEXT else await asyncio.to_thread(render, text)
+        if delivery.rows[0]["urgency"] == Urgency.FIRST:
+            self._silent_until = 0.0
         for position in range(delivery.parts_sent, len(parts)):
             *marks, part = _marked_as_repeat(parts[position]) if maybe_sent else [parts[position]]
             keyboard = _keyboard(delivery) if position == len(parts) - 1 else None
@@ -108,7 +112,12 @@ class Sender:
                 raise
             self._outbox.mark_part_sent(delivery, message_id)
             maybe_sent = False
+            if not self._is_silent():
+                self._silent_until = time.monotonic() + SILENT_SECONDS
         self._outbox.mark_sent(delivery)
+
+    def _is_silent(self) -> bool:
+        return time.monotonic() < self._silent_until
 
     async def _revise(self, delivery: Delivery) -> None:
         stored, bot, keyboard = delivery.rows[0], self._bot, _keyboard(delivery)
@@ -153,7 +162,11 @@ class Sender:
             return await self._send_file(part, keyboard, stand_in)
         try:
             sent = await self._bot.send_message(
-                self._owner_id, part.text, entities=part.entities or None, reply_markup=keyboard
+                self._owner_id,
+                part.text,
+                entities=part.entities or None,
+                reply_markup=keyboard,
+                disable_notification=self._is_silent(),
             )
         except BadRequest:
             if not part.entities:
@@ -164,7 +177,14 @@ class Sender:
     async def _send_file(self, file: File, keyboard: InlineKeyboardMarkup | None, stand_in: str) -> int:
         send = self._special_sender(file) or _upload
         try:
-            sent = await send(self._bot, self._owner_id, file, reply_markup=keyboard, write_timeout=300)
+            sent = await send(
+                self._bot,
+                self._owner_id,
+                file,
+                reply_markup=keyboard,
+                disable_notification=self._is_silent(),
+                write_timeout=300,
+            )
         except TelegramError as error:
             if not isinstance(error, BadRequest) and "too large" not in error.message.lower():
                 raise

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from assistant.runner import TurnRunner
 from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
-from services.core import Clock, Database, DaywardError, Period, Trust, exact_date, explain
+from services.core import Clock, Database, DaywardError, Period, Trust, exact_date, explain, literal
 from services.core.history import Exchange, History
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Occurrence
@@ -18,7 +18,7 @@ from services.memory.store import Memory, Withheld
 from services.vault.git import VaultGit
 
 NEXT_WEEK = "memory_next_week"
-MAX_WEEKS = 4
+MAX_WEEKS, MAX_LISTED = 4, 8
 SUMMARY = Profile("conversation_summary", background=True)
 EXCHANGE_CHARACTERS = 6_000
 SUMMARY_CHARACTERS = 1_200
@@ -40,11 +40,15 @@ def consolidation_job(
     clock: Clock,
     db: Database,
 ) -> Job:
+    def current_statements() -> list[str]:
+        return [fact.statement for fact in memory.facts(for_model=True) if fact.is_current]
+
     async def consolidate(occurrence: Occurrence) -> Done:
         if await asyncio.to_thread(memory.is_private):
             return Done("Skipped, as the memory folder is in PRIVATE_FOLDERS.")
         today = clock.today()
         counts: Counter[Change] = Counter()
+        before = await asyncio.to_thread(current_statements)
         for monday in _mondays(today, db.get_state(NEXT_WEEK), with_this_week=occurrence.by_hand):
             db.set_state(NEXT_WEEK, str(monday))
             said = await asyncio.to_thread(read_week, Period(monday, min(monday + timedelta(days=6), today)))
@@ -56,7 +60,13 @@ def consolidation_job(
             raise DaywardError(f"{report} That is saved, but not committed yet. {explain(error)}") from None
         if not any(counts[change] for change in ("add", "update", "remove")):
             return Done(report)
-        news = f"🧠 **Weekly memory update**\n{report} /memory shows the facts."
+        after = await asyncio.to_thread(current_statements)
+        lines = [f"- New: {literal(it)}" for it in after if it not in before]
+        lines += [f"- No longer: {literal(it)}" for it in before if it not in after]
+        more = [f"And {len(lines) - MAX_LISTED} more."] * (len(lines) > MAX_LISTED)
+        news = "\n".join(
+            ["🧠 **From last week's notes**", *lines[:MAX_LISTED], *more, "/memory corrects them."]
+        )
         return Done(report, Message(news, urgency=Urgency.NOTICE))
 
     return Job(

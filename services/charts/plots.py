@@ -4,6 +4,7 @@ import io
 import math
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from statistics import fmean
 from typing import Any
@@ -224,7 +225,10 @@ def _draw_line(axes: Axes, line: Line, days: list[date], average: bool) -> None:
 def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Sequence[list[float]]) -> None:
     for row, name, values, colour in zip((1, 0), names, groups, (ORANGE, BLUE), strict=True):
         label = f"{_clipped(name, 18)}: "
-        if values:
+        if values and metric.kind == "yes_no":
+            axes.barh(row, 100 * fmean(values), height=0.45, color=colour)
+            label += f"{sum(values):g} of {counted(len(values), 'day')}"
+        elif values:
             # Steps of the golden ratio spread the dots evenly, and the same way each time.
             heights = [row + 0.36 * (position * 0.618 % 1 - 0.5) for position in range(len(values))]
             faint = 0.6 if len(values) < 100 else 0.3
@@ -239,6 +243,9 @@ def _draw_groups(axes: Axes, metric: Metric, names: Sequence[str], groups: Seque
         )
     axes.set_ylim(-0.35, 1.75)
     axes.set_yticks([])
+    if metric.kind == "yes_no":
+        axes.set_xlim(0, 100)
+        metric = replace(metric, unit="%")
     _scale(axes.xaxis, metric, 6)
 
 

@@ -55,7 +55,7 @@ def outcomes_context(outcomes: Outcomes) -> ContextSource:
 def _line(outcome: Tracked, day: date) -> str:
     metric, values = outcome.metric, outcome.values
     before = [value for other, value in values.items() if 0 < (day - other).days <= BASELINE_DAYS]
-    line = f"- {literal(metric.label)} **{metric.format(values[day])}**"
+    line = f"- {literal(metric.label)}" + f" **{metric.format(values[day])}**" * (metric.kind != "yes_no")
     if metric.kind == "rating":
         line += f" of {metric.high:g}"
     if len(before) < MIN_DAYS:
@@ -77,7 +77,10 @@ def outcomes_briefing(outcomes: Outcomes, health: HealthHistory, clock: Clock) -
         if not shown and health.latest(today) is None:
             return Paragraph(NO_DATA)
         yesterday = today - timedelta(days=1)
-        lines = [_line(it, yesterday) for it in shown if yesterday in it.values][:MAX_IN_BRIEFING]
+        known = [it for it in shown if yesterday in it.values]
+        # A line for each symptom that was absent would bury the rest.
+        told = [it for it in known if it.values[yesterday] or it.metric.kind != "yes_no"]
+        lines = [_line(it, yesterday) for it in told][:MAX_IN_BRIEFING]
         text = "\n".join([f"**How you were** ({short_date(yesterday)})", *lines]) if lines else ""
         return Paragraph(text, for_model=text)
 

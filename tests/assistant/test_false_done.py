@@ -49,6 +49,8 @@ NO_CLAIMS = [
     "Well done on the run!",
     "Your watch recorded 7 hours of sleep.",
     "Say the time and I can set a reminder.",
+    "Keep your diary: tell me about your day and I'll note it",
+    "Just say when, and I will set a reminder.",
     "The novel is set in Lisbon.",
     "Your HRV is now at 52 ms.",
     "I have moved to Berlin.",
@@ -105,6 +107,12 @@ async def test_a_request_that_was_not_carried_out_is_named_however_the_reply_is_
 async def test_what_the_owner_told_and_the_model_did_not_save_gets_a_button(owner, message, offered):
     [reply] = await owner.say(message)
     assert (reply.text, bool(reply.buttons)) == ("Hello.", offered)
+
+
+@pytest.mark.parametrize("question", ["what's on today", "How far did I run this year, and when most?"])
+async def test_a_question_that_was_looked_up_gets_no_such_button(owner, model, question):
+    model.script(Reply(calls=[("fetch_context", {})]), Reply("Nothing."))
+    assert not (await owner.say(question))[-1].buttons
 
 
 async def test_when_the_note_fails_code_saves_the_message_and_says_what_failed(owner, model):

@@ -42,6 +42,7 @@ def test_a_note_is_saved_committed_and_undone(installation, telegram, model):
     assert "draft.md" not in git(vault, "ls-files")
 
     receipt = telegram.wait_for("Saved to")
+    assert [message.params["disable_notification"] for message in telegram.sent] == [False, True]
     telegram.tap(receipt, "Undo", user_id=99)
     telegram.ask("/ping", "Pong")
     assert "Ran 5 km." in installation.notes()

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import extraction
 from services.core import Period
-from services.factors.outcomes import obvious_outcome
+from services.factors.outcomes import as_outcome, obvious_outcome
 from services.health.daily_table import import_daily_table
 from tests.factors.conftest import TODAY, by_chat, columns, jan, write
 from tests.factors.test_habits import extract, sent, texts
@@ -214,7 +214,7 @@ async def test_with_no_watch_the_briefing_the_context_and_charts_show_the_owners
     await owner.app.scheduler.run_to_end("morning_briefing")
     [briefing] = owner.delivered()
     assert "Mood 2 of 5 (usual 3)" in shown(briefing)
-    assert "Headache yes (on 1 of the 13 known days before)" in shown(briefing)
+    assert "Headache (on 1 of the 13 known days before)" in shown(briefing)
     assert briefing.file
     assert "No health data" not in briefing.text + model.requests[-1].last_user_text
     assert "2027-01-14 Thu|yes|2" in model.requests[-1].last_user_text
@@ -255,3 +255,12 @@ passages:
         ["wine"],
         ["mood"],
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "worded"),
+    [("weight_kg", "Weight 72.4 kg"), ("ferritin_ug_l", "Ferritin 72.4 µg/L"), ("grip", "Grip 72.4")],
+)
+def test_a_measurements_unit_follows_its_figure(name, worded):
+    metric = as_outcome(name, [72.4, 73.1], {"scale": "figure"})
+    assert f"{metric.label} {metric.format(72.4)}" == worded

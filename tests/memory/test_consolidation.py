@@ -65,7 +65,8 @@ async def test_monday_night_adds_updates_removes_and_commits(owner, mind, save, 
     )
     assert status.stdout == b""
     owner.time.advance(hours=5)
-    assert any("Facts added: 1" in shown(message) for message in owner.delivered())
+    [news] = [shown(message) for message in owner.delivered() if "last week's notes" in message.text]
+    assert "New: Has asthma" in news and "No longer: Smokes a pipe" in news
 
 
 async def test_an_untidy_file_keeps_all_but_the_changed_rows(mind, consolidate, file):
