@@ -61,8 +61,8 @@ def record_runs(app: "App") -> None:
 
     runs = made_up_runs(app.vault.reach(), app.clock.zone())
     app.feature(HealthFeature).health.store(Origin.TABLE, Readings(activities=runs))
-    for no_habit in ("running", "workout", "about_a_made_up_day"):  # Twins of #run, and each note's label.
-        app.feature(FactorsFeature).outcomes.factors.edits.set_hidden(no_habit, True)
+    for twin_of_run in ("running", "workout"):
+        app.feature(FactorsFeature).outcomes.factors.edits.set_hidden(twin_of_run, True)
 
 
 @in_loop
@@ -132,6 +132,7 @@ async def _show_dashboard(app: "App") -> None:
 def made_up_app(
     folder: str, with_model: bool, time_source: Callable[[], float] = time.time, **switches: object
 ) -> "App":
+    from bot.features.factors import FactorsFeature
     from bot.features.health import HealthFeature
     from services.demo.year import write_made_up_year
     from services.health.daily_table import import_daily_table
@@ -144,4 +145,5 @@ def made_up_app(
     app = open_app(settings, time_source=time_source)
     write_made_up_year(app.vault.reach(), table, calendar, app.clock.today())
     import_daily_table(table, app.feature(HealthFeature).health)
+    app.feature(FactorsFeature).outcomes.factors.edits.set_hidden("about_a_made_up_day", True)  # A label.
     return app
