@@ -48,7 +48,7 @@ ARGUMENTS = {
     "review": "last week",
 }
 VARIANTS = ("/review last month", "/review last year", "/report last year", "/tasks Buy stamps")
-NOT_TIMED = ("restart", "speak", "retry", "get_logs", "quiet", "tasks_clear")
+NOT_TIMED = ("restart", "speak", "retry", "get_logs", "quiet", "tasks_clear", "new_watch", "same_watch")
 """They wait for a model or a new process, or would change what is timed after them."""
 
 
@@ -110,7 +110,9 @@ class Timer:
         for text in VARIANTS:
             self.repeat("Telegram", text, partial(measure, text))
         self.repeat(
-            "Telegram", "The PDF of /report", lambda: took(self.tap, self.ask("/report"), "Make the PDF")
+            "Telegram",
+            "The PDF of /report",
+            lambda: took(self.tap, self.ask("/report", "your doctor"), "Make the PDF"),
         )
         self.repeat("Telegram", "A chat turn", partial(took, self.ask, "How was the concert?", "Hello."))
 
@@ -140,7 +142,7 @@ class Timer:
     def weather(self):
         """Naming a town, and then fetching the weather of all the years."""
         started = time.perf_counter()
-        self.ask("/weather Wrocław", "I follow")
+        self.ask("/weather Wrocław, Poland", "I follow")
         self.rows["Telegram", "/weather TOWN"] = (1000 * (time.perf_counter() - started), None)
 
     def jobs(self):
@@ -182,8 +184,12 @@ class Timer:
         link = self.ask("/dashboard", "token=").text.split()[0]
         with httpx.Client(base_url=link.partition("/login")[0], trust_env=False, timeout=TIMEOUT) as http:
             http.get(link)
-            for path in PAGES:
-                self.repeat("Page", path, partial(took, lambda path=path: http.get(path).raise_for_status()))
+            for path in (*PAGES, "/year", f"/day/{today() - timedelta(days=3)}"):
+                self.repeat(
+                    "Page",
+                    re.sub(r"\d.*", "DATE", path),
+                    partial(took, lambda path=path: http.get(path).raise_for_status()),
+                )
 
     async def mcp(self):
         calls = {
@@ -216,11 +222,13 @@ class Timer:
 
     def after_a_silence(self):
         """Gives the memory of the idle bot. What has ended by then is timed as it starts again."""
-        pid, deadline = self.bot.process.pid, time.monotonic() + TIMEOUT
-        time.sleep(IDLE_SECONDS + 3)
-        while psutil.Process(pid).children() and time.monotonic() < deadline:
-            time.sleep(1)
-        memory = mebibytes(pid)
+        process, deadline = psutil.Process(self.bot.process.pid), time.monotonic() + 2 * TIMEOUT
+        time.sleep(IDLE_SECONDS)
+        is_quiet = False
+        while not is_quiet and time.monotonic() < deadline:
+            is_quiet = not process.children()
+            is_quiet &= process.cpu_percent(IDLE_SECONDS / 3) < 3
+        memory = mebibytes(process.pid)
         for text, answer in (
             ("Where did we camp?", "Hello."),
             ("/search_obsidian a storm", ""),
@@ -246,6 +254,8 @@ def time_all(folder, data):
         }
         (bot.home / "persona.yaml").write_text(json.dumps(SKILLS))
         model.respond, timer = says_the_least, Timer(bot, telegram, model)
+        with closing(sqlite3.connect(bot.home / "dayward.db", autocommit=True)) as db:
+            db.execute("DELETE FROM inbox")  # This run's updates have the same numbers as the build's.
         bot.run("jobs", "calendar_refresh")
         bot.run("index")
         bot.start()

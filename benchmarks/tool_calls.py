@@ -58,7 +58,7 @@ def tool_calls(run):
         "query_life": {"sql": QUERIES["days"]},
         "query_life diary": {"sql": QUERIES["diary"]},
         "query_life workouts": {"sql": QUERIES["workouts"]},
-        "query_life chart": {"sql": QUERIES["days"], "chart": "bar"},
+        "query_life chart": {"sql": QUERIES["days"], "chart": "bars"},
         "review_period": {"period": "last week"},
         "log_measurements": {"measurements": [f"weight {70 + run} kg"]},
         "trend_chart": {"metrics": ["hrv"]} | year,
