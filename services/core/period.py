@@ -22,4 +22,4 @@ class Period:
         return cls(date.fromordinal(max(1, last.toordinal() - days + 1)), last)
 
     def days(self) -> list[date]:
-        return [self.first + timedelta(days=offset) for offset in range((self.last - self.first).days + 1)]
+        return list(map(date.fromordinal, range(self.first.toordinal(), self.last.toordinal() + 1)))

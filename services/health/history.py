@@ -126,8 +126,11 @@ class HealthHistory:
 
     def watch_changes(self, period: Period = EVER) -> list[date]:
         """The first day of each new watch, oldest first: as the period's figures show, or as announced."""
+        announced, makers = set(self._announced_watches()), self._makers()
+        origins = self._db.all("SELECT DISTINCT origin FROM health_metrics")
+        if not announced and len({makers[origin] for (origin,) in origins}) < 2:
+            return []
         found = first_days(self._by_watch(period))
-        announced = set(self._announced_watches())
         # A new watch has its first steps a day before its first night, and some figures later still.
         apart = {day for day in found if not any(0 < (day - it).days <= 3 for it in found | announced)}
         return sorted(apart | announced)

@@ -2,13 +2,14 @@
 
 import asyncio
 import zlib
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
 from config import Settings
 from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, DaywardError, Period, Unavailable
-from services.core.child import in_child
+from services.core.child import Worker, in_child
 from services.core.factor_source import factor_name, has_words, spoken
 from services.factors.outcome_words import NOTED
 from services.factors.outcomes import Outcomes, days_of
@@ -48,6 +49,7 @@ class Insights:
         self._db, self._clock, self._health = db, clock, health
         self._settings, self._factors, self._outcomes = settings, factors, outcomes
         self._renewal: asyncio.Task[NightlyAnalysis | None] | None = None
+        self._worker = Worker()
 
     def tables(self, period: Period | None = None) -> Tables:
         """By default the latest INSIGHTS_DAYS, and further back if the watch's figures ended. Blocking."""
@@ -137,7 +139,7 @@ class Insights:
         return tables, name, outcome
 
     async def estimates(self, tables: Tables, factor: str, metric: str) -> list[Estimate]:
-        return await in_child(work.estimates, tables, factor, metric)
+        return await self._in_worker(work.estimates, tables, factor, metric)
 
     async def compare(self, first: Period, second: Period) -> list[Comparison]:
         if first == second:
@@ -145,7 +147,7 @@ class Insights:
         around = [Period(period.first - _AROUND, period.last + _AROUND) for period in (first, second)]
         whole = Period(min(it.first for it in around), max(it.last for it in around))
         tables = await asyncio.to_thread(self.tables, whole)
-        return await in_child(work.compare_periods, tables.within(*around), first, second)
+        return await self._in_worker(work.compare_periods, tables.within(*around), first, second)
 
     async def before_and_after(self, metric: str, start: date) -> BeforeAndAfter:
         if start > self._clock.today():
@@ -154,7 +156,7 @@ class Insights:
         outcome = metric_named(metric, tables.roles.metrics.values())
         if not values_named(tables.metrics, outcome.name):
             raise DaywardError(f"{outcome.label} was not recorded around {start}. Check the date.")
-        return await in_child(work.before_and_after, tables, outcome.name, start)
+        return await self._in_worker(work.before_and_after, tables, outcome.name, start)
 
     def occurrences(self, event: str) -> list[Span]:
         """The recorded activities whose kind or name holds these words. Blocking."""
@@ -168,7 +170,7 @@ class Insights:
         """How many occurrences could be measured, and their mean response."""
         read = partial(self._health.samples, series)
         found = await asyncio.to_thread(responses, spans, read, self._clock, after=after)
-        return len(found), await in_child(work.mean_response, found) if found else None
+        return len(found), await self._in_worker(work.mean_response, found) if found else None
 
     def paired_days(self, estimate: Estimate) -> list[PairedDay]:
         """The days on which both are known, oldest first, as recorded. Blocking."""
@@ -189,6 +191,11 @@ class Insights:
             groups[pair.is_with].append(pair.value)
         name = f"{'higher ' * bool(estimate.step)}{spoken(estimate.factor)}"
         return WithAndWithout(estimate.outcome, name, groups[True], groups[False], "Each day as recorded.")
+
+    async def _in_worker[*A, R](self, function: Callable[[*A], R], *arguments: *A) -> R:
+        """It stays for a follow-up question, as loading its libraries takes longer than most of the work."""
+        async with self._worker.reserved(self._settings.idle_seconds):
+            return await self._worker.call(function, *arguments)
 
     def _stored(self) -> NightlyAnalysis | None:
         stored = self._db.get_state("insights")

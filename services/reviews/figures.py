@@ -67,9 +67,9 @@ class Figures:
 
     def sections(self, period: ReviewPeriod, tracked: Mapping[str, Tracked]) -> dict[str, list[str]]:
         history: defaultdict[str, dict[date, float]] = defaultdict(dict)
-        for day, figures in self.health.days(
-            Period(min(EVER.first, period.before.first), period.so_far.last)
-        ).items():
+        both = Period(period.before.first, period.so_far.last)
+        ever = Period(min(EVER.first, both.first), both.last)
+        for day, figures in self.health.days(both).items():
             for name, value in figures.items():
                 history[name][day] = value
         watches = [day for day in self.health.watch_changes() if day <= period.so_far.last]
@@ -81,7 +81,6 @@ class Figures:
             )
         seen = [it for it in tracked.values() if _during(it.values, period.so_far)]
         seen.sort(key=lambda it: -sum(map(bool, _during(it.values, period.so_far).values())))
-        both = Period(period.before.first, period.so_far.last)
         # Workouts are factors too, but have a section of their own.
         kinds = {"workout"} | {factor_name(workout.kind) for workout in self.health.activities(both)}
         seen = [it for it in seen if it.factor.name not in kinds]
@@ -98,7 +97,10 @@ class Figures:
             "How you were": [_average_line(it.metric, it.values, period) for it in own[:MAX_LINES]],
             "Workouts": self._workouts(period),
             "Habits": [_average_line(it.metric, it.values, period) for it in habits[:MAX_LINES]],
-            "Bests": [_best(name, history[name], period, max(watches, default=date.min)) for name in _BESTS],
+            "Bests": [
+                _best(name, self.health.values(name, ever), period, max(watches, default=date.min))
+                for name in _BESTS
+            ],
             "New findings": self._findings(period, tracked),
         }
         return {title: kept for title, lines in sections.items() if (kept := list(filter(None, lines)))}
@@ -109,7 +111,7 @@ class Figures:
             return [f"None recorded (before: {_workout_totals(before)})"] if before else []
         # Totals from before the records began would make any period look like a leap.
         began = Period(min(EVER.first, period.before.first), period.before.first + timedelta(days=6))
-        is_comparable = bool(self.health.activities(began) or self.health.days(began))
+        is_comparable = bool(self.health.latest(began.last) or self.health.activities(began))
         lines = []
         for kind, _ in Counter(workout.kind for workout in now).most_common(MAX_LINES):
             these, earlier = ([it for it in found if it.kind == kind] for found in (now, before))
@@ -136,7 +138,8 @@ def _best(name: str, values: Values, period: ReviewPeriod, watch_since: date) ->
     if len(now := _during(values, period.so_far)) < MIN_COMPARED_DAYS:
         return ""
     day = best(now, key=now.__getitem__)
-    earlier = [value for at, value in values.items() if watch_since <= at < period.so_far.first]
+    first = period.so_far.first
+    earlier = [value for at, value in values.items() if watch_since <= at < first]
     is_record = len(earlier) >= MIN_DAYS_FOR_RECORD and best(now[day], *earlier) not in earlier
     when = short_date(day, year=period.so_far.first.year != period.so_far.last.year)
     return f"{title}: {METRICS[name].format(now[day])} on {when}" + " 🏆 a new record" * is_record
