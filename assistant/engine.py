@@ -129,7 +129,7 @@ async def run_attempt(attempt: Attempt, connection: ModelConnection, items: list
         model=model,
         model_settings=connection.model_settings,
         output_type=_output_schema(profile.output_type) if profile.output_type else None,
-        tools=[*map(attempt.declare, attempt.allowed_tools().values())],
+        tools=[*map(_callable_tool, attempt.allowed_tools().values())],
         tool_use_behavior=_end_on_reply,
     )
     run = Runner.run_streamed(
@@ -199,10 +199,18 @@ _RUN_CONFIG = RunConfig(
 
 
 @lru_cache(maxsize=512)
-def _function_tool(tool: Tool, is_brief: bool, with_reply: bool) -> FunctionTool:
+def _callable_tool(tool: Tool) -> FunctionTool:
+    """For the runner. Its schema is built only if the model is shown it."""
+
     async def call(context: ToolContext[Attempt], arguments: str) -> str:
         return await context.context.call(tool, arguments)
 
+    return FunctionTool(tool.name, tool.description, {}, call, strict_json_schema=False)
+
+
+@lru_cache(maxsize=512)
+def _function_tool(tool: Tool, is_brief: bool, with_reply: bool) -> FunctionTool:
+    call = _callable_tool(tool).on_invoke_tool
     schema = tool.brief_schema() if is_brief else tool.schema()
     if with_reply:
         schema["properties"][REPLY] = {"type": "string"}

@@ -17,7 +17,7 @@ from assistant.guided.days import as_date, checked_day
 from assistant.guided.prompts import ANSWER
 from assistant.guided.query_form import QueryForm, asks_for_a_calculation
 from assistant.guided.situation import Situation
-from assistant.models.provider_model import as_response
+from assistant.models.provider_model import as_response, completed
 from assistant.policy import ADDRESS
 from assistant.tool import Effect, Tool
 from assistant.transcript import FETCH_TOOL, NOTE_TOOL, QUERY_TOOL, SEARCH_TOOL
@@ -178,5 +178,4 @@ class _Schema(AgentOutputSchemaBase):
 
 
 def _reply_of(request: ModelRequest, text: str = "", calls: Sequence[Item] = ()) -> ResponseCompletedEvent:
-    response = as_response(request, text, list(calls), reasoning=None, usage=None)
-    return ResponseCompletedEvent(type="response.completed", sequence_number=0, response=response)
+    return completed(as_response(request, text, list(calls), reasoning=None, usage=None))

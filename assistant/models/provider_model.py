@@ -52,7 +52,7 @@ class ProviderModel(ABC):
                 if text != shown and text.startswith(shown):
                     yield _delta(text.removeprefix(shown))
                     shown = text
-        yield ResponseCompletedEvent(type="response.completed", response=response, sequence_number=0)
+        yield completed(response)
 
     def _cleaned(self, response: Response, request: ModelRequest, sources: str) -> Response:
         has_calls = any(item.type == "function_call" for item in response.output)
@@ -67,6 +67,13 @@ class ProviderModel(ABC):
                 part.text = cleaned.text
                 self._begins_thinking |= cleaned.began_thinking
         return response
+
+
+def completed(response: Response) -> ResponseCompletedEvent:
+    # Validating would first build the schema of all that a response can hold, which is slow and large.
+    return ResponseCompletedEvent.model_construct(
+        type="response.completed", response=response, sequence_number=0
+    )
 
 
 def _delta(text: str) -> ResponseTextDeltaEvent:

@@ -17,6 +17,9 @@ from services.query.outline import describe_tables
 
 OUTLINE_SECONDS = 3
 """A reply waits no longer for a large vault's first reading, which then carries on behind it."""
+FRESHER_SECONDS = 0.3
+"""Nor longer than this if it can go by the last reading."""
+STATE = "tables_line"
 
 
 def show_query(call: Invocation) -> str:
@@ -25,17 +28,20 @@ def show_query(call: Invocation) -> str:
 
 
 def setup(core: Core) -> Feature:
-    latest = PromptLines()
+    def known() -> list[str]:
+        private, lines = core.db.get_state(STATE, [None, []])
+        return list(lines) if private == core.settings.private_folders else []
+
+    async def read_tables() -> None:
+        lines = [describe_tables(await core.life_context.outline(), core.clock.today())]
+        if lines != known():
+            core.db.set_state(STATE, [core.settings.private_folders, lines])
 
     async def tables_line(turn: Turn, said: str) -> PromptLines:
-        nonlocal latest
         if not core.skills.is_on("query"):
             return PromptLines()
-        reading = spawn(core.life_context.outline())
-        await asyncio.wait([reading], timeout=OUTLINE_SECONDS)
-        if reading.done() and not reading.exception():
-            latest = PromptLines([describe_tables(reading.result(), core.clock.today())])
-        return latest
+        await asyncio.wait([spawn(read_tables())], timeout=FRESHER_SECONDS if known() else OUTLINE_SECONDS)
+        return PromptLines(known())
 
     async def draw_query(call: Invocation) -> Message:
         name, _, sql = call.text.partition(" ")
