@@ -330,7 +330,7 @@ class Settings(BaseModel):
         0, "How many imported conversations the model summarises each night, the newest first."
     )
     keep_loaded_minutes: Annotated[float, Field(gt=0, le=525_600)] = _setting(
-        5, "How long the models for search and speech, and the query engine, stay in memory after their use."
+        5, "Idle minutes after which the search and speech models, and other large things, leave memory."
     )
 
     @model_validator(mode="before")

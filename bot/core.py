@@ -23,6 +23,7 @@ from services.core.sql.engine import QueryEngine
 from services.core.usage import Usage
 from services.importing.importer import Importer
 from services.local_model.server import LlamaServer
+from services.operations.renewal import Renewal
 from services.operations.restart import Restarter
 from services.search.chat_corpus import keys_of
 from services.search.index import Index
@@ -70,6 +71,7 @@ class Core(NoteServices):
         )
         checks = self.each(lambda it: [*it.checks, *it.read_checks()])
         self.doctor = Doctor(lambda: [*core_checks(self), *checks()], settings, clock)
+        self.renewal = Renewal(settings, db, clock, self.scheduler, self.restarter)
         self.features = set_up(self)
 
     def each[T](self, part: Callable[[Feature], Iterable[T]]) -> Callable[[], list[T]]:

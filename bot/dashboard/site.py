@@ -28,6 +28,7 @@ class Site:
         self.closing = False
 
     def page(self, name: str, /, **values: Any) -> HTMLResponse:
+        self.app.renewal.note_use()
         inserts = [insert for part in self.parts for insert in part.inserts if insert.page == name]
         values |= {
             "page": name,

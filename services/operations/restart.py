@@ -22,10 +22,15 @@ class Restarter:
     def request(self, when_back: str, urgency: Urgency = Urgency.ALWAYS) -> None:
         self._db.set_state("restart", [when_back, urgency])
 
+    def request_silently(self) -> None:
+        if not self._db.get_state("restart"):
+            self.request("")
+
     def announce_return(self) -> None:
         with self._db.transaction():
             if wish := self._db.get_state("restart"):
-                self._outbox.put(Message(wish[0], urgency=Urgency(wish[1])))
+                if wish[0]:
+                    self._outbox.put(Message(wish[0], urgency=Urgency(wish[1])))
                 self._db.set_state("restart", None)
 
     async def until_due(self) -> None:

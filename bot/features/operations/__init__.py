@@ -19,7 +19,7 @@ from services.core import DaywardError, Trust, counted, literal
 from services.core.factor_source import spoken
 from services.core.locks import file_lock, is_locked
 from services.core.outbox import Button, File, Message
-from services.core.scheduler import Scheduler
+from services.core.scheduler import Daemon, Scheduler
 from services.core.usage import TokenUsage
 from services.core.wording import describe_day, describe_moment, describe_span
 from services.health.history import HealthHistory
@@ -99,6 +99,7 @@ class OperationsFeature(Feature):
                     core.settings, core.channel.inbox, core.outbox, core.events, core.channel.gate
                 ),
                 update_job(updater, self.restarter),
+                Daemon("renewal", core.renewal.watch),
                 answering_doctor(core.doctor, core.db, core.settings),
             ],
             checks=[Check("Backup", None, live=in_thread(self.try_backup), when=lambda it: it.backups_kept)],
