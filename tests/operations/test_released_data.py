@@ -14,7 +14,8 @@ from tests.support.bot_process import Installation
 from tests.support.features import has
 from tests.support.in_process import Owner, shown
 
-RELEASED = Path(__file__).parent / "released" / "0.1.0"
+RELEASES = Path(__file__).parent / "released"
+FIRST = RELEASES / "0.1.0"
 COMMANDS = {
     "/reminders": "Pay taxes",
     "/tasks": "Mend the shelf",
@@ -32,17 +33,31 @@ TOOLS = [
     *[("view_garden", "{}", ["The first swim"])] * has("garden"),
     ("read_lantern", "{}", ["calm"]),
 ]
+# Each release's folder is the one before it, upgraded and used further.
+ADDED = {
+    "0.1.0": {},
+    "0.2.0": {
+        "/tasks": "1. Return the library books\n2. Mend the shelf",
+        "/measure": "Ferritin 45 ng/mL, 14 Jan 2027",
+        "/reminders": "Send the invoice (every month on the last working day at 10:00)",
+        "/memory cello": "Plays the cello",
+        "/factors": "mood: measured on 21 known days",
+        "/factors sauna": "10 of 20 known days",
+        "/review 5 Dec 2026": "5.2 km",
+    },
+}
 
 
+@pytest.mark.parametrize("release", ADDED)
 @pytest.mark.parametrize("way", ["as a data folder", "as a backup"])
-async def test_the_first_release_opens_whole(tmp_path, driven_time, model, way):
-    shutil.copytree(RELEASED / "vault", tmp_path / "vault")
+async def test_a_release_opens_whole(tmp_path, driven_time, model, way, release):
+    shutil.copytree(RELEASES / release / "vault", tmp_path / "vault")
     if way == "as a backup":
-        Installation(tmp_path).run("restore", RELEASED / "data.zip")
+        Installation(tmp_path).run("restore", RELEASES / release / "data.zip")
     else:
-        zipfile.ZipFile(RELEASED / "data.zip").extractall(tmp_path / "home")
+        zipfile.ZipFile(RELEASES / release / "data.zip").extractall(tmp_path / "home")
     owner = Owner(tmp_path, driven_time, model)
-    for command, stored in COMMANDS.items():
+    for command, stored in [*COMMANDS.items(), *ADDED[release].items()]:
         assert stored in shown((await owner.command(command))[0])
     for tool, arguments, stored in TOOLS:
         outcome = await owner.app.gate.call(Turn(tool, owner.app.clock.now(), by_owner=True), tool, arguments)
@@ -52,9 +67,9 @@ async def test_the_first_release_opens_whole(tmp_path, driven_time, model, way):
 
 
 async def test_its_replies_are_withheld_once_a_folder_is_private(tmp_path, driven_time, model):
-    shutil.copytree(RELEASED / "vault", tmp_path / "vault")
+    shutil.copytree(FIRST / "vault", tmp_path / "vault")
     (tmp_path / "vault" / "Therapy").mkdir()
-    zipfile.ZipFile(RELEASED / "data.zip").extractall(tmp_path / "home")
+    zipfile.ZipFile(FIRST / "data.zip").extractall(tmp_path / "home")
     owner = Owner(tmp_path, driven_time, model)
     assert "Swam in the lake" in str(owner.app.history.exchange(1).items)
     owner.restart(PRIVATE_FOLDERS="Therapy")
@@ -66,7 +81,7 @@ async def test_its_replies_are_withheld_once_a_folder_is_private(tmp_path, drive
 
 def test_a_data_folder_of_a_newer_release_is_refused_and_left_alone(tmp_path):
     installation = Installation(tmp_path)
-    zipfile.ZipFile(RELEASED / "data.zip").extractall(installation.home)
+    zipfile.ZipFile(FIRST / "data.zip").extractall(installation.home)
     with closing(sqlite3.connect(database := installation.home / "dayward.db")) as db:
         db.execute("PRAGMA user_version = 9999")
     before = database.read_bytes()
