@@ -14,6 +14,7 @@ from services.vault.ai_log import AiLog
 from services.vault.daily_notes import DailyNotes
 from services.vault.files import Vault
 from services.vault.git import VaultGit
+from services.vault.journal import JournalEntry
 from services.vault.sync import VaultSync
 from services.vault.text_search import TextSearch
 from services.vault.vanished import VanishedEntries
@@ -57,8 +58,21 @@ def vault_sync_job(
     )
 
 
+def _link(entry: JournalEntry) -> str:
+    return f"[[{entry.path.removesuffix('.md')}]] {entry.label}"
+
+
 def reflections_job(notes: DailyNotes, ai_log: AiLog, runner: TurnRunner, clock: Clock) -> Job:
+    def withdraw_reflections() -> None:
+        """What the owner took out of their diary must not live on in the log."""
+        for entry in notes.removed_after_reflection(clock.today() - MAX_ENTRY_AGE):
+            for key in ai_log.keys_citing(_link(entry)):
+                with suppress(DaywardError):  # One that they have edited is theirs.
+                    ai_log.remove(key)
+            notes.mark_reflected([entry.key], reflected=False)
+
     async def reflect(occurrence: Occurrence) -> Done:
+        await asyncio.to_thread(withdraw_reflections)
         waiting = await asyncio.to_thread(notes.unreflected)
         # Setting up a model after months of plain notes should not spend the day's tokens on them all.
         entries = [entry for entry in waiting if clock.today() - entry.day <= MAX_ENTRY_AGE]
@@ -67,8 +81,7 @@ def reflections_job(notes: DailyNotes, ai_log: AiLog, runner: TurnRunner, clock:
             material = "\n\n".join(f"{entry.day} {entry.label}\n{entry.text[:share]}" for entry in entries)
             turn = Turn(f"reflection:{entries[0].key}", occurrence.at)
             reflection = await runner.ask(REFLECTION, turn, material)
-            links = ", ".join(f"[[{entry.path.removesuffix('.md')}]] {entry.label}" for entry in entries)
-            text = f"{reflection}\n\n{links}"
+            text = f"{reflection}\n\n{', '.join(map(_link, entries))}"
             await asyncio.to_thread(ai_log.append, turn.key, "Reflection", text, clock.now(), turn.trust)
         await asyncio.to_thread(notes.mark_reflected, [entry.key for entry in waiting])
         return Done(f"Entries reflected on: {len(entries)}.")

@@ -190,7 +190,8 @@ class ReminderTools:
         if close:
             closed = self.reminders.close(number, close)
             symbols = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}
-            return self._outcome(symbols[closed.state], closed, number)
+            outcome = self._outcome(symbols[closed.state], closed, number)
+            return replace(outcome, text=f"{symbols[closed.state]} {outcome.text}")
         before = self.reminders.get_open(number)
         after = replace(before, priority=priority or before.priority)
         after = replace(after, text=text, trust=action.trust) if text else after

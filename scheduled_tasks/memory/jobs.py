@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
+from assistant.actions import Actions, PastCall
 from assistant.runner import TurnRunner
+from assistant.transcript import NOTE_TOOL
 from assistant.turn import Profile, Turn
 from scheduled_tasks.memory.learning import Learner
 from services.core import Clock, Database, DaywardError, Period, Trust, exact_date, explain, literal
@@ -80,11 +82,15 @@ def consolidation_job(
     )
 
 
-def _materials(exchanges: list[Exchange], clock: Clock, *, worth_it: bool) -> dict[Trust, str]:
+def _materials(
+    exchanges: list[tuple[Exchange, list[PastCall]]], clock: Clock, *, worth_it: bool
+) -> dict[Trust, str]:
     """Turns that read foreign text get a summary of their own, so that they do not taint the rest."""
     parts: dict[Trust, list[str]] = {Trust.OWNER: [], Trust.FOREIGN: []}
-    for exchange in exchanges:
+    for exchange, calls in exchanges:
         day, whole = f"[{exact_date(exchange.day(clock))}]", exchange.as_text()
+        if done := [call.tool for call in calls if call.done]:
+            whole += f"\n[Carried out: {', '.join(done)}]"
         if exchange.trust is Trust.OWNER:
             parts[Trust.OWNER].append(f"{day}\n{whole}")
         elif exchange.owner_text:
@@ -99,22 +105,31 @@ def _materials(exchanges: list[Exchange], clock: Clock, *, worth_it: bool) -> di
     }
 
 
-def summaries_job(history: History, learner: Learner, runner: TurnRunner, clock: Clock) -> Job:
+def summaries_job(
+    history: History, actions: Actions, learner: Learner, runner: TurnRunner, clock: Clock
+) -> Job:
     async def summarise(occurrence: Occurrence) -> Done:
         counts: Counter[Change] = Counter()
         written = 0
         for conversation in history.awaiting_summary():
             exchanges = history.unsummarised(conversation)
             turn = Turn(f"summary:{exchanges[0].ref}", occurrence.at)
+            with_calls = [(e, actions.of_turn(Turn(e.turn or "", e.at))) for e in exchanges]
+            # Words that the owner took out of their diary must not come back as a fact.
+            kept = [
+                (e, calls)
+                for e, calls in with_calls
+                if not any((call.tool, call.state) == (NOTE_TOOL, "undone") for call in calls)
+            ]
             said = [
                 part
-                for e in exchanges
+                for e, _ in kept
                 for part in passages(e.day(clock), f"chat {e.day(clock)}", e.owner_words)
             ]
             with suppress(Withheld):
                 counts += await learner.learn(turn, said)
             summaries = {}
-            for trust, material in _materials(exchanges, clock, worth_it=bool(said)).items():
+            for trust, material in _materials(kept, clock, worth_it=bool(said)).items():
                 summaries[trust] = (await runner.ask(SUMMARY, turn, material))[:SUMMARY_CHARACTERS]
             history.add_summaries(conversation, exchanges, summaries)
             written += len(summaries)

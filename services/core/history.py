@@ -52,6 +52,7 @@ class Exchange:
     items: list[Item]
     paths: tuple[str, ...] = ()
     """The vault's files whose text it may hold."""
+    turn: str | None = None
 
     @property
     def owner_words(self) -> str:
@@ -244,4 +245,4 @@ def _stored(items: list[Item]) -> str:
 def _exchange(row: sqlite3.Row) -> Exchange:
     items, paths = json.loads(row["items"]), tuple(json.loads(row["paths"]))
     at, trust = instant(row["at"]), Trust(row["trust"])
-    return Exchange(row["id"], at, row["label"], trust, row["owner_text"], items, paths)
+    return Exchange(row["id"], at, row["label"], trust, row["owner_text"], items, paths, row["turn"])

@@ -108,7 +108,7 @@ class Figures:
     def _workouts(self, period: ReviewPeriod) -> list[str]:
         now, before = self.health.activities(period.so_far), self.health.activities(period.before)
         if not now:
-            return [f"None recorded (before: {_workout_totals(before)})"] if before else []
+            return [f"None from your watch or imports (before: {_workout_totals(before)})"] if before else []
         # Totals from before the records began would make any period look like a leap.
         began = Period(min(EVER.first, period.before.first), period.before.first + timedelta(days=6))
         is_comparable = bool(self.health.latest(began.last) or self.health.activities(began))

@@ -19,6 +19,9 @@ class AiLog(Journal):
         heading = "_".join(re.findall(r"\w+", kind)).title() or "Note"
         return self._add(key, at, self._path(local.date()), f"{heading} - {local:%H:%M:%S}", text, (), trust)
 
+    def keys_citing(self, link: str) -> list[str]:
+        return [entry.key for entry in self._entries("NOT removed AND instr(text, ?)", link)]
+
     def _path(self, day: date) -> str:
         return str(PurePosixPath(self._vault.settings.memory_folder, "logs", f"{day}_ai_log.md"))
 

@@ -100,10 +100,13 @@ class DailyNotes(Journal):
         entries = self._entries(f"{condition} ORDER BY at, id", Trust.OWNER)
         return [entry for entry in entries if not is_private(entry.path)]
 
-    def mark_reflected(self, keys: Iterable[str]) -> None:
+    def removed_after_reflection(self, since: date) -> list[JournalEntry]:
+        return self._entries("day >= ? AND removed AND reflected", str(since))
+
+    def mark_reflected(self, keys: Iterable[str], reflected: bool = True) -> None:
         self._db.execute_many(
-            "UPDATE vault_entries SET reflected = 1 WHERE journal = ? AND key = ?",
-            ((self.name, key) for key in keys),
+            "UPDATE vault_entries SET reflected = ? WHERE journal = ? AND key = ?",
+            ((reflected, self.name, key) for key in keys),
         )
 
     def read_days(self, days: Sequence[date]) -> list[Note]:

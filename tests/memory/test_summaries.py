@@ -139,3 +139,22 @@ async def test_a_retried_turn_is_in_the_index_once(owner):
     await owner.app.index.refresh()
     await owner.command("/retry")
     assert len({hit.key for hit in await owner.app.index.find("heron", scope=CHAT)}) == 1
+
+
+@pytest.mark.parametrize("undone", [False, True])
+async def test_an_entry_that_was_taken_back_leaves_no_fact_summary_or_reflection(
+    owner, model, mind, known, idle, run_job, undone
+):
+    mind.finds = {"lump": "Has a lump"}
+    model.script(Reply(calls=[("log_daily_note", {"note_content": "Found a lump.", "reply": "Oh."})]))
+    receipt, _ = await owner.say("Found a lump.")
+    await run_job("note_reflections")
+    if undone:
+        await owner.tap(receipt, "Undo")
+    await run_job("note_reflections")
+    await owner.command("/new")
+    await idle(minutes=2)
+    holding = [path for path in owner.vault.rglob("*.md") if "lump" in path.read_text()]
+    summaries = [request.last_user_text for request in mind.asked("conversation_summary")]
+    assert (len(holding), known()) == ((0, []) if undone else (3, ["Has a lump"]))
+    assert [text.endswith("[Carried out: log_daily_note]") for text in summaries] == [True] * (not undone)

@@ -86,11 +86,12 @@ class Recall:
         )
         statements, hits = (fact.dated for fact in _in_turns(found_facts)), _in_turns(found_hits)
         paths.update(hit.path for hit in hits if hit.path and hit.trust is Trust.OWNER)
-        own = (
-            f"{_stub(hit)}: {shorten(hit.text, PASSAGE_CHARACTERS)}"
-            for hit in hits
-            if hit.trust is Trust.OWNER
-        )
+        # Of a line that is written again and again, one will do.
+        distinct: dict[str, Hit] = {}
+        for hit in hits:
+            if hit.trust is Trust.OWNER:
+                distinct.setdefault(hit.text, hit)
+        own = (f"{_stub(hit)}: {shorten(text, PASSAGE_CHARACTERS)}" for text, hit in distinct.items())
         stubs = list(dict.fromkeys(_stub(hit) for hit in hits if hit.trust is Trust.FOREIGN))
         kept = _within(FACT_TOKENS, statements)
         room = RELEVANT_TOKENS - sum(map(estimate_tokens, kept))

@@ -64,7 +64,9 @@ class MemoryFeature(Feature):
             commands=commands,
             jobs=[
                 consolidation_job(self.memory, read_week, learner, core.vault_git, core.clock, core.db),
-                summaries_job(core.history, learner, core.channel.runner, core.clock),
+                summaries_job(
+                    core.history, core.channel.gate.actions, learner, core.channel.runner, core.clock
+                ),
             ],
             context=[memory_context(self.memory)],
             corpora=[memory_corpus(self.memory)],
