@@ -7,6 +7,8 @@ import sqlite3
 import tempfile
 from collections.abc import Collection
 from datetime import UTC, datetime, time
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from services.core import Database, short_hash
@@ -20,6 +22,8 @@ from services.vault.moment import format_moment
 FORMAT = 5
 """Raise this when the schema, the passages or the terms change, and the index is built anew."""
 _COMMON = 500
+_FROM_HERE = "id >= ?1 AND id < ((?1 >> 20) + 1) << 20"
+"""This passage and the later ones of its document."""
 
 
 def digest_of(document: Document) -> str:
@@ -65,16 +69,22 @@ class Store(Database):
         labels = " ".join([*document.names, *dated])[:1000]
         # A note without text is still found by its name.
         parts = passages(document.text, document.trust) or [Passage("", "", document.trust)]
+        rows = [(part.trust, f"{labels} {part.headings}", part.text) for part in parts]
         with self.transaction():
-            self.remove(kind, document.key)
-            number = self.execute(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            number = self.value(
+                """INSERT INTO documents VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
+                   SET (stamp, digest, path, day, places, audience) = (?3, ?4, ?5, ?6, ?7, ?8)
+                   RETURNING id""",
                 *(kind, document.key, stamp, digest_of(document)),
                 *(document.path, day and day.isoformat(), places(document), document.audience),
-            ).lastrowid
-            assert number
-            for passage_id, part in enumerate(parts, number << 20):
-                self._add(passage_id, part, f"{labels} {part.headings}")
+            )
+            # A note mostly grows at its end, so the passages before the first change stay.
+            first = number << 20
+            old = self.all(f"SELECT trust, labels, text FROM passages WHERE {_FROM_HERE} ORDER BY id", first)
+            kept = sum(takewhile(bool, map(eq, map(tuple, old), rows)))
+            self._remove_passages(first + kept)
+            for place in range(kept, len(parts)):
+                self._add(first + place, parts[place], rows[place][1])
 
     def _add(self, passage_id: int, part: Passage, labels: str) -> None:
         vector_id = 0
@@ -91,15 +101,15 @@ class Store(Database):
     def remove(self, kind: str, key: str) -> None:
         with self.transaction():
             number = self.value("DELETE FROM documents WHERE kind = ? AND key = ? RETURNING id", kind, key)
-            if number is None:
-                return
-            query = """DELETE FROM passages WHERE id >= ?1 << 20 AND id < (?1 + 1) << 20
-                       RETURNING id, labels || ' ' || text"""
-            gone = self.all(query, number)
-            self.execute_many(
-                "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
-                [(passage_id, terms(text)) for passage_id, text in gone],
-            )
+            if number is not None:
+                self._remove_passages(number << 20)
+
+    def _remove_passages(self, first: int) -> None:
+        gone = self.all(f"DELETE FROM passages WHERE {_FROM_HERE} RETURNING id, labels || ' ' || text", first)
+        self.execute_many(
+            "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
+            [(passage_id, terms(text)) for passage_id, text in gone],
+        )
 
     def frequencies(self, wanted: Collection[str]) -> dict[str, int]:
         """How many passages hold each term. Large counts are slow to take, and kept until `tidy`."""

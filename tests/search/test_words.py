@@ -14,6 +14,7 @@ import pytest
 from services.core import Trust
 from services.core.corpus import Corpus, Document
 from services.search.scope import Scope, take_operators
+from services.search.terms import terms
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 
@@ -35,6 +36,19 @@ async def test_inflected_words_and_scripts_without_spaces_are_found(write, found
     }
     write({f"{number}.md": text for number, text in enumerate(cases.values())})
     assert [(await found(query))[:1] for query in cases] == [[f"{number}.md"] for number in range(len(cases))]
+
+
+async def test_a_changed_note_keeps_the_passages_before_the_change(write, found, monkeypatch):
+    write({"a.md": "09:00\nWalnuts.\n\n10:00\nHerring.\n\n11:00\nPlums.\n"})
+    assert await found("herring") == ["a.md"]
+    read = []
+    monkeypatch.setattr("services.search.store.terms", lambda text: read.append(text) or terms(text))
+    write({"a.md": "09:00\nWalnuts.\n\n10:00\nQuince.\n"})
+    assert [await found(word) for word in ("walnuts", "quince", "herring", "plums")] == [["a.md"]] * 2 + [
+        []
+    ] * 2
+    assert read
+    assert not any("Walnuts" in text for text in read)
 
 
 async def test_titles_aliases_tags_and_dates_count(write, found):
