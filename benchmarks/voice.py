@@ -11,7 +11,7 @@ import os
 import sys
 import tempfile
 import time
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from pathlib import Path
 
 import psutil
@@ -84,7 +84,10 @@ async def measure(data, options, scratch):
             errors = compare(clip["text"], texts[way][-1])
             print(f"  {way}: {seconds[way][-1]:.2f} s, {describe(errors)}", flush=True)
 
-    errors = {way: compare([clip["text"] for clip in clips], texts[way]) for way in ways}
+    # The baseline cannot follow a change of language, so its errors there would flatter Dayward.
+    fair = [not clip.get("mixed") for clip in clips]
+    truths = [clip["text"] for clip in compress(clips, fair)]
+    errors = {way: compare(truths, list(compress(texts[way], fair))) for way in ways}
     for way in ways:
         print(f"{way}: {sum(seconds[way]) / len(clips):.2f} s a clip, {describe(errors[way])}")
     ratio = sum(seconds["plain"]) / sum(seconds["dayward"])

@@ -31,7 +31,7 @@ def join(pieces, pauses, random, seconds=180, quiet=(), noise_db=None):
 
 
 def make(data, voice_file, folder, seed):
-    """Writes Ogg/Opus notes to the folder, and returns each as {"file", "text"}."""
+    """Writes Ogg/Opus notes to the folder, and returns each as {"file", "text", "mixed"}."""
     random, voice = np.random.default_rng(seed), PiperVoice.load(voice_file)
     clips = json.loads((data / "speech" / "manifest.json").read_bytes())
 
@@ -69,6 +69,6 @@ def make(data, voice_file, folder, seed):
         "piper diary, no pauses": join(piper(diary()), NONE, random, 90),
     }
     return [
-        {"file": save(folder / f"{name}.ogg", sound).name, "text": text}
+        {"file": save(folder / f"{name}.ogg", sound).name, "text": text, "mixed": " then " in name}
         for name, (sound, text) in notes.items()
     ]

@@ -15,6 +15,7 @@ from services.speech.audio import RATE, Samples
 # clip and some padding, but with less than this it starts to repeat itself.
 _PADDING_SECONDS = 5
 _MIN_WINDOW_SECONDS = 10
+_BATCH_PADDING_SECONDS = 3.5  # Enough when it gives times, and all but the longest passage get more.
 WHOLE_WINDOW_SECONDS = 30
 _MAX_BATCH = 6  # Each passage in a batch takes some 80 MB with the small model.
 _MAX_SPARE_SECONDS = 5  # Filling a window further costs more than the batch saves.
@@ -55,6 +56,8 @@ def read_all(
         window = windows[waiting[0]]
         batch = [index for index in waiting[:_MAX_BATCH] if window - windows[index] < _MAX_SPARE_SECONDS]
         del waiting[: len(batch)]
+        if len(batch) > 1 and len(longest := passages[batch[0]]) > LONG:
+            window = len(longest) / RATE + _BATCH_PADDING_SECONDS
         quick = read(model, [passages[index] for index in batch], window, language, likely)
         for index, reading in zip(batch, quick, strict=True):
             if reading.is_noise:
