@@ -1,5 +1,6 @@
 """All the tools, and which of their skills the persona has switched on."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -43,7 +44,9 @@ class Skills:
         """The persona's, with aliases resolved. Where two names of one skill disagree, it is off."""
         switches: dict[str, bool] = {}
         for written, is_on in self._personas.current().skills.items():
-            for name in [it.name for it in self.built_in.values() if it.alias == written] or [written]:
+            plain = re.sub(r"[ -]", "_", written.lower())
+            meant = [it.name for it in self.built_in.values() if plain in (it.name, it.alias)]
+            for name in meant or [written]:
                 switches[name] = is_on and switches.get(name, True)
         return switches
 

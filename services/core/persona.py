@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
@@ -9,12 +10,36 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 from services.core import Database, DaywardError
 from services.core.outages import Outages
 from services.core.outbox import Urgency
-from services.core.yaml_file import parse_yaml
+from services.core.yaml_file import WrongValue, parse_yaml, read_text
 
 MAX_CHARACTERS = 20_000
 FILE_NAMES = ("persona.yaml", "persona.yml", "persona.json")
 _PLACEHOLDER = re.compile(r"\{(name|user_name)\}")
-_CODE_OR_ACTION = re.compile(r"(`+)(?s:.*?)\1|(?<![*\w\\/])\*(?P<action>[^\s*][^*`\n]*)(?<!\s)\*(?![*\w])")
+# Chinese and Japanese put no space beside an action, so only ASCII counts as the inside of a word.
+_CODE_OR_ACTION = re.compile(
+    r"""(`+)(?s:.*?)\1
+      | (?<![*\w\\/]) \*
+        (?P<action> [^\s*] (?: [^*`\n] | \n(?!\n) | \*\*[^*\n]+\*\* )* ) (?<!\s) \* (?![*\w])""",
+    re.ASCII | re.VERBOSE,
+)
+_SWITCHES = {
+    **dict.fromkeys(["on", "yes", "y", "true", "t", "1", "enabled", "enable"], True),
+    **dict.fromkeys(["off", "no", "n", "false", "f", "0", "disabled", "disable", "none"], False),
+}
+
+
+def _switch(name: str, written: object) -> bool | None:
+    """Pulse writes `NAME: {enabled: true}`, beside options that do not apply here."""
+    if isinstance(written, dict):
+        # A misspelt `enabled` must not pass for such an option, and leave the skill on.
+        for key in written.keys() - {"enabled"}:
+            if get_close_matches(key.lower(), ["enabled", "disabled"], cutoff=0.8):
+                raise WrongValue("write `enabled: true` or `enabled: false`", name, key)
+        if (written := written.get("enabled")) is None:
+            return None
+    if (switch := _SWITCHES.get(str(written).strip().lower())) is None:
+        raise WrongValue("write on or off", name)
+    return switch
 
 
 class Persona(BaseModel):
@@ -35,13 +60,20 @@ class Persona(BaseModel):
     model: str = ""
     """Pulse's files have it. It is not used, as LLM_MODEL chooses the model."""
 
+    @field_validator("prompt", "relationship", "voice_notes", mode="before")
+    @classmethod
+    def _joined(cls, text: object) -> object:
+        """JSON has no blocks of text, so Pulse's files list the lines."""
+        if isinstance(text, list) and all(isinstance(line, str) for line in text):
+            return "\n".join(text)
+        return text
+
     @field_validator("skills", mode="before")
     @classmethod
     def _switches(cls, skills: object) -> object:
-        """Pulse writes `NAME: {enabled: true}`, beside options that do not apply here."""
         if not isinstance(skills, dict):
             return skills
-        given = {name: it.get("enabled") if isinstance(it, dict) else it for name, it in skills.items()}
+        given = {name: _switch(name, written) for name, written in skills.items()}
         return {name: switch for name, switch in given.items() if switch is not None}
 
     @field_validator("traits", mode="before")
@@ -117,10 +149,4 @@ class Personas:
             return ""
         if len(files) > 1:
             raise DaywardError(f"There is both a {files[0].name} and a {files[1].name}. Keep one.")
-        try:
-            with files[0].open(encoding="utf-8-sig") as file:
-                return file.read(MAX_CHARACTERS + 1)
-        except UnicodeDecodeError:
-            raise DaywardError(f"Save {files[0].name} as UTF-8.") from None
-        except OSError as error:
-            raise DaywardError(f"{files[0].name} cannot be read: {error.strerror}.") from None
+        return read_text(files[0], files[0].name)

@@ -190,3 +190,24 @@ async def test_status_shows_the_heartbeat_and_what_is_scheduled(owner):
     status = shown((await owner.command("/status"))[0])
     assert "Heartbeat: after 60 to 180 minutes of silence; follow-ups planned: 0" in status
     assert "Reminders: 1, the next today at 18:00" in status
+
+
+def test_a_json_persona_may_list_the_lines_of_its_prompt(owner, persona):
+    persona(json.dumps({"model": "", "system_prompt": ["I am {name}.", "", "{", "}"]}), "persona.json")
+    assert "\nI am Dayward.\n\n{\n}\n" in owner.app.personas.current().introduction
+
+
+def test_off_means_off_however_it_is_written(owner, persona):
+    for line in ("web: Disabled", "Web: 'off '", "Web-Search: {enabled: NO}", "web search: none", "web: 0"):
+        persona(f"skills:\n  {line}\n  paint: enabled")
+        assert owner.app.skills.are_on(["web", "paint"]) == {"paint"}, line
+    for options in ("enable: false", "Enabled: false", "disabled: true", "enabeld: no"):
+        with pytest.raises(DaywardError, match=r"line 3: .* write `enabled: true` or"):
+            owner.app.personas.parse(f"skills:\n  web:\n    {options}")
+
+
+async def test_an_action_keeps_its_asterisks_in_any_script_and_over_two_lines(owner, persona, model):
+    persona()
+    for text in ("你好*微笑*再见", "*leans in,\nwhispering* Hi", "*sighs **deeply** now*", "*waves*Hello"):
+        model.script(Reply(text))
+        assert shown((await owner.say("hi"))[0]) == text.replace("**", "")
