@@ -1,6 +1,5 @@
 """GitLab's merge requests, issues and failed pipelines, keyed `a/b!1`, `a/b#1` and `a/b/pipelines/1`."""
 
-import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -8,25 +7,15 @@ from urllib.parse import quote
 
 from config import Settings, listed
 from services.core import Clock, DaywardError
-from services.core.credentials import mask
 from services.work.api import HISTORY, Api, RequestRefused, describe
 from services.work.configured import GITLAB_KEY
 from services.work.items import WorkEvent, WorkItem
+from services.work.job_log import cause_in, script_lines
 
 PIPELINE_HISTORY = timedelta(days=14)
 LOGS_PER_PIPELINE = 3
 LOG_TAIL_BYTES = 200_000
-SCRIPT_TAIL_CHARACTERS = 20_000
 LOG_LINES = 40
-_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|section_(?:start|end):\d+:\S+")
-# A plus sign after the runner's timestamp continues the line before.
-_TIMESTAMP = re.compile(r"\n?^\d{4}-\S+Z \w\w[OE]\+|^\d{4}-\S+Z \w\w[OE] ", re.M)
-_AFTER_SCRIPT = re.compile(
-    r"^(?:Running after.script|Uploading artifacts|Cleaning up project directory|ERROR: Job failed)", re.M
-)
-_VERDICT = re.compile(r"^ERROR: Job failed.*", re.M)
-# The runner's verdict mostly says only that the job failed.
-_ERROR = re.compile(r"^(?!.*ERROR: Job failed).*(?:error|failed|fatal|exception|panic).*$", re.I | re.M)
 
 
 class GitLab(Api):
@@ -124,14 +113,14 @@ class GitLab(Api):
             return None
         jobs = [job for job in await self._all(f"{path}/jobs", scope="failed") if not job["allow_failure"]]
         logs = {job["name"]: await self._log(project, job["id"]) for job in jobs[:LOGS_PER_PIPELINE]}
-        first = next(iter(logs.values()), "")
-        errors = _ERROR.findall(first) or _VERDICT.findall(first) or [pipeline.get("yaml_errors") or ""]
+        error = cause_in(next(iter(logs.values()), [])) or pipeline.get("yaml_errors") or ""
+        tails = ["\n".join([f"## Log of {name}", *lines[-LOG_LINES:]]) for name, lines in logs.items()]
         title, person = f"Pipeline failed in {project} on {pipeline['ref']}", pipeline.get("user")
         facts = {
             "branch": pipeline["ref"],
             "author": person["name"] if person else "",
             "jobs": ", ".join(job["name"] for job in jobs),
-            "error": errors[-1].strip()[:300],
+            "error": error[:300],
         }
         updated = datetime.fromisoformat(pipeline["updated_at"])
         return WorkItem(
@@ -140,24 +129,20 @@ class GitLab(Api):
             title=title,
             url=pipeline["web_url"],
             status="failed",
-            text=describe(title, facts, *(f"## Log of {name}\n{log}" for name, log in logs.items())),
+            text=describe(title, facts, *tails),
             updated=updated,
             audience="",  # A log may hold anything.
             events=[WorkEvent("gitlab.pipeline_failed", updated)],
             fields=facts | {"project": project, "mine": self._is_among([person] if person else [])},
         )
 
-    async def _log(self, project: str, job: int) -> str:
+    async def _log(self, project: str, job: int) -> list[str]:
         tail = b""
         with suppress(RequestRefused):
             async with self.stream("GET", f"{_path(project)}/jobs/{job}/trace") as response:
                 async for chunk in response.aiter_bytes():
                     tail = (tail + chunk)[-LOG_TAIL_BYTES:]
-        log = _TERMINAL_CODES.sub("", _TIMESTAMP.sub("", tail.decode(errors="replace"))).replace("\r", "\n")
-        # What the runner does after the script has errors of its own, which are not the cause.
-        script = _AFTER_SCRIPT.split(log, maxsplit=1)[0][-SCRIPT_TAIL_CHARACTERS:]
-        lines = mask("\n".join([script, *_VERDICT.findall(log)])).splitlines()
-        return "\n".join([line[:500] for line in lines if line.strip()][-LOG_LINES:])
+        return script_lines(tail.decode(errors="replace"))
 
     def _is_among(self, people: list[dict[str, Any]] | None) -> bool:
         return any(person["id"] == self.me["id"] for person in people or ())
