@@ -4,8 +4,8 @@ from typing import Any
 
 from services.core import Unavailable
 
-REFUSALS = (202, 403, 429)
-"""DuckDuckGo answers 202 when it limits the rate."""
+ANSWERS = (200, 404)
+"""Short of a server's fault, all else is a refusal: DuckDuckGo's is 202, and others redirect to a puzzle."""
 
 
 def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str, Any]]:
@@ -25,7 +25,7 @@ def ask_engines(kind: str, query: str, options: dict[str, Any]) -> list[dict[str
     try:
         return list(getattr(DDGS(), kind)(query, **options))
     except DDGSException as error:
-        if refused := sum(status in REFUSALS for status in statuses):
+        if refused := sum(status < 500 and status not in ANSWERS for status in statuses):
             raise Unavailable(
                 f"Search is blocked: {refused} of {len(statuses)} requests were refused. Try again later."
             ) from None

@@ -88,7 +88,8 @@ class DDGS:
 
 
 @pytest.mark.parametrize(
-    ("status", "advice"), [(403, "is blocked"), (429, "is blocked"), (503, "do not answer")]
+    ("status", "advice"),
+    [*((status, "is blocked") for status in (202, 302, 403, 418, 429)), (503, "do not answer")],
 )
 def test_a_refusal_that_the_real_library_calls_no_results_is_named(monkeypatch, status, advice):
     refusal = SimpleNamespace(status_code=status, text="<p>No</p>", content=b"<p>No</p>")
