@@ -100,13 +100,17 @@ class WorkTools:
             )
         if not projects or not all(map(configured.JIRA_PROJECT.fullmatch, projects)):
             raise DaywardError("Give the key of the project, such as PAY, or set JIRA_PROJECTS.")
-        arguments = {"issue_type": issue_type, "title": title, "description": description.strip()}
+        arguments = {"issue_type": issue_type, "title": title}
+        if description := description.strip():
+            arguments["description"] = description
         if len(projects) == 1:
             return Plan({"project": projects[0]} | arguments)
         choices = {f"Create in {key}": {"project": key} for key in projects[:MAX_CHOICES]}
         return Plan(arguments, choices=choices)
 
-    async def create_ticket(self, project: str, issue_type: str, title: str, description: str) -> Outcome:
+    async def create_ticket(
+        self, project: str, issue_type: str, title: str, description: str = ""
+    ) -> Outcome:
         """Create a Jira ticket, once the owner approves it. Leave out `project`, a key such as PAY, unless
         the owner named one. For a fault, `issue_type` is Bug."""
         from services.work.jira import Jira

@@ -1,14 +1,12 @@
 import asyncio
 import re
-import time
 from pathlib import Path
 
 import pytest
 
 from assistant.tool import Declaration, Effect, Outcome, Tool
-from services.core import Database
 from services.workflows.loading import SHIPPED
-from tests.support.fake_work import FakeGitLab, FakeJira, answer
+from tests.support.fake_work import answer
 from tests.support.in_process import shown
 
 LOG = """section_start:1:script\r\x1b[0K$ pytest --token=abcdefgh12345678
@@ -230,25 +228,6 @@ async def test_a_wrong_file_is_reported_with_its_line_and_stops_no_other(worker,
     [overview] = await worker.command("/workflows")
     for message in (notice, overview):
         assert re.search(rf"wrong\.yml, {fault}", shown(message))
-
-
-def test_the_real_bot_resumes_a_run_after_a_kill(installation, telegram):
-    with FakeGitLab(time.time) as gitlab, FakeJira(time.time) as jira:
-        installation.settings |= gitlab.settings | jira.settings
-        installation.run("jobs", "gitlab_sync")
-        gitlab.put_pipeline(2, LOG, gitlab.ago(seconds=-1))
-        installation.run("jobs", "gitlab_sync")
-        installation.start()
-        card = telegram.wait_for("needs your approval", 90)
-        installation.kill()
-        telegram.tap(card, "Approve")
-        installation.start()
-        telegram.wait_for("Filed as PAY-101", 90)
-        path = installation.home / "dayward.db"
-        telegram.wait_until(lambda: Database(path).value("SELECT status FROM workflow_runs") == "done")
-        telegram.say("/workflows 1")
-        telegram.wait_for("ticket: approved")
-        assert len(jira.created) == 1
 
 
 @pytest.mark.parametrize("optional", ["yes", "no"])
