@@ -17,7 +17,7 @@ from services.twin.chat import Room, WorkChat, WorkMessage
 from services.twin.decision import ReplySituation, Ruling, apply_hard_rules, score
 from services.twin.drafts import ReplyDraft, ReplyDrafts
 from services.twin.matrix import MAX_MESSAGE_CHARACTERS
-from services.twin.reading import MessageReading, is_greeting, read_by_rules
+from services.twin.reading import MessageReading, is_greeting, read_by_rules, rules_can_read
 from services.twin.rules import Rules, RulesFile
 from services.workflows.runs import Workflows
 
@@ -31,6 +31,10 @@ class WrittenReply(BaseModel):
     text: str
     sources: list[int] = []
     confidence: float = Field(ge=0, le=1)
+
+
+def _is_group(room: Room, said: WorkMessage, rules: Rules) -> bool:
+    return len({said.sender, *room.members} - {*rules.bots, *rules.also_me}) > 1
 
 
 class Replier:
@@ -72,11 +76,12 @@ class Replier:
     async def _handle(self, room: Room, run: list[WorkMessage], text: str, rules: Rules) -> None:
         first = run[0]
         turn = Turn(f"twin:{first.event_id}", instant(first.at), trust=Trust.FOREIGN)
-        situation = self._situation(room, run, await self._read(turn, text, rules), rules)
+        reading = await self._read(turn, text, rules, _is_group(room, first, rules))
+        situation = self._situation(room, run, reading, rules)
         fields = {
             name: getattr(first, name) for name in ("room", "thread", "event_id", "sender", "sender_name")
         }
-        fields |= situation.reading.model_dump(include={"intent", "priority"})
+        fields |= situation.reading.model_dump(include={"intent", "priority", "reports_fault"})
         fields |= {"room_name": room.name, "text": text, "is_group": situation.is_group}
         self._workflows.emit("chat.message", first.event_id, fields)
 
@@ -113,17 +118,19 @@ class Replier:
             read = {"room": room.name, "sender": first.sender_name, "text": text}
             self._events.record("work_chat", **read, **ruling._asdict(), turn=turn.key, events=draft.events)
 
-    async def _read(self, turn: Turn, text: str, rules: Rules) -> MessageReading:
+    async def _read(self, turn: Turn, text: str, rules: Rules, is_group: bool) -> MessageReading:
         by_rules = read_by_rules(text, rules.deadline_words)
         if is_greeting(text):
             return by_rules
         try:
             reading = await self._ask(INTENT, turn, text, MessageReading)
         except DaywardError:
+            by_rules.expects_reply |= not (is_group or rules_can_read(text))
             return by_rules
         # A model may add caution, but cannot talk a deadline away.
         listed = reading.asks and read_by_rules(f"{text}?", rules.deadline_words).about_deadline
         reading.about_deadline |= by_rules.about_deadline or listed
+        reading.reports_fault |= by_rules.reports_fault and (reading.asks or reading.priority == "high")
         return reading
 
     def _situation(
@@ -132,7 +139,7 @@ class Replier:
         first = run[0]
         return ReplySituation(
             reading=reading,
-            is_group=len({first.sender, *room.members} - {*rules.bots, *rules.also_me}) > 1,
+            is_group=_is_group(room, first, rules),
             cautious_sender=first.sender in rules.cautious_senders,
             known_sender=bool(self._chat.latest(1, "sender = ? AND id < ?", first.sender, first.id)),
             has_history=self._chat.owner_wrote_in(room.id),
@@ -177,7 +184,7 @@ class Replier:
             ruling := apply_hard_rules(self._situation(room, run, situation.reading, rules))
         ).action != "reply":
             return ruling
-        threshold = rules.threshold if room_rules.threshold is None else room_rules.threshold
+        threshold = rules.threshold_in(room.id)
         if draft.confidence < threshold:
             return Ruling("draft", f"It is below this room's threshold of {threshold:.0%}.")
         if self._clock.now() - instant(run[-1].at) > FRESH:

@@ -25,7 +25,8 @@ CLOCK_SKEW_SECONDS = 300
 MAX_NAME_CHARACTERS = 80
 STATE = ["m.room.member", "m.room.name", "m.room.encryption"]
 SEND_STATUS = "com.beeper.message_send_status"
-CONTENT = ["m.room.message", "m.room.redaction", SEND_STATUS]
+BRIDGE_ERROR = "de.nasnotfound.bridge_error"
+CONTENT = ["m.room.message", "m.room.redaction", SEND_STATUS, BRIDGE_ERROR]
 NOTHING: dict[str, Any] = {"not_types": ["*"]}
 FILTER = {
     "presence": NOTHING,
@@ -61,6 +62,21 @@ def _body(content: Any) -> str:
 
 def _replied_to(content: Any) -> str:
     return _text(content, "m.relates_to", "m.in_reply_to", "event_id")
+
+
+def _is_failure_notice(content: Any) -> bool:
+    """Some bridges send theirs as an ordinary message, behind a warning sign."""
+    body = _body(content)
+    return bool(NOT_BRIDGED.search(body)) and (_text(content, "msgtype") == "m.notice" or body[0] == "⚠")
+
+
+def _is_failure_status(event: Event) -> bool:
+    content = event.get("content")
+    if event.get("type") != SEND_STATUS or not isinstance(content, dict):
+        return event.get("type") == BRIDGE_ERROR
+    if status := _text(content, "status"):
+        return status.startswith("FAIL")
+    return content.get("success") is False and not content.get("still_working")
 
 
 class WorkChatListener:
@@ -192,7 +208,8 @@ class WorkChatListener:
         elif sender == self._account and transaction_id.startswith("dayward-tool-"):
             author = "tool"
         at = event.get("origin_server_ts", 0) / 1000
-        from_person = author == "other" and sender not in rules.bots and content.get("msgtype") != "m.notice"
+        is_notice = content.get("msgtype") == "m.notice" or _is_failure_notice(content)
+        from_person = author == "other" and sender not in rules.bots and not is_notice
         markup = _text(content, "formatted_body").rpartition("</mx-reply>")[2]
         pills = f"{content.get('m.mentions')} {markup} {text}"
         said = WorkMessage(
@@ -259,13 +276,17 @@ class WorkChatListener:
 
     def _report_undelivered(self, room: Room, event: Event) -> None:
         """A bridge tells of a failure by a status event, a notice or both. Older notices name no message."""
-        content = event.get("content")
-        if event.get("type") == SEND_STATUS and _text(content, "status").startswith("FAIL"):
-            failed = self._chat.get(_text(content, "m.relates_to", "event_id"))
-            cause = _text(content, "message") or _text(content, "reason")
-        elif _text(content, "msgtype") == "m.notice" and NOT_BRIDGED.search(cause := _body(content)):
-            latest = self._chat.latest(1, "room = ? AND author != 'other'", room.id)
-            named = _replied_to(content)
+        content: Any = event.get("content")
+        related, named = _text(content, "m.relates_to", "event_id"), _replied_to(content)
+        if _text(content, "m.relates_to", "rel_type") == "m.replace":
+            # "This is taking longer than usual" is later changed into the failure.
+            earlier = self._chat.get(related)
+            content, named = content.get("m.new_content"), earlier.refers_to if earlier else ""
+        if _is_failure_status(event):
+            failed = self._chat.get(related)
+            cause = _text(content, "message") or _text(content, "error") or _text(content, "reason")
+        elif _is_failure_notice(content):
+            latest, cause = self._chat.latest(1, "room = ? AND author != 'other'", room.id), _body(content)
             failed = self._chat.get(named) if named else next(iter(latest), None)
         else:
             return

@@ -29,11 +29,19 @@ _DEADLINE = re.compile(
 )
 _URGENT = re.compile(r"\b(?:urgent(?:ly)?|asap|outage|blocker|blocked|critical|is down)\b", re.I)
 _FAULT = re.compile(
-    r"""\b(?: outage | broken | crash(?:es|ed|ing) | fail(?:s|ing) | (?:is|are|went)\ down
-      | (?:not|stopped)\ working | (?:do|does|is|are)(?:n['\u2019]?t|\ not)\ work(?:ing)? )\b""",
+    r"""\b(?: (?<!\bno\ ) (?: outage | incident | regression | bugs? | \w*(?:errors?|exceptions?)(?!\ handl) )
+      | broke(?:n)? | crash(?:es|ed|ing)? | fail(?:s|ed|ing|ure) | unreachable | tim(?:es|ing)\ out
+      | (?:is|are|went|['\u2019]s|still|prod|production|site|server)\ down
+      | (?:not|stopped)\ (?:work|load|respond)ing
+      | (?:do|does|is|are)(?:n['\u2019]?t|\ not)\ (?:work|load)(?:ing)?
+      | (?:can['\u2019]?t|cannot|unable\ to)\ (?:log|sign)\ ?in )\b""",
     re.I | re.X,
 )
-_MENDED = re.compile(r"(?<!not )(?<!n't )\b(?:fixed|resolved|is over|no longer|back up)\b", re.I)
+_MENDED = re.compile(r"\b(?:fixed|resolved|is over|no longer|back up)\b", re.I)
+_UNMENDED = re.compile(r"\b(?:still|again|but)\b|(?:\bnot|n['\u2019]t)(?: \w+)? (?:fixed|resolved)\b", re.I)
+_ENGLISH = re.compile(
+    r"\b(?:the|is|are|has|have|and|this|that|you|it|with|ok|okay|yes|sure|done)\b|\A[\W\d]*\Z", re.I
+)
 
 
 class MessageReading(BaseModel):
@@ -41,6 +49,7 @@ class MessageReading(BaseModel):
     expects_reply: bool = True
     priority: Literal["low", "normal", "high"] = "normal"
     about_deadline: bool = False
+    reports_fault: bool = False
 
     @property
     def asks(self) -> bool:
@@ -52,19 +61,25 @@ def is_greeting(text: str) -> bool:
     return len(text) <= 60 and bool(_GREETING.fullmatch(text))
 
 
+def rules_can_read(text: str) -> bool:
+    """The rules know only English."""
+    return bool(_ENGLISH.search(text))
+
+
 def read_by_rules(text: str, deadline_words: Sequence[str]) -> MessageReading:
     if is_greeting(text):
         return MessageReading(intent="social")
     priority: Literal["normal", "high"] = "high" if _URGENT.search(text) else "normal"
     is_question = _QUESTION.search(text)
+    reports_fault = bool(_FAULT.search(text) and (not _MENDED.search(text) or _UNMENDED.search(text)))
     # Whoever reports a fault wants it mended, though they may not ask.
-    reports_fault = _FAULT.search(text) and not (is_question or _MENDED.search(text))
-    is_request = _REQUEST.search(text) or reports_fault
+    is_request = _REQUEST.search(text) or (reports_fault and not is_question)
     if not (is_request or is_question):
         return MessageReading(intent="fyi", expects_reply=False, priority=priority)
     return MessageReading(
         intent="request" if is_request else "question",
         priority=priority,
+        reports_fault=reports_fault,
         about_deadline=bool(_DEADLINE.search(text))
         or any(word.casefold() in text.casefold() for word in deadline_words),
     )

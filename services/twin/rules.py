@@ -3,9 +3,9 @@
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from services.core import DaywardError
 from services.core.outages import Outages
@@ -35,6 +35,11 @@ Audience = Annotated[
 ]
 Threshold = Annotated[float, Field(ge=0, le=1)]
 Shift = Annotated[float, Field(ge=-1, le=1)]
+type OneOrMore[T] = Annotated[tuple[T, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
+
+
+def _also_named(name: str, in_openkhang: str, default: float) -> Any:
+    return Field(default=default, validation_alias=AliasChoices(name, in_openkhang))
 
 
 class _Section(BaseModel):
@@ -42,38 +47,48 @@ class _Section(BaseModel):
 
 
 class Modifiers(_Section):
-    much_evidence: Shift = 0.1
+    much_evidence: Shift = _also_named("much_evidence", "many_memories", 0.1)
     social_dm: Shift = 0.25
     unknown_sender: Shift = -0.15
-    deadline: Shift = -0.2
+    deadline: Shift = _also_named("deadline", "deadline_risk", -0.2)
     cautious_sender: Shift = -0.3
-    high_priority: Shift = 0  # no bonus by default, as anyone can write "urgent"
-    low_priority: Shift = -0.1
+    # No bonus by default, as anyone can write "urgent".
+    high_priority: Shift = _also_named("high_priority", "high_priority_boost", 0)
+    low_priority: Shift = _also_named("low_priority", "low_priority_penalty", -0.1)
+    # openkhang's files have these two. They are not used, as hard rules skip such messages.
+    no_history: Shift = 0
+    group_social_skip: Shift = 0
 
 
 class RoomRules(_Section):
     auto_send: bool = False
     threshold: Threshold | None = None
-    share: tuple[Audience, ...] = ()
+    share: OneOrMore[Audience] = ()
     lend_voice: bool = False
     ignore: bool = False
 
 
 class Rules(_Section):
     persona: str = Field(default="", max_length=4000)
-    also_me: tuple[UserId, ...] = ()
-    bots: tuple[UserId, ...] = ()
-    cautious_senders: tuple[UserId, ...] = ()
-    deadline_words: tuple[Annotated[str, Field(min_length=1)], ...] = ()
-    threshold: Threshold = 0.75
+    also_me: OneOrMore[UserId] = ()
+    bots: OneOrMore[UserId] = ()
+    cautious_senders: OneOrMore[UserId] = ()
+    deadline_words: OneOrMore[Annotated[str, Field(min_length=1)]] = ()
+    threshold: Threshold = _also_named("threshold", "default_threshold", 0.75)
     modifiers: Modifiers = Modifiers()
     auto_per_minute: int = Field(default=5, ge=0)
     auto_per_hour: int = Field(default=20, ge=0)
     settle_seconds: float = Field(default=5, ge=0, le=300)
     rooms: dict[RoomId, RoomRules] = {}
+    graduated_spaces: dict[RoomId, Threshold] = {}
+    """openkhang's thresholds by room."""
 
     def room(self, room_id: str) -> RoomRules:
         return self.rooms.get(room_id) or RoomRules()
+
+    def threshold_in(self, room_id: str) -> float:
+        own = self.room(room_id).threshold
+        return self.graduated_spaces.get(room_id, self.threshold) if own is None else own
 
 
 class RulesFile:

@@ -1,5 +1,6 @@
 """Messages that the owner once sent, from openkhang's style_examples.jsonl in the data folder."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from services.core.yaml_file import read_text
 
 FILE_NAME = "style_examples.jsonl"
 MAX_BYTES = 20_000_000
+# The file lists an edit as a second message, and an attachment by its name.
+_NO_VOICE = re.compile(r"\* .*|https?://\S+|[^\n]+\.(?:png|jpe?g|gif|webp|mp4|mov|pdf|zip)|", re.I | re.S)
 
 
 class StyleExample(BaseModel):
@@ -23,9 +26,12 @@ def read_style_examples(home: Path, rooms: Collection[str], limit: int) -> list[
     if not (path := home / FILE_NAME).exists():
         return []
     examples = []
-    for number, line in enumerate(read_text(path, FILE_NAME, MAX_BYTES).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, FILE_NAME, MAX_BYTES)), 1):
         try:
             examples += [StyleExample.model_validate_json(line)] if line.strip() else []
         except ValidationError:
-            raise DaywardError(f"{FILE_NAME}, line {number}: write JSON with `body` and `room_id`.") from None
-    return [mask(text) for text in [each.body for each in examples if each.room_id in rooms][:limit]]
+            raise DaywardError(
+                f"{FILE_NAME}, line {number}: a line holds one JSON object, with `body` and `room_id`."
+            ) from None
+    texts = dict.fromkeys(each.body.strip() for each in examples if each.room_id in rooms)
+    return [mask(text) for text in [text for text in texts if not _NO_VOICE.fullmatch(text)][:limit]]

@@ -13,7 +13,7 @@ END = "end"
 _ITEM = ("item", "title", "url", "status", "project", "author", "mine")
 _CHAT = ("room", "room_name", "thread", "event_id", "sender", "sender_name")
 EVENTS = {
-    "chat.message": (*_CHAT, "text", "intent", "priority", "is_group"),
+    "chat.message": (*_CHAT, "text", "intent", "priority", "is_group", "reports_fault"),
     "jira.created": (*_ITEM, "type", "priority"),
     "jira.updated": (*_ITEM, "type", "priority"),
     "jira.assigned": (*_ITEM, "type", "priority"),

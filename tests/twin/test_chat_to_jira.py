@@ -3,13 +3,12 @@
 from tests.support.fake_work import FakeJira
 from tests.support.in_process import shown
 from tests.twin.office import Office, twin_model
-from tests.twin.synapse import running_synapse
 from tests.work.conftest import Worker
 
 
-async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_factory, driven_time, model):
-    with running_synapse(tmp_path_factory.mktemp("synapse")) as url, FakeJira(driven_time) as jira:
-        office = Office(url, tmp_path, driven_time, model, **jira.settings)
+async def test_a_reported_fault_becomes_a_ticket_and_a_reply(synapse, tmp_path, driven_time, model):
+    with FakeJira(driven_time) as jira:
+        office = Office(synapse, tmp_path, driven_time, model, **jira.settings)
         del office.app.workflows.emit  # The real one, in place of the office's recorder.
         room = await office.room()
         model.respond = lambda request: twin_model(request, {"intent": "request"})
@@ -34,3 +33,10 @@ async def test_a_reported_fault_becomes_a_ticket_and_a_reply(tmp_path, tmp_path_
         assert reply["body"] == f"Filed as PAY-101: {jira.origin}/browse/PAY-101"
         assert reply["m.relates_to"]["event_id"] == report
         assert (await Worker.trail(office)).startswith("Run 1, chat-to-jira: done")
+
+        news = {"intent": "fyi", "expects_reply": False, "reports_fault": True}
+        model.respond = lambda request: twin_model(request, news)
+        office.ana.say(room, "Die Anmeldung ist kaputt")
+        await office.settle()
+        [card] = await Worker.settle(office)
+        assert "Type: Bug\nTitle: Die Anmeldung ist kaputt" in shown(card)

@@ -300,31 +300,11 @@ async def test_a_reported_outage_gets_a_card_with_the_model_down_or_taking_it_fo
         [card] = await office.settle()
         assert outage in shown(card)
     assert office.emitted[-1][2]["intent"] == "request"
+    assert all(fields["reports_fault"] for *_, fields in office.emitted)
+    office.ana.say(room, "Die Anmeldung ist kaputt")
+    assert "kaputt" in shown((await office.settle())[0])
     office.ana.say(room, "the broken link is fixed")
     assert await office.settle() == []
-
-
-@pytest.mark.parametrize("forms", ["status", "reply", "notice", "status reply"])
-async def test_a_bridges_report_of_a_failed_delivery_is_told_once(office, asked, forms):
-    room, _, card = asked
-    await office.tap(card, "Approve")
-    await office.settle()
-    [sent] = office.app.work_chat.latest(1, "author = 'draft'")
-
-    def status(value):
-        about = {"rel_type": "m.reference", "event_id": sent.event_id}
-        content = {"status": value, "message": "logged out", "m.relates_to": about}
-        office.ana.call("PUT", f"rooms/{room}/send/com.beeper.message_send_status/{value}", content)
-
-    status("PENDING")
-    assert await office.settle() == []
-    if "status" in forms:
-        status("FAIL_RETRIABLE")
-    if forms != "status":
-        reply = {"m.relates_to": {"m.in_reply_to": {"event_id": sent.event_id}}} if "reply" in forms else {}
-        office.ana.say(room, "⚠️ Your message was not bridged: logged out", msgtype="m.notice", **reply)
-    [notice] = await office.settle()
-    assert "may not have been delivered" in shown(notice) and shown(notice).endswith("logged out")
 
 
 async def test_what_a_room_shares_may_be_written_in_any_case(office):

@@ -80,7 +80,8 @@ async def test_a_burst_settles_into_one_event_for_workflows(office):
     assert len(await office.settle()) == 1
     fields = {"room": room, "room_name": "Platform", "thread": "", "event_id": first, "is_group": True}
     fields |= {"sender": office.ana.id, "sender_name": "Ana", "text": "Quick one.\nWhere is it?"}
-    assert office.emitted == [("chat.message", first, fields | {"intent": "question", "priority": "normal"})]
+    fields |= {"intent": "question", "priority": "normal", "reports_fault": False}
+    assert office.emitted == [("chat.message", first, fields)]
 
 
 async def test_edits_quotes_files_and_odd_events(office):

@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from services.core import DaywardError, Trust
-from services.twin.rules import RulesFile
+from services.core.yaml_file import parse_yaml
+from services.twin.rules import Rules, RulesFile
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 from tests.twin.office import offer_knowledge, twin_model
@@ -155,6 +156,8 @@ async def test_openkhangs_style_examples_serve_their_own_room_unless_it_lends_it
     room, file = await office.room(), office.rules_path.with_name("style_examples.jsonl")
     examples = {room: "sure thing", "!lender:work.test": "on it", "!private:work.test": "SECRET"}
     lines = [json.dumps({"body": body, "room_id": key, "room_name": ""}) for key, body in examples.items()]
+    no_voice = ("unnamed.png", "https://wiki.test/a", "* sure thing", " ")
+    lines += [json.dumps({"body": body, "room_id": room}) for body in no_voice]
     file.write_text("\n".join(lines) + "\n")
     office.rules(rooms={"!lender:work.test": {"lend_voice": True}})
     office.ana.say(room, "Where is the runbook?")
@@ -163,3 +166,21 @@ async def test_openkhangs_style_examples_serve_their_own_room_unless_it_lends_it
     file.write_text("sure thing")
     office.ana.say(room, "And the key?")
     assert "style_examples.jsonl, line 1" in shown((await office.settle())[0])
+    with pytest.raises(DaywardError, match=r"style_examples\.jsonl, line 1"):
+        await office.app.check_account()
+
+
+def test_openkhangs_thresholds_are_read_as_they_are_and_let_nothing_go_by_itself():
+    text = """default_threshold: 0.8
+graduated_spaces: {"!ana:work.test": 0.6}
+modifiers: {many_memories: 0.2, deadline_risk: -0.4, no_history: -0.9, group_social_skip: -0.9,
+            high_priority_boost: 0.05, low_priority_penalty: -0.3}
+bots: "@bridge:work.test"
+"""
+    rules = parse_yaml(text, "twin.yaml", Rules)
+    assert [rules.threshold_in(room) for room in ("!ana:work.test", "!bob:work.test")] == [0.6, 0.8]
+    shifts = [
+        getattr(rules.modifiers, n) for n in ("much_evidence", "deadline", "high_priority", "low_priority")
+    ]
+    assert shifts == [0.2, -0.4, 0.05, -0.3]
+    assert rules.bots == ("@bridge:work.test",) and not rules.room("!ana:work.test").auto_send

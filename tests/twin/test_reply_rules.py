@@ -151,3 +151,14 @@ async def test_colleagues_cannot_spend_more_than_half_of_the_days_tokens(office)
 def test_reading_by_rules(text, intent, about_deadline):
     reading = read_by_rules(text, ())
     assert (reading.intent, reading.about_deadline) == (intent, about_deadline)
+
+
+def test_the_rules_know_a_fault_from_its_mending():
+    faults = """prod down!! | checkout doesn't work | I get a 500 error on login | there's a bug in the export
+        | the deploy failed | Can't log in | site's down | NullPointerException in checkout | Is login broken?
+        | We fixed the cache, but login is still broken | login is broken, not yet fixed"""
+    others = "no errors in the last run | I added error handling | the outage is over | the crash is fixed"
+    for texts, is_fault in ((faults, True), (others, False)):
+        for text in texts.split("|"):
+            reading = read_by_rules(text.strip(), ())
+            assert (reading.reports_fault, reading.asks) == (is_fault, is_fault), text

@@ -1,5 +1,7 @@
 """Replies that wait to go out in the owner's name, and the rooms that they come from."""
 
+import asyncio
+
 from assistant.tools.twin import TwinTools
 from bot.checks import Check
 from bot.command import Command, Invocation, Purpose, Tap
@@ -17,6 +19,7 @@ from services.twin.drafts import ReplyDraft, ReplyDrafts
 from services.twin.listener import WorkChatListener
 from services.twin.matrix import answer, connect
 from services.twin.rules import RulesFile
+from services.twin.style_examples import read_style_examples
 from services.workflows.runs import Workflows
 
 MAX_CARDS = 10
@@ -70,6 +73,7 @@ class TwinFeature(Feature):
 
     async def check_account(self) -> str:
         self.twin_rules.read()
+        await asyncio.to_thread(read_style_examples, self.settings.dayward_home, (), 0)
         async with connect(self.settings) as client:
             account = (await answer(client.whoami())).user_id
         rooms = self.work_chat.rooms()

@@ -3,10 +3,7 @@ description: Offers to file a ticket for a fault that a colleague reports, and t
 trigger:
   event: chat.message
   when:
-    intent: [request, question]
-    text:
-      contains: [bug, broken, crash, crashed, crashes, crashing, error, errors, failing, fails, is down,
-                 not working, outage, regression]
+    reports_fault: yes
 
 states:
   - name: ticket
