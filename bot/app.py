@@ -103,7 +103,7 @@ def set_up_features(core: Core) -> list[Feature]:
         skills.setup(core, servers.mcp),
         flows := workflows.setup(core),
         work.setup(core, flows.workflows),
-        twin.setup(core, flows.workflows),
+        twin.setup(core, flows.workflow_engine),
         operations.setup(core, watch.health),
         day.setup(core),
         dashboard.setup(core),

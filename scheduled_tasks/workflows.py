@@ -23,6 +23,7 @@ from services.workflows.runs import Workflows
 MAX_STEPS = 20
 MAX_QUOTE_CHARACTERS = 1500
 NOTICE_LIFETIME = timedelta(days=3)
+WITHDRAWN = "Withdrawn: the message was deleted. Nothing was done."
 
 
 class StepResult(NamedTuple):
@@ -63,14 +64,29 @@ class WorkflowEngine:
                 self.outages.clear("workflows")
             self.workflows.start_matching(loaded.workflows)
         for run in self.workflows.under_way(lambda name: is_off(self.settings, name)):
-            moved |= await self._step(run)
+            moved |= not self._is_cancelled(run) and await self._step(run)
         return moved
+
+    def erase(self, keys: list[str]) -> None:
+        """For deleted messages: their runs end, and only what has been done with them stays."""
+        with self.db.transaction():
+            for run_id in self.workflows.forget(keys):
+                turns = f"workflow:{run_id}:*"
+                self.db.execute("DELETE FROM events WHERE detail ->> 'turn' GLOB ?", turns)
+                query = """UPDATE actions SET request = '{}', arguments = '{}', card = ?1, result = ?1,
+                           state = iif(state = 'waiting', 'expired', state)
+                           WHERE turn GLOB ?2 AND state IN ('waiting', 'rejected', 'expired') RETURNING id"""
+                for (action_id,) in self.db.all(query, WITHDRAWN, turns):
+                    self.outbox.revise(f"action:{action_id}", WITHDRAWN)
 
     async def _step(self, run: sqlite3.Row) -> bool:
         workflow, variables = Workflow.model_validate_json(run["definition"]), json.loads(run["variables"])
         state = workflow.state(run["state"])
         turn = Turn(f"workflow:{run['id']}:{run['step']}", self.clock.now(), trust=Trust.FOREIGN)
         result = self._result_in_gate(turn) or await self._perform(run, state, variables, turn)
+        if self._is_cancelled(run):  # While the step ran.
+            self.erase([run["key"]])
+            return True
         if result is None or result.outcome == run["status"] == "waiting":
             return False
         if result.outcome == "waiting":
@@ -117,6 +133,9 @@ class WorkflowEngine:
         except Exception as error:
             return StepResult("failed", explain(error))
         return self._result_in_gate(turn) or StepResult("done", outcome.text)
+
+    def _is_cancelled(self, run: sqlite3.Row) -> bool:
+        return bool(self.workflows.get(run["id"])["status"] == "cancelled")
 
     def _result_in_gate(self, turn: Turn) -> StepResult | None:
         """The gate stores a call before it acts, so after a kill the step is looked up and not repeated."""

@@ -83,7 +83,9 @@ class Replier:
         }
         fields |= situation.reading.model_dump(include={"intent", "priority", "reports_fault"})
         fields |= {"room_name": room.name, "text": text, "is_group": situation.is_group}
-        self._workflows.emit("chat.message", first.event_id, fields)
+        fields["parts"] = tuple(said.event_id for said in run)
+        if self._chat.text_of(fields["parts"]) == text:  # Else it was changed or deleted meanwhile.
+            self._workflows.emit("chat.message", first.event_id, fields)
 
         ruling = self._overtaken(run, situation) or apply_hard_rules(situation)
         draft = ReplyDraft(

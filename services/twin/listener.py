@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from itertools import batched
@@ -89,7 +90,9 @@ class WorkChatListener:
         work_chat: WorkChat,
         drafts: ReplyDrafts,
         twin_rules: RulesFile,
+        erase_from_workflows: Callable[[list[str]], None],
     ) -> None:
+        self._erase_from_workflows = erase_from_workflows
         self._db, self._clock, self._outbox = db, clock, outbox
         self._index, self._chat, self._drafts, self._rules = index, work_chat, drafts, twin_rules
         self._account = ""
@@ -241,6 +244,7 @@ class WorkChatListener:
         if deleted:
             self._drafts.erase(deleted)
             self._chat.erase_from_log(deleted)
+            self._erase_from_workflows([said.event_id for said in deleted])
 
     def _withdraw_overtaken(self, room: Room) -> None:
         drafts = self._drafts.open_in(room.id)

@@ -75,6 +75,19 @@ class Workflows:
             raise DaywardError(f"This run is {run['status']}, so there is nothing to try again.")
         self.record(run, "tried again", status="running", step=run["step"] + 1)
 
+    def forget(self, keys: list[str]) -> list[int]:
+        """End and empty the runs on events whose key or `parts` are among these. Returns their ids."""
+        about = """(key IN (SELECT value FROM json_each(?1))
+                   OR EXISTS (SELECT 1 FROM json_each({}, '$.parts') JOIN json_each(?1) USING (value)))"""
+        emptied = f"""UPDATE workflow_runs SET variables = '{{}}',
+                      status = iif(status IN ('done', 'rejected'), status, 'cancelled')
+                      WHERE {about.format("variables")} RETURNING id"""
+        self._db.execute(f"DELETE FROM workflow_events WHERE {about.format('fields')}", json.dumps(keys))
+        run_ids = [run_id for (run_id,) in self._db.all(emptied, json.dumps(keys))]
+        for run_id in run_ids:
+            self._db.execute("UPDATE workflow_audit SET detail = '' WHERE run = ?", run_id)
+        return run_ids
+
     def get(self, run_id: int) -> sqlite3.Row:
         if run := self._db.one("SELECT * FROM workflow_runs WHERE id = ?", run_id):
             return run

@@ -40,3 +40,25 @@ async def test_a_reported_fault_becomes_a_ticket_and_a_reply(synapse, tmp_path, 
         await office.settle()
         [card] = await Worker.settle(office)
         assert "Type: Bug\nTitle: Die Anmeldung ist kaputt" in shown(card)
+
+
+async def test_a_deleted_report_takes_its_ticket_card_and_its_text_with_it(
+    synapse, tmp_path, driven_time, model
+):
+    with FakeJira(driven_time) as jira:
+        office = Office(synapse, tmp_path, driven_time, model, **jira.settings)
+        del office.app.workflows.emit
+        room = await office.room()
+        office.ana.say(room, "Checkout is broken")
+        mistake = office.ana.say(room, "for the customer Walrus")
+        await office.settle()
+        [card] = await Worker.settle(office)
+        assert "Walrus" in shown(card)
+        office.ana.delete(room, mistake)
+        await office.settle()
+        await office.tap(card, "Approve")
+        assert await Worker.settle(office) == jira.created == []
+        assert "Withdrawn: the message was deleted. Nothing was done." in map(shown, office.revised)
+        for table in ("workflow_runs", "workflow_audit", "actions", "events", "outbox"):
+            assert "Walrus" not in str([tuple(row) for row in office.app.db.all(f"SELECT * FROM {table}")])
+        assert (await Worker.trail(office)).startswith("Run 1, chat-to-jira: cancelled")

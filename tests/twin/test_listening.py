@@ -74,13 +74,13 @@ async def test_a_burst_settles_into_one_event_for_workflows(office):
     room = await office.room(office.bob, name="Platform")
     first = office.ana.say(room, "Quick one.")
     office.bob.say(room, "Build passed.", msgtype="m.notice")
-    office.ana.say(room, "Where is it?")
+    second = office.ana.say(room, "Where is it?")
     await office.listen()
     assert await office.work() == office.emitted == []
     assert len(await office.settle()) == 1
     fields = {"room": room, "room_name": "Platform", "thread": "", "event_id": first, "is_group": True}
     fields |= {"sender": office.ana.id, "sender_name": "Ana", "text": "Quick one.\nWhere is it?"}
-    fields |= {"intent": "question", "priority": "normal", "reports_fault": False}
+    fields |= {"intent": "question", "priority": "normal", "reports_fault": False, "parts": (first, second)}
     assert office.emitted == [("chat.message", first, fields)]
 
 

@@ -4,17 +4,17 @@ from assistant.tool import Skill
 from bot.checks import Check
 from bot.core import Core
 from bot.feature import Feature
+from scheduled_tasks.workflows import WorkflowEngine
 from services.core import DaywardError
-from services.workflows.runs import Workflows
 
 
-def setup(core: Core, workflows: Workflows) -> Feature:
+def setup(core: Core, engine: WorkflowEngine) -> Feature:
     if not core.settings.matrix_url:
         check = Check("Work chat", _lacks_address, when=lambda settings: settings.matrix_access_token)
         return Feature(skills=[Skill("work_chat", [])], checks=[check])
     from bot.features.twin.feature import TwinFeature
 
-    return TwinFeature(core, workflows)
+    return TwinFeature(core, engine)
 
 
 async def _lacks_address() -> str:

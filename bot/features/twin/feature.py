@@ -10,6 +10,7 @@ from bot.dashboard_part import DashboardPart
 from bot.feature import Feature
 from scheduled_tasks.twin.listening import TwinJobs
 from scheduled_tasks.twin.replier import Replier
+from scheduled_tasks.workflows import WorkflowEngine
 from services.core import STUB, Trust, literal
 from services.core.briefing import Paragraph
 from services.core.outbox import Message
@@ -20,7 +21,6 @@ from services.twin.listener import WorkChatListener
 from services.twin.matrix import answer, connect
 from services.twin.rules import RulesFile
 from services.twin.style_examples import read_style_examples
-from services.workflows.runs import Workflows
 
 MAX_CARDS = 10
 
@@ -32,14 +32,16 @@ def _report(draft: ReplyDraft) -> str:
 
 
 class TwinFeature(Feature):
-    def __init__(self, core: Core, workflows: Workflows) -> None:
+    def __init__(self, core: Core, engine: WorkflowEngine) -> None:
         settings, db, clock, index = core.settings, core.db, core.clock, core.index
         self.settings = settings
         self.drafts = drafts = ReplyDrafts(settings, db, clock, core.outbox, core.events)
         self.work_chat = chat = WorkChat(db, clock)
         self.twin_rules = rules = RulesFile(settings.dayward_home, core.outages)
-        self.work_listener = WorkChatListener(db, clock, core.outbox, index, chat, drafts, rules)
-        runner = core.channel.runner
+        self.work_listener = WorkChatListener(
+            db, clock, core.outbox, index, chat, drafts, rules, engine.erase
+        )
+        runner, workflows = core.channel.runner, engine.workflows
         self.replier = Replier(
             settings, db, clock, core.events, core.usage, runner, index, chat, drafts, rules, workflows
         )
