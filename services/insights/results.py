@@ -78,6 +78,8 @@ class Report(BaseModel, frozen=True, defer_build=True):
     """Associations that are not findings, as it is still open which factor they belong to."""
     same_day: list[Estimate]
     """Habits and outcomes that share their days, with no telling which came first."""
+    changed_once: list[Finding] = []
+    """Not findings either: the factor began or ended once, as a remedy does in a spell that would pass."""
     cleared: list[Estimate]
     undecided: list[Estimate]
     """These two hold each outcome's remaining factors at their likeliest lag, without their days."""

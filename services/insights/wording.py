@@ -178,6 +178,11 @@ def report_text(report: Report) -> str:
         f" {_names([one.factor, *one.rivals])}. They go together too often to say which, so far."
         for one in report.tangled
     ]
+    blocks += dict.fromkeys(
+        f"{literal(one.outcome.label)} differs with {_name(one.factor)}, but that began or ended only once."
+        " Ask me whether it has helped, and I compare before and since."
+        for one in report.changed_once
+    )
     blocks += same_day(report)
     if blocks:
         blocks.append(CAUTION)

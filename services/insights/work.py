@@ -11,13 +11,17 @@ from services.insights.results import (
     NightlyAnalysis,
     Report,
 )
+from services.insights.single_step import single_step
 from services.insights.tables import Tables
 
 
 def analyse(tables: Tables) -> Report:
     from services.insights import design, effects
 
-    return effects.analyse(design.frame(tables.metrics), design.frame(tables.factors), tables.roles)
+    report = effects.analyse(design.frame(tables.metrics), design.frame(tables.factors), tables.roles)
+    once = [one for one in report.findings if not one.step and single_step(tables, one.factor, one.metric)]
+    findings = [one for one in report.findings if one not in once]
+    return report.model_copy(update={"findings": findings, "changed_once": once})
 
 
 def nightly(tables: Tables, today: date) -> NightlyAnalysis:

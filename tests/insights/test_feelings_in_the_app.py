@@ -8,6 +8,8 @@ from services.core.scheduler import Cause, Occurrence
 from services.health.history import Origin
 from services.insights.single_step import single_step
 from services.insights.tables import WATCH_ONLY, Tables
+from services.insights.wording import report_text
+from services.insights.work import analyse
 from tests.factors.conftest import write
 from tests.insights.test_in_the_app import call, night_run
 from tests.support.bot_process import Installation
@@ -111,6 +113,14 @@ def test_which_factors_changed_once(doses, step):
     factors = {day: {"pill": int(dose)} for day, dose in zip(days, doses, strict=True) if dose != "?"}
     found = single_step(Tables({day: {"hrv": 50} for day in days}, factors, WATCH_ONLY), "pill", "hrv")
     assert (found and (found.day.day, found.is_start)) == step
+
+
+def test_what_began_once_is_no_finding(chance):
+    days = [date(2026, 1, 1) + timedelta(n) for n in range(200)]
+    factors = {day: {"pill": float(n >= 100 and n % 9 > 0)} for n, day in enumerate(days)}
+    hrv = {day + timedelta(1): {"hrv": chance.normal(50 + 20 * factors[day]["pill"], 3)} for day in days}
+    report = analyse(Tables(hrv, factors, WATCH_ONLY))
+    assert not report.findings and "pill, but that began or ended only once" in report_text(report)
 
 
 def test_the_command_line_takes_any_column_as_an_outcome(tmp_path, sufferer):
