@@ -31,6 +31,8 @@ class Link(NamedTuple):
 
 
 def links_in(text: str) -> Iterator[Link]:
+    if "[[" not in text and "](" not in text:  # Far quicker than the pattern.
+        return
     for found in _LINK.finditer(text):
         if (kind := found.lastgroup) in ("wiki", "spaced", "encoded"):
             yield Link(
