@@ -226,8 +226,8 @@ class Timer:
         time.sleep(IDLE_SECONDS)
         is_quiet = False
         while not is_quiet and time.monotonic() < deadline:
-            is_quiet = not process.children()
-            is_quiet &= process.cpu_percent(IDLE_SECONDS / 3) < 3
+            was_alone = not process.children()
+            is_quiet = process.cpu_percent(IDLE_SECONDS / 3) < 3 and was_alone and not process.children()
         memory = mebibytes(process.pid)
         for text, answer in (
             ("Where did we camp?", "Hello."),

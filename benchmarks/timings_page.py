@@ -1,5 +1,6 @@
 """What benchmarks.everything prints, and the page that it writes. Timings are by size, then part and name."""
 
+import os
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "timings.md"
@@ -13,7 +14,7 @@ instant stand-ins. What needs the Mac, the web or work accounts is left out.
 
 The usual size is 2,000 notes, 2 years of health, workouts and meals, 5,000 chat turns, 100 facts, 1,000
 events and 200 imported chats. Texts are shuffled sentences of LoCoMo and XQuAD, with made-up vectors.
-`KEEP_LOADED_MINUTES` is cut to 20 seconds.
+`KEEP_LOADED_MINUTES` is cut to 20 seconds. The load average was {load:.1f}; above 2, other work slowed these.
 
 Times are in milliseconds: first use/median of the next three.
 
@@ -80,6 +81,7 @@ def write_page(timings, memory):
         ping=slowest("Job", 1),
         query=[cell(rows["Command line", "query"]) for rows in sizes],
         command=slowest("Command line", 0),
+        load=os.getloadavg()[1],
         most=most,
         idle=idle,
     )
