@@ -41,7 +41,11 @@ async def main(folder):
     served = await Served(owner).start()
     pages = {"/day/DATE": [f"/day/{day}?wait=1" for day in chance.sample(days, 21)]}
     pages |= {path: [path] * 4 for path in ("/year", "/", "/health", "/health?days=all")}
-    print("| Page | First, ms | Later, median | Processor time |\n| --- | --- | --- | --- |")
+    print(
+        "| Page | First, ms | Its processor time | Later, median | Its processor time |\n"
+        + "| --- " * 5
+        + "|"
+    )
     for name, paths in pages.items():
         walls, busy = [], []
         for path in paths:
@@ -49,7 +53,9 @@ async def main(folder):
             await served.text(path)
             walls.append(1000 * (time.perf_counter() - started))
             busy.append(1000 * (time.process_time() - worked))
-        print(f"| {name} | {walls[0]:.0f} | {median(walls[1:]):.0f} | {median(busy[1:]):.0f} |")
+        print(
+            f"| {name} | {walls[0]:.0f} | {busy[0]:.0f} | {median(walls[1:]):.0f} | {median(busy[1:]):.0f} |"
+        )
     await served.stop()
 
 

@@ -66,6 +66,7 @@ def set_up_features(core: Core) -> list[Feature]:
         checkin.setup(core, habits.outcomes, habits.diary),
         measurements.setup(core, watch.health, habits.outcomes.roles),
         charts.setup(core, watch.health, habits.outcomes),
+        day.setup(core),
         agenda := calendar.setup(core),
         apple.setup(core),
         to_do := tasks.setup(core, files.vault_changes),
@@ -105,7 +106,6 @@ def set_up_features(core: Core) -> list[Feature]:
         work.setup(core, flows.workflows),
         twin.setup(core, flows.workflow_engine),
         operations.setup(core, watch.health),
-        day.setup(core),
         dashboard.setup(core),
         welcome.setup(core),
     ]

@@ -47,7 +47,7 @@ async def doctor(live: Live = False) -> None:
     if live:
         path = settings.dayward_home / "logs" / "doctor-report.md"
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        path.write_text(public_report(examination, time.monotonic() - began), encoding="utf-8")
+        path.write_text(public_report(examination, settings, time.monotonic() - began), encoding="utf-8")
         typer.echo(f"\nThe lines above are private. This report is not, and can go with a bug:\n{path}")
     # A check that hangs on a permission dialog keeps its thread, which a normal exit would wait for.
     os._exit(1 if failures else 0)

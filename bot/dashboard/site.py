@@ -1,16 +1,29 @@
 """What the pages share."""
 
+import zlib
 from typing import Annotated, Any
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
+from starlette.types import Receive, Scope, Send
 
 from bot.core import Core
 from bot.dashboard.chat import Chat
 from bot.dashboard.keys import Keys
 from bot.dashboard.view import View
 from bot.dashboard_part import DashboardPart
+
+
+class TaggedPage(HTMLResponse):
+    """An open page asks for itself every few seconds, and is sent again only if it has changed."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.headers["ETag"] = tag = f'"{zlib.crc32(self.body):x}"'
+        if Request(scope).headers.get("If-None-Match") == tag:
+            await Response(status_code=304)(scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
 
 
 class Site:
@@ -37,7 +50,7 @@ class Site:
             "waiting_count": len(self.waiting()),
             "inserts": Markup("".join(self.view.render(it.template, **it.values()) for it in inserts)),
         }
-        return HTMLResponse(self.view.render(name, **values))
+        return TaggedPage(self.view.render(name, **values))
 
     def notice(self, text: str, status: int = 200) -> HTMLResponse:
         """The answer to a button: one line of Markdown, which live.js shows above the page."""

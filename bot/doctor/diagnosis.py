@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from bot.checks import NotDownloaded
 from bot.logs import OUR_PACKAGES
 from services.apple.osascript import PRIVACY, PYTHON
-from services.core import DaywardError, Unavailable, explain
+from services.core import DaywardError, Unavailable, child, explain
 
 DIAL_SECONDS = 3
 SOURCE_ROOT = Path(__file__).parents[2]
@@ -47,6 +47,7 @@ _KNOWN_BY = {
     FailureKind.REMINDERS: "> Reminders",
     FailureKind.FILES: "Operation not permitted|Reading it is not permitted",
     FailureKind.NO_ROUTE: "No route to host",
+    FailureKind.UNKNOWN_HOST: "The site was not found",
     FailureKind.LOGIN: r"refuse[sd] (the key|us|\w+_TOKEN)|not accept your|no longer accepts|_PASSWORD",
     FailureKind.TIMEOUT: "did not answer (in time|within)",
 }
@@ -81,12 +82,13 @@ def raised_at(error: Exception) -> str:
         f"{Path(frame.filename).relative_to(SOURCE_ROOT)}:{frame.lineno}"
         for frame in traceback.extract_tb(error.__traceback__)
         if any(Path(frame.filename).is_relative_to(SOURCE_ROOT / package) for package in OUR_PACKAGES)
+        and frame.filename != child.__file__  # It raises every child process's error anew.
     ]
     return places[-1] if places and not isinstance(error, TimeoutError) else ""
 
 
 def http_status(finding: str) -> int | None:
-    found = re.search(r"(?:HTTP |status |refuse[sd] (?:us )?\()([45]\d\d)\b", finding)
+    found = re.search(r"(?:HTTP |status |Error code: |refuse[sd] (?:us )?\()([45]\d\d)\b", finding)
     return int(found[1]) if found else None
 
 

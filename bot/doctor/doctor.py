@@ -22,6 +22,9 @@ class Doctor:
         self._gather, self._settings, self._clock = gather, settings, clock
         self.saved_settings = SavedSettings(settings)
         self._latest: dict[str, tuple[object, CheckResult]] = {}
+        self.under_way: list[str] = []
+        """The titles of the checks that are running."""
+        self.finished = 0
 
     def checks(self, *, live: bool = False) -> list[Check]:
         """As things are set up now. No two have the same title."""
@@ -44,6 +47,7 @@ class Doctor:
             CheckResult(name=check.name, title=check.title, mark="ok", finding=""),
             time.monotonic(),
         )
+        self.under_way.append(check.title)
         try:
             async with asyncio.timeout(LIVE_SECONDS if live else check.seconds):
                 result.finding = await attempt()
@@ -52,6 +56,9 @@ class Doctor:
             mild = check.only_warns and result.kind is not FailureKind.TIMEOUT
             result.mark = "WARN" if mild or result.kind is FailureKind.NOT_DOWNLOADED else "FAIL"
             result.raised_at, result.http_status = raised_at(error), http_status(result.finding)
+        finally:
+            self.under_way.remove(check.title)
+            self.finished += 1
         result.seconds, result.at = time.monotonic() - began, self._clock.now().timestamp()
         result.title, result.finding = map(self._settings.redact, (result.title, result.finding))
         self._latest[check.title] = check.state(), result

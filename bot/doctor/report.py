@@ -10,7 +10,7 @@ from collections import Counter
 from importlib.metadata import PackageNotFoundError, version
 
 from bot.doctor.results import Examination
-from config import SETTING_NAMES
+from config import SETTING_NAMES, Settings
 
 PACKAGES = (
     *("dayward", "python-telegram-bot", "openai-agents", "anthropic", "mcp", "caldav", "garminconnect"),
@@ -18,16 +18,18 @@ PACKAGES = (
 )
 
 
-def public_report(examination: Examination, seconds: float) -> str:
+def public_report(examination: Examination, settings: Settings, seconds: float) -> str:
     system = "macOS" if platform.mac_ver()[0] else platform.system()
     release = _number(platform.mac_ver()[0] or platform.release())
     changed = [name for name in SETTING_NAMES if name in examination.changed]
+    given = [name for name in SETTING_NAMES if name.lower() in settings.model_fields_set]
     marks = Counter(result.mark for result in examination.results)
     lines = [
         "# dayward doctor --live",
         "",
         f"- Result: {marks['ok']} ok, {marks['WARN']} WARN, {marks['FAIL']} FAIL, in {seconds:.0f} s",
         f"- Tried in: the {examination.place}",
+        f"- Settings that are given: {', '.join(given)}",
         f"- Settings changed since the bot started: {', '.join(changed) or 'none'}",
         f"- System: {system} {release} on {platform.machine()}",
         f"- Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}",

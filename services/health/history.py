@@ -154,6 +154,10 @@ class HealthHistory:
         joined = self._db.get_state("same_watches", {})
         self._db.set_state("same_watches", {new: old for new, old in joined.items() if new != maker})
 
+    def watch_choices(self) -> object:
+        """What the owner has said of their watches. No table holds it, so a kept result lists it as input."""
+        return self._announced_watches(), self._makers()
+
     def partial_days(self, period: Period) -> Days:
         """Day figures that cover only part of their day, where no origin has the whole."""
         return self._read(

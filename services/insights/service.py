@@ -11,6 +11,7 @@ from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, DaywardError, Period, Unavailable
 from services.core.child import Worker, in_child
 from services.core.factor_source import factor_name, has_words, spoken
+from services.core.kept import Kept
 from services.factors.outcome_words import NOTED
 from services.factors.outcomes import Outcomes, days_of
 from services.factors.service import Factors
@@ -48,6 +49,7 @@ class Insights:
     ) -> None:
         self._db, self._clock, self._health = db, clock, health
         self._settings, self._factors, self._outcomes = settings, factors, outcomes
+        self._fingerprints = Kept[tuple[int | None, int]](db)
         self._renewal: asyncio.Task[NightlyAnalysis | None] | None = None
         self._worker = Worker()
 
@@ -69,13 +71,12 @@ class Insights:
     async def current(self) -> NightlyAnalysis | None:
         """Analysed again if a day has passed or the data has changed. None with too few days to try."""
         today = self._clock.today()
-        signs = await asyncio.to_thread(self._signs_of_change, today)
-        tables, stored = await asyncio.to_thread(self.tables), self._db.get_state("insights")
-        if len(tables.metrics) < MIN_DAYS:
-            self._db.set_state("insights", {})
-        elif not stored or stored["basis"] != await asyncio.to_thread(_basis, tables, today):
-            await self.refresh(tables)
-        self._db.set_state("insights_checked", [str(today), signs])
+        basis, signs = await asyncio.to_thread(self._fingerprint, today)
+        if basis is None:
+            self._store("insights", {})
+        elif basis != self._db.get_state("insights", {}).get("basis"):
+            await self.refresh()
+        self._store("insights_checked", [str(today), signs])
         return self._stored()
 
     async def recent(self) -> NightlyAnalysis | None:
@@ -196,6 +197,21 @@ class Insights:
         """It stays for a follow-up question, as loading its libraries takes longer than most of the work."""
         async with self._worker.reserved(self._settings.idle_seconds):
             return await self._worker.call(function, *arguments)
+
+    def _fingerprint(self, today: date) -> tuple[int | None, int]:
+        """The basis, or None with too few days, and the signs of change. Blocking."""
+
+        def take() -> tuple[int | None, int]:
+            signs, tables = self._signs_of_change(today), self.tables()
+            return _basis(tables, today) if len(tables.metrics) >= MIN_DAYS else None, signs
+
+        inputs = today, self._outcomes.tracked(), self._health.watch_choices()
+        return self._fingerprints.get("current", inputs, take)
+
+    def _store(self, key: str, value: object) -> None:
+        """Only a change is written, as an open Health page asks every few seconds."""
+        if value != self._db.get_state(key):
+            self._db.set_state(key, value)
 
     def _stored(self) -> NightlyAnalysis | None:
         stored = self._db.get_state("insights")

@@ -51,6 +51,19 @@ class Served:
     def link(self):
         return self.keys.new_link(self.port)
 
+    async def open(self, page, path):
+        """Signs the browser in, without loading the first page."""
+        await page.request.get(self.link(), max_redirects=0)
+        await page.goto(self.url + path)
+
+    async def check(self, name):
+        """The Connections page, once that row's Test has ended."""
+        doctor = self.owner.app.doctor
+        before = doctor.finished
+        await self.http.post("/connections/check", params={"name": name})
+        await until(lambda: doctor.finished > before)
+        return await self.text("/connections")
+
     async def text(self, path):
         response = await self.http.get(path)
         assert response.status_code == 200, response.text
@@ -72,6 +85,11 @@ async def served(owner):
     server = await Served(owner).start()
     yield server
     await server.stop()
+
+
+@pytest.fixture
+def quick_beat(monkeypatch):
+    monkeypatch.setattr("bot.dashboard.pages.live.BEAT_SECONDS", 1)
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ async def test_bad_requests_get_a_line(served):
         ("POST", f"/approvals/{huge}/approve", 400),
         ("POST", "/approvals/7/approve", 400),
         ("POST", "/jobs/run?name=nothing", 400),
-        ("POST", "/connections/mcp?name=nothing", 404),
+        ("POST", "/connections/check?name=nothing", 400),
         ("POST", "/memory/nothing/forget", 400),
     ]:
         response = await served.http.request(method, path)

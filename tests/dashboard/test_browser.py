@@ -10,42 +10,6 @@ from tests.support.fake_model import Reply
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 
 
-async def test_chat_approval_and_connections(served, owner, model, loans, page):
-    await page.goto(served.link())
-    await page.get_by_role("link", name="Connections").click()
-    for name, finding in [("library", "5 tools"), ("Data folder", "is sound")]:
-        row = page.locator("article", has=page.get_by_role("heading", name=name))
-        await row.get_by_role("button", name="Test").click()
-        await expect(row).to_contain_text(finding)
-
-    assert not await page.locator("article", has_text="MCP servers").count()  # doctor's check closes them
-
-    hold = threading.Event()
-    model.script(
-        Reply(calls=[("search_tools", {"query": "library borrow"})], hold=hold),
-        Reply(calls=[("library_borrow", {"title": "Emma"})]),
-        Reply(f"I have **asked**. {MARKUP}"),
-    )
-    await page.get_by_role("link", name="Chat").click()
-    await page.get_by_label("Message").fill("Borrow Emma")
-    await page.keyboard.press("Enter")
-    await expect(page.locator("#reply")).to_be_visible()
-    await expect(page.get_by_label("Message")).to_be_empty()
-    hold.set()
-    await expect(page.locator("#messages")).to_contain_text(f"I have asked. {MARKUP}")
-    await expect(page.locator("#count")).to_have_text("1")
-    assert not loans.exists()
-    await page.get_by_role("button", name="Approve").click()
-    await expect(page.locator("#messages")).to_contain_text("Borrowed Emma.")
-    assert loans.read_text() == "Emma 7\n"
-
-    await page.get_by_role("link", name="Waiting").click()
-    await owner.app.gate.call(Turn("job:1", owner.app.clock.now()), "library_borrow", '{"title": "Kim"}')
-    await page.get_by_role("button", name="Approve").click()
-    await expect(page.locator(".outcome")).to_have_text("Approved, and done.")
-    assert loans.read_text() == "Emma 7\nKim 7\n"
-
-
 async def click_again(page, button, result):
     """A double click whose second half comes only once the page shows the result of the first."""
     await button.scroll_into_view_if_needed()
@@ -56,34 +20,50 @@ async def click_again(page, button, result):
     await page.mouse.up(click_count=2)
 
 
-async def test_a_double_click_in_the_chat_answers_one_card(served, owner, model, loans, page):
+async def test_each_click_answers_one_card(served, owner, model, loans, page):
+    await served.open(page, "/chat")
+    await a_card_that_has_just_slid_under_the_pointer_takes_no_click(served, owner, page)
+    owner.app.db.execute("DELETE FROM dashboard_chat")
+
     await owner.app.mcp.test()
+    hold, messages = threading.Event(), page.locator("#messages")
     model.script(
-        Reply(calls=[("search_tools", {"query": "library borrow"})]),
+        Reply(calls=[("search_tools", {"query": "library borrow"})], hold=hold),
         Reply(calls=[("library_borrow", {"title": title}) for title in ("Emma", "Kim")]),
-        Reply("I have asked."),
+        Reply(f"I have **asked**. {MARKUP}"),
     )
-    await served.say("Borrow both")
-    await page.goto(served.link())
-    await page.goto(f"{served.url}/chat")
-    await expect(page.locator("#messages")).to_contain_text("I have asked.")
+    await page.get_by_label("Message").fill("Borrow both")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#reply")).to_be_visible()
+    await expect(page.get_by_label("Message")).to_be_empty()
+    hold.set()
+    await expect(messages).to_contain_text(f"I have asked. {MARKUP}")
+    await expect(page.locator("#count")).to_have_text("2")
+    assert not loans.exists()
     approve = page.get_by_role("button", name="Approve")
     await click_again(page, approve.first, "Borrowed Emma.")
     await expect(approve).to_have_count(1)
+
     Channel(owner.app, "dashboard").outbox.put(Message("Before", key="note"))
-    await served.say("/new", key="2")
-    await expect(page.locator("#messages")).to_contain_text("Before")
-    owner.app.outbox.revise("note", "After")
     await served.say("/new", key="3")
-    await expect(page.locator("#messages")).not_to_contain_text("Before")
-    await expect(page.locator("#messages")).to_contain_text("After")
+    await expect(messages).to_contain_text("Before")
+    owner.app.outbox.revise("note", "After")
+    await served.say("/new", key="4")
+    await expect(messages).not_to_contain_text("Before")
+    await expect(messages).to_contain_text("After")
     assert loans.read_text() == "Emma 7\n"
 
+    await page.get_by_role("link", name="Waiting").click()
+    await owner.app.gate.call(Turn("job:1", owner.app.clock.now()), "library_borrow", '{"title": "Lila"}')
+    await page.locator(".ask", has_text="Lila").get_by_role("button", name="Approve").click()
+    await expect(page.locator(".ask", has_text="Lila").locator(".outcome")).to_have_text(
+        "Approved, and done."
+    )
+    assert loans.read_text() == "Emma 7\nLila 7\n"
 
-async def test_a_card_that_has_just_slid_under_the_pointer_takes_no_click(served, owner, page):
+
+async def a_card_that_has_just_slid_under_the_pointer_takes_no_click(served, owner, page):
     outbox = Channel(owner.app, "dashboard").outbox
-    await page.goto(served.link())
-    await page.goto(f"{served.url}/chat")
 
     async def add_card(number):
         outbox.put(Message(f"Card {number}", ((Button("Approve", "approve", str(number)),),)))

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from playwright.async_api import expect
 
 from bot.features.charts.heat_map import HeatMap
 from bot.features.day import pages
@@ -98,6 +99,19 @@ async def test_a_source_that_is_down_is_not_an_empty_day(served, owner, tmp_path
     assert "HRV 54 ms" in shown
 
 
+async def test_an_open_page_asks_a_failed_source_ever_more_seldom(served, owner, tmp_path):
+    async def shows_the_event(after_seconds):
+        owner.time.advance(seconds=after_seconds)
+        return "Dentist" in await served.text(f"/day/{DAY}?wait=1")
+
+    calendar = tmp_path / "work.ics"
+    await served.restart(CALENDARS=str(calendar))
+    assert not await shows_the_event(0) and not await shows_the_event(15)
+    calendar.write_text(ics(event("Dentist", "DTSTART:20270112T090000Z", "DURATION:PT45M")))
+    assert not await shows_the_event(29)
+    assert await shows_the_event(1)
+
+
 async def test_odd_dates(served, owner):
     owner.app.health.save(Origin.TABLE, {date(2027, 1, 15): {"steps": 1200}})
     assert "1,200 Only part of the day" in await words(served, "/day/2027-01-15")
@@ -170,12 +184,8 @@ async def test_a_bar_of_the_usage_chart_leads_to_its_day(served, owner):
     assert re.search(r'href="/day/2027-01-15"[^>]*><rect[^>]*height="1000"', await served.text("/usage"))
 
 
-async def test_by_mouse_and_keyboard(served, owner, page):
-    from playwright.async_api import expect
-
-    wear(owner)
-    await page.goto(served.link())
-    await page.goto(f"{served.url}/health?days=30")
+async def by_mouse_and_keyboard(served, owner, page):
+    await served.open(page, "/health?days=30")
     chart, plot = page.locator(".trend").first, page.get_by_role("slider", name="HRV by day")
     await plot.press("ArrowLeft")
     await expect(plot).to_have_attribute("aria-valuetext", "Mon 11 Jan 2027: 53 ms")
@@ -184,15 +194,22 @@ async def test_by_mouse_and_keyboard(served, owner, page):
     await plot.press("Home")
     await plot.press("Enter")
     await expect(page.locator("h1")).to_have_text("Thursday, 17 December 2026")
+    await expect(page.locator("nav [aria-current]")).to_have_text("Day")
+    (owner.vault / "2026-12-17.md").write_text("Written meanwhile")
+    await expect(page.locator("#sheet")).to_contain_text("Written meanwhile")
 
     await page.goto(f"{served.url}/health?days=30")
+    owner.app.health.save(Origin.TABLE, {DAY: {"hrv": 77}})
+    await expect(chart.locator(".figure")).to_have_text("77 ms")
     await plot.click(position={"x": (await plot.bounding_box())["width"] * 10 / 29, "y": 20})
     await expect(page.locator("h1")).to_have_text("Sunday, 27 December 2026")
 
-    await page.get_by_role("link", name="Year").click()
+    await page.get_by_role("link", name="whole year").click()
     await page.get_by_label("Figure").select_option("Steps")
     await page.get_by_role("button", name="Show").click()
     await page.wait_for_url("**/year?metric=steps&year=2026")
+    owner.app.health.save(Origin.TABLE, {date(2026, 12, 20): {"steps": 8123}})
+    await expect(page.get_by_label("20 December: 8,123")).to_be_visible()
     assert await page.locator(".months a:not([tabindex='-1'])").count() == 1
     await page.get_by_role("button", name="Show").focus()
     for key in ("Tab", "End", "ArrowUp", "ArrowLeft", "Enter"):
@@ -200,18 +217,14 @@ async def test_by_mouse_and_keyboard(served, owner, page):
     await expect(page.locator("h1")).to_have_text("Wednesday, 23 December 2026")
 
 
-async def test_by_touch(served, owner, phone):
-    from playwright.async_api import expect
-
+async def by_touch(served, phone):
     async def tap(target):
         box = await target.bounding_box()
         assert min(box["width"], box["height"]) >= 40
         assert await phone.evaluate("document.documentElement.scrollWidth") == 360
         await target.tap()
 
-    wear(owner)
-    await phone.goto(served.link())
-    await phone.goto(f"{served.url}/health?days=30")
+    await served.open(phone, "/health?days=30")
     chart, plot = phone.locator(".trend").first, phone.get_by_role("slider", name="HRV by day")
     await plot.tap(position={"x": (await plot.bounding_box())["width"] * 10 / 29, "y": 20})
     await expect(chart).to_contain_text(re.compile(r"53 ms.*Sun 27 Dec 2026", re.DOTALL))
@@ -225,13 +238,11 @@ async def test_by_touch(served, owner, phone):
     await tap(phone.get_by_role("button", name="Go"))
     await phone.wait_for_url("**/day/2027-01-03")
     await phone.goto(f"{served.url}/year?year=2027")
-    await tap(phone.get_by_label("12 January: 54 ms"))
+    await tap(phone.get_by_label("12 January: 77 ms"))
     await phone.wait_for_url("**/day/2027-01-12")
 
 
-async def test_a_slow_source_comes_after_the_rest(served, owner, page, monkeypatch):
-    from playwright.async_api import expect
-
+async def a_slow_source_comes_after_the_rest(served, page, monkeypatch):
     arrived = asyncio.Event()
 
     async def calendar(reader, writer):
@@ -244,9 +255,16 @@ async def test_a_slow_source_comes_after_the_rest(served, owner, page, monkeypat
     async with await asyncio.start_server(calendar, "127.0.0.1", 0) as server:
         await served.restart(CALENDARS=f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/a.ics")
         monkeypatch.setattr(pages, "PATIENCE_SECONDS", 0.2)
-        await page.goto(served.link())
-        await page.goto(f"{served.url}/day/{DAY}")
+        await served.open(page, f"/day/{DAY}")
         await expect(page.locator("#sheet")).to_contain_text(re.compile("Still loading: .*Calendar"))
         arrived.set()
         await expect(page.locator("#sheet")).to_contain_text("Dentist")
         await expect(page.locator("#sheet")).not_to_contain_text("Still loading")
+
+
+async def test_in_a_browser(served, owner, page, phone, monkeypatch, quick_beat):
+    wear(owner)
+    await by_mouse_and_keyboard(served, owner, page)
+    await page.goto("about:blank")
+    await by_touch(served, phone)
+    await a_slow_source_comes_after_the_rest(served, phone, monkeypatch)

@@ -8,6 +8,7 @@ from bot.dashboard.view import to_html
 from bot.features.charts.panel import Panel
 from services.charts.kinds import Line
 from services.core import Period
+from services.health.history import Origin
 from services.health.metrics import METRICS
 from services.memory.fact import new_fact
 
@@ -40,6 +41,39 @@ def test_a_missing_day_is_a_gap_in_the_line():
     values = {date(2027, 1, day): value for day, value in [(1, 40), (2, 60), (5, 50)]}
     panel = Panel(Line(METRICS["hrv"], values, None), Period(date(2027, 1, 1), date(2027, 1, 5)))
     assert panel.daily == "M0.00 100.0h0L25.00 0.0M100.00 50.0h0"
+
+
+def test_decades_share_columns_and_keep_their_extremes_and_gaps():
+    period = Period.ending(date(2027, 1, 1), 7301)
+    values = {day: 50 + n % 3 for n, day in enumerate(period.days()) if not 2000 <= n < 2030}
+    panel = Panel(Line(METRICS["hrv"], values | {period.days()[3653]: 150}, None), period)
+    assert "L50.04 0.0" in panel.daily and panel.daily.count("M") == 2 and panel.daily.count("L") < 1500
+    assert panel.readings.count("|") == 7300
+
+
+async def test_a_page_is_worked_out_and_sent_again_only_after_a_change(served, owner, monkeypatch):
+    async def asked_again():
+        return await served.http.get("/health", headers={"If-None-Match": tag})
+
+    health, days = owner.app.health, Period.ending(date(2027, 1, 14), 10).days()
+    health.save(Origin.TABLE, {day: {"hrv": 50} for day in days})
+    await served.text("/health")
+    tag = (await served.http.get("/health")).headers["ETag"]
+    with monkeypatch.context() as patch:
+        patch.setattr(health, "_read", None)
+        assert (await asked_again()).status_code == 304
+    health.save(Origin.TABLE, {days[-1]: {"hrv": 61}})
+    assert re.search(">61<.*Usual 47–53", (await asked_again()).text, re.S)
+    health.announce_watch(days[-1])
+    assert "No usual range yet" in (await asked_again()).text
+
+
+async def test_every_page_opens_while_the_vault_is_away(served, owner, tmp_path):
+    owner.app.health.save(Origin.TABLE, {date(2027, 1, 14): {"hrv": 50}})
+    owner.vault.rename(tmp_path / "unmounted")
+    pages = {path: await served.text(path) for path in [*PAGES, "/year"]}
+    assert "HRV by day" in pages["/health"]
+    assert [path for path in pages if "Connect its disk" in pages[path]] == ["/health", "/memory"]
 
 
 async def test_secrets_and_private_folders_do_not_show(served, owner):
@@ -95,14 +129,14 @@ async def test_the_owners_ratings_are_drawn_with_no_watch(served, owner):
     for day, mood in ((13, 2), (14, 5)):
         (owner.vault / f"2027-01-{day}.md").write_text(f"---\nmood: {mood}\nheadache: {mood == 2}\n---\n")
     for page in [await served.text("/"), await served.text("/health")]:
-        assert "Mood by day" in page and "Average 3.5" in page and "Average 50%" in page
+        assert "Mood by day" in page and "Average 3.5" in page and "On 50% of known days" in page
         assert "Connect a watch" not in page
 
 
 async def test_a_warning_is_not_shown_as_a_failed_check(served, owner):
     (owner.vault / "Meetings").mkdir()
     (owner.vault / "Meetings/2026-12-01.md").write_text("Agenda")
-    page = (await served.http.post("/connections/check?name=Dated notes")).text
+    page = await served.check("Dated notes")
     assert "Warning: Not counted" in page and "Failed" not in page
 
 

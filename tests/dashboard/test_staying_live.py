@@ -12,10 +12,7 @@ from services.core import DaywardError
 from services.core.outbox import Message
 from services.health.history import Origin
 
-
-@pytest.fixture(autouse=True)
-def quick_beat(monkeypatch):
-    monkeypatch.setattr("bot.dashboard.pages.live.BEAT_SECONDS", 1)
+pytestmark = pytest.mark.usefixtures("quick_beat")
 
 
 async def test_today_follows_the_bot_and_catches_up_after_a_restart(served, owner, page):
@@ -40,6 +37,14 @@ async def test_today_follows_the_bot_and_catches_up_after_a_restart(served, owne
     await expect(main).not_to_contain_text("The watch is gone")
     await expect(state).to_have_text("Live")
     await expect(page.get_by_role("slider")).to_be_focused()
+
+    hide = "hidden => { Object.defineProperty(document, 'hidden', { value: hidden, configurable: true });"
+    hide += " dispatchEvent(new Event('visibilitychange')); return stream.readyState === stream.CLOSED }"
+    assert await page.evaluate(hide, True)
+    await page.clock.fast_forward(60_000)
+    assert await page.evaluate("stream.readyState === stream.CLOSED")
+    async with page.expect_response(lambda it: it.status == 304 and "/feed" in it.url):
+        assert not await page.evaluate(hide, False)
 
     await page.route("**/live", lambda _: None)  # A link that dies with no error.
     await page.evaluate("dispatchEvent(new Event('online'))")
@@ -100,8 +105,7 @@ async def test_by_keyboard_a_job_and_an_action_show_as_running_and_then_failed(
     for title in ("Emma", "Kim"):
         await app.gate.call(Turn(title, app.clock.now()), "library_borrow", f'{{"title": "{title}"}}')
     monkeypatch.setattr(app.gate, "_invoke", fail)
-    await page.goto(served.link())
-    await page.goto(f"{served.url}/waiting")
+    await served.open(page, "/waiting")
     card = page.locator(".ask").first
     await tab_to(card.get_by_role("button", name="Approve"))
     await page.keyboard.press("Enter")

@@ -15,6 +15,7 @@ from bot.doctor.results import Examination
 from bot.features import web
 from config import build_settings
 from services.apple.osascript import PYTHON
+from services.core import Unavailable
 from services.core.locks import file_lock
 from services.operations.env_file import save_settings
 from services.weather.places import Place
@@ -74,6 +75,12 @@ async def start_bot(owner):
 def on_a_mac(monkeypatch):
     for module in (diagnosis, core_checks):
         monkeypatch.setattr(module, "on_macos", lambda: True)
+
+
+async def test_the_report_gets_a_model_servers_status_and_an_unknown_name():
+    assert diagnosis.http_status("it does not know that model or address (Error code: 404)") == 404
+    kind, _ = await diagnosis.diagnose(Unavailable("The site was not found. Check the address."), None)
+    assert kind is FailureKind.UNKNOWN_HOST
 
 
 async def test_without_a_bot_the_terminal_tries_and_only_live_counts_that_as_a_failure(terminal):

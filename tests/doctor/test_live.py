@@ -125,6 +125,7 @@ def test_each_service_is_tried_in_the_bot_and_the_report_holds_nothing_of_the_ow
     assert len(rows) == report.count("\n| ") - 1
     kinds = {name: kind for name, _, kind, _ in rows}
     assert kinds["Weather"] == "unavailable (HTTP 418)"
+    assert re.search("are given: .*JIRA_API_TOKEN", report) and "child.py" not in report
     assert FailureKind.BUG not in kinds.values()
     working = ("Telegram", "Main model", "Vault", "ICS file", "Contacts", "Work chat", "Dashboard", "Backup")
     assert [name for name in working if kinds[name]] == []

@@ -92,8 +92,7 @@ async def test_a_double_click_answers_one_card_which_stays_in_place(
         )
     for text in ("One", "Two"):
         add_draft(owner.app, text)
-    await page.goto(served.link())
-    await page.goto(f"{served.url}/waiting")
+    await served.open(page, "/waiting")
     cards = page.locator("#cards article")
     places = "cards => cards.map((card) => card.offsetTop)"
     before = await cards.evaluate_all(places)

@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
 from pydantic_core import from_json
 
-from bot.dashboard.site import Here, Site
+from bot.dashboard.site import Here, Site, TaggedPage
 from bot.dashboard_part import FeedItem
 from bot.telegram.markdown import lay_out
 from services.core import DaywardError
@@ -122,4 +121,4 @@ def today(site: Here, show: Filter = "all") -> Response:
 @routes.get("/feed")
 def feed(site: Here, show: Filter = "all") -> Response:
     """By itself, as it changes far more often than the figures above it."""
-    return HTMLResponse(site.view.render("feed", entries=_entries(site, show), show=show))
+    return TaggedPage(site.view.render("feed", entries=_entries(site, show), show=show))

@@ -25,6 +25,7 @@ def _state(site: Site) -> dict[str, object]:
         "chat": [app.db.value("SELECT max(id) FROM dashboard_chat"), site.chat.revisions],
         "reply": site.chat.growing_reply,
         "status": [app.clock.today(), app.outages.current(), app.outbox.unsent(), app.scheduler.under_way()],
+        "checks": [len(app.doctor.under_way), app.doctor.finished],
         "beat": time.monotonic() // BEAT_SECONDS,
     }
 

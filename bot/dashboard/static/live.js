@@ -48,7 +48,7 @@ function listen() {
     showLink(true);
     after(onSilence, SILENCE_MS);
   });
-  for (const name of ["events", "waiting", "chat", "status", "beat"]) {
+  for (const name of ["events", "waiting", "chat", "status", "checks", "beat"]) {
     stream.addEventListener(name, () => hasBeaten && htmx.trigger(document.body, name));
   }
   stream.addEventListener("waiting", ({ data }) => (byId("count").textContent = JSON.parse(data).length || ""));
@@ -90,4 +90,3 @@ addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }) => {
 });
 byId("notice").onclick = clearNotice;
 addEventListener("keydown", ({ key }) => key === "Escape" && clearNotice());
-byId("test-all")?.addEventListener("click", () => htmx.trigger(document.body, "test-all"));

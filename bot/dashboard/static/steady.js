@@ -5,12 +5,15 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 
 // A part that has not changed is left alone, with whatever is selected in it.
 const drawn = new Map(all("[data-live]").map((part) => [part.id, part.innerHTML]));
+const tags = new Map();
+addEventListener("htmx:configRequest", ({ detail: { elt, headers } }) => tags.has(elt) && (headers["If-None-Match"] = tags.get(elt)));
 addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { id, dataset } = detail.target;
   if (!detail.shouldSwap || !("live" in dataset)) return;
   const html = parse(detail.serverResponse).getElementById(id)?.innerHTML;
   detail.shouldSwap = html !== drawn.get(id);
   drawn.set(id, html);
+  tags.set(detail.target, detail.xhr.getResponseHeader("ETag"));
 });
 
 // No button takes the second click of a double click, or a click aimed at the one whose place it just took.

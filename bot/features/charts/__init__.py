@@ -19,7 +19,7 @@ def setup(core: Core, health: HealthHistory, outcomes: Outcomes) -> Feature:
     def pages() -> DashboardPart:
         from bot.features.charts.pages import health_pages
 
-        return health_pages(health, outcomes, core.clock)
+        return health_pages(health, outcomes, core.db, core.clock)
 
     return Feature(
         dashboard=pages,

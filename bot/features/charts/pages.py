@@ -16,8 +16,9 @@ from bot.features.charts.heat_map import HeatMap
 from bot.features.charts.panel import Panel
 from services.charts.kinds import Line
 from services.charts.trends import line_of, shown_outcomes, trend_of
-from services.core import Clock, Period
-from services.factors.outcomes import Outcomes
+from services.core import Clock, Database, Period
+from services.core.kept import Kept
+from services.factors.outcomes import Outcomes, Tracked
 from services.health.history import HealthHistory
 from services.health.metrics import MAIN_METRICS, Metric, metric_named
 
@@ -41,7 +42,7 @@ class Recorded:
         return recent if self.span.last >= recent.first else Period.ending(self.span.last, days)
 
 
-def _recorded(health: HealthHistory, outcomes: Outcomes, today: date) -> list[Recorded]:
+def _recorded(health: HealthHistory, outcomes: list[Tracked], today: date) -> list[Recorded]:
     def line(name: str, period: Period) -> Line | None:
         return next(iter(trend_of(health, [name], period).lines), None)
 
@@ -49,25 +50,31 @@ def _recorded(health: HealthHistory, outcomes: Outcomes, today: date) -> list[Re
     watch = [Recorded(metric, span, partial(line, metric.name)) for metric, span in spans.items() if span]
     own = [
         Recorded(it.metric, Period(min(it.values), max(it.values)), partial(line_of, it))
-        for it in shown_outcomes(outcomes)
+        for it in outcomes
         if it.values
     ]
     return [*watch[:3], *own[:1], *watch[3:], *own[1:]]  # The first four are the tiles of Today.
 
 
-def health_pages(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> DashboardPart:
-    routes = APIRouter()
+def _panels(recorded: list[Recorded], today: date, days: int | None, limit: int | None) -> list[Panel]:
+    periods = [(it, it.period(days, today)) for it in recorded]
+    if days:
+        periods.sort(key=lambda each: each[1].last < today)
+    lines = ((it.line(period), period) for it, period in periods[:limit])
+    return [Panel(line, period) for line, period in lines if line and line.values]
+
+
+def health_pages(health: HealthHistory, outcomes: Outcomes, db: Database, clock: Clock) -> DashboardPart:
+    routes, kept = APIRouter(), Kept[list[Panel]](db)
 
     def trends(days: int | None, limit: int | None = None) -> dict[str, object]:
-        today = clock.today()
-        periods = [(it, it.period(days, today)) for it in _recorded(health, outcomes, today)]
-        if days:
-            periods.sort(key=lambda each: each[1].last < today)
-        lines = ((it.line(period), period) for it, period in periods[:limit])
-        return {
-            "panels": [Panel(line, period) for line, period in lines if line and line.values],
-            "today": today,
-        }
+        today, shown = clock.today(), shown_outcomes(outcomes)
+        panels = kept.get(
+            limit,
+            (days, today, shown, health.watch_choices()),
+            lambda: _panels(_recorded(health, shown, today), today, days, limit),
+        )
+        return {"panels": panels}
 
     @routes.get("/health")
     def show(site: Here, days: Annotated[int, Field(ge=2, le=730)] | Literal["all"] = 90) -> Response:
@@ -78,7 +85,7 @@ def health_pages(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> Das
         site: Here, metric: str = "", year: Annotated[int | None, Query(ge=1900, le=2200)] = None
     ) -> Response:
         today = clock.today()
-        recorded = {it.metric: it for it in _recorded(health, outcomes, today)}
+        recorded = {it.metric: it for it in _recorded(health, shown_outcomes(outcomes), today)}
         if not recorded:
             return site.page("year", heat=None)
         latest = max(recorded.values(), key=lambda it: min(it.span.last, today - timedelta(days=7)))

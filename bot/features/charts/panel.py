@@ -1,7 +1,7 @@
 """A trend, drawn as SVG in a box of 100 by 100."""
 
-from functools import cache
-from itertools import accumulate
+from functools import cache, cached_property
+from itertools import accumulate, groupby
 from statistics import fmean
 
 from services.charts.kinds import Line
@@ -9,6 +9,8 @@ from services.core import Period
 from services.health.metrics import MAIN_METRICS
 
 SMOOTHED_FROM, MONTHLY_FROM = 60, 800
+MAX_COLUMNS = 750
+"""A chart is no wider in pixels, so more days than this share columns."""
 
 
 class Panel:
@@ -19,6 +21,7 @@ class Panel:
         self.span = (period.last - period.first).days
         self.window = 0 if self.span < SMOOTHED_FROM else 7 if self.span < MONTHLY_FROM else 31
         """How many days the strong line averages."""
+        self._step = self.span // MAX_COLUMNS + 1
         self._values = {(day - period.first).days: value for day, value in line.values.items()}
         reach = [*line.values.values(), *((self.usual.low, self.usual.high) if self.usual else ())]
         reach += [] if self.metric.kind == "figure" else [self.metric.low, self.metric.high]
@@ -27,19 +30,23 @@ class Panel:
     def y(self, value: float) -> float:
         return round(100 * (self.high - value) / (self.high - self.low), 1) if self.high > self.low else 50
 
-    @property
+    @cached_property
     def readings(self) -> str:
         """For charts.js: each day's number and height, or nothing for a missing day."""
         known, reading = self._values, cache(lambda value: f"{self.metric.number(value)}@{self.y(value):g}")
         return "|".join(reading(known[n]) if n in known else "" for n in range(self.span + 1))
 
-    @property
+    @cached_property
     def daily(self) -> str:
         if self.metric.kind == "yes_no":  # A stroke for a yes, and a dot for a no.
             return "".join(f"M{100 * n / self.span:.2f} 100V{self.y(it)}" for n, it in self._values.items())
-        return self._path(self._values)
+        known, extremes = self._values, set()
+        for _, column in groupby(known, lambda n: n // self._step):
+            by_value = sorted(column, key=known.__getitem__)
+            extremes |= {by_value[0], by_value[-1]}
+        return self._path({n: known[n] for n in sorted(extremes)})
 
-    @property
+    @cached_property
     def smoothed(self) -> str:
         """Only where most days of the window are known."""
         if not self.window:
@@ -50,12 +57,16 @@ class Panel:
         counts = [0, *accumulate(n in known for n in padded)]
         means = {
             n: (sums[n + self.window] - sums[n]) / count
-            for n in range(self.span + 1)
+            for n in range(0, self.span + 1, self._step)
             if (count := counts[n + self.window] - counts[n]) > half
         }
         return self._path(means)
 
     def _path(self, values: dict[int, float]) -> str:
-        """A missing day is a gap, and a day between two gaps a dot."""
-        points = ((n - 1 in values, f"{100 * n / self.span:.2f} {self.y(v)}") for n, v in values.items())
-        return "".join(f"L{point}" if joined else f"M{point}h0" for joined, point in points)
+        """An empty column is a gap, and a day between two gaps a dot."""
+        parts, previous = [], -2
+        for n, value in values.items():
+            point, column = f"{100 * n / self.span:.2f} {self.y(value)}", n // self._step
+            parts.append(f"L{point}" if column - previous <= 1 else f"M{point}h0")
+            previous = column
+        return "".join(parts)

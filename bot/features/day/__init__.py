@@ -7,8 +7,8 @@ from bot.feature import Feature
 
 def setup(core: Core) -> Feature:
     def pages() -> DashboardPart:
-        from bot.features.day.pages import PAGES
+        from bot.features.day.pages import day_pages
 
-        return PAGES
+        return day_pages(core)
 
     return Feature(dashboard=pages)

@@ -1,7 +1,8 @@
 import asyncio
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
@@ -10,14 +11,15 @@ from bot.core import Core
 from bot.dashboard.site import Here
 from bot.dashboard_part import DashboardPart
 from services.core import DaywardError, Period
+from services.core.backoff import backoff
 from services.core.day_facts import DayFact, DayFigure, DayItem, DayLink, DayRemark, FigureGroup, Gauge
 from services.core.section import ContextSource, Section
 from services.core.tasks import spawn
 
 PATIENCE_SECONDS = 1.0
 """After this the page is shown without a slow source, and asks again."""
-
-routes = APIRouter()
+FIRST_RETRY, MAX_RETRY = timedelta(seconds=15), timedelta(minutes=15)
+LINKS = {"day": "M4 6h16v14H4zM4 10h16M8 3v5M16 3v5M8 14h3v3H8z"}
 
 
 @dataclass
@@ -64,19 +66,43 @@ def _with_facts_read(source: ContextSource) -> ContextSource:
     return replace(source, load=load)
 
 
-async def sheet_of(app: Core, day: date, patience: float | None) -> DaySheet:
-    period, sheet = Period(day, day), DaySheet()
-    loads = {
-        spawn(app.life_context.load(_with_facts_read(source), period, open_foreign=True)): source.title
-        for source in app.each(lambda feature: feature.day)()
-    }
-    await asyncio.wait(loads, timeout=patience)
-    for load, title in loads.items():
-        if load.done():
-            sheet.add(title, load.result())
-        else:
-            sheet.late.append(title)
-    return sheet
+class FailedRead(NamedTuple):
+    section: Section
+    failures: int
+    retry_at: datetime
+
+
+class DayReader:
+    def __init__(self, app: Core) -> None:
+        self._app = app
+        self._failed: dict[tuple[str, date], FailedRead] = {}
+
+    async def sheet(self, day: date, *, is_update: bool) -> DaySheet:
+        """An update of an open page waits for every source, but seldom asks one that has failed."""
+        if not is_update:
+            self._failed.clear()
+        sources, sheet = self._app.each(lambda feature: feature.day)(), DaySheet()
+        loads = {spawn(self._read(source, day)): source.title for source in sources}
+        await asyncio.wait(loads, timeout=None if is_update else PATIENCE_SECONDS)
+        for load, title in loads.items():
+            if load.done():
+                sheet.add(title, load.result())
+            else:
+                sheet.late.append(title)
+        return sheet
+
+    async def _read(self, source: ContextSource, day: date) -> Section:
+        key, clock = (source.name, day), self._app.clock
+        if (failed := self._failed.get(key)) and clock.now() < failed.retry_at:
+            return failed.section
+        period = Period(day, day)
+        section = await self._app.life_context.load(_with_facts_read(source), period, open_foreign=True)
+        self._failed.pop(key, None)
+        if section.unavailable or section.stale:
+            count = failed.failures if failed else 0
+            retry_at = clock.now() + backoff(count, FIRST_RETRY, MAX_RETRY)
+            self._failed[key] = FailedRead(section, count + 1, retry_at)
+        return section
 
 
 def place_on(gauge: Gauge) -> float:
@@ -93,26 +119,28 @@ def _read_date(text: str) -> date:
         raise DaywardError("That is not a date. Write it like 2027-01-31.") from None
 
 
-@routes.get("/day")
-def go_to_day(site: Here, on: str = "") -> Response:
-    return RedirectResponse(f"/day/{_read_date(on) if on else site.app.clock.today()}", 303)
+def day_pages(app: Core) -> DashboardPart:
+    routes, reader = APIRouter(), DayReader(app)
 
+    @routes.get("/day")
+    def go_to_day(site: Here, on: str = "") -> Response:
+        return RedirectResponse(f"/day/{_read_date(on) if on else site.app.clock.today()}", 303)
 
-@routes.get("/day/{text}")
-async def show_day(site: Here, text: str, wait: bool = False) -> Response:
-    day, one_day = _read_date(text), timedelta(days=1)
-    sheet = await sheet_of(site.app, day, None if wait else PATIENCE_SECONDS)
-    return await asyncio.to_thread(
-        site.page,
-        "day",
-        day=day,
-        before=day - one_day,
-        after=day + one_day,
-        today=site.app.clock.today(),
-        sheet=sheet,
-        groups=FigureGroup,
-        place_on=place_on,
-    )
+    @routes.get("/day/{text}")
+    async def show_day(site: Here, text: str, wait: bool = False) -> Response:
+        day, one_day = _read_date(text), timedelta(days=1)
+        sheet = await reader.sheet(day, is_update=wait)
+        return await asyncio.to_thread(
+            site.page,
+            "day",
+            day=day,
+            before=day - one_day,
+            after=day + one_day,
+            today=site.app.clock.today(),
+            sheet=sheet,
+            groups=FigureGroup,
+            place_on=place_on,
+        )
 
-
-PAGES = DashboardPart(Path(__file__).parent, [routes], static=Path(__file__).parent / "static")
+    folder = Path(__file__).parent
+    return DashboardPart(folder, [routes], LINKS, static=folder / "static")

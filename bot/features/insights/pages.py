@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from bot.dashboard.site import Here
 from bot.dashboard_part import DashboardPart, Insert
+from services.core import Unavailable
 from services.core.factor_source import spoken
 from services.health.summary import describe_value
 from services.insights import wording
@@ -31,7 +32,10 @@ def finding_pages(insights: Insights) -> DashboardPart:
                 )
         raise HTTPException(404, "That is no longer a finding. The Health page has the current ones")
 
-    listed = Insert(
-        "health", "findings", lambda: {"nightly": asyncio.run(insights.current()), "wording": wording}
-    )
-    return DashboardPart(Path(__file__).parent, [routes], inserts=[listed])
+    def findings() -> dict[str, object]:
+        try:
+            return {"nightly": asyncio.run(insights.current()), "wording": wording}
+        except Unavailable as error:  # The charts above need no vault.
+            return {"nightly": None, "trouble": str(error)}
+
+    return DashboardPart(Path(__file__).parent, [routes], inserts=[Insert("health", "findings", findings)])

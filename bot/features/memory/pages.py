@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Query, Response
 
 from bot.dashboard.site import Here, Site
 from bot.dashboard_part import DashboardPart
+from services.core import Unavailable
 from services.memory.edits import Edit
 from services.memory.fact import HEADINGS, MAX_STATEMENT_CHARACTERS, OUTSIDE_TABLES, Fact, tidy_statement
 from services.memory.search import search_facts
@@ -30,7 +31,7 @@ def memory_pages(memory: Memory) -> DashboardPart:
     ) -> Response:
         try:
             facts, withheld = memory.shown(for_model=True), ""
-        except Withheld as error:
+        except (Withheld, Unavailable) as error:
             facts, withheld = [], str(error)
         found = search_facts(facts, q) if q.strip() else by_weight(facts)
         chosen = [fact for fact in found if topic in ("", fact.topic)]

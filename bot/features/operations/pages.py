@@ -2,15 +2,15 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple
 
 from fastapi import APIRouter, Response
 
-from bot.dashboard.site import Here, Site
+from bot.dashboard.site import Here
 from bot.dashboard_part import DashboardPart
-from bot.doctor.results import CheckResult
+from bot.doctor.results import Examination
 from bot.features.operations import run_job
-from services.core import short_hash
+from services.core import DaywardError
+from services.core.tasks import spawn
 
 routes = APIRouter()
 
@@ -49,37 +49,32 @@ def usage(site: Here) -> Response:
     )
 
 
-class ConnectionRow(NamedTuple):
-    title: str
-    result: CheckResult | None
-    gone: bool = False
-
-    @property
-    def id(self) -> str:
-        """By name and not by place, as the list may have changed since the page was loaded."""
-        return f"check-{short_hash(self.title, 12)}"
-
-
-def _connections(site: Site, tested: str | None = None) -> Response:
-    doctor = site.app.doctor
-    rows = [ConnectionRow(check.title, doctor.latest(check)) for check in doctor.checks()]
-    if tested and tested not in [row.title for row in rows]:
-        rows.append(ConnectionRow(tested, None, gone=True))
-    outages = site.app.outages.current()
-    return site.page("connections", outages=outages, rows=rows, restart_advice=doctor.restart_advice())
-
-
 @routes.get("/connections")
 async def connections(site: Here) -> Response:
-    return _connections(site)
+    doctor = site.app.doctor
+    return site.page(
+        "connections",
+        rows=[(it.title, doctor.latest(it), it.title in doctor.under_way) for it in doctor.checks()],
+        outages=site.app.outages.current(),
+        restart_advice=doctor.restart_advice(),
+    )
 
 
-@routes.post("/connections/check")
-async def test_connection(site: Here, name: str) -> Response:
-    for check in site.app.doctor.checks():
-        if check.title == name:
-            await site.app.doctor.run(check)
-    return _connections(site, name)
+@routes.post("/connections/check", status_code=204)
+async def test_connection(site: Here, name: str) -> None:
+    """By name and not by place, as the list may have changed since the page was drawn."""
+    doctor = site.app.doctor
+    if not (check := next((it for it in doctor.checks() if it.title == name), None)):
+        raise DaywardError(f"{name} is no longer set up.")
+    if name not in doctor.under_way:
+        spawn(doctor.run(check))
+
+
+@routes.post("/connections/check-all", status_code=204)
+async def test_all_connections(site: Here) -> None:
+    if site.app.doctor.under_way:
+        raise DaywardError("A test is under way. Wait until it ends.")
+    spawn(site.app.doctor.examine(Examination(live=False)))
 
 
 PAGES = DashboardPart(Path(__file__).parent, [routes], LINKS)

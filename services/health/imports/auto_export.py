@@ -25,27 +25,27 @@ MAX_BYTES, MAX_SERIES_BYTES = 2 * 10**9, 100 * 10**6
 MAX_NAMED_SERIES = 6
 
 
-class DayFigure(NamedTuple):
+class DailyQuantity(NamedTuple):
     name: str
     combine: Callable[[list[float]], float] = sum
     is_habit: bool = False
 
 
 FIGURES = {
-    "weight_body_mass": DayFigure("weight_kg", lambda values: values[0]),
-    "vo2_max": DayFigure("vo2_max", fmean),
-    "body_fat_percentage": DayFigure("body_fat_percent", fmean),
-    "respiratory_rate": DayFigure("breathing_rate", fmean),
-    "blood_oxygen_saturation": DayFigure("spo2", fmean),
-    "active_energy": DayFigure("active_kcal"),
-    "basal_energy_burned": DayFigure("resting_kcal"),
-    "walking_running_distance": DayFigure("distance_km"),
-    "flights_climbed": DayFigure("floors"),
-    "apple_exercise_time": DayFigure("exercise_minutes"),
-    "time_in_daylight": DayFigure("daylight_minutes", is_habit=True),
-    "mindful_minutes": DayFigure("mindful_minutes", is_habit=True),
-    "caffeine": DayFigure("caffeine_mg", is_habit=True),
-    "alcohol_consumption": DayFigure("alcoholic_drinks", is_habit=True),
+    "weight_body_mass": DailyQuantity("weight_kg", lambda values: values[0]),
+    "vo2_max": DailyQuantity("vo2_max", fmean),
+    "body_fat_percentage": DailyQuantity("body_fat_percent", fmean),
+    "respiratory_rate": DailyQuantity("breathing_rate", fmean),
+    "blood_oxygen_saturation": DailyQuantity("spo2", fmean),
+    "active_energy": DailyQuantity("active_kcal"),
+    "basal_energy_burned": DailyQuantity("resting_kcal"),
+    "walking_running_distance": DailyQuantity("distance_km"),
+    "flights_climbed": DailyQuantity("floors"),
+    "apple_exercise_time": DailyQuantity("exercise_minutes"),
+    "time_in_daylight": DailyQuantity("daylight_minutes", is_habit=True),
+    "mindful_minutes": DailyQuantity("mindful_minutes", is_habit=True),
+    "caffeine": DailyQuantity("caffeine_mg", is_habit=True),
+    "alcohol_consumption": DailyQuantity("alcoholic_drinks", is_habit=True),
 }
 _VARIABILITY = {"heart_rate_variability": "hrv_sdnn", "heart_rate_variability_rmssd": "hrv"}
 _STAGES = {"deep": "AsleepDeep", "core": "AsleepCore", "rem": "AsleepREM"}

@@ -51,15 +51,19 @@ function setUpChart(chart) {
   for (const button of chart.querySelectorAll("[data-step]")) button.onclick = () => pick(at + Number(button.dataset.step));
   pick(latest);
 }
-const setUpCharts = (within) => within.querySelectorAll("[data-readings]").forEach(setUpChart);
-setUpCharts(document);
-addEventListener("htmx:afterSwap", ({ target }) => setUpCharts(target));
 
 // `data-roving` is the number of links in a row.
-for (const group of document.querySelectorAll("[data-roving]")) {
+function setUpRoving(group) {
   const links = [...group.querySelectorAll("a")];
   const stopAt = (stop) => links.forEach((link) => (link.tabIndex = link === stop ? 0 : -1));
   group.addEventListener("focusin", ({ target }) => stopAt(target));
   group.onkeydown = (event) => links[movedBy(event, links.indexOf(event.target), links.length - 1, Number(group.dataset.roving))]?.focus();
-  stopAt(links[0]);
+  stopAt(links.includes(document.activeElement) ? document.activeElement : links[0]);
 }
+
+function setUp(within) {
+  within.querySelectorAll("[data-readings]").forEach(setUpChart);
+  within.querySelectorAll("[data-roving]").forEach(setUpRoving);
+}
+setUp(document);
+addEventListener("htmx:afterSwap", ({ target }) => setUp(target));
