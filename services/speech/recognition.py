@@ -11,9 +11,9 @@ from services.core import DaywardError
 from services.speech import audio, decoding, seams
 from services.speech.audio import Samples
 from services.speech.decoding import Recognition
-from services.speech.seams import Passage
+from services.speech.seams import SpokenPassage
 
-type Heard = list[tuple[Passage, Recognition]]
+type Heard = list[tuple[SpokenPassage, Recognition]]
 
 _MAX_HALVINGS = 2
 
@@ -56,7 +56,7 @@ def language_code(language: str | None) -> str | None:
 
 
 def _read_speech(model: WhisperModel, stretches: list[Samples], language: str | None) -> Heard:
-    def read(passages: list[Passage], likely: str | None) -> Heard:
+    def read(passages: list[SpokenPassage], likely: str | None) -> Heard:
         readings = decoding.read_all(model, [passage.samples for passage in passages], language, likely)
         return [each for each in zip(passages, readings, strict=True) if not each[1].is_noise]
 
@@ -87,7 +87,7 @@ def _read_faint(model: WhisperModel, stretches: list[Samples], language: str | N
     for samples in stretches:
         (reading,) = decoding.read(model, [samples], decoding.WHOLE_WINDOW_SECONDS, language)
         if reading.is_plausible and not reading.is_noise:
-            heard.append((Passage(samples, overlaps=False), reading))
+            heard.append((SpokenPassage(samples, overlaps=False), reading))
     return heard
 
 

@@ -21,15 +21,15 @@ _GAP_LEVEL = 0.15  # Of the loudest sound nearby.
 _MATCHES = ((50, 12), (25, 6))
 
 
-class Passage(NamedTuple):
+class SpokenPassage(NamedTuple):
     samples: Samples
     overlaps: bool
     """Whether it starts with the end of the passage before."""
 
 
-def cut(speech: Samples) -> list[Passage]:
+def cut(speech: Samples) -> list[SpokenPassage]:
     """Passages that each end at the best pause within reach."""
-    passages = [Passage(speech, overlaps=False)]
+    passages = [SpokenPassage(speech, overlaps=False)]
     while (length := len(passages[-1].samples)) > MAX_SECONDS * RATE:
         passages[-1:] = _part(
             passages[-1], _MIN_SECONDS * RATE, min(MAX_SECONDS * RATE, length - 2 * _MIN_REST)
@@ -37,7 +37,7 @@ def cut(speech: Samples) -> list[Passage]:
     return passages
 
 
-def halve(passage: Passage) -> list[Passage]:
+def halve(passage: SpokenPassage) -> list[SpokenPassage]:
     """Two passages, parted at the best pause that is not near an end."""
     return _part(passage, _MIN_REST, len(passage.samples) - _MIN_REST)
 
@@ -53,11 +53,14 @@ def splice(before: str, after: str) -> str:
     return f"{before} {after}"
 
 
-def _part(passage: Passage, first: int, last: int) -> list[Passage]:
+def _part(passage: SpokenPassage, first: int, last: int) -> list[SpokenPassage]:
     speech = passage.samples
     end = first + _quietest(speech[first:last])
     overlap = 0 if _is_gap(speech, end) else _OVERLAP
-    return [Passage(speech[: end + overlap], passage.overlaps), Passage(speech[end - overlap :], overlap > 0)]
+    return [
+        SpokenPassage(speech[: end + overlap], passage.overlaps),
+        SpokenPassage(speech[end - overlap :], overlap > 0),
+    ]
 
 
 def _levels(speech: Samples) -> Samples:

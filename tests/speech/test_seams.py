@@ -35,7 +35,7 @@ def test_passages_overlap_where_a_cut_may_fall_in_a_word(seconds, pauses):
 
 
 def test_a_halved_passage_still_overlaps_the_one_before():
-    first, second = seams.halve(seams.Passage(talk(12, {0.5: 1, 8: 0.5}), overlaps=True))
+    first, second = seams.halve(seams.SpokenPassage(talk(12, {0.5: 1, 8: 0.5}), overlaps=True))
     assert (first.overlaps, second.overlaps, len(first.samples) // RATE) == (True, False, 8)
 
 
