@@ -1,6 +1,8 @@
 """Cuts long speech into passages, and joins their texts so that no word is lost or doubled."""
 
-from difflib import SequenceMatcher
+from collections.abc import Iterator
+from itertools import product, takewhile
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +46,23 @@ def halve(passage: SpokenPassage) -> list[SpokenPassage]:
 
 def splice(before: str, after: str) -> str:
     """The texts of two overlapping passages as one. Each one's half-heard word at the edge is left out."""
+    joins = []
     for reach, min_bytes in _MATCHES:
         tail, head = before[-reach:], after[:reach]
-        matcher = SequenceMatcher(None, list(map(str.lower, tail)), list(map(str.lower, head)))
-        in_tail, in_head, size = matcher.find_longest_match()
-        if len(head[in_head : in_head + size].encode()) >= min_bytes:
-            return before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
-    return f"{before} {after}"
+        for in_tail, in_head, size in _shared_runs(tail, head):
+            if len(head[in_head : in_head + size].encode()) >= min_bytes:
+                # A phrase that was really said twice matches too, but would drop all the words between.
+                dropped = len(tail) - in_tail - size + in_head
+                joined = before.removesuffix(tail[in_tail + size :]) + after[in_head + size :]
+                joins.append((size - dropped, joined))
+    return max(joins)[1] if joins else f"{before} {after}"
+
+
+def _shared_runs(tail: str, head: str) -> Iterator[tuple[int, int, int]]:
+    """Where each starts in both, and its length, whatever the case."""
+    for in_tail, in_head in product(range(len(tail)), range(len(head))):
+        same = map(eq, map(str.lower, tail[in_tail:]), map(str.lower, head[in_head:]))
+        yield in_tail, in_head, sum(takewhile(bool, same))
 
 
 def _part(passage: SpokenPassage, first: int, last: int) -> list[SpokenPassage]:

@@ -52,6 +52,18 @@ def test_a_halved_passage_still_overlaps_the_one_before():
         ("und viele weitere.", "Weitere mit Angehörigen", "und viele weitere mit Angehörigen"),
         ("She said no", "nobody came", "She said no nobody came"),
         ("in the middle of a sentence.", "middle of the centre. So", "in the middle of the centre. So"),
+        (
+            "Then I need to call the bank, and to call the",
+            "to call the dentist.",
+            "Then I need to call the bank, and to call the dentist.",
+        ),
+        (
+            "Buy milk for Anna and bread for",
+            "bread for Tom, more milk for Anna and eggs.",
+            "Buy milk for Anna and bread for Tom, more milk for Anna and eggs.",
+        ),
+        ("Thank you, thank you so", "thank you so much", "Thank you, thank you so much"),
+        ("", "Yes.", " Yes."),
         ("I fed the cat", "and took the bus", "I fed the cat and took the bus"),
         (
             "Call the dentist. " + "It hurts. " * 6 + "Before noon if",
