@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 
 from services.core import DaywardError, Unavailable
-from services.core.errors import is_corruption
+from services.core.errors import is_disk_full
 from services.core.locks import file_lock
 from services.vault.files import Vault
 from services.vault.names import folded
@@ -39,7 +39,7 @@ class TextSearch:
     """Blocking."""
 
     def __init__(self, vault: Vault) -> None:
-        self._vault, self._file = vault, vault.settings.dayward_home / "index" / "text-v1.db"
+        self._vault, self._file = vault, vault.settings.dayward_home / "index" / "text.db"
         self._stamps: dict[str, int] = {}
         self._version = 0
         """Of the copy that `_stamps` describes. Another process may write to it too."""
@@ -68,8 +68,8 @@ class TextSearch:
             try:
                 try:
                     return attempt()
-                except sqlite3.Error as error:
-                    if not is_corruption(error):
+                except (sqlite3.Error, UnicodeDecodeError) as error:  # Damage shows in many ways.
+                    if is_disk_full(error):
                         raise
                 self._file.unlink()
                 return attempt()

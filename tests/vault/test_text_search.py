@@ -82,7 +82,7 @@ def test_only_a_changed_note_is_read_even_if_its_size_and_time_were_kept(vault, 
 
 def test_a_note_that_becomes_private_leaves_the_copy(vault_with, notes, put, tmp_path):
     put("Therapy/a.md", "a confession")
-    copy = tmp_path / "home/index/text-v1.db"
+    copy = tmp_path / "home/index/text.db"
     for private in (None, "Therapy"):
         vault = vault_with(PRIVATE_FOLDERS=private)
         TextSearch(vault).catch_up(VaultView(vault, notes))
@@ -94,5 +94,21 @@ def test_a_lost_or_damaged_copy_is_made_again(vault, notes, put, tmp_path, harm,
     monkeypatch.setattr(folders, "SETTLED_NS", -1)
     put("a.md", "cat\ncat")
     (search := TextSearch(vault)).catch_up(VaultView(vault, notes))
-    harm(tmp_path / "home/index/text-v1.db")
+    harm(tmp_path / "home/index/text.db")
     assert search.find(VaultView(vault, notes), "cat") == {"a.md": 2}
+
+
+def test_damage_anywhere_in_the_copy_stops_no_search(vault, notes, put, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "SETTLED_NS", -1)
+    put("a.md", "the cat")
+    for sound, damaged in [(b"the cat", b"\xffhe cat"), (b"stamp INTEGER", b"stomp INTEGER")]:
+        TextSearch(vault).catch_up(VaultView(vault, notes))
+        copy = tmp_path / "home/index/text.db"
+        copy.write_bytes(copy.read_bytes().replace(sound, damaged))
+        assert TextSearch(vault).find(VaultView(vault, notes), "cat") == {"a.md": 1}
+
+
+async def test_the_nightly_audit_of_the_search_index_leaves_the_copy(owner):
+    TextSearch(owner.app.vault).catch_up(VaultView(owner.app.vault, owner.app.notes))
+    await owner.app.index.audit()
+    assert (owner.app.settings.dayward_home / "index/text.db").exists()
