@@ -38,14 +38,19 @@ class NoteVersions:
                ) SELECT value FROM parts, json_each(lines)""",
             *(path, version),
         )
-        return Counter(row[0] for row in rows)
+        # The upgrade from 0.1 had only the lines themselves to store.
+        return Counter(checksum(line) if isinstance(line, str) else line for (line,) in rows)
 
     def drop_unwatched(self, journal: str) -> None:
+        """Those of a vanished entry stay, as the owner may yet have it put back."""
         self._db.execute(
             """DELETE FROM vault_versions WHERE path NOT IN (
                    SELECT path FROM vault_entries WHERE journal = ?1 AND watched_until IS NOT NULL UNION
                    SELECT path FROM vault_entries WHERE journal = ?1
                    AND (waiting IS NOT NULL OR intent IS NOT NULL)
+               ) AND NOT EXISTS (
+                   SELECT 1 FROM vault_entries
+                   WHERE journal = ?1 AND path = vault_versions.path AND vanished IS NOT NULL
                )""",
             journal,
         )

@@ -5,6 +5,7 @@ import pytest
 
 from assistant.turn import Turn
 from services.core import Trust
+from services.core.database import MIGRATIONS
 from tests.support.in_process import shown
 from tests.support.two_clones import git, write
 
@@ -120,6 +121,7 @@ async def test_an_older_line_does_not_pass_for_an_edit(owner, add, look):
     add("a", "Took 40 mg ibuprofen")
     write(owner.vault, {TODAY: by_hand})
     [notice] = await look()
+    assert await look() == []  # The tap may come much later.
     await owner.tap(notice, "Put it back")
     assert owner.note() == f"{by_hand}\n09:30\nTook 40 mg ibuprofen\n"
     write(owner.vault, {TODAY: f"{by_hand}- Took 40 mg of ibuprofen\n"})
@@ -164,3 +166,17 @@ async def test_a_reverted_correction_goes_back_in_its_place(owner, add, look, co
     assert owner.note() == right
     owner.app.notes.replace("a", "Took 20 mg at breakfast", Trust.OWNER)
     assert await look() == []
+
+
+async def test_an_entry_from_before_the_upgrade_is_watched_as_well(owner, add, look):
+    by_hand = "- Took 20 mg ibuprofen before breakfast"
+    write(owner.vault, {TODAY: by_hand})
+    add("a", "Took 40 mg ibuprofen")
+    owner.app.db._connection.executescript(f"""
+        DROP TABLE vault_versions; DROP INDEX vault_entries_by_day;
+        ALTER TABLE vault_entries DROP COLUMN written_among;
+        ALTER TABLE vault_entries ADD COLUMN lookalikes DEFAULT '{json.dumps([by_hand])}';
+        {(MIGRATIONS / "053_note_versions.sql").read_text()}
+    """)
+    write(owner.vault, {TODAY: by_hand})
+    assert len(await look()) == 1
