@@ -56,6 +56,7 @@ async def gather(
         kinds, shared = KINDS_BY_INTENT.get(intent), rules.room(first.room).share
         return await index.search(text, SOURCES, kinds=kinds, audiences=shared) if kinds and shared else []
 
+    await index.wait_for_model()
     examples, hits = await asyncio.gather(_examples(chat, index, rules, home, first.room, text), sources())
     return Context(examples, hits, _earlier(chat, first, intent))
 

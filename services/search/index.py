@@ -134,9 +134,7 @@ class Index:
             if self._stale or any(lock.locked() for lock in self._reading.values()):
                 await asyncio.wait([spawn(self.refresh())], timeout=3)
             before = self._replacements
-            await self._wake_for(scope)
-            if self.model and self.model.has_served and not self.by_meaning:
-                await self.model.awake(WAKE_SECONDS)  # A silence must not make the results worse.
+            await self.wait_for_model(scope)
             had_model, hits = self.by_meaning, await self._narrowed(query, limit, scope)
             if self.model and not (hits or had_model) and await self.model.awake(WAKE_SECONDS):
                 hits = await self._narrowed(query, limit, scope)
@@ -184,6 +182,14 @@ class Index:
     async def wants_model(self) -> bool:
         """Whether text waits to be embedded, of a kind that is worth loading the model for."""
         return await self._use(lambda store: store.holds(self._waking, unembedded=True))
+
+    async def wait_for_model(self, scope: Scope | None = None) -> None:
+        """A silence, and the restart that may follow it, must not make the running bot's results worse."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAKE_SECONDS):
+                await self._wake_for(scope or self._waking)
+                if self.model and (self.model.has_served or self.watched):
+                    await self.model.awake(WAKE_SECONDS)
 
     async def _wake_for(self, scope: Scope) -> None:
         if self.model and not self.by_meaning and await self._use(lambda store: store.holds(scope)):

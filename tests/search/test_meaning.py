@@ -68,7 +68,9 @@ async def test_after_a_restart_a_search_that_no_word_answers_waits_for_the_model
     assert (await found("собака"))[0] == "dog.md"
 
 
-async def test_the_model_ends_when_idle_and_a_search_then_finds_as_much(owner, write, monkeypatch):
+async def test_the_model_ends_when_idle_and_a_message_or_a_search_then_finds_as_much(
+    owner, model, write, monkeypatch
+):
     async def until(is_so):
         async with asyncio.timeout(60):
             while not is_so():
@@ -76,6 +78,7 @@ async def test_the_model_ends_when_idle_and_a_search_then_finds_as_much(owner, w
 
     write(NOTES)
     monkeypatch.setattr("services.search.index.WAKE_SECONDS", 60)
+    monkeypatch.setattr("assistant.tools.memory.recall.TIMEOUT_SECONDS", 60)
     index = owner.restart(EMBEDDING_MODEL=MODEL, KEEP_LOADED_MINUTES="0.025").index
     await index.refresh()
     daemon = asyncio.create_task(SearchJobs(index, owner.app.vault, owner.app.outbox, list).embed_passages())
@@ -84,8 +87,9 @@ async def test_the_model_ends_when_idle_and_a_search_then_finds_as_much(owner, w
         await until(lambda: not index.model.loaded)
         await asyncio.sleep(1.1)  # The daemon looks again, and finds nothing to do.
         assert not index.model.loaded
-        [recalled] = await index.search("puppy")
-        assert (recalled.path, recalled.similarity) == ("dog.md", None)
+        model.script(Reply("Oh no."))
+        await owner.say("Nasz szczeniak pogryzł kanapę")
+        assert "[Perhaps relevant" in model.requests[-1].messages[-1]["content"]
         assert (await index.find("puppy"))[0].similarity > 0.3
     finally:
         daemon.cancel()

@@ -60,7 +60,9 @@ class Recall:
                 facts = await self._facts(lines)
                 core = _within(CORE_TOKENS, (fact.statement for fact in _always(facts)))
                 known += _line("Known about the owner", core)
-                if paragraphs := _paragraphs(message):
+            if paragraphs := _paragraphs(message):
+                await self._index.wait_for_model()
+                async with asyncio.timeout(TIMEOUT_SECONDS):
                     others = by_ref(fact for fact in facts if fact.statement not in core)
                     lines += await self._relevant(paragraphs, others, turn.paths)
         except Exception as error:
