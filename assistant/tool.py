@@ -197,6 +197,7 @@ class Tool(Declared):
     """Runs before the gate decides, changes nothing, and may take `turn`.
 
     The model then sees its positional parameters, and `run` gets the plan's arguments.
+    What it reads stays out of the prompt, unless it raises that in an error.
     """
     declaration: Declaration | None = None
     """In place of the function's name, docstring and parameters. It is foreign text."""

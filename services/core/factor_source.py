@@ -37,6 +37,8 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class FactorSource(Declared):
+    """Names and evidence reach the model as the owner's words, so neither may hold other people's text."""
+
     read: Callable[[Period], Iterable[Record]]
     """It may block. It is read again when the day, a database table that it read or its stamp changes."""
     stamp: Callable[[], object] = tuple

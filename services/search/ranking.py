@@ -1,4 +1,7 @@
-"""Scoring passages by their words, and joining that with their meaning."""
+"""Scoring passages by their words, and joining that with their meaning.
+
+The weights were chosen with LoCoMo and XQuAD in view, so other data may score somewhat lower.
+"""
 
 import heapq
 import json

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from faster_whisper import WhisperModel
-from faster_whisper.tokenizer import _LANGUAGE_CODES
+from faster_whisper.tokenizer import _LANGUAGE_CODES  # Private, so faster-whisper's version is pinned.
 
 from services.core import DaywardError
 from services.speech import audio, decoding, seams
