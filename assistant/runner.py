@@ -37,6 +37,7 @@ class TurnRunner:
         self._events, self._outages, self._llama_server = events, outages, llama_server
         self._connections: dict[Endpoint, ModelConnection] = {}
         self._loading = asyncio.Lock()
+        self.turns_under_way = 0
 
     @cached_property
     def endpoints(self) -> dict[str, Endpoint]:
@@ -49,11 +50,14 @@ class TurnRunner:
         if "vision" in self.endpoints and any(PICTURES in item for item in items):
             roles = ["vision"]
         for endpoint in [self.endpoints[role] for role in roles if role in self.endpoints]:
+            self.turns_under_way += 1
             try:
                 return await self.attempt(profile, endpoint, turn, items)
             except Unavailable as error:
                 failure = error
                 self._outages.report(f"model:{endpoint.setting}", str(error), tell_after=None)
+            finally:
+                self.turns_under_way -= 1
         raise failure
 
     async def ask(self, profile: Profile, turn: Turn, text: str) -> str:

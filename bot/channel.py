@@ -49,6 +49,11 @@ class Channel:
         core, pauses = self._core, self._core.each(lambda it: filter(None, [it.pause()]))
         return Conversation(self, core.settings, core.db, core.clock, core.history, core.prompter, pauses)
 
+    def is_at_work(self) -> bool:
+        """Whether a model or a tool is running, or a message is about to go out, whatever began that."""
+        actions = self.gate.actions.in_state("running") or self.gate.countdown.under_way()
+        return bool(self.runner.turns_under_way or actions or self.outbox.next_due())
+
     async def recover(self) -> None:
         """Pick up what a kill left unfinished."""
         self.dispatcher.recover()

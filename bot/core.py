@@ -71,7 +71,7 @@ class Core(NoteServices):
         )
         checks = self.each(lambda it: [*it.checks, *it.read_checks()])
         self.doctor = Doctor(lambda: [*core_checks(self), *checks()], settings, clock)
-        self.renewal = Renewal(settings, db, clock, self.scheduler, self.restarter)
+        self.renewal = Renewal(settings, db, clock, self._is_at_work, self.restarter)
         self.features = set_up(self)
 
     def each[T](self, part: Callable[[Feature], Iterable[T]]) -> Callable[[], list[T]]:
@@ -97,6 +97,9 @@ class Core(NoteServices):
 
     def telegram_parts(self) -> list[TelegramPart]:
         return [feature.telegram() for feature in self.features]
+
+    def _is_at_work(self) -> bool:
+        return bool(self.scheduler.under_way()[0]) or self.channel.is_at_work()
 
     async def recover(self) -> None:
         for step in self.each(lambda it: it.recovery)():

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from services.core import Database
 from services.core.outbox import Message, Outbox, Urgency
+from services.core.tasks import Wakeup
 
 LOOK_SECONDS = 1
 FAREWELL_SECONDS = 10
@@ -17,7 +18,7 @@ WIND_DOWN_SECONDS = 5
 
 class Restarter:
     def __init__(self, db: Database, outbox: Outbox) -> None:
-        self._db, self._outbox = db, outbox
+        self._db, self._outbox, self._wakeup = db, outbox, Wakeup()
 
     def request(self, when_back: str, urgency: Urgency = Urgency.ALWAYS) -> None:
         self._db.set_state("restart", [when_back, urgency])
@@ -25,6 +26,7 @@ class Restarter:
     def request_silently(self) -> None:
         if not self._db.get_state("restart"):
             self.request("")
+        self._wakeup.notify()  # At once, before new work can begin.
 
     def announce_return(self) -> None:
         with self._db.transaction():
@@ -36,7 +38,7 @@ class Restarter:
     async def until_due(self) -> None:
         """Return once a restart is asked for and the answer has gone out. What cannot go stays stored."""
         while not self._db.get_state("restart"):
-            await asyncio.sleep(LOOK_SECONDS)
+            await self._wakeup.wait(LOOK_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(FAREWELL_SECONDS):
                 while self._outbox.next_due():

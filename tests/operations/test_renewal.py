@@ -1,11 +1,21 @@
+import asyncio
+import threading
+
 import pytest
 
+from assistant.turn import Profile, Turn
 from services.core.inbox import InboxState
+from services.core.locks import file_lock
+from services.core.outbox import Message
 from services.operations import renewal
+from tests.support.fake_model import Reply
 
 
 @pytest.fixture
-def large(owner, monkeypatch):
+def large(owner, monkeypatch, tmp_path):
+    (tmp_path / "code/services").mkdir(parents=True)
+    (tmp_path / "code/config.py").touch()
+    monkeypatch.setattr(renewal, "CHECKOUT", tmp_path / "code")
     monkeypatch.setattr(renewal, "_is_large_and_alone", lambda: True)
     monkeypatch.setattr(renewal, "load_settings", lambda: owner.app.settings)
     return owner.restart().renewal
@@ -46,3 +56,30 @@ def test_unfinished_work_or_a_saved_setting_keeps_it_running(owner, large, monke
     changed = owner.app.settings.model_copy(update={"private_folders": "Diary"})
     monkeypatch.setattr(renewal, "load_settings", lambda: changed)
     assert not large.is_due()
+
+
+@pytest.mark.parametrize("pulled", ["config.py", "services/new.py", "services/099_new.sql"])
+async def test_it_never_restarts_into_code_that_was_pulled_since_its_start(owner, large, tmp_path, pulled):
+    owner.time.advance(hours=1)
+    assert large.is_due()
+    await asyncio.sleep(0.02)  # Time stamps lag a little behind the clock.
+    (tmp_path / "code" / pulled).touch()
+    assert not large.is_due()
+
+
+async def test_work_that_no_message_began_keeps_it_running(owner, large, model):
+    app, hold = owner.app, threading.Event()
+    owner.time.advance(hours=1)
+    with file_lock(app.settings.lock_path("doctor")):
+        assert not large.is_due()
+
+    model.script(Reply("Done.", hold=hold))
+    turn = asyncio.create_task(
+        app.channel.runner.ask(Profile("reflection"), Turn("a", app.clock.now()), "Hi")
+    )
+    await asyncio.sleep(0)
+    assert not large.is_due()
+    hold.set()
+    app.outbox.put(Message(await turn))
+    assert not large.is_due()
+    assert owner.delivered() and large.is_due()
