@@ -11,14 +11,16 @@ from tests.support.fake_model import DIALECTS, FakeModel, Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 
 NOTE = ("log_daily_note", {"note_content": "Ran 5 km.", "tags": ["run", "health"]})
+in_every_dialect = pytest.mark.parametrize("model", DIALECTS, indirect=True)
 
 
-@pytest.fixture(params=DIALECTS)
+@pytest.fixture
 def model(request):
-    with FakeModel(request.param) as server:
+    with FakeModel(getattr(request, "param", "llama.cpp")) as server:
         yield server
 
 
+@in_every_dialect
 async def test_a_note_with_no_reply_takes_two_model_calls_and_gets_a_receipt_with_undo(owner, model):
     model.script(Reply(calls=[NOTE]), Reply("Good pace."))
     receipt, reply = await owner.say("Ran 5 km.")
@@ -32,6 +34,7 @@ async def test_a_note_with_no_reply_takes_two_model_calls_and_gets_a_receipt_wit
     assert "already been undone" in again.text
 
 
+@in_every_dialect
 async def test_what_the_model_says_before_a_tool_call_is_delivered_too(owner, model):
     model.script(Reply("Let me save that.", calls=[NOTE]), Reply("Well done."))
     assert (await owner.say("Ran 5 km."))[-1].text == "Let me save that.\n\nWell done."
@@ -57,6 +60,7 @@ async def test_without_a_model_a_message_is_saved_and_the_owner_is_told(tmp_path
         (Reply(""), "empty reply"),
     ],
 )
+@in_every_dialect
 async def test_a_failed_reply_saves_the_message_and_leaves_the_next_turn_whole(owner, model, failure, cause):
     model.respond = lambda request: failure
     _, reply = await owner.say("Slept badly.")
@@ -68,6 +72,7 @@ async def test_a_failed_reply_saves_the_message_and_leaves_the_next_turn_whole(o
     assert json.dumps(model.requests[-1].messages).count("Half an") == 0
 
 
+@in_every_dialect
 async def test_a_failure_after_the_note_does_not_save_it_twice_and_retry_goes_on_from_it(owner, model):
     model.script(Reply(calls=[NOTE]), Reply(status=400))
     await owner.say("ran 5km")
@@ -86,6 +91,7 @@ async def test_when_a_joined_turn_fails_half_way_only_the_unsaved_message_is_sav
     assert owner.note() == "09:30\nRan 5 km. #run #health\n\n09:30\nThen a swim.\n"
 
 
+@in_every_dialect
 async def test_the_fallback_model_goes_on_where_the_first_one_failed(owner, model):
     owner.restart(LLM_FALLBACK_MODEL=model.named("spare"))
     model.script(Reply(calls=[NOTE]), Reply("Goo", finish=None), Reply("Good pace."))
@@ -112,6 +118,7 @@ async def test_repeated_identical_calls_end_the_loop(owner, model):
         (("fetch_context", {"include": ["weather"]}), "'health', 'notes'"),
     ],
 )
+@in_every_dialect
 async def test_a_wrong_call_is_explained_to_the_model(owner, model, call, hint):
     model.script(Reply(calls=[call]), Reply("Sorry."))
     assert (await owner.say("hm"))[-1].text.startswith("Sorry.")
@@ -140,6 +147,7 @@ async def test_delayed_messages_are_turns_of_their_own_dated_when_sent(owner, mo
     assert model.requests[0].last_user_text.startswith("[Thursday 2027-01-14 23:30; sent 10 h ago]")
 
 
+@in_every_dialect
 async def test_history_survives_a_restart_and_new_starts_afresh_in_order(owner, model):
     await owner.say("first")
     owner.restart()
@@ -149,6 +157,7 @@ async def test_history_survives_a_restart_and_new_starts_afresh_in_order(owner, 
     assert [len(request.messages) for request in model.requests] == [2, 4, 2]
 
 
+@in_every_dialect
 async def test_history_is_trimmed_by_whole_turns_and_keeps_the_latest_message(owner, model):
     calls = [("fetch_context", {"date_from": f"2027-01-0{day}"}) for day in (1, 2, 3)]
     model.respond = lambda request: Reply("word " * 900) if request.tool_results else Reply(calls=calls)
@@ -163,6 +172,7 @@ async def test_history_is_trimmed_by_whole_turns_and_keeps_the_latest_message(ow
 
 
 @pytest.mark.parametrize("reports_usage", [True, False])
+@in_every_dialect
 async def test_the_daily_limit_stops_model_calls_until_tomorrow(owner, model, reports_usage):
     owner.restart(DAILY_TOKEN_LIMIT="300")
     model.respond = lambda request: Reply("Hello.", usage=reports_usage)

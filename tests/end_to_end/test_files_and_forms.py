@@ -12,4 +12,4 @@ def test_a_table_sent_to_the_bot_is_imported_unless_it_was_forwarded(installatio
     assert "none yet" in telegram.ask("/status").text
     telegram.send_media("document", TABLE, file_name="../mine.csv", caption="Here is November.")
     telegram.wait_for("Hello.", after=telegram.sent.index(telegram.wait_for("2 days")))
-    assert "2026-11-04" in telegram.ask("/status").text
+    assert "Wed 4 Nov" in telegram.ask("/status").text

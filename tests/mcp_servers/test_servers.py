@@ -41,6 +41,7 @@ async def call(owner, name, arguments=None):
 async def test_a_healthy_server_works_beside_a_missing_and_a_silent_one(
     owner, model, configure, library, tmp_path, monkeypatch
 ):
+    of_earlier_tests = set(psutil.Process().children())
     configure(library=library | {"readOnly": ["find_book"]})
     await owner.command("/mcp")
     monkeypatch.setattr(server, "START_SECONDS", 1)
@@ -53,7 +54,8 @@ async def test_a_healthy_server_works_beside_a_missing_and_a_silent_one(
 
     await owner.app.mcp.servers["silent"].refresh()
     assert await ended(tmp_path / "ids") and len((tmp_path / "ids").read_text().splitlines()) == 1
-    assert not [child for child in psutil.Process().children() if child.status() == psutil.STATUS_ZOMBIE]
+    children = set(psutil.Process().children()) - of_earlier_tests
+    assert not [child for child in children if child.status() == psutil.STATUS_ZOMBIE]
     first, second = (outage.cause for outage in owner.app.outages.current())
     assert "missing cannot start" in first and "silent did not answer in time" in second
 

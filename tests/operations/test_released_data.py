@@ -15,7 +15,7 @@ from tests.support.features import has
 from tests.support.in_process import Owner, shown
 
 RELEASES = Path(__file__).parent / "released"
-FIRST = RELEASES / "0.1.0"
+FIRST_RELEASE = RELEASES / "0.1.0"
 COMMANDS = {
     "/reminders": "Pay taxes",
     "/tasks": "Mend the shelf",
@@ -67,9 +67,9 @@ async def test_a_release_opens_whole(tmp_path, driven_time, model, way, release)
 
 
 async def test_its_replies_are_withheld_once_a_folder_is_private(tmp_path, driven_time, model):
-    shutil.copytree(FIRST / "vault", tmp_path / "vault")
+    shutil.copytree(FIRST_RELEASE / "vault", tmp_path / "vault")
     (tmp_path / "vault" / "Therapy").mkdir()
-    zipfile.ZipFile(FIRST / "data.zip").extractall(tmp_path / "home")
+    zipfile.ZipFile(FIRST_RELEASE / "data.zip").extractall(tmp_path / "home")
     owner = Owner(tmp_path, driven_time, model)
     assert "Swam in the lake" in str(owner.app.history.exchange(1).items)
     owner.restart(PRIVATE_FOLDERS="Therapy")
@@ -81,7 +81,7 @@ async def test_its_replies_are_withheld_once_a_folder_is_private(tmp_path, drive
 
 def test_a_data_folder_of_a_newer_release_is_refused_and_left_alone(tmp_path):
     installation = Installation(tmp_path)
-    zipfile.ZipFile(FIRST / "data.zip").extractall(installation.home)
+    zipfile.ZipFile(FIRST_RELEASE / "data.zip").extractall(installation.home)
     with closing(sqlite3.connect(database := installation.home / "dayward.db")) as db:
         db.execute("PRAGMA user_version = 9999")
     before = database.read_bytes()

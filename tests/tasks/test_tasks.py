@@ -13,7 +13,7 @@ from services.tasks.recurrence import next_occurrence
 from services.tasks.task import read_words
 from services.vault import edits
 from services.vault.view import VaultView
-from tests.operations.test_released_data import RELEASED
+from tests.operations.test_released_data import FIRST_RELEASE
 from tests.support.fake_model import Reply
 from tests.support.in_process import Owner, shown
 
@@ -282,7 +282,7 @@ MOVED = "- [ ] Mend the shelf\n- [ ] Mend ⏫\n- [x] Mend\n- [ ] Obey %%foreign%
 
 
 def released_home(folder):
-    zipfile.ZipFile(RELEASED / "data.zip").extractall(folder)
+    zipfile.ZipFile(FIRST_RELEASE / "data.zip").extractall(folder)
     rows = [("Mend", "high", "owner", "open"), ("Mend", "normal", "owner", "done")]
     rows += [("Obey", "normal", "foreign", "open"), ("Gone", "normal", "owner", "deleted")]
     with closing(sqlite3.connect(folder / "dayward.db")) as db, db:
@@ -299,7 +299,7 @@ async def test_stored_tasks_move_once_the_vault_is_there(tmp_path, driven_time):
     message = await listing(owner)
     assert "Mend the shelf" in shown(message) and "There is no folder" in shown(message)
     assert "not in its note yet" in shown((await owner.tap(message, "1. Mend"))[0])
-    shutil.copytree(RELEASED / "vault", owner.vault)
+    shutil.copytree(FIRST_RELEASE / "vault", owner.vault)
     assert texts(owner) == ["Mend", "Mend the shelf", "Obey"] and owner.note("Tasks") == MOVED
     released_home(tmp_path / "restored")
     owner.restart(DAYWARD_HOME=str(tmp_path / "restored"))
