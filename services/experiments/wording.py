@@ -8,7 +8,7 @@ from services.core import Trust, literal
 from services.core.outbox import Button, Message, Urgency
 from services.core.wording import describe_period, short_date
 from services.experiments.design import Experiment, worth_finding
-from services.health.metrics import Metric
+from services.insights.wording import amount
 from services.vault.markup import FOREIGN_LABEL, inert
 
 type Adherence = Mapping[date, bool]
@@ -23,7 +23,7 @@ def plan(experiment: Experiment) -> str:
         f"- **Outcome:** {literal(metric.label)}, {_judged(experiment)}",
         f"- **When:** {describe_period(period.first, period.last, short_date)}, {len(period.days())} days",
         f"- **How:** the change on half the days, in {experiment.block_days}-day blocks drawn by lot",
-        f"- **Likely to show** a difference of {_amount(metric, experiment.detectable)} or more",
+        f"- **Likely to show** a difference of {amount(metric, experiment.detectable)} or more",
     ]
     if experiment.detectable > 1.2 * worth_finding(metric):
         lines[-1] += ". Your figures vary a good deal, so a modest effect may go unseen"
@@ -50,7 +50,7 @@ def nudge(experiment: Experiment, adherence: Adherence, today: date) -> Message:
     )
     rows = [_answers(experiment, today, "Kept to it", "Didn't")]
     if (yesterday := today - timedelta(days=1)) in experiment.plan and yesterday not in adherence:
-        text += f" Yesterday's plan was {'the change' if experiment.plan[yesterday] else 'as usual'}."
+        text += f" Yesterday was a day {'on' if experiment.plan[yesterday] else 'off'}."
         rows.append(_answers(experiment, yesterday, "Yesterday: kept to it", "Yesterday: didn't"))
     return Message(text, tuple(rows), experiment.trust, "experiment nudge", Urgency.ROUTINE)
 
@@ -60,14 +60,14 @@ def conclusion(experiment: Experiment, estimate: Estimate | None) -> str:
     if not estimate:
         return f"No result: too few days have {metric.label} figures."
     effect, low, high = estimate
-    interval = f"95% interval {_amount(metric, low, '+')} to {_amount(metric, high, '+')}"
+    interval = f"95% interval {amount(metric, low, '+')} to {amount(metric, high, '+')}"
     if low > 0 or high < 0:
         if metric.kind == "yes_no":
             days = f"{100 * abs(effect):.0f} {'more' if effect > 0 else 'fewer'} days in 100"
             return f"{metric.label} came on {days} with the change ({interval})."
         direction = (("shorter", "longer") if metric.unit == "h" else ("lower", "higher"))[effect > 0]
-        return f"{metric.label} was {_amount(metric, abs(effect))} {direction} with the change ({interval})."
-    return f"No clear effect on {metric.label}: {_amount(metric, effect, '+')} with the change ({interval})."
+        return f"{metric.label} was {amount(metric, abs(effect))} {direction} with the change ({interval})."
+    return f"No clear effect on {metric.label}: {amount(metric, effect, '+')} with the change ({interval})."
 
 
 def verdict(experiment: Experiment, estimate: Estimate | None, pairs: int, adherence: Adherence) -> str:
@@ -144,12 +144,3 @@ def _adherence(experiment: Experiment, adherence: Adherence, until: date) -> str
         kept, missed, silent = map(answers.count, (True, False, None))
         lines.append(f"- {name}: {kept} kept, {missed} not kept, {silent} unanswered")
     return "\n".join(lines)
-
-
-def _amount(metric: Metric, value: float, sign: str = "") -> str:
-    """A difference, which needs finer steps than a figure."""
-    if metric.kind == "yes_no":
-        return f"{100 * value:{sign}.0f} in 100"
-    if metric.unit == "h":
-        return f"{60 * value:{sign}.0f} min"
-    return f"{value:{sign},.{int(metric.noise < 10)}f} {metric.unit}".strip()

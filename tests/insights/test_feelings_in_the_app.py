@@ -59,7 +59,7 @@ async def test_an_undecided_habit_is_offered_an_experiment_that_runs_to_a_verdic
     owner.time.advance(days=len(after) + 2)
     await app.job("experiments").run(Occurrence(app.clock.now(), Cause.SCHEDULE))
     verdict = shown(owner.delivered()[-1])
-    assert re.search(r"(was 1.0 higher|came on 100 more days in 100) with the change", verdict)
+    assert re.search(r"(was 1.0 points higher|came on 100 more days in 100) with the change", verdict)
 
 
 async def test_questions_about_a_symptom(owner, model, sufferer, store):
