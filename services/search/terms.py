@@ -93,7 +93,8 @@ class AllWords:
 def _pattern(word: str) -> re.Pattern[str]:
     if _UNSPACED.match(word):
         return re.compile(re.escape(word))
-    letter = "[0-9a-z\x80-\U0010ffff]"
+    # Digits, a to z, and all beyond ASCII. Written as that range, each pattern takes milliseconds to compile.
+    letter = r"[^\x00-/:-`{-\x7f]"
     return re.compile(f"(?<!{letter}){re.escape(word)}" + ("" if may_go_on(word) else f"(?!{letter})"))
 
 
