@@ -84,7 +84,8 @@ async def test_a_habit_that_starts_with_a_new_watch_is_no_finding(owner, origin,
     wear(app.health, Origin.GARMIN, 200, 101, hrv=40, resting_hr=50)
     wear(app.health, origin, 100, 0, hrv=70, resting_hr=50)
     app.health.save(Origin.TABLE, {}, {ago(age): {"magnesium": age <= 100} for age in range(201)})
-    assert bool((await app.insights.refresh()).report.findings) != is_new
+    report = (await app.insights.refresh()).report
+    assert not report.findings and bool(report.changed_once) != is_new
     periods = (Period.ending(ago(age), 20) for age in (101, 81))
     lines = " ".join(comparison_line(each, 1) for each in await app.insights.compare(*periods))
     assert ("The watch changed" in lines) == is_new

@@ -49,8 +49,13 @@ class Clones:
         write(self.laptop, files)
         git(self.laptop, "add", "-A")
         git(self.laptop, "commit", "--allow-empty", "-m", "laptop")
-        git(self.laptop, "pull", "--no-rebase", "origin", "main", check=False)
-        git(self.laptop, "push", "origin", "main")
+        for tries_left in range(4, -1, -1):  # A running bot may push between the pull and the push.
+            git(self.laptop, "pull", "--no-rebase", "origin", "main", check=False)
+            try:
+                return git(self.laptop, "push", "origin", "main")
+            except subprocess.CalledProcessError:
+                if not tries_left:
+                    raise
 
     def commit_here(self, files):
         write(self.vault, files)
