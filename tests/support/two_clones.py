@@ -52,7 +52,8 @@ class Clones:
         for tries_left in range(4, -1, -1):  # A running bot may push between the pull and the push.
             git(self.laptop, "pull", "--no-rebase", "origin", "main", check=False)
             try:
-                return git(self.laptop, "push", "origin", "main")
+                git(self.laptop, "push", "origin", "main")
+                break
             except subprocess.CalledProcessError:
                 if not tries_left:
                     raise
