@@ -175,7 +175,7 @@ class _Rounds(RunHooks[Attempt]):
     async def on_tool_end(self, context: RunContextWrapper[Attempt], agent: Any, tool: Any, _: Any) -> None:
         # search_tools may have learnt of a server's tools or of a new skill.
         attempt = context.context
-        agent.tools = [*map(attempt.declare, attempt.allowed_tools().values())]
+        agent.tools = [*map(_callable_tool, attempt.allowed_tools().values())]
 
 
 def _end_on_reply(
