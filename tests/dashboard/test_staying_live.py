@@ -85,6 +85,17 @@ async def test_a_phone_reaches_every_page_and_loses_no_message_offline(served, o
     assert served.said().count("/new") == 1
 
 
+async def test_a_button_works_from_the_moment_that_it_shows(served, owner, loans, page):
+    app = owner.app
+    await app.mcp.test()
+    await served.open(page, "/waiting")
+    await expect(page.locator("#link-state")).to_have_text("Live")
+    await page.evaluate("() => { window.setTimeout = () => 0 }")  # A busy page's timers run late.
+    await app.gate.call(Turn("Kim", app.clock.now()), "library_borrow", '{"title": "Kim"}')
+    await page.get_by_role("button", name="Reject").press("Enter")
+    await expect(page.locator(".ask")).to_contain_text("Nothing was done.")
+
+
 async def test_by_keyboard_a_job_and_an_action_show_as_running_and_then_failed(
     served, owner, loans, page, monkeypatch
 ):
