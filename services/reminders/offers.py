@@ -5,7 +5,8 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from services.core import DaywardError
-from services.reminders.readings import NOT_SURE, Reading
+from services.reminders.choices import NOT_SURE
+from services.reminders.readings import Reading
 from services.reminders.resolve import AMBIGUOUS, UnclearTime, resolve, usual_offers
 from services.reminders.schedule import Schedule
 from services.reminders.store import checked_text
