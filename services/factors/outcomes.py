@@ -8,8 +8,9 @@ from statistics import pstdev
 from typing import NamedTuple
 
 from services.core import Period
-from services.core.factor_source import Mark, factor_name, spoken
+from services.core.factor_source import Mark, spoken
 from services.core.kept import Kept
+from services.core.units import split_unit
 from services.factors.outcome_words import AT_ALL, Sense, sense_of
 from services.factors.roles import SEVERITY_SCALE, FactorRole, RoleStore, Scale
 from services.factors.service import Factor, Factors, as_yes_or_no
@@ -18,24 +19,6 @@ from services.health.metrics import Metric
 from services.importing.grades import SEVERITY
 
 MAX_RATING, MAX_PERCENTAGE = 10, 100
-_UNITS = (
-    "kg",
-    "lb",
-    "cm",
-    "mmHg",
-    "bpm",
-    "mg/dL",
-    "g/dL",
-    "ng/mL",
-    "pg/mL",
-    "µg/L",
-    "µg/dL",
-    "mg/L",
-    "mmol/L",
-    "nmol/L",
-    "U/L",
-)
-"""With which a measurement's name may end, as they are written."""
 _HIGHER_IS_BETTER = {Sense.GOOD: True, Sense.SLEEP: True, Sense.SYMPTOM: False}
 
 
@@ -82,10 +65,8 @@ def as_outcome(name: str, values: Collection[float], role: FactorRole | None = N
         return replace(metric, kind="rating", low=low, high=high, noise=high / 20)
     known = values or [0]
     metric = replace(metric, kind="figure", low=min(known), high=max(known), noise=pstdev(known) / 3)
-    for unit in _UNITS:
-        if name.endswith(ending := f"_{factor_name(unit.replace('µ', 'u'))}"):
-            return replace(metric, label=spoken(name.removesuffix(ending)).capitalize(), unit=unit)
-    return metric
+    measured, unit = split_unit(name)
+    return replace(metric, label=spoken(measured).capitalize(), unit=unit)
 
 
 def obvious_outcome(name: str, values: Collection[float], role: FactorRole | None = None) -> Metric | None:

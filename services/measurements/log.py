@@ -8,12 +8,12 @@ from services.core import Clock, Database, DaywardError, Period, literal, long_d
 from services.core.day_facts import DayFigure, FigureGroup
 from services.core.factor_source import FactorSource, Mark, Record, spoken
 from services.core.section import ContextSource, Section, blocking_source
+from services.core.units import converted, unit_name
 from services.factors.roles import RoleStore
 from services.factors.service import MIN_DATE
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.measurements.reading import EXAMPLE, WEIGHT, Measurement, read_measurement
-from services.measurements.units import converted, unit_name
 
 MAX_AT_ONCE = 60
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from services.core import DaywardError, shorten
 from services.core.factor_source import factor_name
+from services.core.units import KNOWN_UNITS, unit_name
 from services.factors.outcome_words import Sense, sense_of
 from services.importing.numbers import meanings
-from services.measurements.units import KNOWN_UNITS, unit_name
 
 MAX_CHARACTERS, MAX_NAME_CHARACTERS, MAX_NAME_WORDS = 120, 48, 6
 WEIGHT, BLOOD_PRESSURE = "weight", "blood_pressure"

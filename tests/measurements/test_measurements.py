@@ -1,6 +1,7 @@
 import pytest
 
 from services.core import Period
+from services.factors.outcomes import as_outcome
 from services.health.readings import Readings
 from tests.factors.conftest import TODAY, by_chat, jan
 from tests.support.in_process import shown
@@ -107,3 +108,18 @@ async def test_a_lab_report_is_stored_only_after_a_tap_and_just_as_its_card_show
     owner.restart()
     await owner.tap(card, "Approve")
     assert extras(owner)[jan(10)] == {"ferritin_ng_ml": 45, "iron_ug_dl": 90}
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "unit"),
+    [
+        ("creatinine_umol_l", "Creatinine", "µmol/L"),
+        ("tsh_miu_l", "Tsh", "mIU/L"),
+        ("glucose_mg_dl", "Glucose", "mg/dL"),
+        ("check_in", "Check in", ""),
+        ("vitamin_c", "Vitamin c", ""),
+    ],
+)
+def test_a_figure_shows_the_unit_that_ends_its_name(name, label, unit):
+    metric = as_outcome(name, [70, 80])
+    assert (metric.label, metric.unit) == (label, unit)

@@ -5,14 +5,15 @@ import unicodedata
 
 from services.core.factor_source import factor_name
 
-_SIZES: tuple[dict[str, float], ...] = (
+_WRITTEN_SIZES: tuple[dict[str, float], ...] = (
     {"kg": 1, "g": 0.001, "lb": 0.45359237, "st": 6.35029318},
     {"cm": 1, "m": 100, "mm": 0.1, "in": 2.54},
-    {"mmhg": 1, "kpa": 7.50062},
-    {"g_dl": 1e10, "g_l": 1e9, "mg_dl": 1e7, "mg_l": 1e6, "ug_ml": 1e6, "ug_dl": 1e4}
-    | {"ug_l": 1e3, "ng_ml": 1e3, "ng_dl": 10, "ng_l": 1, "pg_ml": 1},
-    {"mmol_l": 1e9, "umol_l": 1e6, "nmol_l": 1e3, "pmol_l": 1},
-    {"u_l": 1, "iu_l": 1, "miu_ml": 1, "mu_l": 1e-3, "miu_l": 1e-3, "uiu_ml": 1e-3},
+    {"mmHg": 1, "kPa": 7.50062},
+    {"g/dL": 1e10, "g/L": 1e9, "mg/dL": 1e7, "mg/L": 1e6, "µg/mL": 1e6, "µg/dL": 1e4}
+    | {"µg/L": 1e3, "ng/mL": 1e3, "ng/dL": 10, "ng/L": 1, "pg/mL": 1},
+    {"mmol/L": 1e9, "µmol/L": 1e6, "nmol/L": 1e3, "pmol/L": 1},
+    {"U/L": 1, "IU/L": 1, "mIU/mL": 1, "mU/L": 1e-3, "mIU/L": 1e-3, "µIU/mL": 1e-3},
+    {"bpm": 1},
 )
 _SPELLINGS = {
     **dict.fromkeys(("lbs", "pound", "pounds"), "lb"),
@@ -24,7 +25,6 @@ _SPELLINGS = {
     "celsius": "c",
     "fahrenheit": "f",
 }
-KNOWN_UNITS = {unit for sizes in _SIZES for unit in sizes} | {"c", "f", "percent", "bpm", "ft", "h"}
 
 
 def unit_name(text: str) -> str:
@@ -32,6 +32,20 @@ def unit_name(text: str) -> str:
     text = re.sub("μ|mc(?=g)", "u", unicodedata.normalize("NFKC", text).casefold())
     name = factor_name(text.replace("%", " percent") if text[:1] != "/" else f"per {text}")
     return _SPELLINGS.get(name, name)
+
+
+_SIZES = [{unit_name(unit): size for unit, size in sizes.items()} for sizes in _WRITTEN_SIZES]
+_WRITTEN = {unit_name(unit): unit for sizes in _WRITTEN_SIZES for unit in sizes}
+KNOWN_UNITS = {*_WRITTEN, "c", "f", "percent", "ft", "h"}
+_ALSO_WORDS = {"g", "m", "in", "st"}
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """ferritin_ng_ml is ferritin and ng/mL, but check_in has no unit."""
+    for unit, written in _WRITTEN.items():
+        if unit not in _ALSO_WORDS and name.endswith(f"_{unit}"):
+            return name.removesuffix(f"_{unit}"), written
+    return name, ""
 
 
 def converted(value: float, unit: str, into: str) -> float | None:
