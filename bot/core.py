@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from assistant.prompting import Prompter
 from assistant.skills import Skills
@@ -63,7 +64,7 @@ class Core(NoteServices):
         self.index = Index(self.each(lambda it: it.corpora), settings, self.vault, clock, self.outages)
         tables = QueryEngine(self.each(lambda it: it.tables), db, clock, settings.idle_seconds)
         self.life_context = LifeContextService(self.each(lambda it: it.context), tables, clock)
-        self.importer = Importer(self.each(lambda it: it.formats), db, clock)
+        self.importer = Importer(cache(self.each(lambda it: it.formats())), db, clock)
         self.jobs = self.each(lambda it: [job for job in (*it.jobs, *it.read_jobs()) if isinstance(job, Job)])
         menders = self.each(lambda it: it.after_clock_jump)
         self.scheduler = Scheduler(

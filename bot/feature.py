@@ -64,7 +64,8 @@ class Feature:
     vault_watchers: Sequence[Callable[[Collection[str]], None]] = ()
     """In the running bot, they are told which notes have changed; of none, if any file may have."""
     factor_sources: Sequence[FactorSource] = ()
-    formats: Sequence[Format] = ()
+    formats: Callable[[], Sequence[Format]] = tuple
+    """Called when a file is first imported, so that it can put off loading the readers."""
     briefing: Sequence[BriefingSection] = ()
     event_sources: Sequence[str] = ()
     """What it emits workflow events for, such as "jira"."""

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from assistant.own_words import WORD, sentences, stated, words
 
-_TOKEN = re.compile(rf"{WORD.pattern}|\S")
+_TOKEN = rf"{WORD.pattern}|\S"  # Slow to compile, so left to its use.
 _STOPS = frozenset(".!?…。！？")
 
 
@@ -16,13 +16,13 @@ def _matcher(first: Sequence[str], second: Sequence[str]) -> SequenceMatcher[str
 
 def _places(old: str, entry: str) -> dict[int, int]:
     """Where the message's tokens stand in the entry, for those sentences that the entry was made of."""
-    said, saved = ([token.casefold() for token in _TOKEN.findall(text)] for text in (old, entry))
+    said, saved = ([token.casefold() for token in re.findall(_TOKEN, text)] for text in (old, entry))
     blocks = _matcher(said, saved).get_matching_blocks()
     found = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
     places: dict[int, int] = {}
     start = 0
     for sentence in sentences(old):
-        span = range(start, start := start + len(_TOKEN.findall(sentence)))
+        span = range(start, start := start + len(re.findall(_TOKEN, sentence)))
         kept = {at: found[at] for at in span if at in found}
         if 2 * sum(said[at].isalnum() for at in kept) >= min(len(words(sentence)), len(words(entry))):
             places |= kept
@@ -43,9 +43,13 @@ def corrected(entry: str, old: str, new: str) -> str:
     """The entry with the edit applied, wherever the entry still has the words that were changed."""
     if old and old in entry:
         return entry.replace(old, new, 1)
-    said, edited, saved = _TOKEN.findall(old), list(_TOKEN.finditer(new)), list(_TOKEN.finditer(entry))
+    said, edited, saved = (
+        re.findall(_TOKEN, old),
+        list(re.finditer(_TOKEN, new)),
+        list(re.finditer(_TOKEN, entry)),
+    )
     places, text = _places(old, entry), entry
-    for kind, start, end, first, last in reversed(_matcher(said, _TOKEN.findall(new)).get_opcodes()):
+    for kind, start, end, first, last in reversed(_matcher(said, re.findall(_TOKEN, new)).get_opcodes()):
         if kind == "insert":
             gap = _gap(start, [token[0] for token in edited[first:last]], said, places)
             if gap is None:

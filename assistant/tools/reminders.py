@@ -2,7 +2,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import accumulate, islice, pairwise
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
@@ -15,15 +15,16 @@ from services.core.day_words import Phrase
 from services.core.days import day_phrase
 from services.core.matching import share_found
 from services.reminders.icalendar_rule import RULE_EXAMPLE
-from services.reminders.offers import offers_for
 from services.reminders.phrases import EXAMPLES, has_time_of_day, part_of_day, read_phrase
-from services.reminders.readings import Reading, readings, with_time
 from services.reminders.reminder import Reminder
 from services.reminders.resolve import repeats
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders, checked_text
 from services.reminders.wording import describe, in_full, line, moment_in_short, shortened, trust_of
 from services.tasks.task import Priority, Spot, Task
+
+if TYPE_CHECKING:
+    from services.reminders.readings import Reading
 
 LIST_CHARACTERS = 6_000
 LABEL_CHARACTERS = 30
@@ -71,6 +72,8 @@ class ReminderTools:
         *,
         turn: Turn,
     ) -> Plan:
+        from services.reminders.readings import readings, with_time  # Its patterns would slow every start.
+
         arguments = {"text": checked_text(text), "priority": priority, "as_prompt": as_prompt}
         title = "Carry out later" if as_prompt else "Add a task" if when is None else "Set a reminder"
         # Someone else's text, or a job, must not be able to leave instructions for a later turn.
@@ -248,6 +251,8 @@ class ReminderTools:
                 phrase |= _phrase(max(due.date(), self.clock.local(turn.at).date()).isoformat())
             elif "span" not in phrase and not has_time_of_day(phrase) and not part_of_day(phrase):
                 phrase |= _phrase(f"{due:%H:%M}")
+        from services.reminders.readings import Reading
+
         return self._timed_plan(plan, [Reading(reminder.text, phrase)], turn, reminder.is_prompt)
 
     def _plan_closing(self, reminder: Reminder, done: bool) -> Plan:
@@ -258,8 +263,10 @@ class ReminderTools:
             card_trust=reminder.trust,
         )
 
-    def _timed_plan(self, plan: Plan, found: list[Reading], turn: Turn, is_prompt: bool) -> Plan:
+    def _timed_plan(self, plan: Plan, found: list["Reading"], turn: Turn, is_prompt: bool) -> Plan:
         """The plan with its schedule, or with a button for each time and text that may have been meant."""
+        from services.reminders.offers import offers_for
+
         offers = offers_for(found, turn.at, self.clock.zone(turn.at))
         texts = {
             each.moved_to(self.clock.zone()): text

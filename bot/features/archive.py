@@ -16,7 +16,7 @@ class ArchiveFeature(Feature):
             skills=[archive_skill(core.index, self.archive)],
             jobs=[archive_summaries_job(self.archive, core.channel.runner, core.index, core.settings)],
             corpora=[archive_corpus(self.archive)],
-            formats=archive_formats(self.archive, core.index),
+            formats=lambda: archive_formats(self.archive, core.index),
         )
 
 

@@ -10,7 +10,7 @@ from bot.feature import Feature
 from bot.questions import ask_until_valid, choose
 from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.health import health_sync_job
-from services.core import DaywardError, Period, describe_span, literal, long_date, short_date
+from services.core import Clock, DaywardError, Period, describe_span, literal, long_date, short_date
 from services.core.days import Look, read_day, read_period
 from services.core.outbox import Button, Message, Outbox
 from services.health.adapters import health_briefing, health_context, health_factors, workout_factors
@@ -19,15 +19,10 @@ from services.health.export import FORMS, export
 from services.health.garmin.account import GarminAccount, LoginRefused, Route
 from services.health.garmin.influx_source import InfluxSource
 from services.health.history import HealthHistory
-from services.health.imports.apple_health import apple_health_format
-from services.health.imports.auto_export import auto_export_format
-from services.health.imports.daily_table import daily_table_format
-from services.health.imports.garmin_export import garmin_export_format
-from services.health.imports.grafana_export import grafana_export_format
-from services.health.imports.makers import WATCH_EXPORTS
 from services.health.sync import HealthSync
 from services.health.tables import health_tables
 from services.importing.folder import ImportFolder
+from services.importing.format import Format
 
 TRIES = 3
 ROUTES = {"key": Route.KEY, "api key": Route.KEY, "login": Route.LOGIN}
@@ -48,6 +43,24 @@ WHICH_KEY = (
 )
 GAVE_UP = "Garmin refused three times, so nothing has changed. To try again, send /connect_garmin first."
 NOT_KEPT = "I have neither used nor kept what followed the command, as it may be a secret.\n\n"
+
+
+def _formats(health: HealthHistory, clock: Clock) -> list[Format]:
+    from services.health.imports.apple_health import apple_health_format
+    from services.health.imports.auto_export import auto_export_format
+    from services.health.imports.daily_table import daily_table_format
+    from services.health.imports.garmin_export import garmin_export_format
+    from services.health.imports.grafana_export import grafana_export_format
+    from services.health.imports.makers import WATCH_EXPORTS
+
+    return [
+        apple_health_format(health, clock),
+        auto_export_format(health, clock),
+        garmin_export_format(health, clock),
+        grafana_export_format(health, clock),
+        *(watch.as_format(health, clock) for watch in WATCH_EXPORTS),
+        daily_table_format(health),
+    ]
 
 
 def holds_secret(argument: str) -> bool:
@@ -123,14 +136,7 @@ class HealthFeature(Feature):
             day=[health_day(health, sync)],
             tables=health_tables(health),
             factor_sources=[health_factors(health), workout_factors(health, core.clock)],
-            formats=[
-                apple_health_format(health, core.clock),
-                auto_export_format(health, core.clock),
-                garmin_export_format(health, core.clock),
-                grafana_export_format(health, core.clock),
-                *(watch.as_format(health, core.clock) for watch in WATCH_EXPORTS),
-                daily_table_format(health),
-            ],
+            formats=lambda: _formats(health, core.clock),
             briefing=[health_briefing(health, sync, import_folder, core.settings, core.clock)],
             read_checks=lambda: [
                 Check(it.source.name, in_thread(it.source.check), address=addresses.get(it.source.name))

@@ -9,5 +9,5 @@ from services.mnemosyne.adapters import mnemosyne_corpus, mnemosyne_format
 def setup(core: Core, intake: IntakeLog) -> Feature:
     return Feature(
         corpora=[mnemosyne_corpus(core.db, core.clock)],
-        formats=[mnemosyne_format(intake, core.db, core.index)],
+        formats=lambda: [mnemosyne_format(intake, core.db, core.index)],
     )

@@ -18,7 +18,6 @@ from services.core.wording import describe_moment
 from services.reminders.context import reminders_context
 from services.reminders.delivery import ReminderDelivery
 from services.reminders.phrases import read_phrase
-from services.reminders.readings import at_colon
 from services.reminders.reminder import Reminder
 from services.reminders.store import Reminders, checked_text
 from services.reminders.translation import in_english
@@ -43,6 +42,8 @@ USAGE = """Tell me when and what:
 
 async def remind(call: Invocation) -> str | None:
     """The gate gives the receipt, its Undo and the offers, as it does for the model's call."""
+    from services.reminders.readings import at_colon
+
     typed = call.text
     if not typed:
         return USAGE

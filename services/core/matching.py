@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})")
+_TERM = rf"(?=([{_UNSPACED}]{{2}}))|(\d+|[^\W\d_{_UNSPACED}]{{3,}})"  # Slow to compile, so left to its use.
 _FILLERS = {"the", "and", "has", "have", "with", "from", "that", "about", "owner", "user", "jest", "się"}
 
 
@@ -14,7 +14,8 @@ def statement_key(statement: str) -> str:
 
 def stems(text: str) -> set[str]:
     """The beginnings of its words; in scripts without spaces, its pairs of characters."""
-    return {pair or word[:5] for pair, word in _TERM.findall(statement_key(text)) if word not in _FILLERS}
+    found = re.findall(_TERM, statement_key(text))
+    return {pair or word[:5] for pair, word in found if word not in _FILLERS}
 
 
 def key_words(text: str) -> set[str]:

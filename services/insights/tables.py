@@ -8,7 +8,6 @@ from pathlib import Path
 from services.core import DaywardError, Period
 from services.core.factor_source import factor_name
 from services.factors.outcomes import as_outcome, obvious_outcome
-from services.health.daily_table import read_daily_table
 from services.health.history import Days
 from services.health.metrics import MAIN_METRICS, Metric
 
@@ -88,6 +87,8 @@ def with_outcomes(tables: Tables, wanted: Iterable[str]) -> Tables:
 
 def of_file(path: Path, outcomes: Iterable[str]) -> Tables:
     """A daily table, with its obvious outcomes and these."""
+    from services.health.daily_table import read_daily_table
+
     table = read_daily_table(path)
     names = dict.fromkeys(name for row in table.factors.values() for name in row)
     obvious = {name: it for name in names if (it := obvious_outcome(name, values_named(table.factors, name)))}

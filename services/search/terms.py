@@ -23,7 +23,9 @@ _OPTIONAL_MARKS = regex.compile(r"[\p{Inherited}\u0591-\u05c7\u0640]")
 _PLAIN_LETTERS = str.maketrans("łđøıħ", "ldoih")
 _SHORT_WORD = 6
 MIN_PREFIX_CHARACTERS = 4
-_ASCII_TOKEN = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
+# Digits, a to z, and all beyond ASCII. Written as that range, a pattern takes milliseconds to compile.
+_LETTER = r"[^\x00-/:-`{-\x7f]"
+_ASCII_TOKEN = re.compile(f"{_LETTER}+")
 
 
 def terms(text: str) -> str:
@@ -93,9 +95,7 @@ class AllWords:
 def _pattern(word: str) -> re.Pattern[str]:
     if _UNSPACED.match(word):
         return re.compile(re.escape(word))
-    # Digits, a to z, and all beyond ASCII. Written as that range, each pattern takes milliseconds to compile.
-    letter = r"[^\x00-/:-`{-\x7f]"
-    return re.compile(f"(?<!{letter}){re.escape(word)}" + ("" if may_go_on(word) else f"(?!{letter})"))
+    return re.compile(f"(?<!{_LETTER}){re.escape(word)}" + ("" if may_go_on(word) else f"(?!{_LETTER})"))
 
 
 def may_go_on(word: str) -> bool:
