@@ -26,6 +26,13 @@ def test_dates():
     ]
 
 
+def test_one_instant_has_the_date_and_time_of_each_zone():
+    instant = datetime(2027, 1, 3, 20, tzinfo=UTC)
+    moments = [instant.astimezone(ZoneInfo(zone)) for zone in ("Pacific/Auckland", "Europe/Prague")]
+    assert [*map(wording.short_date, moments)] == ["Mon 4 Jan", "Sun 3 Jan"]
+    assert [*map(wording.exact_date, moments)] == ["Monday 2027-01-04 09:00", "Sunday 2027-01-03 21:00"]
+
+
 def test_a_moment_keeps_its_own_zone_and_its_calendar_year():
     moment = datetime(2027, 1, 1, 0, 5, tzinfo=ZoneInfo("Asia/Tokyo"))
     assert wording.exact_date(moment) == "Friday 2027-01-01 00:05"

@@ -12,8 +12,13 @@ from services.core.clock import Clock
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
-@lru_cache(maxsize=1024)
 def _format(day: date, pattern: str) -> str:
+    # One instant in two zones is one key to the cache, though it may be two dates.
+    return _format_wall(day.replace(tzinfo=None) if isinstance(day, datetime) else day, pattern)
+
+
+@lru_cache(maxsize=1024)
+def _format_wall(day: date, pattern: str) -> str:
     from babel.dates import parse_pattern  # which keeps what it has parsed
 
     return parse_pattern(pattern).apply(day, "en")
