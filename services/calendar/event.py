@@ -63,7 +63,7 @@ class Event:
     def of(cls, source: str, entry: CalendarEntry, clock: Clock) -> "Event":
         start, end = (datetime.fromisoformat(text) for text in (entry.start, entry.end))
         return cls(
-            source, entry, *(clock.local(at if at.tzinfo else clock.from_wall(at)) for at in (start, end))
+            source, entry, *(clock.local(at) if at.tzinfo else clock.with_zone(at) for at in (start, end))
         )
 
     @property

@@ -4,6 +4,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from services.core.database import Database
@@ -86,9 +87,17 @@ class Clock:
     def today(self) -> date:
         return self.local().date()
 
+    def with_zone(self, wall: datetime) -> datetime:
+        """This zoneless time in the owner's zone. If a journey skipped or repeated it, in the later zone."""
+        zones = self.zones()
+        for (since, zone), (_, before) in pairwise(reversed(zones)):
+            if any(wall.replace(tzinfo=either).timestamp() >= since for either in (zone, before)):
+                return wall.replace(tzinfo=zone)
+        return wall.replace(tzinfo=zones[0][1])
+
     def from_wall(self, wall: datetime) -> datetime:
         """The instant at which the owner's clock showed this zoneless time."""
-        return wall.replace(tzinfo=self.zone(wall.replace(tzinfo=UTC))).astimezone(UTC)
+        return self.with_zone(wall).astimezone(UTC)
 
     def start_of(self, day: date) -> datetime:
         return self.from_wall(datetime.combine(day, datetime.min.time()))

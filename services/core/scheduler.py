@@ -310,7 +310,8 @@ class Scheduler:
         if (row["cron"], row["zone"]) == self._plan(job):
             return row
         owed_on = instant(row["due_at"]).astimezone(ZoneInfo(row["zone"])).date()
-        start = self._clock.start_of(min(owed_on, self._clock.today() + timedelta(days=1)))
+        day = min(owed_on, self._clock.today() + timedelta(days=1))
+        start = datetime(day.year, day.month, day.day, tzinfo=self._clock.zone()).astimezone(UTC)
         self._db.execute("UPDATE jobs SET cron = ?, zone = ? WHERE name = ?", *self._plan(job), job.name)
         self._set_due(job, self._next_occurrence(job, start - timedelta(seconds=1)))
         return self._row(job)

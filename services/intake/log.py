@@ -106,8 +106,11 @@ class IntakeLog:
 
     def within(self, period: Period) -> list[Intake]:
         """Oldest first."""
-        start, end = self._clock.start_of(period.first), self._clock.start_of(period.last + timedelta(days=1))
-        return self._entries("at >= ? AND at < ? ORDER BY at, rowid", start.timestamp(), end.timestamp())
+        # After a journey west a date can come back, so a day is no single stretch of time.
+        around = period.first - timedelta(days=1), period.last + timedelta(days=2)
+        bounds = (self._clock.start_of(day).timestamp() for day in around)
+        near = self._entries("at >= ? AND at < ? ORDER BY at, rowid", *bounds)
+        return [each for each in near if period.first <= self._clock.local(each.at).date() <= period.last]
 
     def latest(self, kind: Kind, count: int) -> list[Intake]:
         """Oldest first."""

@@ -177,7 +177,7 @@ class _File(AppleData):
             if not (at := time_of_day(text)):
                 raise
             moment = datetime.combine(date.fromisoformat(text[:10]), at, utc_offset(f"UTC{text.split()[-1]}"))
-        return moment if moment.tzinfo else self._clock.local(self._clock.from_wall(moment))
+        return moment if moment.tzinfo else self._clock.with_zone(moment)
 
 
 def _is_daily(values: list[tuple[datetime, float]]) -> bool:
