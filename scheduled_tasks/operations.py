@@ -25,7 +25,7 @@ def backup_job(settings: Settings, clock: Clock) -> Job:
         await asyncio.to_thread(back_up, settings, target)
         others = [path for path in nightly_backups(settings, clock.today()) if path != target]
         for old in others[settings.backups_kept - 1 :]:
-            old.unlink()
+            await asyncio.to_thread(old.unlink)
         return Done(f"Saved {target.name}, {target.stat().st_size / 1e6:.1f} MB.")
 
     return Job(

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 from contextlib import suppress
 
 from telegram import Bot, BotCommand
@@ -24,6 +25,8 @@ log = logging.getLogger(__name__)
 
 HEAD_START_SECONDS = 1
 RESTART_SECONDS = 60
+THREAD_SWITCH_SECONDS = 0.0005
+"""After each query or write, the loop waits this long for a busy thread. A reply makes dozens of those."""
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
@@ -77,6 +80,7 @@ async def _warm_up(app: Core, loading: asyncio.Task[None]) -> None:
     await loading
     # Messages that waited through the start are answered before any background work begins.
     await asyncio.sleep(HEAD_START_SECONDS)
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     app.warm.set()
     await app.scheduler.serve()
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ BACKUPS = "backups"
 MIGRATIONS = Path(__file__).parent / "migrations"
 LOG_BYTES_KEPT = 8_000_000
 """Without a limit, the write-ahead log stays as large as the largest import made it."""
+BUSY_SECONDS = 30
+_WRITES = ("INSERT", "UPDATE", "DELETE")
 
 
 def fault_of(path: Path, *, every_page: bool = True) -> str | None:
@@ -25,7 +27,7 @@ def fault_of(path: Path, *, every_page: bool = True) -> str | None:
     if not path.stat().st_size:
         return "empty"
     try:
-        with closing(sqlite3.connect(path, timeout=30)) as connection:
+        with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as connection:
             check = "PRAGMA integrity_check(1)" if every_page else "SELECT 'ok' FROM sqlite_schema"
             return None if connection.execute(check).fetchone() in (None, ("ok",)) else "damaged"
     except sqlite3.Error as error:
@@ -39,7 +41,7 @@ class Database:
 
     def __init__(self, path: Path, called: str = "") -> None:
         self.path, self._called = path, called or str(path)
-        self._per_thread = threading.local()
+        self._per_thread, self._writer = threading.local(), threading.RLock()
         self.when_stopped: Callable[[], object] | None = None
         """If set, the first statement that meets damage or a full disk calls it, and no write follows: what
         is stored stays as a kill would have left it, and no error handler records half of the story."""
@@ -50,7 +52,8 @@ class Database:
 
     def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
         try:
-            return self._connection.execute(sql, values)
+            with self._turn_to_write() if sql.startswith(_WRITES) else nullcontext():
+                return self._connection.execute(sql, values)
         except sqlite3.Error as error:
             self._stop_if_unusable(error)
             raise
@@ -108,15 +111,26 @@ class Database:
         if durable:
             connection.execute("PRAGMA synchronous = FULL")
         try:
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield
+            with self._turn_to_write():
+                connection.execute("BEGIN IMMEDIATE")
+                with connection:
+                    yield
         except sqlite3.Error as error:
             self._stop_if_unusable(error)
             raise
         finally:
             if durable:
                 connection.execute("PRAGMA synchronous = NORMAL")
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """Only for speed. Left to SQLite, a writer polls ever more rarely, and misses an import's pauses."""
+        has_turn = self._writer.acquire(timeout=BUSY_SECONDS)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._writer.release()
 
     @contextmanager
     def authorizer(self, callback: Callable[..., int]) -> Iterator[None]:
@@ -145,7 +159,7 @@ class Database:
             if self.when_stopped and not (self.path.exists() and self.path.stat().st_size):
                 self.stop(is_damaged=True)
                 raise DamagedDatabase(self._called, "gone")
-            connection = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+            connection = sqlite3.connect(self.path, isolation_level=None, timeout=BUSY_SECONDS)
             connection.row_factory = sqlite3.Row
             # Rows move between pages, and a message that held a secret must leave no copy where it stood.
             connection.executescript(

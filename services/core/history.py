@@ -142,8 +142,8 @@ class History:
         """Summaries of what was trimmed, then the latest whole exchanges that fit. The last always does."""
         start = self._db.value("SELECT window_start FROM conversations WHERE id = ?", conversation)
         query = f"""SELECT *, {_SHARE} AS share FROM history WHERE conversation = ?
-                    AND turn IS NOT ? AND id >= ? AND summary_from IS NULL ORDER BY id"""
-        rows = self._db.all(query, conversation, without_turn, start)
+                    AND turn IS NOT ? AND id >= ? AND summary_from IS NULL ORDER BY id DESC LIMIT ?"""
+        rows = self._db.all(query, conversation, without_turn, start, 5 * WINDOW_ITEMS)[::-1]  # Ample.
         # Dropping half at once keeps the prompt's start the same, and so cached, for many turns.
         max_share, kept = 1.0, 0.5
         if rows and self._clock.now() - instant(rows[-1]["at"]) >= SILENCE:

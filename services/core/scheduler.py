@@ -161,10 +161,12 @@ class Scheduler:
             with suppress(sqlite3.OperationalError):  # each job meets that fault itself, and rests
                 self._follow_the_clock()
         now, started = self._clock.now(), []
+        rows = {row["name"]: row for row in self._db.all("SELECT * FROM jobs")}
         for job in self._jobs.values():
             if job.name in self._running or self._resting.get(job.name, now) > now:
                 continue
-            row = self._replanned(job, self._row(job)) if timed else self._row(job)
+            row = rows.get(job.name) or self._row(job)
+            row = self._replanned(job, row) if timed else row
             if row["requested_by"] == self._outbox.channel:
                 occurrence = Occurrence(now, Cause.HAND)
             elif job.needs_true_date and now - self._clock.surely_past() > LONG_JUMP:

@@ -76,7 +76,7 @@ class Diary:
 
     def _read(self, days: set[date]) -> None:
         found, is_private = self._notes.read_days(sorted(days)), self._vault.privacy_test()
-        blank_note, tagged = self._notes.blank_note(), self._entries_tagged_by_model(days)
+        blank_note, tagged = self._notes.blank_note(), self._entries_tagged_by_model({it.day for it in found})
         template = blank_note(date(2001, 1, 1))
 
         def parsed(note: Note) -> tuple[int | None, Page]:
@@ -95,7 +95,7 @@ class Diary:
             if not is_private(note.path):
                 read.setdefault(note.day, []).append(parsed(note))
         self._unreadable = {note.day for note in found if note.unreadable}
-        if any(read.get(day) != self._by_day.get(day) for day in days):
+        if read != {day: self._by_day[day] for day in days & self._by_day.keys()}:
             for day in days - read.keys():
                 self._by_day.pop(day, None)
             self._by_day |= read

@@ -228,4 +228,5 @@ class Insights:
 def _basis(tables: Tables, today: date) -> int:
     """Today's values are left out. They arrive all day, and one day hardly moves a result."""
     settled = [row for days in (tables.metrics, tables.factors) for row in days.items() if row[0] < today]
-    return zlib.crc32(repr((today, settled, tables.roles)).encode())
+    # Row by row, as one call over all the years would let no other thread run.
+    return zlib.crc32("".join([repr(part) for part in (today, *settled, tables.roles)]).encode())

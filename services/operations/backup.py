@@ -63,7 +63,8 @@ def back_up(settings: Settings, target: Path, without: Collection[str] = ()) -> 
                 archive.comment = MARK
                 for name, path in files.items():
                     if _is_database(Path(name)):
-                        _copy_database(path, snapshot)
+                        # Syncing a file that is deleted at once would only hold up the inbox's own sync.
+                        _copy_database(path, snapshot, durable=False)
                         archive.write(snapshot, name)
                         snapshot.unlink()
                     elif path.exists():
@@ -239,7 +240,7 @@ def _state(settings: Settings) -> Iterator[tuple[str, Path]]:
                 yield path.relative_to(home).as_posix(), path
 
 
-def _copy_database(source: Path, target: Path) -> None:
+def _copy_database(source: Path, target: Path, *, durable: bool = True) -> None:
     """In one transaction on either side, so it is whole even while others write."""
     draft = target if target.exists() else target.with_suffix(".part")
     draft.touch(mode=0o600)
@@ -247,5 +248,7 @@ def _copy_database(source: Path, target: Path) -> None:
         closing(sqlite3.connect(source, timeout=30)) as old,
         closing(sqlite3.connect(draft, timeout=30)) as new,
     ):
+        if not durable:
+            new.execute("PRAGMA synchronous = OFF")
         old.backup(new)
     draft.rename(target)

@@ -1,5 +1,6 @@
 """Where the owner lived when, and the weather there."""
 
+import asyncio
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, pairwise
@@ -108,6 +109,10 @@ class Weather:
         if not self.place:
             return  # It was switched off meanwhile.
         readings = await fetch_days(url, place, Period(days[0], days[-1]))
+        rows = [(*place[1:], str(day), *values, url == self._archive) for day, *values in readings]
+        await asyncio.to_thread(self._store, rows)
+
+    def _store(self, rows: list[tuple[object, ...]]) -> None:
         with self._db.transaction():
             if self.place:
                 self._db.execute_many(
@@ -116,7 +121,7 @@ class Weather:
                     temperature = coalesce(excluded.temperature, temperature),
                     sunshine_seconds = coalesce(excluded.sunshine_seconds, sunshine_seconds),
                     is_archived = excluded.is_archived""",
-                    [(*place[1:], str(day), *values, url == self._archive) for day, *values in readings],
+                    rows,
                 )
 
     def _marks_at(self, place: Place, period: Period) -> Iterator[Mark]:
