@@ -13,6 +13,7 @@ from bot.doctor.doctor import Doctor
 from bot.feature import Feature, TelegramPart
 from bot.note_services import NoteServices
 from config import Settings
+from services.charts.drawing import ChartDrawer
 from services.core.declared import Declared
 from services.core.events import EventLog
 from services.core.history import History
@@ -57,6 +58,7 @@ class Core(NoteServices):
         self.restarter = Restarter(db, self.outbox)
         self.ai_log = AiLog(self.vault, db, clock)
         self.transcriber = Transcriber(settings)
+        self.chart_drawer = ChartDrawer(settings.idle_seconds)
         self.llama_server = LlamaServer(settings)
         self.personas = Personas(settings.dayward_home, db, self.outages)
         self.skills = Skills(self.each(lambda it: it.skills), self.personas, settings)

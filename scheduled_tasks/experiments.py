@@ -4,11 +4,11 @@ from datetime import timedelta
 from pathlib import PurePosixPath
 
 from config import Settings
-from services.charts.drawing import try_to_draw
+from services.charts.drawing import ChartDrawer
 from services.charts.kinds import WithAndWithout
 from services.core import Clock, Database, Period, literal
 from services.core.child import in_child
-from services.core.outbox import File, Message, Outbox, Urgency
+from services.core.outbox import Message, Outbox, Urgency
 from services.core.scheduler import Daemon, Done, Job, Occurrence
 from services.experiments import statistics, wording
 from services.experiments.design import MIN_PAIRS_FOR_A_RESULT, Experiment, least_step, pair_differences
@@ -19,13 +19,11 @@ from services.vault.git import remember_for_commit
 WAIT_FOR_FIGURES, VERDICT_USEFUL_FOR = timedelta(days=7), timedelta(days=30)
 
 
-async def _chart(experiment: Experiment, outcomes: list[float | None], caption: str) -> File | None:
+def _chart(experiment: Experiment, outcomes: list[float | None], caption: str) -> WithAndWithout:
     days = list(zip(experiment.schedule, outcomes, strict=True))
     changed = [value for planned, value in days if planned and value is not None]
     usual = [value for planned, value in days if not planned and value is not None]
-    return await try_to_draw(
-        WithAndWithout(experiment.metric, f"“{experiment.change}”", changed, usual, caption)
-    )
+    return WithAndWithout(experiment.metric, f"“{experiment.change}”", changed, usual, caption)
 
 
 def _write(vault: Vault, path: str, note: str) -> None:
@@ -37,6 +35,7 @@ def _write(vault: Vault, path: str, note: str) -> None:
 @dataclass
 class ExperimentJobs:
     experiments: Experiments
+    drawer: ChartDrawer
     vault: Vault
     db: Database
     clock: Clock
@@ -84,7 +83,11 @@ class ExperimentJobs:
             else None
         )
         chart = (
-            await _chart(experiment, outcomes, wording.conclusion(experiment, estimate)) if enough else None
+            await self.drawer.try_to_draw(
+                _chart(experiment, outcomes, wording.conclusion(experiment, estimate))
+            )
+            if enough
+            else None
         )
 
         adherence = self.experiments.adherence(experiment)

@@ -3,7 +3,7 @@ from datetime import date
 from statistics import fmean
 
 from assistant.tool import Effect, Outcome, Skill, Tool
-from services.charts.drawing import draw
+from services.charts.drawing import ChartDrawer
 from services.charts.kinds import Trend
 from services.charts.trends import BRIEFING_DAYS, MAX_PANELS, outcome_lines, trend_of
 from services.core import Clock, DaywardError, Period
@@ -12,7 +12,7 @@ from services.health.history import HealthHistory
 from services.health.metrics import MAIN_METRICS, metric_named
 
 
-def charts_skill(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> Skill:
+def charts_skill(drawer: ChartDrawer, health: HealthHistory, outcomes: Outcomes, clock: Clock) -> Skill:
     async def trend_chart(
         metrics: list[str], date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
@@ -42,7 +42,7 @@ def charts_skill(health: HealthHistory, outcomes: Outcomes, clock: Clock) -> Ski
             )
         summary = "; ".join(f"{name}: {fact}" for name, fact in facts.items())
         return Outcome(
-            f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await draw(chart)
+            f"The chart of {chart.first} to {chart.last} is sent. {summary}.", file=await drawer.draw(chart)
         )
 
     tool = Tool(

@@ -6,7 +6,7 @@ from typing import Literal
 from assistant.tool import Effect, Outcome, Skill, Tool
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import PAST_FRESH_FOR, Calendars
-from services.charts.drawing import try_to_draw
+from services.charts.drawing import ChartDrawer
 from services.charts.kinds import Periods
 from services.core import Clock, DaywardError, Period, literal
 from services.core.factor_source import spoken
@@ -33,6 +33,7 @@ class InsightTools:
     insights: Insights
     calendars: Calendars
     calendar_patterns: CalendarPatterns
+    drawer: ChartDrawer
     clock: Clock
 
     async def analyse_effect(self, factor: str, metric: MetricName | str) -> Outcome:
@@ -46,6 +47,7 @@ class InsightTools:
                 f" {'before' if step.is_start else 'since'}, so this compares the two stretches."
             )
             return replace(change, text=f"{why}\n{change.text}")
+        self.drawer.warm_up()
         estimates = await self.insights.estimates(tables, factor, metric)
         if not estimates:
             return Outcome(
@@ -56,20 +58,22 @@ class InsightTools:
         chart = None
         # The days as recorded would seem to blame a habit that only comes with the real cause.
         if counts(best, len(estimates)) or not best.allowed_for:
-            chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, best))
+            chart = await self.drawer.try_to_draw(await asyncio.to_thread(self.insights.chart, best))
         return Outcome("\n".join([*answer(estimates), days_behind(best), CAUTION]), file=chart)
 
     async def analyse_change(self, metric: MetricName | str, since: date) -> Outcome:
         """Whether a metric, mood or symptom has changed since they started or stopped something on a day,
         such as a medicine or a diet. It allows for drift, and for starting in a bad spell."""
+        self.drawer.warm_up()
         change = await self.insights.before_and_after(metric, since)
         chart = Periods(("Before", "Since"), {change.metric: (change.usual + change.lead_up, change.since)})
-        return Outcome(before_and_after_text(change, since), file=await try_to_draw(chart))
+        return Outcome(before_and_after_text(change, since), file=await self.drawer.try_to_draw(chart))
 
     async def compare_periods(
         self, first_from: date, first_to: date, second_from: date, second_to: date
     ) -> Outcome:
         """Compare health in two ranges of days."""
+        self.drawer.warm_up()
         comparisons = await self.insights.compare(
             Period(first_from, first_to), Period(second_from, second_to)
         )
@@ -83,7 +87,7 @@ class InsightTools:
         ]
         clearest = sorted(comparisons, key=lambda one: one.difference.p if one.difference else 1)
         values = {one.metric: one.values for one in clearest[:CHARTED_METRICS]}
-        return Outcome("\n".join(lines), file=await try_to_draw(Periods(names, values)))
+        return Outcome("\n".join(lines), file=await self.drawer.try_to_draw(Periods(names, values)))
 
     async def analyse_event_response(
         self, event: str, series: Literal["stress", "heart_rate", "body_battery", "breathing_rate"] = "stress"

@@ -1,6 +1,6 @@
 from assistant.tool import Effect, Outcome, Skill, Tool
 from assistant.transcript import mark_foreign
-from services.charts.drawing import draw
+from services.charts.drawing import ChartDrawer
 from services.charts.kinds import PlotKind
 from services.core import Clock, DaywardError, Trust, literal
 from services.core.life_context import LifeContextService
@@ -11,10 +11,12 @@ from services.query.wording import for_model, for_owner
 SHOW_ACTION, DRAW_ACTION = "show_query", "draw_query"
 
 
-def query_skill(life_context: LifeContextService, clock: Clock) -> Skill:
+def query_skill(life_context: LifeContextService, drawer: ChartDrawer, clock: Clock) -> Skill:
     async def query_life(sql: str, chart: PlotKind | None = None) -> Outcome:
         """DuckDB SELECT, for counts, totals, records and joins; causes are for analyse_effect. They see the
         rows: alias columns, answer briefly."""
+        if chart:
+            drawer.warm_up()
         result = await life_context.query(sql)
         text, shown, picture = for_model(result), for_owner(result, clock.today()), None
         if result.trust is Trust.FOREIGN:
@@ -22,7 +24,7 @@ def query_skill(life_context: LifeContextService, clock: Clock) -> Skill:
         if chart:
             try:
                 plot = plot_of(result, chart)
-                picture, shown = await draw(plot), f"_{literal(plot.caption or chart.capitalize())}_"
+                picture, shown = await drawer.draw(plot), f"_{literal(plot.caption or chart.capitalize())}_"
                 text += "\n(The chart is sent.)"
             except DaywardError as error:
                 text += f"\n({error})"

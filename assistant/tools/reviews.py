@@ -11,10 +11,11 @@ from assistant.runner import TurnRunner
 from assistant.tool import Effect, Outcome, Skill, Tool
 from assistant.turn import Profile, Turn
 from config import Settings
-from services.charts.drawing import try_to_draw
+from services.charts.drawing import ChartDrawer
 from services.core import Clock, DaywardError, Unavailable, counted, explain, literal
 from services.core.day_words import MONTHS
 from services.core.outbox import Button, Message
+from services.core.tasks import spawn
 from services.core.usage import Usage
 from services.reviews.pages import ReviewPages
 from services.reviews.periods import ReviewPeriod
@@ -85,10 +86,16 @@ class Reviewer:
     """Makes a review's message, for the command, the jobs and the tool alike."""
 
     def __init__(
-        self, reviews: Reviews, pages: ReviewPages, teller: Storyteller, usage: Usage, settings: Settings
+        self,
+        reviews: Reviews,
+        pages: ReviewPages,
+        teller: Storyteller,
+        drawer: ChartDrawer,
+        usage: Usage,
+        settings: Settings,
     ) -> None:
         self._reviews, self._pages, self._teller = reviews, pages, teller
-        self._usage, self._settings = usage, settings
+        self._drawer, self._usage, self._settings = drawer, usage, settings
 
     async def gather(self, period: ReviewPeriod) -> Review:
         return await asyncio.to_thread(self._reviews.gather, period)
@@ -117,6 +124,7 @@ class Reviewer:
     async def finish(self, review: Review, *, with_story: bool = True, save: bool = True) -> Message:
         """A story or a page that fails costs the owner none of the rest."""
         remarks, buttons, argument = [], [], review.period.argument
+        drawing = spawn(self._drawer.try_to_draw(review.chart)) if review.chart else None
         try:
             if with_story and (story := await self._plan(review)):
                 if review.diary.unreadable:
@@ -125,7 +133,7 @@ class Reviewer:
         except DaywardError as error:
             remarks.append(f"⚠️ No story yet. {literal(explain(error))}")
             buttons.append(Button("Continue", START, argument))
-        picture = await try_to_draw(review.chart) if review.chart else None
+        picture = await drawing if drawing else None
         if review.sections and save:
             try:
                 path = await asyncio.to_thread(self._pages.save, review, picture.data if picture else None)

@@ -44,7 +44,13 @@ class ExperimentsFeature(Feature):
             skills=[ExperimentTools(self.experiments, core.clock).skill()],
             commands=commands,
             jobs=ExperimentJobs(
-                self.experiments, core.vault, core.db, core.clock, core.outbox, core.settings
+                self.experiments,
+                core.chart_drawer,
+                core.vault,
+                core.db,
+                core.clock,
+                core.outbox,
+                core.settings,
             ).jobs(),
         )
 

@@ -10,7 +10,6 @@ from assistant.turn import Turn
 from bot.command import Invocation, Tap
 from bot.core import Core
 from bot.feature import Feature
-from services.charts.drawing import draw
 from services.core.outbox import Message
 from services.core.tasks import spawn
 from services.query.chart import NEEDS, plot_of
@@ -62,10 +61,11 @@ def setup(core: Core) -> Feature:
     async def draw_query(call: Invocation) -> Message:
         name, _, sql = call.text.partition(" ")
         kind = next(kind for kind in NEEDS if kind == name)
-        return Message("", file=await draw(plot_of(await core.life_context.query(sql), kind)))
+        plot = plot_of(await core.life_context.query(sql), kind)
+        return Message("", file=await core.chart_drawer.draw(plot))
 
     return Feature(
-        skills=[query_skill(core.life_context, core.clock)],
+        skills=[query_skill(core.life_context, core.chart_drawer, core.clock)],
         commands=[Tap(SHOW_ACTION, show_query), Tap(DRAW_ACTION, draw_query)],
         prompt=[tables_line],
     )

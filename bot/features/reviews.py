@@ -31,6 +31,7 @@ class ReviewsFeature(Feature):
             Reviews(core.vault, core.notes, Figures(health, outcomes, insights)),
             ReviewPages(core.vault, core.notes, core.db, core.clock),
             Storyteller(Summaries(core.db), core.channel.runner, core.clock),
+            core.chart_drawer,
             core.usage,
             core.settings,
         )

@@ -3,6 +3,10 @@
 from services.charts.kinds import Chart
 
 
+def load() -> None:
+    import services.charts.plots  # noqa: F401
+
+
 def png(chart: Chart) -> bytes:
     from services.charts import plots
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache, partial
 
-from services.charts.drawing import try_to_draw
+from services.charts.drawing import ChartDrawer
 from services.charts.kinds import Line, Trend
 from services.core import Period, Unavailable
 from services.core.outbox import File
@@ -51,10 +51,12 @@ def outcome_lines(outcomes: Outcomes, period: Period, min_days: int = 1) -> list
     return [line for line in lines if len(line.values) >= min_days]
 
 
-async def briefing_chart(health: HealthHistory, outcomes: Outcomes, today: date) -> File | None:
+async def briefing_chart(
+    drawer: ChartDrawer, health: HealthHistory, outcomes: Outcomes, today: date
+) -> File | None:
     """The last four weeks, or None with under a week of figures in them, or if drawing fails."""
     period = Period.ending(today, BRIEFING_DAYS)
     watch = trend_of(health, BRIEFING_METRICS, period, MIN_DAYS).lines[:3]
     own = await asyncio.to_thread(outcome_lines, outcomes, period, MIN_DAYS)
     lines = [*watch, *own][:MAX_PANELS]
-    return await try_to_draw(Trend(lines, period.first, period.last)) if lines else None
+    return await drawer.try_to_draw(Trend(lines, period.first, period.last)) if lines else None

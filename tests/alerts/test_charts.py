@@ -26,9 +26,11 @@ def assert_fits_a_phone(png):
 async def test_the_briefing_has_a_chart_once_there_is_a_recent_week(owner, live):
     live(date(2026, 6, 1))
     live(days=6)
-    assert await briefing_chart(owner.app.health, owner.app.outcomes, TODAY) is None
+    assert await briefing_chart(owner.app.chart_drawer, owner.app.health, owner.app.outcomes, TODAY) is None
     live()
-    assert_fits_a_phone((await briefing_chart(owner.app.health, owner.app.outcomes, TODAY)).data)
+    assert_fits_a_phone(
+        (await briefing_chart(owner.app.chart_drawer, owner.app.health, owner.app.outcomes, TODAY)).data
+    )
 
 
 async def test_the_briefing_carries_its_chart_and_survives_without_it(owner, live, monkeypatch):
@@ -41,6 +43,8 @@ async def test_the_briefing_carries_its_chart_and_survives_without_it(owner, liv
     live()
     assert (await briefing()).name.endswith(".png")
     monkeypatch.setenv("MPLBACKEND", "none such")  # matplotlib then refuses to load
+    assert await briefing(), "the child that has loaded it is kept"
+    owner.restart()
     assert await briefing() is None
 
 

@@ -33,10 +33,10 @@ def model(model):
 
 @pytest.fixture
 def no_picture(monkeypatch):
-    async def skip(chart):
+    async def skip(drawer, chart):
         return None
 
-    monkeypatch.setattr("assistant.tools.reviews.try_to_draw", skip)
+    monkeypatch.setattr("services.charts.drawing.ChartDrawer.try_to_draw", skip)
 
 
 @pytest.fixture

@@ -14,7 +14,9 @@ from services.health.history import HealthHistory
 
 def setup(core: Core, health: HealthHistory, outcomes: Outcomes) -> Feature:
     async def chart(_: Occurrence) -> Paragraph:
-        return Paragraph(picture=spawn(briefing_chart(health, outcomes, core.clock.today())))
+        return Paragraph(
+            picture=spawn(briefing_chart(core.chart_drawer, health, outcomes, core.clock.today()))
+        )
 
     def pages() -> DashboardPart:
         from bot.features.charts.pages import health_pages
@@ -23,6 +25,6 @@ def setup(core: Core, health: HealthHistory, outcomes: Outcomes) -> Feature:
 
     return Feature(
         dashboard=pages,
-        skills=[charts_skill(health, outcomes, core.clock)],
+        skills=[charts_skill(core.chart_drawer, health, outcomes, core.clock)],
         briefing=[chart] if core.settings.briefing_chart else [],
     )

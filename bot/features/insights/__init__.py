@@ -10,7 +10,6 @@ from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.insights import insights_job
 from services.calendar.patterns import CalendarPatterns
 from services.calendar.service import Calendars
-from services.charts.drawing import try_to_draw
 from services.core import Period, counted
 from services.core.factor_source import factor_name, spoken
 from services.core.outbox import Button, Message
@@ -47,7 +46,7 @@ class InsightsFeature(Feature):
         calendars: Calendars,
         calendar_patterns: CalendarPatterns,
     ) -> None:
-        self.clock, self.intake = core.clock, intake
+        self.clock, self.intake, self._drawer = core.clock, intake, core.chart_drawer
         self.insights = Insights(core.settings, core.db, core.clock, health, factors, outcomes)
         commands: list[Command | Tap] = [
             Command("insights", "What your habits go with", self.show_insights, in_menu=True),
@@ -57,7 +56,9 @@ class InsightsFeature(Feature):
         super().__init__(
             purpose=Purpose.FINDINGS,
             welcome=[WelcomeStep("🔎 Findings", self.welcome_line, is_goal=True)],
-            skills=[InsightTools(self.insights, calendars, calendar_patterns, core.clock).skill()],
+            skills=[
+                InsightTools(self.insights, calendars, calendar_patterns, self._drawer, core.clock).skill()
+            ],
             commands=commands,
             jobs=[insights_job(self.insights, health, core.clock, core.db, core.outbox, core.settings)],
             context=[insights_context(self.insights)],
@@ -99,7 +100,7 @@ class InsightsFeature(Feature):
         current = await self.insights.current()
         for finding in current.report.findings if current else ():
             if _key(finding) == call.text:
-                chart = await try_to_draw(await asyncio.to_thread(self.insights.chart, finding))
+                chart = await self._drawer.try_to_draw(await asyncio.to_thread(self.insights.chart, finding))
                 blocks = [entry(finding), f"{days_behind(finding)} {correlations(finding)}", CAUTION]
                 return Message("\n\n".join(blocks), file=chart)
         return "That is no longer a finding. /insights shows the current ones."
