@@ -102,7 +102,8 @@ class Core(NoteServices):
         return [feature.telegram() for feature in self.features]
 
     def _is_at_work(self) -> bool:
-        return bool(self.scheduler.under_way()[0]) or self.channel.is_at_work()
+        under_way = self.scheduler.under_way()[0] or self.doctor.under_way
+        return bool(under_way) or self.channel.is_at_work() or any(it.is_busy() for it in self.features)
 
     async def recover(self) -> None:
         for step in self.each(lambda it: it.recovery)():

@@ -79,5 +79,7 @@ class Feature:
     after_clock_jump: Sequence[Mender] = ()
     telegram: Callable[[], TelegramPart] = TelegramPart
     """Only the running bot calls it, so import the library in there."""
+    is_busy: Callable[[], bool] = lambda: False
+    """Whether it has work, now or in a moment, that a silent restart would disturb."""
     recovery: Sequence[Callable[[], Awaitable[None]]] = ()
     """Runs at a start, before the channel takes up what a kill left unfinished."""

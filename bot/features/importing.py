@@ -34,6 +34,7 @@ class ImportingFeature(Feature):
                 Tap(UNDO_ACTION, self.undo, once=True),
             ],
             jobs=ImportJobs(folder).jobs(),
+            is_busy=core.importer.is_busy,
             checks=[Check("Import folder", in_thread(folder.check), when=lambda _: bool(folder.path))],
         )
 

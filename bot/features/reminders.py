@@ -92,6 +92,7 @@ class RemindersFeature(Feature):
             ).jobs(),
             context=[reminders_context(self.reminders, core.clock)],
             briefing=[self.due_today],
+            is_busy=lambda: self.reminders.has_due_within(timedelta(minutes=1)),
             status_lines=lambda: {"Reminders": self.describe_coming()},
             after_clock_jump=[self.reminders.after_clock_jump],
         )

@@ -13,7 +13,7 @@ from sqlite3 import Row
 from services.core import Clock, Database, DaywardError, counted, instant
 from services.core.child import Progress, ignore_progress
 from services.core.errors import NotAnExport
-from services.core.locks import file_lock
+from services.core.locks import file_lock, is_locked
 from services.importing.format import Format, ImportRun, Question, Undoable
 from services.importing.ledger import Ledger
 from services.importing.upload import Member, open_upload
@@ -49,7 +49,10 @@ class Importer:
     def __init__(self, formats: Callable[[], list[Format]], db: Database, clock: Clock) -> None:
         self._formats, self._db, self._clock = formats, db, clock
         self._ledger = Ledger(db)
-        self._waiting = db.path.with_name("imports")
+        self._waiting, self._lock_path = db.path.with_name("imports"), db.path.with_name("import.lock")
+
+    def is_busy(self) -> bool:
+        return is_locked(self._lock_path)
 
     def import_path(
         self,
@@ -205,7 +208,7 @@ class Importer:
         return int(self._db.value("SELECT coalesce(max(id), 0) + 1 FROM imports"))
 
     def _lock(self) -> AbstractContextManager[None]:
-        return file_lock(self._db.path.with_name("import.lock"))
+        return file_lock(self._lock_path)
 
 
 def _report(reports: list[str], run: ImportRun) -> str:

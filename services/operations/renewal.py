@@ -6,11 +6,13 @@ back to the system. A new process hands back all of it, and a restart loses noth
 
 import asyncio
 import logging
-import math
+import sys
+import sysconfig
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from config import Settings, SettingsError, load_settings
 from services.core import Clock, Database
@@ -25,6 +27,7 @@ MAX_IDLE_BYTES = 240 * 2**20
 MIN_LIFE_UNUSED = timedelta(hours=1)
 """Lest a bot that is large from its start restart over and over."""
 _PACKAGES = ("assistant", "bot", "scheduled_tasks", "services")
+_INSTALLED = Path(sys.executable), Path(sysconfig.get_path("purelib"))
 
 
 class Renewal:
@@ -79,11 +82,14 @@ class Renewal:
         return False
 
     def _code_is_unchanged(self) -> bool:
-        """Code that was pulled may need packages or upgrade steps, and would migrate the data."""
+        """Code that was pulled may need packages or upgrade steps, and would migrate the data.
+
+        With another Python or other packages, as after `brew upgrade`, the bot may not start at all.
+        """
         patterns = [f"{package}/**/*.{suffix}" for package in _PACKAGES for suffix in ("py", "sql")]
-        files = (file for pattern in ["config.py", *patterns] for file in CHECKOUT.glob(pattern))
+        files = [CHECKOUT / "config.py", *(file for it in patterns for file in CHECKOUT.glob(it))]
         with suppress(OSError):
-            return max((file.stat().st_ctime for file in files), default=math.inf) < self._loaded_at
+            return max(file.stat().st_ctime for file in (*files, *_INSTALLED)) < self._loaded_at
         return False
 
 

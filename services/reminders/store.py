@@ -120,6 +120,9 @@ class Reminders:
             prompts,
         )
 
+    def has_due_within(self, span: timedelta) -> bool:
+        return bool(self._where("state = 'open' AND due_at <= ?", (self._clock.now() + span).timestamp()))
+
     def after_clock_jump(self, seconds_ahead: float) -> list[str]:
         moved, early = self._recalculate(seconds_ahead), self._take_back_early()
         return [

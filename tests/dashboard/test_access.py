@@ -48,6 +48,14 @@ async def test_links_and_sessions_expire(served, driven_time):
     assert (await served.http.get("/")).status_code == 401
 
 
+async def test_an_open_page_counts_as_use_though_it_asks_for_nothing(served, owner):
+    owner.time.advance(hours=2)
+    assert owner.app.renewal._is_idle()
+    async with served.http.stream("GET", "/live") as stream:
+        await anext(stream.aiter_bytes())
+        assert not owner.app.renewal._is_idle()
+
+
 async def test_signing_out_ends_the_session_and_its_stream(served):
     async with served.http.stream("GET", "/live") as stream:
         await served.http.post("/logout")

@@ -15,7 +15,10 @@ from tests.support.fake_model import Reply
 def large(owner, monkeypatch, tmp_path):
     (tmp_path / "code/services").mkdir(parents=True)
     (tmp_path / "code/config.py").touch()
+    (tmp_path / "code/packages").mkdir()
+    (tmp_path / "code/python").touch()
     monkeypatch.setattr(renewal, "CHECKOUT", tmp_path / "code")
+    monkeypatch.setattr(renewal, "_INSTALLED", (tmp_path / "code/python", tmp_path / "code/packages"))
     monkeypatch.setattr(renewal, "_is_large_and_alone", lambda: True)
     monkeypatch.setattr(renewal, "load_settings", lambda: owner.app.settings)
     return owner.restart().renewal
@@ -58,7 +61,7 @@ def test_unfinished_work_or_a_saved_setting_keeps_it_running(owner, large, monke
     assert not large.is_due()
 
 
-@pytest.mark.parametrize("pulled", ["config.py", "services/new.py", "services/099_new.sql"])
+@pytest.mark.parametrize("pulled", ["config.py", "services/new.py", "services/099_new.sql", "packages/new"])
 async def test_it_never_restarts_into_code_that_was_pulled_since_its_start(owner, large, tmp_path, pulled):
     owner.time.advance(hours=1)
     assert large.is_due()
@@ -83,3 +86,36 @@ async def test_work_that_no_message_began_keeps_it_running(owner, large, model):
     app.outbox.put(Message(await turn))
     assert not large.is_due()
     assert owner.delivered() and large.is_due()
+
+
+def test_it_keeps_running_once_its_python_is_gone(owner, large, tmp_path):
+    owner.time.advance(hours=1)
+    assert large.is_due()
+    (tmp_path / "code/python").unlink()
+    assert not large.is_due()
+
+
+def test_an_import_that_no_message_began_is_not_cut_off(owner, large):
+    owner.time.advance(hours=1)
+    with owner.app.importer._lock():
+        assert not large.is_due()
+    assert large.is_due()
+
+
+async def test_a_reminder_goes_out_first(owner, large):
+    owner.time.advance(hours=1)
+    await owner.command("/remind in 6 minutes: tea")
+    owner.time.advance(minutes=5, seconds=59)
+    assert not large.is_due()
+    owner.time.advance(seconds=1)
+    assert await owner.app.reminder_delivery.send_next() and not large.is_due()
+    assert owner.delivered() and large.is_due()
+
+
+async def test_an_open_form_keeps_it_running(owner, large):
+    await owner.command("/connect_garmin")
+    owner.time.advance(minutes=9)
+    assert not large.is_due()
+    await owner.command("/cancel")
+    owner.time.advance(minutes=5)
+    assert large.is_due()

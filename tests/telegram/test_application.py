@@ -62,5 +62,6 @@ import sys
 from bot.app import App
 from config import build_settings
 App(build_settings({{"DAYWARD_HOME": {str(tmp_path)!r}}}), "terminal").channel.dispatcher
-sys.exit("telegram" in sys.modules)"""
+unneeded = "telegram", "services.health.imports", "services.diaries.storing", "services.reminders.readings"
+sys.exit(any(name in sys.modules for name in unneeded))"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

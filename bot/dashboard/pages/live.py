@@ -37,6 +37,7 @@ async def live(site: Here, request: Request) -> Response:
     async def changes() -> AsyncIterator[str]:
         told: dict[str, object] = {}
         while not site.closing and site.keys.admits(request.state.session):
+            site.app.renewal.note_use()
             for name, value in _state(site).items():
                 if name not in told or told[name] != value:
                     told[name] = value
