@@ -1,9 +1,9 @@
 """Where the owner lived when, and the weather there."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from itertools import groupby, pairwise
+from itertools import batched, groupby, pairwise
 
 from config import Settings
 from services.core import Clock, Database, DaywardError, Period
@@ -15,6 +15,7 @@ UNITS = {"air_pressure": "hPa", "pressure_fall": "hPa", "temperature_outside": "
 """By factor. A plain `pressure` or `temperature` would mix with the owner's blood pressure or fever."""
 ARCHIVE_LAG = timedelta(days=10)
 """It is about five days behind, and sometimes more."""
+_ROWS_AT_ONCE = 200
 _DAY = timedelta(days=1)
 _ALWAYS = date(1940, 1, 2)
 
@@ -110,9 +111,10 @@ class Weather:
             return  # It was switched off meanwhile.
         readings = await fetch_days(url, place, Period(days[0], days[-1]))
         rows = [(*place[1:], str(day), *values, url == self._archive) for day, *values in readings]
-        await asyncio.to_thread(self._store, rows)
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):  # A message can be stored in between.
+            await asyncio.to_thread(self._store, batch)
 
-    def _store(self, rows: list[tuple[object, ...]]) -> None:
+    def _store(self, rows: Iterable[tuple[object, ...]]) -> None:
         with self._db.transaction():
             if self.place:
                 self._db.execute_many(
