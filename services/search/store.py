@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 from collections.abc import Collection
 from datetime import UTC, datetime, time
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 from operator import eq
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from services.vault.moment import format_moment
 FORMAT = 5
 """Raise this when the schema, the passages or the terms change, and the index is built anew."""
 _COMMON = 500
+_PAGES_AT_ONCE = 500
 _FROM_HERE = "id >= ?1 AND id < ((?1 >> 20) + 1) << 20"
 """This passage and the later ones of its document."""
 
@@ -142,5 +143,10 @@ class Store(Database):
 
     def tidy(self) -> None:
         self.execute("DELETE FROM vectors WHERE uses = 0 AND NOT listed")
-        self.execute("INSERT INTO words (words) VALUES ('optimize')")
+        # 'optimize' in steps, as FTS5's manual has it: syncing it all at once would hold up the inbox's sync.
+        for pages in chain([-_PAGES_AT_ONCE], repeat(_PAGES_AT_ONCE)):
+            before = self._connection.total_changes
+            self.execute("INSERT INTO words (words, rank) VALUES ('merge', ?)", pages)
+            if self._connection.total_changes - before < 2:
+                break
         self._frequencies.clear()
