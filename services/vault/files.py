@@ -14,7 +14,7 @@ from config import Settings
 from services.core import DaywardError, Unavailable, disk
 from services.core.locks import file_lock
 from services.vault import icloud
-from services.vault.encoding import decoded
+from services.vault.encoding import decoded, require_one_encoding
 from services.vault.folders import Folder, Folders
 from services.vault.names import folded, nfc, spelt_on_disk
 from services.vault.privacy import PrivateFolders
@@ -205,6 +205,8 @@ class Vault:
 
     def swap(self, relative: str, old: bytes | None, new: bytes | None, *, durable: bool = True) -> None:
         """Create, replace or delete the file in one step, if it still holds `old`."""
+        if old and new and relative.lower().endswith(".md"):
+            require_one_encoding(old, new, relative)
         with _explained(relative, "written"):
             disk.swap(self.resolve(relative), old, new, durable=durable)
             if not self._holds_files():  # We have removed its only file.

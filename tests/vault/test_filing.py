@@ -202,6 +202,16 @@ def test_an_entry_waits_for_a_note_in_a_windows_code_page(notes, now, today, tex
     assert notes.flush() == [] and today.read_text() == f"{text}\n09:30\nżur\n"
 
 
+def test_no_other_change_puts_utf8_into_a_note_in_a_windows_code_page(notes, vault, put, now):
+    note = put("2027-01-15.md", before := "Příliš [[Plan]]\n".encode("cp1250"))
+    with pytest.raises(DaywardError, match="looks like Windows"):
+        notes.set_property(now.date(), "nálada", 3, lambda key: False)
+    with pytest.raises(DaywardError, match="looks like Windows"):
+        vault.swap(note.name, before, before.replace(b"Plan", "Plán".encode()))
+    notes.set_property(now.date(), "mood", 3, lambda key: False)
+    assert note.read_text("cp1250") == "---\nmood: 3\n---\nPříliš [[Plan]]\n"
+
+
 @pytest.mark.parametrize("before", [b"a \xff\n", "żółć ".encode() + b"\xff \xfe\n", "a 😀".encode()[:-1]])
 def test_a_damaged_utf8_note_still_takes_entries(notes, now, today, before):
     today.write_bytes(before)
