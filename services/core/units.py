@@ -15,6 +15,16 @@ _WRITTEN_SIZES: tuple[dict[str, float], ...] = (
     {"U/L": 1, "IU/L": 1, "mIU/mL": 1, "mU/L": 1e-3, "mIU/L": 1e-3, "µIU/mL": 1e-3},
     {"bpm": 1},
 )
+_EVERYDAY_SIZES: tuple[dict[str, float], ...] = (
+    dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1)
+    | dict.fromkeys(("mi", "mile", "miles"), 1609.344)
+    | {"km": 1000, "k": 1000, "ft": 0.3048, "feet": 0.3048, "yd": 0.9144},
+    dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1)
+    | dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 60),
+    {"ml": 1, "cl": 10, "dl": 100, "l": 1000},
+    {"mg": 1, "ug": 0.001, "g": 1000},
+)
+"""For the amounts in one column. They do not join measurements, where the unit is a part of the name."""
 _SPELLINGS = {
     **dict.fromkeys(("lbs", "pound", "pounds"), "lb"),
     **dict.fromkeys(("kgs", "kilo", "kilos", "kilograms"), "kg"),
@@ -46,6 +56,12 @@ def split_unit(name: str) -> tuple[str, str]:
         if unit not in _ALSO_WORDS and name.endswith(f"_{unit}"):
             return name.removesuffix(f"_{unit}"), written
     return name, ""
+
+
+def size_in(unit: str, into: str) -> float | None:
+    """How many of `into` make one `unit`, if both measure the same thing."""
+    tables = (sizes for sizes in (*_SIZES, *_EVERYDAY_SIZES) if unit in sizes and into in sizes)
+    return next((sizes[unit] / sizes[into] for sizes in tables), None)
 
 
 def converted(value: float, unit: str, into: str) -> float | None:

@@ -75,9 +75,8 @@ def _records(
 def _numbers(key: str, column: list[Page]) -> list[Mark]:
     """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
     texts = {page.day: str(page.properties[key]) for page in column}
-    written, texts = texts, _as_grades(key, texts)
-    spellings = dict(enumerate({text for text in set(texts.values()) if not is_missing(text)}))
-    cells = {spellings[index]: meanings(text) for index, text in without_unit(spellings).items()}
+    written, texts = texts, without_unit(key, _as_grades(key, texts))
+    cells = {text: meanings(text) for text in set(texts.values()) if not is_missing(text)}
     own_mark, numbers = decimal_mark(cells.values()), {}
     for text, cell in cells.items():
         if len(options := {cell[own_mark]} if own_mark in cell else set(cell.values())) == 1:

@@ -83,7 +83,7 @@ class _Column:
     @classmethod
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
-        bare = texts if metric else without_unit(graded_by_severity(texts))
+        bare = texts if metric else without_unit(name, graded_by_severity(texts))
         meant = {
             text: meanings(text, metric.unit if metric else None)
             for text in set(bare.values())

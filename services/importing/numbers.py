@@ -1,7 +1,10 @@
 """A spreadsheet's cells as numbers, in whichever spelling they were saved."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+
+from services.core.units import size_in, unit_name
 
 _MISSING = re.compile(r"[-–—?.]*|n/?a|n\.a\.|nan|null|none|unknown|no data|\\n|#[\w/]+[!?]?")
 _YES = "yes y true x ✓ ✔ ✅ ☑ ja wahr waar oui vrai sí si sì sim verdadero vero verdadeiro tak prawda да"
@@ -60,14 +63,39 @@ def hours_of(text: str) -> float | None:
     return hours % 12 + 12 * (half == "p") if (half := "".join(filter(None, match.groups()[3:]))) else hours
 
 
-def without_unit(texts: dict[int, str]) -> dict[int, str]:
-    """A factor's cells without the unit or currency, if those that have one all have the same."""
-    units = {
-        line: match[1] or match[2] for line, text in texts.items() if (match := _WITH_UNIT.fullmatch(text))
-    }
-    if len(set(units.values())) != 1:
+def without_unit[K](name: str, texts: dict[K, str]) -> dict[K, str]:
+    """A column's cells as bare numbers, in the unit that ends its name or else in their commonest.
+
+    A cell that cannot be put into that unit stays as it is.
+    """
+    uses = Counter(texts.values())
+    written = {text: match[1] or match[2] for text in uses if (match := _WITH_UNIT.fullmatch(text))}
+    if not written:
         return texts
-    return texts | {line: re.sub(f" ?{re.escape(unit)} ?", "", texts[line]) for line, unit in units.items()}
+    names = {unit: unit_name(unit) or unit for unit in set(written.values())}
+    units = Counter[str]()
+    for text, unit in written.items():
+        units[names[unit]] += uses[text]
+    [(commonest, _)], named = units.most_common(1), name.rpartition("_")[2]
+    into = named if size_in(commonest, named) else commonest
+    if into == "k" and any(max(meanings(text).values(), default=0) >= 1000 for text in uses):
+        into = ""  # Beside 8000, 10k is thousands.
+    bare = {}
+    for text, unit in written.items():
+        number, own = re.sub(f" ?{re.escape(unit)} ?", "", text), names[unit]
+        size = 1000 if (own, into) == ("k", "") else size_in(own, into)
+        if own == into or size == 1 or (not size and _is_one_word(own, into)):
+            bare[text] = number
+        elif size and len(values := set(meanings(number).values())) == 1:
+            # With no decimal mark, which would count as the column's own.
+            bare[text] = f"{round(values.pop() * size * 1000)}e-3"
+    return {key: bare.get(text, text) for key, text in texts.items()}
+
+
+def _is_one_word(first: str, second: str) -> bool:
+    """As cup and cups are, or pivo and piva."""
+    stem = max(3, len(first) - 2, len(second) - 2)
+    return first[:stem] == second[:stem]
 
 
 def decimal_mark(cells: Iterable[Meanings]) -> str | None:

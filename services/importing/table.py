@@ -145,7 +145,7 @@ class Table:
 
     def numbers(self, name: str, *, whole: bool = False) -> dict[int, float]:
         """Yes and no are 1 and 0. In a `whole` column, 8.000 and 8,000 are eight thousand."""
-        texts = without_unit({line: text.lstrip("'") for line, text in self._cells(name).items()})
+        texts = without_unit(name, {line: text.lstrip("'") for line, text in self._cells(name).items()})
         cells = self._parsed(name, texts, lambda text: meanings(text) or None, "is not a number")
         mark = decimal_mark(cells.values())
         return {line: self._number(name, line, cell, mark, whole) for line, cell in cells.items()}
@@ -162,11 +162,11 @@ class Table:
             name, texts, lambda text: hours_of(text) if text != "0" else 0.0, "is no duration"
         )
 
-    def stopwatch_times(self, name: str) -> dict[int, float]:
+    def stopwatch_times(self, name: str, per_hour: float) -> dict[int, float]:
         """In hours. Garmin has written 47:30 beside 1:02:10, where a spreadsheet may show 0:47 and 1:02."""
-        hours, texts = self.durations(name), self._cells(name)
+        hours, texts = self.durations(name, per_hour), self._cells(name)
         short = {line: it for line, it in hours.items() if re.fullmatch(r"\d\d?:\d\d", texts[line])}
-        if short and (len(short) < len(hours) or median(short.values()) >= 10):
+        if short and (any(text.count(":") == 2 for text in texts.values()) or median(short.values()) >= 10):
             hours |= {line: it / 60 for line, it in short.items()}
         return hours
 

@@ -79,6 +79,21 @@ def test_tasks_are_not_factors_unless_they_recur(owner):
     assert columns(owner) == {"run": {1: 1, 3: 1, 4: 0}}
 
 
+def test_amounts_in_several_units_count_in_one(owner):
+    written = {
+        "coffee": (["1 cup", "2 cups", "3 cups"], [1, 2, 3]),
+        "water": (["1,5 l", "500 ml", "2l"], [1.5, 0.5, 2]),
+        "walk": (["45 min", "1,5 h", "20 mins"], [45, 90, 20]),
+        "weight_kg": (["138 lb", "140 lb", "62.5"], [62.596, 63.503, 62.5]),
+        "kroky": (["8000", "10k", "7.5k"], [8000, 10000, 7500]),
+        "wine": (["2 glasses", "1 glass", "1 bottle"], [2, 1]),
+    }
+    for day in range(3):
+        write(owner, {day + 1: "".join(f"{key}:: {texts[day]}\n" for key, (texts, _) in written.items())})
+    found = {key: list(values.values()) for key, values in columns(owner).items()}
+    assert found == {key: values for key, (_, values) in written.items()}
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_properties_and_tags_as_people_write_them(owner, newline):
     first = (

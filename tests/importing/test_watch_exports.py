@@ -376,6 +376,22 @@ def test_a_table_that_is_not_understood_stores_nothing(app, saved, text, message
     assert stored(app) == before
 
 
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["31:30,5.2 km,100 ft", "1:02:00,800 m,"], [(31.5, 5.2, 30.48), (62, 0.8, None)]),
+        (['31:30,"5,200",', '45:00,"10,500",'], [(31.5, 5.2, None), (45, 10.5, None)]),
+        (["0:45,5.200,", "1:30,10.500,"], [(45, 5.2, None), (90, 10.5, None)]),
+        (["45 min,3 mi,", "1:30,10k,"], [(45, 4.82803, None), (90, 10, None)]),
+    ],
+)
+def test_workouts_as_a_runner_types_them(app, saved, rows, expected):
+    lines = "".join(f"2026-03-0{day} 07:00,Run,{row}\n" for day, row in enumerate(rows, 1))
+    app.importer.import_path(saved(f"start,kind,minutes,distance_m,ascent_m\n{lines}"))
+    found = [(minutes, it["distance_km"], it.get("climb_m")) for *_, minutes, it in figures(app)["workouts"]]
+    assert found == expected
+
+
 def test_a_spreadsheets_unicode_text_gets_advice(app, saved):
     with pytest.raises(DaywardError, match="save it as 'CSV UTF-8'"):
         app.importer.import_path(saved(resaved(OURA, "\t", str).encode("utf-16"), "oura.txt"))

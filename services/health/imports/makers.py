@@ -23,7 +23,7 @@ WORKOUTS = WatchExport(
             kind="kind",
             duration="minutes",
             figures={
-                "distance_m": Figure("distance_km", METRES),
+                "distance_m": Figure("distance_km", METRES, whole=True),
                 "avg_hr": Figure("average_hr"),
                 "ascent_m": Figure("climb_m"),
                 "calories": Figure("calories"),

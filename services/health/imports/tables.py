@@ -127,7 +127,7 @@ class WorkoutTable:
     figures: Mapping[str, Figure]
     duration: str
     in_minutes: bool = True
-    """Or else the duration is as a stopwatch shows it."""
+    """A plain number is minutes, or else hours."""
     end: str | None = None
     name: str | None = None
     zone: str | None = None
@@ -137,9 +137,7 @@ class WorkoutTable:
 
     def read(self, table: Table, readings: Readings, clock: Clock, run: ImportRun) -> None:
         starts, rows = table.moments(self.shape.dated_by), _figures(table, self.figures)
-        hours = (
-            table.durations(self.duration, 60) if self.in_minutes else table.stopwatch_times(self.duration)
-        )
+        hours = table.stopwatch_times(self.duration, 60 if self.in_minutes else 1)
         ends = table.moments(self.end) if self.end else {}
         kinds, names, zones = (table.texts(it) if it else {} for it in (self.kind, self.name, self.zone))
         taken: dict[datetime, object] = {}
