@@ -65,6 +65,17 @@ _VAGUE_DAYS = re.compile(
     r"|(?:on|at) (?:christmas|xmas|easter|thanksgiving|payday|my birthday|\d\S*[/.-]\d+)"
     rf"|{_UNITS} (?:before|after)|tom$)\b"
 )
+_UNREAD_DAYS = re.compile(
+    r"(?i)(?<![\w./-])(?:\d\d?([.-])\d\d?\1(?:20)?[2-9]\d|20\d\d([./])\d\d?\2\d\d?"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:über|over|i)?morgen"
+    r"|(?:maan|dins|woens|donder|vrij|zater|zon|m[åa]n|tir?s|ons|tors|fre|l[öø]r|s[öø]n)dag|imorgon"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|demain|(?:lune|marte|mercole|giove|vener)dì|sabato"
+    r"|domenica|(?:dopo)?domani|lunes|martes|miércoles|jueves|viernes|sábado|domingo|mañana|\w+-feira|amanhã"
+    r"|poniedziałek|wtorek|środ[aę]|czwartek|piątek|sobot[aęu]|niedziel[aę]|jutro|pojutrze"
+    r"|pondělí|úterý|střed[au]|čtvrtek|pátek|neděl[ei]|zítra|pozítří"
+    r"|понедельник|вторник|сред[ау]|четверг|пятниц[ау]|суббот[ау]|воскресенье|(?:после)?завтра)(?![\w/-]|\.\d)"
+)
+"""Dates in other forms, and days in other languages, which would otherwise be taken for today."""
 _NAMED_TIME = re.compile(r"(?<=\S )[A-Z]\w+ time\b")
 _DAY_NAMES = (*WEEKDAYS, "tomorrow", "tonight", "weekdays", *(name for name in MONTHS if len(name) > 6))
 _EVENING = re.compile(
@@ -111,7 +122,7 @@ def beside(before: str, read: str, after: str, phrase: Phrase) -> str | None:
 def anywhere(text: str, phrase: Phrase) -> str | None:
     """Words in the text that say what the time leaves open."""
     has_day = not phrase.keys().isdisjoint({*KINDS_OF_DAY, "repeat", "interval"})
-    patterns = [_LIMITS] * is_routine(phrase) + [_REPEATS] + [_VAGUE_DAYS] * (not has_day)
+    patterns = [_LIMITS] * is_routine(phrase) + [_REPEATS] + [_VAGUE_DAYS, _UNREAD_DAYS] * (not has_day)
     patterns += [_VAGUE_TIMES] * (not has_time_of_day(phrase) and not part_of_day(phrase))
     patterns += [_NAMED_TIME] * ("time" in phrase and "zone" not in phrase)
     if found := next(filter(None, (pattern.search(text) for pattern in patterns)), None):

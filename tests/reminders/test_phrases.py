@@ -39,6 +39,10 @@ def local(each):
         ("10 April at 08:00 renew 2 passports", "04-10 08:00", "renew 2 passports"),
         ("me to pay taxes next week", "01-18 09:00", "pay taxes"),
         ("me in half an hour to stretch", "01-13 11:00", "stretch"),
+        ("dentist 5. 4. 2027 at 14:00", "04-05 14:00", "dentist"),
+        ("5. 4. at 14:00 dentist", "04-05 14:00", "dentist"),
+        ("dentist 5.4. 14:00", "04-05 14:00", "dentist"),
+        ("install 3.13.1 at 14:00", "01-13 14:00", "install 3.13.1"),
         ("dentist Friday at 9", "01-15 09:00", "dentist"),
         ("dentist on Fri, 2:30pm.", "01-15 14:30", "dentist"),
         ("in 1h30m oven", "01-13 12:00", "oven"),
@@ -154,6 +158,11 @@ def test_the_time_is_told_from_the_text(typed, due, text):
         text,
         None,
     )
+
+
+@pytest.mark.parametrize("day", ["5.4.27", "2027/04/05", "05-04-2027", "Freitag", "v sobotu", "завтра"])
+def test_a_day_that_is_not_read_is_not_taken_for_today(day):
+    assert f'"{day.split()[-1]}" belongs to the time' in offers(f"dentist {day} 14:00").question
 
 
 @pytest.mark.parametrize("typed", ["buy 12 eggs", "meet at 5 Baker Street", "pay 10.50 to May"])
