@@ -8,11 +8,15 @@ from datetime import date
 
 from services.core.day_words import MONTHS, WEEKDAYS
 from services.vault.links import links_in
+from services.vault.names import nfc
 
 MAX_CAPITALISED_SHARE = 0.25
 """Above this, the language gives every noun a capital, as German does, and only links count."""
 MIN_WORDS_TO_TELL = 200
-_NOT_PROSE = re.compile(r"(?m)```(?s:.*?)```|`.*?`|https?://\S+|(?<!\S)#\S+|^#{1,6} .*|!\[\[.*?\]\]")
+_NOT_PROSE = re.compile(
+    r"(?m)```(?s:.*?)```|`.*?`|https?://\S+|(?<!\S)#\S+|^#{1,6} .*|!\[\[.*?\]\]"
+    r"|\[(?:.|!\w+)\][+-]? "  # a box or a callout's kind
+)
 _WORD = re.compile(r"\[\[.*?\]\]|(?:Mrs?|Ms|Dr|St|Prof|[A-HJ-Z])\.|[^\W\d_]+(?:['’-](?!s\b)[^\W\d_]+)*")
 _NO_NAME = re.compile(rf"(?i)I(?:['’]\w+)?|OK|TV|[AP]M|.|{'|'.join([*MONTHS, *WEEKDAYS])}")
 _TITLE = re.compile(r"Lord|Lady|Sir|Dame|Madam|Miss|Captain|Doctor|Professor|(?:Mrs?|Ms|Dr|St|Prof)\.?")
@@ -23,7 +27,7 @@ _NO_PAGE = re.compile(r"\d{4}|\.\w{2,6}$")
 
 def most_named(texts: Mapping[date, str], limit: int) -> list[tuple[str, int]]:
     """Each with the number of days that name it."""
-    prose = {day: _NOT_PROSE.sub(".", text) for day, text in texts.items()}
+    prose = {day: _NOT_PROSE.sub(".", nfc(text)) for day, text in texts.items()}
     days: defaultdict[str, set[date]] = defaultdict(set)
     for day, text in prose.items():
         for link in links_in(text):

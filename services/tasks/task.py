@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from services.core import Trust
 from services.vault.markup import FOREIGN_LABEL, inert
+from services.vault.names import nfc
 
 Priority = Literal["high", "normal", "low"]
 
@@ -90,7 +91,7 @@ def read_words(words: str) -> tuple[str, date | None, Priority, str]:
         fields[name] = field[0].lower()
         return ""
 
-    text = _LINK.sub(r"\1", FIELD.sub(take, words.replace(FOREIGN_LABEL, "")))
+    text = _LINK.sub(r"\1", FIELD.sub(take, nfc(words).replace(FOREIGN_LABEL, "")))
     rank, rule = fields.get("priority", ""), re.search(r"every[\w ,]*", fields.get("repeat", ""))
     return (
         " ".join(re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text).split()),

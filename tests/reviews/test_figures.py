@@ -107,6 +107,8 @@ def test_names_are_told_from_other_capitals():
     text = "Then I saw Dr. Okafor and Łucja's dog on Monday. Work was dull. See [[2027-01-01]], ![[a.png]]."
     assert named(text) == ["Dr. Okafor", "Łucja"]
     assert named("I dined with my Lady, and then my Lord came with Lady Batten.") == ["Lady Batten"]
+    assert named("- [x] Sauna\n- [x] Call Anna\n\n> [!tip] Slow down") == ["Anna"]
+    assert named("Ráno s Jiřím, pak s Jir\u030ci\u0301m.") == ["Jiřím"]
     assert named("Am Morgen trank ich mit [[Jens]] einen Kaffee in der Küche. " * 20) == ["Jens"]
 
 

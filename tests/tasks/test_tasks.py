@@ -38,6 +38,12 @@ def texts(owner):
     return [task.text for task in owner.app.task_list.open().tasks]
 
 
+def test_a_templates_box_is_no_task_however_its_accents_are_composed(alone, put):
+    put("Templates/Day.md", "- [ ] Čtení\n")
+    put("2027-01-14.md", "- [ ] C\u030cteni\u0301\n- [ ] Ma\u0301ma\n")
+    assert texts(alone) == ["Máma"]
+
+
 def test_a_start_reads_only_the_notes_that_have_changed_since_the_snapshot(alone, put, monkeypatch):
     monkeypatch.setattr("services.tasks.finder.MIN_NOTES_FOR_SNAPSHOT", 1)
     monkeypatch.setattr("services.vault.folders.SETTLED_NS", -1)
