@@ -47,6 +47,8 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     from services.operations.backup import VAULT, back_up
 
     settings = load_settings()
+    if not (file.parent.is_dir() or file.resolve().is_relative_to(settings.dayward_home.resolve())):
+        raise DaywardError(f"There is no folder {file.parent}. Connect its disk, or make the folder.")
     Database(settings.dayward_home / DATABASE)
     count = back_up(settings, file)
     vault = "your notes" if settings.vault_path == settings.dayward_home / VAULT else "not your vault"

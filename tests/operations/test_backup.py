@@ -109,6 +109,7 @@ def test_a_bad_backup_changes_nothing(tmp_path, saved):
 def test_a_backup_never_replaces_another_kind_of_file(tmp_path):
     (tmp_path / "diary.md").write_text("mine")
     assert "not a backup" in Installation(tmp_path).run("backup", "diary.md", check=False).stderr
+    assert "no folder disk" in Installation(tmp_path).run("backup", "disk/saved.zip", check=False).stderr
     assert (tmp_path / "diary.md").read_text() == "mine"
 
 
