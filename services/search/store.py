@@ -84,19 +84,23 @@ class Store(Database):
             old = self.all(f"SELECT trust, labels, text FROM passages WHERE {_FROM_HERE} ORDER BY id", first)
             kept = sum(takewhile(bool, map(eq, map(tuple, old), rows)))
             self._remove_passages(first + kept)
-            for place in range(kept, len(parts)):
-                self._add(first + place, parts[place], rows[place][1])
+            added = list(enumerate(rows[kept:], first + kept))
+            for passage_id, row in added:
+                self._add(passage_id, *row)
+            # In one run, as FTS5 writes out what it has gathered whenever a statement with a trigger begins.
+            self.execute_many(
+                "INSERT INTO words (rowid, terms) VALUES (?, ?)",
+                [(passage_id, terms(f"{labels} {text}")) for passage_id, (_, labels, text) in added],
+            )
 
-    def _add(self, passage_id: int, part: Passage, labels: str) -> None:
+    def _add(self, passage_id: int, trust: str, labels: str, text: str) -> None:
         vector_id = 0
-        if part.text:
-            digest = hashlib.sha256(part.text.encode()).digest()[:16]
+        if text:
+            digest = hashlib.sha256(text.encode()).digest()[:16]
             self.execute("INSERT OR IGNORE INTO vectors (digest) VALUES (?)", digest)
             vector_id = self.value("SELECT id FROM vectors WHERE digest = ?", digest)
-        query = "INSERT INTO passages VALUES (?, ?, ?, ?, ?)"
-        self.execute(query, passage_id, vector_id, part.trust, labels, part.text)
         self.execute(
-            "INSERT INTO words (rowid, terms) VALUES (?, ?)", passage_id, terms(f"{labels} {part.text}")
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?)", passage_id, vector_id, trust, labels, text
         )
 
     def remove(self, kind: str, key: str) -> None:
