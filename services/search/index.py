@@ -5,7 +5,7 @@ import logging
 import shutil
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -13,14 +13,14 @@ from functools import cached_property, partial
 from itertools import chain, islice
 
 from config import Settings
-from services.core import Clock, DaywardError, Unavailable, explain
+from services.core import Clock, DaywardError, Period, Unavailable, explain
 from services.core.child import Progress
 from services.core.corpus import Corpus, Document, Hit, LazyDocument
 from services.core.outages import Outages
 from services.core.tasks import spawn
 from services.search.lines import matching_lines
 from services.search.model import Model, uses_model
-from services.search.ranking import CANDIDATES, blend, match_words, rank
+from services.search.ranking import CANDIDATES, LexicalScore, blend, match_words, rank
 from services.search.reconcile import ReconcileCounts, reconcile
 from services.search.results import MAX_LINES, SearchResults, date_order, take_show
 from services.search.scope import Scope, take_named_period, take_operators, take_recent_period
@@ -128,23 +128,33 @@ class Index:
 
     async def find(self, query: str, limit: int = 10, scope: Scope = Scope()) -> list[Hit]:  # noqa: B008
         """A search that someone asked for: it takes in the latest changes, and its query can narrow it."""
+        return await self._when_current(lambda: self._find(query, limit, scope))
+
+    async def _when_current[R](self, work: Callable[[], Awaitable[R]]) -> R:
+        """After the latest changes, and again if the index was replaced meanwhile."""
         if not self.watched:
             self.vault_changed()
         while True:
             if self._stale or any(lock.locked() for lock in self._reading.values()):
                 await asyncio.wait([spawn(self.refresh())], timeout=3)
             before = self._replacements
-            await self.wait_for_model(scope)
-            had_model, hits = self.by_meaning, await self._narrowed(query, limit, scope)
-            if self.model and not (hits or had_model) and await self.model.awake(WAKE_SECONDS):
-                hits = await self._narrowed(query, limit, scope)
+            result = await work()
             if self._replacements == before:
-                return hits
+                return result
+
+    async def _find(self, query: str, limit: int, scope: Scope) -> list[Hit]:
+        await self.wait_for_model(scope)
+        had_model, hits = self.by_meaning, await self._narrowed(query, limit, scope)
+        if self.model and not (hits or had_model) and await self.model.awake(WAKE_SECONDS):
+            hits = await self._narrowed(query, limit, scope)
+        return hits
 
     async def look_up(self, query: str, limit: int, scope: Scope = Scope()) -> SearchResults:  # noqa: B008
         """`find`, with the lines that hold all the words. `show:all` or an order in the query lists those."""
         query, show = take_show(query)
-        hits, lines = await self.find(query, limit, scope), await self._lines(query, scope, show)
+        hits, lines = await self._when_current(
+            lambda: asyncio.gather(self._find(query, limit, scope), self._lines(query, scope, show))
+        )
         lines.sort(key=lambda line: date_order(line.day, show))
         if show != "best":
             listed = lines if show == "all" else lines[:limit]
@@ -232,17 +242,24 @@ class Index:
         query, limit = _clean(query), min(limit, MAX_HITS)
         if not query or limit < 1:
             return []
-        today = self._clock.today()
-        favoured = take_named_period(query, today)[1] or take_recent_period(query, today)[1]
-        asked = None
+        today, asked = self._clock.today(), None
         if self.model and self.by_meaning:
             asked = spawn(self.model.meaning(query, max(CANDIDATES, limit), scope, timeout))
-        wording = await self._use(lambda store: match_words(store, query, scope))
+
+        def by_words(store: Store) -> tuple[LexicalScore, dict[int, float], Period | None]:
+            """All that can be done while the model works."""
+            wording = match_words(store, query, scope)
+            period = take_named_period(query, today)[1] or take_recent_period(query, today)[1]
+            return wording, wording.shortlist(limit, with_neighbours=bool(asked)), period
+
+        wording, shortlist, favoured = await self._use(by_words)
         meaning = await asked if asked else None
 
         def best(store: Store) -> list[Hit]:
             is_private = self._vault.privacy_test()
-            ranked = rank(store, scope, wording, meaning, favoured, limit)
+            # A passage with none of the words is a hit only if the model has had a say.
+            listed = wording.shortlist(limit, with_neighbours=False) if asked and not meaning else shortlist
+            ranked = rank(store, scope, wording, listed, meaning, favoured)
             hits = (hit for hit in ranked if hit.kind in self.corpora)
             return list(islice((hit for hit in hits if not (hit.path and is_private(hit.path))), limit))
 

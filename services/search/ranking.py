@@ -55,6 +55,14 @@ class LexicalScore:
             + _AROUND * self._share(near & ~(own | previous))
         )
 
+    def shortlist(self, limit: int, with_neighbours: bool) -> dict[int, float]:
+        """The best passages with their scores; more than `limit`, if there are."""
+        leading = heapq.nlargest(max(CANDIDATES, limit), self.passages, key=self.passages.__getitem__)
+        beside = {passage + step for passage in leading for step in _NEAR} if with_neighbours else leading
+        scores = {passage: score for passage in beside if (score := self.score(passage))}
+        best = heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
+        return {passage: scores[passage] for passage in best}
+
     def _share(self, held: int) -> float:
         share = 0.0
         while held:
@@ -133,19 +141,12 @@ def rank(
     store: Store,
     scope: Scope,
     wording: LexicalScore,
+    shortlist: dict[int, float],
     meaning: SemanticScore | None,
     favoured: Period | None,
-    limit: int,
 ) -> Iterator[Hit]:
-    """The best first; more than `limit`, if there are."""
-    by_words = wording.passages
-    leading = heapq.nlargest(max(CANDIDATES, limit), by_words, key=by_words.__getitem__)
-    # A passage with none of the words is a hit only if the model has a say.
-    beside = {passage + step for passage in leading for step in _NEAR} if meaning else leading
-    scores = {passage: score for passage in beside if (score := wording.score(passage))}
-    best = heapq.nlargest(len(leading) * 3 // 2, scores, key=scores.__getitem__)
-    scores = {passage: scores[passage] for passage in best}
-    scores |= {passage: wording.score(passage) for passage in (meaning.nearest if meaning else ())}
+    """The shortlist and the nearest in meaning, the best first."""
+    scores = shortlist | {passage: wording.score(passage) for passage in (meaning.nearest if meaning else ())}
     condition, values = scope.condition()
     query = f"""SELECT passages.id, documents.key, kind, documents.path, day, trust, text, vector
                FROM json_each(?) AS wanted CROSS JOIN passages ON passages.id = wanted.value
@@ -166,5 +167,5 @@ def rank(
     rows.sort(key=lambda row: (scores[row["id"]], row["day"] or ""), reverse=True)
     for passage, key, kind, path, written, trust, text, _ in rows:
         day = date.fromisoformat(written) if written else None
-        cosine, overlap = cosines.get(passage), by_words.get(passage, 0)
+        cosine, overlap = cosines.get(passage), wording.passages.get(passage, 0)
         yield Hit(key, kind, path, text, scores[passage], cosine, day, Trust(trust), overlap)
