@@ -28,7 +28,7 @@ from services.search import conversion
 from services.search.passages import passages
 from services.search.store import FORMAT, Store
 from tests.support.bot_process import DAYWARD, Installation
-from tests.support.fake_model import FakeModel
+from tests.support.fake_model import FakeModel, Reply
 from tests.support.fake_telegram import FakeTelegram
 
 MODEL = Settings.model_fields["embedding_model"].default
@@ -121,6 +121,31 @@ def bot_memory(folder):
         return sum(each.memory_info().rss for each in (process, *process.children())) / 2**20
 
 
+def waking(folder):
+    """From a message that follows a silence until the reply. Only the model can recall this note for it."""
+    with (
+        FakeTelegram() as telegram,
+        FakeModel() as model,
+        install(folder, {"dog.md": "Our puppy chewed the sofa."}, telegram, model) as bot,
+    ):
+        for file in bot.home.glob(f"{DATABASE}*"):  # It would take this Telegram's updates for old ones.
+            file.unlink()
+        bot.run("index")
+        bot.settings["KEEP_LOADED_MINUTES"] = "0.05"
+        process, times, recalled = psutil.Process(bot.start().process.pid), [], 0
+        telegram.ask("/ping")
+        for _ in range(7):
+            time.sleep(6)
+            while process.children():
+                time.sleep(1)
+            model.script(Reply("Oh no."))
+            times.append(milliseconds(telegram.ask, ["Nasz szczeniak pogryzł kanapę"]))
+            recalled += "dog" in model.requests[-1].messages[-1]["content"]
+    print(
+        f"A reply after a silence: {statistics.median(times):.0f} ms; recalled by meaning in {recalled} of 7"
+    )
+
+
 def sample_queries(data):
     return [question for _, questions in locomo(data) for question, _ in questions][::2][:250]
 
@@ -164,6 +189,7 @@ def speed(data, folder):
     print(f"A query in {NOTES} notes {ours:.1f} ms; sentence-transformers embeds it in {theirs:.1f} ms")
     at_most("Warm query, share of that", ours / theirs, 0.5)
     at_most(f"MiB with search loaded, {NOTES} notes", bot_memory(folder / "usual"), 500)
+    waking(folder / "usual")
 
 
 def fill(installation, data, notes, turns):

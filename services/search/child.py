@@ -5,11 +5,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from services.search.ranking import SemanticScore
-from services.search.store import Store
+from services.search.tokens import load_tokenizer
 
 if TYPE_CHECKING:
     from services.search.embedder import Embedder
+    from services.search.ranking import SemanticScore
     from services.search.vectors import Vectors
 
 _vectors: "Vectors"
@@ -17,9 +17,11 @@ _vectors: "Vectors"
 
 @cache
 def _embedder(model: Path) -> "Embedder":
+    tokenizer = load_tokenizer(model)
+    import_module("services.search.vectors")  # While the tokenizer loads.
     from services.search.embedder import Embedder
 
-    return Embedder(model)
+    return Embedder(model, tokenizer)
 
 
 def warm_up(model: Path) -> None:
@@ -27,11 +29,13 @@ def warm_up(model: Path) -> None:
     import_module("chromadb")
 
 
-def start(model: Path, folder: Path, threads: int, batch: int, distrust: bool) -> None:
+def start(model: Path, folder: Path, threads: int, batch: int, distrust: bool, delay: float) -> None:
+    embedder = _embedder(model)
+    from services.search.store import Store
     from services.search.vectors import Vectors
 
     global _vectors
-    _vectors = Vectors(_embedder(model), Store(folder), threads, batch, distrust)
+    _vectors = Vectors(embedder, Store(folder), threads, batch, distrust, delay)
 
 
 def is_done() -> bool:
@@ -42,5 +46,5 @@ def closest(query: str, texts: dict[str, str]) -> list[tuple[str, float]]:
     return _vectors.closest(query, texts)
 
 
-def nearest(query: str, count: int, condition: str, values: list[str]) -> SemanticScore:
+def nearest(query: str, count: int, condition: str, values: list[str]) -> "SemanticScore":
     return _vectors.nearest(query, count, condition, values)

@@ -10,10 +10,12 @@ from typing import Any
 from services.core import DaywardError
 from services.core.child import report
 from services.core.prepared_models import download
+from services.search.tokens import load_tokenizer
 
 _WEIGHTS = ("*model.safetensors", "*pytorch_model.bin")
 _MAX_WINDOW_TOKENS = 512
 _MIN_AGREEMENT = 0.95
+_FUSABLE = ("bert", "roberta", "xlm-roberta")
 _PROBES = (
     "I walked to the old harbour with Anna, and slept well afterwards.",
     "Zażółć gęślą jaźń. Вчера шёл дождь. 今天天气很好。",
@@ -34,7 +36,7 @@ def prepare(source: str, downloads: Path, target: Path) -> None:
         expected = model.encode_document(list(_PROBES), normalize_embeddings=True)
         _save_tokenizer(model, checkpoint, target)
         _save_network(model, target)
-        embedder = Embedder(target)
+        embedder = Embedder(target, load_tokenizer(target))
         agreement = min(
             embedder.passage(text) @ wanted for text, wanted in zip(_PROBES, expected, strict=True)
         )
@@ -92,6 +94,7 @@ def _save_network(model: Any, target: Path) -> None:
     """The vocabulary's table is most of a multilingual model, so it is kept apart and read row by row."""
     import numpy as np
     import torch
+    from onnx import TensorProto
     from onnxruntime.quantization import quantize_dynamic
 
     class Given(torch.nn.Module):  # type: ignore[misc]
@@ -120,9 +123,29 @@ def _save_network(model: Any, target: Path) -> None:
     torch.onnx.export(
         Unpadded().eval(), (sample, rows[sample]), exact, input_names=names, dynamic_axes=axes, dynamo=False
     )
-    # The reduced range keeps sums from overflowing on x86 processors without VNNI.
-    quantize_dynamic(exact, target / "model.onnx", per_channel=True, reduce_range=True)
+    if network.config.model_type in _FUSABLE:
+        _fuse_attention(exact, network.config)
+    quantize_dynamic(
+        exact,
+        target / "model.onnx",
+        per_channel=True,
+        reduce_range=True,  # Keeps sums from overflowing on x86 processors without VNNI.
+        extra_options={"DefaultTensorType": TensorProto.FLOAT},  # It cannot infer what a fused step gives.
+    )
     exact.unlink()
+
+
+def _fuse_attention(file: Path, config: Any) -> None:
+    """One step in place of some twenty in each layer, which gives the same vectors sooner."""
+    from onnxruntime.transformers.fusion_options import FusionOptions
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    options = FusionOptions("bert")
+    options.enable_skip_layer_norm = options.enable_bias_gelu = False  # Both are slower than their parts.
+    sizes = {"num_heads": config.num_attention_heads, "hidden_size": config.hidden_size}
+    optimize_model(str(file), opt_level=0, optimization_options=options, **sizes).save_model_to_file(
+        str(file)
+    )
 
 
 def _wrong_model(reason: object) -> DaywardError:

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from services.search.prose import prose
+from services.search.tokens import Tokenize
 
 type Vector = NDArray[np.float32]
 
@@ -18,9 +19,8 @@ type Vector = NDArray[np.float32]
 class Embedder:
     """Each call uses one core and one unpadded text, so threads scale and a text always gets one vector."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tokenizer: Future[Tokenize]) -> None:
         self._settings = json.loads((folder / "settings.json").read_bytes())
-        self._tokenize = _tokenizer(folder)
         # Read rather than mapped, as the system would map most of it after a while.
         self._table = os.open(folder / "table.npy", os.O_RDONLY)
         layout = np.load(folder / "table.npy", mmap_mode="r")
@@ -37,6 +37,7 @@ class Embedder:
             disabled_optimizers=["SkipLayerNormFusion"],
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
+        self._tokenize = tokenizer.result()
 
     def query(self, text: str) -> Vector:
         return self._embed(self._settings["query_prompt"], text)
@@ -63,16 +64,3 @@ class Embedder:
         given = {"ids": np.array([ids], np.int64), "rows": rows}
         vector: Vector = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         return vector
-
-
-def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
-    if (folder / "pieces.model").exists():
-        from sentencepiece import SentencePieceProcessor
-
-        pieces = SentencePieceProcessor(model_file=str(folder / "pieces.model"))
-        ids = np.load(folder / "piece_ids.npy")
-        return lambda text: ids[pieces.encode(text)].tolist()
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    return lambda text: tokenizer.encode(text, add_special_tokens=False).ids

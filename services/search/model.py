@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -22,6 +23,9 @@ from services.search.store import Store
 log = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=10)
+# While Chroma is imported, the child answers nothing. So a search that wakes the model goes first, and
+# as it has to read every vector for lack of Chroma's graph, it is given longer.
+_HEAD_START_SECONDS, _SCAN_SECONDS = 1, 0.6
 _OUTAGE = "search:model"
 
 
@@ -37,6 +41,7 @@ class Model:
         self._idle_seconds = settings.idle_seconds
         self._serving: Store | None = None
         self._was_done = False
+        self._delayed_until = 0.0
         self.has_served = False
         """Whether it has been loaded before, so that it is quick to load again."""
         self._loading: asyncio.Task[None] | None = None
@@ -65,7 +70,7 @@ class Model:
 
         async def load() -> None:
             with suppress(DaywardError):  # It has been reported as an outage.
-                await self.load(store)
+                await self.load(store, delay=_HEAD_START_SECONDS)
 
         if not (self.serves(store) or self.resting or (self._loading and not self._loading.done())):
             self._loading = spawn(load())
@@ -83,8 +88,13 @@ class Model:
                 with suppress(Unavailable):  # Loading will tell why.
                     await self._call(child.warm_up, self.files.folder)
 
-    async def load(self, store: Store, progress: Progress = log.info, hurry: bool = False) -> None:
-        """With `hurry` it takes every core, and is slower to answer queries while it embeds."""
+    async def load(
+        self, store: Store, progress: Progress = log.info, hurry: bool = False, delay: float = 0
+    ) -> None:
+        """With `hurry` it takes every core, and is slower to answer queries while it embeds.
+
+        For `delay` seconds it only answers queries.
+        """
         cores = os.process_cpu_count() or 1
         threads, batch = (cores, 256) if hurry else (max(1, cores // 2), 8)
         async with self._one_at_a_time:
@@ -98,7 +108,8 @@ class Model:
                 raise self._failed(error, rest=True) from None
             # A damaged graph can crash Chroma outright, so after any failure it is made again.
             distrust = self._failures > 0
-            await self._call(child.start, self.files.folder, store.folder, threads, batch, distrust)
+            await self._call(child.start, self.files.folder, store.folder, threads, batch, distrust, delay)
+            self._delayed_until = time.monotonic() + delay
             self._serving, self.has_served = store, True
 
     async def is_done(self) -> bool:
@@ -112,6 +123,8 @@ class Model:
 
     async def meaning(self, query: str, count: int, scope: Scope, timeout: float) -> SemanticScore | None:
         """None if there is no answer within that many seconds."""
+        if time.monotonic() < self._delayed_until:
+            timeout = max(timeout, _SCAN_SECONDS)
         return await self._ask(timeout, child.nearest, query, count, *scope.condition())
 
     async def closest(self, query: str, texts: dict[str, str], timeout: float = 2) -> list[tuple[str, float]]:

@@ -3,6 +3,7 @@
 import heapq
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import batched
@@ -28,7 +29,9 @@ _PASSAGES = """documents CROSS JOIN passages
 
 
 class Vectors:
-    def __init__(self, embedder: Embedder, store: Store, threads: int, batch: int, distrust: bool) -> None:
+    def __init__(
+        self, embedder: Embedder, store: Store, threads: int, batch: int, distrust: bool, delay: float
+    ) -> None:
         self._store, self._batch = store, batch
         self._embedder, self._pool = embedder, ThreadPoolExecutor(threads)
         self._embed_query = lru_cache(64)(self._embedder.query)
@@ -37,9 +40,10 @@ class Vectors:
         self._sample: list[bytes] = []
         self._wanted = threading.Event()
         self._failure: BaseException | None = None
-        threading.Thread(target=self._keep_up, daemon=True).start()
+        threading.Thread(target=self._keep_up, args=[delay], daemon=True).start()
 
-    def _keep_up(self) -> None:
+    def _keep_up(self, delay: float) -> None:
+        time.sleep(delay)
         try:
             while True:
                 self._wanted.clear()

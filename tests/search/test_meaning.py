@@ -13,7 +13,9 @@ from scheduled_tasks.search import SearchJobs
 from services.core.corpus import Document
 from services.search.neighbours import Neighbours
 from services.search.results import is_weak
+from services.search.scope import Scope
 from services.search.store import Store
+from services.search.tokens import load_tokenizer
 from tests.search.conftest import MODEL
 from tests.support.bot_process import Installation
 from tests.support.fake_model import Reply
@@ -61,11 +63,19 @@ async def test_the_entries_beside_a_tagged_one_gain_nothing_from_its_tag(index, 
     assert [hit.text for hit in await index.find("#health")] == [tagged]
 
 
-async def test_after_a_restart_a_search_that_no_word_answers_waits_for_the_model(owner, index, found):
+async def test_after_a_restart_a_search_waits_for_the_model_but_not_for_chroma(
+    owner, index, found, monkeypatch
+):
+    monkeypatch.setattr("services.search.model._HEAD_START_SECONDS", 600)
+    monkeypatch.setattr("services.search.model._SCAN_SECONDS", 60)
     await index.refresh()
     await index.embed()
     index.close()
+    [graph] = owner.app.settings.dayward_home.glob("index/*.*/chroma")
+    graph.rename(graph.with_name("away"))
     assert (await found("собака"))[0] == "dog.md"
+    assert await index.model.meaning("toothache", 1, Scope(), timeout=0)
+    assert not graph.exists()
 
 
 async def test_the_model_ends_when_idle_and_a_message_or_a_search_then_finds_as_much(
@@ -115,7 +125,8 @@ async def test_text_beyond_the_models_window_counts(index):
     from services.search.embedder import Embedder
 
     await index.model.files.prepare()
-    embedder, filler = Embedder(index.model.files.folder), "It was late. " * 35
+    folder = index.model.files.folder
+    embedder, filler = Embedder(folder, load_tokenizer(folder)), "It was late. " * 35
     assert embedder.passage(filler + "Our puppy barks. " * 15) @ embedder.query("dog") > (
         embedder.passage(filler + "The bank lends. " * 20) @ embedder.query("dog") + 0.05
     )
