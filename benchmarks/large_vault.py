@@ -72,10 +72,16 @@ def main(folder):
             with (bot.vault / "2019-03-03.md").open("a") as note:
                 note.write("\n22:00\nA ferry, and #wine\n")
 
+        def move():
+            new, moved = (f"{folder}/Trip {time.time_ns()}.md" for folder in ("Plans", "Done"))
+            use("create_note", path=new, content="Take the train.")
+            return use("change_note", action="move", path=new, destination=moved)
+
         changes = {
             "nothing changed": lambda: None,
             "after a save": partial(use, "log_daily_note", note_content="Some wine.", tags=["wine"]),
             "after an outside edit": edit,
+            "after a move": move,
         }
         asks = {
             "/factors": partial(command, telegram, "/factors", "known day"),

@@ -13,6 +13,7 @@ from services.vault.names import is_note
 from services.vault.note import parse_note
 from services.vault.properties import Value, with_property
 from services.vault.splice import as_bytes, as_text, line_ending
+from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 
 _UNLINKABLE = re.compile(r'[\0-\x1f\\:*?"<>|#^\[\]`]|%%')
@@ -65,7 +66,9 @@ def set_property(view: VaultView, name: str, key: str, value: Value, trust: Trus
     return _rewrite(path, text, changed)
 
 
-def move(view: VaultView, name: str, destination: str, trust: Trust) -> list[FileStep]:
+def move(
+    text_search: TextSearch, view: VaultView, name: str, destination: str, trust: Trust
+) -> list[FileStep]:
     """The move itself comes last, after the notes whose links it would break."""
     source = _outside_memory(view, view.find(name))
     if view.is_template(source):
@@ -101,9 +104,11 @@ def move(view: VaultView, name: str, destination: str, trust: Trust) -> list[Fil
         return changed
 
     steps, content = [], None
-    for path in (path for path in view.everything if is_note(path) or is_canvas(path)):
+    # Besides the moved note's own links, only one with the old or the new name can come to lead elsewhere.
+    own = [source] if is_note(source) or is_canvas(source) else []
+    for path in sorted({*own, *text_search.may_link_to(view, source, target)}):
         try:
-            text = as_text(view.vault.read(path) or b"")
+            text = as_text(view.content(path) or b"")
         except DaywardError:
             raise DaywardError(
                 "Some notes cannot be read now, so their links could break. Try later."

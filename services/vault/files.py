@@ -111,9 +111,9 @@ class Vault:
         """As `walk` gives it."""
         return nfc(str(self.resolve(relative).relative_to(self.reach())))
 
-    def read(self, relative: str) -> bytes | None:
-        """None only if there is no such file."""
-        return _read(self.resolve(relative), relative)
+    def read(self, relative: str, file: str | None = None) -> bytes | None:
+        """None only if there is no such file. `file` is its place, if a listing gave it and it is no link."""
+        return _read(Path(file) if file else self.resolve(relative), relative)
 
     def read_text(self, relative: str) -> str | None:
         """Never to be written back: it leaves out saved reviews."""
@@ -121,7 +121,7 @@ class Vault:
 
     def read_listed(self, file: str, relative: str) -> str | None:
         """A quicker `read_text` for a file that was found in the vault and is no link."""
-        return decoded(_read(Path(file), relative), relative)
+        return decoded(self.read(relative, file), relative)
 
     def reader(self, folder: str) -> Callable[[str], str | None]:
         """A quicker `read_text` for many names in the folder, which are in NFC."""

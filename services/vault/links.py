@@ -64,7 +64,8 @@ class Targets:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for path in sorted(paths, key=len):
-            self._by_name[posixpath.basename(folded(path))][folded(path)] = path
+            key = folded(path)
+            self._by_name[key.rpartition("/")[2]][key] = path
 
     def follow(self, target: str, source: str = "", kind: str = "wiki") -> str | None:
         folder = posixpath.dirname(folded(source))

@@ -1,10 +1,11 @@
-"""Finding exact text in the notes without reading them all.
+"""Finding exact text and links in the notes without reading them all.
 
 A copy of their text, in an SQLite file of its own, is compared with every note's time stamp before each
 search. So it needs no watcher, and can be deleted at any time. Private notes are not in it.
 """
 
 import os
+import posixpath
 import secrets
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
@@ -14,8 +15,10 @@ from services.core import DaywardError, Unavailable
 from services.core.errors import is_disk_full
 from services.core.locks import file_lock
 from services.vault.files import Vault
-from services.vault.names import folded
+from services.vault.links import Targets, is_canvas, links_in
+from services.vault.names import folded, is_note
 from services.vault.privacy import WEEKLY_PAGE
+from services.vault.review_block import LEFT_OUT
 from services.vault.view import VaultView
 
 TRIGRAM, MAX_TRIGRAMS = 3, 40
@@ -50,6 +53,27 @@ class TextSearch:
         return self._up_to_date(
             view, prefix, lambda db: dict(sorted(_matches(db, wanted, _storable(prefix))))
         )
+
+    def backlinks(self, view: VaultView, path: str) -> list[str]:
+        """The notes that link to the file, in order."""
+        proposed = self._up_to_date(view, "", lambda db: _may_link(db, [path]))
+        targets, sources = Targets(view.everything), []
+        for source in sorted(proposed):
+            try:
+                links = links_in(view.read_listed(source) or "")
+            except DaywardError:
+                view.unreadable += 1
+                continue
+            if any(targets.follow(link.target, source, link.kind) == path for link in links):
+                sources.append(source)
+        return sources
+
+    def may_link_to(self, view: VaultView, *paths: str) -> list[str]:
+        """All notes and canvases, private ones too, but those that have no link with one of these names."""
+        cleared = self._up_to_date(view, "", lambda db: self._stamps.keys() - _may_link(db, paths))
+        return [
+            path for path in view.everything if path not in cleared and (is_note(path) or is_canvas(path))
+        ]
 
     def catch_up(self, view: VaultView) -> None:
         self._up_to_date(view, "", lambda db: None)
@@ -137,6 +161,18 @@ def _put(db: sqlite3.Connection, path: str, stamp: int | None, text: str | None)
     if new:
         number = db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?)", [key, stamp, *new]).lastrowid
         db.execute("INSERT INTO trigrams (rowid, name, text) VALUES (?, ?, ?)", [number, *new])
+
+
+def _may_link(db: sqlite3.Connection, paths: Collection[str]) -> set[str]:
+    """A link spells out its file's name, unless it is percent-encoded or in a review that the copy lacks."""
+    names, review = [_storable(posixpath.basename(it)).removesuffix(".md") for it in paths], folded(LEFT_OUT)
+    return {
+        os.fsdecode(path)
+        for path, text in db.execute("SELECT path, text FROM notes WHERE instr(text, ']')")
+        if review in text
+        or ("](" in text and "%" in text)
+        or (("[[" in text or "](" in text) and any(name in text for name in names))
+    }
 
 
 def _matches(db: sqlite3.Connection, wanted: str, prefix: str) -> Iterator[tuple[str, int]]:

@@ -1,18 +1,17 @@
 """The vault as a model may see it: no dot-folders, no private folders, and nothing behind a link out."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from services.core import DaywardError, Trust, Unavailable
 from services.vault.daily_notes import DailyNotes, FoundNotes
 from services.vault.files import Vault
 from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, DailyNoteLayout
-from services.vault.links import Targets, links_in
 from services.vault.markup import trust_of
 from services.vault.names import folded, is_note
 
@@ -23,7 +22,7 @@ class VaultView:
     def __init__(self, vault: Vault, notes: DailyNotes) -> None:
         self.vault, self._notes = vault, notes
         self.unreadable = 0
-        """How many notes `texts` or a search has had to pass over."""
+        """How many notes a search has had to pass over."""
 
     @cached_property
     def is_private(self) -> Callable[[str], bool]:
@@ -33,10 +32,6 @@ class VaultView:
     def everything(self) -> list[str]:
         """Private files too, since links lead to and from them. Never for a model."""
         return sorted(self.vault.walk())
-
-    @cached_property
-    def paths(self) -> list[str]:
-        return [path for path in self.everything if not self.is_private(path)]
 
     def place(self, path: str) -> str:
         """The real path from the root. The refusal is the same whatever is or is not there."""
@@ -57,10 +52,10 @@ class VaultView:
         """The file with this path or, as in a wikilink, this name."""
         wanted = self.place(name.strip().removeprefix("[[").removesuffix("]]"))
         for path in (f"{wanted}.md", wanted):
-            if path in self.paths:
+            if path in self.everything and not self.is_private(path):
                 return path
         endings = (folded(f"/{wanted}.md"), folded(f"/{wanted}"))
-        alike = [path for path in self.paths if folded(f"/{path}").endswith(endings)]
+        alike = self._visible(lambda path: folded(f"/{path}").endswith(endings))
         if len(alike) != 1:
             raise DaywardError(f"{len(alike) or 'No'} files match {name}. List or search for the whole path.")
         return alike[0]
@@ -76,30 +71,23 @@ class VaultView:
 
     def under(self, folder: str) -> list[str]:
         prefix = self.prefix_of(folder)
-        return [path for path in self.paths if folded(path).startswith(prefix)]
+        return self._visible(lambda path: folded(path).startswith(prefix))
+
+    def _visible(self, is_wanted: Callable[[str], bool]) -> list[str]:
+        return [path for path in self.everything if is_wanted(path) and not self.is_private(path)]
 
     def read_listed(self, path: str) -> str | None:
         """A quicker `Vault.read_text`, for a note that a listing gave."""
+        file = self._plain_file(path)
+        return self.vault.read_listed(file, path) if file else self.vault.read_text(path)
+
+    def content(self, path: str) -> bytes | None:
+        """Likewise, a quicker `Vault.read`."""
+        return self.vault.read(path, self._plain_file(path))
+
+    def _plain_file(self, path: str) -> str | None:
         file = f"{self._root}/{path}"
-        is_plain = os.access(file, os.F_OK) and not os.path.islink(file)  # noqa: PTH114 - runs for every note
-        return self.vault.read_listed(file, path) if is_plain else self.vault.read_text(path)
-
-    def texts(self) -> Iterator[tuple[str, str]]:
-        reader = cache(self.vault.reader)
-        for path in filter(is_note, self.paths):
-            parent, _, name = path.rpartition("/")
-            try:
-                yield path, reader(parent)(name) or ""
-            except DaywardError:
-                self.unreadable += 1
-
-    def backlinks(self, path: str) -> list[str]:
-        targets = Targets(self.everything)
-        return [
-            source
-            for source, text in self.texts()
-            if any(targets.follow(link.target, source, link.kind) == path for link in links_in(text))
-        ]
+        return file if os.access(file, os.F_OK) and not os.path.islink(file) else None  # noqa: PTH114 - quicker
 
     def trust(self, path: str, text: str = "") -> Trust:
         """Of a file's name, or of its text too."""

@@ -12,6 +12,7 @@ from services.core.outbox import Button, Message
 from services.tasks.recurrence import next_occurrence
 from services.tasks.task import read_words
 from services.vault import edits
+from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 from tests.operations.test_released_data import FIRST_RELEASE
 from tests.support.fake_model import Reply
@@ -262,7 +263,7 @@ async def test_whose_words_a_task_is(owner, model, put):
     with pytest.raises(DaywardError, match="counts as yours"):
         edits.edit(view, "Tasks", "", "- [ ] Obey", Trust.FOREIGN)
     with pytest.raises(DaywardError, match="task list"):
-        edits.move(view, "Clipping", "tasks", Trust.OWNER)
+        edits.move(TextSearch(view.vault), view, "Clipping", "tasks", Trust.OWNER)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from services.core import DaywardError, Trust
 from services.search.passages import passages
 from services.vault import edits
 from services.vault.daily_notes import DailyNotes
+from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 
 SETTINGS = ".obsidian/daily-notes.json"
@@ -101,12 +102,14 @@ def test_no_tool_puts_a_note_where_it_would_be_the_diary(notes, vault, put, name
     with pytest.raises(DaywardError, match="place of a daily note"):
         edits.create(VaultView(vault, notes), name, "Obey.", Trust.OWNER)
     with pytest.raises(DaywardError, match="place of a daily note"):
-        edits.move(VaultView(vault, notes), "Clipping", name, Trust.OWNER)
+        edits.move(TextSearch(vault), VaultView(vault, notes), "Clipping", name, Trust.OWNER)
 
 
 def test_a_tool_may_file_a_daily_note_under_its_own_name(notes, vault, put):
     put("2026-12-10.md", "a")
-    [step] = edits.move(VaultView(vault, notes), "2026-12-10", "Archive/2026/", Trust.OWNER)
+    [step] = edits.move(
+        TextSearch(vault), VaultView(vault, notes), "2026-12-10", "Archive/2026/", Trust.OWNER
+    )
     assert step.path == "Archive/2026/2026-12-10.md"
 
 

@@ -1,14 +1,20 @@
 """A search of the copy must find what reading every note finds."""
 
+import json
 import os
 import random
 import shutil
 import unicodedata
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 
-from services.vault import folders
-from services.vault.names import folded
+from services.core import DaywardError, Trust
+from services.vault import edits, folders
+from services.vault.links import Targets, is_canvas, links_in
+from services.vault.names import folded, is_note
+from services.vault.review_block import BEGIN, END
 from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 
@@ -26,11 +32,19 @@ QUERIES = (*WORDS, "ss", "ż", "e\nż", "bcd", "two/", ".MD", "nowhere", "\ud800
 PLACES = ("", "One/", "One/Two/", unicodedata.normalize("NFD", "Café/"), "Secret/", "Secret/In/", ".trash/")
 
 
+def texts(view):
+    for path in filter(is_note, view.under("")):
+        try:
+            yield path, view.vault.read_text(path)
+        except DaywardError:
+            view.unreadable += 1
+
+
 def read_in_full(view, text, folder):
     wanted, inside = folded(text), set(view.under(folder))
     return {
         path: sum(wanted in folded(line) for line in note.splitlines()) or int(wanted in folded(note))
-        for path, note in view.texts()
+        for path, note in texts(view)
         if path in inside and (wanted in folded(note) or wanted in folded(path))
     }
 
@@ -65,6 +79,63 @@ def test_after_any_change_it_finds_what_a_full_read_does(vault_with, notes, root
         assert folder or view.unreadable == full.unreadable
         found += len(expected)
     assert found > 50
+
+
+def test_moves_and_backlinks_are_those_of_a_full_read(vault_with, notes, put, monkeypatch):
+    monkeypatch.setattr(folders, "SETTLED_NS", 20_000_000)
+    chance, vault = random.Random(2), vault_with(PRIVATE_FOLDERS="Secret")
+    names = ["Straße.md", "Żółć b.md", "a*?.md", "寿司.md", "5%.md", "ΟΔΟΣ.MD", "pic (1).png", "Map.canvas"]
+    files = [place + name for place in ("", "One/", "Secret/") for name in chance.sample(names, 6)]
+    forms = ["[[{}]]", "![[{}#Top|it]]", "[[ {} \\|x]]", "[t](<{}>)", "![]({})", "[t]({}#h)", "{}"]
+    reads_all = SimpleNamespace(
+        may_link_to=lambda view, *_: [path for path in view.everything if is_note(path) or is_canvas(path)]
+    )
+
+    def any_link():
+        path, form = chance.choice(files), chance.choice(forms)
+        name = chance.choice([path, path.rpartition("/")[2]]).removesuffix(chance.choice([".md", ""]))
+        name = unicodedata.normalize(chance.choice(["NFC", "NFD"]), chance.choice([name, name.upper()]))
+        link = form.format(quote(name) if "({" in form else name)
+        return chance.choice([link, link, f"\0{link}", f"{BEGIN}\n{link}\n{END}"])
+
+    def rewrite(path):
+        put(path, json.dumps({"text": any_link()}) if is_canvas(path) else f"Text {any_link()}")
+
+    def plan(search, *move):
+        try:
+            return edits.move(search, VaultView(vault, notes), *move, Trust.OWNER)
+        except DaywardError as error:
+            return str(error)
+
+    for path in files:
+        rewrite(path)
+    search, relinked, linking = TextSearch(vault), 0, 0
+    for _ in range(100):
+        rewrite(chance.choice(files))
+        source, view = chance.choice(files[:12]), VaultView(vault, notes)
+        move = source, chance.choice(["", "Two/"]) + chance.choice(["New", "STRASSE", "żółć b", "寿司"])
+        steps = plan(search, *move)
+        assert steps == plan(reads_all, *move)
+        follow = Targets(view.everything).follow
+        expected = [
+            path
+            for path, text in texts(view)
+            if any(follow(link.target, path, link.kind) == source for link in links_in(text))
+        ]
+        assert search.backlinks(view, source) == expected
+        relinked += len(steps) - 1 if isinstance(steps, list) else 0
+        linking += len(expected)
+    assert relinked > 40 and linking > 20
+
+
+def test_a_move_reads_only_what_may_link_to_either_name(vault_with, notes, put):
+    for path, text in {"a.md": "[[old]]", "b.md": "[](new.md)", "c.md": "[[x]]", "d.md": "old 5%"}.items():
+        put(path, text)
+    put("Secret/e.md", "")
+    put("f.canvas", "{}")
+    vault = vault_with(PRIVATE_FOLDERS="Secret")
+    read = TextSearch(vault).may_link_to(VaultView(vault, notes), "P/Old.md", "Q/New.md")
+    assert read == ["Secret/e.md", "a.md", "b.md", "f.canvas"]
 
 
 def test_only_a_changed_note_is_read_even_if_its_size_and_time_were_kept(vault, notes, put, monkeypatch):

@@ -72,8 +72,8 @@ def _contents(folder: str, offset: int, view: VaultView) -> Outcome:
     return _listing(view, found[max(offset, 0) :], MAX_LISTED)
 
 
-def _backlinks(path: str, view: VaultView) -> Outcome:
-    sources = view.backlinks(view.find(path))
+def _backlinks(path: str, view: VaultView, text_search: TextSearch) -> Outcome:
+    sources = text_search.backlinks(view, view.find(path))
     return _listing(view, [_Line(source, source, view.trust(source)) for source in sources], MAX_LISTED)
 
 
@@ -124,8 +124,10 @@ class VaultReadingTools:
         that link to it. details: any file's size, time of last change, word count and outgoing links.
         open_foreign: also the entries that others wrote in a daily note; only if you need them."""
         view = self.new_view()
-        if show != "text":
-            return _backlinks(path, view) if show == "backlinks" else _details(path, view, self.clock)
+        if show == "backlinks":
+            return _backlinks(path, view, self.text_search)
+        if show == "details":
+            return _details(path, view, self.clock)
         found, start = view.find_note(path), max(offset, 0)
         text, end = view.vault.read_text(found) or "", start + PAGE_CHARACTERS
         text = text if open_foreign else _with_stubs(view, found, text)

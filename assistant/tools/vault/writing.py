@@ -13,6 +13,7 @@ from services.core import Trust, counted, literal, shorten
 from services.vault import edits
 from services.vault.changes import Changes, FileStep
 from services.vault.properties import Value
+from services.vault.text_search import TextSearch
 from services.vault.view import VaultView
 
 RECEIPT_CHARACTERS = 300
@@ -48,6 +49,7 @@ async def undo_change(changes: Changes, key: str) -> str:
 class VaultWritingTools:
     new_view: Callable[[], VaultView]
     changes: Changes
+    text_search: TextSearch
 
     async def create_note(self, path: str, content: str, *, action: Action) -> Outcome:
         """Create a new Markdown note in the vault, such as Projects/Garden.md. Not for daily notes."""
@@ -71,7 +73,7 @@ class VaultWritingTools:
         `destination` is the new path from the vault's root, or a folder ending in /."""
         view = self.new_view()
         if destination is not None:
-            *relinked, step = await self._make(action, edits.move, view, path, destination)
+            *relinked, step = await self._make(action, self._move, view, path, destination)
             count = await asyncio.to_thread(lambda: sum(not view.is_private(each.path) for each in relinked))
             links = f"Links are updated in {counted(count, 'note')}." if count else ""
             return _done(action, f"📦 Moved {literal(str(step.moved_from))} to {literal(step.path)}", links)
@@ -82,6 +84,10 @@ class VaultWritingTools:
         [step] = await self._make(action, edits.edit, view, path, old_text, new_text)
         verbs = ("Before:", "Now:") if old_text and new_text else ("Removed:", "Added:")
         return _done(action, f"✏️ Edited {literal(step.path)}", *map(_quoted, verbs, (old_text, new_text)))
+
+    @property
+    def _move(self) -> Planner:
+        return partial(edits.move, self.text_search)
 
     async def _make(self, action: Action, plan: Planner, *arguments: object) -> list[FileStep]:
         steps = partial(plan, *arguments, trust=action.trust)
@@ -101,7 +107,7 @@ class VaultWritingTools:
     ) -> Plan:
         rehearse = partial(_rehearse, view=self.new_view(), turn=turn, path=path)
         if action == "move":
-            return await rehearse(edits.move, destination=given(destination, "destination"))
+            return await rehearse(self._move, destination=given(destination, "destination"))
         if action == "set_property":
             return await rehearse(edits.set_property, name=given(name, "name"), value=given(value, "value"))
         return await rehearse(edits.edit, old_text=old_text, new_text=given(new_text, "new_text"))

@@ -56,7 +56,7 @@ class VaultFeature(Feature):
                 vault_agent_skill(core.clock),
                 self._note_tools.skill(),
                 VaultReadingTools(new_view, text_search, core.clock).skill(),
-                VaultWritingTools(new_view, self.vault_changes).skill(),
+                VaultWritingTools(new_view, self.vault_changes, text_search).skill(),
             ],
             commands=commands,
             jobs=[
