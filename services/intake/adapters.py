@@ -1,18 +1,21 @@
 """The food and medication logs as a part of the life context, and as factors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from services.core import STUB, Clock, Period, Trust
 from services.core.day_facts import DayItem
 from services.core.factor_source import FactorSource, Mark, Record, factor_name, waking_day
+from services.core.kept import Kept
 from services.core.section import ContextSource, Section, blocking_source
 from services.intake.log import MACROS, Intake, IntakeLog
 
 LATE_MEAL_HOUR = 21
+_HIGH_IN = {macro: f"meal_high_in_{macro}" for macro in MACROS}
 
 
 def _day_item(clock: Clock, entry: Intake) -> DayItem:
@@ -55,23 +58,32 @@ def _dose(day: date, name: str, taken: list[tuple[datetime, Intake]]) -> Mark:
     return Mark(day, name, total if own else None, "; ".join(_evidence(*each) for each in own))
 
 
-def _meals(meals: list[tuple[datetime, Intake]]) -> Record:
-    marks, watched = [], set()
-    uses = Counter(factor_name(meal.name) for _, meal in meals if meal.trust is Trust.OWNER)
-    for local, meal in meals:
-        day, dish, macros = waking_day(local), factor_name(meal.name), meal.macros
-        names = [dish] if uses[dish] > 1 else []
-        names += ["late_meal"] if local.hour >= LATE_MEAL_HOUR or day < local.date() else []
-        names += [f"meal_high_in_{macro}" for macro, amount in macros.items() if amount == "High"]
-        doubted = [f"meal_high_in_{macro}" for macro in MACROS if macro not in macros]
-        if meal.trust is Trust.OWNER:
-            watched.add(day)
-            evidence = _evidence(local, meal)
-            marks += [Mark(day, name, 1, evidence) for name in names]
-        else:
-            doubted += names
-        marks += [Mark(day, name, None, "") for name in doubted]
-    return Record(marks, watched)
+class _Year(NamedTuple):
+    """Its marks. Whether a dish is a factor depends on the other years too."""
+
+    dishes: list[Mark]
+    meals: list[Mark]
+    doses: list[Mark]
+
+
+def _year(entries: Iterable[tuple[datetime, Intake]]) -> _Year:
+    dishes, meals = [], []
+    doses: defaultdict[tuple[date, str], list[tuple[datetime, Intake]]] = defaultdict(list)
+    for local, entry in entries:
+        day, name = waking_day(local), factor_name(entry.name)
+        if entry.kind == "drug":
+            doses[day, name].append((local, entry))
+            continue
+        value, evidence = (1, _evidence(local, entry)) if entry.trust is Trust.OWNER else (None, "")
+        dishes.append(Mark(day, name, value, evidence))
+        if local.hour >= LATE_MEAL_HOUR or day < local.date():
+            meals.append(Mark(day, "late_meal", value, evidence))
+        for macro, high_in in _HIGH_IN.items():
+            if (amount := getattr(entry, macro)) == "High":
+                meals.append(Mark(day, high_in, value, evidence))
+            elif not amount:
+                meals.append(Mark(day, high_in, None, ""))
+    return _Year(dishes, meals, [_dose(day, name, taken) for (day, name), taken in doses.items()])
 
 
 def _evidence(local: datetime, entry: Intake) -> str:
@@ -81,15 +93,25 @@ def _evidence(local: datetime, entry: Intake) -> str:
 def intake_factors(intake: IntakeLog, clock: Clock) -> FactorSource:
     """Each medication's doses in a day, and what the meals were like."""
 
+    kept = Kept[_Year]()
+
+    def year_in(period: Period, year: int) -> _Year:
+        # The small hours of New Year's Day belong to the year before.
+        days = Period(max(period.first, date(year, 1, 1)), min(period.last, date(year + 1, 1, 1)))
+
+        def work() -> _Year:
+            entries = ((clock.local(entry.at), entry) for entry in intake.within(days))
+            return _year(each for each in entries if waking_day(each[0]).year == year)
+
+        return kept.get(year, (intake.stamp(days), clock.zones()), work)
+
     def read(period: Period) -> Iterator[Record]:
-        entries = [(clock.local(entry.at), entry) for entry in intake.within(period)]
-        yield _meals([(local, entry) for local, entry in entries if entry.kind == "food"])
-        doses: defaultdict[tuple[date, str], list[tuple[datetime, Intake]]] = defaultdict(list)
-        for local, entry in entries:
-            if entry.kind == "drug":
-                doses[waking_day(local), factor_name(entry.name)].append((local, entry))
-        marks = [_dose(day, name, taken) for (day, name), taken in doses.items()]
+        years = [year_in(period, year) for year in range(period.first.year, period.last.year + 1)]
+        dishes, meals, doses = (list(chain.from_iterable(marks)) for marks in zip(*years, strict=True))
+        eaten = [dish for dish in dishes if dish.value]
+        uses = Counter(dish.name for dish in eaten)
+        yield Record([dish for dish in dishes if uses[dish.name] > 1] + meals, {dish.day for dish in eaten})
         # Medication is logged as it is taken, so a day without an entry is a day without it.
-        yield Record(marks, Period(marks[0].day, period.last).days() if marks else ())
+        yield Record(doses, Period(doses[0].day, period.last).days() if doses else ())
 
     return FactorSource(read=read)

@@ -13,6 +13,7 @@ from services.core.wording import exact_date, short_date
 
 MAX_NAME_CHARACTERS, MAX_DOSE = 200, 100_000
 MACROS = ("protein", "carbs", "fats")
+_BETWEEN = "at >= ? AND at < ? ORDER BY at, rowid"
 
 type Kind = Literal["food", "drug"]
 Amount = Literal["High", "Medium", "Small"]
@@ -106,11 +107,18 @@ class IntakeLog:
 
     def within(self, period: Period) -> list[Intake]:
         """Oldest first."""
-        # After a journey west a date can come back, so a day is no single stretch of time.
-        around = period.first - timedelta(days=1), period.last + timedelta(days=2)
-        bounds = (self._clock.start_of(day).timestamp() for day in around)
-        near = self._entries("at >= ? AND at < ? ORDER BY at, rowid", *bounds)
-        return [each for each in near if period.first <= self._clock.local(each.at).date() <= period.last]
+        near, first, last = self._entries(_BETWEEN, *self._around(period)), period.first, period.last
+        # A moment's date in UTC is a day off at most, so only the edges need the clock.
+        return [
+            each
+            for each in near
+            if first < each.at.date() < last or first <= self._clock.local(each.at).date() <= last
+        ]
+
+    def stamp(self, period: Period) -> int:
+        """Changes when the entries `within` it do, and takes a fraction of the time."""
+        rows = self._db.execute(f"SELECT * FROM intake WHERE {_BETWEEN}", *self._around(period))
+        return hash(tuple(map(tuple, rows)))
 
     def latest(self, kind: Kind, count: int) -> list[Intake]:
         """Oldest first."""
@@ -140,6 +148,11 @@ class IntakeLog:
                 lines.append(remark)
                 break
         return "\n".join(reversed(lines)) or "Nothing is logged in this period."
+
+    def _around(self, period: Period) -> list[float]:
+        """After a journey west a date can come back, so a day is no single stretch of time."""
+        days = period.first - timedelta(days=1), period.last + timedelta(days=2)
+        return [self._clock.start_of(day).timestamp() for day in days]
 
     def _entries(self, condition: str, *values: object) -> list[Intake]:
         labels = {label.value: label for label in Trust}

@@ -182,3 +182,22 @@ def test_a_damaged_database_stores_nothing_and_says_why(owner, bot_db):
     with pytest.raises(DaywardError, match="malformed"):
         owner.app.importer.import_path(bot_db)
     assert not owner.app.intake.within(EVER)
+
+
+def test_the_years_of_the_log_join_up_and_a_change_in_an_old_one_counts(owner):
+    intake, eve = owner.app.intake, datetime(2026, 12, 31, 21, tzinfo=UTC)
+    after_midnight = datetime(2027, 1, 1, 1, tzinfo=UTC)
+
+    def values(name):
+        factor = owner.app.factors.all().get(name)
+        return factor and {str(day): value for day, value in factor.values.items() if value}
+
+    intake.store([Intake(str(when), "drug", when, "Aspirin", 1) for when in (eve, after_midnight)])
+    intake.store([Intake("new", "food", at(3, 12), "Soup")])
+    assert values("aspirin") == {"2026-12-31": 2} and not values("soup")
+    intake.store([Intake("old", "food", eve.replace(year=2025), "Soup", trust=Trust.FOREIGN)])
+    assert not values("soup")
+    intake.claim("old")
+    assert values("soup") == {"2025-12-31": 1, "2027-01-03": 1}
+    intake.remove(str(eve))
+    assert values("aspirin") == {"2026-12-31": 1}
