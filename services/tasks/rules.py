@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from itertools import product
 
 from services.core import DaywardError, Trust
@@ -63,7 +64,7 @@ class TaskRules:
         self.named_templates = tuple(
             f"{own}/" for name in names if (own := folded(name).strip("/").removesuffix(".md"))
         )
-        self._is_excluded = exclusions(vault)
+        self._is_excluded, self._is_left_out = exclusions(vault), cache(self._leaves_out)
         self.required = str(plugin_settings(vault, "obsidian-tasks-plugin").get("globalFilter") or "")
         """If the Tasks plug-in has a global filter, only boxes with this text are tasks."""
         self.preset: set[str] = set()
@@ -85,9 +86,11 @@ class TaskRules:
 
     def counts(self, path: str) -> bool:
         """Whether the note's boxes can be tasks."""
-        view = self.view
-        is_left_out = self.is_template(path) or self._is_excluded(path) or view.is_memory(path)
-        return (not is_left_out or view.is_task_note(path)) and not view.is_private(path)
+        return not (self._is_left_out(path) or self.view.is_private(path))
+
+    def _leaves_out(self, path: str) -> bool:
+        is_left_out = self.is_template(path) or self._is_excluded(path) or self.view.is_memory(path)
+        return is_left_out and not self.view.is_task_note(path)
 
     def tasks_in(self, path: str, text: str) -> Iterator[tuple[Task, bool]]:
         """Each with whether it stands under a heading such as "Tasks"."""
