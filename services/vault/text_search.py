@@ -17,7 +17,6 @@ from services.core.locks import file_lock
 from services.vault.files import Vault
 from services.vault.links import Targets, is_canvas, links_in
 from services.vault.names import folded, is_note
-from services.vault.privacy import WEEKLY_PAGE
 from services.vault.review_block import LEFT_OUT
 from services.vault.view import VaultView
 
@@ -105,7 +104,7 @@ class TextSearch:
         if (version := db.execute("PRAGMA user_version").fetchone()[0]) != self._version:
             rows = db.execute("SELECT path, stamp FROM notes")
             self._stamps, self._version = {os.fsdecode(path): stamp for path, stamp in rows}, version
-        old, new = self._stamps, self._present(view, prefix)
+        old, new = self._stamps, _present(view, prefix)
         if prefix:
             new |= {path: stamp for path, stamp in old.items() if not folded(path).startswith(prefix)}
         if new == old:
@@ -128,25 +127,15 @@ class TextSearch:
         self._stamps, self._version = new, version
         return unreadable
 
-    def _present(self, view: VaultView, prefix: str) -> dict[str, int]:
-        def is_wanted(folder: str) -> bool:
-            path = folded(f"{folder}/")
-            return (path.startswith(prefix) or prefix.startswith(path)) and not view.is_private(folder)
 
-        stamps: dict[str, int] = {}
-        for path, folder in () if view.is_private("") else self._vault.folders(is_wanted):
-            if folded(path).startswith(prefix):
-                with suppress(OSError):
-                    stamps |= folder.stamps(folder.notes)
-        for page in _weekly_pages(stamps) if self._vault.settings.private_folders else ():
-            if view.is_private(page):
-                del stamps[page]
-        return stamps
-
-
-def _weekly_pages(paths: Collection[str]) -> list[str]:
-    """The only notes that can be private in a folder that is not."""
-    return [path for path in paths if "_memory" in path and WEEKLY_PAGE.search(path)]
+def _present(view: VaultView, prefix: str) -> dict[str, int]:
+    stamps: dict[str, int] = {}
+    for folder in view.open_folders(prefix):
+        with suppress(OSError):
+            stamps |= folder.stamps(folder.notes)
+    for page in view.private_pages(stamps):
+        del stamps[page]
+    return stamps
 
 
 def _put(db: sqlite3.Connection, path: str, stamp: int | None, text: str | None) -> None:

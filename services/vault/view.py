@@ -1,7 +1,7 @@
 """The vault as a model may see it: no dot-folders, no private folders, and nothing behind a link out."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -11,9 +11,11 @@ from pathlib import Path, PurePosixPath
 from services.core import DaywardError, Trust, Unavailable
 from services.vault.daily_notes import DailyNotes, FoundNotes
 from services.vault.files import Vault
+from services.vault.folders import Folder
 from services.vault.layout import MEMORY_FILE, MNEMOSYNE_FOLDER, DailyNoteLayout
 from services.vault.markup import trust_of
 from services.vault.names import folded, is_note
+from services.vault.privacy import WEEKLY_PAGE
 
 
 class VaultView:
@@ -55,7 +57,9 @@ class VaultView:
             if path in self.everything and not self.is_private(path):
                 return path
         endings = (folded(f"/{wanted}.md"), folded(f"/{wanted}"))
-        alike = self._visible(lambda path: folded(f"/{path}").endswith(endings))
+        alike = [
+            it for it in self.everything if folded(f"/{it}").endswith(endings) and not self.is_private(it)
+        ]
         if len(alike) != 1:
             raise DaywardError(f"{len(alike) or 'No'} files match {name}. List or search for the whole path.")
         return alike[0]
@@ -70,11 +74,24 @@ class VaultView:
         return folded(f"{self.place(folder)}/").removeprefix("./")
 
     def under(self, folder: str) -> list[str]:
-        prefix = self.prefix_of(folder)
-        return self._visible(lambda path: folded(path).startswith(prefix))
+        folders = self.open_folders(self.prefix_of(folder))
+        paths = {path for each in folders for path in (*each.notes, *each.attachments)}
+        return sorted(paths.difference(self.private_pages(paths)))
 
-    def _visible(self, is_wanted: Callable[[str], bool]) -> list[str]:
-        return [path for path in self.everything if is_wanted(path) and not self.is_private(path)]
+    def open_folders(self, prefix: str) -> list[Folder]:
+        """Those under a `prefix_of` that are not private. Their `private_pages` are still to be left out."""
+
+        def is_wanted(folder: str) -> bool:
+            path = folded(f"{folder}/")
+            return (path.startswith(prefix) or prefix.startswith(path)) and not self.is_private(folder)
+
+        folders = () if self.is_private("") else self.vault.folders(is_wanted)
+        return [folder for path, folder in folders if folded(path).startswith(prefix)]
+
+    def private_pages(self, paths: Iterable[str]) -> list[str]:
+        """Only a weekly page can be private in a folder that is not."""
+        pages = (path for path in paths if "_memory" in path and WEEKLY_PAGE.search(path))
+        return list(filter(self.is_private, pages)) if self.vault.settings.private_folders else []
 
     def read_listed(self, path: str) -> str | None:
         """A quicker `Vault.read_text`, for a note that a listing gave."""

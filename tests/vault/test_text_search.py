@@ -32,8 +32,13 @@ QUERIES = (*WORDS, "ss", "ż", "e\nż", "bcd", "two/", ".MD", "nowhere", "\ud800
 PLACES = ("", "One/", "One/Two/", unicodedata.normalize("NFD", "Café/"), "Secret/", "Secret/In/", ".trash/")
 
 
+def visible(view, folder=""):
+    prefix = view.prefix_of(folder)
+    return [path for path in view.everything if folded(path).startswith(prefix) and not view.is_private(path)]
+
+
 def texts(view):
-    for path in filter(is_note, view.under("")):
+    for path in filter(is_note, visible(view)):
         try:
             yield path, view.vault.read_text(path)
         except DaywardError:
@@ -41,7 +46,7 @@ def texts(view):
 
 
 def read_in_full(view, text, folder):
-    wanted, inside = folded(text), set(view.under(folder))
+    wanted, inside = folded(text), set(visible(view, folder))
     return {
         path: sum(wanted in folded(line) for line in note.splitlines()) or int(wanted in folded(note))
         for path, note in texts(view)
@@ -76,6 +81,7 @@ def test_after_any_change_it_finds_what_a_full_read_does(vault_with, notes, root
         text, folder = chance.choice(QUERIES), chance.choice(["", "", "one", "One/Two", "Café"])
         expected = read_in_full(full := VaultView(vault, notes), text, folder)
         assert chance.choice(searches).find(view := VaultView(vault, notes), text, folder) == expected
+        assert view.under(folder) == visible(full, folder)
         assert folder or view.unreadable == full.unreadable
         found += len(expected)
     assert found > 50
