@@ -1,4 +1,4 @@
-"""/factors, searches and /tasks in the real process at ten times the usual size, also just after a change.
+"""/factors, searches, links and /tasks in the real process at ten times the usual size, also after a change.
 
 Run: python -m benchmarks.large_vault [FOLDER]. A folder keeps the data for the next run.
 DAYWARD_TEST_DATA names the folder of public data, from which the texts are drawn.
@@ -30,7 +30,7 @@ def command(telegram, text, answer):
     return 1000 * (telegram.ask(text, answer, TIMEOUT).at - started)
 
 
-def tool(telegram, model, name, **arguments):
+def tool(telegram, model, name, /, **arguments):
     """From the model's call to the request that carries its result."""
 
     def respond(request):
@@ -110,6 +110,13 @@ def main(folder):
                 verdict = "met" if median(times) < TARGET_MS else "MISSED"
                 figures = f"{median(times):.0f} ms, processor for the whole turn {median(used):.0f}"
                 print(f"  {state}: {figures}: {verdict}", flush=True)
+        backlinks = partial(use, "read_note", path="2019-03-03", show="backlinks")
+        for name, ask in {"read_note backlinks": backlinks, "change_note move": move}.items():
+            times = []
+            for _ in range(RUNS):
+                wait_until_idle(bot)
+                times.append(ask())
+            print(f"{name}: {median(times):.0f} ms", flush=True)
 
 
 if __name__ == "__main__":
