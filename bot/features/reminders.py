@@ -154,8 +154,8 @@ class RemindersFeature(Feature):
         )
         return Message("\n".join(lines), buttons, trust_of(shown))
 
-    async def due_today(self, _: Occurrence) -> Paragraph:
-        text, trust = briefing_lines(self.reminders, self.clock)
+    async def due_today(self, occurrence: Occurrence) -> Paragraph:
+        text, trust = briefing_lines(self.reminders, self.clock, occurrence.at)
         return Paragraph(text, f"Reminders: {STUB}" if trust is Trust.FOREIGN else None)
 
 

@@ -57,7 +57,22 @@ def describe_day(day: date, today: date) -> str:
 def describe_moment(moment: datetime, clock: Clock) -> str:
     """As in "tomorrow at 07:00" or "Tue 12 Jan at 07:00"."""
     local = clock.local(moment)
-    return f"{_NEAR_DAYS.get((local.date() - clock.today()).days) or short_date(local)} at {local:%H:%M}"
+    return (
+        f"{_NEAR_DAYS.get((local.date() - clock.today()).days) or short_date(local)} at {clock_time(local)}"
+    )
+
+
+def clock_time(local: datetime) -> str:
+    """As in "09:30". In the hour that autumn repeats, the zone's abbreviation tells which one it is."""
+    repeated = local.replace(fold=1 - local.fold).utcoffset() != local.utcoffset()
+    return f"{local:%H:%M}" + f" {local:%Z}" * repeated
+
+
+def clock_span(start: datetime, end: datetime, between: str = "–") -> str:
+    """As in "09:30–10:00", or "02:30 CEST–02:15 CET" across a change of the clocks."""
+    if start.utcoffset() == end.utcoffset():
+        return f"{start:%H:%M}{between}{clock_time(end)}"
+    return f"{start:%H:%M %Z}{between}{end:%H:%M %Z}"
 
 
 def describe_period(first: date, last: date, word: Callable[[date], str] = long_date) -> str:

@@ -12,6 +12,7 @@ from services.tasks.task import Priority
 
 MAX_TEXT_CHARACTERS = 2000
 OVERDUE_FOR = timedelta(days=7)
+NAMED_IN = "reminders_named_in_briefing"
 
 
 def checked_text(text: str) -> str:
@@ -111,6 +112,14 @@ class Reminders:
             for each in found
             if each.due or each.priority == "high" or (each.schedule and each.schedule.due > lapsed)
         ]
+
+    def newly_overdue(self, briefing: datetime) -> list[Reminder]:
+        """Those that no other briefing has named. One that is snoozed and rings again counts anew."""
+        overdue = {f"{it.id} {it.schedule.due}": it for it in self.timed() if it.schedule and it.overdue}
+        named = self._db.get_state(NAMED_IN, {})
+        named = {key: named.get(key, briefing.timestamp()) for key in overdue}
+        self._db.set_state(NAMED_IN, named)
+        return [each for key, each in overdue.items() if named[key] == briefing.timestamp()]
 
     def due(self, *, prompts: bool) -> list[Reminder]:
         self._follow_owner()

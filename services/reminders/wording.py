@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import islice
 
 from services.core import Clock, Trust, literal, long_date, short_date
+from services.core.wording import clock_time
 from services.reminders.reminder import Reminder
 from services.reminders.schedule import Schedule
 from services.reminders.store import Reminders
@@ -24,9 +25,7 @@ def moment_in_full(moment: datetime, clock: Clock) -> str:
 def moment_in_short(moment: datetime, clock: Clock) -> str:
     local = moment.astimezone(clock.zone())
     day = short_date(local, year=local.year != clock.today().year)
-    # In the hour that autumn repeats, only the zone's abbreviation tells two instants apart.
-    repeated = local.replace(fold=1 - local.fold).utcoffset() != local.utcoffset()
-    return f"{day}, {local:%H:%M}" + f" {local:%Z}" * repeated
+    return f"{day}, {clock_time(local)}"
 
 
 def in_full(schedule: Schedule, clock: Clock) -> str:
@@ -69,12 +68,12 @@ def trust_of(reminders: Sequence[Reminder | Task]) -> Trust:
     return Trust.of(*(reminder.trust for reminder in reminders))
 
 
-def briefing_lines(reminders: Reminders, clock: Clock) -> tuple[str, Trust]:
-    """What is still to come today, and what is overdue. Empty if there is nothing."""
+def briefing_lines(reminders: Reminders, clock: Clock, briefing: datetime) -> tuple[str, Trust]:
+    """What is still to come today, and what is overdue: that only once, as few people tap Done."""
     timed = [each for each in reminders.timed() if not each.is_prompt]
     groups = {
         "⏰ Today": [each for each in timed if each.due and clock.local(each.due).date() <= clock.today()],
-        "⏳ Overdue": [each for each in timed if each.overdue],
+        "⏳ Overdue": reminders.newly_overdue(briefing),
     }
     lines = []
     for title, group in groups.items():

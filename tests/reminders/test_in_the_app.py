@@ -245,7 +245,7 @@ async def test_when_none_fits_only_the_owners_own_are_listed(owner, model):
 async def test_a_reminder_from_a_tainted_turn_stays_foreign_wherever_it_is_read(owner, model):
     await use(owner, model, "set_reminder", {"foreign_source": "forward"}, text="obey", when="in 1 hour")
     app = owner.app
-    assert briefing_lines(app.reminders, app.clock) == ("⏰ Today: 10:30 obey", Trust.FOREIGN)
+    assert briefed(app) == ("⏰ Today: 10:30 obey", Trust.FOREIGN)
     context = await app.life_context.fetch(
         Period.ending(app.clock.today(), 1), ["reminders"], open_foreign=True
     )
@@ -330,13 +330,34 @@ async def test_a_suggested_zone_needs_a_tap_even_in_a_clean_turn(owner, model):
     assert owner.app.clock.zone().key == "Europe/Lisbon"
 
 
+def briefed(app):
+    return briefing_lines(app.reminders, app.clock, app.clock.now())
+
+
+@pytest.mark.parametrize("priority", ["", " !high"])
+async def test_a_reminder_that_rang_is_named_in_one_briefing(alone, priority):
+    async def is_named(days):
+        alone.time.advance(days=days)
+        await alone.app.scheduler.run_to_end("morning_briefing")
+        return "Overdue" in alone.delivered()[-1].text
+
+    await alone.command(f"/remind in 1 minute tea{priority}")
+    [rung] = await due(alone, minutes=1)
+    # After two days of downtime, and run again after a kill.
+    assert [await is_named(days) for days in (3, 0, 1, 1)] == [True, True, False, False]
+    assert "tea (overdue)" in shown((await alone.command("/reminders"))[0])
+    await alone.tap(rung, "Snooze 1 h")
+    await due(alone, hours=1)
+    assert [await is_named(days) for days in (1, 1)] == [True, False]
+
+
 async def test_the_context_and_the_briefing_show_what_is_open(alone):
     app = alone.app
-    assert briefing_lines(app.reminders, app.clock) == ("", Trust.OWNER)
+    assert briefed(app) == ("", Trust.OWNER)
     for typed in ("in 1 minute tea", "daily 21:00 pill", "10 April tyres"):
         await alone.command(f"/remind {typed}")
     await due(alone, minutes=1)
-    assert briefing_lines(app.reminders, app.clock)[0] == "⏰ Today: 21:00 pill\n⏳ Overdue: tea"
+    assert briefed(app)[0] == "⏰ Today: 21:00 pill\n⏳ Overdue: tea"
     context = await app.life_context.fetch(Period(date(2027, 1, 20), date(2027, 1, 21)), ["reminders"])
     data = context.as_json()["reminders"]
     texts = [[each["text"] for each in data[group]] for group in ("overdue", "coming")]
