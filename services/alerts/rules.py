@@ -6,12 +6,12 @@ keeps a very steady owner from hearing of trifles.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from math import sqrt
 from statistics import fmean, median
 
-from services.core.wording import describe_list, describe_span, weekday_name
+from services.core.wording import clock_span, describe_list, describe_span, weekday_name
 from services.health.baseline import BASELINE_DAYS
 from services.health.history import DaysView
 from services.health.metrics import METRICS
@@ -164,8 +164,9 @@ def _stressful_hour(readings: RuleInputs) -> Signal | None:
     usual, spread = median(peaks.values()), _spread(list(peaks.values()))
     if hours[end] - usual < max(20, 4 * spread):
         return None
+    start = (end.astimezone(UTC) - timedelta(hours=1)).astimezone(end.tzinfo)
     reason = (
-        f"Your stress averaged {hours[end]:.0f} from {end - timedelta(hours=1):%H:%M} to {end:%H:%M}, with "
+        f"Your stress averaged {hours[end]:.0f} from {clock_span(start, end, ' to ')}, with "
         f"no workout recorded. Your day's highest hour is usually {usual:.0f}. Time for a short break?"
     )
     return Signal(today, Priority.MEDIUM, reason)

@@ -9,6 +9,7 @@ from services.calendar.event import Event
 from services.calendar.service import Calendars
 from services.core import Database, Period
 from services.core.factor_source import Mark, Record, factor_name, has_words, waking_day
+from services.core.wording import clock_span
 
 LATE_HOUR = 21
 MAX_MEETING_LENGTH = timedelta(hours=8)
@@ -64,7 +65,7 @@ def _marks(event: Event, adopted: set[str]) -> Iterator[Mark]:
     names += adopted & {factor_name(event.title)} if adopted else ()
     if not (is_late or names):
         return
-    evidence = "In your calendar" + f", {event.start:%H:%M}–{event.end:%H:%M}" * (not event.all_day)
+    evidence = "In your calendar" + f", {clock_span(event.start, event.end)}" * (not event.all_day)
     if is_late:
         yield Mark(day, "late_event", 1, evidence)
     for name in names:

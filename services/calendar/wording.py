@@ -7,7 +7,7 @@ from datetime import date
 from services.calendar.event import Event
 from services.calendar.service import Agenda
 from services.core import Period, literal
-from services.core.wording import describe_period, exact_date, long_date
+from services.core.wording import clock_span, clock_time, describe_period, exact_date, long_date
 
 MAX_PER_DAY = 30
 
@@ -18,7 +18,7 @@ def when(event: Event) -> str:
     if event.all_day:
         return describe_period(first, last) + ", all day" * (first == last)
     until = "–" if first == last else f" to {long_date(event.end)}, "
-    return f"{long_date(first)}, {event.start:%H:%M}{until}{event.end:%H:%M} ({event.start.tzinfo})"
+    return f"{long_date(first)}, {clock_span(event.start, event.end, until)} ({event.start.tzinfo})"
 
 
 def hours(event: Event, day: date) -> str:
@@ -27,8 +27,8 @@ def hours(event: Event, day: date) -> str:
     if event.all_day or (began and goes_on):
         return "All day"
     if began or goes_on:
-        return f"Until {event.end:%H:%M}" if began else f"From {event.start:%H:%M}"
-    return f"{event.start:%H:%M}" + f"–{event.end:%H:%M}" * bool(event.length)
+        return f"Until {clock_time(event.end)}" if began else f"From {clock_time(event.start)}"
+    return clock_span(event.start, event.end) if event.length else clock_time(event.start)
 
 
 def by_day(agenda: Agenda) -> dict[date, list[Event]]:

@@ -36,6 +36,23 @@ async def test_a_daily_stand_up_shows_on_both_days_also_across_new_year(owner):
     assert len({each.id for each in found.events}) == 3
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "hours"),
+    [
+        ("20261025T0030", "20261025T0115", "02:30 CEST–02:15 CET"),
+        ("20261025T0110", "20261025T0140", "02:10–02:40 CET"),
+        ("20261024T2000", "20261025T0015", "Until 02:15 CEST"),
+        ("20270328T0030", "20270328T0115", "01:30 CET–03:15 CEST"),
+        ("20270328T0830", "20270328T0900", "10:30–11:00"),
+    ],
+)
+async def test_hours_name_the_zone_where_the_clocks_change(owner, start, end, hours):
+    use(owner, event("Shift", f"DTSTART:{start}00Z", f"DTEND:{end}00Z"))
+    found = await section(owner, str(date.fromisoformat(end[:8])))
+    assert [item.detail for item in found.on_day()] == [hours]
+    assert f"- {hours}  " in found.render(2000)
+
+
 async def test_the_owners_zone_decides_the_day(owner):
     use(
         owner,

@@ -178,6 +178,11 @@ async def test_a_finding_lists_its_days(served, owner):
     assert f"{len(days) - len(drunk)} days" in without
     assert (await served.http.get("/finding?factor=tea&metric=hrv&lag=1")).status_code == 404
 
+    [update] = re.findall(r'data-live hx-get="([^"]*)"', await served.text(html.unescape(link)))
+    assert f"{len(drunk)} days" in await served.text(html.unescape(update))
+    owner.app.health.save(Origin.TABLE, {}, {day: {"wine": 0.0} for day in days})
+    assert "no longer a finding" in await served.text(html.unescape(update))
+
 
 async def test_a_bar_of_the_usage_chart_leads_to_its_day(served, owner):
     owner.app.usage.record("small", TokenUsage("chat", 1, 900, 0, 100))

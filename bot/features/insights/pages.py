@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, HTTPException, Response
 
@@ -18,19 +19,21 @@ def finding_pages(insights: Insights) -> DashboardPart:
     routes = APIRouter()
 
     @routes.get("/finding")
-    def show(site: Here, factor: str, metric: str, lag: int) -> Response:
+    def show(site: Here, factor: str, metric: str, lag: int, is_update: bool = False) -> Response:
         nightly = asyncio.run(insights.current())
-        for finding in nightly.report.findings if nightly else ():
-            if (finding.factor, finding.metric, finding.lag) == (factor, metric, lag):
-                return site.page(
-                    "finding",
-                    finding=finding,
-                    habit=spoken(factor),
-                    pairs=insights.paired_days(finding)[::-1],
-                    amount=lambda value: describe_value(factor, round(value, 2)),
-                    wording=wording,
-                )
-        raise HTTPException(404, "That is no longer a finding. The Health page has the current ones")
+        found = nightly.report.findings if nightly else ()
+        finding = next((it for it in found if (it.factor, it.metric, it.lag) == (factor, metric, lag)), None)
+        if not finding and not is_update:
+            raise HTTPException(404, "That is no longer a finding. The Health page has the current ones")
+        return site.page(
+            "finding",
+            finding=finding,
+            address=f"/finding?{urlencode({'factor': factor, 'metric': metric, 'lag': lag, 'is_update': 1})}",
+            habit=spoken(factor),
+            pairs=insights.paired_days(finding)[::-1] if finding else [],
+            amount=lambda value: describe_value(factor, round(value, 2)),
+            wording=wording,
+        )
 
     def findings() -> dict[str, object]:
         try:
