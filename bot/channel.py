@@ -42,7 +42,8 @@ class Channel:
 
     @cached_property
     def dispatcher(self) -> Dispatcher:
-        return Dispatcher(self, self._core.each(lambda it: it.commands)(), self._core.db)
+        core = self._core
+        return Dispatcher(self, core.each(lambda it: it.commands)(), core.command_names(), core.db)
 
     @cached_property
     def conversation(self) -> Conversation:

@@ -98,6 +98,11 @@ class Core(NoteServices):
                     groups[command.purpose or feature.purpose].append(command)
         return {key: sorted(group, key=lambda it: not it.in_menu) for key, group in groups.items() if group}
 
+    def command_names(self) -> set[str]:
+        """Whether or not they are configured."""
+        built = {it.name for feature in self.features for it in feature.commands if isinstance(it, Command)}
+        return built.union(self.each(lambda it: it.absent_commands)())
+
     def telegram_parts(self) -> list[TelegramPart]:
         return [feature.telegram() for feature in self.features]
 

@@ -8,10 +8,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+from assistant.chat.conversation import SAVE_LABEL
 from bot.command import Command, Handler, Invocation, Reply, Tap
 from services.core import Database, explain, literal
 from services.core.inbox import InboxState
-from services.core.outbox import Message
+from services.core.outbox import Button, Buttons, Message
 from services.core.tasks import spawn
 
 if TYPE_CHECKING:
@@ -29,12 +30,15 @@ MISTYPED = "There is no such command. I have not kept that message, as it may ho
 DOUBLE_CLICK_SECONDS = 1
 ANSWERED = "That has already been answered, or has changed since."
 TOO_OLD = "That button is too old, or from before a restore, so I have done nothing."
-UNUSED_TEXT = "That command takes no text, so I have not used what followed it. Send it on its own."
+UNUSED_TEXT = "That command takes no text, so I have not used what followed it."
+SAVE_TEXT_ACTION = "save_text"
 
 
 class Dispatcher:
-    def __init__(self, channel: "Channel", declared: list[Command | Tap], db: Database) -> None:
-        self._channel, self._db = channel, db
+    def __init__(
+        self, channel: "Channel", declared: list[Command | Tap], names: set[str], db: Database
+    ) -> None:
+        self._channel, self._names, self._db = channel, names, db
         self._inbox, self._outbox, self._forms = channel.inbox, channel.outbox, channel.forms
         self._working: dict[int, asyncio.Task[bool]] = {}
         self._last_press = "", 0.0
@@ -64,17 +68,21 @@ class Dispatcher:
             return None  # A password may look like a command.
         if self.holds_secret_anywhere(text):
             return self.wipe(inbox_id, SECRET_WITHIN)
-        if command or not match or match[2]:
+        if command or not match or (match[2] and match[1].lower() not in self._names):
             return None  # "/etc was full" is a sentence.
         unknown = f"There is no /{literal(match[1])}, or its feature is not set up. /help lists the commands."
-        return self.start(inbox_id, lambda _: unknown, "")
+        return self.start(inbox_id, lambda _: Message(unknown, self._saving(inbox_id, match[2])), "")
+
+    def _saving(self, inbox_id: int, unused: str | None) -> Buttons:
+        """The button that keeps what the owner wrote after a command which could not use it."""
+        return ((Button(SAVE_LABEL, SAVE_TEXT_ACTION, f"{inbox_id} {unused}"),),) if unused else ()
 
     def run(self, inbox_id: int, command: Command, text: str) -> asyncio.Future[bool]:
         argument = "".join(text.strip().split(maxsplit=1)[1:])
         if secret := self.holds_secret(text):
             self._inbox.erase(inbox_id)
         if argument and not command.takes_text:
-            self._outbox.put(Message(UNUSED_TEXT))
+            self._outbox.put(Message(UNUSED_TEXT, self._saving(inbox_id, None if secret else argument)))
         return self.start(inbox_id, command.run, argument, command.asks, not secret)
 
     def wipe(self, inbox_id: int, notice: str) -> asyncio.Future[bool]:

@@ -48,6 +48,8 @@ class Feature:
 
     skills: Sequence[Skill] = ()
     commands: Sequence[Command | Tap] = ()
+    absent_commands: Sequence[str] = ()
+    """Of a feature that builds no commands until it is configured: their names."""
     purpose: Purpose = Purpose.OTHER
     """Where /help lists its commands."""
     welcome: Sequence[WelcomeStep] = ()

@@ -25,7 +25,7 @@ from services.core.tasks import Interrupted
 
 CHAT = Profile("chat", tools=None, max_rounds=10, replies_in_calls=True)
 REPLY_TOPIC = "reply"
-SAVE_ACTION = "save_message"
+SAVE_ACTION, SAVE_LABEL = "save_message", "Save as a note"
 MAX_ATTEMPTS = 5
 
 
@@ -135,7 +135,7 @@ class Conversation:
         text = with_corrections(without_fake_receipts(said), lines)
         calls = self._gate.past_calls(turn)
         offers_saving = unrecorded(messages, turn, calls) or (lines and not calls)
-        buttons = ((Button("Save as a note", SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()
+        buttons = ((Button(SAVE_LABEL, SAVE_ACTION, str(messages[0].id)),),) if offers_saving else ()
         if lines:
             added = [*added, assistant_item(f"[Told the owner: {' '.join(lines)}]")]
         elif added[-1].get("role") != "assistant":

@@ -1,9 +1,14 @@
 """The commands and buttons that steer the conversation itself."""
 
+import json
+
 from assistant.chat.conversation import REPLY_TOPIC, SAVE_ACTION
 from assistant.tools.chat import UNDO_TOOLS, stubs_skill
+from assistant.transcript import NOTE_TOOL
+from assistant.turn import Turn
 from bot.command import Command, Invocation, Purpose, Reply, Tap
 from bot.core import Core
+from bot.dispatch import SAVE_TEXT_ACTION
 from bot.feature import Feature
 from bot.welcome_step import WelcomeLine, WelcomeStep
 from scheduled_tasks.chat import card_jobs
@@ -51,6 +56,14 @@ async def save(call: Invocation) -> Reply:
     return await call.channel.conversation.save(int(call.text))
 
 
+async def save_text(call: Invocation) -> None:
+    """The id of the command's message, and the words that followed the command."""
+    inbox_id, text = call.text.split(" ", 1)
+    received = call.channel.inbox.get(int(inbox_id))
+    turn = Turn(call.key, (received or call).sent_at, by_owner=True)
+    await call.channel.gate.call(turn, NOTE_TOOL, json.dumps({"note_content": text}))
+
+
 def setup(core: Core) -> Feature:
     def new(_: Invocation) -> str:
         core.history.start_conversation()
@@ -73,6 +86,7 @@ def setup(core: Core) -> Feature:
             Tap("reject", lambda call: call.channel.gate.reject(int(call.text)), once=True),
             Tap("undo", undo, once=True),
             Tap(SAVE_ACTION, save, once=True),
+            Tap(SAVE_TEXT_ACTION, save_text, once=True),
             Command("cancel", "Stop what I am working on", cancel, in_menu=True),
             Command("new", "Start a new conversation", new, in_menu=True),
             Command("retry", "Answer my last message again", retry),

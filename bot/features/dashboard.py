@@ -99,7 +99,7 @@ def setup(core: Core) -> Feature:
         core.outages.clear(PORT_OUTAGE)
 
     if not (port := core.settings.dashboard_port):
-        return Feature(recovery=[clear_outage])
+        return Feature(recovery=[clear_outage], absent_commands=["dashboard"])
     from bot.dashboard.keys import Keys
 
     dashboard = Dashboard(core, port, Keys(core.db, core.clock))

@@ -7,6 +7,7 @@ import pytest
 
 from services.core.history import WINDOW_TOKENS
 from services.core.usage import estimate_tokens
+from tests.support.app import with_every_feature
 from tests.support.fake_model import DIALECTS, FakeModel, Reply
 from tests.support.in_process import Owner, saves_each_message, shown
 
@@ -263,7 +264,22 @@ async def test_cancel_also_stops_a_message_whose_turn_has_not_begun(owner, model
 
 async def test_text_after_a_slash_is_never_dropped_silently(owner):
     assert owner.app.dispatcher.command(0, "/etc was full all evening") is None
-    assert "not used what followed" in (await owner.command("/new I quit my job"))[0].text
+    notice, _ = await owner.command("/new I quit my job")
+    await owner.tap(notice, "Save as a note")
+    assert "not used what followed" in notice.text and "I quit my job" in owner.note()
+
+
+def test_the_commands_of_features_that_are_not_set_up_are_known_by_name(owner):
+    assert owner.app.command_names() == with_every_feature().command_names() >= {"agenda", "dashboard"}
+
+
+@pytest.mark.parametrize("name", ["agenda", "Dashboard"])
+async def test_a_command_that_is_not_set_up_reaches_no_model_and_loses_no_word(owner, model, name):
+    [bare], [with_text] = await owner.command(f"/{name}"), await owner.command(f"/{name} sore *knee*\nagain")
+    assert (with_text.text, bare.buttons, model.requests) == (bare.text, (), [])
+    owner.time.advance(days=1)
+    await owner.tap(with_text, "Save as a note")
+    assert "09:30" in owner.note() and "sore *knee*\nagain" in owner.note()
 
 
 @pytest.mark.parametrize("setting", ["Jurnal", "vault/Journal", "Journal;Therapy", "Journal"])

@@ -11,7 +11,9 @@ from services.core import DaywardError
 def setup(core: Core, engine: WorkflowEngine) -> Feature:
     if not core.settings.matrix_url:
         check = Check("Work chat", _lacks_address, when=lambda settings: settings.matrix_access_token)
-        return Feature(skills=[Skill("work_chat", [])], checks=[check])
+        return Feature(
+            skills=[Skill("work_chat", [])], checks=[check], absent_commands=["drafts", "work_rooms"]
+        )
     from bot.features.twin.feature import TwinFeature
 
     return TwinFeature(core, engine)
