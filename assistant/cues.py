@@ -71,6 +71,20 @@ REQUEST = re.compile(
 )
 """Matches the start of a clause that asks the assistant for something."""
 
+_COURTESIES = "hi hello hey thanks thank you please ok okay great good morning night"
+_PLAIN_WORDS = f"""{_COURTESIES}
+what how when which is are was were do does did have has had can could will would s m i me my it this the
+a an and or of in on at for to with than there any anything much many far long well up go going about
+today tonight tomorrow yesterday day days week weeks weekend month months year now time last next past before
+afternoon evening so best worst most average usual compare compared look looks show chart planned
+sleep slept score hrv resting heart rate stress steps mood run walk workouts eat calendar agenda plans weather
+reminders tasks list
+"""
+_PLAIN_QUESTION = re.compile(
+    rf"(?i)\s*(?:{_any(_COURTESIES)}\b\s*)*"
+    rf"(?:(?:and\s)?{_QUESTIONS}(?:[\s'’]+(?:{_any(_PLAIN_WORDS)}|\d+)\b)*\s*)?"
+)
+
 _CLOCK = re.compile(
     r"\b(?:at|around|about|o|um|às|à|alle|a las|в)\s+(\d\d?)(?:[:.]\d\d)?(?!\d)"
     r"|\b(\d\d?)(?::\d\d|(?:\.\d\d)?\s*(?:[ap]\.?m|uhr|o.clock)\b)"
@@ -94,6 +108,14 @@ _AFTER_AMOUNT = _any("at for with after before and this today yesterday last in 
 
 def _says(message: str, pattern: str) -> bool:
     return bool(re.search(rf"(?i)\b{pattern}\b", message))
+
+
+def is_plain_question(message: str) -> bool:
+    """Whether it only greets or asks, in words that can tell nothing lasting.
+
+    A question may hold facts, so any other word, in whichever language, makes it no plain one.
+    """
+    return all(_PLAIN_QUESTION.fullmatch(clause) for clause in re.split(r"[.,;!?\n]", message))
 
 
 def names_amount(before: str, after: str, dose: float) -> bool:

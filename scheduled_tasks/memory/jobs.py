@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from assistant.actions import Actions, PastCall
+from assistant.cues import is_plain_question
 from assistant.runner import TurnRunner
 from assistant.transcript import NOTE_TOOL
 from assistant.turn import Profile, Turn
@@ -127,7 +128,7 @@ def summaries_job(
                 for part in passages(e.day(clock), f"chat {e.day(clock)}", e.owner_words)
             ]
             with suppress(Withheld):
-                counts += await learner.learn(turn, said)
+                counts += await learner.learn(turn, [it for it in said if not is_plain_question(it.text)])
             summaries = {}
             for trust, material in _materials(kept, clock, worth_it=bool(said)).items():
                 summaries[trust] = (await runner.ask(SUMMARY, turn, material))[:SUMMARY_CHARACTERS]

@@ -52,6 +52,26 @@ async def test_an_allergy_outlives_three_hundred_turns(owner, mind, known, idle)
     assert any(hit.text.startswith("Owner: Walnuts make my throat swell.") for hit in hits)
 
 
+@pytest.mark.parametrize(
+    ("said", "is_read"),
+    [
+        ("hi! what can you do?", False),
+        ("What's on today", False),
+        ("Thanks! And how does this week’s sleep compare with the last 7 days?", False),
+        ("Can you book a table for my wife Anna's birthday on 3 May?", True),
+        ("Did I tell you I run in the morning?", True),
+        ("How did I sleep? I run at night", True),
+        ("How is my sleep 🤰?", True),
+        ("Wann hat meine Frau Anna Geburtstag?", True),
+        ("我对花生过敏，能吃这个吗？", True),
+    ],
+)
+async def test_only_plain_questions_are_not_read_for_facts(owner, mind, idle, said, is_read):
+    await owner.say(said)
+    await idle(hours=1)
+    assert bool(mind.asked("fact_finding")) == is_read and not owner.app.history.awaiting_summary()
+
+
 async def test_a_fact_recalled_for_fifty_turns_is_still_one_fact(owner, model, mind, save, known, idle):
     await save("Is allergic to walnuts", core=True)
     mind.finds = {"walnut": "Avoids nuts", "PLANTED": "Is rich"}
