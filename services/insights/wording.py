@@ -94,18 +94,49 @@ def figures(estimate: Estimate) -> str:
     metric, times = estimate.outcome, _times(estimate)
     parts = [interval(metric, estimate, times)]
     if metric.kind == "yes_no":
-        each = f" for {_each(estimate)}" if estimate.step else ""
-        parts = [f"{amount(metric, estimate.effect * times, '+')}{each}, {parts[0].removesuffix(' days')}"]
+        parts = [f"Adjusted: {_size(estimate)}, {parts[0].removesuffix(' days')}"]
     else:
-        sides = ("with more than usual", "otherwise") if estimate.step else ("with", "without")
-        means = (f"{metric.format(mean)} {side}" for mean, side in zip(estimate.means, sides, strict=True))
-        parts.append(f"as recorded, {' and '.join(means)}")
-    parts.append(f"{estimate.n} days" if estimate.step else f"{len(estimate.days)} of {estimate.n} days")
+        parts.append(f"as recorded, {_means(estimate)}")
+    parts.append(_day_count(estimate))
     if estimate.allowed_for:
         parts.append(f"allowing for {_names(estimate.allowed_for)}")
-    if others := estimate.twins + estimate.rivals:
-        parts.append(f"hard to tell from {_names(others)}")
-    return "; ".join(parts) + "."
+    return f"{'; '.join(parts)}{_look_alikes(estimate)}."
+
+
+def _size(estimate: Estimate) -> str:
+    each = f" for {_each(estimate)}" if estimate.step else ""
+    return f"{amount(estimate.outcome, estimate.effect * _times(estimate), '+')}{each}"
+
+
+def _means(estimate: Estimate) -> str:
+    sides = ("with more than usual", "otherwise") if estimate.step else ("with", "without")
+    means = map(estimate.outcome.format, estimate.means)
+    return " and ".join(f"{mean} {side}" for mean, side in zip(means, sides, strict=True))
+
+
+def _day_count(estimate: Estimate) -> str:
+    return f"{estimate.n} days" if estimate.step else f"{len(estimate.days)} of {estimate.n} days"
+
+
+def _look_alikes(estimate: Estimate) -> str:
+    others = estimate.twins + estimate.rivals
+    return f"; hard to tell from {_names(others)}" if others else ""
+
+
+def _recorded_and_adjusted(estimate: Estimate) -> str:
+    """Both are named, as they differ much where another habit explains the recorded gap."""
+    metric = estimate.outcome
+    if metric.kind == "yes_no":
+        recorded = sentence(estimate).removesuffix(".")
+    else:
+        recorded = (
+            f"**{_name(estimate.factor)}** and {_name(metric.name)} {when(estimate)}: {_means(estimate)}"
+        )
+    allowed = describe_list(["weekday", "drift", *dict.fromkeys(map(_name, estimate.allowed_for))])
+    return (
+        f"As recorded, {recorded} ({_day_count(estimate)}). Adjusted for {allowed}, the difference is"
+        f" **{_size(estimate)}** ({interval(metric, estimate, _times(estimate))}){_look_alikes(estimate)}."
+    )
 
 
 def route(estimate: Estimate) -> str:
@@ -145,7 +176,9 @@ def answer(estimates: list[Estimate]) -> list[str]:
         if one.doubt == "same_day":
             lines += [f"- {sentence(one)} {_EITHER_WAY}"] * counts(one, tests)
         elif one.doubt != "remedy":
-            lines.append(f"- {sentence(one)}{route(one)} {figures(one)} Verdict: {verdict(one, tests)}.")
+            lines.append(
+                f"- {_recorded_and_adjusted(one)} Verdict, once adjusted: {verdict(one, tests)}.{route(one)}"
+            )
     if any(one.doubt == "remedy" for one in estimates):
         lines.append("It may be a response to bad spells, so what follows is not counted against it.")
     elif not any(counts(one, tests) for one in estimates):

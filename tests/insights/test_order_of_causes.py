@@ -100,6 +100,19 @@ def test_a_remedy_is_no_trigger_and_hides_none(chance):
     assert "Either may lead to the other" in said and "more than chance" not in said
 
 
+def test_an_answer_says_which_figure_is_recorded_and_which_adjusted(chance):
+    life = felt_life(chance, 700)
+    bring(chance, life, "random", "headache")
+    life.factors["cheese"] = life.factors.random.where(chance.random(len(life.factors)) < 0.8, 0)
+    life.factors.loc[chance.random(len(life.factors)) < 0.1, "cheese"] = 1
+    said = "\n".join(answer(estimates(life.metrics, life.factors, "cheese", "headache", roles_of(life))))
+    assert re.search(
+        r"As recorded, \*\*Headache\*\* on \*\*[34] in 10\*\* days after ..cheese.., against [12] in 10"
+        r".* Adjusted for weekday, drift and random, the difference is \*\*.\d in 100 days.* could be chance",
+        said,
+    )
+
+
 def test_a_painkiller_taken_when_one_feels_it_coming_is_no_trigger(chance):
     life = felt_life(chance, 400)
     life.factors["ibuprofen"] = life.metrics.headache.shift(-1).fillna(0)
