@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -26,7 +27,10 @@ from services.health.sync import HealthSync
 
 SOURCE_ANSWERED_WITHIN = timedelta(hours=2)
 TRIGGER = Profile("trigger", background=True)
-CONTEXT_CHARACTERS, SENT_CHARACTERS = 4_000, 1_500
+CONTEXT_CHARACTERS, FACT_CHARACTERS, SENT_CHARACTERS = 4_000, 800, 500
+FACTS = "memory"
+RECEIPTS = ("receipt", "undo", "rejection", "log entry")
+"""The labels of messages that only confirm what the owner did."""
 USEFUL_FOR = timedelta(hours=1)
 
 
@@ -109,11 +113,18 @@ def fresh_records(context: LifeContext, sources: Collection[str]) -> set[str]:
 def sent_today(alerts: Alerts, turn: Turn, clock: Clock) -> str:
     lines = []
     for sent in alerts.sent_today():
-        turn.read(sent.trust)
-        lines.append(
-            f"[{clock.local(sent.at):%H:%M}, {sent.label}] {spoken_text(sent.items)[:SENT_CHARACTERS]}"
-        )
-    return "\n\n".join(lines) or "Nothing."
+        if sent.label not in RECEIPTS:
+            turn.read(sent.trust)
+            lines.append(f"[{clock.local(sent.at):%H:%M}, {sent.label}] {_point_of(spoken_text(sent.items))}")
+    return "\n".join(lines) or "Nothing."
+
+
+def _point_of(message: str) -> str:
+    """A long one loses its lists, and then its middle. A briefing's advice stands at its end."""
+    text = re.sub(r"(?m)^- .*", "", message) if len(message) > SENT_CHARACTERS else message
+    text = " ".join(text.replace("**", "").split())
+    head = SENT_CHARACTERS // 5
+    return text if len(text) <= SENT_CHARACTERS else f"{text[:head]} … {text[head - SENT_CHARACTERS :]}"
 
 
 @dataclass
@@ -152,6 +163,14 @@ class TriggerJobs:
             f"# Already sent today\n{sent_today(self.alerts, turn, self.clock)}",
             context.as_markdown(CONTEXT_CHARACTERS),
         ]
+        if FACTS not in sources:
+            facts = await self.life_context.fetch(Period(today, today), [FACTS])
+            turn.read(facts.trust)
+            material += [
+                f"## {source.title}\n{section.render(FACT_CHARACTERS)}"
+                for source, section in facts.sections.items()
+                if section.data.get("facts")
+            ]
         if "health" in trigger.looks_at and (
             hours := await asyncio.to_thread(stress_hours, self.health, self.clock, 1)
         ):

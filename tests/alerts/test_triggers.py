@@ -4,6 +4,8 @@ from datetime import date
 import pytest
 
 from services.core import DaywardError, Trust
+from services.core.outbox import Message
+from services.memory.fact import new_fact
 from tests.support.fake_model import Reply
 from tests.support.in_process import shown
 
@@ -73,6 +75,33 @@ async def test_a_trigger_sees_what_was_sent_today_and_only_today(owner, live, ru
     await run_at(DUE, READINESS)
     assert "Resting heart rate is up" in model.requests[0].last_user_text
     assert "HRV is down" not in model.requests[0].last_user_text
+
+
+async def test_a_trigger_reads_the_point_of_a_briefing_and_no_receipt(owner, live, run_at, model):
+    live(SATURDAY)
+    advice = "You seem less recovered than usual, after a late night. " * 5 + "Swap the run for a walk."
+    model.script(Reply(advice), Reply(SKIP))
+    await run_at("2027-01-16T07:00", "morning_briefing")
+    owner.app.outbox.put(Message("✅ Done: stamps", label="receipt"))
+    owner.delivered()
+    await run_at(DUE, READINESS)
+    sent = model.requests[-1].last_user_text.split("# Already sent today\n")[1].split("\n\n#")[0]
+    assert "Morning briefing" in sent and sent.endswith(advice) and len(sent) < 550
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+async def test_a_trigger_knows_the_weightiest_facts_unless_they_are_private(
+    owner, live, run_at, model, is_private
+):
+    live(SATURDAY)
+    facts = [new_fact(f"Owns stamp number {n}", "hobbies", "normal", SATURDAY, "chat") for n in range(80)]
+    facts.append(new_fact("Must not run", "health", "core", SATURDAY, "chat"))
+    owner.app.memory.edit(lambda edit: [edit.add(fact) for fact in facts], for_model=False)
+    owner.restart(PRIVATE_FOLDERS=owner.app.settings.memory_folder * is_private)
+    model.script(Reply(SKIP))
+    await run_at(DUE, READINESS)
+    prompt = model.requests[0].last_user_text
+    assert ("Must not run" in prompt) != is_private and "stamp number 79" not in prompt
 
 
 async def test_no_model_is_called_without_data_or_with_old_data(owner, live, run_at, model):
