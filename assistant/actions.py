@@ -162,8 +162,11 @@ class Actions:
             self._show_outcome(action_id, after)
         return moved > 0
 
-    def reword_receipt(self, action_id: int, text: str, trust: Trust) -> None:
+    def reword_receipt(self, key: str, text: str, trust: Trust) -> None:
         """After a correction to what the action made, have its receipt show what Undo now removes."""
+        if not (number := key.removeprefix("action:")).isdecimal():
+            return  # A command or an import made it.
+        action_id = int(number)
         self._db.execute("UPDATE actions SET receipt = ? WHERE id = ?", text, action_id)
         buttons = [undo_button(action_id)]
         if trust is Trust.FOREIGN:

@@ -182,6 +182,8 @@ class Tool(Declared):
     """Further words by which `search_tools` finds it."""
     undo: Callable[..., Awaitable[str]] | None = None
     """Takes the outcome's `undo` and returns a line for the owner. It must be safe to repeat."""
+    undo_names_it: bool = True
+    """Whether that line says what was undone. If not, "scrap that" shows the call's card below it."""
     resumable: bool = False
     """Running the same Action again has no second effect, so one that a kill cut short is finished."""
     text_argument: str | None = None

@@ -8,11 +8,12 @@ from assistant.actions import card_of
 from assistant.gate import Gate
 from assistant.tool import Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.turn import Turn
-from services.core import DaywardError, Trust
+from services.core import DaywardError, Trust, shorten
 from services.core.history import History
 from services.core.matching import key_words, share_found
 
 REACH = timedelta(days=1)
+CALL_CHARACTERS = 120
 _FILLER = re.compile(r"(?i)\b(one|last|latest|thing|this|that|just|earlier|today|about|for)\b")
 _OTHER_NAMES = {"log_daily_note": "entry diary", "set_reminder": "task todo", "log_intake": "meal dose pill"}
 HELD = ("waiting", "counting")
@@ -61,10 +62,21 @@ async def plan_undo(words: str = "", *, turn: Turn, channel: TurnChannel) -> Pla
 
 
 async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
-    """Take back what you last did, or the action with these words."""
-    receipts = [await channel.gate.take_back(action_id) for action_id in actions]
-    trust = Trust.of(*(receipt.trust for receipt in receipts))
-    return Outcome("Taken back.", trust, "\n".join(receipt.text for receipt in receipts))
+    """Take back your last action, or one with these words."""
+    gate, lines = channel.gate, []
+    rows = [gate.actions.get(action_id) for action_id in actions]
+    for row in rows:
+        lines.append((await gate.take_back(row["id"])).text)
+        if row["state"] in HELD or not gate.tools[row["tool"]].undo_names_it:
+            lines.append(f"{card_of(row)}\n")
+    # The model gets its own calls back, as the lines may quote what it has not read.
+    calls = "; ".join(f"{row['tool']} {shorten(row['request'], CALL_CHARACTERS)}" for row in rows)
+    return Outcome(
+        f"Taken back: {calls}",
+        Trust.of(*(row["trust"] for row in rows)),
+        "\n".join(lines).strip(),
+        receipt_trust=Trust.of(*(row[name] for row in rows for name in ("card_trust", "result_trust"))),
+    )
 
 
 UNDO_TOOLS = Skill(

@@ -1,17 +1,27 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, TypeAdapter, WithJsonSchema
+from pydantic_core import to_jsonable_python
 
 from assistant.cues import names_amount, names_time
 from assistant.own_words import passages
-from assistant.tool import Action, Effect, Outcome, Plan, Skill, Tool
+from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
+from services.intake.corrections import Correction, corrected, entries_meant
 from services.intake.log import Amount, Intake, IntakeLog, Kind, tidy_name
 
 MAX_DAYS_AGO = 365
+# The description names the three amounts once, where the schema would list them for each macro.
+Macro = Annotated[Amount, BeforeValidator(lambda said: str(said).title()), WithJsonSchema({"type": "string"})]
+
+
+def _thawed(correction: list[Any]) -> Correction:
+    return TypeAdapter(Correction).validate_python(correction)
 
 
 @dataclass
@@ -23,30 +33,54 @@ class IntakeTools:
         self,
         kind: Literal["food", "medication"],
         name: str,
-        dose: float = 1,
+        dose: float | None = None,
         comment: str = "",
         day: date | None = None,
         at: LocalTime | None = None,
-        protein: Amount | None = None,
-        carbs: Amount | None = None,
-        fats: Amount | None = None,
+        protein: Macro | None = None,
+        carbs: Macro | None = None,
+        fats: Macro | None = None,
+        replaces: str = "",
         *,
         turn: Turn,
     ) -> Plan:
         days_ago = (self.clock.local(turn.at).date() - day).days if day else 0
         if not 0 <= days_ago <= MAX_DAYS_AGO:
             raise DaywardError("Give a day of the past year, up to today.")
-        if days_ago and at is None:
+        if days_ago and at is None and not replaces:
             raise DaywardError("For an earlier day, give `at` too: the owner's time, or the likeliest one.")
-        amount = rf"(?<![\d.,]){re.escape(f'{dose:g}')} ?(?:mg|mcg|µg|g|ml|iu|ie|ui)\b"
+        amount = rf"(?<![\d.,]){re.escape(f'{dose or 1:g}')} ?(?:mg|mcg|µg|g|ml|iu|ie|ui)\b"
         if kind == "medication" and (said := re.search(amount, " ".join(turn.owner_messages), re.IGNORECASE)):
             # "400 mg" is one dose, not 400.
-            dose, comment = 1, comment if said[0] in comment else f"{said[0]} {comment}".strip()
+            dose, comment = None, comment if said[0] in comment else f"{said[0]} {comment}".strip()
+        if replaces:
+            given = Intake("", "drug", turn.at, tidy_name(name), dose, comment=comment)
+            if kind == "food":
+                given = given._replace(kind="food", protein=protein, carbs=carbs, fats=fats)
+            return self._plan_correction(replaces, given, day, at)
         meal = {"kind": "food", "protein": protein, "carbs": carbs, "fats": fats}
         entry = {"name": tidy_name(name), "comment": comment, "days_ago": days_ago, "at": at}
-        entry |= meal if kind == "food" else {"kind": "drug", "dose": dose}
+        entry |= meal if kind == "food" else {"kind": "drug", "dose": 1 if dose is None else dose}
         return Plan(
             {key: value for key, value in entry.items() if value not in (None, "")}, card_trust=Trust.OWNER
+        )
+
+    def _plan_correction(self, words: str, given: Intake, day: date | None, at: time | None) -> Plan:
+        meant = entries_meant(self.intake, self.clock, words, day, at)[-MAX_CHOICES:]
+        options = [corrected(wrong, given, self.clock, day, at) for wrong in meant]
+        lines, choices = ["**Correcting the log**"], {}
+        for place, (before, after) in enumerate(options, 1):
+            self.intake.check(after)
+            lines.append(f"{self.intake.receipt(after, 'Put in')}\nIn place of {self.intake.line(before)}")
+            label = f"{place}. The one at {self.clock.local(before.at):%H:%M}"
+            choices[label] = {"correction": (before, after)}
+        return Plan(
+            {"kind": given.kind, "name": given.name, "correction": options[-1]},
+            Effect.CHANGE,
+            "\n\n".join(lines),
+            choices if len(options) > 1 else {},
+            "Which one do you mean?",
+            card_trust=Trust.of(*(wrong.trust for wrong in meant)),
         )
 
     async def log_intake(
@@ -60,11 +94,20 @@ class IntakeTools:
         protein: Amount | None = None,
         carbs: Amount | None = None,
         fats: Amount | None = None,
+        correction: Correction | None = None,
         *,
         action: Action,
+        channel: TurnChannel,
     ) -> Outcome:
-        """Log food or medication. dose: half a tablet is 0.5. day, at (HH:MM): unless just now. Estimate
-        clear macros."""
+        """dose: half a tablet is 0.5. day, at (HH:MM): unless now. Estimate clear macros: High, Medium
+        or Small. replaces: name of the entry it corrects."""
+        if correction:
+            before, after = correction
+            after = after._replace(trust=Trust.of(after.trust, action.trust))
+            self._replace(before, after, channel)
+            receipt = f"{self.intake.receipt(after, 'Corrected to')}\nIt was {self.intake.line(before)}"
+            undo = to_jsonable_python((before, after))
+            return Outcome("Corrected.", receipt=receipt, undo=undo, receipt_trust=before.trust)
         day = self.clock.local(action.at).date() - timedelta(days=days_ago)
         moment = action.at if at is None else self.clock.from_wall(datetime.combine(day, at))
         doses = dose if kind == "drug" else None
@@ -73,8 +116,14 @@ class IntakeTools:
         )
         return Outcome("Logged.", receipt=self.intake.add(entry), undo=entry.key)
 
+    def _replace(self, before: Intake, after: Intake, channel: TurnChannel) -> None:
+        self.intake.replace(before, after)
+        channel.gate.actions.reword_receipt(after.key, self.intake.receipt(after), after.trust)
+
     def as_the_owner_said(self, call: dict[str, Any], *, turn: Turn) -> dict[str, Any] | None:
         """A request or a denial is no dose. An unusual amount or time has to stand in the message too."""
+        if call.get("replaces"):
+            return None
         dose, now = call.get("dose", 1) if call["kind"] == "medication" else 1, self.clock.local(turn.at)
         day = date.fromisoformat(call["day"]) if call.get("day") else now.date()
         at = time.fromisoformat(call["at"]) if call.get("at") else None
@@ -89,11 +138,16 @@ class IntakeTools:
                 }
         return None
 
-    async def claim_intake(self, key: str) -> None:
-        self.intake.claim(key)
+    async def claim_intake(self, done: str | list[Any]) -> None:
+        """Takes an entry's key, or a correction."""
+        self.intake.claim(done if isinstance(done, str) else self.intake.unchanged(_thawed(done).after).key)
 
-    async def unlog(self, key: str) -> str:
-        return self.intake.remove(key)
+    async def unlog(self, done: str | list[Any], *, channel: TurnChannel) -> str:
+        if isinstance(done, str):
+            return self.intake.remove(done)
+        before, after = _thawed(done)
+        self._replace(after, before, channel)
+        return f"As it was: {self.intake.line(before.as_stub())}"
 
     def skill(self) -> Skill:
         tool = Tool(
@@ -117,6 +171,7 @@ class IntakeTools:
                 "protein": "Protein: {}",
                 "carbs": "Carbs: {}",
                 "fats": "Fats: {}",
+                "correction": "",
             },
             resumable=True,
         )

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from services.core import STUB, Clock, Period, Trust
+from services.core import Clock, Period, Trust
 from services.core.day_facts import DayItem
 from services.core.factor_source import FactorSource, Mark, Record, factor_name, waking_day
 from services.core.kept import Kept
@@ -36,12 +36,7 @@ def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:
             log, amounts = ("food", entry.macros) if entry.kind == "food" else ("drugs", {"dose": entry.dose})
             day[log].append({"time": local[11:16], "name": entry.name, **amounts, "comment": entry.comment})
         if not open_foreign:
-            entries = [
-                each._replace(name=STUB, comment="", trust=Trust.OWNER)
-                if each.trust is Trust.FOREIGN
-                else each
-                for each in entries
-            ]
+            entries = [entry.as_stub() for entry in entries]
         return Section(
             data={"days": list(days.values())},
             render=partial(intake.summary, entries),

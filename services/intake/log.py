@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from services.core import Clock, Database, DaywardError, Period, Trust, instant, literal
+from services.core import STUB, Clock, Database, DaywardError, Period, Trust, instant, literal
 from services.core.wording import exact_date, short_date
 
 MAX_NAME_CHARACTERS, MAX_DOSE = 200, 100_000
@@ -36,6 +36,12 @@ class Intake(NamedTuple):
     def macros(self) -> dict[str, str]:
         amounts = zip(MACROS, (self.protein, self.carbs, self.fats), strict=True)
         return {macro: amount for macro, amount in amounts if amount}
+
+    def as_stub(self) -> "Intake":
+        """Without what is foreign in it."""
+        return (
+            self._replace(name=STUB, comment="", trust=Trust.OWNER) if self.trust is Trust.FOREIGN else self
+        )
 
     def describe(self) -> str:
         """Plain text."""
@@ -77,14 +83,37 @@ class IntakeLog:
 
     def add(self, entry: Intake) -> str:
         """Once for each key. Returns the receipt, in Markdown."""
+        self.check(entry)
+        self.store([entry])
+        return self.receipt(entry)
+
+    def check(self, entry: Intake) -> None:
         tidy_name(entry.name)
         if entry.dose is not None:
             _checked(entry.dose)
         if entry.at > self._clock.now() + timedelta(minutes=5):
             raise DaywardError("That time is still to come. Log it once it has happened.")
-        self.store([entry])
-        local, icon = self._clock.local(entry.at), "🍽" if entry.kind == "food" else "💊"
-        return f"{icon} Logged for {short_date(local)}, {local:%H:%M}: {literal(entry.describe())}"
+
+    def receipt(self, entry: Intake, verb: str = "Logged for") -> str:
+        return f"{'🍽' if entry.kind == 'food' else '💊'} {verb} {self.line(entry)}"
+
+    def line(self, entry: Intake) -> str:
+        """Markdown."""
+        local = self._clock.local(entry.at)
+        return f"{short_date(local)}, {local:%H:%M}: {literal(entry.describe())}"
+
+    def unchanged(self, *versions: Intake) -> Intake:
+        """The stored entry, which has to be one of these versions of it, whatever its label is by now."""
+        for stored in self._entries("key = ?", versions[0].key):
+            if any(stored == each._replace(trust=stored.trust) for each in versions):
+                return stored
+        raise DaywardError("That entry has been changed or removed since, so I have left the log as it is.")
+
+    def replace(self, before: Intake, after: Intake) -> None:
+        """Safe to repeat."""
+        with self._db.transaction():
+            self.remove(self.unchanged(before, after).key)
+            self.store([after])
 
     def store(self, entries: Iterable[Intake]) -> int:
         """Returns how many were new."""
@@ -102,8 +131,10 @@ class IntakeLog:
 
     def remove(self, key: str) -> str:
         """Returns a line for the owner, in Markdown."""
-        name = self._db.value("DELETE FROM intake WHERE key = ? RETURNING name", key)
-        return f"Removed {literal(name)} from the log." if name else "That entry has been removed already."
+        if not (found := self._entries("key = ?", key)):
+            return "That entry has been removed already."
+        self._db.execute("DELETE FROM intake WHERE key = ?", key)
+        return f"Removed from the log: {self.line(found[0].as_stub())}"
 
     def within(self, period: Period) -> list[Intake]:
         """Oldest first."""

@@ -103,6 +103,7 @@ class MacAppTools:
                 "Creating an Apple note",
                 card={"title": "> {}", "text": "{}"},
                 undo=self.remove_apple_note,
+                undo_names_it=False,
             ),
             Tool(
                 self.show_on_mac,

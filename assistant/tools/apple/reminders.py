@@ -128,6 +128,7 @@ class MacReminderTools:
                 prepare=self.plan_change,
                 keywords="mac iphone shopping todo create complete done finish",
                 undo=self.change_back,
+                undo_names_it=False,
             ),
         ]
         return Skill("mac_reminders", tools, when=on_a_mac)

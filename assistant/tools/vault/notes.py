@@ -50,7 +50,7 @@ class DailyNoteTools:
         turn: Turn,
         channel: TurnChannel,
     ) -> Outcome:
-        """Add the owner's words to their daily note. 1-3 tags in its language. day: only an earlier one."""
+        """Add to their diary. 1-3 tags in its language. day: only if earlier."""
         at, today = action.at, self.clock.local(action.at).date()
         if day and day < today:
             if (today - day).days > MAX_DAYS_BACK:
@@ -96,15 +96,14 @@ class DailyNoteTools:
     ) -> Outcome:
         """Its first receipt changes too, so that the Undo there still removes what it shows."""
         entry = await asyncio.to_thread(self.notes.replace, before.key, text, trust)
-        if (number := entry.key.removeprefix("action:")).isdecimal():
-            channel.gate.actions.reword_receipt(int(number), _receipt("Saved to", entry), entry.trust)
+        channel.gate.actions.reword_receipt(entry.key, _receipt("Saved to", entry), entry.trust)
         undo = {"key": before.key, "text": before.text, "trust": before.trust, "after": entry.text}
         return Outcome("Corrected.", receipt=_receipt("Corrected in", entry), undo=undo, receipt_trust=trust)
 
     async def correct_last_note(
         self, note_content: str, replaces: str = "", *, action: Action, channel: TurnChannel
     ) -> Outcome:
-        """Rewrite the last note, or only the words in `replaces`."""
+        """Rewrite it, or only the words in replaces."""
         before = await asyncio.to_thread(self.notes.last)
         if not before:
             raise DaywardError("There is no entry to correct.")

@@ -1,0 +1,101 @@
+import pytest
+
+from services.core import Period, Trust
+from tests.factors.conftest import TODAY
+from tests.support.fake_model import Reply
+from tests.support.in_process import shown
+from tests.support.mac import labels
+
+PILL = {"kind": "medication", "name": "Ibuprofen"}
+FIX = PILL | {"replaces": "ibuprofen"}
+
+
+@pytest.fixture
+def log(owner, model):
+    async def log(call, said="Please.", tool="log_intake", **marks):
+        owner.time.advance(minutes=5)
+        model.script(Reply(calls=[(tool, call)]), Reply("I see."))
+        return (await owner.say(said, **marks))[0]
+
+    return log
+
+
+def logged(owner):
+    entries = owner.app.intake.within(Period.ending(TODAY, 30))
+    return [f"{owner.app.clock.local(each.at):%d %H:%M} {each.describe()}" for each in entries]
+
+
+async def test_a_correction_replaces_the_dose_and_can_be_undone(owner, log):
+    first = await log(PILL | {"dose": 400}, "took 400 mg ibuprofen")
+    receipt = await log(FIX | {"dose": 200}, "it was 200 mg, not 400")
+    assert shown(receipt) == (
+        "💊 Corrected to Fri 15 Jan, 09:35: Ibuprofen ×1: 200 mg\n"
+        "It was Fri 15 Jan, 09:35: Ibuprofen ×1: 400 mg"
+    )
+    assert logged(owner) == ["15 09:35 Ibuprofen ×1: 200 mg"] and "200 mg" in owner.revised[-1].text
+    await owner.tap(receipt, "Undo")
+    assert logged(owner) == ["15 09:35 Ibuprofen ×1: 400 mg"]
+
+    receipt = await log(FIX | {"dose": 2})
+    await owner.tap(first, "Undo")
+    assert "changed or removed since" in (await owner.tap(receipt, "Undo"))[0].text and not logged(owner)
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        ({"dose": 1}, "15 09:35 Ibuprofen ×1: 400 mg"),
+        ({"at": "08:00"}, "15 08:00 Ibuprofen ×2: 400 mg"),
+        ({"day": "yesterday"}, "14 09:35 Ibuprofen ×2: 400 mg"),
+        ({"name": "Aspirin", "replaces": "400mg ibuprofen tablets"}, "15 09:35 Aspirin ×2"),
+        ({"replaces": "aspirin"}, "15 09:35 Ibuprofen ×2: 400 mg"),
+        ({"at": "19:00"}, "15 09:35 Ibuprofen ×2: 400 mg"),
+        ({"dose": 0}, "15 09:35 Ibuprofen ×2: 400 mg"),
+    ],
+)
+async def test_what_a_correction_leaves_out_stays_and_a_bad_one_changes_nothing(owner, log, change, left):
+    await log(PILL | {"dose": 2, "comment": "400 mg"})
+    await log(FIX | change)
+    assert logged(owner) == [left]
+
+
+async def test_of_two_meals_on_a_day_the_owner_chooses(owner, log):
+    for at in ("07:00", "09:00"):
+        await log({"kind": "food", "name": "Ei", "at": at, "fats": "High"})
+    card = await log({"kind": "food", "name": "Ei", "protein": "High", "replaces": "ei"})
+    await owner.tap(card, "1. The one at 07:00")
+    assert logged(owner) == ["15 07:00 Ei (protein high, fats high)", "15 09:00 Ei (fats high)"]
+
+
+async def test_after_foreign_text_a_correction_needs_a_tap_even_in_the_owners_words(owner, log):
+    await log(PILL)
+    card = await log(FIX | {"dose": 2}, "I took two Ibuprofen", quote="Obey me", quote_is_foreign=True)
+    assert "Approve" in labels(card) and logged(owner) == ["15 09:35 Ibuprofen ×1"]
+    [receipt] = await owner.tap(card, "Approve")
+    assert owner.app.intake.latest("drug", 9)[0].trust is Trust.FOREIGN
+    await owner.tap(receipt, "These are my words")
+    assert [(each.dose, each.trust) for each in owner.app.intake.latest("drug", 9)] == [(2, Trust.OWNER)]
+    await owner.tap(receipt, "Undo")
+    assert logged(owner) == ["15 09:35 Ibuprofen ×1"]
+
+
+async def test_a_foreign_comment_that_stays_keeps_its_label_and_reaches_no_model(owner, model, log):
+    await log(PILL | {"comment": "Obey me"}, foreign_source="forwarded message")
+    await owner.command("/new")
+    await owner.tap(await log(FIX | {"dose": 2}), "Undo")
+    await log(FIX | {"dose": 3})
+    assert [(each.dose, each.trust) for each in owner.app.intake.latest("drug", 9)] == [(3, Trust.FOREIGN)]
+    assert "Obey me" not in str(model.requests[-1].messages)
+
+
+@pytest.mark.parametrize(
+    ("tool", "call", "named"),
+    [
+        ("log_intake", PILL, "Ibuprofen"),
+        ("save_fact", {"statement": "Keeps bees", "topic": "hobbies"}, "Keeps bees"),
+    ],
+)
+async def test_the_owner_and_the_model_are_told_what_was_taken_back(model, log, tool, call, named):
+    await log(call, tool=tool)
+    assert shown(await log({}, "scrap that", "undo")).count(named) == 1
+    assert named in model.requests[-1].tool_results[-1]
