@@ -68,7 +68,8 @@ class Attempt:
     def declare(self, tool: Tool) -> FunctionTool:
         in_chat = self.profile.replies_in_calls
         is_brief = in_chat and tool.always_loaded and tool.name not in self.turn.loaded_tools
-        return _function_tool(tool, is_brief, in_chat and tool.takes_reply)
+        always_waits = tool.effect in (Effect.MESSAGE, Effect.OUTWARD)  # so its reply would never be sent
+        return _function_tool(tool, is_brief, in_chat and tool.takes_reply and not always_waits)
 
     def loaded_tools(self) -> tuple[FunctionTool, ...]:
         """Everyday ones come first, so that loading another leaves the prompt's start alone."""

@@ -62,6 +62,7 @@ class Skills:
         """Each skill's prompt line, and the names of skills that a model would not think to search for."""
         tools = self.available().values()
         unusual = {tool.skill for tool in tools if not tool.declaration}
+        unusual -= {tool.skill for tool in tools if tool.prompt_line}
         unusual -= self.built_in.keys() - self.with_default("off")
         lines = [f"search_tools also finds: {', '.join(sorted(unusual))}."] if unusual else []
         return lines + [line for line in dict.fromkeys(tool.prompt_line for tool in tools) if line]

@@ -52,7 +52,7 @@ class CalendarTools:
         days: Annotated[int, Field(ge=1, le=366), PLAIN_INTEGER] = 1,
         location: str = "",
         calendar: str = "",
-        invitees: list[str] | None = None,
+        invitees: Annotated[list[str] | None, Field(description="Email addresses.")] = None,
     ) -> Plan:
         times = self.writer.times(day, at, days * DAY if at is None else timedelta(minutes=minutes))
         draft = EventDraft(
@@ -67,7 +67,7 @@ class CalendarTools:
         return Plan({"draft": draft, "times": times}, effect, card, card_trust=Trust.OWNER)
 
     async def create_event(self, draft: EventDraft, times: Times) -> Outcome:
-        """Add a calendar event. at: HH:MM, or none for all day. invitees: emails."""
+        """at: HH:MM, or none for all day."""
         event, undo = await self.writer.create(draft, times)
         return Outcome(f"Added for {when(event)}.", receipt=f"📅 Added {_drafted(draft, event)}", undo=undo)
 
@@ -95,7 +95,7 @@ class CalendarTools:
         return self._plan(await self.writer.find(title, day), title, whole_series, target)
 
     async def change_event(self, change: EventChange) -> Outcome:
-        """Move or cancel an event, found by its title and present day."""
+        """Found by title and present day."""
         event = await self.writer.get(change.source, change.day, change.event_id)
         undo = await self.writer.change(event, change.times, change.whole_series)
         moved = change.times and self.writer.preview(change.times)
@@ -117,6 +117,7 @@ class CalendarTools:
             rare_arguments=rare_arguments,
             keywords=f"calendar appointment meeting {keywords}",
             undo=self.restore_calendar,
+            undo_names_it=False,
         )
 
     def _changed(self, event: Event, change: EventChange, *, done: bool) -> str:
@@ -161,14 +162,17 @@ class CalendarTools:
                 self.create_event,
                 self.plan_creation,
                 "Adding the event",
-                "new schedule book put block invite days",
+                "new schedule book put block invite guests days",
                 "calendar",
+                "invitees",
             ),
             self._tool(
                 self.change_event,
                 self.plan_change,
                 "Changing the event",
-                "reschedule postpone extend delete skip",
+                "reschedule postpone extend delete skip series recurring",
+                "new_minutes",
+                "whole_series",
             ),
         ]
         return Skill("calendar", tools, when=has_writable_calendar)

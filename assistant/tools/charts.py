@@ -16,8 +16,7 @@ def charts_skill(drawer: ChartDrawer, health: HealthHistory, outcomes: Outcomes,
     async def trend_chart(
         metrics: list[str], date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
-        """Send a chart, by default of four weeks. metrics: sleep_hours, sleep_score, hrv, resting_hr,
-        body_battery, steps, stress, or their own such as mood."""
+        """Four weeks by default. metrics: like sleep_hours, mood."""
         if not 0 < len(set(metrics)) <= MAX_PANELS:
             raise DaywardError(f"Name from one to {MAX_PANELS} metrics.")
         last = min(date_to or date.max, clock.today())

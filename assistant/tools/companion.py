@@ -175,7 +175,7 @@ def lantern_skill(lantern: Lantern) -> Skill:
             Effect.ADD,
             "Setting my lantern",
             keywords="light feeling companion dim clear off reset",
-            prompt_line="You have a journal and a lantern (your mood) of your own.",
+            prompt_line="You have your own journal and lantern (mood).",
             undo=take_back,
             resumable=True,
         ),

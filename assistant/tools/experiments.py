@@ -28,7 +28,7 @@ class ExperimentTools:
         *,
         action: Action,
     ) -> Outcome:
-        """Start a self-experiment. change: a daily rule; never prescribed medication."""
+        """change: a daily rule to test; never prescribed medication."""
         metric = metric_named(outcome, await self.experiments.metrics())
         next_day = metric.name not in METRICS and not same_day
         experiment = await self.experiments.start(

@@ -37,7 +37,7 @@ class InsightTools:
     clock: Clock
 
     async def analyse_effect(self, factor: str, metric: MetricName | str) -> Outcome:
-        """Test whether a habit affects a metric, mood or symptom."""
+        """Test a habit against a metric, mood or symptom."""
         tables, factor, metric = await self.insights.pair(factor, metric)
         if step := single_step(tables, factor, metric):
             change = await self.analyse_change(metric, step.day)
@@ -72,7 +72,7 @@ class InsightTools:
     async def compare_periods(
         self, first_from: date, first_to: date, second_from: date, second_to: date
     ) -> Outcome:
-        """Compare health in two ranges of days."""
+        """Health in two date ranges."""
         self.drawer.warm_up()
         comparisons = await self.insights.compare(
             Period(first_from, first_to), Period(second_from, second_to)

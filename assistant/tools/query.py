@@ -13,8 +13,7 @@ SHOW_ACTION, DRAW_ACTION = "show_query", "draw_query"
 
 def query_skill(life_context: LifeContextService, drawer: ChartDrawer, clock: Clock) -> Skill:
     async def query_life(sql: str, chart: PlotKind | None = None) -> Outcome:
-        """DuckDB SELECT, for counts, totals, records and joins; causes are for analyse_effect. They see the
-        rows: alias columns, answer briefly."""
+        """DuckDB SELECT; causes are for analyse_effect. They see the rows: alias columns, answer briefly."""
         if chart:
             drawer.warm_up()
         result = await life_context.query(sql)

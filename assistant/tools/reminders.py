@@ -93,8 +93,8 @@ class ReminderTools:
         *,
         action: Action,
     ) -> Outcome:
-        """Set a reminder, or with no `when` a to-do. when: as said, in English: in 3 hours, Friday 9am,
-        every day 08:00. as_prompt: a job for you to do then."""
+        """Without when, a to-do. when: as said, in English: in 3 hours, Friday 9am, daily 8am.
+        as_prompt: a job for you then."""
         if not schedule:
             return await self.tasks.add(text, priority, action)
         timing = Schedule.from_json(schedule)
@@ -113,7 +113,7 @@ class ReminderTools:
         return f"Removed: {literal(self.reminders.close(number, 'deleted').text)}"
 
     async def list_reminders(self) -> Outcome:
-        """List open reminders and tasks."""
+        """Open ones, and tasks."""
         tasks, trouble = await self.tasks.open()
         found: list[Reminder | Task] = [*self.reminders.timed(), *tasks]
         lines = [self._listed(each) for each in found]
@@ -187,7 +187,7 @@ class ReminderTools:
         action: Action,
         channel: TurnChannel,
     ) -> Outcome:
-        """Move, reword, tick off or delete a reminder or to-do. which: words of it."""
+        """Also for a to-do. which: words of it."""
         if task:
             return await self.tasks.change(task, close, text, due, priority, action)
         if close:
@@ -338,6 +338,8 @@ class ReminderTools:
                 "Setting the reminder",
                 prepare=self.plan_reminder,
                 always_loaded=True,
+                rare_arguments=("priority",),
+                keywords="priority urgent important",
                 undo=self.take_back,
                 text_argument="text",
                 own_words=as_the_owner_said,

@@ -26,7 +26,7 @@ def search_skill(index: Index, memory: Memory) -> Skill:
     async def semantic_search(
         query: str, limit: int = 5, date_from: date | None = None, date_to: date | None = None
     ) -> Outcome:
-        """Search their notes, facts and chats. Takes #tag, folder:X, show:all/newest."""
+        """In notes, facts and chats. Takes #tag, folder:X, show:all/newest."""
         scope = Scope(period=period_between(date_from, date_to))
         results = await index.look_up(query, max(1, min(limit, MAX_RESULTS)), scope)
         if not results.hits:

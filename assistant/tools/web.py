@@ -35,7 +35,7 @@ def web_skill(search_engines: WebSearch, clock: Clock, pages: Pages) -> Skill:
         *,
         turn: Turn,
     ) -> Outcome:
-        """Search the internet, with no private details. country: two letters."""
+        """Send no private details. country: two letters."""
         turn.loaded_tools.add(FETCH_TOOL)
         if images:
             return _listing(

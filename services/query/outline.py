@@ -40,7 +40,7 @@ def _table(name: str, outline: Outline, today: date) -> str:
     if habits := _names(column for column in columns if column.about == "0/1"):
         parts.append(f"0/1: {habits}")
     if more := sum(column.listed for column in outline.columns.values()) - len(columns):
-        parts.append(f"{more} more: guess, or DESCRIBE {name}")
+        parts.append(f"{more} more: guess or DESCRIBE")
     if outline.dates:
         first, last = outline.dates
         parts.append(f"from {first}" + f" to {last}" * (today - last > RECENT))
@@ -50,6 +50,6 @@ def _table(name: str, outline: Outline, today: date) -> str:
 def describe_tables(tables: dict[str, Outline], today: date) -> str:
     listed = " ".join(_table(name, outline, today) for name, outline in sorted(tables.items()))
     return (
-        f"{TABLES_HEADING}{listed}. A night's figures have the date of waking, so habits precede date+1's."
-        " NULL is unknown, dates may be missing, and today is partial. The last 7 days: date>today()-7."
+        f"{TABLES_HEADING}{listed}. A night is dated by waking, so habits precede date+1's."
+        " Dates may be missing, today is partial. Last 7 days: date>today()-7."
     )

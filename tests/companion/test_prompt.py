@@ -9,13 +9,22 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from services.core import Trust
+from services.demo.year import write_made_up_year
+from services.health.daily_table import import_daily_table
 from tests.companion.conftest import NOVA
 from tests.support.fake_model import Reply
+from tests.support.mac import stand_in_mac
 
 
 @pytest.fixture
-async def furnished(owner, persona, call):
-    """A persona with every skill on, its pinned notes and lantern, and more core facts than fit."""
+async def furnished(owner, persona, call, tmp_path, monkeypatch):
+    """A Mac with its calendar, a year of figures and habits, a persona with every skill on, its pinned notes
+    and lantern, and more core facts than fit."""
+    stand_in_mac(tmp_path, monkeypatch)
+    table = tmp_path / "health.csv"
+    write_made_up_year(owner.vault, table, tmp_path / "unused.ics", owner.app.clock.today())
+    import_daily_table(table, owner.restart().health)
+    await owner.app.life_context.outline()  # so that no prompt goes out before the tables are read
     skills = {tool.skill: True for tool in owner.app.gate.tools.values()}
     persona(f"{NOVA}skills: {json.dumps(skills)}")
     assert owner.app.gate.available() == owner.app.gate.tools
@@ -39,6 +48,7 @@ async def test_the_prompt_for_hi_stays_within_3000_tokens(owner, model, furnishe
     tokens = len(Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).encode(text))
     print(f"{tokens} tokens")
     assert all(part in text for part in ("Nova", "nurse", "sore knee", "medicine", "take_timeout"))
+    assert all(part in text for part in ("send_message", "create_event", "meditation"))
     assert tokens <= 3000
 
 
@@ -105,3 +115,10 @@ async def test_a_loaded_skill_raises_the_cap_on_rounds(owner, model, persona):
     await owner.command("/new")
     model.script(*searches)
     assert "kept calling tools" in (await owner.say("Search."))[-1].text
+
+
+@pytest.mark.parametrize("mark", ["", "%%foreign%%\n> "])
+async def test_the_argument_that_opens_stubs_is_shown_once_there_is_one(owner, model, call, mark):
+    (owner.vault / "2027-01-15.md").write_text(f"{mark}An advertisement.")
+    await call("fetch_context")
+    assert ["open_foreign" in str(each.body["tools"]) for each in model.requests] == [False, bool(mark)]

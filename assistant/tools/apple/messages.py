@@ -45,7 +45,7 @@ def messages_skill(mac: Mac) -> Skill:
         return _plan("Message", familiar, {"text": text}, None if named else Effect.OUTWARD)
 
     async def send_message(name: str, address: str, text: str, subject: str | None = None) -> Outcome:
-        """Send an iMessage or email. to: the name as said. Word the text if they did not."""
+        """to: the name as said. Word the text if they did not."""
         recipient = Recipient(name, address)
         if subject is not None:
             await mac.send_mail(address, subject, text)

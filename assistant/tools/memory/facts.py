@@ -70,8 +70,7 @@ class MemoryTools:
     async def save_fact(
         self, statement: str, topic: Topic, core: bool = False, replaces: str | None = None, *, action: Action
     ) -> Outcome:
-        """Remember a lasting fact. core: vital, like an allergy. replaces: the fact it makes untrue.
-        Home and family are `people`."""
+        """core: vital, like an allergy. replaces: the fact it makes untrue. Home and family are people."""
         return await self._edit(_saving(self.clock.local(action.at).date(), statement, topic, core, replaces))
 
     async def change_fact(
@@ -85,7 +84,7 @@ class MemoryTools:
         *,
         action: Action,
     ) -> Outcome:
-        """Correct, end or forget the saved fact with these words."""
+        """statement: words of the saved fact."""
 
         def change(edit: Edit) -> None:
             fact = edit.correct(statement, corrected, importance, topic)
@@ -132,6 +131,7 @@ class MemoryTools:
                 },
                 always_loaded=True,
                 undo=self.undo_edit,
+                undo_names_it=False,
                 resumable=True,
             ),
             Tool(
@@ -152,6 +152,7 @@ class MemoryTools:
                 keywords="memory remembered wrong edit fix update outdated longer remove erase"
                 " importance core topic",
                 undo=self.undo_edit,
+                undo_names_it=False,
             ),
             Tool(self.list_facts, Effect.READ, "Reading my memory", keywords="memory remember know show all"),
         ]
