@@ -68,7 +68,7 @@ async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
     for row in rows:
         lines.append((await gate.take_back(row["id"])).text)
         if row["state"] in HELD or not gate.tools[row["tool"]].undo_names_it:
-            lines.append(f"{card_of(row)}\n")
+            lines[-1] += f" Taken back:\n\n{card_of(row)}\n"
     # The model gets its own calls back, as the lines may quote what it has not read.
     calls = "; ".join(f"{row['tool']} {shorten(row['request'], CALL_CHARACTERS)}" for row in rows)
     return Outcome(

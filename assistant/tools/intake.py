@@ -71,7 +71,7 @@ class IntakeTools:
         lines, choices = ["**Correcting the log**"], {}
         for place, (before, after) in enumerate(options, 1):
             self.intake.check(after)
-            lines.append(f"{self.intake.receipt(after, 'Put in')}\nIn place of {self.intake.line(before)}")
+            lines.append(f"{self.intake.line(before)}\n→ {self.intake.line(after)}")
             label = f"{place}. The one at {self.clock.local(before.at):%H:%M}"
             choices[label] = {"correction": (before, after)}
         return Plan(

@@ -196,7 +196,7 @@ async def test_stress_during_a_meeting_in_the_calendar(owner, model, chance, tmp
 async def test_does_wine_affect_my_hrv(owner, model, drinker, store):
     store(owner.app, drinker)
     result, [chart] = await call(owner, model, "analyse_effect", factor="Red Wine", metric="hrv")
-    assert re.search(r"lower HRV that night.*more than chance", result)
+    assert re.search(r"HRV that night: 46 ms with .* difference is \*\*−.*more than chance", result)
     assert re.search(r"night after next.*could be chance", result) and chart.name.endswith(".png")
     result, _ = await call(owner, model, "analyse_effect", factor="beer", metric="hrv")
     assert "The factors are: red_wine, streak, weekend" in result
