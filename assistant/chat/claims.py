@@ -97,7 +97,7 @@ def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
     claims = [sentence for sentence in said if _is_claim(sentence, with_states=not reports)]
     claims = [claim for claim in claims if not (turn.files_sent and _OF_A_FILE.search(claim))]
 
-    failed = [f"{each.activity} failed. {shorten(each.cause, CAUSE_CHARACTERS)}" for each in turn.failures]
+    failed = [f"{each.activity} failed. {_for_owner(each.cause)}".strip() for each in turn.failures]
     done = [call.tool for call in calls if call.state in ("done", "counting", "undone")]
     waiting = [call.tool for call in calls if call.state == "waiting"]
     spoken_for = " ".join([*done, *waiting, *(failure.tool for failure in turn.failures)])
@@ -113,6 +113,12 @@ def corrections(reply: str, turn: Turn, calls: Sequence[PastCall]) -> list[str]:
         waiting and claims and not done
     )
     return [*dict.fromkeys(failed), *denials, *[NOT_YET] * bool(too_early)]
+
+
+def _for_owner(cause: str) -> str:
+    """Without the advice after it that names a tool's arguments, which only the model can follow."""
+    first, *rest = SENTENCE.findall(cause) or [""]
+    return shorten("".join([first, *(part for part in rest if "`" not in part)]).strip(), CAUSE_CHARACTERS)
 
 
 def _holds(sentences: Iterable[str], request: str) -> bool:

@@ -193,7 +193,7 @@ class ReminderTools:
         if close:
             closed = self.reminders.close(number, close)
             symbols = {"open": "✅ Done, and it goes on:", "done": "✅ Done:", "deleted": "🗑 Deleted:"}
-            outcome = self._outcome(symbols[closed.state], closed, number)
+            outcome = self._outcome(symbols[closed.state], closed, number, is_closed=True)
             return replace(outcome, text=f"{symbols[closed.state]} {outcome.text}")
         before = self.reminders.get_open(number)
         after = replace(before, priority=priority or before.priority)
@@ -304,8 +304,8 @@ class ReminderTools:
             question="When shall I remind you?",
         )
 
-    def _outcome(self, symbol: str, reminder: Reminder, undo: object) -> Outcome:
-        stored = describe(reminder, self.clock)
+    def _outcome(self, symbol: str, reminder: Reminder, undo: object, *, is_closed: bool = False) -> Outcome:
+        stored = describe(reminder, self.clock, with_later_times=not is_closed)
         return Outcome(f"Number {reminder.id}: {stored}", reminder.trust, f"{symbol} {stored}", undo)
 
     def _listed(self, each: Reminder | Task) -> str:

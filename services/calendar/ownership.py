@@ -9,7 +9,7 @@ QUESTION = (
     "📅 **Which calendars do only you write to?**\n"
     "I read your own events freely. Other people's could carry orders for me, so I show them to you and"
     " read them only when you ask. Invitations stay other people's in any calendar.\n"
-    "Say no for one that is shared or subscribed. /calendars changes your answer."
+    "Tap “Others too” for one that is shared or subscribed. /calendars changes your answer."
 )
 
 

@@ -41,12 +41,12 @@ def shortened(text: str, max_characters: int | None) -> str:
     return text if max_characters is None or len(text) <= max_characters else f"{text[: max_characters - 1]}…"
 
 
-def describe(reminder: Reminder, clock: Clock) -> str:
+def describe(reminder: Reminder, clock: Clock, *, with_later_times: bool = True) -> str:
     """Its time with weekday, date and zone, then its text."""
     kind = "Prompt" if reminder.is_prompt else "Reminder"
     when = f" for {literal(in_full(reminder.schedule, clock))}" if reminder.schedule else ""
     priority = f", {reminder.priority} priority" * (reminder.priority != "normal")
-    then = _later_times(reminder.schedule, clock) if reminder.schedule else ""
+    then = _later_times(reminder.schedule, clock) if reminder.schedule and with_later_times else ""
     return f"{kind}{when}{priority}{then}\n> {literal(reminder.text)}"
 
 

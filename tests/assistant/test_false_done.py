@@ -195,3 +195,10 @@ async def test_each_message_of_a_joined_turn_is_judged_on_its_own(owner, model):
     reply = (await owner.say("Remind me in 20 minutes about the bread"))[-1]
     await owner.tap(reply, "Save as a note")
     assert owner.note() == "09:30\nHad a long talk with Anna about moving\n"
+
+
+async def test_the_owner_is_told_of_a_failure_without_the_advice_for_the_model(owner, model):
+    model.script(Reply(calls=[("set_reminder", {"text": "Tea", "when": "once in a blue moon"})]))
+    [reply] = await owner.say("Remind me of tea once in a blue moon")
+    assert "RRULE" in model.requests[-1].tool_results[0]
+    assert "reminder failed. That time" in reply.text and "RRULE" not in reply.text

@@ -448,3 +448,10 @@ async def test_a_routine_stored_by_an_earlier_release_keeps_its_times(alone):
     alone.app.reminders.add("old", "pill", Schedule.from_json(json.dumps(stored)), Trust.OWNER)
     assert await times_sent(alone, 30) == ["15 10:00+0100", "16 10:00+0100"]
     assert alone.app.reminders.timed() == []
+
+
+@pytest.mark.parametrize("action", ["done", "delete"])
+async def test_closing_a_routine_lists_no_later_times(owner, model, action):
+    assert "Then" in (await owner.command("/remind daily 21:00 pill"))[0].text
+    receipt, _ = await use(owner, model, "change_reminder", which="pill", action=action)
+    assert "pill" in receipt.text and "Then" not in receipt.text
