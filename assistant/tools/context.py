@@ -4,12 +4,10 @@ from datetime import date
 from typing import Literal
 
 from assistant.tool import Effect, Outcome, Skill, Tool
-from assistant.turn import Turn
 from config import Settings
 from services.context import export as context_export
-from services.core import STUB, Trust
+from services.core import Trust
 from services.core.life_context import LifeContextService
-from services.vault.note import FOREIGN_STUB
 
 BUDGET_CHARACTERS = 6_000
 WEEK_CHARACTERS = 3_000
@@ -35,10 +33,8 @@ def context_skill(life_context: LifeContextService) -> Skill:
         date_to: date | None = None,
         include: list[Part] | None = None,
         open_foreign: bool = False,
-        *,
-        turn: Turn,
     ) -> Outcome:
-        """Their life, by default the last 7 days. Last night has today's date."""
+        """The last 7 days by default. Last night has today's date."""
         period = life_context.period(date_from, date_to)
         context = await life_context.fetch(period, sources_of(include), UNDATED, open_foreign=open_foreign)
         days = (period.last - period.first).days
@@ -48,8 +44,6 @@ def context_skill(life_context: LifeContextService) -> Skill:
         shown = "\n\n".join(in_full() for in_full in stubbed if about_plans)
         if stubbed:
             parts.append(SHOWN if shown else NOT_SHOWN)
-        if STUB in parts[0] or FOREIGN_STUB in parts[0]:
-            turn.loaded_tools.add("fetch_context")  # so that the model is shown `open_foreign`
         if not include:
             parts.append(
                 f"(Left out: {' and '.join(UNDATED)}. Name a part in `include` to get it, or more of it.)"
@@ -58,13 +52,7 @@ def context_skill(life_context: LifeContextService) -> Skill:
             "\n\n".join(parts), context.trust, shown or None, receipt_trust=Trust.FOREIGN, paths=context.paths
         )
 
-    tool = Tool(
-        fetch_context,
-        Effect.READ,
-        "Reading your notes and health data",
-        always_loaded=True,
-        rare_arguments=("open_foreign",),
-    )
+    tool = Tool(fetch_context, Effect.READ, "Reading your notes and health data", always_loaded=True)
     return Skill("context", [tool])
 
 

@@ -117,8 +117,13 @@ async def test_a_loaded_skill_raises_the_cap_on_rounds(owner, model, persona):
     assert "kept calling tools" in (await owner.say("Search."))[-1].text
 
 
-@pytest.mark.parametrize("mark", ["", "%%foreign%%\n> "])
-async def test_the_argument_that_opens_stubs_is_shown_once_there_is_one(owner, model, call, mark):
-    (owner.vault / "2027-01-15.md").write_text(f"{mark}An advertisement.")
-    await call("fetch_context")
-    assert ["open_foreign" in str(each.body["tools"]) for each in model.requests] == [False, bool(mark)]
+async def test_a_search_finds_the_arguments_that_the_first_prompt_leaves_out(
+    owner, model, call, tmp_path, monkeypatch
+):
+    stand_in_mac(tmp_path, monkeypatch)
+    owner.restart()
+    wanted = {"invitees": "invite guests", "whole_series": "cancel a series", '"priority"': "urgent reminder"}
+    for argument, query in wanted.items():
+        await owner.command("/new")
+        await call("search_tools", query=query)
+        assert [argument in json.dumps(each.body["tools"]) for each in model.requests[-2:]] == [False, True]

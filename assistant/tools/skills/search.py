@@ -83,7 +83,7 @@ async def _by_meaning(query: str, tools: dict[str, Tool], index: Index) -> list[
 def tool_search_skill(mcp: McpServers, own_skills: OwnSkills, index: Index) -> Skill:
     async def search_tools(query: str, *, turn: Turn, channel: TurnChannel) -> Outcome:
         """Load tools: vault files, export, shopping, time zone, Mac, habits, documents, old chats, work,
-        MCP, or a tool's rarer arguments. Use English."""
+        MCP, or rarer arguments. Use English."""
         await mcp.learn_tools()
         await own_skills.refresh()
         available = channel.gate.available()
