@@ -20,7 +20,7 @@ def memory_context(memory: Memory) -> ContextSource:
         facts = await asyncio.to_thread(memory.facts, for_model=True)
         held = [fact for fact in facts if fact.is_current or fact.until >= str(period.first)]
         return Section(
-            data={"facts": [asdict(fact) for fact in held]},
+            data={"facts": [{k: v for k, v in asdict(fact).items() if k != "own_cells"} for fact in held]},
             render=lambda budget: outline(held, min(budget, _MAX_CHARACTERS)),
         )
 

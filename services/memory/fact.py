@@ -56,6 +56,8 @@ class Fact:
     status: str = ""
     notes: str = ""
     importance: str = ""
+    own_cells: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """By column, what stands in those that the owner has added."""
     ref: str = field(default="", compare=False, repr=False)
     """Tells it from every other line of the file that it was read from."""
 

@@ -8,7 +8,7 @@ from services.memory import cells
 from services.memory.fact import DEFAULT_TOPIC, HEADINGS, OUTSIDE_TABLES, Fact, Topic, with_refs
 from services.vault.note import parse_note
 
-COLUMNS = tuple(column.name for column in fields(Fact) if column.name not in ("topic", "ref"))
+COLUMNS = tuple(column.name for column in fields(Fact) if column.name not in ("topic", "own_cells", "ref"))
 _NEEDED = {"statement", "first_seen", "last_seen", "sources", "status", "notes"}
 _FRONTMATTER = "---\nconsolidation_type: persistent\ntags:\n- ai_memory\n- persistent_facts\n---\n"
 
@@ -89,7 +89,8 @@ class Sheet:
 
     def change(self, old: Fact, new: Fact) -> None:
         table, number = self._place(old)
-        if new.topic != old.topic or not set(table.columns) >= _NEEDED:
+        changed = {name for name in COLUMNS if getattr(new, name) != getattr(old, name)}
+        if new.topic != old.topic or not (set(table.columns) >= _NEEDED or set(table.columns) >= changed):
             self.remove(old)
             self.add(new)
             return
@@ -181,19 +182,21 @@ def _ending(line: str) -> str:
 
 def _fact(line: str, table: _Table) -> Fact:
     row = cells.fit(line, table.columns)
-    fact = Fact(
-        topic=table.topic or DEFAULT_TOPIC, **{name: cells.decode(row.get(name, "")) for name in COLUMNS}
-    )
+    own = {name: text for name, cell in row.items() if name not in COLUMNS and (text := cells.decode(cell))}
+    values = {name: cells.decode(row.get(name, "")) for name in COLUMNS}
+    fact = Fact(topic=table.topic or DEFAULT_TOPIC, own_cells=own, **values)
     if "importance" not in row and (noted := _NOTED_IMPORTANCE.search(fact.notes)):
         return replace(fact, importance=noted[1], notes=fact.notes[: noted.start()])
     return fact
 
 
 def _row(fact: Fact, columns: list[str], old_line: str = "") -> str:
-    """Cells whose text stays the same keep their bytes, as do those of the owner's own columns."""
+    """Cells whose text stays the same keep their bytes. What has no column here goes into the notes."""
     values = {name: value for name, value in asdict(fact).items() if name in COLUMNS}
-    if "importance" not in columns and fact.importance:
-        values["notes"] = "; ".join(filter(None, [fact.notes, f"importance: {fact.importance}"]))
+    further = fact.own_cells | {"importance": fact.importance}
+    noted = [f"{name}: {text}" for name, text in further.items() if text and name not in columns]
+    values["notes"] = "; ".join(filter(None, [fact.notes, *noted]))
+    values |= {} if old_line else fact.own_cells
     row = cells.fit(old_line, columns)
     changed = {name: value for name, value in values.items() if cells.decode(row.get(name, "")) != value}
     return cells.join(cells.encode(changed[name]) if name in changed else row[name] for name in columns)

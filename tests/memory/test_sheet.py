@@ -162,3 +162,19 @@ def test_the_example_vault_of_mnemosyne_core_opens_as_it_is(test_data):
 )
 def test_a_rewording_is_told_from_another_fact(older, newer, same):
     assert restates(newer, older) is same
+
+
+OWN_TABLE = b"## Doma\n\n|Statement|Status|Who said|\n|-|-|-|\n| Lives in Brno | active | Mum, in May |\n"
+
+
+def test_a_row_stays_in_the_owners_small_table_if_that_can_hold_the_change():
+    [old] = (sheet := Sheet(OWN_TABLE)).facts
+    sheet.change(old, replace(old, status="ended"))
+    assert sheet.content == OWN_TABLE.replace(b"active", b"ended")
+
+
+@pytest.mark.parametrize("change", [{"topic": "travel"}, {"last_seen": "2027-01-15"}, {"importance": "core"}])
+def test_a_row_that_must_move_takes_the_owners_own_cells_along(change):
+    [old] = (sheet := Sheet(OWN_TABLE)).facts
+    sheet.change(old, new := replace(old, **change))
+    assert sheet.facts == [replace(new, notes="who_said: Mum, in May")]

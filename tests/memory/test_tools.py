@@ -196,3 +196,11 @@ async def test_a_fact_is_found_from_words_that_fit_it_alone(owner, model, call):
     await call("save_fact", statement="Lives in Faro", topic="people", replaces="I live in Porto")
     facts = owner.app.memory.facts(for_model=False)
     assert {fact.statement for fact in facts if fact.is_current} == {"Lives in Faro", "Takes vitamin C"}
+
+
+async def test_undoing_a_forgotten_fact_brings_back_the_owners_own_cell(owner, file, call):
+    file.write_text("|statement|status|source|\n|-|-|-|\n|Lives in Brno|active|Mum, in May|\n")
+    receipt, *_ = await call("change_fact", action="forget", statement="Lives in Brno")
+    assert "Mum" not in file.read_text()
+    await owner.tap(receipt, "Undo")
+    assert "source: Mum, in May" in file.read_text()
