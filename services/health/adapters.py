@@ -71,19 +71,24 @@ def workout_factors(health: HealthHistory, clock: Clock) -> FactorSource:
     """Workouts that the watch recorded: any, each kind, and late ones."""
 
     def read(period: Period) -> list[Record]:
-        marks = []
+        marks, late, untimed = list[Mark](), list[Mark](), set()
         for activity in health.activities(period):
             start, end = clock.local(activity.start), clock.local(activity.end)
             # An activity's own name may come from someone else's course or workout, so only its kind is used.
-            names = ["workout", factor_name(activity.kind)]
-            if end.hour >= LATE_HOUR or waking_day(end) < end.date():
-                names.append("late_workout")
-            evidence = f"Recorded at {start:%H:%M}: {activity.kind}, {activity.minutes:.0f} min"
+            names, is_timed = ["workout", factor_name(activity.kind)], not activity.is_untimed(clock)
+            evidence = (
+                f"Recorded{f' at {start:%H:%M}' * is_timed}: {activity.kind}, {activity.minutes:.0f} min"
+            )
+            if not is_timed:
+                untimed.add(activity.day)
+            elif end.hour >= LATE_HOUR or waking_day(end) < end.date():
+                late.append(Mark(activity.day, "late_workout", 1, evidence))
             marks += [Mark(activity.day, name, 1, evidence) for name in dict.fromkeys(names)]
         if not marks:
             return []
         worn = {day for day, figures in health.days(period).items() if figures.get("steps")}
-        return [Record(marks, worn | {mark.day for mark in marks})]
+        watched = worn | {mark.day for mark in marks}
+        return [Record(marks, watched), Record(late, watched - untimed)]
 
     return FactorSource(read=read)
 

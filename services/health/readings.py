@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
-from services.core import Period
+from services.core import Clock, Period
 from services.health.metrics import METRICS
 from services.health.samples import Samples
 
@@ -37,6 +37,10 @@ class Activity:
     @property
     def minutes(self) -> float:
         return (self.end - self.start) / timedelta(minutes=1)
+
+    def is_untimed(self, clock: Clock) -> bool:
+        """A table that gives only dates puts its workouts into the day's first seconds."""
+        return f"{clock.local(self.start):%H:%M}" == "00:00"
 
 
 @dataclass

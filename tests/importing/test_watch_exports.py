@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from services.core import DaywardError
+from services.core import DaywardError, Period
 from services.health.history import Origin
 from services.health.readings import Activity, Readings
 from tests.importing.support import EVER, data, stored
@@ -390,6 +390,17 @@ def test_workouts_as_a_runner_types_them(app, saved, rows, expected):
     app.importer.import_path(saved(f"start,kind,minutes,distance_m,ascent_m\n{lines}"))
     found = [(minutes, it["distance_km"], it.get("climb_m")) for *_, minutes, it in figures(app)["workouts"]]
     assert found == expected
+
+
+def test_workouts_with_only_a_date_are_not_late_and_replace_only_their_kind(app, saved):
+    def after(*rows):
+        app.importer.import_path(saved("\n".join(["start,kind,minutes", *(f"{FRI},{row}" for row in rows)])))
+        return [(kind, minutes) for _, _, kind, minutes, _ in figures(app)["workouts"]]
+
+    assert after("Walk,20", "Walk,20", "Swim,30") == [("walk", 20), ("walk", 20), ("swim", 30)]
+    assert after("Yoga,45", "Swim,35") == [("walk", 20), ("walk", 20), ("swim", 35), ("yoga", 45)]
+    assert after("Swim,35", "Walk,20", "Walk,20") == after("Yoga,45")
+    assert app.factors.table(Period(FRI, FRI))[FRI].keys() == {"workout", "walk", "swim", "yoga"}
 
 
 def test_a_spreadsheets_unicode_text_gets_advice(app, saved):

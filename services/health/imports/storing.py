@@ -1,12 +1,14 @@
 """Stores an export's readings piece by piece, and says what there was."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import groupby
 
 from services.core import DaywardError, Period, counted
 from services.core.wording import describe_period
 from services.health.history import HealthHistory, Origin
 from services.health.metrics import DAY_METRICS
-from services.health.readings import BEDTIME, Readings
+from services.health.readings import BEDTIME, Activity, Readings
 
 HEALTH_TABLES = ("health_metrics", "health_factors", "health_extras", "health_activities", "health_samples")
 MAX_NAMED = 12
@@ -51,6 +53,22 @@ class HealthImport:
                 del readings.days[day]["steps"]
                 readings.extras.pop(day, None)
         return readings
+
+    def beside_untimed(self, activities: list[Activity]) -> list[Activity]:
+        """A workout with only a date replaces a stored one of its day and kind, and no other."""
+        clock, placed = self._health.clock, list[Activity]()
+        untimed = [each for each in activities if each.is_untimed(clock)]
+        for day, group in groupby(sorted(untimed, key=lambda it: it.start), lambda it: it.day):
+            stored = [each for each in self._health.activities(Period(day, day)) if each.is_untimed(clock)]
+            last = max((each.start for each in stored), default=None)
+            for each in group:
+                if same := next((it for it in stored if it.kind == each.kind), None):
+                    stored.remove(same)
+                    start = same.start
+                else:
+                    last = start = last + timedelta(seconds=1) if last else each.start
+                placed.append(replace(each, start=start, end=start + (each.end - each.start)))
+        return [each for each in activities if not each.is_untimed(clock)] + placed
 
     @property
     def is_empty(self) -> bool:

@@ -152,8 +152,9 @@ class WorkoutTable:
             figures = {name: value for name, value in rows[line].items() if value >= 0}
             if self.units_unknown:
                 figures = _in_our_units(figures, kind, length, run)
-            # A workout is stored under its start, which two share in a table that gives only dates.
-            while taken.setdefault(start, (kind, length, figures)) != (kind, length, figures):
+            # A workout is stored under its start, which two may share. Only a timed row can be a repeat.
+            row = kind, length, figures, line if wall.time() == time(0) else None
+            while taken.setdefault(start, row) != row:
                 start += timedelta(seconds=1)
             name = " ".join((names.get(line) or kinds.get(line, kind)).split())[:200]
             end = start + max(length, timedelta(0))
@@ -224,6 +225,7 @@ class WatchExport:
             run.passed_over += refused
             self.read_others([*filter(self.is_other, members)], readings, clock, run)
             result = HealthImport(self.title, self.origin, health)
+            readings.activities = result.beside_untimed(readings.activities)
             if future := sum(
                 day > run.today for day in {*readings.days, *(it.day for it in readings.activities)}
             ):
