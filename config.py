@@ -57,6 +57,12 @@ def _hours(value: str) -> Hours:
     return Hours(*map(_time_of_day, ends))
 
 
+def _digits(value: object) -> object:
+    if isinstance(value, str) and re.search(r"\d[.,]\d", value):  # 500.000 would pass as 500
+        raise ValueError("write digits alone, such as 500000")
+    return value
+
+
 def _minutes(value: str) -> tuple[int, int] | None:
     if value.lower() in ("off", "0"):
         return None
@@ -173,7 +179,7 @@ class Settings(BaseModel):
         None, "The size of the model's context; by default llama.cpp and Ollama are asked for it."
     )
     llm_timeout_seconds: Annotated[float, Field(gt=0)] = _setting(120, "How long a model may stay silent.")
-    daily_token_limit: Annotated[int, Field(ge=0)] = _setting(
+    daily_token_limit: Annotated[int, Field(ge=0), BeforeValidator(_digits)] = _setting(
         500_000, "Tokens a day, over all model calls. 0 removes the limit."
     )
 

@@ -33,7 +33,9 @@ def day_phrase(text: str) -> Phrase | None:
     """None unless the whole text names one day or period."""
     words = " ".join(text.split())
     with suppress(ValueError):
-        words = str(date.fromisoformat(words))
+        is_week, words = re.fullmatch(r"\d{4}-?W\d\d", words), str(date.fromisoformat(words))
+        if is_week:
+            return {"week": {"period": "week", "monday": words}}
     for attempt in (words, f"on {words}"):
         pieces = find_pieces(attempt[:MAX_CHARACTERS], end=r"(?![^ ,])")
         phrase = {piece.kind: piece.values for piece in pieces}
@@ -191,6 +193,7 @@ def _period(said: dict[str, str], today: date, look: Look) -> tuple[date, date]:
         year = int(said.get("year", today.year + step))
         return date(year, 1, 1), date(year, 12, 31)
     if name != "month":
+        today = date.fromisoformat(said["monday"]) if "monday" in said else today
         sunday = today + relativedelta(weeks=step, weekday=SU)
         first = sunday - timedelta(6 if name == "week" else 1)
         return max(first, today) if name == "weekend" and not step and look is Look.AHEAD else first, sunday

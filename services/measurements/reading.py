@@ -48,6 +48,7 @@ def read_measurement(text: str) -> list[Measurement]:
     # "Weight 12 st 4 lb" must not become a measurement named "weight 12 st".
     inner_units = {unit_name(word) for word in re.findall(r"\s\d[\d.,]*\s?([^\s\d]+)", found["name"])}
     is_several = inner_units & KNOWN_UNITS or re.search(r"\d[/.,]\d", found["name"].partition(" ")[2])
+    is_several = is_several or re.search(r"\b\d+[:'’′h]\d", text)  # as in 7:30 and 5'7"
     is_long = len(name) > MAX_NAME_CHARACTERS or name.count("_") >= MAX_NAME_WORDS
     if is_several or is_long or not any(map(str.isalpha, name)) or (unit and not unit_name(unit)):
         raise unread

@@ -48,6 +48,7 @@ async def test_a_typed_measurement_is_stored_with_its_unit_and_can_be_undone(own
         *("ferritin", "45 ng/mL", "CRP <5 mg/L", "CRP < 5 mg/L", "platelets 1,200", "weight 80", "bp 80/120"),
         *("bp 120", "weight 12 st 4 lb", "bp 120/80 pulse 60", "glucose 70-99 mg/dL", "hrv 50", "mood 4/5"),
         *("ferritin 45 ng/mL; nonsense", "2030-01-01: ferritin 45 ng/mL", "iron 1.2.3"),
+        *("nap 1:30", "nap 1h30", "height 5'7\""),
     ],
 )
 async def test_what_is_unclear_is_refused_whole(owner, text):
