@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Collection
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
@@ -30,17 +30,28 @@ def _matters(relative: str) -> bool:
     return relative == "." or relative.endswith(".icloud") or "/." not in f"/{relative}"
 
 
-def _are_notes(paths: set[str]) -> bool:
-    """A folder can be named like a note, and what is gone may have been one."""
-    return all(is_note(path) and os.path.isfile(path) for path in paths)  # noqa: PTH113 - never raises
-
-
 @dataclass
 class SearchJobs:
     index: Index
     vault: Vault
     outbox: Outbox
     watchers: Callable[[], list[Callable[[Collection[str]], None]]]
+    _folders: set[str] = field(default_factory=set)
+    """Those of the vault, each with a slash. One can be named like a note."""
+
+    def _list_folders(self) -> None:
+        with suppress(Unavailable):
+            self._folders = {prefix for prefix, _ in self.vault.folders()}
+
+    def _are_notes(self, paths: dict[str, str]) -> bool:
+        """One that is gone may be in a private folder by now, which concerns the chats that have read it."""
+        may_be_gone = not self.vault.settings.private_folders
+        return all(
+            is_note(name)
+            and f"{name}/" not in self._folders
+            and (os.path.isfile(path) or (may_be_gone and not os.path.lexists(path)))  # noqa: PTH113 - never raises
+            for path, name in paths.items()
+        )
 
     def _changed(self, *notes: str) -> None:
         self.index.vault_changed(*notes)
@@ -69,14 +80,15 @@ class SearchJobs:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_SECONDS_BETWEEN_LOOKS), aclosing(changes):
                         async for changed in changes:
-                            paths = {path for _, path in changed}
-                            names = {nfc(os.path.relpath(path, root)) for path in paths}
+                            paths = {path: nfc(os.path.relpath(path, root)) for _, path in changed}
+                            names = set(paths.values())
                             if "." in names:  # The folder that is watched may no longer be the vault.
                                 break
                             # The first round covers whatever happened before the watch began.
                             if not self.index.watched or (
-                                paths and not await asyncio.to_thread(_are_notes, paths)
+                                paths and not await asyncio.to_thread(self._are_notes, paths)
                             ):
+                                await asyncio.to_thread(self._list_folders)
                                 self._changed()
                             elif names:
                                 self._changed(*names)

@@ -32,6 +32,13 @@ def _dated(stamp: int, day: date | None) -> int:
     return stamp + day.toordinal() if day else stamp
 
 
+def _is_refiled(view: VaultView, path: str) -> bool:
+    """Whether a daily note has gone, or come to an unusual place, since the view was made."""
+    if view.is_daily(path):
+        return not os.path.lexists(view.vault.root / path)
+    return bool(view.found.filing.readings(path))
+
+
 class TaskFinder:
     """Blocking, but for `changed`."""
 
@@ -74,11 +81,13 @@ class TaskFinder:
         if not (self._is_watched and (rules := self._rules)):
             return self.look()
         self._vault.reach()
-        paths = {*also, rules.view.task_note}
+        changed = set()
         with suppress(KeyError):
             while True:
-                paths.add(self._changed.pop())
-        return self._update(rules, paths)
+                changed.add(self._changed.pop())
+        if any(_is_refiled(rules.view, path) for path in changed):
+            return self.look()
+        return self._update(rules, {*changed, *also, rules.view.task_note})
 
     def confirmed(self) -> list[Task]:
         """Like `known`, after a look at each note that has tasks: it may have moved to a private folder."""

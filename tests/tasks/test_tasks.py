@@ -205,6 +205,16 @@ async def test_a_ticked_box_is_gone_before_the_watcher_says_so(alone, put):
     assert texts(alone) == ["Two"]
 
 
+def test_a_daily_note_that_is_filed_away_keeps_its_tasks_as_the_owners(alone, put):
+    put("Archive/2026/2026-01-01.md", "")
+    note, task_list = put("2026-12-10.md", "- [ ] One\n"), alone.app.task_list
+    task_list.finder.changed(())
+    task_list.open()
+    note.rename(alone.vault / "Archive/2026/2026-12-10.md")
+    task_list.finder.changed(["2026-12-10.md", "Archive/2026/2026-12-10.md"])
+    assert [task.trust for task in task_list.open().tasks] == [Trust.OWNER]
+
+
 @pytest.mark.parametrize(
     ("rule", "following"),
     [
