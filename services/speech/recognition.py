@@ -61,10 +61,10 @@ def _read_speech(model: WhisperModel, stretches: list[Samples], language: str | 
         return [each for each in zip(passages, readings, strict=True) if not each[1].is_noise]
 
     heard = read([passage for speech in stretches for passage in seams.cut(speech)], None)
-    for _ in range(_MAX_HALVINGS):
-        incomplete = [index for index in range(len(heard)) if _may_lack_words(heard, index)]
-        for index in reversed(incomplete):  # From the end, so that the positions still hold.
-            heard[index : index + 1] = read(seams.halve(heard[index][0]), _main_language(heard))
+    while incomplete := [index for index in range(len(heard)) if _may_lack_words(heard, index)]:
+        # The likeliest first: once a change of language is found in it, its neighbour is no longer suspect.
+        index = max(incomplete, key=lambda each: heard[each][1].stops_early)
+        heard[index : index + 1] = read(seams.halve(heard[index][0]), _main_language(heard))
 
     for index, (passage, reading) in enumerate(heard):
         if reading.is_doubtful or reading.stops_early:
@@ -78,7 +78,8 @@ def _may_lack_words(heard: Heard, index: int) -> bool:
     """Where the language changes within a passage, Whisper leaves out one part, or translates it."""
     passage, reading = heard[index]
     languages = {each.language for _, each in heard[max(index - 1, 0) : index + 2]}
-    return len(passage.samples) > decoding.LONG and (reading.stops_early or len(languages) > 1)
+    can_halve = len(passage.samples) > decoding.LONG and passage.halvings < _MAX_HALVINGS
+    return can_halve and (reading.stops_early or len(languages) > 1)
 
 
 def _read_faint(model: WhisperModel, stretches: list[Samples], language: str | None) -> Heard:

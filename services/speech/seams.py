@@ -27,6 +27,7 @@ class SpokenPassage(NamedTuple):
     samples: Samples
     overlaps: bool
     """Whether it starts with the end of the passage before."""
+    halvings: int = 0
 
 
 def cut(speech: Samples) -> list[SpokenPassage]:
@@ -41,7 +42,8 @@ def cut(speech: Samples) -> list[SpokenPassage]:
 
 def halve(passage: SpokenPassage) -> list[SpokenPassage]:
     """Two passages, parted at the best pause that is not near an end."""
-    return _part(passage, _MIN_REST, len(passage.samples) - _MIN_REST)
+    halves = _part(passage, _MIN_REST, len(passage.samples) - _MIN_REST)
+    return [half._replace(halvings=passage.halvings + 1) for half in halves]
 
 
 def splice(before: str, after: str) -> str:
