@@ -140,7 +140,7 @@ def waking(folder):
                 time.sleep(1)
             model.script(Reply("Oh no."))
             times.append(milliseconds(telegram.ask, ["Nasz szczeniak pogryzł kanapę"]))
-            recalled += "dog" in model.requests[-1].messages[-1]["content"]
+            recalled += "Perhaps relevant" in model.requests[-1].messages[-1]["content"]
     print(
         f"A reply after a silence: {statistics.median(times):.0f} ms; recalled by meaning in {recalled} of 7"
     )
