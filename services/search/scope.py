@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from services.core import DaywardError, Period
 from services.core.corpus import Document
@@ -76,6 +77,7 @@ def take_operators(query: str, scope: Scope) -> tuple[str, Scope]:
     return rest if rest.strip(" .,;:!?") else "", scope
 
 
+@lru_cache(8)  # One search asks several times.
 def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:
     """The query without a phrase such as "last March", and the days that the phrase means."""
     query = " ".join(query.split())
@@ -94,6 +96,7 @@ def take_recent_period(query: str, today: date) -> tuple[str, Period | None]:
     return query, None
 
 
+@lru_cache(8)
 def take_named_period(query: str, today: date) -> tuple[str, Period | None]:
     """The same for a day or month that the query spells out, as in 2026-03-08 or March 2026."""
     for piece in find_pieces(query):

@@ -7,7 +7,7 @@ count by short runs alone.
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import regex  # type: ignore[import-untyped]
@@ -73,7 +73,11 @@ class AllWords:
 
     def __init__(self, query: str) -> None:
         self._words = list(dict.fromkeys(_words(query)))
-        self._patterns = [_pattern(_plain(word)) for word in self._words]
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        """Seldom needed for a question, all of whose words no passage holds."""
+        return [_pattern(_plain(word)) for word in self._words]
 
     def terms(self) -> list[str]:
         """Those that such a line has in the index."""
