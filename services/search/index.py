@@ -302,11 +302,11 @@ class Index:
                     await self.refresh()
                 elif self.model.resting:
                     raise
-            done = total - await self.unembedded()
+            done = total - (left := await self.unembedded())
             if total >= _WORTH_PROGRESS and shown < (tenths := 10 * done // total):
                 shown = tenths
                 progress(f"Embedded {done:,} of {total:,} passages.")
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(min(0.05 + left / 2000, 1))  # Each look takes time from the model.
 
     async def unembedded(self) -> int:
         """How many passages are found by their words alone so far."""
