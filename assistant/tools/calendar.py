@@ -95,7 +95,7 @@ class CalendarTools:
         return self._plan(await self.writer.find(title, day), title, whole_series, target)
 
     async def change_event(self, change: EventChange) -> Outcome:
-        """Found by title and present day."""
+        """day: its date until now."""
         event = await self.writer.get(change.source, change.day, change.event_id)
         undo = await self.writer.change(event, change.times, change.whole_series)
         moved = change.times and self.writer.preview(change.times)
@@ -170,9 +170,7 @@ class CalendarTools:
                 self.change_event,
                 self.plan_change,
                 "Changing the event",
-                "reschedule postpone extend delete skip series recurring",
-                "new_minutes",
-                "whole_series",
+                "reschedule postpone extend delete skip",
             ),
         ]
         return Skill("calendar", tools, when=has_writable_calendar)

@@ -62,7 +62,7 @@ async def plan_undo(words: str = "", *, turn: Turn, channel: TurnChannel) -> Pla
 
 
 async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
-    """Take back your last action, or one with these words."""
+    """Your last action, or one with these words."""
     gate, lines = channel.gate, []
     rows = [gate.actions.get(action_id) for action_id in actions]
     for row in rows:

@@ -34,7 +34,7 @@ def context_skill(life_context: LifeContextService) -> Skill:
         include: list[Part] | None = None,
         open_foreign: bool = False,
     ) -> Outcome:
-        """The last 7 days by default. Last night has today's date."""
+        """Last 7 days by default. Last night has today's date."""
         period = life_context.period(date_from, date_to)
         context = await life_context.fetch(period, sources_of(include), UNDATED, open_foreign=open_foreign)
         days = (period.last - period.first).days

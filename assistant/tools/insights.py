@@ -72,7 +72,7 @@ class InsightTools:
     async def compare_periods(
         self, first_from: date, first_to: date, second_from: date, second_to: date
     ) -> Outcome:
-        """Health in two date ranges."""
+        """Of health."""
         self.drawer.warm_up()
         comparisons = await self.insights.compare(
             Period(first_from, first_to), Period(second_from, second_to)

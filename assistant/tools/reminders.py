@@ -113,7 +113,7 @@ class ReminderTools:
         return f"Removed: {literal(self.reminders.close(number, 'deleted').text)}"
 
     async def list_reminders(self) -> Outcome:
-        """Open ones, and tasks."""
+        """And to-dos."""
         tasks, trouble = await self.tasks.open()
         found: list[Reminder | Task] = [*self.reminders.timed(), *tasks]
         lines = [self._listed(each) for each in found]

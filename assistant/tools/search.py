@@ -35,5 +35,12 @@ def search_skill(index: Index, memory: Memory) -> Skill:
         facts = await asyncio.to_thread(memory.findable) if has_facts else {}
         return search_outcome(results, lambda hit: _heading(hit, facts))
 
-    tool = Tool(semantic_search, Effect.READ, "Searching", always_loaded=True)
+    tool = Tool(
+        semantic_search,
+        Effect.READ,
+        "Searching",
+        always_loaded=True,
+        rare_arguments=("limit",),
+        keywords="more results",
+    )
     return Skill("semantic_search", [tool])

@@ -122,7 +122,11 @@ async def test_a_search_finds_the_arguments_that_the_first_prompt_leaves_out(
 ):
     stand_in_mac(tmp_path, monkeypatch)
     owner.restart()
-    wanted = {"invitees": "invite guests", "whole_series": "cancel a series", '"priority"': "urgent reminder"}
+    wanted = {
+        "invitees": "invite guests",
+        '"limit"': "more results",
+        '"priority"': "urgent reminder",
+    }
     for argument, query in wanted.items():
         await owner.command("/new")
         await call("search_tools", query=query)

@@ -102,7 +102,11 @@ def tool_search_skill(mcp: McpServers, own_skills: OwnSkills, index: Index) -> S
             name: tool for name, tool in available.items() if tool.always_loaded and name != SEARCH_TOOL
         }
         if not named and (best := _choose(query, everyday | tools)[:1]) and best[0] in everyday:
-            text += f" You already have {best[0]}."
+            text += (
+                f" {best[0]} now shows all its arguments."
+                if best[0] in found
+                else f" You already have {best[0]}."
+            )
         elif not matched:
             text += (
                 f" If none of these does it either, say that you cannot; else search for its name: {ours}."
