@@ -17,6 +17,8 @@ from services.core.trust import Trust
 from services.core.wording import exact_date
 
 SOURCE_SECONDS = 20
+HEAD_START_SECONDS = 0.1
+"""Threads that run at once slow each other by half, so only a slow source is not waited for."""
 MAX_ROWS = 10_000
 
 
@@ -83,7 +85,7 @@ class LifeContextService:
         without: Collection[str] = (),
         open_foreign: bool = False,
     ) -> LifeContext:
-        """Load the named sources, or all but `without`, side by side. Private folders are left out.
+        """Load the named sources, or all but `without`. Private folders are left out.
 
         Foreign entries are stubs, unless `open_foreign`.
         """
@@ -93,8 +95,12 @@ class LifeContextService:
             )
         wanted = include or self._sources.keys() - without
         sources = [source for name, source in self._sources.items() if name in wanted]
-        sections = await asyncio.gather(*(self.load(source, period, open_foreign) for source in sources))
-        return LifeContext(period, dict(zip(sources, sections, strict=True)))
+        loads = {}
+        async with asyncio.TaskGroup() as group:
+            for source in sources:
+                loads[source] = group.create_task(self.load(source, period, open_foreign))
+                await asyncio.wait([loads[source]], timeout=HEAD_START_SECONDS)
+        return LifeContext(period, {source: load.result() for source, load in loads.items()})
 
     async def query(self, sql: str, max_rows: int = MAX_ROWS) -> QueryResult:
         """Run one SELECT over the features' tables. Private folders are left out."""
