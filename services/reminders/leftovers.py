@@ -37,6 +37,8 @@ _AFTER = re.compile(
     r"(?![\w'’-])|[+:]\d)"
 )
 _FOR_DAYS = re.compile(rf"(?i) for (?:the next )?{NUMBER} (?:day|week|month)s?\b")
+_CLOCK_OR_SPAN = re.compile(r"(?i),? (?:0\d|[5-9]|1\d|2[0-3]) ?h\b")
+"""Much of Europe writes 19:00 as 19h."""
 _IDIOM = re.compile(r"(?i) (?:last minute|late (?:night|fee|payment)|early bird|year end) [a-z]")
 _NUMBER_AFTER = re.compile(
     r",? (?:(?P<count>\d{1,3})(?= [^\W\d])|\d[\d:./]*(?:st|nd|rd|th)?(?![\w%€$£:./-]))(?<!1:1)"
@@ -90,6 +92,10 @@ def beside(before: str, read: str, after: str, phrase: Phrase) -> str | None:
         return found[0]
     is_bare_span = "span" in phrase and not re.match(r"(?i)in |after ", read)
     if is_bare_span and (found := re.match(r"(?i) (?:before|after|prior|ahead|past|into)\b", after)):
+        return found[0]
+    if is_bare_span and re.fullmatch(r"(?i)(?:1[3-9]|2[0-3]) ?h", read):
+        return read
+    if not has_time_of_day(phrase) and (found := _CLOCK_OR_SPAN.match(after)):
         return found[0]
     if "time" in phrase and "end" not in phrase and (found := _FOR_DAYS.match(after)):
         return found[0]

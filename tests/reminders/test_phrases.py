@@ -165,6 +165,11 @@ def test_a_day_that_is_not_read_is_not_taken_for_today(day):
     assert f'"{day.split()[-1]}" belongs to the time' in offers(f"dentist {day} 14:00").question
 
 
+@pytest.mark.parametrize("typed", ["tomorrow 19h yoga", "friday 9h dentist", "19h call mum"])
+def test_an_hour_with_an_h_is_not_passed_over(typed):
+    assert 'h" belongs to the time' in offers(typed).question
+
+
 @pytest.mark.parametrize("typed", ["buy 12 eggs", "meet at 5 Baker Street", "pay 10.50 to May"])
 def test_numbers_and_names_alone_are_no_time(typed):
     assert [(each.text, each.phrase) for each in readings(typed)] == [(typed, {})]
