@@ -122,6 +122,11 @@ def _parts(name: str, text: str, user: str, remarks: list[str]) -> list[_Part]:
         _register_zone(block)
     if "\ufffd" in text:
         remarks.append("Some letters are not UTF-8, and show as \ufffd. Export the calendar again as UTF-8.")
+    calendars = re.split(r"(?im)^BEGIN:VCALENDAR$", text)  # Joined files keep their own zones and names.
+    return [part for calendar in calendars for part in _parts_of_calendar(name, calendar, user, remarks)]
+
+
+def _parts_of_calendar(name: str, text: str, user: str, remarks: list[str]) -> list[_Part]:
     zone = tzp.timezone(found) if (found := _header("X-WR-TIMEZONE", text)) else None
     name = name or one_line(_header("X-WR-CALNAME", text))
     parts = []

@@ -100,6 +100,13 @@ def test_a_zone_of_the_files_own_may_come_last(read):
     assert read(event("Call", 'DTSTART;TZID="Custom 1":20270118T143000'), zone) == (["01-18 10:00 Call"], "")
 
 
+def test_calendars_joined_in_one_file_keep_their_own_zones_and_names(clock):
+    text = ics("X-WR-CALNAME:Home", event("Walk", "DTSTART:20270118T090000"))
+    text += ics("X-WR-CALNAME:Work", "X-WR-TIMEZONE:Asia/Tokyo", event("Call", "DTSTART:20270118T090000"))
+    entries, _ = parser.expand([("", calendar_text(text.encode()))], [2027])
+    assert [(it.calendar, Event.of("", it, clock).start.hour) for it in entries] == [("Home", 9), ("Work", 1)]
+
+
 def test_a_broken_zone_is_replaced_by_its_name_or_remarked_on(read):
     broken = "BEGIN:VTIMEZONE\nTZID:{}\nBEGIN:STANDARD\nTZOFFSETTO:soon\nEND:STANDARD\nEND:VTIMEZONE"
     found, remarks = read(
