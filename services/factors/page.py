@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from services.core import short_hash
 from services.core.factor_source import Mark, factor_name, waking_day
+from services.factors.outcome_words import sense_of
 from services.vault.note import TIME, ParsedNote, Properties, parse_note, without_foreign
 
 MAX_PASSAGE_CHARACTERS = 4_000
@@ -26,6 +27,8 @@ _LINE = re.compile(
 )
 _NO_TAGS_IN = re.compile(r"`[^`]*`|\[\[[^\[\]]*\]\]")
 _TAG = re.compile(r"#(?<!\S#)([^\s!-,.:-@\[-^`{-~，。、！？…]+)")
+_UNREADABLE_TAG = re.compile(r"(?<!\S)#[^\s\ufffd]*\ufffd\S*")
+"""A tag with a letter that was not saved as UTF-8. What is left of it would name another factor."""
 _BOX_EXTRAS = re.compile(r"[✅📅⏳🛫➕🔁].*|\[\w+::.*|\s\^[\w-]+$|\[\[[^\[\]|]*\||\]\(.*")
 _BOOKKEEPING = re.compile(
     r"(.*_)?(date|created|modified|updated|id|uid|uuid)(_.*)?|(alias|cssclass)(es)?|(week)?day|week(ly)?"
@@ -86,8 +89,9 @@ class Page:
 
 def read_page(day: date, text: str, blank: str) -> Page:
     """`blank` is what the template alone would make of that day. Line endings are plain newlines."""
+    text, unreadable = _UNREADABLE_TAG.subn("", text) if "\ufffd" in text else (text, 0)
     note, template = parse_note(without_foreign(text, stub="")), parse_note(blank)
-    page = Page(day, damaged=note.has_broken_properties)
+    page = Page(day, damaged=note.has_broken_properties or bool(unreadable))
     _read_properties(page, _by_factor_name(note), _by_factor_name(template))
     _read_body(page, note.body, {line.strip() for line in template.body.split("\n")})
     return page
@@ -154,5 +158,17 @@ def _read_body(page: Page, body: str, template: set[str]) -> None:
         elif form["heading"] is not None:
             heading = form["heading"].strip()[:100]
         elif form["key"] and (value := form["value"].strip()):
-            page.properties[key := factor_name(form["key"])] = value
-            page.defaults.update([key] if is_preset else ())
+            _add_field(page, factor_name(form["key"]), value, is_preset)
+
+
+def _add_field(page: Page, key: str, value: str, is_preset: bool) -> None:
+    """A mood or symptom that is rated again keeps each rating. Of other fields, the last stands."""
+    earlier = page.properties.get(key) if key not in page.defaults else None
+    if earlier and is_preset:
+        return
+    page.properties[key] = [*as_list(earlier), value] if earlier and sense_of(key) else value
+    page.defaults = page.defaults | {key} if is_preset else page.defaults - {key}
+
+
+def as_list(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value

@@ -7,14 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
-from statistics import StatisticsError, correlation, multimode
+from itertools import groupby
+from operator import itemgetter
+from statistics import StatisticsError, correlation, fmean, multimode
 
 from services.core import Period
 from services.core.factor_source import Mark, Record, factor_name
 from services.core.kept import Kept
 from services.factors.outcome_words import NOTED, Sense, own_name, sense_of
 from services.factors.outcomes import MAX_RATING
-from services.factors.page import Page, is_bookkeeping
+from services.factors.page import Page, as_list, is_bookkeeping
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.importing.grades import LEVEL, QUALITY, SEVERITY, graded, graded_by_severity
@@ -74,22 +76,35 @@ def _records(
 
 def _numbers(key: str, column: list[Page]) -> list[Mark]:
     """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
-    texts = {page.day: str(page.properties[key]) for page in column}
+    texts = {(page.day, place): text for page in column for place, text in enumerate(_cells(key, page))}
     written, texts = texts, without_unit(key, _as_grades(key, texts))
     cells = {text: meanings(text) for text in set(texts.values()) if not is_missing(text)}
     own_mark, numbers = decimal_mark(cells.values()), {}
     for text, cell in cells.items():
         if len(options := {cell[own_mark]} if own_mark in cell else set(cell.values())) == 1:
             numbers[text] = options.pop()
-    marks = [
-        Mark(day, key, numbers[text], f"{key}: {written[day]}")
-        for day, text in texts.items()
-        if text in numbers
+    read = [cell for cell, text in texts.items() if text in numbers]
+    if 2 * len(read) <= sum(text in cells for text in texts.values()):
+        return []
+    by_day = ((day, list(group)) for day, group in groupby(read, key=itemgetter(0)))
+    return [
+        Mark(
+            day,
+            key,
+            fmean(numbers[texts[it]] for it in own),
+            f"{key}: {', '.join(written[it] for it in own)}",
+        )
+        for day, own in by_day
     ]
-    return marks if 2 * len(marks) > sum(text in cells for text in texts.values()) else []
 
 
-def _as_grades(key: str, texts: dict[date, str]) -> dict[date, str]:
+def _cells(key: str, page: Page) -> list[str]:
+    """A day with several ratings has their mean."""
+    value = page.properties[key]
+    return as_list(value) if sense_of(key) else [str(value)]
+
+
+def _as_grades[Cell](key: str, texts: dict[Cell, str]) -> dict[Cell, str]:
     """`headache: mild`, `mood: good` and `mood: 4/5` as numbers."""
     if not (sense := sense_of(key)):
         return graded_by_severity(texts)
@@ -108,11 +123,13 @@ def _without_preset_zeros(marks: list[Mark], preset: set[date]) -> Record:
 def _choices(key: str, column: list[Page], also_watched: Collection[date]) -> Record:
     """`place: office` gives place_office, and `habits: [yoga]` gives yoga."""
     marks = []
+    # In `mood:: calm`, a day with two moods is a list.
+    is_single = sense_of(key) and any(isinstance(page.properties[key], str) for page in column)
     for page in column:
         value = page.properties[key]
-        for item in [value] if isinstance(value, str) else value:
+        for item in as_list(value):
             if len(item) <= MAX_CHOICE_CHARACTERS and not re.search(r"\d", item) and not is_missing(item):
-                name = factor_name(f"{key} {item}" if isinstance(value, str) else item)
+                name = factor_name(f"{key} {item}" if is_single or isinstance(value, str) else item)
                 marks.append(Mark(page.day, name, 1, f"{key}: {item}"))
     uses = Counter(mark.name for mark in marks)
     watched = {page.day for page in column}.union(also_watched)

@@ -181,3 +181,21 @@ def test_an_edit_shows_at_once(drinker):
 @given(st.text())
 def test_a_name_is_its_own_spelling(text):
     assert factor_name(factor_name(text[:4])) == factor_name(text[:4])
+
+
+def test_ratings_that_repeat_in_a_note_give_their_mean(owner):
+    configure(owner, "mood:: 0\n")
+    write(owner, {1: "mood:: 1\n\nmood:: 4", 2: "---\nmood: [2, 4]\n---\n", 3: "mood:: 0\n\nmood:: 5"})
+    write(owner, {4: "---\nmood: 2\n---\nmood:: 0"})
+    assert columns(owner) == {"mood": {1: 2.5, 2: 3, 3: 5, 4: 2}}
+
+
+def test_a_tag_in_an_older_encoding_names_no_factor_and_its_day_is_unknown(owner):
+    write(owner, {1: "Dinner #víno", 3: "Quiet.", 4: "Again #víno"})
+    (owner.vault / "2027-01-02.md").write_bytes("Večeře #víno".encode("cp1250"))
+    assert columns(owner) == {"víno": {1: 1, 3: 0, 4: 1}}
+
+
+def test_moods_in_words_keep_their_names_on_a_day_with_two(owner):
+    write(owner, {1: "mood:: wistful", 2: "mood:: wistful\n\nmood:: giddy", 3: "mood:: giddy"})
+    assert columns(owner) == {"mood_wistful": {1: 1, 2: 1, 3: 0}, "mood_giddy": {2: 1, 3: 1}}
