@@ -81,8 +81,9 @@ class DayReader:
         """An update of an open page waits for every source, but seldom asks one that has failed."""
         if not is_update:
             self._failed.clear()
+        period = Period(day, day)
         sources, sheet = self._app.each(lambda feature: feature.day)(), DaySheet()
-        loads = {spawn(self._read(source, day)): source.title for source in sources}
+        loads = {spawn(self._read(source, period)): source.title for source in sources}
         await asyncio.wait(loads, timeout=None if is_update else PATIENCE_SECONDS)
         for load, title in loads.items():
             if load.done():
@@ -91,11 +92,10 @@ class DayReader:
                 sheet.late.append(title)
         return sheet
 
-    async def _read(self, source: ContextSource, day: date) -> Section:
-        key, clock = (source.name, day), self._app.clock
+    async def _read(self, source: ContextSource, period: Period) -> Section:
+        key, clock = (source.name, period.first), self._app.clock
         if (failed := self._failed.get(key)) and clock.now() < failed.retry_at:
             return failed.section
-        period = Period(day, day)
         section = await self._app.life_context.load(_with_facts_read(source), period, open_foreign=True)
         self._failed.pop(key, None)
         if section.unavailable or section.stale:
