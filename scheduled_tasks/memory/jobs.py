@@ -16,6 +16,7 @@ from services.core import Clock, Database, DaywardError, Period, Trust, exact_da
 from services.core.history import Exchange, History
 from services.core.outbox import Message, Urgency
 from services.core.scheduler import Done, Job, Occurrence
+from services.core.wording import first_bullets
 from services.memory.findings import Change, OwnPassage, describe_counts, passages
 from services.memory.store import Memory, Withheld
 from services.vault.git import VaultGit
@@ -66,9 +67,8 @@ def consolidation_job(
         after = await asyncio.to_thread(current_statements)
         lines = [f"- New: {literal(it)}" for it in after if it not in before]
         lines += [f"- No longer: {literal(it)}" for it in before if it not in after]
-        more = [f"And {len(lines) - MAX_LISTED} more."] * (len(lines) > MAX_LISTED)
         news = "\n".join(
-            ["🧠 **From last week's notes**", *lines[:MAX_LISTED], *more, "/memory corrects them."]
+            ["🧠 **From last week's notes**", *first_bullets(lines, MAX_LISTED), "/memory corrects them."]
         )
         return Done(report, Message(news, urgency=Urgency.NOTICE))
 

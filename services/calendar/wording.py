@@ -7,7 +7,14 @@ from datetime import date
 from services.calendar.event import Event
 from services.calendar.service import Agenda
 from services.core import Period, literal
-from services.core.wording import clock_span, clock_time, describe_period, exact_date, long_date
+from services.core.wording import (
+    clock_span,
+    clock_time,
+    describe_period,
+    exact_date,
+    first_bullets,
+    long_date,
+)
 
 MAX_PER_DAY = 30
 
@@ -61,8 +68,7 @@ def for_owner(agenda: Agenda, heading: str = "") -> str:
     several = len({event.entry.calendar for event in agenda.events}) > 1
     blocks = []
     for day, events in by_day(agenda).items():
-        lines = [line(event, day, literal, calendar=several) for event in events[:MAX_PER_DAY]]
-        lines += [f"- and {len(events) - MAX_PER_DAY} more"] * (len(events) > MAX_PER_DAY)
+        lines = first_bullets([line(event, day, literal, calendar=several) for event in events], MAX_PER_DAY)
         blocks.append("\n".join([f"📅 **{heading or long_date(day)}**", *lines]))
     days = describe_period(agenda.period.first, agenda.period.last)
     blocks = blocks or [f"📅 **{heading or days}**\n{nothing(agenda)}"]

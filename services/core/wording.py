@@ -3,7 +3,7 @@
 Babel is imported on first use, so that `dayward note` and `--help` start without it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
@@ -92,6 +92,16 @@ def describe_list(items: Iterable[str]) -> str:
     from babel.lists import format_list
 
     return format_list(list(items), locale="en_GB")  # "en" has a comma before "and"
+
+
+def first_few(items: Sequence[str], most: int) -> str:
+    """As in "a, b and 3 more"."""
+    return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
+
+
+def first_bullets(items: Sequence[str], most: int) -> list[str]:
+    """The lines of a list, of which a last one counts the rest."""
+    return [*items[:most], *[f"- and {len(items) - most} more"] * (len(items) > most)]
 
 
 def plural(count: float, one: str, many: str = "") -> str:

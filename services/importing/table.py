@@ -10,7 +10,7 @@ from itertools import pairwise
 from statistics import median
 
 from services.core import DaywardError, counted
-from services.core.wording import plural
+from services.core.wording import first_few, plural
 from services.importing.dates import AmbiguousDates, settle_dates, spellings, time_of_day, utc_offset
 from services.importing.format import ImportRun, Question
 from services.importing.numbers import Meanings, decimal_mark, hours_of, is_missing, meanings, without_unit
@@ -96,10 +96,7 @@ def open_table(member: Member, shape: Shape, run: ImportRun) -> Iterator["Table"
         run.pass_over(f"{member.name}, until its dates are settled")
     else:
         if unread := table.unread():
-            more = f" and {len(unread) - MAX_NAMED_COLUMNS} more" * (len(unread) > MAX_NAMED_COLUMNS)
-            run.pass_over(
-                f"the {plural(len(unread), 'column')} {', '.join(unread[:MAX_NAMED_COLUMNS])}{more}"
-            )
+            run.pass_over(f"the {plural(len(unread), 'column')} {first_few(unread, MAX_NAMED_COLUMNS)}")
 
 
 class Table:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from services.core import counted, literal, short_date
 from services.core.factor_source import spoken
-from services.core.wording import describe_list
+from services.core.wording import describe_list, first_few
 from services.health.metrics import METRICS, Metric
 from services.health.readings import BEDTIME
 from services.insights.factor_words import is_exposure, is_of_the_night
@@ -242,17 +242,14 @@ def the_rest(report: Report) -> list[str]:
         lines = [f"**{literal(metric.label)}**: what else I tested"]
         for timing in dict.fromkeys(map(when, cleared)):
             listed = [f"{_name(one.factor)} ({bound(one)})" for one in cleared if when(one) == timing]
-            lines.append(f"- Cleared, as any effect {timing} is small: {_first_few(listed)}.")
+            lines.append(
+                f"- Cleared, as any effect {timing} is small: {first_few(listed, _SHOWN_OF_THE_REST)}."
+            )
         if undecided:
             listed = [f"{_name(one.factor)} ({more_days(one)})" for one in undecided]
-            lines.append(f"- Undecided, until I have more data: {_first_few(listed)}.")
+            lines.append(f"- Undecided, until I have more data: {first_few(listed, _SHOWN_OF_THE_REST)}.")
         blocks.append("\n".join(lines))
     return blocks
-
-
-def _first_few(items: list[str]) -> str:
-    more = len(items) - _SHOWN_OF_THE_REST
-    return ", ".join(items[:_SHOWN_OF_THE_REST]) + f" and {more} more" * (more > 0)
 
 
 def unusual_text(nightly: NightlyAnalysis) -> str:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from services.core import Clock, Database, Trust, literal
 from services.core.outbox import Message, Outbox, Urgency
+from services.core.wording import first_bullets
 from services.vault.layout import MEMORY_FILE
 from services.vault.merging import merge_note
 from services.vault.splice import digest
@@ -63,9 +64,7 @@ class Conflicts:
             if not (rows := self._db.all("SELECT line FROM vault_conflicts WHERE NOT told ORDER BY rowid")):
                 return
             lines = ["🔀 Your vault changed here and on another device at once. I kept both versions.", ""]
-            lines += [f"- {literal(row['line'])}" for row in rows[:MAX_NAMED]]
-            if len(rows) > MAX_NAMED:
-                lines.append(f"- … and {len(rows) - MAX_NAMED} more.")
+            lines += first_bullets([f"- {literal(row['line'])}" for row in rows], MAX_NAMED)
             until = self._clock.now() + NOTICE_LIFETIME
             self._outbox.put(Message("\n".join(lines), (), Trust.FOREIGN, None, Urgency.NOTICE, until))
             self._db.execute("UPDATE vault_conflicts SET told = 1 WHERE NOT told")

@@ -7,6 +7,7 @@ from functools import partial
 
 from services.core import Period, Trust, Unavailable
 from services.core.section import ContextSource, Section, blocking_source
+from services.core.wording import first_few
 from services.vault.daily_notes import DailyNotes, Note
 from services.vault.day import note_facts
 from services.vault.excerpts import excerpts, heading
@@ -49,10 +50,9 @@ def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
         if private := len(found) - len(visible):
             remarks.append(f"(Notes in private folders are left out: {private}.)")
         if unreadable := [note for note in visible if note.unreadable]:
-            named = ", ".join(str(note.day) for note in unreadable[:_NAMED_DAYS])
-            more = f" and {len(unreadable) - _NAMED_DAYS} more days" if len(unreadable) > _NAMED_DAYS else ""
-            stale = f"The notes of {named}{more} cannot be read. {unreadable[0].unreadable}"
-            remarks.append(f"(Unreadable, not empty: {named}{more}.)")
+            named = first_few([str(note.day) for note in unreadable], _NAMED_DAYS)
+            stale = f"The notes of {named} cannot be read. {unreadable[0].unreadable}"
+            remarks.append(f"(Unreadable, not empty: {named}.)")
 
         readable = [note for note in visible if note.text or not note.unreadable]
         if not open_foreign:

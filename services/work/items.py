@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from config import Settings
 from services.core import Clock, Database, describe_span, instant, literal
 from services.core.corpus import Corpus, Document, LazyDocument
+from services.core.wording import first_bullets
 from services.work import code
 from services.work.configured import SERVICES, has_code, services_in
 
@@ -57,11 +58,11 @@ class WorkItems:
             )
             if rows := [row for row in stored if row["kind"] in kinds]:
                 lines.append(f"**{heading}: {len(rows)}**{self._age({row['kind'] for row in rows})}")
-                lines += [
+                items = [
                     f"- {literal(row['key'])} {literal(row['title'])} ({literal(row['status'])})"
-                    for row in rows[:most]
+                    for row in rows
                 ]
-                lines += [f"- and {len(rows) - most} more"] if len(rows) > most else []
+                lines += first_bullets(items, most)
         return lines
 
     def progress(self, kind: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from services.core import DaywardError, Period, counted
-from services.core.wording import describe_period
+from services.core.wording import describe_period, first_few
 from services.health.history import HealthHistory, Origin
 from services.health.metrics import DAY_METRICS
 from services.health.readings import BEDTIME, Activity, Readings
@@ -16,8 +16,7 @@ MAX_NAMED = 12
 
 def named_list(title: str, names: list[str]) -> list[str]:
     """A line for a report, if there are any."""
-    more = f" and {len(names) - MAX_NAMED} more" * (len(names) > MAX_NAMED)
-    return [f"{title}: {', '.join(names[:MAX_NAMED])}{more}."] if names else []
+    return [f"{title}: {first_few(names, MAX_NAMED)}."] if names else []
 
 
 class HealthImport:
