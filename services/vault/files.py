@@ -203,9 +203,14 @@ class Vault:
         with _explained(relative, "written"):
             disk.append(self.resolve(relative), data)
 
-    def swap(self, relative: str, old: bytes | None, new: bytes | None, *, durable: bool = True) -> None:
-        """Create, replace or delete the file in one step, if it still holds `old`."""
-        if old and new and relative.lower().endswith(".md"):
+    def swap(
+        self, relative: str, old: bytes | None, new: bytes | None, *, durable: bool = True, ours: bool = True
+    ) -> None:
+        """Create, replace or delete the file in one step, if it still holds `old`.
+
+        A change that is not `ours`, but comes from another device, may bring any encoding.
+        """
+        if ours and old and new and relative.lower().endswith(".md"):
             require_one_encoding(old, new, relative)
         with _explained(relative, "written"):
             disk.swap(self.resolve(relative), old, new, durable=durable)

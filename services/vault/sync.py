@@ -109,7 +109,7 @@ class VaultSync:
                 return  # Each device rewrites Obsidian's workspace file all day. Git has the other version.
             for name, content in self._reconcile(path, before, present, after).items():
                 if (found := present if name == path else folder.read(name)) != content:
-                    folder.swap(name, found, content)
+                    folder.swap(name, found, content, ours=False)
             with suppress(OSError):
                 if not new:
                     folder.remove_empty_folders(path)

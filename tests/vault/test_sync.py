@@ -169,6 +169,14 @@ def test_renames_links_modes_and_folders_arrive(clones):
     assert_in_step(clones)
 
 
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-16"])
+def test_a_note_that_was_saved_as_utf8_on_the_laptop_arrives(clones, encoding):
+    clones.share({"a.md": "Příliš\n".encode(encoding)})
+    clones.share({"a.md": "Příliš\n"})
+    assert (clones.vault / "a.md").read_text() == "Příliš\n"
+    assert_in_step(clones)
+
+
 def test_files_are_merged_as_they_read_after_gits_filters(clones, owner):
     for clone in (clones.vault, clones.laptop):
         write(clone, {".git/info/attributes": "*.md filter=secret\n"})
