@@ -98,7 +98,7 @@ def intake_factors(intake: IntakeLog, clock: Clock) -> FactorSource:
             entries = ((clock.local(entry.at), entry) for entry in intake.within(days))
             return _year(each for each in entries if waking_day(each[0]).year == year)
 
-        return kept.get(year, (intake.stamp(days), clock.zones()), work)
+        return kept.get(year, (days, intake.stamp(days), clock.zones()), work)
 
     def read(period: Period) -> Iterator[Record]:
         years = [year_in(period, year) for year in range(period.first.year, period.last.year + 1)]

@@ -1,7 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -201,3 +201,11 @@ def test_the_years_of_the_log_join_up_and_a_change_in_an_old_one_counts(owner):
     assert values("soup") == {"2025-12-31": 1, "2027-01-03": 1}
     intake.remove(str(eve))
     assert values("aspirin") == {"2026-12-31": 1}
+
+
+def test_a_dose_that_was_logged_just_ahead_of_midnight_counts_on_the_next_day(owner):
+    owner.time.advance(hours=14, minutes=28)
+    owner.app.intake.add(Intake("soon", "drug", owner.app.clock.now() + timedelta(minutes=3), "Aspirin", 1))
+    assert "aspirin" not in owner.app.factors.all()
+    owner.time.advance(hours=12)
+    assert owner.app.factors.all()["aspirin"].values == {TODAY: 1}
