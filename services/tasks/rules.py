@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cache
 from itertools import product
 
 from services.core import DaywardError, Trust
@@ -64,7 +63,8 @@ class TaskRules:
         self.named_templates = tuple(
             f"{own}/" for name in names if (own := folded(name).strip("/").removesuffix(".md"))
         )
-        self._is_excluded, self._is_left_out = exclusions(vault), cache(self._leaves_out)
+        self._is_excluded = exclusions(vault)
+        self._left_out: dict[str, bool] = {}  # A cached method would keep replaced rules in memory.
         self.required = str(plugin_settings(vault, "obsidian-tasks-plugin").get("globalFilter") or "")
         """If the Tasks plug-in has a global filter, only boxes with this text are tasks."""
         self.preset: set[str] = set()
@@ -86,7 +86,9 @@ class TaskRules:
 
     def counts(self, path: str) -> bool:
         """Whether the note's boxes can be tasks."""
-        return not (self._is_left_out(path) or self.view.is_private(path))
+        if path not in self._left_out:
+            self._left_out[path] = self._leaves_out(path)
+        return not (self._left_out[path] or self.view.is_private(path))
 
     def _leaves_out(self, path: str) -> bool:
         is_left_out = self.is_template(path) or self._is_excluded(path) or self.view.is_memory(path)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+import weakref
 import zipfile
 from contextlib import closing
 from datetime import date
@@ -43,6 +44,13 @@ def test_a_templates_box_is_no_task_however_its_accents_are_composed(alone, put)
     put("Templates/Day.md", "- [ ] Čtení\n")
     put("2027-01-14.md", "- [ ] C\u030cteni\u0301\n- [ ] Ma\u0301ma\n")
     assert texts(alone) == ["Máma"]
+
+
+def test_a_look_lets_go_of_the_rules_before_it(alone, put):
+    put("a.md", "- [ ] One\n")
+    (finder := alone.app.task_list.finder).look()
+    earlier = weakref.ref(finder._rules)
+    assert finder.look() and earlier() is None
 
 
 def test_a_start_reads_only_the_notes_that_have_changed_since_the_snapshot(alone, put, monkeypatch):
