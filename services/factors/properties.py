@@ -49,10 +49,16 @@ def property_records(
             days, values = [page.day for page in column], [page.properties[key] for page in column]
             preset = {page.day for page in column if key in page.defaults}
             # A list is left empty on a day with nothing for it, but an empty single choice is unknown.
-            also_watched = touched if list in map(type, values) else ()
+            also_watched = touched if _is_list(key, column) else ()
             work = partial(_records, key, column, preset, also_watched, key in chosen, health)
             yield from kept.get(key, (days, values, preset, also_watched, key in chosen), work)
     kept.drop_unused()
+
+
+def _is_list(key: str, column: list[Page]) -> bool:
+    """In `mood:: calm`, a day with two moods is a list, so an outcome is what it is on most days."""
+    lists = sum(isinstance(page.properties[key], list) for page in column)
+    return 2 * lists > len(column) if sense_of(key) else lists > 0
 
 
 def _records(
@@ -86,12 +92,13 @@ def _numbers(key: str, column: list[Page]) -> list[Mark]:
     read = [cell for cell, text in texts.items() if text in numbers]
     if 2 * len(read) <= sum(text in cells for text in texts.values()):
         return []
+    is_answer = set(numbers.values()) <= {0, 1}  # Then a yes outweighs a no.
     by_day = ((day, list(group)) for day, group in groupby(read, key=itemgetter(0)))
     return [
         Mark(
             day,
             key,
-            fmean(numbers[texts[it]] for it in own),
+            (max if is_answer else fmean)([numbers[texts[it]] for it in own]),
             f"{key}: {', '.join(written[it] for it in own)}",
         )
         for day, own in by_day
@@ -123,13 +130,13 @@ def _without_preset_zeros(marks: list[Mark], preset: set[date]) -> Record:
 def _choices(key: str, column: list[Page], also_watched: Collection[date]) -> Record:
     """`place: office` gives place_office, and `habits: [yoga]` gives yoga."""
     marks = []
-    # In `mood:: calm`, a day with two moods is a list.
-    is_single = sense_of(key) and any(isinstance(page.properties[key], str) for page in column)
+    is_list, is_outcome = _is_list(key, column), sense_of(key)
     for page in column:
         value = page.properties[key]
+        stands_alone = is_list if is_outcome else isinstance(value, list)
         for item in as_list(value):
             if len(item) <= MAX_CHOICE_CHARACTERS and not re.search(r"\d", item) and not is_missing(item):
-                name = factor_name(f"{key} {item}" if is_single or isinstance(value, str) else item)
+                name = factor_name(item if stands_alone else f"{key} {item}")
                 marks.append(Mark(page.day, name, 1, f"{key}: {item}"))
     uses = Counter(mark.name for mark in marks)
     watched = {page.day for page in column}.union(also_watched)

@@ -199,3 +199,21 @@ def test_a_tag_in_an_older_encoding_names_no_factor_and_its_day_is_unknown(owner
 def test_moods_in_words_keep_their_names_on_a_day_with_two(owner):
     write(owner, {1: "mood:: wistful", 2: "mood:: wistful\n\nmood:: giddy", 3: "mood:: giddy"})
     assert columns(owner) == {"mood_wistful": {1: 1, 2: 1, 3: 0}, "mood_giddy": {2: 1, 3: 1}}
+
+
+def test_a_yes_outweighs_a_no_in_the_same_note(owner):
+    write(owner, {1: "headache:: no\n\nheadache:: yes", 2: "headache:: no", 3: "headache:: yes"})
+    assert columns(owner) == {"headache": {1: 1, 2: 0, 3: 1}}
+
+
+def test_a_day_with_two_moods_leaves_a_day_with_none_unknown(owner):
+    write(
+        owner, {1: "mood:: wistful", 2: "mood:: wistful\n\nmood:: giddy", 3: "water:: 2", 4: "mood:: giddy"}
+    )
+    assert columns(owner)["mood_wistful"] == {1: 1, 2: 1, 4: 0}
+
+
+def test_a_list_of_symptoms_keeps_its_names_after_a_day_with_one_alone(owner):
+    days = {1: "[nausea, cough]", 2: "[nausea]", 3: "cough", 4: "[cough]"}
+    write(owner, {day: f"---\nsymptoms: {value}\n---\n" for day, value in days.items()})
+    assert columns(owner) == {"nausea": {1: 1, 2: 1, 3: 0, 4: 0}, "cough": {1: 1, 2: 0, 3: 1, 4: 1}}
