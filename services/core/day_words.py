@@ -59,7 +59,11 @@ COMING_DAYS: Forms = (
     ("day", Needs.NOTHING, rf"{ON}(?:the )?{DAY}(?: of|\.)? {MONTH}{YEAR}"),
     ("day", Needs.NOTHING, rf"{ON}{MONTH} (?:the )?{DAY}{YEAR}"),
     ("day", Needs.NOTHING, rf"{ON}(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>20\d\d)"),
-    ("day", Needs.NOTHING, r"(?P<day>[12]?\d|0\d|3[01])\. ?(?P<month>0?[1-9]|1[0-2])\.(?= at \d| \d\d?:)"),
+    (
+        "day",
+        Needs.NOTHING,
+        r"(?P<day>[12]?\d|0\d|3[01])\. ?(?P<month>0?[1-9]|1[0-2])\.(?= at \d| \d\d?(?::| ?[ap]m\b))",
+    ),
     ("day", Needs.NOTHING, rf"{ON}(?P<either>\d\d?/\d\d?)/(?P<year>(?:20)?\d\d)"),
     ("day", Needs.NOTHING, r"(?:on |^|(?=\S+ at \d))(?P<either>\d\d?/\d\d?)"),
     ("day", Needs.NOTHING, r"(?:on |^(?=\S+ (?:at )?\d))(?P<day>\d\d?)\.(?P<month>\d\d|\d(?=\.))\.?"),

@@ -42,6 +42,7 @@ def local(each):
         ("dentist 5. 4. 2027 at 14:00", "04-05 14:00", "dentist"),
         ("5. 4. at 14:00 dentist", "04-05 14:00", "dentist"),
         ("dentist 5.4. 14:00", "04-05 14:00", "dentist"),
+        ("dentist 5.4. 2pm", "04-05 14:00", "dentist"),
         ("install 3.13.1 at 14:00", "01-13 14:00", "install 3.13.1"),
         ("dentist Friday at 9", "01-15 09:00", "dentist"),
         ("dentist on Fri, 2:30pm.", "01-15 14:30", "dentist"),
