@@ -45,6 +45,12 @@ def _described(row: Row) -> str:
     return f"{row['tool'].replace('_', ' ')} {_OTHER_NAMES.get(row['tool'], '')} {row['request']}"
 
 
+def _call_of(row: Row) -> str:
+    """What a command or a button stored has reached no model, and may be in a private folder."""
+    is_from_chat = row["turn"].startswith("turn:")
+    return f"{row['tool']} {shorten(row['request'], CALL_CHARACTERS)}" if is_from_chat else str(row["tool"])
+
+
 async def plan_undo(words: str = "", *, turn: Turn, channel: TurnChannel) -> Plan:
     rows = [row for row in channel.gate.actions.to_take_back(turn, turn.at - REACH) if row["tool"] != "undo"]
     rows = [row for row in rows if row["state"] not in ("undone", "rejected", "expired")]
@@ -70,7 +76,7 @@ async def undo(actions: list[int], *, channel: TurnChannel) -> Outcome:
         if row["state"] in HELD or not gate.tools[row["tool"]].undo_names_it:
             lines[-1] += f" Taken back:\n\n{card_of(row)}\n"
     # The model gets its own calls back, as the lines may quote what it has not read.
-    calls = "; ".join(f"{row['tool']} {shorten(row['request'], CALL_CHARACTERS)}" for row in rows)
+    calls = "; ".join(map(_call_of, rows))
     return Outcome(
         f"Taken back: {calls}",
         Trust.of(*(row["trust"] for row in rows)),

@@ -1,4 +1,3 @@
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any, Literal
@@ -12,7 +11,7 @@ from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, To
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
-from services.intake.corrections import Correction, corrected, entries_meant
+from services.intake.corrections import AMOUNT, Correction, corrected, entries_meant
 from services.intake.log import Amount, Intake, IntakeLog, Kind, tidy_name
 
 MAX_DAYS_AGO = 365
@@ -49,8 +48,10 @@ class IntakeTools:
             raise DaywardError("Give a day of the past year, up to today.")
         if days_ago and at is None and not replaces:
             raise DaywardError("For an earlier day, give `at` too: the owner's time, or the likeliest one.")
-        amount = rf"(?<![\d.,]){re.escape(f'{dose or 1:g}')} ?(?:mg|mcg|µg|g|ml|iu|ie|ui)\b"
-        if kind == "medication" and (said := re.search(amount, " ".join(turn.owner_messages), re.IGNORECASE)):
+        amounts = AMOUNT.finditer(" ".join(turn.owner_messages)) if kind == "medication" else ()
+        said = next((each for each in amounts if each[1] == f"{dose or 1:g}"), None)
+        # In "500 mg, not 1 g", a dose of 1 is only the usual one.
+        if said and not (said[1] == "1" and AMOUNT.search(comment)):
             # "400 mg" is one dose, not 400.
             dose, comment = None, comment if said[0] in comment else f"{said[0]} {comment}".strip()
         if replaces:
@@ -66,7 +67,7 @@ class IntakeTools:
         )
 
     def _plan_correction(self, words: str, given: Intake, day: date | None, at: time | None) -> Plan:
-        meant = entries_meant(self.intake, self.clock, words, day, at)[-MAX_CHOICES:]
+        meant = entries_meant(self.intake, self.clock, words, given, day, at)[-MAX_CHOICES:]
         options = [corrected(wrong, given, self.clock, day, at) for wrong in meant]
         lines, choices = ["**Correcting the log**"], {}
         for place, (before, after) in enumerate(options, 1):

@@ -1,5 +1,6 @@
 """Which entry a correction means, and what becomes of it."""
 
+import re
 from datetime import date, datetime, time
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from services.core.matching import share_found
 from services.intake.log import Intake, IntakeLog
 
 DAYS_SEARCHED = 7
+AMOUNT = re.compile(r"(?i)(?<![\d.,])(\d+(?:[.,]\d+)?) ?(?:mg|mcg|µg|g|ml|iu|ie|ui)\b")
 
 
 class Correction(NamedTuple):
@@ -16,23 +18,40 @@ class Correction(NamedTuple):
 
 
 def entries_meant(
-    log: IntakeLog, clock: Clock, words: str, day: date | None, at: time | None
+    log: IntakeLog, clock: Clock, words: str, given: Intake, day: date | None, at: time | None
 ) -> list[Intake]:
-    """Those of that day or, as the day itself may be what was wrong, of the latest day that has any."""
+    """Oldest first: those of that day or, as the day itself may be what was wrong, the latest."""
 
-    def with_words(period: Period) -> list[Intake]:
-        return [it for it in log.within(period) if holds_all(it) or share_found(it.name, words) == 1]
+    def is_named(entry: Intake) -> bool:
+        return words.casefold() == entry.name.casefold()
 
     def holds_all(entry: Intake) -> bool:
-        is_named = words.casefold() == entry.name.casefold()  # "Ei" is too short to have a stem.
-        return is_named or share_found(words, f"{entry.name} {entry.comment}") == 1
+        # "Ei" is too short to have a stem.
+        return is_named(entry) or share_found(words, f"{entry.name} {entry.comment}") == 1
 
-    found = (day and with_words(Period(day, day))) or with_words(Period.ending(clock.today(), DAYS_SEARCHED))
+    def is_at_that_time(entry: Intake) -> bool:
+        return at == clock.local(entry.at).time().replace(second=0, microsecond=0)
+
+    def only_moves(entry: Intake) -> bool:
+        return corrected(entry, given, clock, None, None).after.describe() == entry.describe()
+
+    def of_last_day(entries: list[Intake]) -> list[Intake]:
+        return [it for it in entries if clock.local(it.at).date() == clock.local(entries[-1].at).date()]
+
+    def likeliest(period: Period) -> list[Intake]:
+        found = [it for it in log.within(period) if holds_all(it) or share_found(it.name, words) == 1]
+        last = of_last_day(found)
+        best = [*filter(is_at_that_time, last)] or [*filter(holds_all, last)] or last
+        # Words match by their stems, which two drugs may share, so one of that very name is offered too.
+        return best if any(map(is_named, best)) else best + of_last_day([*filter(is_named, found)])
+
+    found = likeliest(Period(day, day)) if day else []
+    if all(map(only_moves, found)) or not any(map(is_named, found)):
+        latest = likeliest(Period.ending(clock.today(), DAYS_SEARCHED))
+        found += [it for it in latest if not found or is_named(it) or only_moves(it)]
     if not found:
         raise DaywardError("No recent entry has those words. Give its name, and its day if it is an old one.")
-    found = [it for it in found if clock.local(it.at).date() == clock.local(found[-1].at).date()]
-    at_that_time = [it for it in found if at == clock.local(it.at).time().replace(second=0, microsecond=0)]
-    return at_that_time or [it for it in found if holds_all(it)] or found
+    return sorted(dict.fromkeys(found), key=lambda it: it.at)
 
 
 def corrected(wrong: Intake, given: Intake, clock: Clock, day: date | None, at: time | None) -> Correction:
@@ -43,6 +62,13 @@ def corrected(wrong: Intake, given: Intake, clock: Clock, day: date | None, at: 
     right = given._replace(key=wrong.key, at=moment, dose=dose if given.kind == "drug" else None)
     if (given.kind, given.name.casefold()) == (wrong.kind, wrong.name.casefold()):
         right = right._replace(**wrong.macros | given.macros)  # type: ignore[arg-type]
-        if wrong.comment and not given.comment:
-            right = right._replace(comment=wrong.comment, trust=Trust.of(given.trust, wrong.trust))
+        if (comment := _comment(wrong.comment, given.comment)) != given.comment:
+            right = right._replace(comment=comment, trust=Trust.of(given.trust, wrong.trust))
     return Correction(wrong, right)
+
+
+def _comment(old: str, given: str) -> str:
+    """An amount alone takes the place of the old amount, and of no other word."""
+    if not AMOUNT.fullmatch(given):
+        return given or old
+    return AMOUNT.sub(given, old, count=1) if AMOUNT.search(old) else f"{given} {old}".strip()

@@ -99,3 +99,48 @@ async def test_the_owner_and_the_model_are_told_what_was_taken_back(model, log, 
     await log(call, tool=tool)
     assert shown(await log({}, "scrap that", "undo")).count(named) == 1
     assert named in model.requests[-1].tool_results[-1]
+
+
+@pytest.mark.parametrize(
+    ("was", "said", "change", "left"),
+    [
+        ("400 mg for my knee", "it was 200 mg", {"dose": 200}, "200 mg for my knee"),
+        ("for my knee", "it was 200 mg", {"comment": "200 mg"}, "200 mg for my knee"),
+        ("1 g", "it was 500 mg, not 1 g", {"comment": "500 mg"}, "500 mg"),
+        ("1 g", "it was 500 mg, not 1 g", {"dose": 1, "comment": "500 mg"}, "500 mg"),
+        ("400 mg", "it was 1 g", {"dose": 1}, "1 g"),
+    ],
+)
+async def test_a_corrected_amount_replaces_the_old_one_and_no_other_word(owner, log, was, said, change, left):
+    await log(PILL | {"comment": was})
+    await log(FIX | change, said)
+    assert logged(owner) == [f"15 09:35 Ibuprofen ×1: {left}"]
+
+
+@pytest.mark.parametrize(
+    ("meant", "later"), [("Hydrocortisone", "Hydrochlorothiazide"), ("Vitamin C", "Vitamin D")]
+)
+async def test_a_later_entry_with_a_like_name_is_not_corrected_unasked(owner, log, meant, later):
+    await log(PILL | {"name": meant, "day": "yesterday", "at": "08:00"})
+    await log(PILL | {"name": later})
+    card = await log(PILL | {"name": meant, "replaces": meant.lower(), "dose": 2})
+    await owner.tap(card, "1. The one at 08:00")
+    assert logged(owner) == [f"14 08:00 {meant} ×2", f"15 09:40 {later} ×1"]
+
+
+async def test_moving_a_daily_dose_to_yesterday_asks_which_one(owner, log):
+    await log(PILL | {"day": "yesterday", "at": "08:00"})
+    await log(PILL)
+    card = await log(FIX | {"day": "yesterday", "at": "23:00"}, "that was last night at 11")
+    await owner.tap(card, "2. The one at 09:40")
+    assert logged(owner) == ["14 08:00 Ibuprofen ×1", "14 23:00 Ibuprofen ×1"]
+    await log(PILL)
+    await log(FIX | {"day": "yesterday", "at": "08:00", "dose": 2})
+    assert logged(owner)[0] == "14 08:00 Ibuprofen ×2"
+
+
+async def test_taking_back_what_a_button_saved_shows_the_model_none_of_it(owner, model, log):
+    [notice] = await owner.command("/agenda I told my therapist")
+    await owner.tap(notice, "Save as a note")
+    assert "Removed" in shown(await log({}, "scrap that", "undo"))
+    assert "therapist" not in str(model.requests[-1].messages)
