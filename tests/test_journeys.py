@@ -1,6 +1,7 @@
 """The hours around /timezone, in which the owner's clock skips some times or shows them twice."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -73,3 +74,46 @@ async def test_an_evening_job_waits_for_the_evening_of_the_new_zone(owner, zone,
     await owner.tick()
     assert owner.app.scheduler.status("evening_checkin").next_run == datetime.fromisoformat(due)
     assert owner.app.scheduler.status("evening_checkin").last_run is None
+
+
+async def hours_between_pills(owner, home, when, *zones):
+    """The owner changes zone two hours after the first one."""
+    arrive(owner, home, "2027-01-19T07:00")
+    await owner.command(f"/remind {when}: pill")
+    sent = []
+    while len(sent) < 3:
+        [pill] = owner.app.reminders.timed()
+        owner.time.set(max(pill.due, owner.app.clock.now()))
+        assert await owner.app.reminder_delivery.send_next()
+        sent.append(owner.app.clock.now())
+        owner.time.advance(hours=2)
+        for zone in zones if len(sent) == 1 else ():
+            await owner.command(f"/timezone {zone}")
+            owner.app.reminders.timed()
+    return [(later - earlier) / timedelta(hours=1) for earlier, later in pairwise(sent)]
+
+
+AUCKLAND, LOS_ANGELES = "Pacific/Auckland", "America/Los_Angeles"
+
+
+@pytest.mark.parametrize(
+    ("home", "when", "zones", "hours"),
+    [
+        (AUCKLAND, "daily at 8:00", [LOS_ANGELES], [21, 24]),
+        (LOS_ANGELES, "daily at 8:00", [AUCKLAND], [27, 24]),
+        (AUCKLAND, "daily at 8:00 and 20:00", [LOS_ANGELES], [9, 12]),
+        (AUCKLAND, "weekdays at 8:00", [LOS_ANGELES], [21, 24]),
+        (AUCKLAND, "every Tuesday at 8:00", [LOS_ANGELES], [7 * 24 + 21, 7 * 24]),
+        (AUCKLAND, "daily at 8:00", ["Warsaw", LOS_ANGELES], [21, 24]),
+        ("Europe/Warsaw", "daily at 8:00", [AUCKLAND, LOS_ANGELES, "Warsaw"], [24, 24]),
+    ],
+)
+async def test_over_the_date_line_a_daily_pill_is_not_missed_or_doubled(owner, home, when, zones, hours):
+    assert await hours_between_pills(owner, home, when, *zones) == hours
+
+
+async def test_a_routine_that_starts_later_keeps_its_first_date(owner):
+    arrive(owner, AUCKLAND, "2027-01-19T07:00")
+    await owner.command("/remind daily at 8:00 starting 1 March: pill")
+    await owner.command(f"/timezone {LOS_ANGELES}")
+    assert owner.app.reminders.timed()[0].due == datetime.fromisoformat("2027-03-01T08:00-08:00")

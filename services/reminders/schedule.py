@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
+
+DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Schedule:
     """The rule as the owner reads it."""
     began: datetime | None = field(default=None, compare=False)
     """The first occurrence that was sent, from which those that a wrong clock used up are found again."""
+    planned: datetime | None = field(default=None, compare=False)
+    """This occurrence before any journey moved it, with the offset of its zone."""
     set_at: float = field(default=0, compare=False)
     phrase: dict[str, dict[str, str]] | None = field(default=None, compare=False)
     """When and in which words it was asked for, to be recalculated if the clock was wrong then."""
@@ -33,8 +37,8 @@ class Schedule:
     @classmethod
     def from_json(cls, stored: str) -> "Schedule":
         values = json.loads(stored)
-        times = {name: datetime.fromisoformat(values[name]) for name in ("wall", "began") if values.get(name)}
-        return cls(**values | times)
+        times = filter(values.get, ("wall", "began", "planned"))
+        return cls(**values | {name: datetime.fromisoformat(values[name]) for name in times})
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), default=datetime.isoformat)
@@ -45,13 +49,22 @@ class Schedule:
         return self.wall.replace(tzinfo=ZoneInfo(self.zone)).astimezone(UTC)
 
     def moved_to(self, zone: ZoneInfo) -> "Schedule":
-        """The same date stays owed, so that a journey neither skips nor repeats a day."""
-        return replace(self, zone=zone.key) if self.follows_owner else self
+        """The same date stays owed, unless that puts a daily pill over half a day early or late."""
+        if not self.follows_owner or zone.key == self.zone:
+            return self
+        planned = self.planned or self.wall.replace(tzinfo=ZoneInfo(self.zone))
+        wall = planned.replace(tzinfo=None)
+        nearest = wall + DAY * round((planned.astimezone(UTC) - wall.replace(tzinfo=zone)) / DAY)
+        is_under_way = self.began or planned.timestamp() - self.set_at <= DAY.total_seconds()
+        if is_under_way and self.rule and nearest != wall:
+            walls = rrulestr(self.rule, dtstart=wall - DAY)
+            wall = nearest if all(each in walls for each in (wall - DAY, wall, nearest)) else wall
+        return replace(self, wall=wall, zone=zone.key, planned=planned)
 
     def occurrences(self) -> Iterator["Schedule"]:
         walls = rrulestr(self.rule, dtstart=self.wall) if self.rule else [self.wall]
         last = None
-        for each in (replace(self, wall=wall) for wall in walls):
+        for each in (replace(self, wall=wall, planned=None) for wall in walls):
             # On the night that skips an hour, 02:00 and 03:00 are one moment.
             if last is None or each.due > last:
                 last = each.due
