@@ -17,7 +17,7 @@ from services.core.section import ContextSource, Section
 def _day_facts(agenda: Agenda) -> Iterator[DayFact]:
     day = agenda.period.first
     for event in agenda.events:
-        start = "" if event.all_day or event.first_day < day else f"{event.start:%H:%M}"
+        start = None if event.all_day or event.first_day < day else event.start
         detail = " · ".join(filter(None, [hours(event, day), event.entry.location]))
         kind = "reminder" if event.entry.reminder else "event"
         yield DayItem(kind, start, event.title, detail, own=event in agenda.own)

@@ -95,6 +95,13 @@ class Clock:
                 return wall.replace(tzinfo=zone)
         return wall.replace(tzinfo=zones[0][1])
 
+    def first_showing(self, wall: datetime, since: datetime | None) -> datetime:
+        """As `with_zone`, but of a time that came twice: the first, unless that was before `since`."""
+        options = (wall.replace(tzinfo=zone, fold=fold) for _, zone in self.zones() for fold in (0, 1))
+        shown = sorted((it for it in options if self.zone(it) == it.tzinfo), key=datetime.timestamp)
+        later = [it for it in shown if not since or it.timestamp() >= since.timestamp()]
+        return (later or shown or [self.with_zone(wall)])[0]
+
     def from_wall(self, wall: datetime) -> datetime:
         """The instant at which the owner's clock showed this zoneless time."""
         return self.with_zone(wall).astimezone(UTC)

@@ -1,6 +1,7 @@
 """What a source shows the owner of a single day. All text is plain, unless it says otherwise."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -40,8 +41,8 @@ class DayItem:
     """Something that happened or was written."""
 
     kind: str
-    time: str
-    """As in 07:30. Empty if it has none on this day."""
+    at: datetime | None
+    """On the owner's clock. None if it has no time on this day."""
     title: str = ""
     detail: str = ""
     markdown: str = ""

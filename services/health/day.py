@@ -72,9 +72,8 @@ def _workout(health: HealthHistory, activity: Activity) -> DayItem:
         f"{activity.minutes:.0f} min" if activity.minutes else "",
         *(form.format(it) for name, form in _WORKOUT_FIGURES.items() if (it := activity.figures.get(name))),
     ]
-    return DayItem(
-        "workout", f"{health.clock.local(activity.start):%H:%M}", kind, " · ".join(filter(None, parts))
-    )
+    start = None if activity.is_untimed(health.clock) else health.clock.local(activity.start)
+    return DayItem("workout", start, kind, " · ".join(filter(None, parts)))
 
 
 def health_day(health: HealthHistory, sync: HealthSync) -> ContextSource:

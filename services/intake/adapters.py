@@ -19,11 +19,11 @@ _HIGH_IN = {macro: f"meal_high_in_{macro}" for macro in MACROS}
 
 
 def _day_item(clock: Clock, entry: Intake) -> DayItem:
-    kind, time = "meal" if entry.kind == "food" else "dose", f"{clock.local(entry.at):%H:%M}"
+    kind = "meal" if entry.kind == "food" else "dose"
     title = entry._replace(protein=None, carbs=None, fats=None, comment="").describe()
     macros = [f"{macro.capitalize()} {amount.lower()}" for macro, amount in entry.macros.items()]
     detail = " · ".join(filter(None, [*macros, entry.comment]))
-    return DayItem(kind, time, title, detail, own=entry.trust is Trust.OWNER)
+    return DayItem(kind, clock.local(entry.at), title, detail, own=entry.trust is Trust.OWNER)
 
 
 def intake_context(intake: IntakeLog, clock: Clock) -> ContextSource:

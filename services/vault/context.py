@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from services.core import Period, Trust, Unavailable
+from services.core import Clock, Period, Trust, Unavailable
 from services.core.section import ContextSource, Section, blocking_source
 from services.core.wording import first_few
 from services.vault.daily_notes import DailyNotes, Note
@@ -32,7 +32,7 @@ def _with_stubs(note: Note) -> Note:
     return replace(note, text=without_foreign(note.text)) if trust_of(note.text) is Trust.FOREIGN else note
 
 
-def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
+def vault_context(notes: DailyNotes, vault: Vault, clock: Clock) -> ContextSource:
     def read(period: Period, open_foreign: bool) -> Section:
         days, remarks = period.days(), []
         try:
@@ -67,7 +67,7 @@ def vault_context(notes: DailyNotes, vault: Vault) -> ContextSource:
         return Section(
             data=data,
             render=partial(_render, readable, remarks, notes.blank_note()),
-            on_day=partial(note_facts, readable, private, notes, vault),
+            on_day=partial(note_facts, readable, private, notes, vault, clock),
             trust=Trust.of(*(trust_of(note.text) for note in readable)),
             paths=tuple(note.path for note in readable),
             stale=stale,

@@ -79,6 +79,14 @@ async def test_a_day_shows_what_every_source_has(served, owner, tmp_path):
     assert 'href="obsidian://open?vault=vault&amp;file=2027-01-12"' in await served.text(f"/day/{DAY}")
 
 
+async def test_an_hour_that_came_twice_is_in_real_order(served, owner):
+    for name, utc in (("Earlier", "00:40"), ("Later", "01:10")):
+        owner.app.intake.add(Intake(name, "drug", datetime.fromisoformat(f"2026-10-25T{utc}Z"), name))
+    (owner.vault / "2026-10-25.md").write_text("02:30\nAwake\n\n02:20\nAsleep\n")
+    page = await words(served, "/day/2026-10-25")
+    assert "02:30 Awake diary 02:40 Earlier dose 02:10 Later dose 02:20 Asleep diary" in page
+
+
 async def test_nothing_of_a_private_note_shows(served, owner):
     (owner.vault / "Diary").mkdir()
     (owner.vault / f"Diary/{DAY}.md").write_text("---\nmood: 2\n---\n\nTherapy today #therapy\n")

@@ -16,7 +16,7 @@ WEEK = Period.ending(TODAY, 7)
 def load(vault_with, db, clock):
     def load(period=WEEK, open_foreign=False, **settings):
         vault = vault_with(**settings)
-        return vault_context(DailyNotes(vault, db, clock), vault).load(period, open_foreign)
+        return vault_context(DailyNotes(vault, db, clock), vault, clock).load(period, open_foreign)
 
     return load
 

@@ -1,6 +1,7 @@
 import asyncio
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,10 @@ class DaySheet:
                 self.links.append(fact)
             case DayRemark():
                 self.remarks.append(fact.text)
+
+    def timeline(self) -> list[DayItem]:
+        """In real order, which is not the clock's once that has gone back."""
+        return sorted(self.items, key=lambda item: item.at.timestamp() if item.at else -inf)
 
     def group(self, group: FigureGroup) -> list[DayFigure]:
         return [figure for figure in self.figures.values() if figure.group is group]

@@ -67,7 +67,7 @@ class VaultFeature(Feature):
                     core.notes, core.ai_log, core.vault_git, self.vault_sync, self.vanished_entries
                 ),
             ],
-            context=[source := vault_context(core.notes, core.vault)],
+            context=[source := vault_context(core.notes, core.vault, core.clock)],
             day=[source],
             vault_watchers=[lambda notes: changed.notify()],
             tables=[entries_table(core.notes, core.vault)],
