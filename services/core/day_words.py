@@ -34,6 +34,7 @@ YEAR = r"(?:,? (?P<year>20\d\d))?"
 ON = r"(?:(?:on|by|from|starting(?: on| from)?) )?"
 TOMORROW = r"(?:tomm?orr?ow|tmrw?|tmw|tmro|tomo[zr]?|tomoro|2morr?ow?|2mrw)"
 PART = "(?P<part>morning|afternoon|evening|night)"
+_A_TIME = r"(?:at \d|(?:at )?noon\b|\d\d?(?::|(?:\.\d\d)? ?[ap]\.?m\b))"
 _WHICH = "(?:(?P<back>last)|(?P<this>this)|(?P<ahead>next))"
 
 
@@ -59,11 +60,7 @@ COMING_DAYS: Forms = (
     ("day", Needs.NOTHING, rf"{ON}(?:the )?{DAY}(?: of|\.)? {MONTH}{YEAR}"),
     ("day", Needs.NOTHING, rf"{ON}{MONTH} (?:the )?{DAY}{YEAR}"),
     ("day", Needs.NOTHING, rf"{ON}(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>20\d\d)"),
-    (
-        "day",
-        Needs.NOTHING,
-        r"(?P<day>[12]?\d|0\d|3[01])\. ?(?P<month>0?[1-9]|1[0-2])\.(?= at \d| \d\d?(?::| ?[ap]m\b))",
-    ),
+    ("day", Needs.NOTHING, rf"(?P<day>[012]?\d|3[01])\. ?(?P<month>0?[1-9]|1[0-2])\.(?=,? {_A_TIME})"),
     ("day", Needs.NOTHING, rf"{ON}(?P<either>\d\d?/\d\d?)/(?P<year>(?:20)?\d\d)"),
     ("day", Needs.NOTHING, r"(?:on |^|(?=\S+ at \d))(?P<either>\d\d?/\d\d?)"),
     ("day", Needs.NOTHING, r"(?:on |^(?=\S+ (?:at )?\d))(?P<day>\d\d?)\.(?P<month>\d\d|\d(?=\.))\.?"),

@@ -8,6 +8,7 @@ from services.reminders.phrases import KINDS_OF_DAY, has_time_of_day, is_routine
 from services.reminders.vocabulary import ANY_MONTH
 
 _UNITS = r"(?:min(?:ute)?|h(?:ou)?r|day|night|week|weekend|weekday|fortnight|month|quarter|year)s?"
+_DOTTED_DAY = r"(?:0?[1-9]|[12]\d|3[01])\.(?:0?[1-9]|1[0-2])"
 _LABELS = (
     r"for|of|x|no\.?|number|chapter|page|room|gate|floor|level|part|step|unit|lesson|episode|season|size"
     r"|table"
@@ -69,7 +70,7 @@ _VAGUE_DAYS = re.compile(
 )
 _UNREAD_DAYS = re.compile(
     r"(?i)(?<![\w./-])(?:\d\d?([.-])\d\d?\1(?:20)?[2-9]\d|20\d\d([./])\d\d?\2\d\d?"
-    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:über|over|i)?morgen"
+    rf"|{_DOTTED_DAY}\.|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|(?:über|over|i)?morgen"
     r"|(?:maan|dins|woens|donder|vrij|zater|zon|m[åa]n|tir?s|ons|tors|fre|l[öø]r|s[öø]n)dag|imorgon"
     r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|demain|(?:lune|marte|mercole|giove|vener)dì|sabato"
     r"|domenica|(?:dopo)?domani|lunes|martes|miércoles|jueves|viernes|sábado|domingo|mañana|\w+-feira|amanhã"
@@ -113,7 +114,7 @@ def beside(before: str, read: str, after: str, phrase: Phrase) -> str | None:
     if phrase.keys().isdisjoint(KINDS_OF_DAY - {"day"}) and not is_routine(phrase):
         found = re.search(
             rf"(?i)(?<!\S)(?:{names if read[0].isdecimal() else WEEKDAY}|(?:[12]?\d|3[01])(?:st|nd|rd|th)?"
-            r"|\d+/\d+),? $",
+            rf"|\d+/\d+|{_DOTTED_DAY}\.?),? $",
             before,
         )
         if (

@@ -43,6 +43,9 @@ def local(each):
         ("5. 4. at 14:00 dentist", "04-05 14:00", "dentist"),
         ("dentist 5.4. 14:00", "04-05 14:00", "dentist"),
         ("dentist 5.4. 2pm", "04-05 14:00", "dentist"),
+        ("dentist 5.4. 2.30 p.m.", "04-05 14:30", "dentist"),
+        ("dentist 5.4., 14:00", "04-05 14:00", "dentist"),
+        ("dentist 5.4. at noon", "04-05 12:00", "dentist"),
         ("install 3.13.1 at 14:00", "01-13 14:00", "install 3.13.1"),
         ("dentist Friday at 9", "01-15 09:00", "dentist"),
         ("dentist on Fri, 2:30pm.", "01-15 14:30", "dentist"),
@@ -164,6 +167,13 @@ def test_the_time_is_told_from_the_text(typed, due, text):
 @pytest.mark.parametrize("day", ["5.4.27", "2027/04/05", "05-04-2027", "Freitag", "v sobotu", "завтра"])
 def test_a_day_that_is_not_read_is_not_taken_for_today(day):
     assert f'"{day.split()[-1]}" belongs to the time' in offers(f"dentist {day} 14:00").question
+
+
+@pytest.mark.parametrize(
+    "typed", ["dentist 5.4 at 14:00", "dentist 5.4. in the morning", "5.4. dentist 2pm", "dentist (5.4.) 2pm"]
+)
+def test_nor_is_a_dotted_date(typed):
+    assert '"5.4' in offers(typed).question
 
 
 @pytest.mark.parametrize("typed", ["tomorrow 19h yoga", "friday 9h dentist", "19h call mum"])
