@@ -130,7 +130,7 @@ class Sheet:
                 self._headings.append(_Heading(number, named, polish))
                 topic, table = named or (topic if len(heading[1]) > 2 else None), None
             elif "|" in line and _RULE.fullmatch(below) and not unbroken:
-                columns = [cells.decode(cell).casefold().replace(" ", "_") for cell in cells.split(line)]
+                columns = _columns(line)
                 table = _Table(topic, columns, number + 2) if "statement" in columns else None
                 self._tables += [table] if table else []
             elif table and (line.lstrip().startswith("|") or (unbroken and _fills(line, table))):
@@ -170,6 +170,15 @@ def without_rivals(base: bytes, ours: bytes, theirs: bytes) -> tuple[bytes, byte
 
 def _meaning(facts: list[Fact]) -> list[Fact]:
     return [replace(fact, last_seen="", sources="") for fact in facts]
+
+
+def _columns(header: str) -> list[str]:
+    """Cells are known by their column's name, so a blank or repeated one gets its number."""
+    names = [cells.decode(cell).casefold().replace(" ", "_") for cell in cells.split(header)]
+    return [
+        name if name and name not in names[:at] else f"{name or 'column'}_{at + 1}"
+        for at, name in enumerate(names)
+    ]
 
 
 def _fills(line: str, table: _Table) -> bool:

@@ -178,3 +178,11 @@ def test_a_row_that_must_move_takes_the_owners_own_cells_along(change):
     [old] = (sheet := Sheet(OWN_TABLE)).facts
     sheet.change(old, new := replace(old, **change))
     assert sheet.facts == [replace(new, notes="who_said: Mum, in May")]
+
+
+@pytest.mark.parametrize("headings", [b"|", b"Link|Link"])
+def test_columns_with_one_name_or_none_keep_their_cells(headings):
+    table = b"|Statement|Status|%b|\n|-|-|-|-|\n|Lives in Brno| active |first|second|\n" % headings
+    [old] = (sheet := Sheet(table)).facts
+    sheet.change(old, replace(old, status="ended"))
+    assert sheet.content == table.replace(b"active", b"ended")
