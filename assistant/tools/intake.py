@@ -6,11 +6,12 @@ from pydantic import BeforeValidator, TypeAdapter, WithJsonSchema
 from pydantic_core import to_jsonable_python
 
 from assistant.cues import names_amount, names_time
-from assistant.own_words import passages
+from assistant.own_words import passages, words
 from assistant.tool import MAX_CHOICES, Action, Effect, Outcome, Plan, Skill, Tool, TurnChannel
 from assistant.tools.arguments import LocalTime
 from assistant.turn import Turn
 from services.core import Clock, DaywardError, Trust
+from services.importing.numbers import meanings
 from services.intake.corrections import AMOUNT, Correction, corrected, entries_meant
 from services.intake.log import Amount, Intake, IntakeLog, Kind, tidy_name
 
@@ -21,6 +22,24 @@ Macro = Annotated[Amount, BeforeValidator(lambda said: str(said).title()), WithJ
 
 def _thawed(correction: list[Any]) -> Correction:
     return TypeAdapter(Correction).validate_python(correction)
+
+
+def _amount_said(name: str, dose: float, turn: Turn, is_correction: bool) -> str | None:
+    """The amount with a unit whose number the model gave as the dose, unless it is another drug's."""
+    places = list(passages(name, turn.owner_messages, inflected=True))
+    if any(names_amount(AMOUNT.sub("", it.before), AMOUNT.sub("", it.after), dose) for it in places):
+        return None  # The number counts tablets, as in "2 aspirin and 2 mg melatonin".
+    stands_apart = places and not any(names_amount(it.before, it.after, dose) for it in places)
+    if dose == 1 and stands_apart and not is_correction:
+        return None
+    amounts = AMOUNT.finditer(" ".join(turn.owner_messages))
+    return next((each[0] for each in amounts if dose in meanings(each[1]).values()), None)
+
+
+def _fits_whole_words(entry: Intake, said: str) -> bool:
+    """Stems alone would take vitamin D for vitamin C."""
+    given, name = set(words(said)), set(words(entry.name))
+    return name <= given or given <= name.union(words(entry.comment))
 
 
 @dataclass
@@ -48,12 +67,12 @@ class IntakeTools:
             raise DaywardError("Give a day of the past year, up to today.")
         if days_ago and at is None and not replaces:
             raise DaywardError("For an earlier day, give `at` too: the owner's time, or the likeliest one.")
-        amounts = AMOUNT.finditer(" ".join(turn.owner_messages)) if kind == "medication" else ()
-        said = next((each for each in amounts if each[1] == f"{dose or 1:g}"), None)
-        # In "500 mg, not 1 g", a dose of 1 is only the usual one.
-        if said and not (said[1] == "1" and AMOUNT.search(comment)):
-            # "400 mg" is one dose, not 400.
-            dose, comment = None, comment if said[0] in comment else f"{said[0]} {comment}".strip()
+        if kind == "medication" and (amount := _amount_said(name, dose or 1, turn, bool(replaces))):
+            # "400 mg" is one dose, not 400. In "500 mg, not 1 g", a dose of 1 is only the usual one.
+            if not AMOUNT.search(comment):
+                dose, comment = None, f"{amount} {comment}".strip()
+            elif dose != 1:
+                dose = None
         if replaces:
             given = Intake("", "drug", turn.at, tidy_name(name), dose, comment=comment)
             if kind == "food":
@@ -66,9 +85,12 @@ class IntakeTools:
             {key: value for key, value in entry.items() if value not in (None, "")}, card_trust=Trust.OWNER
         )
 
-    def _plan_correction(self, words: str, given: Intake, day: date | None, at: time | None) -> Plan:
-        meant = entries_meant(self.intake, self.clock, words, given, day, at)[-MAX_CHOICES:]
+    def _plan_correction(self, said: str, given: Intake, day: date | None, at: time | None) -> Plan:
+        meant = entries_meant(self.intake, self.clock, said, given, day, at)[-MAX_CHOICES:]
         options = [corrected(wrong, given, self.clock, day, at) for wrong in meant]
+        # A time that is still to come for today's entry may be right for yesterday's.
+        options = [each for each in options if each.after.at <= self.clock.now()] or options
+        is_sure = len(meant) == 1 and _fits_whole_words(meant[0], said)
         lines, choices = ["**Correcting the log**"], {}
         for place, (before, after) in enumerate(options, 1):
             self.intake.check(after)
@@ -79,8 +101,8 @@ class IntakeTools:
             {"kind": given.kind, "name": given.name, "correction": options[-1]},
             Effect.CHANGE,
             "\n\n".join(lines),
-            choices if len(options) > 1 else {},
-            "Which one do you mean?",
+            {} if is_sure else choices,
+            "Which one do you mean?" if len(options) > 1 else "Do you mean this one?",
             card_trust=Trust.of(*(wrong.trust for wrong in meant)),
         )
 

@@ -109,6 +109,9 @@ async def test_the_owner_and_the_model_are_told_what_was_taken_back(model, log, 
         ("1 g", "it was 500 mg, not 1 g", {"comment": "500 mg"}, "500 mg"),
         ("1 g", "it was 500 mg, not 1 g", {"dose": 1, "comment": "500 mg"}, "500 mg"),
         ("400 mg", "it was 1 g", {"dose": 1}, "1 g"),
+        ("400 mg", "the ibuprofen was 1 g", {"dose": 1}, "1 g"),
+        ("400 mg for my knee", "it was 200mg", {"dose": 200, "comment": "200 mg"}, "200 mg for my knee"),
+        ("400 mg", "that was for my knee", {"comment": "for my knee"}, "400 mg for my knee"),
     ],
 )
 async def test_a_corrected_amount_replaces_the_old_one_and_no_other_word(owner, log, was, said, change, left):
@@ -144,3 +147,52 @@ async def test_taking_back_what_a_button_saved_shows_the_model_none_of_it(owner,
     await owner.tap(notice, "Save as a note")
     assert "Removed" in shown(await log({}, "scrap that", "undo"))
     assert "therapist" not in str(model.requests[-1].messages)
+
+
+@pytest.mark.parametrize(
+    ("said", "dose", "left"),
+    [
+        ("took 2,5 mg ibuprofen", 2.5, "×1: 2,5 mg"),
+        ("took 1,200 mg ibuprofen", 1200, "×1: 1,200 mg"),
+        ("took 2 000 IU ibuprofen", 2000, "×1: 2 000 IU"),
+        ("took 400 milligrams of ibuprofen", 400, "×1: 400 milligrams"),
+        ("took 1 g of ibuprofen", 1, "×1: 1 g"),
+        ("took 1 g paracetamol and an ibuprofen", 1, "×1"),
+        ("took 2 ibuprofen and 2 mg melatonin", 2, "×2"),
+        ("took 2 aspirin and 2 mg ibuprofen", 2, "×1: 2 mg"),
+    ],
+)
+async def test_an_amount_is_one_dose_of_the_drug_that_it_stands_by(owner, log, said, dose, left):
+    await log(PILL | {"dose": dose}, said)
+    assert logged(owner) == [f"15 09:35 Ibuprofen {left}"]
+
+
+async def test_the_only_entry_with_a_like_name_is_not_overwritten_unasked(owner, log):
+    await log(PILL | {"name": "Vitamin D"})
+    card = await log(PILL | {"name": "Vitamin C", "replaces": "vitamin c", "dose": 2})
+    assert "Do you mean this one?" in shown(card) and logged(owner) == ["15 09:35 Vitamin D ×1"]
+
+
+async def test_a_time_that_is_still_to_come_today_can_be_meant_for_yesterdays_entry(owner, log):
+    await log(PILL | {"name": "Vitamin C", "day": "yesterday", "at": "08:00"})
+    await log(PILL | {"name": "Vitamin D"})
+    card = await log(PILL | {"name": "Vitamin C", "replaces": "vitamin c", "at": "20:00"})
+    await owner.tap(card, "1. The one at 08:00")
+    assert logged(owner) == ["14 20:00 Vitamin C ×1", "15 09:40 Vitamin D ×1"]
+
+
+async def test_a_dose_can_be_moved_to_the_time_of_another(owner, log):
+    for at in ("08:00", "09:00"):
+        await log(PILL | {"at": at})
+    await owner.tap(await log(FIX | {"at": "08:00"}), "2. The one at 09:00")
+    assert logged(owner) == ["15 08:00 Ibuprofen ×1"] * 2
+
+
+async def test_a_time_that_only_names_the_entry_does_not_move_it_after_a_journey(owner, log):
+    await log(PILL)
+    [before] = owner.app.intake.latest("drug", 9)
+    owner.time.advance(hours=2)
+    await owner.command("/timezone New York")
+    owner.time.advance(hours=6)
+    await log(FIX | {"at": "09:35", "dose": 2})
+    assert owner.app.intake.latest("drug", 9) == [before._replace(dose=2)]
