@@ -18,11 +18,15 @@ _WRITTEN_SIZES: tuple[dict[str, float], ...] = (
 _EVERYDAY_SIZES: tuple[dict[str, float], ...] = (
     dict.fromkeys(("m", "meter", "meters", "metre", "metres"), 1)
     | dict.fromkeys(("mi", "mile", "miles"), 1609.344)
-    | {"km": 1000, "k": 1000, "ft": 0.3048, "feet": 0.3048, "yd": 0.9144},
+    | dict.fromkeys(("km", "k", "kms", "kilometer", "kilometers", "kilometre", "kilometres"), 1000)
+    | dict.fromkeys(("yd", "yds", "yard", "yards"), 0.9144)
+    | {"ft": 0.3048, "feet": 0.3048},
     dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1)
+    | dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1 / 60)
     | dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 60),
-    {"ml": 1, "cl": 10, "dl": 100, "l": 1000},
-    {"mg": 1, "ug": 0.001, "g": 1000},
+    {"ml": 1, "cl": 10, "dl": 100} | dict.fromkeys(("l", "liter", "liters", "litre", "litres"), 1000),
+    {"mg": 1, "ug": 0.001} | dict.fromkeys(("g", "gram", "grams"), 1000),
+    {"kcal": 1, "cal": 1, "calories": 1, "kj": 1 / 4.184},
 )
 """For the amounts in one column. They do not join measurements, where the unit is a part of the name."""
 _SPELLINGS = {

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from math import inf
 
 from services.core.units import size_in, unit_name
 
@@ -63,10 +64,11 @@ def hours_of(text: str) -> float | None:
     return hours % 12 + 12 * (half == "p") if (half := "".join(filter(None, match.groups()[3:]))) else hours
 
 
-def without_unit[K](name: str, texts: dict[K, str]) -> dict[K, str]:
+def without_unit[K](name: str, texts: dict[K, str], *, strict: bool = False) -> dict[K, str]:
     """A column's cells as bare numbers, in the unit that ends its name or else in their commonest.
 
-    A cell that cannot be put into that unit stays as it is.
+    A cell that cannot be put into that unit stays as it is. Unless `strict`, a unit that we do not know
+    may be the name's in another language.
     """
     uses = Counter(texts.values())
     written = {text: match[1] or match[2] for text in uses if (match := _WITH_UNIT.fullmatch(text))}
@@ -76,10 +78,16 @@ def without_unit[K](name: str, texts: dict[K, str]) -> dict[K, str]:
     units = Counter[str]()
     for text, unit in written.items():
         units[names[unit]] += uses[text]
+    plain = [number for text in uses for number in [_size(text)] * uses[text] if number > 0]
     [(commonest, _)], named = units.most_common(1), name.rpartition("_")[2]
-    into = named if size_in(commonest, named) else commonest
-    if into == "k" and any(max(meanings(text).values(), default=0) >= 1000 for text in uses):
+    into, low, high = commonest, -inf, inf
+    if size_in(commonest, named) or (strict and size_in(named, named) and named != "hr"):  # as in avg_hr
+        into = named
+    elif commonest == "k" and max(plain, default=0) >= 500:
         into = ""  # Beside 8000, 10k is thousands.
+    elif size_in(into, into) and len(plain) > units.total():
+        # Most cells name no unit, so a number far from theirs is in another: 1h beside 30 and 45.
+        low, high = min(plain) / 2, max(plain) * 2
     bare = {}
     for text, unit in written.items():
         number, own = re.sub(f" ?{re.escape(unit)} ?", "", text), names[unit]
@@ -89,7 +97,13 @@ def without_unit[K](name: str, texts: dict[K, str]) -> dict[K, str]:
         elif size and len(values := set(meanings(number).values())) == 1:
             # With no decimal mark, which would count as the column's own.
             bare[text] = f"{round(values.pop() * size * 1000)}e-3"
+    bare = {text: number for text, number in bare.items() if low <= _size(number) <= high}
     return {key: bare.get(text, text) for key, text in texts.items()}
+
+
+def _size(text: str) -> float:
+    """The larger of its meanings, or 0 for what is no number."""
+    return 0 if text.casefold() in _ANSWERS else max(meanings(text).values(), default=0)
 
 
 def _is_one_word(first: str, second: str) -> bool:

@@ -142,7 +142,8 @@ class Table:
 
     def numbers(self, name: str, *, whole: bool = False) -> dict[int, float]:
         """Yes and no are 1 and 0. In a `whole` column, 8.000 and 8,000 are eight thousand."""
-        texts = without_unit(name, {line: text.lstrip("'") for line, text in self._cells(name).items()})
+        texts = {line: text.lstrip("'") for line, text in self._cells(name).items()}
+        texts = without_unit(name, texts, strict=True)
         cells = self._parsed(name, texts, lambda text: meanings(text) or None, "is not a number")
         mark = decimal_mark(cells.values())
         return {line: self._number(name, line, cell, mark, whole) for line, cell in cells.items()}

@@ -86,6 +86,11 @@ def test_amounts_in_several_units_count_in_one(owner):
         "walk": (["45 min", "1,5 h", "20 mins"], [45, 90, 20]),
         "weight_kg": (["138 lb", "140 lb", "62.5"], [62.596, 63.503, 62.5]),
         "kroky": (["8000", "10k", "7.5k"], [8000, 10000, 7500]),
+        "tea": (["1 litre", "500 ml", "2 litres"], [1, 0.5, 2]),
+        "plank": (["90 s", "45 s", "2 min"], [90, 45, 120]),
+        "schritte": (["8k", "10k", "950"], [8000, 10000, 950]),
+        "reading": (["30", "45", "1h"], [30, 45]),
+        "run": (["5", "6", "8 km"], [5, 6, 8]),
         "wine": (["2 glasses", "1 glass", "1 bottle"], [2, 1]),
     }
     for day in range(3):

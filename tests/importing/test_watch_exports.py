@@ -382,6 +382,7 @@ def test_a_table_that_is_not_understood_stores_nothing(app, saved, text, message
         (["31:30,5.2 km,100 ft", "1:02:00,800 m,"], [(31.5, 5.2, 30.48), (62, 0.8, None)]),
         (['31:30,"5,200",', '45:00,"10,500",'], [(31.5, 5.2, None), (45, 10.5, None)]),
         (["0:45,5.200,", "1:30,10.500,"], [(45, 5.2, None), (90, 10.5, None)]),
+        (["90 sec,500 yards,", "1800 sec,5 kilometers,"], [(1.5, 0.4572, None), (30, 5, None)]),
         (["45 min,3 mi,", "1:30,10k,"], [(45, 4.82803, None), (90, 10, None)]),
     ],
 )
@@ -390,6 +391,12 @@ def test_workouts_as_a_runner_types_them(app, saved, rows, expected):
     app.importer.import_path(saved(f"start,kind,minutes,distance_m,ascent_m\n{lines}"))
     found = [(minutes, it["distance_km"], it.get("climb_m")) for *_, minutes, it in figures(app)["workouts"]]
     assert found == expected
+
+
+@pytest.mark.parametrize("cells", ["2 Std,5000,150 bpm", "30,5 км,150 bpm"])
+def test_a_unit_that_is_not_known_is_not_taken_for_the_columns(app, saved, cells):
+    with pytest.raises(DaywardError, match=r"line 2: (minutes|distance_m) .* is not a number"):
+        app.importer.import_path(saved(f"start,kind,minutes,distance_m,avg_hr\n2026-03-01,Run,{cells}\n"))
 
 
 def test_workouts_with_only_a_date_are_not_late_and_replace_only_their_kind(app, saved):
