@@ -17,9 +17,10 @@ def outline(facts: Sequence[Fact], budget: int) -> str:
     """By section, in about that many characters. What weighs least is left out first."""
     kept = []
     for fact in by_weight(facts):
-        if (budget := budget - len(fact.dated) - 3) < 0:
-            break
-        kept.append(fact)
+        # A long one that does not fit must not shut out an allergy below it.
+        if (size := len(fact.dated) + 3) <= budget:
+            budget -= size
+            kept.append(fact)
     lines = []
     for topic, (heading, _) in HEADINGS.items():
         if rows := [f"- {fact.dated}" for fact in kept if fact.topic == topic]:

@@ -95,6 +95,7 @@ async def test_a_trigger_knows_the_weightiest_facts_unless_they_are_private(
 ):
     live(SATURDAY)
     facts = [new_fact(f"Owns stamp number {n}", "hobbies", "normal", SATURDAY, "chat") for n in range(80)]
+    facts += [new_fact(f"Knee {n}: {'a long story ' * 35}", "health", "core", SATURDAY, "chat") for n in "ab"]
     facts.append(new_fact("Must not run", "health", "core", SATURDAY, "chat"))
     owner.app.memory.edit(lambda edit: [edit.add(fact) for fact in facts], for_model=False)
     owner.restart(PRIVATE_FOLDERS=owner.app.settings.memory_folder * is_private)
