@@ -117,3 +117,10 @@ async def test_a_routine_that_starts_later_keeps_its_first_date(owner):
     await owner.command("/remind daily at 8:00 starting 1 March: pill")
     await owner.command(f"/timezone {LOS_ANGELES}")
     assert owner.app.reminders.timed()[0].due == datetime.fromisoformat("2027-03-01T08:00-08:00")
+
+
+@pytest.mark.parametrize(("home", "zone", "last"), [(AUCKLAND, LOS_ANGELES, 20), (LOS_ANGELES, AUCKLAND, 22)])
+async def test_a_course_keeps_its_number_of_doses_over_the_date_line(owner, home, zone, last):
+    await hours_between_pills(owner, home, "daily at 8:00 for 3 days", zone)
+    course = owner.app.reminders.get(1)
+    assert course.state == "done" and course.schedule.wording.endswith(f"until {last} January 2027")

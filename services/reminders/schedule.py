@@ -1,6 +1,7 @@
 """When a reminder is due: once at a fixed instant, or again and again by a rule."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -8,7 +9,10 @@ from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
 
+from services.core import long_date
+
 DAY = timedelta(days=1)
+_UNTIL = re.compile(r";UNTIL=(\d{8}T\d{6})")
 
 
 @dataclass(frozen=True)
@@ -57,9 +61,19 @@ class Schedule:
         nearest = wall + DAY * round((planned.astimezone(UTC) - wall.replace(tzinfo=zone)) / DAY)
         is_under_way = self.began or planned.timestamp() - self.set_at <= DAY.total_seconds()
         if is_under_way and self.rule and nearest != wall:
-            walls = rrulestr(self.rule, dtstart=wall - DAY)
+            walls = rrulestr(_UNTIL.sub("", self.rule), dtstart=wall - DAY)
             wall = nearest if all(each in walls for each in (wall - DAY, wall, nearest)) else wall
-        return replace(self, wall=wall, zone=zone.key, planned=planned)
+        return replace(self._with_end_moved(wall - self.wall), wall=wall, zone=zone.key, planned=planned)
+
+    def _with_end_moved(self, by: timedelta) -> "Schedule":
+        """A course "for 10 days" keeps its ten doses. An end that was given as a date stays."""
+        until, end = _UNTIL.search(self.rule or ""), (self.phrase or {}).get("end", {})
+        if not until or end.keys().isdisjoint(("span", "one", "times")):
+            return self
+        last = datetime.fromisoformat(until[1])
+        old, new = (long_date(each, weekday=False) for each in (last, last + by))
+        rule = _UNTIL.sub(f";UNTIL={last + by:%Y%m%dT%H%M%S}", until.string)
+        return replace(self, rule=rule, wording=self.wording.replace(old, new))
 
     def occurrences(self) -> Iterator["Schedule"]:
         walls = rrulestr(self.rule, dtstart=self.wall) if self.rule else [self.wall]
