@@ -167,7 +167,8 @@ def test_the_legend_names_the_values_of_each_shade(metric, values, legend):
     assert HeatMap(line, period).legend == legend
 
 
-async def test_a_finding_lists_its_days(served, owner):
+def drink(owner):
+    """Enough days for the finding that wine lowers HRV."""
     days = Period.ending(DAY, 120).days()
     wine = {day: {"wine": float(n * n % 11 < 3)} for n, day in enumerate(days)}
     hrv = {
@@ -175,6 +176,11 @@ async def test_a_finding_lists_its_days(served, owner):
         for n, day in enumerate(days)
     }
     owner.app.health.save(Origin.TABLE, hrv, wine)
+    return days, wine, hrv
+
+
+async def test_a_finding_lists_its_days(served, owner):
+    days, wine, hrv = drink(owner)
     [link] = re.findall(r'href="(/finding[^"]*)"', await served.text("/health"))
     _, with_wine, without = (await served.text(html.unescape(link))).split("<section")
     drunk = [day for day in reversed(days) if wine[day]["wine"]]
@@ -190,6 +196,21 @@ async def test_a_finding_lists_its_days(served, owner):
     assert f"{len(drunk)} days" in await served.text(html.unescape(update))
     owner.app.health.save(Origin.TABLE, {}, {day: {"wine": 0.0} for day in days})
     assert "no longer a finding" in await served.text(html.unescape(update))
+
+
+async def test_a_findings_list_holds_still_through_an_update(served, owner, page):
+    days, _, _ = drink(owner)
+    await served.open(page, "/health")
+    await page.get_by_role("link", name="See the days").click()
+    await expect(page.locator("#link-state")).to_have_text("Live")
+    oldest = page.locator(f"[aria-label][href='/day/{days[1]}']")
+    await oldest.scroll_into_view_if_needed()
+    owner.app.health.save(Origin.TABLE, {days[1]: {"hrv": 44}})
+    await page.evaluate("htmx.trigger(document.body, 'beat')")
+    await expect(oldest).to_have_text("44 ms")
+    await expect(oldest).to_be_in_viewport()
+    await oldest.click()
+    await page.wait_for_url(f"**/day/{days[1]}")
 
 
 async def test_a_bar_of_the_usage_chart_leads_to_its_day(served, owner):
@@ -230,7 +251,7 @@ async def by_mouse_and_keyboard(served, owner, page):
     await expect(page.locator("h1")).to_have_text("Wednesday, 23 December 2026")
 
 
-async def by_touch(served, phone):
+async def by_touch(served, owner, phone):
     async def tap(target):
         box = await target.bounding_box()
         assert min(box["width"], box["height"]) >= 40
@@ -243,6 +264,8 @@ async def by_touch(served, phone):
     await expect(chart).to_contain_text(re.compile(r"53 ms.*Sun 27 Dec 2026", re.DOTALL))
     await tap(chart.get_by_label("Next day"))
     await expect(chart.locator(".figure")).to_have_text("54 ms")
+    owner.app.health.save(Origin.TABLE, {date(2026, 12, 28): {"hrv": 56}})
+    await expect(chart.locator(".figure")).to_have_text("56 ms")  # The update keeps the day that was picked.
     await tap(chart.get_by_role("link", name="Mon 28 Dec 2026"))
     await phone.wait_for_url("**/day/2026-12-28")
     await tap(phone.get_by_label("Previous day"))
@@ -279,5 +302,5 @@ async def test_in_a_browser(served, owner, page, phone, monkeypatch, quick_beat)
     wear(owner)
     await by_mouse_and_keyboard(served, owner, page)
     await page.goto("about:blank")
-    await by_touch(served, phone)
+    await by_touch(served, owner, phone)
     await a_slow_source_comes_after_the_rest(served, phone, monkeypatch)

@@ -41,16 +41,18 @@ addEventListener("pointermove", (event) => (pointer = event));
 beforeChange(() => pointer && aim(document.elementFromPoint(pointer.x, pointer.y)));
 addEventListener("click", dropStrayClick, { capture: true });
 
-// An answered card never shrinks, so those below it stay where they are. What was unfolded stays so.
-let heights = new Map(), unfolded = [];
+// An answered card never shrinks, so those below it stay where they are. What was unfolded or scrolled stays so.
+let heights = new Map(), unfolded = [], scrolled = [];
 const cards = () => all(".ask, .bubble[data-place]");
 beforeChange(() => {
   heights = new Map(cards().map((card) => [card.dataset.place, card.getBoundingClientRect().height]));
   unfolded = all("details[id][open]").map(({ id }) => id);
+  scrolled = all("[data-live] [id]").filter((it) => it.scrollTop).map(({ id, scrollTop }) => [id, scrollTop]);
 });
 afterChange(() => {
   for (const card of cards()) card.style.minHeight = `${heights.get(card.dataset.place) ?? 0}px`;
   for (const id of unfolded) byId(id)?.setAttribute("open", "");
+  for (const [id, top] of scrolled) byId(id)?.scrollTo(0, top);
 });
 
 // The focus passes to the same control, or else to its card: never to a button that does something else.

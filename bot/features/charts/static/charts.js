@@ -17,16 +17,21 @@ function movedBy(event, at, last, row) {
   return clamp(at + steps[event.key], last);
 }
 
+// By chart, the date that was picked in place of the latest, so that an update of the page does not move it.
+const picked = new Map();
+
 function setUpChart(chart) {
   const [plot, link, figure, unit] = ["svg", ".picked a", "[data-value]", ".figure small"].map((it) => chart.querySelector(it));
   const readings = chart.dataset.readings.split("|");
   const [last, latest] = [readings.length - 1, Number(plot.getAttribute("aria-valuenow"))];
+  const first = Date.parse(chart.dataset.first);
   let at, pointerType;
 
   function pick(index) {
     at = clamp(index, last);
     const [value, y] = readings[at].split("@");
-    const [date, x] = [new Date(Date.parse(chart.dataset.first) + at * DAY), (100 * at) / last];
+    const [date, x] = [new Date(first + at * DAY), (100 * at) / last];
+    picked.set(plot.id, at === latest ? null : date);
     figure.textContent = value || "Not recorded";
     figure.classList.toggle("muted", !value);
     unit.hidden = !value;
@@ -49,7 +54,7 @@ function setUpChart(chart) {
   plot.onclick = (event) => pointerType === "mouse" && link.dispatchEvent(new MouseEvent("click", event));
   plot.onkeydown = (event) => (event.key === "Enter" ? link.click() : pick(movedBy(event, at, last, -7) ?? at));
   for (const button of chart.querySelectorAll("[data-step]")) button.onclick = () => pick(at + Number(button.dataset.step));
-  pick(latest);
+  pick(picked.get(plot.id) ? (picked.get(plot.id) - first) / DAY : latest);
 }
 
 // `data-roving` is the number of links in a row.
