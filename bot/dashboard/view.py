@@ -17,6 +17,8 @@ from services.core import Clock, instant
 from services.core.wording import counted, describe_moment, long_date, short_date
 
 _TAGS = {"bold": "b", "italic": "i", "strikethrough": "s", "text_link": "a"}
+# A block ends its line by itself, so the text's own break would add an empty one.
+_BREAK_AFTER_BLOCK = re.compile(r"(</(?:blockquote|pre)>)\n")
 
 
 def to_html(markdown: str, redact: Callable[[str], str]) -> Markup:
@@ -31,7 +33,7 @@ def to_html(markdown: str, redact: Callable[[str], str]) -> Markup:
     for end, _, _, mark in [*sorted(marks), (len(text), 0, 0, "")]:
         parts += [str(escape(redact(text[start:end]))), mark]
         start = end
-    return Markup("".join(parts))
+    return Markup(_BREAK_AFTER_BLOCK.sub(r"\1", "".join(parts)))
 
 
 class View:

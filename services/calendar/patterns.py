@@ -82,7 +82,8 @@ def _meeting_hours(events: list[Event]) -> Iterator[Mark]:
         hours[waking_day(event.start)] += max(0, end - start) / 3600
         busy_until = max(busy_until, end)
     for day, total in hours.items():
-        yield Mark(day, "meeting_hours", round(total, 2), f"{round(total, 2):g} busy hours in your calendar")
+        busy = round(total, 2)
+        yield Mark(day, "meeting_hours", busy, f"{busy:g} h busy in your calendar")
 
 
 def _takes_time(event: Event) -> bool:

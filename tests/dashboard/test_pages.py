@@ -26,6 +26,7 @@ def remember(app, statement):
     [
         ("**a _b_** `<c>`", "<b>a <i>b</i></b> <code>&lt;c&gt;</code>"),
         ("<script>x</script>", "&lt;script&gt;x&lt;/script&gt;"),
+        ("> a\n\nb\n\n```\nc\n```\n\nd", "<blockquote>a</blockquote>\nb\n\n<pre>c</pre>\nd"),
         ("[go](javascript:x)", "go (javascript:x)"),
         (
             "[bank](https://other.example/)",
@@ -129,7 +130,7 @@ async def test_the_owners_ratings_are_drawn_with_no_watch(served, owner):
     for day, mood in ((13, 2), (14, 5)):
         (owner.vault / f"2027-01-{day}.md").write_text(f"---\nmood: {mood}\nheadache: {mood == 2}\n---\n")
     for page in [await served.text("/"), await served.text("/health")]:
-        assert "Mood by day" in page and "Average 3.5" in page and "On 50% of known days" in page
+        assert "Mood by day" in page and "Average 3.5" in page and "On 1 of 2 known days" in page
         assert "Connect a watch" not in page
 
 

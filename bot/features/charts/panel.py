@@ -18,6 +18,7 @@ class Panel:
         self.metric, self.usual, self.period = line.metric, line.baseline, period
         self.day, self.value = max(line.values.items())
         self.is_own, self.mean = self.metric not in MAIN_METRICS, fmean(line.values.values())
+        self.known_days = len(line.values)
         self.span = (period.last - period.first).days
         self.window = 0 if self.span < SMOOTHED_FROM else 7 if self.span < MONTHLY_FROM else 31
         """How many days the strong line averages."""

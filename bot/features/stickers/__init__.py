@@ -15,7 +15,7 @@ from services.stickers.corpus import stickers_corpus
 from services.stickers.packs import KIND, Pack, Stickers
 
 PREVIEWED = 3
-OFF = "Stickers are off. To turn them on, put `stickers: true` under `skills:` in the persona's file."
+OFF = "Stickers are off. /skills says how to turn them on."
 
 
 def _key(name: str) -> str:
