@@ -13,7 +13,14 @@ from services.health.metrics import METRICS, Metric
 from services.health.table_layout import TableLayout, read_layout
 from services.importing.dates import settle_dates, time_of_day
 from services.importing.grades import graded_by_severity
-from services.importing.numbers import Meanings, decimal_mark, is_missing, meanings, without_unit
+from services.importing.numbers import (
+    Meanings,
+    crosses_as_no,
+    decimal_mark,
+    is_missing,
+    meanings,
+    without_unit,
+)
 from services.importing.records import naming
 
 _NAMES_AN_EVENT = re.compile(r"(?:^|_)(?:type|activity|workout|exercise|sport)(?:_name)?$")
@@ -83,7 +90,7 @@ class _Column:
     @classmethod
     def read(cls, name: str, texts: dict[int, str]) -> "_Column":
         metric = METRICS.get(name)
-        bare = texts if metric else without_unit(name, graded_by_severity(texts))
+        bare = texts if metric else without_unit(name, graded_by_severity(crosses_as_no(texts)))
         meant = {
             text: meanings(text, metric.unit if metric else None)
             for text in set(bare.values())
@@ -110,6 +117,10 @@ class _Column:
         return narrowed
 
     def values(self, cells: dict[int, Meanings], file_mark: str | None) -> Iterator[tuple[int, float]]:
+        # A spreadsheet that has lost a time's format shows 7:30 as 0.3125.
+        are_shares = self.name == "sleep_hours" and all(
+            value < 1 for cell in cells.values() for value in cell.values()
+        )
         for line, cell in cells.items():
             if not cell:
                 kind = "a number" if self.metric else "a number, yes or no"
@@ -129,6 +140,8 @@ class _Column:
                 raise self.fault(line, f"is impossible. Write a value from {limits}, or leave it blank")
             if self.name == "steps" and value < 100 and not value.is_integer():
                 raise self.fault(line, "looks like thousands. Write the whole count, such as 8500")
+            if are_shares and re.fullmatch(r"0?[.,]\d+", self.texts[line]):
+                raise self.fault(line, "looks like a share of a day. Write it as 7:30 or 7.5")
             yield line, value
 
     def fault(self, line: int, what: str) -> DaywardError:
@@ -170,6 +183,8 @@ def _table(layout: TableLayout) -> DailyTable:
             ) != value:
                 other = f"'{column.texts[first]}' on line {first}"
                 raise column.fault(line, f"conflicts with {other}, also for {day}. Keep one row a day")
+    if passed_over and not columns:
+        raise DaywardError(f"no figures were found. Write numbers, or yes and no, under {passed_over[0]}.")
     if not days and not factors:
         raise DaywardError("no figures were found under the headings. Add a row for each day.")
     return DailyTable(

@@ -8,11 +8,25 @@ from services.core import DaywardError
 from services.core.errors import NotAnExport
 from services.health.metrics import METRICS
 from services.importing.dates import spellings
-from services.importing.numbers import meanings
-from services.importing.records import heading_name, is_summary, possible_headers, records, tidy_cell
+from services.importing.records import (
+    heading_name,
+    holds_data,
+    is_summary,
+    possible_headers,
+    rows_below,
+    tidy_cell,
+)
 
 MAX_BYTES = 5_000_000
 MAX_COLUMNS = 500
+# What may stand in brackets after a metric's name without changing its meaning.
+_PLAIN_WORDS = "avg|average|mean|total|daily|night|nightly|overnight|count|garmin|oura|whoop|fitbit|watch"
+_UNIT_WORDS = {
+    "h": "hh?(_mm(_ss)?)?|hrs?|hours|std|decimal",
+    "ms": "ms|msec|milliseconds|rmssd",
+    "bpm": "bpm|(beats|count)(_per)?_min(ute)?",
+    "": "%|([01]_|out_of_)?100|score|points|steps",
+}
 
 
 @dataclass(frozen=True)
@@ -38,18 +52,16 @@ def read_layout(path: Path) -> TableLayout:
 
     at = names.index("date")
     rows, undated = {}, {}
-    for line, cells in records(text, delimiter):
-        if line <= header_line:
-            continue
+    for line, cells in rows_below(text, delimiter, header_line, at):
         row = [*map(tidy_cell, cells)]
-        if at < len(row) and spellings(row[at]):
+        if spellings(label := row[at] if at < len(row) else ""):
             if any(row[len(names) :]):
                 raise DaywardError(
                     f"line {line}: more cells than headings, from '{row[len(names)][:40]}' on. Name every"
                     f" column, and put quotes around any value that holds '{delimiter}'."
                 )
             rows[line] = row
-        elif any(meanings(cell) or meanings(cell, "h") for cell in row):
+        elif holds_data(row, label):
             undated[line] = row
     last_dated = max(rows, default=0)
     for line, row in undated.items():
@@ -87,6 +99,15 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
 
 
 def _name(heading: str) -> str:
-    """Resting HR (bpm) is resting_hr. A factor keeps its unit, which may be all that tells two apart."""
-    bare = heading_name(re.sub(r"[(\[].*", "", heading))
-    return bare if bare in METRICS or bare == "date" else heading_name(heading)
+    """Resting HR (bpm) is resting_hr, but Stress (1-5) and Steps (goal) are not the watch's figures.
+
+    A factor keeps its unit, which may be all that tells two apart.
+    """
+    bare, remark = map(heading_name, re.split(r"[(\[]", f"{heading}(", maxsplit=1))
+    if bare == "hrv" and "sdnn" in remark:
+        return "hrv_sdnn"
+    if metric := METRICS.get(bare):
+        words = f"{_UNIT_WORDS[metric.unit]}|{_PLAIN_WORDS}"
+        if re.fullmatch(f"(({words})(_|$))*", remark):
+            return bare
+    return bare if bare == "date" else heading_name(heading)

@@ -12,6 +12,7 @@ from services.core import DaywardError, long_date
 _TIME = re.compile(r"[T\s](\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\b)?.*", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:UTC|GMT|:\d\d(?:\.\d+)?) ?(?:([+-])(\d\d?):?(\d\d)?|Z)$")
 _SERIAL = re.compile(r"([2-6]\d{4})(?:[.,](\d+))?")
+_ALL_NUMBERS = re.compile(r"\d([-/.]) ?\d+\1 ?\d")
 _LANGUAGES = ("en", "en_GB", "de", "fr", "es", "it", "pt", "nl", "pl", "cs", "sv", "da", "nb", "ru", "uk")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _YEARS = range(1970, 2100)
@@ -34,6 +35,8 @@ def spellings(text: str) -> Spellings:
         return {"plain": _SPREADSHEET_EPOCH + timedelta(days=int(match[1]))}
     numbers = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
     orders = {}
+    if len(numbers) == 3 and not _ALL_NUMBERS.search(text) and _named_month(text):
+        return {}  # March 3-9 2025
     if len(numbers) == 3 and len(numbers[0]) == 4:
         orders["plain"] = numbers
     elif len(numbers) == 3:
@@ -42,10 +45,9 @@ def spellings(text: str) -> Spellings:
         if not re.search(r"\d\. ?\d+\. ?\d", text):  # nobody writes month.day.year
             orders["month first"] = [third, first, second]
     elif len(numbers) == 2:
-        months = [month for word in re.findall(r"[^\W\d]+", text) if (month := _months().get(word))]
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
-        if months:  # the last, since "mar." is also a Tuesday
-            orders["plain"] = [year, str(months[-1]), day]
+        if month := _named_month(text):
+            orders["plain"] = [year, str(month), day]
     return {order: day for order, parts in orders.items() if (day := _date(*parts))}
 
 
@@ -116,6 +118,11 @@ def _date(year: str, month: str, day: str) -> date | None:
         if found.year in _YEARS and len(day) <= 2:
             return found
     return None
+
+
+def _named_month(text: str) -> int | None:
+    """The last, since "mar." is also a Tuesday."""
+    return next(filter(None, (_months().get(word) for word in re.findall(r"[^\W\d]+", text)[::-1])), None)
 
 
 @cache

@@ -8,9 +8,10 @@ from math import inf
 from services.core.units import size_in, unit_name
 
 _MISSING = re.compile(r"[-–—?.]*|n/?a|n\.a\.|nan|null|none|unknown|no data|\\n|#[\w/]+[!?]?")
-_YES = "yes y true x ✓ ✔ ✅ ☑ ja wahr waar oui vrai sí si sì sim verdadero vero verdadeiro tak prawda да"
+_TICKS = "✓✔✅☑"
+_YES = "yes y true x ja wahr waar oui vrai sí si sì sim verdadero vero verdadeiro tak prawda да"
 _NO = "no n false ✗ ✘ ❌ ☐ nein nee nej falsch onwaar non faux não falso nie fałsz нет"
-_ANSWERS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_ANSWERS = dict.fromkeys([*_YES.split(), *_TICKS], 1.0) | dict.fromkeys(_NO.split(), 0.0)
 _CLOCK_DURATION = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?h| ?([ap])\.?m\.?)?")
 _LAP_TIME = re.compile(r"([0-5]?\d):([0-5]\d[.,]\d+)")
 _WORD_DURATION = re.compile(
@@ -51,6 +52,18 @@ def meanings(text: str, unit: str | None = None) -> Meanings:
         for mark, pattern in _NUMBERS.items()
         if pattern.fullmatch(text) and re.match(r"[+-]?[.,]?\d", text)
     }
+
+
+def is_figure(text: str) -> bool:
+    """A number, with or without a unit, a duration, or a yes or no."""
+    return bool(meanings(text) or meanings(text, "h") or _WITH_UNIT.fullmatch(text))
+
+
+def crosses_as_no[K](texts: dict[K, str]) -> dict[K, str]:
+    """An x ticks a box, except in a column that has real ticks."""
+    if not any(text.startswith(tuple(_TICKS)) for text in texts.values()):
+        return texts
+    return {key: "no" if text in ("x", "X") else text for key, text in texts.items()}
 
 
 def hours_of(text: str) -> float | None:

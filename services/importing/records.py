@@ -9,6 +9,9 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from services.core import DaywardError
+from services.importing.dates import spellings
+from services.importing.grades import SEVERITY
+from services.importing.numbers import is_figure
 
 DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -38,6 +41,28 @@ def records(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple
         raise DaywardError(f'line {line}: a quote (") is not closed. Close or remove it.') from None
 
 
+def rows_below(text: str, delimiter: str, header_line: int, dated_at: int) -> Iterator[tuple[int, list[str]]]:
+    """The records under the header. Refuses those pasted from a table that is laid out otherwise."""
+    header: list[str] = []
+    for line, row in records(text, delimiter):
+        if line == header_line:
+            header = [*map(heading_name, row)]
+        if line <= header_line or not "".join(row).strip():
+            continue
+        parts = re.split(rf"[{DELIMITERS}](?! )", row[0]) if len(row) < len(header) else []
+        if len(parts) > 1 and any(map(spellings, parts)):
+            raise DaywardError(f"line {line}: separate its cells with {delimiter!r}, as in the headings.")
+        if not re.search(r"\d", "".join(row[dated_at : dated_at + 1])) and not any(map(spellings, row)):
+            names = [*map(heading_name, row)]
+            differs = any(name and name != first for name, first in zip(names, header, strict=False))
+            if differs and header[dated_at] in filter(None, names):
+                raise DaywardError(
+                    f"line {line}: these headings differ from those on line {header_line}."
+                    " Save each table as a file of its own."
+                )
+        yield line, row
+
+
 def possible_headers(text: str) -> Iterator[tuple[str, int, list[str]]]:
     """The first records under each delimiter, with it and their lines. A title may stand above the header."""
     for delimiter in DELIMITERS:
@@ -53,6 +78,13 @@ def tidy_cell(cell: str) -> str:
 def heading_name(heading: str) -> str:
     """Deep (SWS) duration is deep_sws_duration."""
     return re.sub(r"[\s\-–_/()\[\]#*:.,;'\"\ufeff]+", "_", tidy_cell(heading).casefold()).strip("_")[:80]
+
+
+def holds_data(row: list[str], label: str) -> bool:
+    """Whether a row that has this label in place of its date is more than a title or a line of units."""
+    cells = [cell for cell in map(tidy_cell, row) if cell]
+    has_mistyped_date = len(cells) > 1 and label[:1].isdigit()
+    return has_mistyped_date or any(is_figure(cell) or SEVERITY.get(cell.casefold()) for cell in cells)
 
 
 def is_summary(row: list[str], label: str, *, below_table: bool) -> bool:

@@ -14,7 +14,15 @@ from services.core.wording import first_few, plural
 from services.importing.dates import AmbiguousDates, settle_dates, spellings, time_of_day, utc_offset
 from services.importing.format import ImportRun, Question
 from services.importing.numbers import Meanings, decimal_mark, hours_of, is_missing, meanings, without_unit
-from services.importing.records import heading_name, is_summary, naming, possible_headers, records, tidy_cell
+from services.importing.records import (
+    heading_name,
+    holds_data,
+    is_summary,
+    naming,
+    possible_headers,
+    rows_below,
+    tidy_cell,
+)
 from services.importing.upload import Member
 
 MAX_TABLE_BYTES = 50 * 10**6
@@ -110,11 +118,7 @@ class Table:
         with member.open(MAX_TABLE_BYTES) as file:
             # Excel's own encoding often touches only headings, such as °C. `texts` refuses it elsewhere.
             text = file.read().decode("utf-8-sig", "replace").replace("\0", "")
-        self._rows = {
-            line: row
-            for line, row in records(text, self._delimiter)
-            if line > header_line and "".join(row).strip()
-        }
+        self._rows = dict(rows_below(text, self._delimiter, header_line, self.names.index(shape.dated_by)))
         self._keep_dated(shape.dated_by, header_line)
 
     @property
@@ -166,6 +170,11 @@ class Table:
         short = {line: it for line, it in hours.items() if re.fullmatch(r"\d\d?:\d\d", texts[line])}
         if short and (any(text.count(":") == 2 for text in texts.values()) or median(short.values()) >= 10):
             hours |= {line: it / 60 for line, it in short.items()}
+        # In a column of minutes, 1:05 may stand beside 45:20, and a spreadsheet turns 31:20 into 31:20:00.
+        for line, text in texts.items() if per_hour == 60 else ():
+            if (clock := re.fullmatch(r"([1-9]\d*):\d\d(:00)?", text)) and not 4 / 60 <= hours[line] < 8:
+                either = " or ".join(counted(int(clock[1]), unit) for unit in ("minute", "hour"))
+                raise self.fault(line, name, f"could be about {either}. Write it as 45 min or 1h 30min")
         return hours
 
     def dates(self, name: str) -> dict[int, date]:
@@ -248,7 +257,7 @@ class Table:
                         f" '{self._delimiter}'."
                     )
                 continue
-            has_figures = any(meanings(cell) for cell in row)
+            has_figures = holds_data(row, labels.get(line, ""))
             if has_figures and line in labels and not is_summary(row, labels[line], below_table=line > last):
                 raise self.fault(line, name, "is not a date. Write it as YYYY-MM-DD, or remove the row")
             left_out += has_figures

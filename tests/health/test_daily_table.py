@@ -31,6 +31,9 @@ def saved(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
+        CLEAN + CLEAN + "Date:,2026-04-01\nPage 1 of 2,Sam\n",
+        CLEAN.replace("sleep_hours,hrv,steps", "Sleep hours (h:mm),HRV [avg ms],Steps (Garmin)"),
+        CLEAN.replace("yes", "✔️").replace("no", "x"),
         "sep=;\nDate;Sleep Hours;HRV (ms);Steps;Wine\n12.03.2026;7,5;44;8.000;WAHR\n"
         "13.03.2026;6,25;--;12.345;FALSCH\n",
         "My year,,\nDate:,2026-04-01\n\nDATE,Sleep hours,hrv,steps,wine\n,h,ms,,\n"
@@ -58,6 +61,7 @@ def test_spreadsheet_spellings_give_the_same_table(saved, text):
         "12/03/26|13/03/26",
         "26/03/12|26/03/13",
         "20260312|20260313",
+        "mar. 12/03/2026|13/03/2026, 07:00",
         "46093|46094",
         "12-Mar-26|13. März 2026",
         "2026-03-12T00:00:00+01:00|2026/3/13 7:15 AM",
@@ -109,6 +113,13 @@ def test_a_factors_number_is_settled_by_its_column_then_the_file(saved, text, do
         ("date,HRV,hrv\n2026-03-12,40,41", "line 1: two columns are named 'hrv'"),
         ('date,hrv,note\n2026-03-12,40,"open\n2026-03-13,41,', "line 2: a quote"),
         ("date,hrv\n", "no figures"),
+        ("date,mood\n2026-03-12,7/10", "Write numbers, or yes and no, under mood"),
+        ("date,steps,hrv\n2026-03-12,90,40\n\nDate,hrv,steps\n2026-03-13,50,120", "line 4: these headings"),
+        ("date,hrv\n2026-03-12,40\n2026-03-13;41", "line 3: separate its cells with ','"),
+        ("date,walk\n2026-03-12,5 km\n2026-03-33,6 km", "line 3: '2026-03-33' is not a date"),
+        ("date,headache\n,severe\n2026-03-12,mild", "line 2: the date is missing"),
+        ("date,hrv\nMarch 10-16 2025,40", "line 2: 'March 10-16 2025' is not a date"),
+        ("date,sleep_hours\n2026-03-12,0.3125", "line 2: sleep_hours '0.3125' looks like a share of a day"),
         ("", "no column is headed 'date'"),
         ("date,café\n2026-03-12,1".encode("cp1252"), "save it as 'CSV UTF-8'"),
         ("date,hrv\n2072-03-12,40", "every date lies in the future"),
@@ -119,6 +130,13 @@ def test_a_doubtful_file_is_explained_and_nothing_is_stored(saved, health, conte
     with pytest.raises(DaywardError, match=f"^days.csv.*{message}"):
         import_daily_table(saved(content), health)
     assert health.days(EVER) == health.factors(EVER) == {}
+
+
+def test_a_heading_is_no_metric_if_its_brackets_make_it_another_figure(saved):
+    headings = "date,HRV (SDNN),Stress (1-5),Steps (goal),Awake hours (min),Body Battery (0-100)"
+    table = read_daily_table(saved(f"{headings}\n2026-03-12,30,4,9000,20,70"))
+    assert table.days == {A: {"hrv_sdnn": 30, "body_battery": 70}}
+    assert table.factors == {A: {"stress_1_5": 4, "steps_goal": 9000, "awake_hours_min": 20}}
 
 
 def test_import_says_what_it_did_and_a_second_one_changes_nothing(saved, health):
