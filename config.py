@@ -332,7 +332,7 @@ class Settings(BaseModel):
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "The sentence-transformers model for search by meaning, or `off` to search by words alone.",
     )
-    archive_summaries: Annotated[int, Field(ge=0)] = _setting(
+    archive_summaries: Annotated[int, Field(ge=0), BeforeValidator(_digits)] = _setting(
         0, "How many imported conversations the model summarises each night, the newest first."
     )
     keep_loaded_minutes: Annotated[float, Field(gt=0, le=525_600)] = _setting(

@@ -39,6 +39,7 @@ def test_the_example_file_is_valid_with_every_line_switched_on(tmp_path):
         ("TELEGRAM_BOT_TOKEN=secret-half", "TELEGRAM_BOT_TOKEN is wrong: paste the whole token"),
         ("INFLUXDB_URL=localhost:8086", "starts with http"),
         ("DAILY_TOKEN_LIMIT=500.000", "write digits alone"),
+        ("ARCHIVE_SUMMARIES=1.000", "write digits alone"),
         ("QUIET_HOURS=10pm", "22:00-07:00"),
         ("\n\nPRIVATE_FOLDER=Diary", "line 3: there is no PRIVATE_FOLDER; did you mean PRIVATE_FOLDERS"),
         ("PRIVATE_FOLDERS=“Diary”", "straight quotes"),

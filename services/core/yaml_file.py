@@ -25,6 +25,8 @@ _ADVICE = {
 }
 # JSON writes an emoji as two escapes, which YAML refuses.
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\ud[89ab]\w\w\\ud[c-f]\w\w", re.IGNORECASE)
+# As in "my #1 fan" or "ticket #{{ item }}", of which YAML would drop the rest.
+_NUMBER_SIGN = re.compile(r" #(\d|\{\{)")
 
 type Place = tuple[str | int, ...]
 
@@ -84,6 +86,7 @@ class _Reader:
     def __init__(self, name: str) -> None:
         self._name = name
         self.lines: dict[Place, int] = {}
+        self._written: list[str] = []
 
     def fault(self, line: int, problem: str) -> DaywardError:
         return DaywardError(f"{self._name}, line {line}: {problem}")
@@ -92,7 +95,7 @@ class _Reader:
         import yaml
 
         text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
-        data = text.encode(errors="replace")
+        data, self._written = text.encode(errors="replace"), text.splitlines()
         try:
             roots = [root for root in yaml.compose_all(data, yaml.CBaseLoader) if root.value]
         except yaml.MarkedYAMLError as error:
@@ -114,6 +117,10 @@ class _Reader:
         if node.tag.startswith("!"):
             raise self.fault(node.start_mark.line + 1, f"put {node.tag} in quotes, as it begins with !.")
         if node.id == "scalar":
+            end = node.end_mark
+            is_word = not node.style and node.value[-1:].isalpha()
+            if is_word and _NUMBER_SIGN.match(self._written[end.line], end.column):
+                raise self.fault(end.line + 1, "this # would begin a comment. Put the text in quotes.")
             return None if not node.style and node.value in ("", "~", "null") else node.value
         if node.id == "sequence":
             return [self._value(item, (*place, number)) for number, item in enumerate(node.value)]

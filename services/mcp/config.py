@@ -25,6 +25,7 @@ class ServerConfig(BaseModel):
     url: str = ""
     headers: dict[str, str] = {}
     disabled: Literal[False] = False
+    enabled: Literal[True] = True
     read_only: StrictBool | list[str] = Field(False, alias="readOnly")
 
     @model_validator(mode="after")
@@ -79,7 +80,7 @@ def read_entries(path: Path) -> dict[str, ServerConfig]:
         raise fault('it must have the form {"mcpServers": {"name": {...}}}', "mcpServers")
     entries = {}
     for name, values in servers.items():
-        if isinstance(values, dict) and values.get("disabled") is True:
+        if isinstance(values, dict) and (values.get("disabled") is True or values.get("enabled") is False):
             continue
         try:
             entries[name] = ServerConfig.model_validate(values)

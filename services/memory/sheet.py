@@ -174,7 +174,7 @@ def _meaning(facts: list[Fact]) -> list[Fact]:
 
 def _columns(header: str) -> list[str]:
     """Cells are known by their column's name, so a blank or repeated one gets its number."""
-    names = [cells.decode(cell).casefold().replace(" ", "_") for cell in cells.split(header)]
+    names = [cells.decode(cell).strip("*`").casefold().replace(" ", "_") for cell in cells.split(header)]
     return [
         name if name and name not in names[:at] else f"{name or 'column'}_{at + 1}"
         for at, name in enumerate(names)

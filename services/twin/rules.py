@@ -5,8 +5,17 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+)
 
+from config import listed
 from services.core import DaywardError
 from services.core.outages import Outages
 from services.core.yaml_file import read_yaml
@@ -25,7 +34,7 @@ def _like(pattern: str, example: str) -> AfterValidator:
 
 # Names will not do, as other people can change them.
 UserId = Annotated[str, _like(r"@[^\s,:]+:[^\s,]+", '"@name:example.org"')]
-RoomId = Annotated[str, _like(r"!\S+", '"!abc:example.org"; /work_rooms lists the ids')]
+RoomId = Annotated[str, _like(r"![^\s,]+", '"!abc:example.org"; /work_rooms lists the ids')]
 Audience = Annotated[
     str,
     _like(
@@ -82,6 +91,11 @@ class Rules(_Section):
     rooms: dict[RoomId, RoomRules] = {}
     graduated_spaces: dict[RoomId, Threshold] = {}
     """openkhang's thresholds by room."""
+
+    @field_validator("deadline_words", mode="before")
+    @classmethod
+    def _between_commas(cls, words: object) -> object:
+        return listed(words) if isinstance(words, str) else words
 
     def room(self, room_id: str) -> RoomRules:
         return self.rooms.get(room_id) or RoomRules()

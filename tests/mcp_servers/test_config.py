@@ -23,6 +23,11 @@ def test_a_file_from_another_program_is_read(tmp_path):
     assert (name, entry.env["PORT"], entry.is_read_only("any")) == ("files", "80", False)
 
 
+def test_a_server_that_is_not_enabled_stays_off(tmp_path):
+    (path := tmp_path / "mcp.json").write_text(FILE.replace('"args": ["-y"]', '"enabled": false'))
+    assert read_entries(path) == {}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -186,3 +186,8 @@ def test_columns_with_one_name_or_none_keep_their_cells(headings):
     [old] = (sheet := Sheet(table)).facts
     sheet.change(old, replace(old, status="ended"))
     assert sheet.content == table.replace(b"active", b"ended")
+
+
+def test_headings_in_bold_still_name_their_columns():
+    [fact] = Sheet(b"| **Statement** | **Status** |\n| - | - |\n| Smokes | ended |\n").facts
+    assert (fact.statement, fact.is_current) == ("Smokes", False)

@@ -77,7 +77,7 @@ async def test_a_deadline_question_is_a_draft_even_if_the_model_calls_it_social(
     room = await office.room()
     office.model.respond = partial(twin_model, reading={"intent": "social"}, confidence=1)
     assert await outcome(office, room, "When will it be done?", {"threshold": 0}) == "draft"
-    rules = {"threshold": 0, "deadline_words": ["na kiedy"]}
+    rules = {"threshold": 0, "deadline_words": "do jutra, na kiedy"}
     assert await outcome(office, room, "Na kiedy to będzie?", rules) == "draft"
 
 

@@ -47,6 +47,8 @@ def test_files_as_editors_save_them(tmp_path, text, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("words:\n- żółw # 1\n- my #1 fan", "line 3: this # would begin a comment"),
+        ("words:\n- 'a #1'\n- ticket #{{ item }}", "line 3: this # would begin a comment"),
         ("words: []\nrooms: []\nwords: []", "line 3: `words` already stands on line 1"),
         ("rooms:\n- name: a\n- threshold: 1\n  nmae: b", "line 4: `nmae` is not a known key"),
         ("rooms:\n- name: a\n- threshold: 1", "line 3: `name` is missing"),
