@@ -435,11 +435,15 @@ def env_lines(path: Path) -> list[tuple[int, str | None, str | None]]:
         raise SettingsError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
-    return [
-        (first_line + text[: len(text) - len(text.lstrip())].count("\n"), key, value)
-        for key, value, (text, first_line), unparsed in bindings
-        if key or unparsed
-    ]
+    lines = []
+    for key, value, (text, first_line), unparsed in bindings:
+        line = first_line + text[: len(text) - len(text.lstrip())].count("\n")
+        # `Journal #1,Therapy` would be read as `Journal`, and leave the others open.
+        if re.search(rf"(?i)PRIVATE_FOLDERS\s*=\s*{re.escape(value or '')}\s+#\S", text) and key:
+            raise SettingsError(f"{path}, line {line}: this # begins a comment. Put the folders in quotes.")
+        if key or unparsed:
+            lines.append((line, key, value))
+    return lines
 
 
 def _read_env_file(path: Path) -> dict[str, str]:

@@ -25,6 +25,13 @@ def test_a_file_as_editors_save_it_reads_like_a_clean_one(tmp_path):
     assert settings.vault_path == tmp_path / "my notes"
 
 
+@pytest.mark.parametrize(
+    ("written", "folders"), [('"Journal #1,B" #mine', ("Journal #1", "B")), ("A,B # mine", ("A", "B"))]
+)
+def test_private_folders_may_hold_a_number_sign_or_have_a_comment(tmp_path, written, folders):
+    assert load(tmp_path, f"PRIVATE_FOLDERS={written}").private_folders == folders
+
+
 def test_the_example_file_is_valid_with_every_line_switched_on(tmp_path):
     example = (Path(__file__).parent.parent / ".env.example").read_text()
     switched_on = "\n".join(line[1:] for line in example.splitlines() if line[1:2].isupper())
@@ -43,6 +50,7 @@ def test_the_example_file_is_valid_with_every_line_switched_on(tmp_path):
         ("QUIET_HOURS=10pm", "22:00-07:00"),
         ("\n\nPRIVATE_FOLDER=Diary", "line 3: there is no PRIVATE_FOLDER; did you mean PRIVATE_FOLDERS"),
         ("PRIVATE_FOLDERS=“Diary”", "straight quotes"),
+        ("PRIVATE_FOLDERS=Journal #1,Therapy", "line 1: this # begins a comment"),
         ("LLM_MODEL: x", "line 1: write NAME=value"),
         ("LLM_MODEL=x".encode("utf-16"), "not UTF-8"),
     ],
