@@ -26,6 +26,8 @@ def calendar_refresh_job(calendars: Calendars, outbox: Outbox) -> Job:
         "Keeps a dated copy of your calendars, for the statistics and for when one does not answer.",
         cron="25,55 * * * *",
         run=refresh_calendars,
+        # Only in the bot, as a command in the terminal would have to wait for it.
+        has_work=lambda: outbox.channel == "telegram" and calendars.has_unread(),
         tell_after=timedelta(hours=6),
         when=has_calendars,
     )

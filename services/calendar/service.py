@@ -80,6 +80,7 @@ class Calendars:
         self.backends, self._copies, self.ownership, self._clock = backends, copies, ownership, clock
         self._excluded = re.compile("|".join(map(_pattern, listed(exclude))) or "(?!)", re.IGNORECASE).match
         self._reading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._has_refreshed = False
 
     async def agenda(
         self, period: Period, max_age: timedelta = FRESH_FOR, *, patient: bool = False
@@ -88,9 +89,13 @@ class Calendars:
         causes = await asyncio.gather(*(self._wait(each, period, max_age, patient) for each in self.backends))
         return await asyncio.to_thread(self._joined, period, dict(zip(self.backends, causes, strict=True)))
 
+    def has_unread(self) -> bool:
+        """Whether a calendar has just been set up: it has no copy, and no refresh has tried it."""
+        return not (self._has_refreshed or all(self._copies.years(each.key) for each in self.backends))
+
     async def refresh(self) -> None:
         """Bring the coming weeks up to date and, once a day, the years that the statistics use."""
-        today = self._clock.today()
+        today, self._has_refreshed = self._clock.today(), True
         self._copies.keep_only([backend.key for backend in self.backends])
         ahead = Period(today, today + timedelta(days=DAYS_AHEAD))
 

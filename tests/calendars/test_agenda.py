@@ -100,6 +100,14 @@ async def test_a_slow_calendar_is_unavailable_or_a_dated_copy(owner, feed, monke
     assert found.data["days"][0]["events"][0]["title"] == "Stand-up"
 
 
+async def test_a_new_calendar_is_read_and_asked_about_at_once(owner, feed):
+    [question] = [each for each in await owner.tick() if each.buttons]
+    assert "calendar" in question.text.lower()
+    assert owner.app.factors.table(period("2027-01-14", "2027-01-14"))[date(2027, 1, 14)]["meeting_hours"]
+    requests = feed.requests
+    assert not await owner.tick() and feed.requests == requests
+
+
 async def test_a_private_address_appears_nowhere(owner, feed, capfd):
     await agenda(owner, "2027-01-15")
     owner.restart(CALENDARS=f"{owner.values['CALENDARS']}, calendar.example/{SECRET}.ics")
