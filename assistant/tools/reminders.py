@@ -299,9 +299,9 @@ class ReminderTools:
             choices["Keep as a task"] = {"text": found[0].text}
         return replace(
             plan,
-            card=f"{card}\n\n{literal(offers.question)} Pick a time, or name another.",
+            card=f"{card}\n\n{literal(offers.question)}",
             choices=choices,
-            question="When shall I remind you?",
+            question="When shall I remind you? Pick a time, or name another.",
         )
 
     def _outcome(self, symbol: str, reminder: Reminder, undo: object, *, is_closed: bool = False) -> Outcome:

@@ -35,7 +35,7 @@ from services.importing.numbers import meanings
 
 MAX_BUTTONS = 12
 UNKNOWN, AS_RECORDED = "Unknown", "As recorded"
-HINT = "`/factors wine` shows one factor, and `/factors 2027-01-15` one day with the words behind it."
+HINT = "`/factors wine` shows one factor, and `/factors yesterday` one day with the words behind it."
 SCALES: tuple[Scale, ...] = ("yes_no", SEVERITY_SCALE, [1, 5], [1, 10], [0, 10], "figure")
 DIRECTIONS = {"More is better": True, "Less is better": False, "Neither": None}
 STOP = ((Button("Stop", "stop_backfill"),),)

@@ -117,7 +117,8 @@ def describe_value(factor: Factor, value: float | None) -> str:
 def _grounds(factor: Factor, day: date) -> str:
     value = describe_value(factor, factor.values.get(day))
     found = dict.fromkeys(mark.evidence for mark in factor.marks if mark.day == day and mark.evidence)
-    quotes = [literal(shorten(text, MAX_QUOTE_CHARACTERS)) for text in found]
-    if not quotes and day in factor.values:
+    telling = (text for text in found if text.casefold() != f"{factor.name}: {value}")
+    quotes = [literal(shorten(text, MAX_QUOTE_CHARACTERS)) for text in telling]
+    if not found and day in factor.values:
         return f"{value}, as you were tracking it and recorded none"
     return " · ".join([value, *(f"_{quote}_" for quote in quotes)])

@@ -206,6 +206,12 @@ def test_moods_in_words_keep_their_names_on_a_day_with_two(owner):
     assert columns(owner) == {"mood_wistful": {1: 1, 2: 1, 3: 0}, "mood_giddy": {2: 1, 3: 1}}
 
 
+async def test_a_days_listing_does_not_quote_what_it_has_just_said(owner):
+    write(owner, {1: "water:: 2", 2: "water:: 3"})
+    [day] = await owner.command("/factors 2027-01-01")
+    assert day.text.endswith("**water**: 2")
+
+
 def test_a_yes_outweighs_a_no_in_the_same_note(owner):
     write(owner, {1: "headache:: no\n\nheadache:: yes", 2: "headache:: no", 3: "headache:: yes"})
     assert columns(owner) == {"headache": {1: 1, 2: 0, 3: 1}}
