@@ -20,7 +20,7 @@ from services.factors.page import Page, as_list, is_bookkeeping
 from services.health.history import HealthHistory
 from services.health.metrics import METRICS
 from services.importing.grades import LEVEL, QUALITY, SEVERITY, graded, graded_by_severity
-from services.importing.numbers import decimal_mark, is_missing, meanings, without_unit
+from services.importing.numbers import crosses_as_no, decimal_mark, is_missing, meanings, without_unit
 
 COPY_CORRELATION, COPY_DAYS, COPY_VALUES = 0.95, 90, 6
 MAX_CHOICE_CHARACTERS = 30
@@ -83,7 +83,7 @@ def _records(
 def _numbers(key: str, column: list[Page]) -> list[Mark]:
     """Nothing unless most values are numbers or answers. One that could mean two numbers is unknown."""
     texts = {(page.day, place): text for page in column for place, text in enumerate(_cells(key, page))}
-    written, texts = texts, without_unit(key, _as_grades(key, texts))
+    written, texts = texts, without_unit(key, _as_grades(key, crosses_as_no(texts)))
     cells = {text: meanings(text) for text in set(texts.values()) if not is_missing(text)}
     own_mark, numbers = decimal_mark(cells.values()), {}
     for text, cell in cells.items():

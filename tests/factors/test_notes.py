@@ -228,3 +228,8 @@ def test_a_list_of_symptoms_keeps_its_names_after_a_day_with_one_alone(owner):
     days = {1: "[nausea, cough]", 2: "[nausea]", 3: "cough", 4: "[cough]"}
     write(owner, {day: f"---\nsymptoms: {value}\n---\n" for day, value in days.items()})
     assert columns(owner) == {"nausea": {1: 1, 2: 1, 3: 0, 4: 0}, "cough": {1: 1, 2: 0, 3: 1, 4: 1}}
+
+
+def test_an_x_is_a_no_only_beside_real_ticks(owner):
+    write(owner, {1: "---\nsauna: ✓\nyoga: x\n---\n", 2: "---\nsauna: x\nyoga: no\n---\n"})
+    assert columns(owner) == {"sauna": {1: 1, 2: 0}, "yoga": {1: 1, 2: 0}}
